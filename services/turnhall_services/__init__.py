@@ -1,0 +1,1 @@
+"""The servers of a hall: referee, coordinator and web site."""

@@ -1,0 +1,5 @@
+"""`python -m turnhall` is the `turnhall` command."""
+
+from turnhall.cli.main import main
+
+main()

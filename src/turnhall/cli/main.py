@@ -1,0 +1,94 @@
+"""The entry point: finds the command, and turns failures into messages and exit statuses."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+import typer
+
+from turnhall import __version__
+from turnhall.cli.output import notice
+from turnhall.errors import TurnhallError
+
+# Only the module of the command that runs is imported, which keeps start-up short.
+COMMANDS = {
+    "demo": ("turnhall.cli.demo:demo", "Play house bots in both games; show the leaderboards."),
+}
+
+GROUPS = {
+    "bot": "Write, test and enter a bot.",
+    "tournament": "Hold a tournament in steps.",
+    "user": "Manage accounts.",
+}
+
+
+def _listed_only() -> None:
+    """Stands for a command in the help."""
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"turnhall {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Print the version."
+    ),
+) -> None:
+    """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa."""
+
+
+def _new_typer(help_text: str | None = None) -> typer.Typer:
+    return typer.Typer(
+        help=help_text,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """List every command, and load the one that `arguments` name."""
+    app = _new_typer()
+    app.callback()(_root)
+    groups = {name: _new_typer(help_text) for name, help_text in GROUPS.items()}
+    for name, (target, summary) in COMMANDS.items():
+        words = name.split()
+        function: Callable[..., None] = _listed_only
+        if arguments[: len(words)] == words:
+            module, _, attribute = target.partition(":")
+            function = getattr(import_module(module), attribute)
+        parent = groups[words[0]] if len(words) > 1 else app
+        parent.command(words[-1], short_help=summary, help=function.__doc__ or summary)(function)
+    for name, group in groups.items():
+        app.add_typer(group, name=name)
+    return app
+
+
+def main() -> None:
+    # Children only exec, and gRPC's fork handlers would log noise for each of them.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Our matrices are small, and a BLAS thread for each core would only compete with bots.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        build_app(sys.argv[1:])(prog_name="turnhall")
+    except TurnhallError as error:
+        notice(str(error))
+        sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except OSError as error:
+        notice(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(2)

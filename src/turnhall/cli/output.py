@@ -1,0 +1,14 @@
+"""Results go to standard output; everything else goes to standard error."""
+
+import json
+import sys
+
+from turnhall.names import printable
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+def notice(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)

@@ -1,0 +1,41 @@
+"""Failures that a person is told about in one message, each with its exit status."""
+
+from collections.abc import Iterable
+
+
+class TurnhallError(Exception):
+    """The message says what happened, where, and what to do."""
+
+    exit_status = 2
+
+
+class CheckFailed(TurnhallError):
+    """The thing checked is wrong: a record, a bot."""
+
+    exit_status = 1
+
+
+class InputError(TurnhallError):
+    """Bad use, or a file that can't be read."""
+
+
+class OptionError(InputError):
+    """One key has a bad value. Whoever read the key from a file adds the file and the line."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class Unreachable(TurnhallError):
+    """A service can't be reached, or can't work just now."""
+
+    exit_status = 3
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Return ` Did you mean "games"?` for the nearest choice, or "" when none is near."""
+    import difflib
+
+    nearest = difflib.get_close_matches(word.lower(), list(choices), n=1, cutoff=0.5)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""

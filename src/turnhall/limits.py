@@ -1,0 +1,45 @@
+"""Stated limits. An operator changes one with TURNHALL_LIMIT_<NAME>, in the unit of its name."""
+
+import os
+
+from turnhall.errors import InputError
+
+KB = 1024
+MB = 1024 * KB
+
+DEFAULTS = {
+    "upload_mb": 64,
+    "unpacked_mb": 256,
+    "upload_files": 10_000,
+    "build_seconds": 120,
+    "bot_memory_mb": 512,
+    "bot_processes": 64,
+    "bot_tmp_mb": 64,
+    "bot_start_ms": 10_000,
+    "bot_line_kb": 64,
+    "bot_log_kb": 64,
+    "document_mb": 4,
+    "word_list_mb": 64,
+    "results_mb": 256,
+    "tournament_bots": 1024,
+    "tournament_games": 10_000_000,
+    "name_characters": 64,
+    "author_storage_mb": 1024,
+    "author_versions": 500,
+    "submissions_per_minute": 20,
+    "writes_per_minute": 120,
+    "log_days": 30,
+    "idle_match_days": 7,
+    "reconnect_seconds": 30,
+}
+
+
+def limit(name: str) -> int:
+    """Return the limit in force."""
+    variable = f"TURNHALL_LIMIT_{name.upper()}"
+    given = os.environ.get(variable)
+    if not given:
+        return DEFAULTS[name]
+    if not (given.isascii() and given.isdigit() and int(given) > 0):
+        raise InputError(f'{variable} is "{given}". It must be a whole number above 0.')
+    return int(given)

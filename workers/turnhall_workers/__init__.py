@@ -1,0 +1,1 @@
+"""What runs bots: the Celery app, the match runner, the sandbox and builds."""
