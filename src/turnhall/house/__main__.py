@@ -1,0 +1,25 @@
+"""`python -m turnhall.house NAME` is a house bot: an ordinary bot process, for any game."""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+from turnhall.house import HOUSE_BOTS
+from turnhall.sdk import Match, Turn, run
+
+
+def main(arguments: list[str]) -> None:
+    if len(arguments) != 1 or arguments[0] not in HOUSE_BOTS:
+        print(f"Usage: python -m turnhall.house {'|'.join(HOUSE_BOTS)}", file=sys.stderr)
+        sys.exit(2)
+    strategies: dict[str, Callable[[Turn], str]] = {}
+
+    def load_strategy(match: Match) -> None:
+        game = match.ruleset.game
+        strategies[game] = import_module(f"turnhall.house.{game}").STRATEGIES[arguments[0]]
+
+    run(lambda turn: strategies[turn.ruleset.game](turn), on_start=load_strategy)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
