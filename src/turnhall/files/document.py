@@ -1,0 +1,167 @@
+"""A TOML file written by a person, whose every error names the file and the line."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from turnhall.errors import InputError, suggestion
+from turnhall.files.text import read_text
+from turnhall.files.toml_errors import syntax_error
+from turnhall.files.toml_lines import fold_key, line_of_key
+
+T = TypeVar("T")
+Keyword = TypeVar("Keyword", bound=str)
+
+_MOST_DEPTH = 16
+# Room for a 256-bit seed.
+_MOST_NUMBER_BITS = 512
+# tomllib takes quadratic time over a key of very many parts, so these are refused unparsed.
+_ENDLESS_KEY = re.compile(
+    r"""(?:^|[\[{,])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""",
+    re.MULTILINE,
+)
+
+
+def shown(value: object) -> str:
+    """Quote a user's value in a message, cut short if it is long."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a table"
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if len(text) > 60:
+        text = text[:60] + "…"
+    return f'"{text}"' if isinstance(value, str) else text
+
+
+class Document:
+    """Keys are dotted, and list items count from 0: `rules.size`, `stages.1.games`.
+
+    A getter returns `default` for a missing key, and without a default requires the key.
+    """
+
+    def __init__(self, data: dict[str, Any], source: str, where: str, folder: Path | None) -> None:
+        self.source = source
+        self.where = where
+        self.folder = folder
+        """What paths in the document are relative to; None where it may name no files."""
+        self.data: dict[str, Any] = self._folded(data, ())
+
+    def error(self, key: str, message: str) -> InputError:
+        line = line_of_key(self.source, key) if key else None
+        return InputError(f"{self.where}{f', line {line}' if line else ''}: {message}")
+
+    def check_keys(
+        self, mapping: Iterable[str], allowed: Collection[str], prefix: str = ""
+    ) -> None:
+        """Refuse a key that isn't allowed. `prefix` is the dotted key of `mapping` itself."""
+        for key in mapping:
+            if key not in allowed:
+                hint = suggestion(key[:60], allowed) or f" The keys are: {', '.join(allowed)}."
+                path = f"{prefix.rstrip('.')}.{key}" if prefix else key
+                raise self.error(path, f"unknown key {shown(key)}.{hint}")
+
+    def get(self, key: str) -> Any:
+        """The value as written, or None."""
+        value: Any = self.data
+        for part in key.split("."):
+            if isinstance(value, dict):
+                value = value.get(part)
+            elif isinstance(value, list) and part.isdigit() and int(part) < len(value):
+                value = value[int(part)]
+            else:
+                return None
+        return value
+
+    def text(self, key: str, default: str | None = None) -> str:
+        return self._typed(key, default, str, "text in quotes")
+
+    def flag(self, key: str, default: bool | None = None) -> bool:
+        return self._typed(key, default, bool, "true or false")
+
+    def integer(
+        self, key: str, default: int | None = None, *, least: int = 0, most: int = 2**31 - 1
+    ) -> int:
+        value = self._typed(key, default, int, "a whole number")
+        if not least <= value <= most:
+            raise self._wrong(key, f"at least {least:,}" if value < least else f"at most {most:,}")
+        return value
+
+    def choice(
+        self, key: str, choices: Collection[Keyword], default: Keyword | None = None
+    ) -> Keyword:
+        """One of some keywords; `Round Robin` means `round-robin`."""
+        given = re.sub(r"[\s_–—]+", "-", self.text(key, default).strip().lower())
+        for choice in choices:
+            if given == choice.replace("_", "-"):
+                return choice
+        listed = ", ".join(f'"{choice}"' for choice in choices)
+        raise self._wrong(key, f"one of {listed}", suggestion(given[:60], choices))
+
+    def table(self, key: str, default: dict[str, Any] | None = None) -> dict[str, Any]:
+        return self._typed(key, default, dict, "a table")
+
+    def items(self, key: str, default: list[Any] | None = None) -> list[Any]:
+        return self._typed(key, default, list, "a list in [ ]")
+
+    def texts(self, key: str, default: list[str] | None = None) -> list[str]:
+        values = self.items(key, default)
+        for index, value in enumerate(values):
+            if not isinstance(value, str):
+                raise self._wrong(f"{key}.{index}", "text in quotes")
+        return values
+
+    def _typed(self, key: str, default: T | None, kind: type[T], expected: str) -> T:
+        value = self.get(key)
+        if value is None:
+            if default is None:
+                raise self.error(key, f'the key "{key.rpartition(".")[2]}" is missing.')
+            return default
+        if type(value) is not kind:
+            raise self._wrong(key, expected)
+        return value
+
+    def _wrong(self, key: str, expected: str, hint: str = "") -> InputError:
+        parent, _, name = key.rpartition(".")
+        subject = f"each item of {parent.rpartition('.')[2]}" if name.isdigit() else name
+        return self.error(key, f"{subject} must be {expected}, not {shown(self.get(key))}.{hint}")
+
+    def _folded(self, value: Any, path: tuple[str, ...]) -> Any:
+        if len(path) > _MOST_DEPTH:
+            raise _too_deep(self.where)
+        if isinstance(value, int) and value.bit_length() > _MOST_NUMBER_BITS:
+            raise InputError(f"{self.where}: the number in {shown(path[0])} is too long.")
+        if isinstance(value, list):
+            return [self._folded(item, (*path, "")) for item in value]
+        if not isinstance(value, dict):
+            return value
+        folded = {}
+        for key, item in value.items():
+            name = fold_key(key)
+            if name in folded:
+                raise InputError(f"{self.where}: the key {shown(name)} is given twice. Keep one.")
+            folded[name] = self._folded(item, (*path, name))
+        return folded
+
+
+def _too_deep(where: str) -> InputError:
+    return InputError(f"{where}: lists or tables are nested more than {_MOST_DEPTH} deep.")
+
+
+def parse_document(text: str, where: str, folder: Path | None = None) -> Document:
+    """Parse TOML that is already in hand. `where` names it in errors."""
+    if _ENDLESS_KEY.search(text):
+        raise _too_deep(where)
+    try:
+        data = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise syntax_error(text, where, error) from None
+    except RecursionError:
+        raise _too_deep(where) from None
+    except ValueError:
+        raise InputError(f"{where}: a number is too long.") from None
+    return Document(data, text, where, folder)
+
+
+def read_document(path: Path) -> Document:
+    return parse_document(read_text(path, "document_mb"), str(path), path.parent)

@@ -1,0 +1,125 @@
+"""CSV tables: written so that text stays text, and read as spreadsheets save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from turnhall.errors import InputError
+from turnhall.files.text import detect_encoding, open_limited, undecodable
+
+# Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
+_DELIMITERS = ",;\t|"
+_MOST_LINES_BEFORE_HEADER = 50
+
+
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def row_writer(file: TextIO) -> Callable[[Iterable[object]], None]:
+    """Return a function that writes one row. Pass numbers as numbers: `-3` as text is guarded."""
+    write = csv.writer(file).writerow
+
+    def write_row(row: Iterable[object]) -> None:
+        write([spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row])
+
+    return write_row
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_row = row_writer(file)
+        write_row(columns)
+        for row in rows:
+            write_row(row)
+
+
+def read_table(
+    path: Path,
+    required_columns: Sequence[str],
+    limit_name: str,
+    optional_columns: Sequence[str] = (),
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row's line number, and its cells in the order that the columns are asked for.
+
+    Cells are trimmed, and a missing one is "". Empty rows and repeats of the header are skipped.
+    """
+    with open_limited(path, limit_name) as raw:
+        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
+        try:
+            header_line, delimiter, header = _find_header(file, path, required_columns)
+            wanted = [*required_columns, *optional_columns]
+            yield from _rows(file, path, header_line, delimiter, header, wanted)
+        except UnicodeError:
+            raise undecodable(str(path)) from None
+
+
+@lru_cache(maxsize=1 << 14)
+def _clean_cell(cell: str) -> str:
+    text = unicodedata.normalize("NFC", cell.replace("\ufeff", "").replace("\x1a", "")).strip()
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def _column_name(cell: str) -> str:
+    return "_".join(_clean_cell(cell).lower().replace("-", " ").split())
+
+
+def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
+    delimiters = _DELIMITERS
+    missing = list(required)
+    for number, line in enumerate(islice(file, _MOST_LINES_BEFORE_HEADER), 1):
+        if declared := re.match(r'"?sep=([^"\n])', line, re.IGNORECASE):
+            delimiters = declared[1] + _DELIMITERS
+            continue
+        for delimiter in delimiters:
+            cells = next(csv.reader([line[:65536]], delimiter=delimiter, skipinitialspace=True))
+            header = [_column_name(cell) for cell in cells]
+            absent = [column for column in required if column not in header]
+            if not absent:
+                return number, delimiter, cells
+            missing = min(missing, absent, key=len)
+    raise InputError(
+        f'{path}: there is no column "{missing[0]}". '
+        f"The table needs a header row that names: {', '.join(required)}."
+    )
+
+
+def _rows(
+    file: TextIO, path: Path, header_line: int, delimiter: str, header: list[str], wanted: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    names = [_column_name(cell) for cell in header]
+    for column in wanted:
+        if names.count(column) > 1:
+            raise InputError(f'{path}, line {header_line}: two columns are named "{column}".')
+    width = len(header)
+    # An absent column reads the empty cell that is added to every row.
+    positions = [names.index(column) if column in names else -1 for column in wanted]
+    titles = [_clean_cell([*header, ""][position]) for position in positions]
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+    line = header_line + 1
+    try:
+        for row in reader:
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    raise InputError(
+                        f"{path}, line {line}: {len(row)} cells under {width} columns. "
+                        f'Put a value that holds "{delimiter}" in double quotes.'
+                    )
+                row += [""] * width
+            row.append("")
+            cells = [_clean_cell(row[position]) for position in positions]
+            if any(cells) and cells != titles:
+                yield line, cells
+            line = header_line + reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{path}, line {line}: a cell is far too long. Is a closing quote missing?"
+        ) from None
