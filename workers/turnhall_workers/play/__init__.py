@@ -1,0 +1,40 @@
+"""Plays matches between bot processes. Knows nothing of gRPC, Celery or Redis.
+
+    pool = BotPool(Sandbox.detect())
+    seats = [pool.seat(key, program, Limits(), ruleset) for key, program in bots]
+    end = play_match(MatchSetup(...), seats, moves, tick)
+    pool.close()
+
+`match` is the loop, `piped` speaks the protocol for one seat, `pipes` holds the stopwatch and the
+system calls, and `pool` keeps processes between matches.
+"""
+
+from turnhall_workers.play.match import play_match
+from turnhall_workers.play.piped import PipedSeat
+from turnhall_workers.play.pool import BotPool
+from turnhall_workers.play.seats import (
+    Forfeit,
+    ForfeitedSeat,
+    LineHook,
+    MatchEnd,
+    MatchSetup,
+    PlayedMove,
+    RunnerStalled,
+    Seat,
+    Table,
+)
+
+__all__ = [
+    "BotPool",
+    "Forfeit",
+    "ForfeitedSeat",
+    "LineHook",
+    "MatchEnd",
+    "MatchSetup",
+    "PipedSeat",
+    "PlayedMove",
+    "RunnerStalled",
+    "Seat",
+    "Table",
+    "play_match",
+]

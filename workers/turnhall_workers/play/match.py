@@ -1,0 +1,142 @@
+"""The match loop: ask the seat to move, rule on its answer, and note the move."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic, sleep
+
+from turnhall.games.protocol import Refusal, Ruling, State
+from turnhall_workers.play.seats import (
+    Forfeit,
+    ForfeitedSeat,
+    LineHook,
+    MatchEnd,
+    MatchSetup,
+    PlayedMove,
+    Seat,
+    Table,
+)
+
+RESIGN = "resign"
+
+RulingHook = Callable[[State, Ruling, PlayedMove], None]
+"""Is given the position after a new move, its ruling, and the move as noted."""
+
+
+def play_match(
+    setup: MatchSetup,
+    seats: Sequence[Seat | None],
+    moves: list[PlayedMove],
+    tick: Callable[[], None] = lambda: None,
+    *,
+    on_ruling: RulingHook | None = None,
+    on_line: LineHook | None = None,
+) -> MatchEnd:
+    """Play until the match ends, or until it is the turn of an external seat (None).
+
+    Each new move is appended to `moves`, which the caller may empty at any time. `tick` is called
+    at least every 50 ms, so not at all in a shorter match, and may raise to abandon the match.
+    Our own faults raise `RunnerStalled` or `SandboxError`, and are never forfeits.
+    """
+    match = _Match(setup, seats, moves, tick, on_ruling)
+    match.catch_up()
+    if match.state.outcome is not None or seats[match.state.to_move] is None:
+        return MatchEnd(match.state, (b"",) * len(seats), match.state.outcome is None)
+    try:
+        match.seat_players(on_line)
+        match.play()
+    finally:
+        logs = match.dismiss_players()
+    return MatchEnd(match.state, logs, match.state.outcome is None)
+
+
+class _Match:
+    def __init__(
+        self,
+        setup: MatchSetup,
+        seats: Sequence[Seat | None],
+        moves: list[PlayedMove],
+        tick: Callable[[], None],
+        on_ruling: RulingHook | None,
+    ) -> None:
+        self.state = setup.ruleset.start(len(seats), setup.deal)
+        self._setup = setup
+        self._seats = seats
+        self._players = list(seats)
+        self._moves = moves
+        self._on_ruling = on_ruling
+        self._table = Table(tick, seats)
+        self._rulings: list[Ruling] = []
+        self._banks_ms = [setup.clock.bank_ms] * len(seats)
+
+    def catch_up(self) -> None:
+        """Replay the history, then play what is left of the opening."""
+        setup, banks_ms = self._setup, self._banks_ms
+        for played in setup.history:
+            self.state, ruling = self.state.play(played.seat, played.move)
+            self._rulings.append(ruling)
+            banks_ms[played.seat] = setup.clock.bank_after(banks_ms[played.seat], played.time_ms)
+        for move in setup.opening[len(setup.history) :]:
+            number = self.state.to_move
+            self.state, ruling = self.state.play(number, move)
+            self._note(ruling, PlayedMove(number, ruling.move, 0))
+
+    def seat_players(self, on_line: LineHook | None) -> None:
+        dropped_out = {played.seat for played in self._setup.history if played.move == RESIGN}
+        for number, seat in enumerate(self._seats):
+            if seat is not None and number not in dropped_out:
+                try:
+                    seat.begin(self._setup, number, self._table, on_line)
+                except Forfeit as forfeit:
+                    self._players[number] = ForfeitedSeat(forfeit.cause, forfeit.detail)
+
+    def play(self) -> None:
+        players, table, rulings, banks_ms = self._players, self._table, self._rulings, self._banks_ms
+        allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
+        state = self.state
+        while state.outcome is None:
+            number = state.to_move
+            seat = players[number]
+            if seat is None:
+                return
+            asked_at = monotonic()
+            if asked_at >= table.tick_due:
+                table.tick()
+            try:
+                try:
+                    move, remark, used_ms = seat.ask(state, rulings, allowance_ms(banks_ms[number]))
+                    state, ruling = state.play(number, move)
+                except Refusal as refusal:
+                    seat.refused(refusal)
+                    continue
+                played = PlayedMove(number, ruling.move, used_ms, remark)
+            except Forfeit as forfeit:
+                state, ruling = state.play(number, RESIGN)
+                played = PlayedMove(
+                    number, ruling.move, forfeit.time_ms, "", forfeit.cause, forfeit.detail
+                )
+            if pace_seconds:
+                self._wait_until(asked_at + pace_seconds)
+            self.state = state
+            self._note(ruling, played)
+
+    def dismiss_players(self) -> tuple[bytes, ...]:
+        outcome, rulings = self.state.outcome, self._rulings
+        return tuple(b"" if seat is None else seat.leave(outcome, rulings) for seat in self._seats)
+
+    def _note(self, ruling: Ruling, played: PlayedMove) -> None:
+        self._rulings.append(ruling)
+        self._moves.append(played)
+        clock = self._setup.clock
+        if clock.bank_ms:
+            banks_ms = self._banks_ms
+            banks_ms[played.seat] = clock.bank_after(banks_ms[played.seat], played.time_ms)
+        if self._on_ruling is not None:
+            self._on_ruling(self.state, ruling, played)
+
+    def _wait_until(self, moment: float) -> None:
+        table = self._table
+        table.suspend_others(None)
+        while (now := monotonic()) < moment:
+            if now >= table.tick_due:
+                table.tick()
+            else:
+                sleep(min(moment, table.tick_due) - now)

@@ -1,0 +1,120 @@
+"""A match as the runner sees it, and what it asks of whoever sits at it."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic
+from typing import Protocol
+
+from msgspec import Struct
+
+from turnhall.bots.clock import Clock
+from turnhall.errors import Unreachable
+from turnhall.games.protocol import Deal, Outcome, Refusal, Ruleset, Ruling, State
+
+# `tick` is promised every 50 ms; the rest is left for waking up and for a move's own work.
+TICK_SECONDS = 0.04
+
+LineHook = Callable[[int, bool, bytes], None]
+"""Is given a seat, whether the line goes to the bot, and the line without its line break."""
+
+
+class RunnerStalled(Unreachable):
+    """What went wrong may be our doing, so nobody forfeits: play the match again."""
+
+
+class Forfeit(Exception):
+    """The seat is out. `cause` is one of `FORFEIT_CAUSES`; `detail` is for the bot's owner."""
+
+    def __init__(self, cause: str, detail: str, time_ms: int = 0) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+        self.time_ms = time_ms
+
+
+class PlayedMove(Struct, array_like=True, gc=False):
+    """A move in canonical notation. A forfeit is `resign`, with its cause and a detail.
+
+    The detail can quote the bot's log or its rack, so it is as private as the log.
+    """
+
+    seat: int
+    move: str
+    time_ms: int
+    remark: str = ""
+    forfeit: str = ""
+    detail: str = ""
+
+
+class MatchSetup(Struct, frozen=True):
+    name: str
+    ruleset: Ruleset
+    deal: Deal
+    clock: Clock
+    seeds: tuple[bytes, ...]
+    """Each seat's secret, from which its turns' seeds come."""
+    opening: Sequence[str] = ()
+    """The match's first moves. The runner plays those that `history` doesn't yet hold."""
+    history: Sequence[PlayedMove] = ()
+    """The moves of a resumed match."""
+    pace_ms: int = 0
+
+
+class MatchEnd(Struct, frozen=True):
+    state: State
+    logs: tuple[bytes, ...]
+    parked: bool
+    """It is an external seat's turn."""
+
+
+class Table:
+    """What the seats of one match share."""
+
+    def __init__(self, tick: Callable[[], None], seats: Sequence["Seat | None"] = ()) -> None:
+        self._tick = tick
+        self._seats = seats
+        self.tick_due = monotonic() + TICK_SECONDS
+
+    def tick(self) -> None:
+        """Whoever waits calls this once `tick_due` has passed, and charges nobody for it."""
+        self._tick()
+        self.tick_due = monotonic() + TICK_SECONDS
+
+    def suspend_others(self, thinking: "Seat | None") -> None:
+        for seat in self._seats:
+            if seat is not None and seat is not thinking:
+                seat.suspend()
+
+
+class Seat(Protocol):
+    """A player. Subclass this and write `ask`: the other defaults suit a person."""
+
+    def begin(self, setup: MatchSetup, number: int, table: Table, on_line: LineHook | None) -> None:
+        """Get ready to play. A `Forfeit` takes effect when the seat is first asked (G3)."""
+
+    def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
+        """Return a move's notation, a remark and the milliseconds used, or raise `Forfeit`.
+
+        `rulings` are all of the match's so far.
+        """
+        raise NotImplementedError
+
+    def refused(self, refusal: Refusal) -> None:
+        """The move was refused. Return to be asked again, or raise `Forfeit` (G2)."""
+
+    def suspend(self) -> None:
+        """Compute nothing until next asked."""
+
+    def leave(self, outcome: Outcome | None, rulings: Sequence[Ruling]) -> bytes:
+        """The match is over, parked or abandoned. Return the seat's log of it."""
+        return b""
+
+
+class ForfeitedSeat(Seat):
+    """A seat known to be out, such as a bot that didn't build. It forfeits when first asked."""
+
+    def __init__(self, cause: str, detail: str) -> None:
+        self.cause = cause
+        self.detail = detail
+
+    def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
+        raise Forfeit(self.cause, self.detail)

@@ -1,0 +1,38 @@
+"""What is run, within which limits, and how the sandbox itself fails."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from turnhall.errors import Unreachable
+from turnhall.limits import limit
+
+
+class SandboxError(Unreachable):
+    """The sandbox failed, not the program: never a forfeit."""
+
+
+class Program(Struct, frozen=True):
+    """A bot or a build step, ready to run."""
+
+    command: tuple[str, ...]
+    """Names the bot's own files relative to `folder`, whose path differs in the sandbox."""
+    folder: Path | None = None
+    """The bot's own files and its working directory."""
+    runtime: tuple[Path, ...] = ()
+    """Host folders needed beyond the system's own. They keep their paths, read-only."""
+    environment: Mapping[str, str] = {}
+    trusted: bool = False
+    """A house bot or a local file, which may run outside the sandbox where there is none."""
+    placements: int = 20
+    name: str = "the bot"
+
+
+class Limits(Struct, frozen=True):
+    """For a program and all that it starts, together."""
+
+    memory_mb: int = field(default_factory=lambda: limit("bot_memory_mb"))
+    processes: int = field(default_factory=lambda: limit("bot_processes"))
+    tmp_mb: int = field(default_factory=lambda: limit("bot_tmp_mb"))
+    start_time_ms: int = field(default_factory=lambda: limit("bot_start_ms"))
