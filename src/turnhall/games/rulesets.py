@@ -1,0 +1,211 @@
+"""Finds, builds and names a ruleset: a built-in one, then ruleset files, then single options."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from turnhall.errors import InputError, OptionError, suggestion
+from turnhall.files.document import Document, parse_document, read_document, shown
+from turnhall.files.toml_lines import fold_key
+from turnhall.games.protocol import Json, Ruleset
+from turnhall.games.registry import BUILT_IN_RULESETS, game_named
+from turnhall.limits import limit
+from turnhall.names import clean_name, printable
+
+Fetch = Callable[[str], Path]
+"""Gives a local file from the SHA-256 of its bytes."""
+
+_MOST_FILES = 8
+_LIST_OPTIONS = ("lexicon", "words", "add_words", "drop_words")
+# Two ways to give one thing, so the later replaces the earlier.
+_RIVALS = {"lexicon": "words", "words": "lexicon"}
+
+
+class _Layer(NamedTuple):
+    """Options from one source. Each replaces what earlier layers gave."""
+
+    options: Json
+    folder: Path | None
+    document: Document | None = None
+    prefix: str = ""
+    name: str = ""
+
+
+def load_ruleset(game: str, rules: Mapping[str, Any], folder: Path | None) -> Ruleset:
+    """`game` is a built-in name or a ruleset file. With no `folder`, every path is refused.
+
+    A fault in `game` or `rules` is an `OptionError`; one inside a file names the file and line.
+    """
+    base, layers = _resolve(game, folder, ())
+    return _build(base, [*layers, _Layer(_folded(rules), folder)])
+
+
+def ruleset_in(
+    document: Document, game: str | None = None, rules: Mapping[str, Any] | None = None
+) -> Ruleset:
+    """The ruleset of any file's `game` and `[rules]`, under a command's `--game` and `--rule`."""
+    if game is None:
+        base, layers = _resolve_key(document, "game", ())
+    else:
+        base, layers = _resolve(game, Path(), ())
+    layers.append(_Layer(document.table("rules", {}), document.folder, document, "rules."))
+    return _build(base, [*layers, _Layer(_folded(rules or {}), Path())])
+
+
+def parse_rule_options(texts: Iterable[str] | None) -> Json:
+    """Read `--rule KEY=VALUE` options. A value is TOML if it can be, and else plain text."""
+    rules = {}
+    for text in texts or ():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals and value):
+            raise InputError(f"--rule {shown(text)}: write KEY=VALUE, as in size=4x4.")
+        try:
+            parsed = parse_document(f"value = {value}", f"--rule {key}").data["value"]
+        except InputError:
+            if value[0] in "[{":
+                raise
+            parsed = value
+        # TOML would read the size 0x5 as a number in hex.
+        rules[fold_key(key)] = value if value.startswith("0x") else parsed
+    return rules
+
+
+def options_json(ruleset: Ruleset) -> str:
+    """The canonical text of a ruleset's options."""
+    return json.dumps(ruleset.options(), ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def ruleset_id(ruleset: Ruleset) -> str:
+    """The same for any two rulesets that play alike, whatever they are called."""
+    return hashlib.sha256(f"{ruleset.game}\n{options_json(ruleset)}".encode()).hexdigest()[:16]
+
+
+def thaw_ruleset(game: str, name: str, options: Json, fetch: Fetch) -> Ruleset:
+    """Rebuild a ruleset from its `game`, `name` and `options()`."""
+    return game_named(game).thaw(name, options, fetch)
+
+
+def _folded(rules: Mapping[str, Any]) -> Json:
+    return {fold_key(key): value for key, value in rules.items()}
+
+
+def _resolve(game: str, folder: Path | None, seen: tuple[str, ...]) -> tuple[str, list[_Layer]]:
+    if (base := game.strip().lower()) in BUILT_IN_RULESETS:
+        return base, []
+    choices = f"Name one of {', '.join(BUILT_IN_RULESETS)}"
+    unknown = f"unknown game {shown(game)}.{suggestion(game[:60], BUILT_IN_RULESETS)} {choices}"
+    if folder is None:
+        raise OptionError("game", f"{unknown}; a ruleset file can't be read from here.")
+    path = folder / game.replace("\\", "/")
+    if not os.path.exists(path) or os.path.isdir(path):
+        raise OptionError("game", f"{unknown}, or a ruleset file that exists.")
+    if os.path.realpath(path) in seen or len(seen) >= _MOST_FILES:
+        raise OptionError("game", f"{path} extends itself, or over {_MOST_FILES} files in a row.")
+    document = read_document(path)
+    if "extends" not in document.data:
+        raise document.error(
+            "game", 'a ruleset file says what it starts from, as in extends = "dots".'
+        )
+    base, layers = _resolve_key(document, "extends", (*seen, os.path.realpath(path)))
+    name = document.text("name", path.stem[: limit("name_characters")])
+    try:
+        name = clean_name(name, "a ruleset's name")
+    except InputError as error:
+        raise document.error("name", str(error)) from None
+    options = {k: v for k, v in document.data.items() if k not in ("extends", "name", "rules")}
+    layers.append(_Layer(options, document.folder, document))
+    layers.append(_Layer(document.table("rules", {}), document.folder, document, "rules.", name))
+    return base, layers
+
+
+def _resolve_key(document: Document, key: str, seen: tuple[str, ...]) -> tuple[str, list[_Layer]]:
+    try:
+        return _resolve(document.text(key), document.folder, seen)
+    except OptionError as error:
+        raise document.error(key, str(error)) from None
+
+
+def _build(base: str, layers: list[_Layer]) -> Ruleset:
+    layers = [layer for layer in layers if layer.options or layer.name]
+    if not layers:
+        return _built_in(base)
+    options: Json = {}
+    for layer in layers:
+        for key in layer.options:
+            options.pop(_RIVALS.get(key, ""), None)
+        options |= {key: _located(key, value, layer.folder) for key, value in layer.options.items()}
+    folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
+    try:
+        ruleset = game_named(BUILT_IN_RULESETS[base]).load(base, options, base, folder)
+    except OptionError as error:
+        raise _placed(error, layers) from None
+    ruleset.name = _name(ruleset, base, options, layers)
+    return ruleset
+
+
+def _built_in(base: str) -> Ruleset:
+    return game_named(BUILT_IN_RULESETS[base]).load(base, {}, base, None)
+
+
+def _is_path(key: str, value: object) -> bool:
+    return key in _LIST_OPTIONS and isinstance(value, str) and any(c in value for c in "./\\")
+
+
+def _located(key: str, value: Any, folder: Path | None) -> Any:
+    """Tie a path to the folder of the file that names it, since layers have different folders."""
+    if folder is None or key not in _LIST_OPTIONS or not isinstance(value, str):
+        return value
+    path = folder / os.path.expanduser(value.replace("\\", "/").replace("\0", ""))
+    return str(path.absolute()) if _is_path(key, value) or os.path.isfile(path) else value
+
+
+def _placed(error: OptionError, layers: list[_Layer]) -> InputError:
+    key = error.key.partition(".")[0]
+    layer = next((layer for layer in reversed(layers) if key in layer.options), layers[-1])
+    if layer.document is None:
+        return error
+    return layer.document.error(layer.prefix + error.key, str(error))
+
+
+def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> str:
+    canonical, built_in = ruleset.options(), _comparable_options(base, options)
+    if canonical == built_in:
+        return base
+    name, keys = base, set[str]()
+    for layer in layers:
+        keys.update(layer.options)
+        # A file may not pose as a built-in ruleset.
+        if layer.name and layer.name.lower() not in BUILT_IN_RULESETS:
+            name, keys = layer.name, set()
+    if name == base:
+        keys = {key for key in keys if key not in built_in or built_in[key] != canonical.get(key)}
+    parts, is_whole = [name], True
+    for key in sorted(keys & options.keys()):
+        value = options[key] if key in _LIST_OPTIONS else canonical.get(key, options[key])
+        if not isinstance(value, str | int):
+            value = options[key]
+        is_short = isinstance(value, str | int) and len(str(value)) <= 16
+        if is_short and not _is_path(key, value):
+            parts.append(f"{key}={value}")
+        else:
+            parts.append(key)
+            is_whole = False
+    text, most = printable(" ".join(" ".join(parts).split())), limit("name_characters")
+    if is_whole and len(text) <= most:
+        return text
+    return f"{text[: most - 9].rstrip()} ({ruleset_id(ruleset)[:6]})"
+
+
+def _comparable_options(base: str, options: Json) -> Json:
+    """The built-in options, unless they surely differ: its lexicon is slow to build, or absent."""
+    for key in _LIST_OPTIONS:
+        value = options.get(key)
+        if value and (not isinstance(value, str) or _is_path(key, value)):
+            return {}
+    try:
+        return _built_in(base).options()
+    except InputError:
+        return {}
