@@ -1,0 +1,193 @@
+"""What a bot says about itself, in `bot.toml` or in `turnhall: key = value` comments."""
+
+import re
+import shlex
+import tomllib
+import unicodedata
+from pathlib import Path
+
+from msgspec import Struct
+
+from turnhall.bots.sources import first_bytes, language_of, main_candidates
+from turnhall.errors import InputError, suggestion
+from turnhall.files.document import Document, parse_document, shown
+from turnhall.files.text import decode_text
+from turnhall.games.registry import BUILT_IN_RULESETS, GAMES
+from turnhall.limits import KB, limit
+from turnhall.names import clean_name, printable
+
+MANIFEST_FILE = "bot.toml"
+DEFAULT_PLACEMENTS = 20
+CUSTOM = "custom"
+# These separate the parts of `OWNER/NAME@VERSION`.
+NOT_IN_BOT_NAMES = "/@"
+
+_KEYS = ("name", "games", "run", "build", "placements")
+_MOST_PLACEMENTS = 100_000
+_MOST_MANIFEST_KB = 64
+_SEARCHED_FOR_COMMENTS_KB = 1024
+_COMMENT = re.compile(
+    r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+([\w-]++)\s*+=(.*)""",
+    re.IGNORECASE,
+)
+_SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?#\n]|^\s*(?:\w+=|exec\s)")
+
+
+class Manifest(Struct, frozen=True):
+    """How to build and start a bot. Its commands run in its own folder."""
+
+    name: str
+    games: tuple[str, ...] = ()
+    """Names in the game registry. Empty means any."""
+    run: tuple[str, ...] = ()
+    """The command's words. Empty where `source` and `language` say how to build and run it."""
+    build: tuple[str, ...] = ()
+    placements: int = DEFAULT_PLACEMENTS
+    language: str = CUSTOM
+    """That of `source`; `CUSTOM` for a bot that gives its own commands."""
+    source: str = ""
+    """The main file."""
+
+
+def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
+    """Read the bot in `folder`. Errors name its files with `where` in front."""
+    document = _manifest_file(folder, where)
+    if document is None or document.get("run") is None:
+        source = _main_source(folder, where, document)
+        document = _merged(document, _comments(source, where))
+    else:
+        source = None
+    run, build = _command(document, "run"), _command(document, "build")
+    if build and not run:
+        raise document.error("build", 'a bot that has "build" also needs "run", to start it.')
+    if len(run) == 1 and not build and (named := _file_named(folder, run[0])):
+        source, run = named, ()
+        document = _merged(document, _comments(source, where))
+    language = language_of(source) if source and not run else None
+    return Manifest(
+        name=_name(document, default_name),
+        games=_games(document),
+        run=run,
+        build=build,
+        placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MOST_PLACEMENTS),
+        language=language or CUSTOM,
+        source=source.name if source else "",
+    )
+
+
+def _manifest_file(folder: Path, where: str) -> Document | None:
+    for file in sorted(folder.iterdir()):
+        # Windows ignores case, and Notepad adds .txt unseen.
+        if file.name.lower() in (MANIFEST_FILE, f"{MANIFEST_FILE}.txt") and file.is_file():
+            place = where + file.name
+            if file.stat().st_size > _MOST_MANIFEST_KB * KB:
+                raise InputError(f"{place} is larger than the limit of {_MOST_MANIFEST_KB} KB.")
+            document = parse_document(decode_text(file.read_bytes(), place), place)
+            document.check_keys(document.data, _KEYS)
+            return document
+    return None
+
+
+def _main_source(folder: Path, where: str, document: Document | None) -> Path:
+    candidates = main_candidates(folder)
+    if len(candidates) == 1:
+        return candidates[0]
+    listed = printable(", ".join(file.name for file in candidates[:5]))
+    found = (
+        f"any of {listed} could be the bot" if candidates else "it has no source file at its top"
+    )
+    example = 'as in run = "python bot.py"'
+    if document is not None:
+        raise document.error("", f'the key "run" is missing. Say how to start the bot, {example}.')
+    raise InputError(
+        f"{where.rstrip('/: ') or 'the bot'} has no {MANIFEST_FILE}, and {found}. "
+        f"Add a {MANIFEST_FILE} that says how to start it, {example}."
+    )
+
+
+def _file_named(folder: Path, word: str) -> Path | None:
+    """`run = "bot.cpp"` names the main source, which is then built as a lone one would be."""
+    name = word.removeprefix("./")
+    files = (file for file in folder.iterdir() if file.name == name and file.is_file())
+    return next((file for file in files if language_of(file)), None)
+
+
+def _comments(source: Path, where: str) -> Document:
+    """The comments as a TOML text of as many lines as the source, so that errors point into it."""
+    data = first_bytes(source, _SEARCHED_FOR_COMMENTS_KB * KB)
+    text = "" if b"\0" in data else unicodedata.normalize("NFC", data.decode(errors="replace"))
+    lines = []
+    for line in text.split("\n"):
+        found = "turnhall:" in line.lower() and _COMMENT.match(line[:1000])
+        lines.append(f"{found[1]} = {_toml_value(found[2])}" if found else "")
+    document = parse_document("\n".join(lines), where + source.name)
+    document.check_keys(document.data, _KEYS)
+    return document
+
+
+def _toml_value(written: str) -> str:
+    """In a comment, text needs no quotes."""
+    value = written.strip().removesuffix("*/").removesuffix('"""').strip()
+    try:
+        tomllib.loads(f"key = {value}")
+    except (ValueError, RecursionError):
+        if value and value[0] not in "\"'[“«":
+            return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return value
+
+
+def _merged(document: Document | None, comments: Document) -> Document:
+    """bot.toml has the last word. A comment's value is checked here, where its line is known."""
+    if document is None:
+        return comments
+    _name(comments, "")
+    _games(comments)
+    _command(comments, "run")
+    _command(comments, "build")
+    comments.integer("placements", 0, most=_MOST_PLACEMENTS)
+    document.data = comments.data | document.data
+    return document
+
+
+def _name(document: Document, default: str) -> str:
+    if document.get("name") is None:
+        # A file's name was not chosen as a bot's, so it is mended rather than refused.
+        mended = re.sub(rf"[{NOT_IN_BOT_NAMES}\n\t\ufffd]", "-", printable(default))
+        return unicodedata.normalize("NFC", mended)[: limit("name_characters")].strip() or "bot"
+    name = document.text("name")
+    try:
+        return clean_name(name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
+    except InputError as error:
+        raise document.error("name", str(error)) from None
+
+
+def _games(document: Document) -> tuple[str, ...]:
+    given = document.get("games")
+    names = re.findall(r"[^\s,]+", given) if isinstance(given, str) else document.texts("games", [])
+    known = {game: game for game in GAMES} | BUILT_IN_RULESETS
+    for name in names:
+        if name.strip().lower() not in known:
+            hint = suggestion(name[:60], known) or f" The games are: {', '.join(known)}."
+            raise document.error("games", f"unknown game {shown(name)}.{hint}")
+    return tuple(dict.fromkeys(known[name.strip().lower()] for name in names))
+
+
+def _command(document: Document, key: str) -> tuple[str, ...]:
+    """A list is the command's words. Text is split as a shell would, or given to one."""
+    given = document.get(key)
+    if given is None:
+        return ()
+    if isinstance(given, list):
+        words = document.texts(key)
+    elif _SHELL_SYNTAX.search(text := document.text(key).strip()):
+        words = ["sh", "-ec", text]
+    else:
+        try:
+            words = shlex.split(text)
+        except ValueError:
+            raise document.error(key, f"{key} has an unclosed quote, or ends in \\.") from None
+    if any("\0" in word for word in words):
+        raise document.error(key, f"{key} can't hold a zero byte.")
+    if (words and not words[0]) or (key == "run" and not words):
+        raise document.error(key, f'{key} is empty. Give a command, such as "python bot.py".')
+    return tuple(words)
