@@ -15,6 +15,7 @@ from turnhall.errors import TurnhallError
 
 # Only the module of the command that runs is imported, which keeps start-up short.
 COMMANDS = {
+    "bot new": ("turnhall.cli.bot_new:bot_new", "Start a bot from a working one."),
     "demo": ("turnhall.cli.demo:demo", "Play house bots in both games; show the leaderboards."),
 }
 
