@@ -6,8 +6,10 @@ import re
 import stat
 import struct
 import tarfile
+import unicodedata
 import zipfile
 import zlib
+from contextlib import suppress
 from typing import IO, cast
 
 from turnhall.bots.contents import Contents, is_clutter
@@ -138,12 +140,14 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
 
 def _legacy_name(raw: bytes) -> str:
     """Finder writes UTF-8 without saying so, and Windows its DOS code page."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        is_latin_word = re.search(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z]", raw)
-        is_cyrillic_word = re.search(rb"[\x80-\xaf\xe0-\xf1]{3}", raw)
-        return raw.decode("cp850" if is_latin_word and not is_cyrillic_word else "cp866")
+    with suppress(UnicodeDecodeError):
+        name = raw.decode()
+        # Cyrillic from DOS can be valid UTF-8 by chance, for a character that doesn't exist.
+        if not any(unicodedata.category(character) == "Cn" for character in name):
+            return name
+    is_latin_word = re.search(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z]", raw)
+    is_cyrillic_word = re.search(rb"[\x80-\xaf\xe0-\xf1]{3}", raw)
+    return raw.decode("cp850" if is_latin_word and not is_cyrillic_word else "cp866")
 
 
 def _extract_tar(file: IO[bytes], contents: Contents) -> None:
