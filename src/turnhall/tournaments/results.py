@@ -152,6 +152,17 @@ class Tally(Struct):
                 pairing.table.repeats += deal.repeat
                 pairing.repeats_anywhere += deal.repeat or deal.repeat_anywhere
 
+    def between(self, stage: int, pairing: int, own: int, rival: int) -> tuple[int, float, int]:
+        """A two-seat pairing's games so far, the points of `own`, and its lead in spread."""
+        games, points, lead = 0, 0.0, 0
+        lower, higher = (own, rival) if own < rival else (rival, own)
+        for walkover in (False, True):
+            if duel := self.duels.get((stage, pairing, lower, higher, walkover)):
+                games += duel.played
+                points += duel.points
+                lead += duel.first_spread - duel.second_spread
+        return (games, points, lead) if own < rival else (games, games - points, -lead)
+
     def evidence(self, anywhere: bool) -> Evidence:
         """What the ratings rest on. `anywhere`: repeats of other tournaments' deals count too."""
         evidence = Evidence()
