@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The system's certificates are used, so that a company's package mirror works.
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
+COMPILED_SOURCES := $(wildcard src/turnhall/games/words/*.pxd)
+COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
+
+.PHONY: demo test lint proto chaos bench install lock
+
+demo: install
+	$(BIN)/turnhall demo
+
+test: .venv/dev
+	scripts/system_packages.sh
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/python scripts/generate_protos.py --check
+
+proto: .venv/dev
+	$(BIN)/python scripts/generate_protos.py
+
+install: .venv/turnhall
+
+lock: $(BIN)/uv
+	$(LOCK) --group build --group dev -o requirements-dev.lock
+	$(LOCK) --group build --constraint requirements-dev.lock -o requirements.lock
+
+LOCK = $(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 \
+	--generate-hashes --no-header --no-annotate pyproject.toml
+
+$(BIN)/uv:
+	$(PYTHON) scripts/make_venv.py
+
+.venv/turnhall: requirements.lock pyproject.toml $(COMPILED_SOURCES) | $(BIN)/uv
+	$(INSTALL) --compile-bytecode --require-hashes -r requirements.lock
+	$(INSTALL) --no-deps --no-build-isolation --reinstall-package turnhall -e .
+	touch $@
+
+.venv/dev: requirements-dev.lock .venv/turnhall
+	$(INSTALL) --require-hashes -r requirements-dev.lock
+	touch $@

@@ -1,0 +1,127 @@
+"""Opens a channel whose every call carries a token and a deadline, and raises our errors."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from turnhall.client.errors import translate
+from turnhall.errors import InputError
+from turnhall.limits import MB
+
+CHUNK_BYTES = MB
+DEADLINE_S = 60.0
+UPLOAD_DEADLINE_S = 900.0
+_RETRY_PAUSE_S = 0.1
+_TLS_SCHEME = "grpcs://"
+
+OPTIONS = (
+    # The default backoff grows to two minutes, long after a restarted server is back.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    # This one is also how long a connection attempt may take, 20 s by default.
+    ("grpc.min_reconnect_backoff_ms", 2000),
+    ("grpc.keepalive_time_ms", 5000),
+    ("grpc.keepalive_timeout_ms", 5000),
+    ("grpc.http2.ping_timeout_ms", 5000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A restarted server may come back at another address; the default looks again after 30 s.
+    ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    ("grpc.max_receive_message_length", 64 * MB),
+)
+
+
+def target_and_credentials(address: str) -> tuple[str, grpc.ChannelCredentials | None]:
+    """Read `HOST:PORT`, `grpcs://HOST:PORT` for TLS, or `unix:PATH`."""
+    if address.startswith(("http://", "https://")):
+        raise InputError(
+            f"{address} is a web address. Give the hall's gRPC one: HOST:PORT or grpcs://HOST:PORT."
+        )
+    if not address.startswith(_TLS_SCHEME):
+        return address.removeprefix("grpc://"), None
+    issuer = os.environ.get("TURNHALL_TLS_CA")
+    roots = Path(issuer).read_bytes() if issuer else None
+    return address.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(roots)
+
+
+def token_metadata(token: str) -> tuple[tuple[str, str], ...]:
+    if not (token.isascii() and token.isprintable()):
+        raise InputError("that is no token: a token has only Latin letters, digits, - and _.")
+    return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+class Replies:
+    """The replies of a streaming call."""
+
+    def __init__(self, call: Any, address: str) -> None:
+        self._call = call
+        self._address = address
+
+    def __iter__(self) -> Iterator[Any]:
+        return self
+
+    def __next__(self) -> Any:
+        try:
+            return next(self._call)
+        except grpc.RpcError as error:
+            raise translate(error, self._address) from None
+
+    def cancel(self) -> None:
+        self._call.cancel()
+
+
+def open_channel(address: str) -> grpc.Channel:
+    target, credentials = target_and_credentials(address)
+    if credentials is None:
+        return grpc.insecure_channel(target, OPTIONS)
+    return grpc.secure_channel(target, credentials, OPTIONS)
+
+
+class CallingChannel:
+    """What the generated stubs are built on, in place of the bare channel.
+
+    A unary call is sent again for up to `patience_s` while the server is away. That is safe
+    because every write of the API has a request id or does nothing the second time.
+    """
+
+    def __init__(self, channel: grpc.Channel, address: str, token: str, patience_s: float) -> None:
+        self._channel = channel
+        self._address = address
+        self._metadata = token_metadata(token)
+        self._patience_s = patience_s
+
+    def unary_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
+        method = self._channel.unary_unary(*args, **kwargs)
+        return self._awaited(method, DEADLINE_S, self._patience_s)
+
+    def stream_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
+        return self._awaited(self._channel.stream_unary(*args, **kwargs), UPLOAD_DEADLINE_S, 0)
+
+    def unary_stream(self, *args: Any, **kwargs: Any) -> Callable[..., Replies]:
+        return self._streamed(self._channel.unary_stream(*args, **kwargs))
+
+    def stream_stream(self, *args: Any, **kwargs: Any) -> Callable[..., Replies]:
+        return self._streamed(self._channel.stream_stream(*args, **kwargs))
+
+    def _awaited(self, method: Any, deadline_s: float, patience_s: float) -> Callable[..., Any]:
+        def call(request: Any, timeout: float = deadline_s) -> Any:
+            give_up = time.monotonic() + patience_s
+            while True:
+                try:
+                    return method(request, timeout=timeout, metadata=self._metadata)
+                except grpc.RpcError as error:
+                    away = error.code() == grpc.StatusCode.UNAVAILABLE
+                    if not away or time.monotonic() >= give_up:
+                        raise translate(error, self._address) from None
+                time.sleep(_RETRY_PAUSE_S)
+
+        return call
+
+    def _streamed(self, method: Any) -> Callable[..., Replies]:
+        def call(request: Any, timeout: float | None = None) -> Replies:
+            return Replies(method(request, timeout=timeout, metadata=self._metadata), self._address)
+
+        return call

@@ -1,0 +1,45 @@
+"""Turns gRPC's errors into ours."""
+
+from typing import Any
+
+import grpc
+
+from turnhall.errors import TurnhallError, Unreachable
+
+REASON_KEY = "turnhall-reason"
+
+_OUT_OF_SERVICE = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.UNIMPLEMENTED,
+}
+
+
+class Refused(TurnhallError):
+    """The hall won't do what was asked. `reason` is for programs, such as `NOT_FOUND`."""
+
+    def __init__(self, code: grpc.StatusCode, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.reason = reason
+
+
+def translate(error: Any, address: str) -> TurnhallError:
+    """Take a failed call of either the blocking or the asyncio API."""
+    trailers = {key: value for key, value in error.trailing_metadata() or ()}
+    reason = trailers.get(REASON_KEY)
+    if error.code() not in _OUT_OF_SERVICE:
+        return Refused(error.code(), reason or error.code().name, error.details())
+    if reason:
+        return Unreachable(error.details())
+    if "handshake" in (error.details() or "").lower():
+        return Unreachable(
+            f"no TLS connection to {address}. If the hall has no certificate, leave out "
+            "grpcs://; if its certificate is private, name the issuer's in TURNHALL_TLS_CA."
+        )
+    return Unreachable(
+        f"no answer from a hall at {address}. Is it running? One that uses TLS is grpcs://HOST:PORT."
+    )
