@@ -127,8 +127,12 @@ def _notation_in_json(text: str, ruleset: Ruleset) -> str:
     )
 
 
+def shortened(text: str, characters: int = 300) -> str:
+    """Return the start of a text that may hold a bot's own, safe to show in a message."""
+    return printable(text[:characters]) + ("..." if len(text) > characters else "")
+
+
 def quoted(line: bytes) -> str:
-    """Return the start of a bot's line, safe to show in a message."""
+    """Return the start of a bot's line in quotes, whatever bytes it holds."""
     text = line[: 4 * _QUOTED_CHARACTERS + 1].decode(errors="backslashreplace").strip()
-    cut = "..." if len(text) > _QUOTED_CHARACTERS else ""
-    return f'"{printable(text[:_QUOTED_CHARACTERS])}{cut}"'
+    return f'"{shortened(text, _QUOTED_CHARACTERS)}"'

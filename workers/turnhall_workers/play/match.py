@@ -89,7 +89,12 @@ class _Match:
                     self._players[number] = ForfeitedSeat(forfeit.cause, forfeit.detail)
 
     def play(self) -> None:
-        players, table, rulings, banks_ms = self._players, self._table, self._rulings, self._banks_ms
+        players, table, rulings, banks_ms = (
+            self._players,
+            self._table,
+            self._rulings,
+            self._banks_ms,
+        )
         allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
         state = self.state
         while state.outcome is None:

@@ -90,19 +90,23 @@ class Seat(Protocol):
 
     def begin(self, setup: MatchSetup, number: int, table: Table, on_line: LineHook | None) -> None:
         """Get ready to play. A `Forfeit` takes effect when the seat is first asked (G3)."""
+        return
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
         """Return a move's notation, a remark and the milliseconds used, or raise `Forfeit`.
 
-        `rulings` are all of the match's so far.
+        `rulings` are all of the match's so far. A seat that takes long calls the table's
+        `suspend_others`, and its `tick` when that is due.
         """
         raise NotImplementedError
 
     def refused(self, refusal: Refusal) -> None:
         """The move was refused. Return to be asked again, or raise `Forfeit` (G2)."""
+        return
 
     def suspend(self) -> None:
         """Compute nothing until next asked."""
+        return
 
     def leave(self, outcome: Outcome | None, rulings: Sequence[Ruling]) -> bytes:
         """The match is over, parked or abandoned. Return the seat's log of it."""

@@ -1,0 +1,49 @@
+"""Turns the bare fact of a forfeit into words that let its owner mend the bot."""
+
+import re
+
+from turnhall.bots.messages import CRASH, MEMORY, TIMEOUT, quoted
+from turnhall.names import printable
+from turnhall_workers.play.pipes import Pipes
+from turnhall_workers.play.seats import Forfeit
+
+_TAIL_BYTES = 1500
+_TAIL_LINES = 12
+# The last words of Python, C, C++, Java, Node and Rust when they are refused memory.
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError(?!: unable to create)|Cannot allocate memory|bad_alloc|heap out of memory"
+    r"|memory allocation of \d+ bytes failed|Array buffer allocation failed"
+)
+# A stack trace can follow them.
+_LAST_WORDS_BYTES = 4096
+
+
+def explained(fault: Forfeit, pipes: Pipes, awaited: str, time_ms: int) -> Forfeit:
+    """`awaited` is what didn't come within `time_ms`: `answer` or `"ready"`."""
+    cause, detail, log = fault.cause, fault.detail, pipes.log
+    if cause == TIMEOUT:
+        detail = f"no {awaited} in {time_ms} ms. {_timeout_hint(pipes)}"
+    elif cause == CRASH and _OUT_OF_MEMORY.search(log[-_LAST_WORDS_BYTES:].decode("latin-1")):
+        cause = MEMORY
+        detail = (
+            f"it was refused memory, and {detail} The limit is"
+            f" {pipes.process.limits.memory_mb} MB, and shared memory must be a file in /tmp."
+        )
+    if tail := _tail(log):
+        detail += f" Its log ends:\n{tail}"
+    return Forfeit(cause, detail, fault.time_ms)
+
+
+def _timeout_hint(pipes: Pipes) -> str:
+    if pipes.unread:
+        return f"It printed {quoted(pipes.unread)} with no line break after it."
+    if pipes.unsent:
+        return "It isn't reading its input."
+    if not pipes.has_printed:
+        return "It has never printed anything: is its output flushed?"
+    return "If it did answer in time, is its output flushed after every line?"
+
+
+def _tail(log: bytes) -> str:
+    lines = log[-_TAIL_BYTES:].decode(errors="replace").rstrip().splitlines()
+    return printable("\n".join(lines[-_TAIL_LINES:]))

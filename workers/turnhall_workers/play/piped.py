@@ -1,0 +1,186 @@
+"""A seat held by a bot process."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from turnhall.bots import messages
+from turnhall.bots.clock import GRACE_MS
+from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
+from turnhall.games.protocol import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
+from turnhall_workers.play.faults import explained
+from turnhall_workers.play.pipes import Pipes
+from turnhall_workers.play.seats import Forfeit, LineHook, MatchSetup, Seat, Table
+from turnhall_workers.sandbox import Limits, Program
+
+if TYPE_CHECKING:
+    from turnhall_workers.play.pool import BotPool
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class PipedSeat(Seat):
+    """Made by `BotPool.seat`. It holds a process only from a match's start to its end.
+
+    `play_match` drives it as a `Seat`. To feed it lines from elsewhere, call `start`, then `turn`
+    for each move, and always `finish`. The first two may raise `Forfeit`, which ends the process.
+    """
+
+    def __init__(
+        self, pool: "BotPool", key: Hashable, program: Program, limits: Limits, ruleset: Ruleset
+    ) -> None:
+        self.key = key
+        self.program = program
+        self.limits = limits
+        self.ruleset = ruleset
+        self._pool = pool
+        self._pipes: Pipes | None = None
+        self._on_line: LineHook | None = None
+        self._number = 0
+        self._log = b""
+        self._answer = b""
+
+    def locate(self, file_hash: str) -> str:
+        """The path at which this bot can read one of the ruleset's files."""
+        return str(self._pool.sandbox.files_folder(self.ruleset.bot_files()) / f"{file_hash}.txt")
+
+    def start(self, line: bytes, tick: Callable[[], None] = lambda: None) -> None:
+        """Send a `start` line and wait for `ready`."""
+        self._table = Table(tick)
+        self._start(line.rstrip() + b"\n")
+
+    def turn(self, line: bytes, time_ms: int) -> tuple[bytes, int]:
+        """Send a `turn` line. Return the answer and the milliseconds that it took."""
+        return self._turn(line.rstrip() + b"\n", time_ms)
+
+    def finish(self, line: bytes | None = None) -> bytes:
+        """Send the `end` line if there is one, give the process back, and return the log."""
+        pipes = self._pipes
+        if pipes is not None:
+            if line is not None:
+                self._show(True, line)
+                pipes.send_last(line.rstrip() + b"\n")
+            self._log = pipes.take_log()
+            self._pipes = None
+            self._pool.give_back(self, pipes)
+        log, self._log = self._log, b""
+        return log
+
+    def begin(self, setup: MatchSetup, number: int, table: Table, on_line: LineHook | None) -> None:
+        self._number, self._table, self._on_line = number, table, on_line
+        self._seed = setup.seeds[number]
+        self._told = 0
+        players = len(setup.seeds)
+        self._start(
+            messages.start_line(setup.name, self.ruleset, number, players, setup.clock, self.locate)
+        )
+
+    def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
+        ruleset, told = self.ruleset, self._told
+        self._told = played = len(rulings)
+        seed = messages.turn_seed(self._seed, played)
+        line = messages.turn_line(
+            ruleset, state, time_ms, seed, rulings[told:], self.program.placements
+        )
+        self._answer, self._used_ms = self._turn(line, time_ms)
+        move, remark = messages.parse_answer(self._answer, ruleset)
+        return move, remark, self._used_ms
+
+    def refused(self, refusal: Refusal) -> None:
+        answer = quoted(self._answer)
+        message = messages.shortened(refusal.message)
+        if isinstance(refusal, BadNotation):
+            cause = BAD_OUTPUT
+            fact = (
+                f"it printed {answer}, which is no move. {message}"
+                " Only moves go to standard output; print anything else to standard error."
+            )
+        else:
+            cause = ILLEGAL_MOVE
+            fact = f"{answer} is refused ({refusal.reason}, {refusal.rule}). {message}"
+        raise self._forfeit(Forfeit(cause, fact, self._used_ms))
+
+    def suspend(self) -> None:
+        if self._pipes is not None and not self._pipes.process.suspended:
+            self._pipes.process.suspend()
+
+    def leave(self, outcome: Outcome | None, rulings: Sequence[Ruling]) -> bytes:
+        if outcome is None or self._pipes is None:
+            return self.finish()
+        return self.finish(messages.end_line(outcome, self._number, rulings[self._told :]))
+
+    def _start(self, line: bytes) -> None:
+        self.finish()
+        pool = self._pool
+        self._pipes = pool.take_idle(self)
+        if self._pipes is not None:
+            try:
+                self._await_ready(self._pipes, line, fresh=False)
+                return
+            except Forfeit as fault:
+                # Whether a process is reused must not change a result, so a new one gets its try.
+                self._log = b""
+                if fault.cause == TIMEOUT:
+                    pool.never_reuse(self)
+        self._pipes = pool.spawn(self, self._table)
+        try:
+            self._await_ready(self._pipes, line, fresh=True)
+        except Forfeit as fault:
+            pool.note_failed_start(self, fault.detail, fault.time_ms)
+            raise Forfeit(NO_START, fault.detail) from None
+        pool.note_start(self)
+
+    def _await_ready(self, pipes: Pipes, line: bytes, *, fresh: bool) -> None:
+        most_ms = self.limits.start_time_ms
+        try:
+            self._show(True, line)
+            # What an old process has printed since its last move belongs to no match.
+            ending = b"" if fresh else READY
+            answer, used_ms = pipes.exchange(line, most_ms, self._table, self, ending)
+            self._show(False, answer)
+            if fresh and answer.removeprefix(_BYTE_ORDER_MARK).strip() != READY:
+                raise Forfeit(
+                    BAD_OUTPUT,
+                    f'it printed {quoted(answer)} where "ready" was due.'
+                    " Print anything else to standard error.",
+                    used_ms,
+                )
+        except Forfeit as fault:
+            raise self._forfeit(fault, '"ready"', most_ms) from None
+        except BaseException:
+            self._kill()
+            raise
+
+    def _turn(self, line: bytes, time_ms: int) -> tuple[bytes, int]:
+        pipes = self._pipes
+        if pipes is None:
+            raise RuntimeError("A seat was asked to move outside a match.")
+        try:
+            if self._on_line is None:
+                return pipes.exchange(line, time_ms + GRACE_MS, self._table, self)
+            self._show(True, line)
+            answer, used_ms = pipes.exchange(line, time_ms + GRACE_MS, self._table, self)
+            self._show(False, answer)
+            return answer, used_ms
+        except Forfeit as fault:
+            raise self._forfeit(fault, "answer", time_ms) from None
+        except BaseException:
+            # Its answer would come in some later match.
+            self._kill()
+            raise
+
+    def _show(self, to_bot: bool, line: bytes) -> None:
+        if self._on_line is not None:
+            self._on_line(self._number, to_bot, line.rstrip())
+
+    def _forfeit(self, fault: Forfeit, awaited: str = "", time_ms: int = 0) -> Forfeit:
+        if self._pipes is not None:
+            self._pipes.collect(0)
+            fault = explained(fault, self._pipes, awaited, time_ms)
+            self._kill()
+        return fault
+
+    def _kill(self) -> None:
+        if self._pipes is not None:
+            self._log = self._pipes.take_log()
+            self._pipes.process.kill()
+            self._pipes = None

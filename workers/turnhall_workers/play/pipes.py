@@ -1,0 +1,254 @@
+"""Lines to and from one bot process, against a stopwatch.
+
+A quick move costs three system calls: write, poll, read. Only when an answer takes longer does
+the runner suspend the other seats, call `tick` and look at the bot's memory.
+"""
+
+import os
+import select
+import signal
+from contextlib import suppress
+from time import monotonic
+
+from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
+from turnhall.limits import KB, limit
+from turnhall_workers.play.seats import Forfeit, RunnerStalled, Seat, Table
+from turnhall_workers.sandbox import Process
+from turnhall_workers.sandbox.chain import without_java_notice
+
+# An answer within this needs no signals: the others can't have taken much from it.
+_QUICK_MS = 2
+_QUICK_SECONDS = _QUICK_MS / 1000
+_READ_BYTES = 64 * KB
+# A wait that overruns by more than this was not the scheduler's ordinary delay.
+_LATE_SECONDS = 0.02
+# And by more than this, the whole machine may have stood still, the bot included.
+_STALL_SECONDS = 0.5
+_MOST_STALLS = 10
+_LAST_WORDS_MS = 5
+_PATIENCE = 2
+_EXIT_SECONDS = 1.0
+# SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a whole service is stopped at once.
+_STOP_STATUSES = (129, 130, 137, 143)
+_STOP_SECONDS = 0.2
+
+
+class Pipes:
+    """Faults raise a `Forfeit` that gives only the bare fact; the seat adds the explanation."""
+
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self.has_printed = False
+        self.unread = b""
+        """What it has printed and we have not yet taken as a line."""
+        self.unsent = b""
+        """What its full input pipe has not yet taken."""
+        self._log = b""
+        self._log_bytes = limit("bot_log_kb") * KB
+        self._line_bytes = limit("bot_line_kb") * KB
+        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        self._poller = select.poll()
+        self._poller.register(self._stdout, select.POLLIN)
+        self._poller.register(self._stderr, select.POLLIN)
+        self._answer_alone = [(self._stdout, select.POLLIN)]
+        self._output_closed = False
+        self._was_slow = False
+        self._sample_due = 0.0
+        self._patience = _PATIENCE
+
+    def exchange(
+        self, line: bytes, most_ms: int, table: Table, seat: Seat, ending: bytes = b""
+    ) -> tuple[bytes, int]:
+        """Send a line. Return the answer and the milliseconds charged for it.
+
+        Lines that are blank, or don't have the given `ending`, are passed over.
+        """
+        if self._was_slow:
+            table.suspend_others(seat)
+        began = monotonic()
+        self.send(line)
+        if self.process.suspended:
+            self.process.resume()
+        if (
+            not (self._was_slow or self.unread)
+            and self._poller.poll(_QUICK_MS) == self._answer_alone
+        ):
+            try:
+                data = os.read(self._stdout, _READ_BYTES)
+            except BlockingIOError:
+                data = b""
+            answer, line_break, self.unread = data.partition(b"\n")
+            now = monotonic()
+            answer = answer.strip()
+            if (
+                line_break
+                and now - began < _QUICK_SECONDS
+                and answer
+                and len(data) < KB
+                and answer.endswith(ending)
+            ):
+                if now >= self._sample_due:
+                    self._sample(0)
+                self.has_printed = True
+                return answer, round((now - began) * 1000)
+            self.unread = data
+        return self._await_line(began, most_ms / 1000, table, seat, ending)
+
+    def send(self, line: bytes) -> None:
+        """Never blocks. What doesn't fit goes while we wait for the next answer."""
+        waiting = self.unsent
+        data = waiting + line
+        try:
+            self.unsent = data[os.write(self._stdin, data) :]
+        except BlockingIOError:
+            self.unsent = data
+        except BrokenPipeError:
+            # What it did instead of reading shows on its other pipes.
+            self.unsent = b""
+        if self.unsent and not waiting:
+            self._poller.register(self._stdin, select.POLLOUT)
+        elif waiting and not self.unsent:
+            self._poller.unregister(self._stdin)
+
+    def send_last(self, line: bytes) -> None:
+        """Send a match's last line, which has no answer to wait for.
+
+        What the bot logs on reading it belongs to this match, so we wait a moment for that,
+        until it has twice had nothing to say.
+        """
+        self.send(line)
+        if self._patience or self._log:
+            if self.process.suspended:
+                self.process.resume()
+            spoke = self.collect(_LAST_WORDS_MS if self._patience else 0)
+            self._patience = _PATIENCE if spoke else max(0, self._patience - 1)
+            if spoke:
+                self.collect(1)
+
+    def collect(self, wait_ms: float) -> bool:
+        """Take in what is ready, waiting up to `wait_ms` for it. Return whether it logged."""
+        logged = False
+        for descriptor, _ in self._poller.poll(wait_ms):
+            if descriptor == self._stdin:
+                self.send(b"")
+                continue
+            with suppress(BlockingIOError):
+                data = os.read(descriptor, _READ_BYTES)
+                if not data:
+                    self._poller.unregister(descriptor)
+                    self._output_closed |= descriptor == self._stdout
+                elif descriptor == self._stdout:
+                    self.unread += data
+                else:
+                    self._log = (self._log + data)[-self._log_bytes :]
+                    logged = True
+        return logged
+
+    @property
+    def is_spent(self) -> bool:
+        """It has exited or stopped reading, and is of no use for another match."""
+        return self._output_closed or bool(self.unsent)
+
+    @property
+    def log(self) -> bytes:
+        return self._log and without_java_notice(self._log)
+
+    def take_log(self) -> bytes:
+        log, self._log = self.log, b""
+        return log
+
+    def _await_line(
+        self, began: float, most_seconds: float, table: Table, seat: Seat, ending: bytes
+    ) -> tuple[bytes, int]:
+        """Charge the bot wait by wait, so that a stall of ours is seen and left out."""
+        charged, stalls, waited, counted_to = 0.0, 0, _QUICK_SECONDS, began
+        others_suspended, last_look = self._was_slow, False
+        while True:
+            answer = self._take_line(ending, charged)
+            now = monotonic()
+            overrun = now - counted_to - waited
+            if overrun <= _LATE_SECONDS:
+                charged += now - counted_to
+            elif overrun > _STALL_SECONDS:
+                stalls += 1
+            elif answer is None:
+                charged += waited
+            counted_to = now
+            used_ms = round(charged * 1000)
+            if answer is not None:
+                self._was_slow = charged > _QUICK_SECONDS
+                if now >= self._sample_due or charged > self.process.sample_seconds:
+                    self._sample(used_ms)
+                return answer, used_ms
+            if stalls > _MOST_STALLS:
+                raise RunnerStalled("The worker keeps stalling, so it can't time a move fairly.")
+            if self._output_closed:
+                raise self._ended(used_ms, table)
+            if last_look:
+                raise Forfeit(TIMEOUT, "", used_ms)
+            if charged >= _QUICK_SECONDS and not others_suspended:
+                table.suspend_others(seat)
+                others_suspended = True
+            if now >= self._sample_due:
+                self._sample(used_ms)
+                # A child of its own may be holding its pipes open.
+                self._output_closed = self.process.exit_status() is not None
+            if now >= table.tick_due:
+                table.tick()
+                counted_to = now = monotonic()
+            # With no time left this is the one more read before a timeout is called.
+            last_look = charged >= most_seconds
+            waited = min(most_seconds - charged, table.tick_due - now, self._sample_due - now)
+            waited = max(0.0, waited if others_suspended else min(waited, _QUICK_SECONDS))
+            self.collect(0 if self._output_closed else waited * 1000)
+
+    def _take_line(self, ending: bytes, charged: float) -> bytes | None:
+        while self.unread:
+            self.has_printed = True
+            line, line_break, rest = self.unread.lstrip().partition(b"\n")
+            if len(line.removesuffix(b"\r")) > self._line_bytes:
+                fact = f"it printed a line of over {self._line_bytes // KB} KB: {quoted(line)}."
+                raise Forfeit(BAD_OUTPUT, fact, round(charged * 1000))
+            self.unread = rest if line_break else line
+            if not line_break:
+                break
+            if (line := line.rstrip()).endswith(ending):
+                return line
+        return None
+
+    def _sample(self, used_ms: int) -> None:
+        process = self.process
+        if process.over_memory():
+            fact = f"it used more than {process.limits.memory_mb} MB of memory."
+            raise Forfeit(MEMORY, fact, used_ms)
+        self._sample_due = monotonic() + process.sample_seconds
+
+    def _ended(self, used_ms: int, table: Table) -> Exception:
+        """Its output has closed. Say how it ended, unless that was our doing."""
+        process = self.process
+        deadline = monotonic() + _EXIT_SECONDS
+        while (status := process.exit_status()) is None and monotonic() < deadline:
+            self._linger(1, table)
+        if status in _STOP_STATUSES:
+            # If the worker got the same signal, `tick` will soon raise.
+            deadline = monotonic() + _STOP_SECONDS
+            while monotonic() < deadline:
+                self._linger(10, table)
+        if process.was_ended_from_outside():
+            return RunnerStalled("A bot's sandbox was ended from outside.")
+        self.collect(0)
+        return Forfeit(CRASH, _ending(status), used_ms)
+
+    def _linger(self, wait_ms: int, table: Table) -> None:
+        self.unread = self.unread[: self._line_bytes]
+        self.collect(wait_ms)
+        if monotonic() >= table.tick_due:
+            table.tick()
+
+
+def _ending(status: int | None) -> str:
+    if status is None:
+        return "it closed its standard output."
+    with suppress(ValueError):
+        return f"it exited with status {status} ({signal.Signals(status - 128).name})."
+    return f"it exited with status {status}."

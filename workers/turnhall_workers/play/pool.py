@@ -1,0 +1,134 @@
+"""Keeps bot processes between matches, since starting one costs as much as dozens of games."""
+
+from collections.abc import Hashable
+from time import monotonic, sleep
+from typing import NamedTuple, Self
+
+import msgspec
+
+from turnhall.bots.messages import NO_START
+from turnhall.games.protocol import Ruleset
+from turnhall_workers.play.piped import PipedSeat
+from turnhall_workers.play.pipes import Pipes
+from turnhall_workers.play.seats import Forfeit, Table
+from turnhall_workers.sandbox import Limits, Program, Sandbox
+
+_IDLE_PROCESSES = 16
+# A start that fails quickly is cheap to try again, and may have been an accident.
+_QUICK_FAILURE_MS = 1000
+_QUICK_TRIES = 3
+# So that one bad moment on this machine doesn't put a bot out of a ladder for good.
+_FORGET_SECONDS = 300
+_EXIT_SECONDS = 0.1
+
+
+class _Idle(NamedTuple):
+    key: Hashable
+    program: Program
+    limits: Limits
+    ruleset: Ruleset
+    pipes: Pipes
+
+
+class _FailedStart(NamedTuple):
+    tries_left: int
+    detail: str
+    forget_at: float
+
+
+class BotPool:
+    """Use it from one thread that lasts: a sandbox dies with the thread that started it.
+
+    A process waits here suspended. Past `capacity`, the one that has waited longest is ended.
+    """
+
+    def __init__(self, sandbox: Sandbox, capacity: int = _IDLE_PROCESSES) -> None:
+        self.sandbox = sandbox
+        self._capacity = capacity
+        self._idle: list[_Idle] = []
+        self._failed_starts: dict[Hashable, _FailedStart] = {}
+        self._single_use: set[Hashable] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def seat(self, key: Hashable, program: Program, limits: Limits, ruleset: Ruleset) -> PipedSeat:
+        """Only seats with equal keys ever share a process, and never two at once."""
+        return PipedSeat(self, key, program, limits, ruleset)
+
+    def close(self) -> None:
+        """End every waiting process, after a moment to see its input end. The pool stays usable."""
+        leaving, self._idle = [idle.pipes for idle in self._idle], []
+        try:
+            for pipes in leaving:
+                pipes.process.close_input()
+                pipes.process.resume()
+            deadline = monotonic() + _EXIT_SECONDS
+            for pipes in leaving:
+                while pipes.process.exit_status() is None and monotonic() < deadline:
+                    sleep(0.002)
+        finally:
+            for pipes in leaving:
+                pipes.process.kill()
+
+    def take_idle(self, seat: PipedSeat) -> Pipes | None:
+        for index in range(len(self._idle) - 1, -1, -1):
+            key, program, limits, ruleset, pipes = self._idle[index]
+            if (key, program, limits) == (seat.key, seat.program, seat.limits) and (
+                ruleset is seat.ruleset or ruleset.bot_files() == seat.ruleset.bot_files()
+            ):
+                del self._idle[index]
+                return pipes
+        return None
+
+    def give_back(self, seat: PipedSeat, pipes: Pipes) -> None:
+        if pipes.is_spent or (self._single_use and _identity(seat) in self._single_use):
+            pipes.process.kill()
+            return
+        if not pipes.process.suspended:
+            pipes.process.suspend()
+        self._idle.append(_Idle(seat.key, seat.program, seat.limits, seat.ruleset, pipes))
+        if len(self._idle) > self._capacity:
+            self._idle.pop(0).pipes.process.kill()
+
+    def spawn(self, seat: PipedSeat, table: Table) -> Pipes:
+        """Raises `Forfeit` at once for a bot that is known not to start."""
+        failed = self._failed_start(seat)
+        if failed is not None and not failed.tries_left:
+            raise Forfeit(NO_START, f"not tried again, since at its last start {failed.detail}")
+        table.suspend_others(seat)
+        files = seat.ruleset.bot_files()
+        return Pipes(self.sandbox.spawn(seat.program, seat.limits, files, table.tick))
+
+    def note_start(self, seat: PipedSeat) -> None:
+        if self._failed_starts:
+            self._failed_starts.pop(_identity(seat), None)
+
+    def note_failed_start(self, seat: PipedSeat, detail: str, took_ms: int) -> None:
+        earlier = self._failed_start(seat)
+        tries_left = (earlier.tries_left if earlier else _QUICK_TRIES) - 1
+        if took_ms >= min(_QUICK_FAILURE_MS, seat.limits.start_time_ms):
+            tries_left = 0
+        forget_at = monotonic() + _FORGET_SECONDS
+        self._failed_starts[_identity(seat)] = _FailedStart(tries_left, detail, forget_at)
+
+    def never_reuse(self, seat: PipedSeat) -> None:
+        """It plays one match and then hangs, so waiting for it again would only waste time."""
+        self._single_use.add(_identity(seat))
+
+    def _failed_start(self, seat: PipedSeat) -> _FailedStart | None:
+        now = monotonic()
+        self._failed_starts = {
+            bot: failed for bot, failed in self._failed_starts.items() if failed.forget_at > now
+        }
+        return self._failed_starts.get(_identity(seat)) if self._failed_starts else None
+
+
+def _identity(seat: PipedSeat) -> Hashable:
+    """What decides whether a bot starts. A key is narrower: it can name a single seating."""
+    program = seat.program
+    rules = msgspec.json.encode(seat.ruleset.options())
+    return program.command, program.folder, tuple(program.environment.items()), seat.limits, rules

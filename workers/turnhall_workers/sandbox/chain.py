@@ -1,0 +1,127 @@
+"""The command lines that start a program, inside the sandbox and outside it.
+
+Both end in a shell that prints an empty line, waits for one, and only then runs the program. So a
+failure before that line is ours and one after it is the program's, and a program whose worker
+died in between never starts.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from turnhall.limits import MB
+from turnhall_workers.sandbox.mounts import BOT_FOLDER, Mount, plan_mounts
+from turnhall_workers.sandbox.program import Limits, Program
+from turnhall_workers.sandbox.staging import Stage
+
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+_SOURCE_FOLDER = Path("/source")
+_OPEN_FILES = 256
+_THREAD_STACK_MB = 8
+_GATE = "echo; read _ || exit"
+# Kept from the host for a program outside the sandbox.
+_HARMLESS_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "JAVA_HOME")
+
+
+def without_java_notice(log: bytes) -> bytes:
+    """Java announces the options that we give it, which is no part of a program's own log."""
+    return re.sub(rb"Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n", b"", log)
+
+
+def _environment(program: Program, limits: Limits) -> dict[str, str]:
+    # Runtimes size their heaps and thread pools by the machine, unless told what they really have.
+    return {
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "JAVA_TOOL_OPTIONS": (
+            f"-XX:MaxRAM={limits.memory_mb}m -XX:MaxRAMPercentage=70"
+            " -XX:ActiveProcessorCount=1 -XX:-UsePerfData"
+        ),
+        "NODE_OPTIONS": f"--max-old-space-size={max(16, limits.memory_mb * 7 // 10)}",
+        **program.environment,
+    }
+
+
+def plain_command(program: Program, limits: Limits) -> tuple[list[str], dict[str, str]]:
+    """Return the command line and the environment for a program outside the sandbox."""
+    kept = {name: os.environ[name] for name in _HARMLESS_VARIABLES if name in os.environ}
+    command = ["/bin/sh", "-c", f'ulimit -c 0; {_GATE}; exec "$@"', "sh", *program.command]
+    return command, kept | _environment(program, limits)
+
+
+def confined_command(
+    bubblewrap: Path,
+    program: Program,
+    limits: Limits,
+    files: Mapping[str, Path],
+    private: Iterable[Path],
+    *,
+    filter_fd: int,
+    info_fd: int,
+    writable_bytes: int,
+) -> list[str]:
+    """With `writable_bytes`, the program works on a copy of its folder, in a tmpfs of that size."""
+    mounts = plan_mounts(program, files, private, _SOURCE_FOLDER if writable_bytes else BOT_FOLDER)
+    step_down = []
+    if os.geteuid() == 0:
+        stage = Stage()
+        mounts = stage.mounts(mounts)
+        # With the folder above its own, since a fetched bubblewrap has its libraries there.
+        prefix = bubblewrap.parent.parent
+        bubblewrap = stage.reach(prefix) / bubblewrap.relative_to(prefix)
+        step_down = stage.command()
+
+    command = [*step_down, str(bubblewrap), "--unshare-all", "--unshare-user", "--disable-userns"]
+    command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
+    command += ["--seccomp", str(filter_fd), "--info-fd", str(info_fd), "--clearenv"]
+    inside = {"PATH": SYSTEM_PATH, "HOME": "/tmp"} | _environment(program, limits)
+    for name, value in inside.items():
+        command += ["--setenv", name, value]
+    command += _file_system(mounts, limits)
+    prepare = "umask 022"
+    if writable_bytes:
+        command += ["--size", str(writable_bytes), "--tmpfs", str(BOT_FOLDER)]
+        prepare += f"; /bin/cp -Rp {_SOURCE_FOLDER}/. . && /bin/chmod -R u+w . || exit"
+    command += ["--remount-ro", "/", "--chdir", str(BOT_FOLDER) if program.folder else "/tmp"]
+    # The shell stays, as process 1: it reaps orphans, and its exit ends all that is left.
+    shell = ["/bin/sh", "-c", f'{prepare}; {_GATE}; "$@"; exit', "sh"]
+    return [*command, "--", *_resource_limits(limits), *shell, *program.command]
+
+
+def _file_system(mounts: list[Mount], limits: Limits) -> list[str]:
+    options = ["--proc", "/proc", "--remount-ro", "/proc"]
+    options += ["--size", str(limits.tmp_mb * MB), "--tmpfs", "/tmp"]
+    for device in ("null", "full", "random", "urandom"):
+        options += ["--dev-bind", f"/dev/{device}", f"/dev/{device}"]
+    # Mapping the real /dev/zero would give shared memory that can't be counted; this reads alike.
+    options += ["--symlink", "full", "/dev/zero", "--symlink", "/tmp", "/dev/shm"]
+    options += ["--symlink", "/proc/self/fd", "/dev/fd"]
+    for number, stream in enumerate(("stdin", "stdout", "stderr")):
+        options += ["--symlink", f"fd/{number}", f"/dev/{stream}"]
+    for kind, source, target in mounts:
+        if kind == "mask":
+            options += ["--tmpfs", str(target)]
+        else:
+            options += ["--symlink" if kind == "link" else "--ro-bind", str(source), str(target)]
+    for kind, _, target in mounts:
+        if kind == "mask":
+            options += ["--remount-ro", str(target)]
+    return options
+
+
+def _resource_limits(limits: Limits) -> list[str]:
+    # Sampling enforces the memory limit. RLIMIT_DATA counts what is reserved but never touched,
+    # so it is set well above, only to stop a leak while the runner isn't looking.
+    data_mb = 4 * limits.memory_mb + _THREAD_STACK_MB * limits.processes
+    return [
+        "/usr/bin/prlimit",
+        f"--nproc={limits.processes + 1}",
+        f"--data={data_mb * MB}",
+        f"--nofile={_OPEN_FILES}",
+        "--core=0",
+        "--nice=0",
+        "--rtprio=0",
+    ]

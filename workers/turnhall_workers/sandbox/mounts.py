@@ -1,0 +1,95 @@
+"""Which of the host's files a sandboxed program sees, and where."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import turnhall
+from turnhall import folders
+from turnhall_workers.sandbox.program import Program, SandboxError
+
+BOT_FOLDER = Path("/bot")
+FILES_FOLDER = Path("/files")
+
+_SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
+# What the loader and Java need of /etc.
+_SYSTEM_SETTINGS = ("ld.so.cache", "alternatives", "java*", "crypto-policies")
+# Under /usr, but where people keep checkouts, settings and services' data.
+_NOT_RUNTIME = ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/local/var")
+
+
+class Mount(NamedTuple):
+    """`own` is the bot's folder or a ruleset's file; `mask` covers a folder with an empty one."""
+
+    kind: Literal["runtime", "own", "link", "mask"]
+    source: Path
+    target: Path
+
+
+def private_folders() -> list[Path]:
+    """Folders that hold tokens, deals or other people's bots, wherever this user keeps them."""
+    named = [Path(given)] if (given := os.environ.get("TURNHALL_DATA")) else []
+    return [*named, folders.data_folder(), folders.config_folder(), folders.cache_folder()]
+
+
+def plan_mounts(
+    program: Program, files: Mapping[str, Path], private: Iterable[Path], folder_at: Path
+) -> list[Mount]:
+    """Return the mounts in the order to make them: outer ones first."""
+    secrets = {path.resolve() for path in private if path.is_dir()}
+    unwanted = (Path.home(), *map(Path, _NOT_RUNTIME), *_checkout())
+    hidden = secrets | {path.resolve() for path in unwanted if os.path.isdir(path)}
+
+    mounts = _runtime_mounts([*_system_paths(), *program.runtime], hidden)
+    if program.folder is not None:
+        mounts.append(Mount("own", program.folder.resolve(), folder_at))
+    mounts += [Mount("own", path.resolve(), FILES_FOLDER / name) for name, path in files.items()]
+
+    masks = []
+    for kind, source, target in mounts:
+        if kind == "link":
+            continue
+        if source in secrets:
+            raise SandboxError(
+                f"{program.name} needs {source}, which is also where Turnhall keeps private data."
+                " Give that data a folder of its own."
+            )
+        masks += [
+            Mount("mask", path, target / path.relative_to(source))
+            for path in hidden
+            if source in path.parents
+        ]
+    # The sort is stable, so a folder that is asked for by name goes over its own mask.
+    return sorted([*masks, *mounts], key=lambda mount: len(mount.target.parts))
+
+
+def _checkout() -> list[Path]:
+    root = Path(turnhall.__file__).parents[2]
+    return [root] if (root / "pyproject.toml").is_file() else []
+
+
+def _system_paths() -> list[Path]:
+    settings = [path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)]
+    return [*(Path("/", name) for name in _SYSTEM), *settings]
+
+
+def _runtime_mounts(paths: list[Path], hidden: set[Path]) -> list[Mount]:
+    """Mount each real folder once, and link to it from the name by which it was asked for."""
+    real_paths = {Path(os.path.abspath(path)): path.resolve() for path in paths if path.exists()}
+    mounts: list[Mount] = []
+
+    def is_visible(path: Path) -> bool:
+        targets = {mount.target for mount in mounts}
+        for folder in (path, *path.parents):
+            if folder in targets or folder in hidden:
+                return folder in targets
+        return False
+
+    for real in sorted(set(real_paths.values())):
+        if not is_visible(real):
+            mounts.append(Mount("runtime", real, real))
+    for path, real in sorted(real_paths.items()):
+        if path != real and not is_visible(path):
+            mounts.append(Mount("link", real, path))
+    return mounts

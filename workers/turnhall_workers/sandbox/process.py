@@ -1,0 +1,206 @@
+"""A running program with all that it started: its pipes, and how to stop, measure and end it."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+
+from turnhall.limits import KB, MB
+from turnhall.names import printable
+from turnhall_workers.sandbox import memory
+from turnhall_workers.sandbox.program import Limits, SandboxError
+
+_SETUP_SECONDS = 60
+_SETUP_POLL_MS = 20
+
+
+class Process(ABC):
+    """`stdin`, `stdout` and `stderr` are our ends of its pipes, and never block."""
+
+    sample_seconds = 0.04
+    """How often `over_memory` is worth its cost."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        limits: Limits,
+        *,
+        folder: Path | None = None,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        self.limits = limits
+        self.suspended = False
+        self._descriptors: list[int] = []
+        theirs: list[int] = []
+        try:
+            for ours in (1, 0, 0):
+                ends = os.pipe()
+                self._descriptors.append(ends[ours])
+                theirs.append(ends[1 - ours])
+                os.set_blocking(ends[ours], False)
+            # A session of its own, so that Ctrl-C in the terminal is not its crash.
+            self._child = subprocess.Popen(
+                command,
+                stdin=theirs[0],
+                stdout=theirs[1],
+                stderr=theirs[2],
+                cwd=folder or "/",
+                env=environment,
+                pass_fds=pass_fds,
+                start_new_session=True,
+            )
+        except BaseException:
+            self._close_descriptors()
+            raise
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        self.stdin, self.stdout, self.stderr = self._descriptors
+        self._group = self._child.pid
+
+    def launch(self, tick: Callable[[], None]) -> None:
+        try:
+            self.await_gate(tick)
+            self.open_gate()
+        except BaseException:
+            self.kill()
+            raise
+
+    def await_gate(self, tick: Callable[[], None]) -> None:
+        """Wait for the shell at the end of the chain."""
+        output = select.poll()
+        output.register(self.stdout, select.POLLIN)
+        deadline = monotonic() + _SETUP_SECONDS
+        while not output.poll(_SETUP_POLL_MS):
+            if monotonic() > deadline:
+                raise SandboxError(f"The sandbox didn't start in {_SETUP_SECONDS} s.")
+            tick()
+        if not os.read(self.stdout, 1):
+            complaint = "it was stopped"
+            with suppress(BlockingIOError):
+                complaint = os.read(self.stderr, KB).decode(errors="replace").strip() or complaint
+            raise SandboxError(f"The sandbox didn't start: {printable(complaint)}")
+        try:
+            self._take_hold()
+        except OSError as error:
+            raise SandboxError(f"Can't watch a starting program: {error}.") from error
+
+    def open_gate(self) -> None:
+        """Let that shell run the program."""
+        try:
+            os.write(self.stdin, b"\n")
+        except BrokenPipeError:
+            raise SandboxError("The sandbox was stopped as it started.") from None
+
+    @abstractmethod
+    def _take_hold(self) -> None:
+        """Do what must be done before the program's own code runs."""
+
+    @abstractmethod
+    def over_memory(self) -> bool: ...
+
+    @abstractmethod
+    def exit_status(self) -> int | None:
+        """None while it runs. As in a shell, 128 + N means signal N."""
+
+    @abstractmethod
+    def _kill_all(self) -> None: ...
+
+    def was_ended_from_outside(self) -> bool:
+        """True only when it is certain that the program didn't do it itself."""
+        return False
+
+    def suspend(self) -> None:
+        self._signal(signal.SIGSTOP)
+        self.suspended = True
+
+    def resume(self) -> None:
+        self._signal(signal.SIGCONT)
+        self.suspended = False
+
+    def close_input(self) -> None:
+        if self.stdin in self._descriptors:
+            self._descriptors.remove(self.stdin)
+            os.close(self.stdin)
+
+    def kill(self) -> None:
+        """End all of it and free what we hold. Safe to repeat."""
+        if self._descriptors:
+            self._kill_all()
+            self._child.wait()
+            self._close_descriptors()
+
+    def _signal(self, number: int) -> None:
+        # macOS answers EPERM for a group that holds only zombies.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._group, number)
+
+    def _close_descriptors(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.pop())
+
+
+class ConfinedProcess(Process):
+    """Our child is bubblewrap. Its child is process 1 of the sandbox, and leads the group."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        limits: Limits,
+        *,
+        pass_fds: Sequence[int],
+        info_fd: int,
+        owner: int | None,
+    ) -> None:
+        super().__init__(command, environment, limits, pass_fds=pass_fds)
+        self._owner = owner
+        self._info_fd = os.dup(info_fd)
+        self._descriptors.append(self._info_fd)
+
+    def _take_hold(self) -> None:
+        self._group = json.loads(os.read(self._info_fd, 4 * KB))["child-pid"]
+        self._tmp = self.open_folder("/tmp")
+        self._descriptors.append(self._tmp)
+        if self._owner is not None:
+            # Or the program could not open /dev/stdin and /dev/stderr.
+            for descriptor in (self.stdin, self.stdout, self.stderr):
+                os.fchown(descriptor, self._owner, self._owner)
+        # Should the machine run out of memory all the same, a bot goes first.
+        with suppress(OSError):
+            Path(f"/proc/{self._group}/oom_score_adj").write_text("1000")
+
+    def open_folder(self, inside: str) -> int:
+        """Return a descriptor, which keeps a tmpfs readable after the sandbox has gone."""
+        return os.open(f"/proc/{self._group}/root{inside}", os.O_RDONLY | os.O_DIRECTORY)
+
+    def over_memory(self) -> bool:
+        # The sandbox's own /proc lists exactly its processes. The first is our shell.
+        listed = memory.list_proc(f"/proc/{self._group}/root/proc")
+        processes = [folder for folder in listed if not folder.endswith("/1")]
+        most_bytes = self.limits.memory_mb * MB - memory.tmpfs_bytes(self._tmp)
+        return memory.holds_more_than(most_bytes, processes, count_shared=False)
+
+    def exit_status(self) -> int | None:
+        return shell_status(self._child.poll())
+
+    def was_ended_from_outside(self) -> bool:
+        # Nothing inside can signal bubblewrap.
+        return (self._child.poll() or 0) < 0
+
+    def _kill_all(self) -> None:
+        # Once bubblewrap has exited, the group's number may be somebody else's.
+        if self._child.poll() is None:
+            self._signal(signal.SIGKILL)
+            self._child.send_signal(signal.SIGCONT)
+
+
+def shell_status(returncode: int | None) -> int | None:
+    return 128 - returncode if returncode is not None and returncode < 0 else returncode
