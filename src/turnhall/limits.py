@@ -21,6 +21,7 @@ DEFAULTS = {
     "document_mb": 4,
     "word_list_mb": 64,
     "results_mb": 256,
+    "rated_players": 5000,
     "tournament_bots": 1024,
     "tournament_games": 10_000_000,
     "name_characters": 64,

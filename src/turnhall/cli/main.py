@@ -16,7 +16,9 @@ from turnhall.errors import TurnhallError
 # Only the module of the command that runs is imported, which keeps start-up short.
 COMMANDS = {
     "bot new": ("turnhall.cli.bot_new:bot_new", "Start a bot from a working one."),
+    "bot check": ("turnhall.cli.bot_check:bot_check", "Build a bot and try it in short games."),
     "demo": ("turnhall.cli.demo:demo", "Play house bots in both games; show the leaderboards."),
+    "rate": ("turnhall.cli.rate:rate", "Rate the players in a CSV table of results."),
 }
 
 GROUPS = {

@@ -41,3 +41,13 @@ def fit(evidence: Evidence, players: int) -> list[Rating]:
             round(CENTRE + max(found.elo, found.distinct_elo) + margin, 2),
         )
     return ratings
+
+
+def island_notices(evidence: Evidence) -> list[str]:
+    islands = len(evidence.islands())
+    if islands < 2:
+        return []
+    return [
+        f"The bots form {islands:,} groups that never met, even through others. Ratings compare"
+        " bots only within a group, so the intervals are wide."
+    ]

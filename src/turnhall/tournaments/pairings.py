@@ -29,7 +29,7 @@ class PairingView(Struct, kw_only=True):
     pairing: int
     group: int
     bracket: str = ""
-    """"" in a Swiss; else `winners`, `losers`, `final` or `third`."""
+    """Empty in a Swiss; else `winners`, `losers`, `final` or `third`."""
     round: int
     """From 1, within its bracket. A single-elimination final carries on the winners' count."""
     slot: int
@@ -71,11 +71,8 @@ def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[Pair
     views = []
     for contest in standing:
         node = contest.node
-        entrants, sources, labels = zip(
-            describe(contest, node.sides[0], contest.entrants[0]),
-            describe(contest, node.sides[1], contest.entrants[1]),
-            strict=True,
-        )
+        first, first_source, first_label = describe(contest, node.sides[0], contest.entrants[0])
+        second, second_source, second_label = describe(contest, node.sides[1], contest.entrants[1])
         views.append(
             PairingView(
                 pairing=contest.pairing,
@@ -84,9 +81,9 @@ def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[Pair
                 round=node.round,
                 slot=node.slot,
                 title=node.title,
-                entrants=entrants,
-                sources=sources,
-                labels=labels,
+                entrants=(first, second),
+                sources=(first_source, second_source),
+                labels=(first_label, second_label),
                 points=contest.points,
                 games=contest.games,
                 winner=contest.winner if is_seeded else UNKNOWN,

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from msgspec import Struct, structs
 
 from turnhall.ratings import Evidence, Rating, fit
+from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.evidence import Duel
 from turnhall.tournaments.blocks import Block
 from turnhall.tournaments.knockout import contests
@@ -23,7 +24,6 @@ __all__ = [
     "Row",
     "Source",
     "StageReport",
-    "island_notices",
     "matchups",
     "standings",
 ]
@@ -32,7 +32,7 @@ __all__ = [
 class StageReport(Struct):
     format: str
     tables: list[list[Row]]
-    """One for each group, counting this stage's games alone. None until its field is known."""
+    """One for each group, counting this stage's games alone. Empty until its field is known."""
     pairings: list[PairingView] = []
     """Of a Swiss or a knockout."""
 
@@ -149,26 +149,16 @@ def _repeat_notices(tally: Tally) -> list[str]:
     ]
 
 
-def island_notices(evidence: Evidence) -> list[str]:
-    islands = len(evidence.islands())
-    if islands < 2:
-        return []
-    return [
-        f"The bots form {islands:,} groups that never met, even through others. Ratings compare"
-        " bots only within a group, so the intervals are wide."
-    ]
-
-
 def _cut_notices(stages: list[StageReport]) -> list[str]:
     notices = []
-    for number, (stage, following) in enumerate(zip(stages, stages[1:], strict=False), 1):
+    for number, (stage, following) in enumerate(pairwise(stages), 1):
         went_on = {row.entrant for table in following.tables for row in table}
         for group, table in enumerate(stage.tables, 1):
             ranks_in = {row.rank for row in table if row.entrant in went_on}
             ranks_out = {r.rank for r in table if r.entrant not in went_on and not r.withdrawn}
             where = f"stage {number}" + (f", group {group}" if len(stage.tables) > 1 else "")
             notices += [
-                f"In {where}, no tie-break parted the bots ranked {rank}, so the better seed went on."
+                f"In {where}, nothing parted the bots ranked {rank}, so the better seed went on."
                 for rank in sorted(ranks_in & ranks_out)
             ]
     return notices

@@ -1,0 +1,94 @@
+"""`turnhall rate`: ratings from anyone's table of results."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from turnhall.cli.options import JsonFlag
+from turnhall.cli.output import notice, print_json
+from turnhall.ratings import Evidence, fit
+from turnhall.ratings.bradley_terry import island_notices
+from turnhall.ratings.results_table import read_results
+
+
+def rate(
+    file: Annotated[Path, Argument(metavar="FILE.csv", show_default=False)],
+    as_json: JsonFlag = False,
+) -> None:
+    """Rate the players in a table of results, with 95% intervals.
+
+    It needs the columns first, second and result (1, 0.5 or 0, from the first's side). Games that
+    share a value in an optional column, deal, count as a pair.
+    """
+    names, evidence = read_results(file)
+    rows = _standings(names, evidence)
+    if as_json:
+        print_json({"standings": rows})
+    elif rows:
+        _print_table(rows)
+    if not rows:
+        notice(f"{file} has no games under its header.")
+    for text in island_notices(evidence) + _spelling_notices(names):
+        notice(text)
+
+
+def _standings(names: list[str], evidence: Evidence) -> list[dict[str, Any]]:
+    ratings, totals = fit(evidence, len(names)), evidence.totals(len(names))
+    rows: list[dict[str, Any]] = []
+    for player in sorted(range(len(names)), key=lambda p: (-ratings[p].rating, names[p])):
+        rating, total = ratings[player], totals[player]
+        is_level = bool(rows) and rows[-1]["rating"] == rating.rating
+        rows.append(
+            {
+                "rank": rows[-1]["rank"] if is_level else len(rows) + 1,
+                "name": names[player],
+                "owner": "",
+                "version": 0,
+                "played": total.played,
+                "wins": total.wins,
+                "draws": total.draws,
+                "losses": total.losses,
+                "points": total.points,
+                "rating": rating.rating,
+                "rating_low": rating.low,
+                "rating_high": rating.high,
+                "forfeits": {},
+            }
+        )
+    return rows
+
+
+def _spelling_notices(names: list[str]) -> list[str]:
+    spellings = defaultdict(list)
+    for name in sorted(names):
+        spellings[" ".join(name.casefold().split())].append(f'"{name}"')
+    return [
+        f"{' and '.join(alike)} are rated as different players. If they are one, spell it one way."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    from rich.cells import cell_len
+
+    lines = [["#", "Name", "Rating", "95% interval", "Played", "Won", "Drawn", "Lost", "Points"]]
+    for row in rows:
+        lines.append(
+            [
+                str(row["rank"]),
+                row["name"],
+                f"{row['rating']:.0f}",
+                f"{row['rating_low']:.0f} to {row['rating_high']:.0f}",
+                *(str(row[key]) for key in ("played", "wins", "draws", "losses")),
+                f"{row['points']:.1f}",
+            ]
+        )
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [gap + cell for cell, gap in zip(line, gaps, strict=True)]
+        cells[1] = line[1] + gaps[1]
+        print("  ".join(cells))

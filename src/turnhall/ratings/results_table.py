@@ -1,0 +1,83 @@
+"""Anyone's table of two-player results, read as evidence."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from turnhall.errors import InputError
+from turnhall.files.document import shown
+from turnhall.files.tables import read_table
+from turnhall.limits import limit
+from turnhall.names import clean_name
+from turnhall.ratings.evidence import Duel, Evidence
+
+_SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
+_DASH = re.compile(r"[-:‐‑‒–—−]")
+
+
+def read_results(path: Path) -> tuple[list[str], Evidence]:
+    """The players' names, and evidence indexed by them.
+
+    Games between the same two that share a value in the optional `deal` column are a pair.
+    """
+    players: dict[str, int] = {}
+    half_points_of: dict[str, int] = {}
+    open_deals: dict[tuple[str, int, int], int] = {}
+    evidence = Evidence()
+    duels = evidence.duels
+    rows = read_table(path, ("first", "second", "result"), "results_mb", ("deal",))
+    for line, (first_name, second_name, result, deal) in rows:
+        try:
+            first, second = players[first_name], players[second_name]
+            half_points = half_points_of[result]
+        except KeyError:
+            try:
+                first = _enrol(players, first_name, "first")
+                second = _enrol(players, second_name, "second")
+                half_points = half_points_of[result] = _half_points(result)
+            except InputError as error:
+                raise InputError(f"{path}, line {line}: {error}") from None
+        if first > second:
+            first, second, half_points = second, first, 2 - half_points
+        elif first == second:
+            raise InputError(
+                f"{path}, line {line}: {shown(first_name)} plays itself."
+                " Give the two different names, or remove the row."
+            )
+        duel = duels.get((first, second))
+        if duel is None:
+            duel = duels[first, second] = Duel()
+        duel.add_game(half_points)
+        if deal:
+            other = open_deals.pop((deal, first, second), None)
+            if other is None:
+                open_deals[deal, first, second] = half_points
+            else:
+                duel.add_pair(other + half_points)
+    return list(players), evidence
+
+
+def _enrol(players: dict[str, int], name: str, column: str) -> int:
+    if name not in players:
+        clean_name(name, f'the name under "{column}"')
+        if len(players) == (most := limit("rated_players")):
+            raise InputError(
+                f"there are more players than the limit of {most:,} (TURNHALL_LIMIT_RATED_PLAYERS)."
+            )
+        players[name] = len(players)
+    return players[name]
+
+
+def _half_points(result: str) -> int:
+    """Read `1`, `0,5` or `½`, or both sides' scores: `1-0`, `1/2-1/2`."""
+    text = "".join(unicodedata.normalize("NFKC", result).split())
+    scores = [_SCORE.fullmatch(side) for side in _DASH.split(text)]
+    halves = [3 - score.lastindex for score in scores if score and score.lastindex]
+    if len(halves) == len(scores) and (len(halves) == 1 or len(halves) == sum(halves) == 2):
+        return halves[0]
+    looks_like_date = re.fullmatch(r"\d+[-./]\d+[-./]\d+.*|\d+[-.][^\W\d]{3,}\.?", text)
+    cause = " Has a spreadsheet turned it into a date?" if looks_like_date else ""
+    raise InputError(
+        f"the result is {shown(result) if result else 'empty'}.{cause}"
+        " It must be 1, 0.5 or 0, from the first player's side (1-0, ½-½ and 0-1 do too)."
+    )

@@ -1,0 +1,206 @@
+"""A tournament file's `bots`: house bots, submitted bots, paths and globs, and their names."""
+
+import glob
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from turnhall.bots.manifest import read_manifest
+from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of, main_candidates
+from turnhall.errors import InputError, suggestion
+from turnhall.files.document import Document, shown
+from turnhall.house import HOUSE_BOTS
+from turnhall.limits import limit
+from turnhall.names import clean_name, printable
+
+_HOUSE_REFERENCES = [f"house:{name}" for name in HOUSE_BOTS]
+_SUBMITTED = re.compile(r"[^/@\\*?\[.~][^/@\\*?\[]*/([^/@\\*?\[]+)(?:@(\d{1,9}))?")
+_ARCHIVES = (".tar.gz", ".tgz", ".zip")
+
+
+class BotEntry(Struct, frozen=True):
+    name: str
+    """Empty for a house or submitted bot, unless the file gives one."""
+    reference: str
+    """`house:NAME`, `OWNER/NAME[@VERSION]`, or a path as the file has it."""
+    path: Path | None
+    """Absolute, for a bot that is a file or a folder."""
+    key: str = "bots"
+    """Its place in the document, for `Document.error`."""
+
+
+def read_bots(document: Document) -> list[BotEntry]:
+    """In seeding order. A glob adds, in sorted order, the bots that aren't listed otherwise."""
+    most = limit("tournament_bots")
+    items = document.items("bots", [])
+    if len(items) > most:
+        raise _too_many(document, "bots")
+    listed = [_listed(document, f"bots.{index}") for index in range(len(items))]
+    taken = {os.path.realpath(entry.path) for entry, _ in listed if entry.path}
+    entries = []
+    for entry, is_glob in listed:
+        entries += _expanded(document, entry, taken) if is_glob else [entry]
+        if len(entries) > most:
+            raise _too_many(document, entry.key)
+    return _named(document, entries)
+
+
+def _too_many(document: Document, key: str) -> InputError:
+    return document.error(key, f"too many bots; the limit is {limit('tournament_bots'):,}.")
+
+
+def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
+    """An item of the list, and whether it is a glob."""
+    name = ""
+    if isinstance(item := document.get(key), dict):
+        document.check_keys(item, ("name", "bot"), key)
+        if "name" in item:
+            given = document.text(f"{key}.name")
+            try:
+                name = clean_name(given, "a bot's name")
+            except InputError as error:
+                raise document.error(f"{key}.name", str(error)) from None
+        key += ".bot"
+    reference = document.text(key).strip()
+    if not reference or "\0" in reference:
+        raise document.error(key, f"{shown(reference)} is no bot. Give house:NAME or a path.")
+
+    if reference.lower().startswith("house:"):
+        house = "house:" + reference[len("house:") :].strip().lower()
+        if house not in _HOUSE_REFERENCES:
+            hint = suggestion(house[len("house:") :][:60], HOUSE_BOTS)
+            raise document.error(
+                key,
+                f"unknown house bot {shown(reference)}.{hint}"
+                f" There are {', '.join(_HOUSE_REFERENCES)}.",
+            )
+        return BotEntry(name, house, None, key), False
+
+    written = os.path.expanduser(reference.replace("\\", "/"))
+    if document.folder is not None and os.path.exists(path := document.folder / written):
+        return BotEntry(name, reference, _absolute(path), key), False
+    if _looks_submitted(reference):
+        return BotEntry(name, reference, None, key), False
+    if document.folder is None:
+        raise document.error(
+            key,
+            f"{shown(reference)} would be a file, and files can't be read from here."
+            " Submit the bot, and list it as OWNER/NAME.",
+        )
+    if not re.search(r"[*?\[]", written):
+        raise document.error(key, _missing(reference, document.folder / written))
+    if name:
+        raise document.error(key, f"{shown(reference)} is a glob, so it can't have one name.")
+    return BotEntry("", written, None, key), True
+
+
+def _absolute(path: Path) -> Path:
+    """Keeps a link's own name, which names the bot."""
+    return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+
+
+def _looks_submitted(reference: str) -> bool:
+    """`bots/mine.py` is a missing file, not the bot `mine.py` of the user `bots`."""
+    match = _SUBMITTED.fullmatch(reference)
+    suffixes = (*LANGUAGE_OF_SUFFIX, *_ARCHIVES)
+    return match is not None and bool(match[2] or not match[1].lower().endswith(suffixes))
+
+
+def _missing(reference: str, path: Path) -> str:
+    try:
+        neighbours = [entry.name for entry in islice(path.parent.iterdir(), 2000)]
+    except OSError:
+        neighbours = []
+    if reference.lower() in HOUSE_BOTS:
+        hint = f' Did you mean "house:{reference.lower()}"?'
+    else:
+        hint = suggestion(path.name[:60], neighbours)
+    return (
+        f"the bot {shown(reference)} is not there.{hint} A bot is house:NAME, a path from"
+        " this file's folder, or a submitted OWNER/NAME@VERSION."
+    )
+
+
+def _is_bot(path: Path) -> bool:
+    """A glob such as `bots/*` also finds notes, word lists and caches."""
+    try:
+        if path.is_dir():
+            has_manifest = any(file.name.lower() == "bot.toml" for file in path.iterdir())
+            return has_manifest or bool(main_candidates(path))
+        return path.is_file() and bool(path.name.lower().endswith(_ARCHIVES) or language_of(path))
+    except OSError:
+        # Packing it will say what is wrong, where leaving it out would say nothing.
+        return True
+
+
+def _expanded(document: Document, pattern: BotEntry, taken: set[str]) -> Iterator[BotEntry]:
+    folder = document.folder or Path()
+    found = glob.iglob(pattern.reference, root_dir=folder, recursive=True)
+    bots = (match for match in found if _is_bot(folder / match))
+    matches = sorted(islice(bots, limit("tournament_bots") + 1))
+    if not matches:
+        raise document.error(pattern.key, f"{shown(pattern.reference)} matches no bot.")
+    if len(matches) > limit("tournament_bots"):
+        raise _too_many(document, pattern.key)
+    for match in matches:
+        if (real := os.path.realpath(folder / match)) not in taken:
+            taken.add(real)
+            yield BotEntry("", match, _absolute(folder / match), pattern.key)
+
+
+def _mended(name: str, room: int = 0) -> str:
+    """A file's name was not chosen as a bot's, so it is mended rather than refused."""
+    visible = re.sub(r"[\n\t\ufffd]", "-", printable(name)).strip()
+    return clean_name(visible[: limit("name_characters") - room] or "bot", "a bot's name")
+
+
+def _name_choices(path: Path) -> list[str]:
+    """From the best name to the one least likely to clash."""
+    folder = path if path.is_dir() else path.parent
+    stem = path.name.removesuffix(".tar.gz") if path.name.endswith(".tar.gz") else path.stem
+    if folder == path:
+        try:
+            stem = read_manifest(path, path.name, "").name
+        except (InputError, OSError):
+            # Packing it will report this.
+            stem = path.name
+    return [_mended(name) for name in (stem, folder.name, f"{path.parent.name}-{path.name}")]
+
+
+def _named(document: Document, entries: list[BotEntry]) -> list[BotEntry]:
+    used: set[str] = set()
+    for entry in entries:
+        if entry.name in used:
+            raise document.error(entry.key, f"two bots are named {shown(entry.name)}. Rename one.")
+        if entry.name:
+            used.add(entry.name)
+
+    paths = dict.fromkeys(entry.path for entry in entries if entry.path and not entry.name)
+    unnamed = {path: _name_choices(path) for path in paths}
+    names: dict[Path, str] = {}
+    for level in range(3):
+        wanted = Counter(choices[level] for choices in unnamed.values())
+        for path, choices in list(unnamed.items()):
+            if level == 2 or (wanted[choices[level]] == 1 and choices[level] not in used):
+                names[path] = unnamed.pop(path)[level]
+                used.add(names[path])
+
+    # What still clashes, such as a file that is listed twice, is numbered.
+    given_out = {entry.name for entry in entries}
+    named = []
+    for entry in entries:
+        if entry.path and not entry.name:
+            name = names[entry.path]
+            if name in given_out:
+                numbered = (f"{_mended(names[entry.path], room=5)}-{n}" for n in count(2))
+                name = next(name for name in numbered if name not in used)
+            used.add(name)
+            given_out.add(name)
+            entry = structs.replace(entry, name=name)
+        named.append(entry)
+    return named
