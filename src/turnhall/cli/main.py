@@ -18,6 +18,8 @@ COMMANDS = {
     "bot new": ("turnhall.cli.bot_new:bot_new", "Start a bot from a working one."),
     "bot check": ("turnhall.cli.bot_check:bot_check", "Build a bot and try it in short games."),
     "demo": ("turnhall.cli.demo:demo", "Play house bots in both games; show the leaderboards."),
+    "verify": ("turnhall.cli.verify:verify", "Referee game sheets, records and GCG files."),
+    "analyse": ("turnhall.cli.analyse:analyse", "Show what each move lost against the best one."),
     "rate": ("turnhall.cli.rate:rate", "Rate the players in a CSV table of results."),
 }
 

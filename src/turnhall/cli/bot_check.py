@@ -1,0 +1,81 @@
+"""`turnhall bot check`: build a bot, and try it as a hall would."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from turnhall.bots.bundle import pack
+from turnhall.bots.manifest import Manifest
+from turnhall.cli.local_bots import (
+    BankOption,
+    IncrementOption,
+    MoveTimeOption,
+    clock_of,
+    local_program,
+    open_sandbox,
+)
+from turnhall.cli.options import JsonFlag, NoSandboxFlag, RuleOptions
+from turnhall.cli.output import print_json
+from turnhall.errors import CheckFailed, InputError
+from turnhall.games.protocol import Ruleset
+from turnhall.games.registry import GAMES
+from turnhall.games.rulesets import load_ruleset, parse_rule_options
+from turnhall.names import printable
+from turnhall_workers.builds import BuildFailed, CheckReport, check_bot
+
+
+def bot_check(
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
+    ],
+    game: Annotated[
+        str | None,
+        Option("--game", metavar="GAME", help="Check only this ruleset. Default: the bot's games."),
+    ] = None,
+    rule: RuleOptions = None,
+    move_time_ms: MoveTimeOption = None,
+    bank_ms: BankOption = 0,
+    increment_ms: IncrementOption = 0,
+    no_sandbox: NoSandboxFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Build a bot, play short games with it, and say what is wrong. Exits with 1 if it fails."""
+    clock = clock_of(move_time_ms, bank_ms, increment_ms)
+    bundle = pack(path)
+    manifest = bundle.manifest
+    rulesets = _chosen_rulesets(manifest, game, rule)
+    games = [ruleset.game for ruleset in rulesets] or manifest.games
+    sandbox = open_sandbox(no_sandbox)
+    try:
+        program = local_program(bundle, sandbox)
+    except BuildFailed as failure:
+        report = CheckReport(False, (), failure.output)
+    else:
+        report = check_bot(program, games, sandbox, rulesets=rulesets, clock=clock)
+    if as_json:
+        print_json(
+            {
+                "name": manifest.name,
+                "language": manifest.language,
+                "hash": bundle.hash,
+                "sandboxed": sandbox.available,
+                "passed": report.passed,
+                "games": report.games,
+                "text": report.text,
+            }
+        )
+    else:
+        print(printable(report.text))
+    if not report.passed:
+        raise Exit(CheckFailed.exit_status)
+
+
+def _chosen_rulesets(manifest: Manifest, game: str | None, rule: list[str] | None) -> list[Ruleset]:
+    if game is None and not rule:
+        return []
+    if game is None and len(manifest.games) != 1:
+        raise InputError("--rule changes the rules of one game. Say which with --game.")
+    game = manifest.games[0] if game is None else game
+    name = GAMES[game][0] if game in GAMES else game
+    return [load_ruleset(name, parse_rule_options(rule), Path())]

@@ -1,0 +1,139 @@
+"""Tries a bot in short games, and says in plain words what is wrong with it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from turnhall.bots.clock import Clock
+from turnhall.games.protocol import Json, Ruleset
+from turnhall.games.registry import GAMES
+from turnhall.games.rulesets import load_ruleset
+from turnhall.names import printable
+from turnhall_workers.builds.advice import advice
+from turnhall_workers.builds.trial import Trial, play_trial
+from turnhall_workers.play import BotPool, PlayedMove
+from turnhall_workers.play.match import RESIGN
+from turnhall_workers.sandbox import Program, Sandbox
+
+DEFAULT_CLOCK = Clock(move_time_ms=1000)
+
+# Common house rules. A bot may be meant only for the standard ones, so failing these is a note.
+_VARIANTS: dict[str, Json] = {"dots": {"size": "3x4"}, "words": {"checking": "challenge"}}
+_CLOSE_TO_THE_CLOCK = 0.9
+_NAME_A_GAME = (
+    'It names no game, so each was tried. To name one, put games = ["dots"] in bot.toml, or '
+    "turnhall: games = dots in a comment."
+)
+
+
+class CheckReport(Struct, frozen=True):
+    passed: bool
+    games: tuple[str, ...]
+    """The games that it played without a fault."""
+    text: str
+
+
+class _Verdict(NamedTuple):
+    ruleset: str
+    passed: bool
+    has_moved: bool
+    text: str
+
+
+def forfeit_text(name: str, number: int, forfeit: PlayedMove) -> str:
+    return f"{name} forfeits at move {number} ({forfeit.forfeit}): {forfeit.detail}"
+
+
+def check_bot(
+    program: Program,
+    games: Sequence[str],
+    sandbox: Sandbox,
+    tick: Callable[[], None] = lambda: None,
+    *,
+    rulesets: Sequence[Ruleset] = (),
+    clock: Clock = DEFAULT_CLOCK,
+) -> CheckReport:
+    """It must play all of `games` (registry names), or with none given, at least one game.
+
+    A game is played by its first built-in ruleset, unless one of `rulesets` is for it.
+    A fault of this machine's is raised, never reported as the bot's.
+    """
+    given = {ruleset.game: ruleset for ruleset in rulesets}
+    verdicts = {}
+    for game in games or GAMES:
+        with BotPool(sandbox) as pool:
+            verdicts[game] = _Examiner(program, clock, pool, tick).examine(game, given.get(game))
+    played = tuple(game for game, verdict in verdicts.items() if verdict.passed)
+    passed = len(played) == len(verdicts) if games else bool(played)
+    rulesets_by_text: dict[str, list[str]] = {}
+    for verdict in verdicts.values():
+        text = "it doesn't play this game." if passed and not verdict.has_moved else verdict.text
+        rulesets_by_text.setdefault(text, []).append(verdict.ruleset)
+    lines = [
+        f"{' and '.join(names)}: {text}".replace("\n", "\n  ")
+        for text, names in rulesets_by_text.items()
+    ]
+    if not games and not passed and len(lines) > 1:
+        lines.append(_NAME_A_GAME)
+    lines.append(f"{program.name} {'passes' if passed else 'fails'} the check.")
+    return CheckReport(passed, played, printable("\n".join(lines)))
+
+
+class _Examiner(NamedTuple):
+    program: Program
+    clock: Clock
+    pool: BotPool
+    tick: Callable[[], None]
+
+    def examine(self, game: str, given: Ruleset | None) -> _Verdict:
+        """A match in each seat and then one by a variant, all through one process."""
+        ruleset = given or load_ruleset(GAMES[game][0], {}, None)
+        trials = []
+        for seat in (0, 1):
+            trials.append(trial := self._play(ruleset, seat))
+            if trial.forfeit:
+                lines = [
+                    "failed in its second game, in seat 1, with the process that played the first."
+                    if seat
+                    else "failed.",
+                    forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
+                    f"To mend it: {advice(trial.forfeit.forfeit, trial.log)}",
+                ]
+                return _Verdict(ruleset.name, False, bool(trials[0].moves), "\n".join(lines))
+        moves = [move for trial in trials for move in trial.moves]
+        slowest_ms = max((move.time_ms for move in moves), default=0)
+        notes = list(self._notes(trials, slowest_ms))
+        if given is None and game in _VARIANTS:
+            notes += self._variant_notes(game)
+        summary = (
+            f"passed. {len(moves)} moves in {len(trials)} games against house:random; "
+            f"the slowest took {slowest_ms} ms."
+        )
+        return _Verdict(ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
+
+    def _play(self, ruleset: Ruleset, seat: int) -> Trial:
+        return play_trial(self.program, ruleset, seat, self.clock, self.pool, self.tick)
+
+    def _notes(self, trials: list[Trial], slowest_ms: int) -> Iterator[str]:
+        if any(trial.starts > 1 for trial in trials):
+            yield (
+                "It had to be started again for its second game. It will play far faster if it "
+                'keeps reading after "end", and answers every "start".'
+            )
+        if 0 < self.clock.move_time_ms * _CLOSE_TO_THE_CLOCK < slowest_ms:
+            yield (
+                f"That is close to the limit of {self.clock.move_time_ms} ms. "
+                "Keep a margin for a busier machine."
+            )
+        if withdrawn := sum(trial.withdrawn for trial in trials):
+            yield f"{withdrawn} of its moves were withdrawn, and each lost its turn."
+        if any(move.move == RESIGN for trial in trials for move in trial.moves):
+            yield "It resigned, which loses the game."
+
+    def _variant_notes(self, game: str) -> Iterator[str]:
+        trial = self._play(load_ruleset(GAMES[game][0], _VARIANTS[game], None), 1)
+        if trial.forfeit:
+            rules = " ".join(f"--rule {key}={value}" for key, value in _VARIANTS[game].items())
+            forfeit = forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit)
+            yield f"With {rules}, which an organizer may choose, {forfeit}"

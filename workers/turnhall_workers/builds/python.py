@@ -1,0 +1,74 @@
+"""Our own interpreter and libraries, as a bot is given them.
+
+A bot gets the real interpreter with our libraries on its path, not the virtual environment, whose
+links may lead through any number of private folders.
+"""
+
+import os
+import site
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from turnhall.games.registry import GAMES
+
+_PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
+_SLOW_TO_COMPILE = ("numpy", "turnhall.sdk", *(f"turnhall.games.{game}.game" for game in GAMES))
+
+
+def interpreter() -> Path:
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def is_ours(word: str) -> bool:
+    """Whether a command's first word names this interpreter by a path that bots can't see."""
+    path = Path(word)
+    return path.parent == Path(sys.executable).parent and path.name.startswith("python")
+
+
+@cache
+def libraries() -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+    """The folders to import from, and the folders that a bot must see for that.
+
+    They differ in an editable install, where a bot sees our package and not the checkout.
+    """
+    installed = [
+        Path(folder).resolve() for folder in site.getsitepackages() if os.path.isdir(folder)
+    ]
+    packages = [
+        Path(spec.origin).parent.resolve()
+        for spec in map(find_spec, _PROMISED_PACKAGES)
+        if spec and spec.origin
+    ]
+    search_path = dict.fromkeys([*(package.parent for package in packages), *installed])
+    elsewhere = [package for package in packages if package.parent not in installed]
+    # NumPy's wheel keeps its BLAS beside the package.
+    beside = [package.with_suffix(".libs") for package in elsewhere]
+    return tuple(search_path), (*installed, *elsewhere, *filter(Path.is_dir, beside))
+
+
+def environment(*first: Path) -> dict[str, str]:
+    """`first` are folders to import from before ours."""
+    return {
+        "PYTHONPATH": os.pathsep.join(map(str, (*first, *libraries()[0]))),
+        # The order of a set of strings would otherwise differ from one process to the next.
+        "PYTHONHASHSEED": "0",
+        "PYTHONNOUSERSITE": "1",
+    }
+
+
+@cache
+def compile_libraries() -> None:
+    """A bot can't save bytecode: where the installer made none, each start would compile anew."""
+    for spec in map(find_spec, _SLOW_TO_COMPILE):
+        if not (spec and spec.origin and spec.cached) or os.path.exists(spec.cached):
+            continue
+        if os.access(Path(spec.origin).parent, os.W_OK):
+            subprocess.run(
+                [interpreter(), "-P", "-c", f"import {spec.name}"],
+                env=environment() | {"OPENBLAS_NUM_THREADS": "1"},
+                capture_output=True,
+                check=False,
+            )

@@ -1,0 +1,102 @@
+"""Finds this machine's compilers and interpreters, and says what a bot must see to use them."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from turnhall.bots.sources import first_bytes
+from turnhall.folders import cache_folder
+from turnhall_workers.builds import python
+from turnhall_workers.builds.errors import MissingTool
+from turnhall_workers.builds.languages import COMES_WITH, TOOLS
+
+# An installation's prefix can be a home folder or ~/.local, so only these parts of it are shown.
+_RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu")
+_VERSION_MANAGERS = ("rustup", "mise", "volta-shim", "snap")
+_ASKING_SECONDS = 30
+
+
+def find_tool(tool: str) -> Path | None:
+    """The real program, behind any links and version managers."""
+    return python.interpreter() if tool == "python" else _find(tool, os.environ.get("PATH", ""))
+
+
+@cache
+def _find(tool: str, search_path: str) -> Path | None:
+    if tool in COMES_WITH:
+        partner = _find(COMES_WITH[tool], search_path)
+        if partner and partner.with_name(tool).is_file():
+            return partner.with_name(tool)
+    for name in TOOLS[tool].names:
+        if found := shutil.which(name, path=search_path):
+            real = Path(found).resolve()
+            is_stand_in = real.name in _VERSION_MANAGERS or first_bytes(real, 2) == b"#!"
+            return _ask_where(found, tool) if is_stand_in and TOOLS[tool].where else real
+    return None
+
+
+def _ask_where(stand_in: str, tool: str) -> Path | None:
+    try:
+        # Asked from /, since a project's own settings could pick or download another version.
+        answer = subprocess.run(
+            [stand_in, *TOOLS[tool].where],
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_ASKING_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    named = re.search(rb"^(?:\s*java\.home = )?(/.*)$", answer.stdout + answer.stderr, re.MULTILINE)
+    if named is None:
+        return None
+    place = Path(os.fsdecode(named[1]))
+    return next((path.resolve() for path in (place, place / "bin" / tool) if path.is_file()), None)
+
+
+class Toolbox:
+    """The tools of one command: all of `needed`, and those of `offered` that are installed."""
+
+    def __init__(self, needed: Iterable[str], offered: Iterable[str] = ()) -> None:
+        self.programs = {tool: path for tool in offered if (path := find_tool(tool))}
+        for tool in needed:
+            path = find_tool(tool)
+            if path is None:
+                raise MissingTool(
+                    f"This bot needs {tool}, which this machine lacks. "
+                    f"Install {TOOLS[tool].install}."
+                )
+            self.programs[tool] = path
+
+    def runtime(self) -> tuple[Path, ...]:
+        prefixes = [path.parent.parent for path in self.programs.values()]
+        folders = list(self.programs.values())
+        if "python" in self.programs:
+            prefixes.append(Path(sys.base_prefix).resolve())
+            folders += python.libraries()[1]
+        for prefix in dict.fromkeys(prefixes):
+            folders += (folder for part in _RUNTIME_PARTS for folder in prefix.glob(part))
+        return tuple(folders)
+
+    def links(self) -> Path:
+        """A folder for the front of PATH, so that `python` in a script or a Makefile is ours."""
+        programs = dict(self.programs)
+        if "python" in programs:
+            for name in ("python3", f"python3.{sys.version_info.minor}"):
+                programs[name] = programs["python"]
+        digest = hashlib.sha256(repr(sorted(programs.items())).encode()).hexdigest()
+        folder = cache_folder() / "tools" / digest[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o755)
+        for name, path in programs.items():
+            with suppress(FileExistsError):
+                (folder / name).symlink_to(path)
+        return folder
