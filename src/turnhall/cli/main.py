@@ -17,6 +17,7 @@ from turnhall.errors import TurnhallError
 COMMANDS = {
     "bot new": ("turnhall.cli.bot_new:bot_new", "Start a bot from a working one."),
     "bot check": ("turnhall.cli.bot_check:bot_check", "Build a bot and try it in short games."),
+    "play": ("turnhall.cli.play:play", "Play one game in the terminal, against a bot or a person."),
     "demo": ("turnhall.cli.demo:demo", "Play house bots in both games; show the leaderboards."),
     "verify": ("turnhall.cli.verify:verify", "Referee game sheets, records and GCG files."),
     "analyse": ("turnhall.cli.analyse:analyse", "Show what each move lost against the best one."),
