@@ -7,7 +7,7 @@ from turnhall.errors import InputError
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _CAUSES = (
-    (r"""^[^"'#]*(["'][^"']*)?[“”„«»‘’][^"]*$""", 'it has curly quotes. Use straight ones: ".'),
+    (r'^(?>"[^"]*"|[^#“”„«»‘’])*+[“”„«»‘’]', 'it has curly quotes. Use straight ones: ".'),
     (r"[\u00a0\u2007\u202f\u200b\u3000]", "it has a non-breaking or invisible space. Retype it."),
     (
         r'"[^"]*\\[^"]*"',

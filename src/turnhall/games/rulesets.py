@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ Fetch = Callable[[str], Path]
 """Gives a local file from the SHA-256 of its bytes."""
 
 _MOST_FILES = 8
+_KEYWORD = re.compile(r"[A-Za-z -]{1,40}")
 _LIST_OPTIONS = ("lexicon", "words", "add_words", "drop_words")
 # Two ways to give one thing, so the later replaces the earlier.
 _RIVALS = {"lexicon": "words", "words": "lexicon"}
@@ -136,7 +138,7 @@ def _build(base: str, layers: list[_Layer]) -> Ruleset:
     for layer in layers:
         for key in layer.options:
             options.pop(_RIVALS.get(key, ""), None)
-        options |= {key: _located(key, value, layer.folder) for key, value in layer.options.items()}
+        options |= {key: _tidied(key, value, layer.folder) for key, value in layer.options.items()}
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
         ruleset = game_named(BUILT_IN_RULESETS[base]).load(base, options, base, folder)
@@ -154,12 +156,15 @@ def _is_path(key: str, value: object) -> bool:
     return key in _LIST_OPTIONS and isinstance(value, str) and any(c in value for c in "./\\")
 
 
-def _located(key: str, value: Any, folder: Path | None) -> Any:
-    """Tie a path to the folder of the file that names it, since layers have different folders."""
-    if folder is None or key not in _LIST_OPTIONS or not isinstance(value, str):
+def _tidied(key: str, value: Any, folder: Path | None) -> Any:
+    """Put a keyword in lower case, and tie a path to its own layer's folder."""
+    if not isinstance(value, str):
         return value
-    path = folder / os.path.expanduser(value.replace("\\", "/").replace("\0", ""))
-    return str(path.absolute()) if _is_path(key, value) or os.path.isfile(path) else value
+    if folder is not None and key in _LIST_OPTIONS:
+        path = folder / os.path.expanduser(value.replace("\\", "/").replace("\0", ""))
+        if _is_path(key, value) or os.path.isfile(path):
+            return str(path.absolute())
+    return value.strip().lower() if _KEYWORD.fullmatch(value) else value
 
 
 def _placed(error: OptionError, layers: list[_Layer]) -> InputError:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from turnhall.errors import CheckFailed, InputError
 from turnhall.games.protocol import Deal, Json, Refusal, Ruleset, Ruling, State
 from turnhall.games.rulesets import Fetch, thaw_ruleset
-from turnhall.records.sheet_writer import files_beside, write_sheet
+from turnhall.records.lexicons import files_beside
+from turnhall.records.sheet_writer import write_sheet
 
 __all__ = [
     "RECORD_FORMAT",

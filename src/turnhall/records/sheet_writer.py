@@ -1,25 +1,16 @@
 """Writes a game as a sheet that needs nothing but the files beside it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import tomli_w
 
 from turnhall.games.protocol import Ruleset
 from turnhall.games.registry import BUILT_IN_RULESETS, GAMES
+from turnhall.records.lexicons import lexicon_option
 
 _MOVES_ON_A_LINE = 8
-
-
-def file_name_beside(file_hash: str) -> str:
-    return f"lexicon-{file_hash}.txt"
-
-
-def files_beside(ruleset: Ruleset) -> Mapping[str, Path]:
-    """What must be copied next to this ruleset's sheets and records, by file name."""
-    return {file_name_beside(file_hash): path for file_hash, path in ruleset.files().items()}
 
 
 def write_sheet(
@@ -58,4 +49,8 @@ def _ruleset_text(ruleset: Ruleset) -> tuple[str, str]:
     base = ruleset.name.partition(" ")[0]
     if BUILT_IN_RULESETS.get(base) != ruleset.game:
         base = GAMES[ruleset.game][0]
-    return tomli_w.dumps({"game": base}), "\n" + tomli_w.dumps({"rules": ruleset.options()})
+    head, rules = {"game": base}, ruleset.options()
+    if lexicon_hash := rules.pop("lexicon_hash", None):
+        head["lexicon_hash"] = lexicon_hash
+        rules["lexicon"] = lexicon_option(lexicon_hash)
+    return tomli_w.dumps(head), "\n" + tomli_w.dumps({"rules": rules})

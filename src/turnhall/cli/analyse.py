@@ -1,0 +1,42 @@
+"""`turnhall analyse`: what each move lost against the best one."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from turnhall.cli.options import JsonFlag, RuleOptions
+from turnhall.cli.output import notice, print_json
+from turnhall.cli.verify import GameOption, LexiconOption
+from turnhall.errors import CheckFailed
+from turnhall.games.rulesets import parse_rule_options
+from turnhall.names import printable
+from turnhall.records.analysis import analyse_replayed, analysis_json, analysis_lines
+from turnhall.records.game_files import Overrides, replay_file
+from turnhall.records.verdict import summary
+
+
+def analyse(
+    file: Annotated[Path, Argument(metavar="FILE", readable=False)],
+    as_json: JsonFlag = False,
+    game: GameOption = None,
+    rule: RuleOptions = None,
+    lexicon: LexiconOption = None,
+) -> None:
+    """Set each move of a sheet, record or GCG file against the best one.
+
+    In Dots a value is the mover's final margin under perfect play. In the word game it is a
+    placement's points. An estimate is marked as one.
+    """
+    replayed = replay_file(file, Overrides(game, parse_rule_options(rule), lexicon))
+    verdict = replayed.verdict
+    if verdict.error:
+        raise CheckFailed(f"{file}: {summary(verdict)}")
+    for text in verdict.notices:
+        notice(f"{file}: {text}")
+    moves = analyse_replayed(replayed)
+    if as_json:
+        print_json({"file": str(file), **analysis_json(verdict, moves)})
+        return
+    for line in (*analysis_lines(verdict, moves), f"{file}: {summary(verdict)}"):
+        print(printable(line).replace("\n", " "))

@@ -1,0 +1,73 @@
+"""`turnhall verify`: referee sheets, records and GCG files."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from turnhall.cli.options import JsonFlag, RuleOptions
+from turnhall.cli.output import notice, print_json
+from turnhall.errors import CheckFailed, InputError
+from turnhall.games.rulesets import parse_rule_options
+from turnhall.names import printable
+from turnhall.records.game_files import Overrides, verify_file
+from turnhall.records.verdict import Fault, Verdict, move_lines, summary, verdict_json
+
+GameOption = Annotated[
+    str | None,
+    Option(
+        "--game",
+        metavar="GAME",
+        help="A built-in ruleset or a ruleset file. Default: a sheet's own; classic for GCG.",
+    ),
+]
+LexiconOption = Annotated[
+    str | None,
+    Option(metavar="FILE", help="A word list, or en or ru-nouns. GCG is looked up only with this."),
+]
+
+
+def verify(
+    files: Annotated[list[Path], Argument(metavar="FILE...", readable=False)],
+    as_json: JsonFlag = False,
+    game: GameOption = None,
+    rule: RuleOptions = None,
+    lexicon: LexiconOption = None,
+) -> None:
+    """Referee game sheets (.toml), exported records (.json) and GCG files (.gcg).
+
+    One file is explained move by move; several get a line each. The exit status is 1 if a game
+    breaks the rules or is scored wrongly, and 2 if a file can't be read.
+    """
+    overrides = Overrides(game, parse_rule_options(rule), lexicon)
+    status = 0
+    for path in files:
+        try:
+            verdict = verify_file(path, overrides)
+        except InputError as error:
+            status = error.exit_status
+            notice(str(error))
+            if as_json:
+                print_json({"file": str(path), **_unreadable_json(error)})
+            continue
+        if verdict.error:
+            status = max(status, CheckFailed.exit_status)
+        if as_json:
+            print_json({"file": str(path), **verdict_json(verdict)})
+        else:
+            _print_verdict(path, verdict, in_full=len(files) == 1)
+    raise Exit(status)
+
+
+def _unreadable_json(error: InputError) -> dict[str, object]:
+    fault = Fault(None, "UNREADABLE", "", str(error))
+    return verdict_json(Verdict(game="", players=(), rulings=[], scores=(), error=fault))
+
+
+def _print_verdict(path: Path, verdict: Verdict, in_full: bool) -> None:
+    lines = list(move_lines(verdict)) if in_full else []
+    lines.append(f"{path}: {summary(verdict)}")
+    if verdict.skipped:
+        lines.append(f"  Skipped: {', '.join(verdict.skipped)}.")
+    lines += [f"  Note: {text}" for text in verdict.notices]
+    print("\n".join(printable(line).replace("\n", " ") for line in lines), flush=True)

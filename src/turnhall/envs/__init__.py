@@ -1,0 +1,1 @@
+"""Environments for training bots. They need the extra: `pip install turnhall[pettingzoo]`."""

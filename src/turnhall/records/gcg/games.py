@@ -1,0 +1,83 @@
+"""A GCG file's verdict, and its positions for analysis."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from turnhall.errors import InputError
+from turnhall.games.protocol import Deal, Json, Refusal, State
+from turnhall.games.registry import GAMES
+from turnhall.games.rulesets import load_ruleset
+from turnhall.games.words.game import GAME
+from turnhall.games.words.layout import EMPTY
+from turnhall.games.words.ruleset import WordsRuleset
+from turnhall.records.gcg.reader import Event, parse_gcg
+from turnhall.records.gcg.referee import GcgReferee
+from turnhall.records.verdict import Replayed, Verdict
+
+
+def verify_gcg(text: str, where: str, game: str | None, rules: Json) -> Verdict:
+    """Words are looked up only if `rules` names a lexicon."""
+    parsed = parse_gcg(text, where)
+    ruleset = _ruleset(game, rules, needs_lexicon=_looks_up(rules))
+    missing = ruleset.missing if _looks_up(rules) else None
+    return GcgReferee(parsed, ruleset.rules, missing).verdict(ruleset.name)
+
+
+def replay_gcg(text: str, where: str, game: str | None, rules: Json) -> Replayed:
+    parsed = parse_gcg(text, where)
+    ruleset = _ruleset(game, rules, needs_lexicon=True)
+    referee = GcgReferee(parsed, ruleset.rules, None)
+    verdict = referee.verdict(ruleset.name)
+    # A word that stood in the game keeps its points, whatever our lexicon thinks of it.
+    lenient = WordsRuleset(
+        ruleset.name, replace(ruleset.rules, checking="challenge"), ruleset.lexicon
+    )
+    turns = zip(parsed.events, referee.boards, verdict.rulings, strict=False)
+    states = [
+        _position(lenient, len(parsed.players), event, board, ruling.move)
+        for event, board, ruling in turns
+    ]
+    return Replayed(verdict, lenient, states)
+
+
+def _looks_up(rules: Json) -> bool:
+    return "lexicon" in rules or "words" in rules
+
+
+def _ruleset(game: str | None, rules: Json, needs_lexicon: bool) -> WordsRuleset:
+    base = (game or "classic").lower()
+    if base in GAMES["words"] and not needs_lexicon:
+        return GAME.load_without_lexicon(base, rules, base)
+    ruleset = load_ruleset(game or base, rules, Path())
+    if not isinstance(ruleset, WordsRuleset):
+        raise InputError(f"GCG records the word game, not {ruleset.name}. Leave out --game.")
+    return ruleset
+
+
+def _position(
+    ruleset: WordsRuleset, seats: int, event: Event, board: str, move: str
+) -> State | None:
+    """The position before a turn, if the file gives the whole rack."""
+    rules = ruleset.rules
+    rack = rules.tiles.fold(event.rack)
+    off_the_board = len(rules.tiles.full_bag) - len(board) + board.count(EMPTY)
+    bag = max(0, off_the_board - seats * rules.rack_size)
+    is_whole = len(rack) == rules.rack_size or (rack and not bag)
+    if event.kind not in ("placement", "pass", "exchange") or not is_whole:
+        return None
+    if len(rack) > rules.rack_size or not set(rack) <= rules.tiles.copies.keys():
+        return None
+    view = ruleset.start(seats, Deal()).view(event.seat)
+    view |= {"board": rules.layout.split(board), "rack": rules.tiles.in_order(rack), "bag": bag}
+    view["blanks"] = [
+        {"square": name, "seat": (event.seat + 1) % seats}
+        for name, tile in zip(rules.layout.names, board, strict=True)
+        if tile.islower()
+    ]
+    state = ruleset.restore(event.seat, (0,) * seats, view)
+    try:
+        state.play(event.seat, move)
+    except Refusal:
+        return None
+    return state

@@ -1,0 +1,45 @@
+"""Referees a game sheet: one game, as a person types it from paper."""
+
+from turnhall.errors import InputError
+from turnhall.files.document import Document
+from turnhall.games.protocol import Deal, Json
+from turnhall.games.rulesets import ruleset_in
+from turnhall.names import clean_name
+from turnhall.records.verdict import Replayed, referee_moves
+
+_KEYS = ("game", "players", "draws", "moves", "lexicon_hash", "rules")
+
+
+def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed:
+    """`game` and `rules` come from the command line, and override the sheet's own."""
+    document.check_keys(document.data, _KEYS)
+    for key in ("game", "players", "draws", "moves"):
+        if key in document.table("rules", {}):
+            raise document.error(f"rules.{key}", f'"{key}" belongs above the [rules] line.')
+    players = _players(document)
+    moves = document.texts("moves")
+    ruleset = ruleset_in(document, game, rules)
+    if "lexicon_hash" in document.data:
+        named, actual = document.text("lexicon_hash"), ruleset.options().get("lexicon_hash")
+        if named.strip().lower() != actual:
+            raise document.error(
+                "lexicon_hash",
+                f"lexicon_hash doesn't match the lexicon in use ({actual or 'there is none'}). "
+                "Give the word list that the game was played with, with --lexicon.",
+            )
+    draws = document.text("draws") if "draws" in document.data else None
+    if draws is not None and not ruleset.hides:
+        raise document.error("draws", f"{ruleset.name} has no tiles to draw. Remove this key.")
+    key = "draws" if len(players) in ruleset.seat_counts else "players"
+    try:
+        return referee_moves(ruleset, players, Deal(draws=draws), [(None, move) for move in moves])
+    except InputError as error:
+        raise document.error(key, str(error)) from None
+
+
+def _players(document: Document) -> list[str]:
+    names = document.texts("players")
+    try:
+        return [clean_name(name, "a player's name") for name in names]
+    except InputError as error:
+        raise document.error("players", str(error)) from None
