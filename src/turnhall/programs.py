@@ -12,7 +12,6 @@ from pathlib import Path
 from turnhall import folders
 from turnhall.errors import Unreachable
 
-_CHANNEL = "conda-forge"
 _FETCH_SECONDS = 300
 # Written last, so that an interrupted fetch is never taken for a whole one.
 _COMPLETE = ".complete"
@@ -52,15 +51,20 @@ def fetch_program(names: Sequence[str], conda_package: str, lack: str) -> Path:
         with open(prefix.with_name(f"{conda_package}.lock"), "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not _fetched(names, conda_package):
-                _notices.warning(f"{problem}: fetching it from {_CHANNEL} into {prefix}.")
+                _notices.warning(f"{problem}: fetching it from {_channel()} into {prefix}.")
                 _install_in_child(conda_package, prefix, lock.fileno())
     except (OSError, Unreachable) as error:
         raise Unreachable(
-            f"{problem}, and fetching it from {_CHANNEL} failed ({error}). {advice}"
+            f"{problem}, and fetching it from {_channel()} failed ({error}). {advice}"
         ) from error
     if found := _fetched(names, conda_package):
         return found
-    raise Unreachable(f"{problem}, and {_CHANNEL}'s {conda_package} doesn't hold it. {advice}")
+    raise Unreachable(f"{problem}, and {_channel()}'s {conda_package} doesn't hold it. {advice}")
+
+
+def _channel() -> str:
+    """A site with no way out names its own mirror."""
+    return os.environ.get("TURNHALL_CONDA_CHANNEL") or "conda-forge"
 
 
 def _prefix(conda_package: str) -> Path:
@@ -103,7 +107,7 @@ async def _install(conda_package: str, prefix: Path) -> None:
 
     downloads = prefix.parent / "downloads"
     records = await rattler.solve(
-        [_CHANNEL],
+        [_channel()],
         [conda_package],
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),

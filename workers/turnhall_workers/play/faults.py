@@ -35,8 +35,11 @@ def explained(fault: Forfeit, pipes: Pipes, awaited: str, time_ms: int) -> Forfe
 
 
 def _timeout_hint(pipes: Pipes) -> str:
-    if pipes.unread:
-        return f"It printed {quoted(pipes.unread)} with no line break after it."
+    unread = pipes.unread.lstrip()
+    if b"\n" in unread:
+        return "It answered just too late."
+    if unread:
+        return f"It printed {quoted(unread)} with no line break after it."
     if pipes.unsent:
         return "It isn't reading its input."
     if not pipes.has_printed:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from time import monotonic
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
-from turnhall.limits import KB, limit
+from turnhall.limits import KB, MB, limit
 from turnhall_workers.play.seats import Forfeit, RunnerStalled, Seat, Table
 from turnhall_workers.sandbox import Process
 from turnhall_workers.sandbox.chain import without_java_notice
@@ -25,6 +25,9 @@ _LATE_SECONDS = 0.02
 # And by more than this, the whole machine may have stood still, the bot included.
 _STALL_SECONDS = 0.5
 _MOST_STALLS = 10
+# Memory is next looked at when the bot could first have used up what it has to spare.
+_FASTEST_GROWTH_BYTES_A_SECOND = 3000 * MB
+_SLOWEST_SAMPLE_SECONDS = 0.2
 _LAST_WORDS_MS = 5
 _PATIENCE = 2
 _EXIT_SECONDS = 1.0
@@ -218,10 +221,12 @@ class Pipes:
 
     def _sample(self, used_ms: int) -> None:
         process = self.process
-        if process.over_memory():
+        spare_bytes = process.spare_bytes()
+        if spare_bytes < 0:
             fact = f"it used more than {process.limits.memory_mb} MB of memory."
             raise Forfeit(MEMORY, fact, used_ms)
-        self._sample_due = monotonic() + process.sample_seconds
+        safe_seconds = min(spare_bytes / _FASTEST_GROWTH_BYTES_A_SECOND, _SLOWEST_SAMPLE_SECONDS)
+        self._sample_due = monotonic() + max(safe_seconds, process.sample_seconds)
 
     def _ended(self, used_ms: int, table: Table) -> Exception:
         """Its output has closed. Say how it ended, unless that was our doing."""

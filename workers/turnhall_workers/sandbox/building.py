@@ -86,7 +86,7 @@ class Build:
                 raise _PastLimit(f"it ran for more than {seconds:g} s")
             if now - sampled_at >= _POLL_MS / 1000:
                 sampled_at = now
-                if process.over_memory():
+                if process.spare_bytes() < 0:
                     raise _PastLimit(f"it used more than {process.limits.memory_mb} MB of memory")
                 self._check_room()
                 tick()

@@ -38,7 +38,7 @@ def plan_mounts(
 ) -> list[Mount]:
     """Return the mounts in the order to make them: outer ones first."""
     secrets = {path.resolve() for path in private if path.is_dir()}
-    unwanted = (Path.home(), *map(Path, _NOT_RUNTIME), *_checkout())
+    unwanted = (*map(Path, _NOT_RUNTIME), *_checkout())
     hidden = secrets | {path.resolve() for path in unwanted if os.path.isdir(path)}
 
     mounts = _runtime_mounts([*_system_paths(), *program.runtime], hidden)

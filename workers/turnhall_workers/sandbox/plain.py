@@ -18,7 +18,7 @@ class PlainProcess(Process):
     """Our child is the program itself, and leads the group."""
 
     # Without Linux's lists of children, a sample reads the machine's whole process table.
-    sample_seconds = 0.04 if _PROC_LISTS_CHILDREN else 0.5
+    sample_seconds = Process.sample_seconds if _PROC_LISTS_CHILDREN else 0.5
     _guardian: "subprocess.Popen[bytes] | None" = None
     _strays: frozenset[int] = frozenset()
 
@@ -34,13 +34,13 @@ class PlainProcess(Process):
             start_new_session=True,
         )
 
-    def over_memory(self) -> bool:
+    def spare_bytes(self) -> int:
         family = self._find_family()
         most_bytes = self.limits.memory_mb * MB
         if _PROC_LISTS_CHILDREN:
             folders = [f"/proc/{pid}" for pid in family]
-            return memory.holds_more_than(most_bytes, folders, count_shared=True)
-        return sum(map(_resident_bytes, family)) > most_bytes
+            return memory.spare_bytes(most_bytes, folders, count_shared=True)
+        return most_bytes - sum(map(_resident_bytes, family))
 
     def exit_status(self) -> int | None:
         return shell_status(self._child.poll())

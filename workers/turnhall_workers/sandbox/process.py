@@ -23,8 +23,8 @@ _SETUP_POLL_MS = 20
 class Process(ABC):
     """`stdin`, `stdout` and `stderr` are our ends of its pipes, and never block."""
 
-    sample_seconds = 0.04
-    """How often `over_memory` is worth its cost."""
+    sample_seconds = 0.02
+    """The shortest time between calls of `spare_bytes` that is worth their cost."""
 
     def __init__(
         self,
@@ -104,7 +104,8 @@ class Process(ABC):
         """Do what must be done before the program's own code runs."""
 
     @abstractmethod
-    def over_memory(self) -> bool: ...
+    def spare_bytes(self) -> int:
+        """How far it is below its memory limit; negative once it is past it."""
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -181,12 +182,12 @@ class ConfinedProcess(Process):
         """Return a descriptor, which keeps a tmpfs readable after the sandbox has gone."""
         return os.open(f"/proc/{self._group}/root{inside}", os.O_RDONLY | os.O_DIRECTORY)
 
-    def over_memory(self) -> bool:
+    def spare_bytes(self) -> int:
         # The sandbox's own /proc lists exactly its processes. The first is our shell.
         listed = memory.list_proc(f"/proc/{self._group}/root/proc")
         processes = [folder for folder in listed if not folder.endswith("/1")]
         most_bytes = self.limits.memory_mb * MB - memory.tmpfs_bytes(self._tmp)
-        return memory.holds_more_than(most_bytes, processes, count_shared=False)
+        return memory.spare_bytes(most_bytes, processes, count_shared=False)
 
     def exit_status(self) -> int | None:
         return shell_status(self._child.poll())

@@ -69,7 +69,7 @@ class Stage:
         """A virtual environment made in `mktemp -d` is private only at its top."""
         entries = sorted(mount.source.iterdir()) if mount.source.is_dir() else []
         public = [entry for entry in entries if entry.is_symlink() or _is_public(entry)]
-        if all(entry.is_symlink() for entry in public):
+        if not mount.source.is_dir() or (public != entries and all(map(Path.is_symlink, public))):
             raise SandboxError(
                 f"Bots need {mount.source}, which only root may read, and they don't run as root."
                 f" Run: chmod -R a+rX {shlex.quote(str(mount.source))}"

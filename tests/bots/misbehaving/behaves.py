@@ -1,0 +1,10 @@
+"""The control: draws the first free line."""
+
+import json
+import sys
+
+for message in map(json.loads, sys.stdin):
+    if "start" in message:
+        print("ready", flush=True)
+    elif "turn" in message:
+        print(message["turn"]["dots"]["free"][0], flush=True)

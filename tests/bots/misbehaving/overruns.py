@@ -1,0 +1,12 @@
+"""Answers 2 ms after its time, which is within the grace."""
+
+import json
+import sys
+import time
+
+for message in map(json.loads, sys.stdin):
+    if "start" in message:
+        print("ready", flush=True)
+    elif "turn" in message:
+        time.sleep((message["turn"]["time_ms"] + 2) / 1000)
+        print(message["turn"]["dots"]["free"][0], flush=True)

@@ -1,0 +1,11 @@
+"""Never ends its line."""
+
+import json
+import sys
+
+for message in map(json.loads, sys.stdin):
+    if "start" in message:
+        print("ready", flush=True)
+    elif "turn" in message:
+        while True:
+            sys.stdout.write("blah" * 1000)

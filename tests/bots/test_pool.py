@@ -1,0 +1,102 @@
+"""Processes serve many games, and nothing of them is left afterwards."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.bots.running import BEHAVES, SMALL, bot, descendants, is_gone, play, wait_until
+from turnhall_workers.play import BotPool
+from turnhall_workers.sandbox import Limits
+
+
+def test_processes_and_descriptors_are_flat_over_500_games(pool):
+    play(pool, bot("will_not_leave"))
+    processes, descriptors = descendants(), psutil.Process().num_fds()
+    for number in range(500):
+        if number % 100 == 0:
+            assert play(pool, bot("exits_mid_move")).forfeits == [(0, "crash")]
+        assert play(pool, bot("will_not_leave")).forfeits == []
+    assert descendants() == processes
+    assert psutil.Process().num_fds() == descriptors
+
+
+def test_closing_ends_a_bot_that_will_not_leave_and_its_children(pool):
+    before, descriptors = descendants(), psutil.Process().num_fds()
+    play(pool, bot("will_not_leave"))
+    started = descendants() - before
+    assert [process.name() for process in started].count("sleep") == 2
+    pool.close()
+    wait_until(lambda: all(map(is_gone, started)))
+    assert psutil.Process().num_fds() == descriptors
+
+
+@pytest.mark.parametrize("disabled", [False, True])
+def test_nothing_outlives_a_killed_worker(request, disabled):
+    if not disabled:
+        request.getfixturevalue("sandbox")
+    script = (
+        "from tests.bots.running import *; from turnhall_workers.play import BotPool\n"
+        "from turnhall_workers.sandbox import Sandbox\n"
+        "show = lambda seat, to_bot, line: b'turn' in line and print('asked', flush=True)\n"
+        f"play(BotPool(Sandbox.detect({disabled})), bot('never_answers'), bot('will_not_leave'),"
+        " on_line=show)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as worker:
+        assert worker.stdout.readline() == b"asked\n"
+        started = descendants(psutil.Process(worker.pid))
+        assert [process.name() for process in started].count("sleep") == 2
+        worker.kill()
+    wait_until(lambda: all(map(is_gone, started)))
+
+
+def test_only_equal_keys_share_a_process(plain):
+    def processes_after(key):
+        play(plain, plain.seat(key, BEHAVES, Limits(), SMALL), None)
+        return descendants()
+
+    first = processes_after("seat 0")
+    assert processes_after("seat 0") == first
+    assert processes_after("seat 1") > first
+
+
+def test_a_bot_can_meet_itself_under_one_key(plain):
+    played = play(plain, BEHAVES, BEHAVES)
+    assert (len(played.moves), played.forfeits) == (7, [])
+
+
+def test_a_process_is_not_reused_under_other_limits(plain):
+    play(plain, BEHAVES, None)
+    first = descendants()
+    play(plain, BEHAVES, None, limits=Limits(memory_mb=100))
+    assert descendants() > first
+
+
+def test_the_process_that_waited_longest_is_ended(plain):
+    with BotPool(plain.sandbox, capacity=2) as pool:
+        started = {}
+        for key in "abac":
+            before = descendants()
+            play(pool, pool.seat(key, BEHAVES, Limits(), SMALL), None)
+            started.setdefault(key, descendants() - before)
+        gone = {key for key, processes in started.items() if all(map(is_gone, processes))}
+        assert gone == {"b"}
+
+
+@pytest.mark.parametrize("name", ["chatters_between_games", "exits_after_a_game"])
+def test_what_a_bot_does_between_games_changes_no_game(pool, name):
+    games = [play(pool, BEHAVES, bot(name)) for _ in range(5)]
+    assert [game.forfeits for game in games] == [[]] * 5
+    assert len({tuple(move.move for move in game.moves) for game in games}) == 1
+
+
+def test_a_bot_that_hangs_after_a_game_is_waited_for_only_once(plain):
+    limits, starts = Limits(start_time_ms=1500), []
+
+    def note(seat, to_bot, line):
+        starts.extend([line] if seat == 0 and b'"start"' in line else [])
+
+    for _ in range(4):
+        assert play(plain, bot("hangs_after_a_game"), limits=limits, on_line=note).forfeits == []
+    assert len(starts) == 5
