@@ -1,6 +1,49 @@
 import itertools
+import os
+import subprocess
+import sys
 
 import pytest
+
+from turnhall.bots.bundle import pack
+from turnhall_workers.builds import prepare
+from turnhall_workers.builds.toolbox import find_tool
+from turnhall_workers.sandbox import Sandbox
+
+
+def lacking(reason):
+    """CI has everything, so there a skip would hide a fault."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def authors_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("authors-cache")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(authors_cache, monkeypatch):
+    monkeypatch.setenv("TURNHALL_CACHE", str(authors_cache))
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    found = Sandbox.detect()
+    if not found.available:
+        lacking(found.why_not)
+    return found
+
+
+@pytest.fixture
+def need():
+    def check(*tools):
+        for tool in tools:
+            if find_tool(tool) is None:
+                lacking(f"{tool} is not installed")
+
+    return check
 
 
 @pytest.fixture
@@ -17,3 +60,33 @@ def make_folder(tmp_path):
         return folder
 
     return make
+
+
+@pytest.fixture
+def build(make_folder, sandbox):
+    """Build a folder of these files as a submitted bot."""
+
+    def built(files, **options):
+        bundle = pack(make_folder(files))
+        return prepare(bundle.path, bundle.hash, sandbox, trusted=False, **options)
+
+    return built
+
+
+@pytest.fixture
+def turnhall(tmp_path):
+    """Run the command in the test's own folder."""
+
+    def run(*arguments, typed="", status=0):
+        done = subprocess.run(
+            [sys.executable, "-m", "turnhall", *map(str, arguments)],
+            cwd=tmp_path,
+            input=typed,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run

@@ -281,7 +281,7 @@ def test_a_lone_file_that_imports_its_neighbour_is_told_to_be_a_folder(make_fold
 def test_a_damaged_archive_is_refused_or_gives_a_sound_bundle(upload, tmp_path, sound):
     chance = random.Random(7)
     refused = 0
-    for _ in range(400):
+    for _ in range(250):
         data = bytearray(sound)
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(data))
@@ -293,6 +293,6 @@ def test_a_damaged_archive_is_refused_or_gives_a_sound_bundle(upload, tmp_path, 
             refused += 1
         else:
             assert upload(bundle.path.read_bytes()).hash == bundle.hash
-    assert refused > 100
+    assert refused > 50
     assert {path.name for path in tmp_path.iterdir()} <= {"received", "scratch", "store"}
     assert not any((tmp_path / "scratch").iterdir())

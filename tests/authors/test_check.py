@@ -1,0 +1,136 @@
+import json
+
+import pytest
+
+from turnhall.bots.clock import Clock
+from turnhall_workers.builds import check_bot
+
+FIRST_FREE = 'print(message["turn"]["dots"]["free"][0], flush=True)'
+PATIENT = Clock(10_000)
+
+
+def bot(turn=FIRST_FREE, end="pass", ready='print("ready", flush=True)', top=""):
+    return f"""import json, sys, time
+{top}
+for line in sys.stdin:
+    message = json.loads(line)
+    if "start" in message:
+        start = message["start"]
+        {ready}
+    elif "turn" in message:
+        {turn}
+    else:
+        {end}
+"""
+
+
+@pytest.fixture
+def check(build, sandbox):
+    def checked(source, games=("dots",), clock=PATIENT):
+        return check_bot(build({"mine.py": source}), games, sandbox, clock=clock)
+
+    return checked
+
+
+def test_a_bot_that_names_no_game_needs_only_one(check):
+    report = check(bot(), games=())
+    assert (report.passed, report.games) == (True, ("dots",))
+    assert "krestoslovitsa: it doesn't play this game." in report.text
+
+
+def test_a_bot_must_play_every_game_that_it_names(check):
+    report = check(bot(), games=("dots", "words"))
+    assert (report.passed, report.games) == (False, ("dots",))
+    assert "List those that it does" in report.text
+
+
+def test_one_fault_in_every_game_is_told_once(check):
+    report = check("def broken(:", games=())
+    assert (report.passed, report.games) == (False, ())
+    assert report.text.count("SyntaxError") == 1
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [
+        (bot("1 / 0"), ["mine forfeits at move 1 (crash)", "ZeroDivisionError"]),
+        (bot('print("thinking\\x1b[2J", flush=True)'), ["(bad_output)", "standard error"]),
+        (bot('print("a1-b1", flush=True)'), ["(illegal_move)", "LINE_TAKEN, D2"]),
+        (bot("hog = b'x' * (900 << 20); time.sleep(9)"), ["(memory)", "smaller tables"]),
+        (bot(top="import no_such_library"), ["(no_start)", "wheels/"]),
+        (bot(top="open('notes', 'w')"), ["only in /tmp"]),
+        (bot(top="open('weights.bin')"), ["sees only its own files"]),
+        ("import turnhall.sdk", ["(no_start)", "run(choose)"]),
+        (bot(f"assert start['seat'] == 0; {FIRST_FREE}"), ["second game, in seat 1"]),
+    ],
+    ids=range(9),
+)
+def test_a_fault_is_named_with_its_cure(check, source, expected):
+    report = check(source)
+    assert not report.passed
+    assert [words for words in expected if words not in report.text] == [], report.text
+    assert "\x1b" not in report.text
+
+
+def test_a_move_that_is_not_flushed_gets_the_hint(check):
+    report = check(bot(FIRST_FREE.replace(", flush=True", "")), clock=Clock(100))
+    assert "(timeout): no answer in 100 ms" in report.text
+    assert "flush" in report.text
+
+
+def test_an_sdk_bot_that_prints_its_own_answers_is_told_why_they_are_lost(check, monkeypatch):
+    monkeypatch.setenv("TURNHALL_LIMIT_BOT_START_MS", "2000")
+    assert "must play through run()" in check(bot(top="import turnhall.sdk")).text
+
+
+@pytest.mark.parametrize(
+    "source, note",
+    [
+        (bot(end="sys.exit()"), "had to be started again"),
+        (bot(f"assert start['dots']['rows'] == 5; {FIRST_FREE}"), "With --rule size=3x4"),
+        (bot('print("resign", flush=True)'), "It resigned"),
+    ],
+    ids=range(3),
+)
+def test_a_weakness_is_a_note(check, source, note):
+    report = check(source)
+    assert report.passed
+    assert note in report.text
+
+
+def test_a_slow_bots_games_are_cut_short(check, monkeypatch):
+    monkeypatch.setattr("turnhall_workers.builds.trial._THOUGHT_MS", 10)
+    assert "passed. 2 moves in 2 games" in check(bot(f"time.sleep(0.05); {FIRST_FREE}")).text
+
+
+def test_stray_prints_in_an_sdk_bot_are_harmless(check):
+    source = """from turnhall.sdk import run
+print("loading", flush=True)
+run(lambda turn: print("thinking", flush=True) or turn.legal_moves()[0])
+"""
+    report = check(source, games=())
+    assert (report.passed, report.games) == (True, ("dots", "words"))
+
+
+def test_the_command_exits_1_for_the_bots_fault_and_2_for_bad_use(turnhall, tmp_path):
+    (tmp_path / "mine.py").write_text(bot("1 / 0"))
+    report = json.loads(
+        turnhall("bot", "check", "mine.py", "--game=dots", "--json", status=1).stdout
+    )
+    assert (report["name"], report["passed"]) == ("mine", False)
+    assert "no such file" in turnhall("bot", "check", "other.py", status=2).stderr
+    assert "--game" in turnhall("bot", "check", "mine.py", "--rule", "size=3x3", status=2).stderr
+
+
+def test_the_command_shows_a_failed_build(turnhall, make_folder):
+    folder = make_folder({"bot.toml": 'build = "echo no luck; exit 4"\nrun = "true"'}, "deep")
+    printed = turnhall("bot", "check", folder, status=1).stdout
+    assert printed.startswith("deep does not build.\nThe build failed (exit status 4)")
+    assert printed.endswith("\nno luck\n")
+
+
+def test_the_command_takes_rules_and_says_when_there_is_no_sandbox(turnhall, tmp_path):
+    (tmp_path / "mine.py").write_text(bot(top="# turnhall: games = dots"))
+    done = turnhall("bot", "check", "mine.py", "--rule", "size=2x2", "--no-sandbox")
+    assert "dots size=2x2: passed. 4 moves in 2 games" in done.stdout
+    assert "your own rights" in done.stderr
