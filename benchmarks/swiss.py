@@ -39,13 +39,13 @@ def play(bots, rounds, games):
 
 
 def main():
-    print("Processor time.")
-    for bots, rounds, games in ((1024, 9, 2), (1023, 9, 10), (1000, 100, 2)):
+    print(f"Processor time. Target: the slowest of nine rounds in under {TARGET_SECONDS} s.")
+    for bots, rounds, games in ((1024, 9, 2), (1023, 9, 10), (1000, 20, 10)):
         pairing, adding, reporting = play(bots, rounds, games)
         print(
             f"{bots:,} bots, {rounds} rounds, {bots // 2 * rounds * games:,} games:"
             f" a round is paired in {statistics.median(pairing):.2f} s (median),"
-            f" the slowest in {max(pairing):.2f} s (target: {TARGET_SECONDS} s);"
+            f" the slowest in {max(pairing):.2f} s;"
             f" a result is tallied in {adding * 1e6:.1f} µs; standings take {reporting:.2f} s"
         )
 

@@ -1,5 +1,6 @@
 """Processes serve many games, and nothing of them is left afterwards."""
 
+import gc
 import subprocess
 import sys
 
@@ -11,25 +12,31 @@ from turnhall_workers.play import BotPool
 from turnhall_workers.sandbox import Limits
 
 
+def open_descriptors():
+    # Or an earlier test's garbage may close one of its own meanwhile.
+    gc.collect()
+    return psutil.Process().num_fds()
+
+
 def test_processes_and_descriptors_are_flat_over_500_games(pool):
     play(pool, bot("will_not_leave"))
-    processes, descriptors = descendants(), psutil.Process().num_fds()
+    processes, descriptors = descendants(), open_descriptors()
     for number in range(500):
         if number % 100 == 0:
             assert play(pool, bot("exits_mid_move")).forfeits == [(0, "crash")]
         assert play(pool, bot("will_not_leave")).forfeits == []
     assert descendants() == processes
-    assert psutil.Process().num_fds() == descriptors
+    assert open_descriptors() == descriptors
 
 
 def test_closing_ends_a_bot_that_will_not_leave_and_its_children(pool):
-    before, descriptors = descendants(), psutil.Process().num_fds()
+    before, descriptors = descendants(), open_descriptors()
     play(pool, bot("will_not_leave"))
     started = descendants() - before
     assert [process.name() for process in started].count("sleep") == 2
     pool.close()
     wait_until(lambda: all(map(is_gone, started)))
-    assert psutil.Process().num_fds() == descriptors
+    assert open_descriptors() == descriptors
 
 
 @pytest.mark.parametrize("disabled", [False, True])

@@ -22,6 +22,7 @@ COMMANDS = {
     "verify": ("turnhall.cli.verify:verify", "Referee game sheets, records and GCG files."),
     "analyse": ("turnhall.cli.analyse:analyse", "Show what each move lost against the best one."),
     "rate": ("turnhall.cli.rate:rate", "Rate the players in a CSV table of results."),
+    "doctor": ("turnhall.cli.doctor:doctor", "Say what works here, and how to get the rest."),
 }
 
 GROUPS = {

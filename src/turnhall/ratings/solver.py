@@ -105,7 +105,8 @@ class _Tables:
             self.weight * games.ravel(),
             self.weight * (games + above[:, left, right] - above[:, right, left]).ravel() / 2,
             _distinct_share(games, repeats, seats).ravel(),
-            (self.deals + self.unpaired).ravel(),
+            # A deal tells seats - 1 things, shared among its links.
+            (self.deals + self.unpaired).ravel() * 2 / seats,
         )
 
     def scatter(self, strength: Floats) -> Floats:

@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from msgspec import Struct
-
 from turnhall.errors import InputError
 from turnhall.files.text import open_limited
 from turnhall.games.protocol import Ruleset
@@ -41,19 +39,20 @@ def files_beside(ruleset: Ruleset) -> Mapping[str, Path]:
     }
 
 
-class LexiconFinder(Struct, frozen=True):
+class LexiconFinder:
     """The `fetch` for a record in `folder`. `given` is the list named by `--lexicon`."""
 
-    folder: Path
-    given: str | None = None
+    def __init__(self, folder: Path, given: str | None) -> None:
+        self._folder = folder
+        self._given = given
 
     def __call__(self, lexicon_hash: str) -> Path:
-        beside = self.folder / _file_name(lexicon_hash)
-        if self.given or beside.exists():
-            if not self.given and _has_hash(beside, lexicon_hash):
+        beside = self._folder / _file_name(lexicon_hash)
+        if self._given or beside.exists():
+            if not self._given and _has_hash(beside, lexicon_hash):
                 return beside
             # An editor or git may have changed its line endings, but not its words.
-            rules = {"lexicon": self.given or str(beside), "lexicon_hash": lexicon_hash}
+            rules = {"lexicon": self._given or str(beside), "lexicon_hash": lexicon_hash}
             return load_ruleset("classic", rules, Path()).files()[lexicon_hash]
         for _, files in _built_in_files():
             if lexicon_hash in files:

@@ -42,7 +42,7 @@ def read_bots(document: Document) -> list[BotEntry]:
         raise _too_many(document, "bots")
     listed = [_listed(document, f"bots.{index}") for index in range(len(items))]
     taken = {os.path.realpath(entry.path) for entry, _ in listed if entry.path}
-    entries = []
+    entries: list[BotEntry] = []
     for entry, is_glob in listed:
         entries += _expanded(document, entry, taken) if is_glob else [entry]
         if len(entries) > most:

@@ -11,12 +11,14 @@ from itertools import combinations, groupby
 from turnhall.games.chance import choose
 
 BYE = -1
-# Matching is cubic, so each bot is first offered only its nearest neighbours in the standings.
+# Matching is cubic, so in a larger field each bot is first offered only its nearest neighbours.
+EXACT_FIELD = 128
 FIRST_WINDOW = 6
 # A long Swiss in a small field can leave itself no fresh round to play, unless it looks ahead.
 LOOKAHEAD_FIELD = 40
 LOOKAHEAD_ROUNDS = 6
 LOOKAHEAD_TRIES = 24
+_PRIME = 1_000_000_007
 
 Pair = tuple[int, int]
 
@@ -67,7 +69,11 @@ def _cheapest_matching(nodes: int, costs: list[tuple[int, int, int]]) -> list[Pa
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
     graph.add_nodes_from(range(nodes))
     ceiling = 1 + max((cost for _, _, cost in costs), default=0)
-    graph.add_edges_from([(first, second, ceiling - cost) for first, second, cost in costs])
+    # A scrambled trifle on each weight settles ties, so they never hang on the library's whim.
+    unit = _PRIME * nodes
+    graph.add_edges_from(
+        [(a, b, (ceiling - cost) * unit + pow(7, a * nodes + b, _PRIME)) for a, b, cost in costs]
+    )
     matching = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
     return sorted(matching) if 2 * len(matching) == nodes else None
 
@@ -95,7 +101,7 @@ def _closest_round(line: list[int], points: Mapping[int, float], met: Counter[Pa
                 costs.append((i, j, meetings * rematch_cost + gap * gap * gap_cost + j - i))
         return _cheapest_matching(size, costs)
 
-    window = FIRST_WINDOW
+    window = size if size <= EXACT_FIELD else FIRST_WINDOW
     while (matching := attempt(window, rematches=False)) is None and window < size:
         window *= 4
     matching = matching or attempt(size, rematches=True)

@@ -115,7 +115,7 @@ class SubmitBotRequest(_message.Message):
     name: _builtins.str
     """By default, the name that the bot gives itself."""
     unchecked: _builtins.bool
-    """A file that an organizer named in a tournament: it plays as it is, without the check."""
+    """A file named in a tournament: it plays as it is, and only where its version is given."""
     def __init__(
         self,
         *,

@@ -570,7 +570,7 @@ Global___PreviewMoveRequest: _TypeAlias = PreviewMoveRequest  # noqa: Y015
 
 @_typing.final
 class PreviewMoveResponse(_message.Message):
-    """What the move would score if its words stand, or its refusal."""
+    """The ruling that the move would get, or its refusal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

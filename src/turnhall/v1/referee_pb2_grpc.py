@@ -113,7 +113,7 @@ class RefereeServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PreviewMove(self, request, context):
-        """Scores a move without making it. Words are not looked up.
+        """Rules on a move without making it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

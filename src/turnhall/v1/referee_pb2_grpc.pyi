@@ -40,7 +40,7 @@ class RefereeServiceStub:
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_referee_pb2.SubmitMoveRequest, _referee_pb2.SubmitMoveResponse]
     """Rules on one move from a seat's holder."""
     PreviewMove: _grpc.UnaryUnaryMultiCallable[_referee_pb2.PreviewMoveRequest, _referee_pb2.PreviewMoveResponse]
-    """Scores a move without making it. Words are not looked up."""
+    """Rules on a move without making it."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_referee_pb2.GetMatchRequest, _referee_pb2.GetMatchResponse]
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _grpc.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]
@@ -66,7 +66,7 @@ class RefereeServiceAsyncStub(RefereeServiceStub):
     SubmitMove: _aio.UnaryUnaryMultiCallable[_referee_pb2.SubmitMoveRequest, _referee_pb2.SubmitMoveResponse]  # type: ignore[assignment]
     """Rules on one move from a seat's holder."""
     PreviewMove: _aio.UnaryUnaryMultiCallable[_referee_pb2.PreviewMoveRequest, _referee_pb2.PreviewMoveResponse]  # type: ignore[assignment]
-    """Scores a move without making it. Words are not looked up."""
+    """Rules on a move without making it."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_referee_pb2.GetMatchRequest, _referee_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _aio.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]  # type: ignore[assignment]
@@ -113,7 +113,7 @@ class RefereeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _referee_pb2.PreviewMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_referee_pb2.PreviewMoveResponse, _abc.Awaitable[_referee_pb2.PreviewMoveResponse]]:
-        """Scores a move without making it. Words are not looked up."""
+        """Rules on a move without making it."""
 
     @_abc_1.abstractmethod
     def GetMatch(

@@ -460,6 +460,8 @@ class Pairing(_message.Message):
     WINNER_FIELD_NUMBER: _builtins.int
     DECIDED_BY_FIELD_NUMBER: _builtins.int
     BYE_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     bracket: _builtins.str
     """"winners", "losers", "final" or "third"; empty in a Swiss."""
@@ -471,6 +473,9 @@ class Pairing(_message.Message):
     """An entrant, or -1."""
     decided_by: _builtins.str
     bye: _builtins.bool
+    group: _builtins.int
+    title: _builtins.str
+    """Its round in words, such as "semi-final"."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___PairingSide]: ...
     def __init__(
@@ -485,10 +490,12 @@ class Pairing(_message.Message):
         winner: _builtins.int = ...,
         decided_by: _builtins.str = ...,
         bye: _builtins.bool = ...,
+        group: _builtins.int = ...,
+        title: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bracket", b"bracket", "bye", b"bye", "decided_by", b"decided_by", "games", b"games", "id", b"id", "round", b"round", "sides", b"sides", "slot", b"slot", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bracket", b"bracket", "bye", b"bye", "decided_by", b"decided_by", "games", b"games", "group", b"group", "id", b"id", "round", b"round", "sides", b"sides", "slot", b"slot", "title", b"title", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -63,17 +63,22 @@ class GameToPlay(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     number: _builtins.int
     key: _builtins.bytes
     """The deal's key. It also seeds the opening."""
-    seed: _builtins.bytes
-    """Seeds the bots' turns. Unrelated to the key."""
+    name: _builtins.str
+    """What the bots are told as `start.match`. It is the same whenever the schedule is repeated."""
     @_builtins.property
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The entrant in each seat."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """For each seat, what seeds its turns. Unrelated to the key."""
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.RecordedMove]:
@@ -86,12 +91,13 @@ class GameToPlay(_message.Message):
         number: _builtins.int = ...,
         entrants: _abc.Iterable[_builtins.int] | None = ...,
         key: _builtins.bytes = ...,
-        seed: _builtins.bytes = ...,
+        seeds: _abc.Iterable[_builtins.bytes] | None = ...,
         history: _abc.Iterable[_records_pb2.RecordedMove] | None = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "history", b"history", "key", b"key", "match_id", b"match_id", "number", b"number", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "history", b"history", "key", b"key", "match_id", b"match_id", "name", b"name", "number", b"number", "seeds", b"seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

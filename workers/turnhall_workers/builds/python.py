@@ -4,6 +4,7 @@ A bot gets the real interpreter with our libraries on its path, not the virtual 
 links may lead through any number of private folders.
 """
 
+import compileall
 import os
 import site
 import subprocess
@@ -12,10 +13,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from turnhall.games.registry import GAMES
+import turnhall
 
 _PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
-_SLOW_TO_COMPILE = ("numpy", "turnhall.sdk", *(f"turnhall.games.{game}.game" for game in GAMES))
+_OUR_PACKAGES_FOR_BOTS = ("sdk", "house", "games", "bots")
+_COMMON_IMPORTS = ("json", "random", "msgspec", "numpy")
 
 
 def interpreter() -> Path:
@@ -62,7 +64,12 @@ def environment(*first: Path) -> dict[str, str]:
 @cache
 def compile_libraries() -> None:
     """A bot can't save bytecode: where the installer made none, each start would compile anew."""
-    for spec in map(find_spec, _SLOW_TO_COMPILE):
+    ours = Path(turnhall.__file__).parent
+    if os.access(ours, os.W_OK):
+        for package in _OUR_PACKAGES_FOR_BOTS:
+            compileall.compile_dir(ours / package, quiet=2)
+        compileall.compile_dir(ours, maxlevels=0, quiet=2)
+    for spec in map(find_spec, _COMMON_IMPORTS):
         if not (spec and spec.origin and spec.cached) or os.path.exists(spec.cached):
             continue
         if os.access(Path(spec.origin).parent, os.W_OK):

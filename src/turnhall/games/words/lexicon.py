@@ -1,6 +1,7 @@
 """A frozen list of words, identified by its hash."""
 
 import hashlib
+from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,7 @@ from turnhall.errors import InputError
 from turnhall.games.words.cache import cached_path, read_cached, try_to_cache, write_cached
 from turnhall.games.words.dawg import Dawg, build_dawg, map_dawg, read_dawg
 
-# Below this, scanning is quicker than halving again.
-_SCAN_BYTES = 1024
+_PAGE_BYTES = 512
 
 
 class Lexicon:
@@ -54,17 +54,19 @@ class Lexicon:
     def words(self) -> list[str]:
         return self.content.decode().split()
 
+    @cached_property
+    def _pages(self) -> list[bytes]:
+        """The file in short runs of lines, each between two LFs. Far cheaper to make than a set."""
+        content, pages, start = b"\n" + self.content, [b""], 0
+        while (end := content.find(b"\n", start + _PAGE_BYTES)) >= 0:
+            pages.append(content[start : end + 1])
+            start = end
+        return [*pages, content[start:]] if content[start + 1 :] else pages
+
     def __contains__(self, word: str) -> bool:
-        """A binary search of the file itself, so that no process pays for a set of the words."""
-        content, line = self.content, word.encode() + b"\n"
-        low, high = 0, len(content)
-        while high - low > _SCAN_BYTES:
-            start = content.rfind(b"\n", 0, (low + high) // 2) + 1
-            if content[start : start + len(line)] < line:
-                low = start
-            else:
-                high = start
-        return content.startswith(line) or content.find(b"\n" + line, low, high + len(line)) >= 0
+        line = f"\n{word}\n".encode()
+        # No UTF-8 holds the byte FF, so this sorts after a page that starts with the word.
+        return line in self._pages[bisect(self._pages, line + b"\xff") - 1]
 
     @cached_property
     def dawg(self) -> Dawg:

@@ -3,10 +3,14 @@
 This is plain Python. Where there is a C compiler, hatch_build.py also compiles it, with the types
 in search.pxd, so keep the two in step. Every buffer is bounds-checked on both paths.
 
-The search takes one row or column at a time. An anchor is an empty square that touches a tile. For
-each, it builds every left part that fits before it, and extends each through the anchor. A
-finished word is scored as if none of its words had been played before, which needs no text. Only
-one that could still make the list is spelled out and scored exactly (W11).
+The search takes one row or column at a time. An anchor is an empty square that touches a tile. A
+stem is a way to begin a word from the rack alone; they are listed once, and at each anchor those
+that can end on it are extended. A finished word is scored as if none of its words had been played
+before, which needs no text. Only one that could still make the list is spelled out and scored
+exactly (W11).
+
+A mask has the bit `letter % 32` set for each letter of a set. It only ever rules letters out, so
+the alphabet may be any size.
 """
 
 from array import array
@@ -18,12 +22,13 @@ Found = tuple[int, str, int]
 """Minus the points, the notation, and a number for the tiles used: so that the best sorts first."""
 
 EMPTY = -1
-LEFT_PART = -1
 ANY_LETTER = 0xFFFFFFFF
 # These two are the bits of an edge's head in dawg.py.
 LAST_CHILD = 1
 ENDS_WORD = 2
 STEPS_BETWEEN_POLLS = 512
+# A stem's numbers: its last edge, last letter and last tile, its length, and the stem it extends.
+STEM_EDGE, STEM_LETTER, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_SIZE = range(6)
 
 
 class Stop(Exception):
@@ -73,14 +78,18 @@ class Search:
         self.cell_values = array("q", [0] * squares)
         self.rack = array("q", [0] * (self.blank + 1))
         self.strides = array("q", [0] * (self.blank + 1))
-        self.tiles_on_bit = array("q", [0] * 32)
+        self.own_bits = array("I", [0] * (self.blank + 1))
+        self.stems = array("I", [0] * STEM_SIZE)
 
-        side = max(self.rows, columns)
+        # One more than any line has, for an empty square beyond its end that takes no letter.
+        side = max(self.rows, columns) + 1
         self.line = array("q", [EMPTY] * side)
         self.cross_values = array("q", [0] * side)
         self.cross_points = array("q", [0] * side)
-        self.cross_masks = array("I", [0] * side)
-        self.cross_letters = array("B", [0] * (side * self.blank))
+        self.masks = array("I", [0] * side)
+        self.cross_letters = array("q", [0] * (side * self.blank))
+        self.check_numbers = array("q", [0] * side)
+        self.checks = 0
         self.laid_letters = array("q", [0] * side)
         self.laid_tiles = array("q", [0] * side)
 
@@ -112,7 +121,9 @@ class Search:
             groups = 1
         self.floors = array("q", [0] * groups)
         self.found: list[list[Found]] = [[] for _ in range(groups)]
+        self.stems_end = 0
         try:
+            self._list_stems(0, 0)
             for row in range(self.rows):
                 self._search_line(row * self.columns, False)
             for column in range(self.columns):
@@ -135,34 +146,44 @@ class Search:
     def _load_rack(self, rack: str) -> int:
         """Return how many different sets of tiles it holds."""
         for tile in range(self.blank + 1):
-            self.rack[tile] = 0
-        for tile in range(32):
-            self.tiles_on_bit[tile] = 0
-        self.rack_mask = 0
-        self.rack_size = len(rack)
+            self.rack[tile] = self.own_bits[tile] = 0
+        self.rack_mask = shared = 0
         self.laid = 0
         sets = 1
-        for kind in dict.fromkeys(rack):
-            tile = self.codes[kind]
+        kinds = [self.codes[kind] for kind in dict.fromkeys(rack)]
+        for kind in rack:
+            self.rack[self.codes[kind]] += 1
+        for tile in kinds:
             self.strides[tile] = sets
-            copies = rack.count(kind)
-            sets *= copies + 1
-            for _ in range(copies):
-                self._put_back(tile)
+            sets *= self.rack[tile] + 1
+            if tile != self.blank:
+                self.own_bits[tile] = self._bit(tile)
+                shared |= self.rack_mask & self._bit(tile)
+                self.rack_mask |= self._bit(tile)
+        # A bit that two letters share stays set when one of them runs out.
+        for tile in kinds:
+            self.own_bits[tile] &= ~shared
         return sets
 
-    def _take(self, tile: int) -> None:
+    def _take(self, letter: int, tile: int, place: int) -> None:
+        """Lay a tile from the rack, as the word's new tile number `place`."""
+        self.laid_letters[place] = letter
+        self.laid_tiles[place] = tile
+        self.laid += 1
         self.rack[tile] -= 1
-        if tile != self.blank:
-            self.tiles_on_bit[tile & 31] -= 1
-            if not self.tiles_on_bit[tile & 31]:
-                self.rack_mask ^= self._bit(tile)
+        if not self.rack[tile]:
+            self.rack_mask &= ~self.own_bits[tile]
+        self.steps += 1
+        if self.steps == STEPS_BETWEEN_POLLS:
+            self.steps = 0
+            if self.should_stop is not None and self.should_stop():
+                raise Stop
 
-    def _put_back(self, tile: int) -> None:
+    def _put_back(self) -> None:
+        self.laid -= 1
+        tile = self.laid_tiles[self.laid]
         self.rack[tile] += 1
-        if tile != self.blank:
-            self.tiles_on_bit[tile & 31] += 1
-            self.rack_mask |= self._bit(tile)
+        self.rack_mask |= self.own_bits[tile]
 
     def _bit(self, letter: int) -> int:
         # Typed as unsigned: a plain 1 << 31 overflows in C.
@@ -180,21 +201,53 @@ class Search:
             child += 3
         return child
 
+    def _list_stems(self, edge: int, parent: int) -> None:
+        """List every stem that begins with the tiles laid, which spell the path to `edge`."""
+        wanted = self.edges[edge + 2] & (ANY_LETTER if self.rack[self.blank] else self.rack_mask)
+        child = self.edges[edge + 1]
+        while wanted:
+            letter = self.edges[child] >> 2
+            if self.rack[letter]:
+                self._add_stem(child, letter, letter, parent)
+            if self.rack[self.blank] and self.values[letter] >= 0:
+                self._add_stem(child, letter, self.blank, parent)
+            if self.edges[child] & LAST_CHILD:
+                break
+            child += 3
+
+    def _add_stem(self, edge: int, letter: int, tile: int, parent: int) -> None:
+        stem = self.stems_end
+        if stem == len(self.stems):
+            self.stems = array("I", bytes(self.stems) * 2)
+        self.stems_end += STEM_SIZE
+        self._take(letter, tile, self.laid)
+        self.stems[stem + STEM_EDGE] = edge
+        self.stems[stem + STEM_LETTER] = letter
+        self.stems[stem + STEM_TILE] = tile
+        self.stems[stem + STEM_LENGTH] = self.laid
+        self.stems[stem + STEM_PARENT] = parent
+        self._list_stems(edge, stem)
+        self._put_back()
+
     def _search_line(self, origin: int, down: bool) -> None:
         self.origin = origin
         self.down = down
         self.step = self.columns if down else 1
-        self.length = self.rows if down else self.columns
-        for at in range(self.length):
+        length = self.rows if down else self.columns
+        self.line[length] = EMPTY
+        self.masks[length] = 0
+        for at in range(length):
             self.line[at] = self.cells[origin + at * self.step]
             if self.line[at] == EMPTY:
                 self._cross_check(at)
+            else:
+                self.masks[at] = self._bit(self.line[at])
         free = 0
-        for at in range(self.length):
+        for at in range(length):
             if self.line[at] != EMPTY:
                 free = 0
             elif self._is_anchor(at):
-                if self.cross_masks[at]:
+                if self.masks[at]:
                     self._search_anchor(at, free)
                 free = 0
             else:
@@ -206,7 +259,7 @@ class Search:
         return (
             self.cross_values[at] >= 0
             or (at > 0 and self.line[at - 1] != EMPTY)
-            or (at + 1 < self.length and self.line[at + 1] != EMPTY)
+            or self.line[at + 1] != EMPTY
         )
 
     def _find_crossing(self, at: int) -> None:
@@ -223,116 +276,117 @@ class Search:
         self.cross_first, self.cross_last, self.cross_step = first, last, step
 
     def _cross_check(self, at: int) -> None:
-        """Note which of the rack's letters make a word across this square, and what it is worth."""
+        """Note what the tiles across this square are worth (-1: none), and which letters fit."""
         self._find_crossing(at)
         if self.cross_first == self.cross_last:
             self.cross_values[at] = -1
-            self.cross_masks[at] = ANY_LETTER
-            return
-        square = self.origin + at * self.step
-        value = edge = 0
-        other = self.cross_first
-        while other <= self.cross_last:
-            if other != square:
-                value += self.cell_values[other]
-            if other < square and edge >= 0:
-                edge = self._follow(edge, self.cells[other])
-            other += self.cross_step
-        self.cross_values[at] = value
-        self.cross_masks[at] = 0
-        if edge < 0 or not self.edges[edge + 2]:
-            return
-        for letter in range(self.blank):
-            self.cross_letters[at * self.blank + letter] = 0
-        child = self.edges[edge + 1]
+            self.masks[at] = ANY_LETTER
+        else:
+            square = self.origin + at * self.step
+            value = edge = 0
+            other = self.cross_first
+            while other <= self.cross_last:
+                if other != square:
+                    value += self.cell_values[other]
+                if other < square and edge >= 0:
+                    edge = self._follow(edge, self.cells[other])
+                other += self.cross_step
+            self.cross_values[at] = value
+            self.masks[at] = 0 if edge < 0 else self._fit_letters(at, edge)
+
+    def _fit_letters(self, at: int, before: int) -> int:
+        """Mark the rack's letters that complete the crossing word, and return their mask."""
+        has_blank = self.rack[self.blank]
+        if not self.edges[before + 2] & (ANY_LETTER if has_blank else self.rack_mask):
+            return 0
+        # A mark from an earlier square or search has another number, so nothing needs clearing.
+        self.checks += 1
+        self.check_numbers[at] = self.checks
+        mask = 0
+        child = self.edges[before + 1]
         while True:
             letter = self.edges[child] >> 2
-            if self.rack[letter] or self.rack[self.blank]:
+            if has_blank or self.rack[letter]:
                 edge = child
-                other = square + self.cross_step
+                other = self.origin + at * self.step + self.cross_step
                 while other <= self.cross_last and edge >= 0:
                     edge = self._follow(edge, self.cells[other])
                     other += self.cross_step
                 if edge >= 0 and self.edges[edge] & ENDS_WORD:
-                    self.cross_letters[at * self.blank + letter] = 1
-                    self.cross_masks[at] |= self._bit(letter)
+                    self.cross_letters[at * self.blank + letter] = self.checks
+                    mask |= self._bit(letter)
             if self.edges[child] & LAST_CHILD:
-                return
+                return mask
             child += 3
+
+    def _fits(self, edge: int, at: int) -> bool:
+        """Whether the edge's letter suits the square, and a word could end there or go on."""
+        letter = self.edges[edge] >> 2
+        mark = at * self.blank + letter
+        if self.cross_values[at] >= 0 and self.cross_letters[mark] != self.check_numbers[at]:
+            return False
+        if self.edges[edge + 2] & self.masks[at + 1]:
+            return True
+        return self.edges[edge] & ENDS_WORD != 0 and self.line[at + 1] == EMPTY
 
     def _search_anchor(self, anchor: int, free: int) -> None:
         """`free` empty squares that are no anchors come before it."""
-        self.anchor = anchor
-        start = anchor
-        while start > 0 and self.line[start - 1] != EMPTY:
-            start -= 1
-        if start < anchor:
-            self.start = start
-            self._extend(0, start)
+        self.anchor = self.start = anchor
+        if free:
+            mask = self.masks[anchor]
+            stem = 0
+            while stem < self.stems_end:
+                if (
+                    self.stems[stem + STEM_LENGTH] <= free + 1
+                    and mask & self._bit(self.stems[stem + STEM_LETTER])
+                    and self._fits(self.stems[stem + STEM_EDGE], anchor)
+                ):
+                    self._extend_stem(stem)
+                stem += STEM_SIZE
         else:
-            self.left_room = min(free, self.rack_size - 1)
-            self._grow_left(0)
+            while self.start > 0 and self.line[self.start - 1] != EMPTY:
+                self.start -= 1
+            self._extend(0, self.start)
 
-    def _grow_left(self, edge: int) -> None:
-        """The tiles laid so far are a left part: try it, and each longer one."""
-        self.start = self.anchor - self.laid
-        self._try_tiles(edge, self.anchor)
-        if self.laid < self.left_room:
-            self._try_tiles(edge, LEFT_PART)
+    def _extend_stem(self, stem: int) -> None:
+        edge = self.stems[stem + STEM_EDGE]
+        place = self.stems[stem + STEM_LENGTH]
+        self.start = self.anchor + 1 - place
+        while place:
+            place -= 1
+            self._take(self.stems[stem + STEM_LETTER], self.stems[stem + STEM_TILE], place)
+            stem = self.stems[stem + STEM_PARENT]
+        self._extend(edge, self.anchor + 1)
+        while self.laid:
+            self._put_back()
 
     def _extend(self, edge: int, at: int) -> None:
         """The squares before `at` spell the path to `edge`."""
-        while at < self.length and self.line[at] != EMPTY:
+        while edge >= 0 and self.line[at] != EMPTY:
             edge = self._follow(edge, self.line[at])
-            if edge < 0:
-                return
             at += 1
-        if at > self.anchor and self.edges[edge] & ENDS_WORD:
-            self._score(at)
-        if at < self.length:
-            self._try_tiles(edge, at)
-
-    def _try_tiles(self, edge: int, at: int) -> None:
-        """Lay each tile that the DAWG and the square allow."""
-        wanted = self.edges[edge + 2]
-        if not self.rack[self.blank]:
-            wanted &= self.rack_mask
-        if at != LEFT_PART:
-            wanted &= self.cross_masks[at]
-        if not wanted:
-            return
-        is_free = at == LEFT_PART or self.cross_values[at] < 0
-        child = self.edges[edge + 1]
-        while True:
-            head = self.edges[child]
-            letter = head >> 2
-            if wanted >> (letter & 31) & 1 and (
-                is_free or self.cross_letters[at * self.blank + letter]
-            ):
-                if self.rack[letter]:
-                    self._lay(child, at, letter, letter)
-                if self.rack[self.blank] and self.values[letter] >= 0:
-                    self._lay(child, at, letter, self.blank)
-            if head & LAST_CHILD:
-                return
-            child += 3
+        if edge >= 0:
+            if at > self.anchor and self.edges[edge] & ENDS_WORD:
+                self._score(at)
+            wanted = self.edges[edge + 2] & self.masks[at]
+            if not self.rack[self.blank]:
+                wanted &= self.rack_mask
+            child = self.edges[edge + 1]
+            while wanted:
+                letter = self.edges[child] >> 2
+                if wanted & self._bit(letter) and self._fits(child, at):
+                    if self.rack[letter]:
+                        self._lay(child, at, letter, letter)
+                    if self.rack[self.blank] and self.values[letter] >= 0:
+                        self._lay(child, at, letter, self.blank)
+                if self.edges[child] & LAST_CHILD:
+                    break
+                child += 3
 
     def _lay(self, edge: int, at: int, letter: int, tile: int) -> None:
-        self.steps += 1
-        if self.steps == STEPS_BETWEEN_POLLS:
-            self.steps = 0
-            if self.should_stop is not None and self.should_stop():
-                raise Stop
-        self.laid_letters[self.laid] = letter
-        self.laid_tiles[self.laid] = tile
-        self.laid += 1
-        self._take(tile)
-        if at == LEFT_PART:
-            self._grow_left(edge)
-        else:
-            self._extend(edge, at + 1)
-        self._put_back(tile)
-        self.laid -= 1
+        self._take(letter, tile, self.laid)
+        self._extend(edge, at + 1)
+        self._put_back()
 
     def _score(self, end: int) -> None:
         """Score the word that ends before `end` as if all that it forms were new (W8 to W13)."""

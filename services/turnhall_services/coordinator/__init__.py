@@ -1,0 +1,1 @@
+"""The coordinator: accounts, bots, tournaments, leases and leaderboards."""

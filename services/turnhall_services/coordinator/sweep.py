@@ -1,0 +1,96 @@
+"""The coordinator's round. Nothing here is urgent, and all of it is safe to do twice."""
+
+import time
+from functools import cached_property
+from typing import Any
+
+from turnhall.broker import TASK, celery_settings
+from turnhall.errors import Unreachable
+from turnhall.limits import limit
+from turnhall_services.coordinator import life
+from turnhall_services.coordinator.boards import Boards
+from turnhall_services.coordinator.director import Director
+from turnhall_services.coordinator.work import WorkService
+from turnhall_services.hall.chores import Chore
+from turnhall_services.hall.schedules import Schedules
+from turnhall_services.store import Store
+
+_CHART_EVERY_S = 30
+_EXPIRE_LOGS_EVERY_S = 3600
+
+
+class Sweep:
+    def __init__(
+        self,
+        store: Store,
+        schedules: Schedules,
+        director: Director,
+        boards: Boards,
+        work: WorkService,
+    ) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._director = director
+        self._boards = boards
+        self._work = work
+        self._charted_at = time.monotonic()
+        self._logs_expired_at = float("-inf")
+        self.chore = Chore(store, "sweep", self._step, period_s=0.5)
+
+    def _step(self) -> None:
+        store = self._store
+        for token in store.leases.expired():
+            if ended := store.leases.end(token, "expired"):
+                self._work.after_lease(ended, "its worker stopped answering.")
+        for due in store.tournaments.past_deadline():
+            store.tournaments.change(due, lambda stored: life.start_at_deadline(store, stored))
+        running = store.tournaments.running()
+        # One tournament that can't advance must not hold up the others.
+        failures = []
+        for tournament_id in running:
+            try:
+                self._director.advance(tournament_id)
+            except Exception as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
+        now = time.monotonic()
+        if now - self._charted_at > _CHART_EVERY_S:
+            self._charted_at = now
+            for schedule in filter(None, map(self._schedules.get, running)):
+                if schedule.tournament.rated:
+                    self._boards.refresh_later(schedule.tournament.ruleset.id)
+        if now - self._logs_expired_at > _EXPIRE_LOGS_EVERY_S:
+            self._logs_expired_at = now
+            store.files.expire_logs(limit("log_days"))
+
+
+class Waker:
+    """Keeps Celery's queue topped up while games are unclaimed, and never longer than that needs."""
+
+    def __init__(self, store: Store, redis_url: str) -> None:
+        self._store = store
+        self._redis_url = redis_url
+        self.chore = Chore(store, "waker", self._step, period_s=1.0)
+
+    @cached_property
+    def _celery(self) -> Any:
+        from celery import Celery
+
+        celery = Celery(set_as_current=False)
+        celery.conf.update(celery_settings(self._redis_url))
+        return celery
+
+    def _step(self) -> None:
+        from kombu.exceptions import OperationalError
+
+        leases = self._store.leases
+        if not leases.has_unclaimed_work():
+            return
+        slots = sum(worker.slots for worker in leases.workers())
+        idle = max(1, slots - leases.held_by_worker().total())
+        try:
+            for _ in range(idle - leases.waiting_tasks()):
+                self._celery.send_task(TASK)
+        except OperationalError as error:
+            raise Unreachable(f"Celery's broker takes no tasks: {error}") from None

@@ -1,0 +1,180 @@
+"""WorkService and HallService."""
+
+import logging
+import math
+
+from msgspec.structs import replace
+
+from turnhall import __version__
+from turnhall.errors import InputError
+from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import GAMES
+from turnhall.limits import KB
+from turnhall.messages import clock_message
+from turnhall.v1 import work_pb2 as pb
+from turnhall_services.coordinator import life
+from turnhall_services.coordinator.director import Director
+from turnhall_services.hall.schedules import Schedules
+from turnhall_services.hall.shown import shown_ruleset, timestamp
+from turnhall_services.hall.versions import find_version
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.denials import RulesDiffer
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Entrant, Version, VersionState, Worker, now_ms
+from turnhall_services.store.ids import MatchId
+from turnhall_services.store.leases import LEASE_MS, CheckLease, EndedLease, RunLease
+
+log = logging.getLogger(__name__)
+
+# Failures at the same move of the same game, before the organizer is asked to look.
+MOST_FAILURES = 8
+_MOST_CHECK_CHARACTERS = 32 * KB
+_MOST_TEXT_CHARACTERS = 500
+
+
+class WorkService:
+    def __init__(self, store: Store, schedules: Schedules, director: Director) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._director = director
+
+    def claim_work(self, request: pb.ClaimWorkRequest, _: Caller) -> pb.ClaimWorkResponse:
+        _check_rules(request.rules_version)
+        lease = self._store.leases.claim(request.worker[:_MOST_TEXT_CHARACTERS])
+        if lease is None:
+            return pb.ClaimWorkResponse()
+        response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=LEASE_MS)
+        if isinstance(lease, CheckLease):
+            response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+        else:
+            self._describe(lease, response.run)
+        return response
+
+    def _describe(self, lease: RunLease, run: pb.Run) -> None:
+        schedule = self._schedules.get(lease.tournament_id)
+        assert schedule is not None
+        tournament = schedule.tournament
+        run.tournament_id = tournament.id
+        run.ruleset.CopyFrom(shown_ruleset(tournament.ruleset))
+        run.clock.CopyFrom(clock_message(tournament.clock))
+        run.start_time_ms, run.memory_mb = tournament.start_time_ms, tournament.memory_mb
+        run.openings, run.pace_ms = tournament.openings, tournament.pace_ms
+        replays = self._store.matches.replays_begun(tournament.id, list(lease.numbers))
+        seated: set[int] = set()
+        for number in lease.numbers:
+            fixture = schedule.fixture(MatchId(tournament.id, number, replays.get(number, 0)))
+            seated.update(fixture.entrants)
+            game = run.games.add(
+                match_id=str(fixture.id),
+                number=number,
+                name=fixture.name,
+                entrants=fixture.entrants,
+                key=fixture.key,
+                seeds=fixture.turn_seeds(),
+            )
+            if number in replays and (stored := self._store.matches.load(fixture.id)):
+                moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
+                for seat, move, time_ms in moves:
+                    game.history.add(seat=seat, move=move, time_ms=time_ms)
+        for index in seated:
+            run.bots[index].CopyFrom(_entrant_to_run(tournament.entrants[index]))
+
+    def renew_lease(self, request: pb.RenewLeaseRequest, _: Caller) -> pb.RenewLeaseResponse:
+        keep_before = request.give_back_from if request.HasField("give_back_from") else None
+        return pb.RenewLeaseResponse(stop=not self._store.leases.renew(request.lease, keep_before))
+
+    def release_lease(self, request: pb.ReleaseLeaseRequest, _: Caller) -> pb.ReleaseLeaseResponse:
+        if request.HasField("check"):
+            self._settle_check(request.lease, request.check)
+            return pb.ReleaseLeaseResponse()
+        game_ms = max(0.0, request.game_ms) if math.isfinite(request.game_ms) else 0.0
+        how = "failed" if request.failure else "released"
+        if ended := self._store.leases.end(request.lease, how, game_ms):
+            self.after_lease(ended, request.failure[:_MOST_TEXT_CHARACTERS])
+        return pb.ReleaseLeaseResponse()
+
+    def after_lease(self, ended: EndedLease, failure: str) -> None:
+        """Our fault retries, but not for ever."""
+        if ended.failures:
+            log.warning("%s: %s", ended.subject, failure, extra={"match": ended.subject})
+        if ended.failures >= MOST_FAILURES and ended.tournament_id:
+            error = f"match {ended.subject} failed {ended.failures} times: {failure}"
+            self._store.tournaments.change(ended.tournament_id, lambda t: life.pause(t, "", error))
+        elif ended.failures >= MOST_FAILURES:
+            version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
+            output = f"The hall could not check it, which is no fault of the bot's: {failure}"
+            self._store.bots.settle(version, output)
+        elif ended.tournament_id:
+            self._director.advance(ended.tournament_id)
+
+    def _settle_check(self, lease: str, check: pb.CheckResult) -> None:
+        if not set(check.games) <= GAMES.keys():
+            raise InputError(f"a bot's games are among: {', '.join(GAMES)}.")
+        if reference := self._store.leases.checked_version(lease):
+            version = find_version(self._store, reference)
+            version.state = VersionState.PASSED if check.passed else VersionState.FAILED
+            version.games = tuple(check.games) or version.games
+            self._store.bots.settle(version, check.output[:_MOST_CHECK_CHARACTERS], lease)
+
+    def report_worker(self, request: pb.ReportWorkerRequest, _: Caller) -> pb.ReportWorkerResponse:
+        worker = request.worker
+        _check_rules(worker.rules_version)
+        name = worker.name[:_MOST_TEXT_CHARACTERS]
+        if request.leaving:
+            self._store.leases.forget_worker(name)
+        else:
+            version = worker.version[:_MOST_TEXT_CHARACTERS]
+            self._store.leases.report_worker(
+                Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now_ms())
+            )
+        return pb.ReportWorkerResponse()
+
+
+class HallService:
+    def __init__(self, store: Store, referee_address: str) -> None:
+        self._store = store
+        self._referee_address = referee_address
+
+    def get_hall(self, _request: pb.GetHallRequest, _: Caller) -> pb.GetHallResponse:
+        return pb.GetHallResponse(
+            version=__version__, rules_version=RULES_VERSION, referee_address=self._referee_address
+        )
+
+    def list_workers(self, _request: pb.ListWorkersRequest, _: Caller) -> pb.ListWorkersResponse:
+        busy = self._store.leases.held_by_worker()
+        return pb.ListWorkersResponse(
+            workers=[
+                pb.Worker(
+                    name=worker.name,
+                    slots=worker.slots,
+                    busy=min(busy[worker.name], worker.slots),
+                    sandbox=worker.sandbox,
+                    version=worker.version,
+                    rules_version=worker.rules_version,
+                    seen_time=timestamp(worker.seen_ms),
+                )
+                for worker in self._store.leases.workers()
+            ]
+        )
+
+
+def _check_rules(rules_version: int) -> None:
+    if rules_version != RULES_VERSION:
+        raise RulesDiffer(
+            f"this worker has version {rules_version} of the rules, and the hall has version "
+            f"{RULES_VERSION}. Install Turnhall {__version__} on the worker."
+        )
+
+
+def _bot_to_run(version: Version) -> pb.BotToRun:
+    return pb.BotToRun(
+        reference=version.reference, bundle_hash=version.content_hash, trusted=version.trusted
+    )
+
+
+def _entrant_to_run(entrant: Entrant) -> pb.BotToRun:
+    if entrant.withdrawn:
+        return pb.BotToRun(withdrawn=True)
+    if entrant.version is None or entrant.is_external:
+        return pb.BotToRun()
+    return _bot_to_run(entrant.version)

@@ -1,0 +1,1 @@
+"""What the referee and the coordinator both must know of tournaments, matches and bots."""

@@ -1,0 +1,1 @@
+"""The referee: it alone decides what a move does."""

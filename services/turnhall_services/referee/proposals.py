@@ -1,0 +1,76 @@
+"""What each kind of sender may propose: a worker under a lease, or the holder of seats."""
+
+from collections.abc import Collection, Sequence
+
+from turnhall.bots.messages import FORFEIT_CAUSES, REMARK_CHARACTERS, TIMEOUT
+from turnhall.errors import InputError
+from turnhall.games.protocol import Refusal
+from turnhall.limits import KB, limit
+from turnhall.names import printable
+from turnhall.tournaments.results import WALKOVER
+from turnhall.v1.referee_pb2 import MoveBatch
+from turnhall_services.referee.judge import RESIGN, Proposal
+from turnhall_services.referee.positions import Position
+from turnhall_services.referee.writes import NETWORK_GRACE_MS
+from turnhall_services.store.documents import MoveLog, Note, now_ms
+from turnhall_services.store.files import Files
+
+DETAIL_CHARACTERS = 4000
+_MOST_TIME_MS = 2**31 - 1
+_CAUSES = {"", *FORFEIT_CAUSES, WALKOVER}
+
+
+def forfeit(position: Position, cause: str, detail: str, time_ms: int = 0) -> Proposal:
+    note = Note(position.move_count, "", cause, detail[:DETAIL_CHARACTERS])
+    return Proposal(MoveLog([position.state.to_move], [RESIGN], [time_ms], [note]))
+
+
+def from_worker(position: Position, batch: MoveBatch, files: Files) -> Proposal:
+    """Workers are trusted with the clock, but not with other people's seats or the opening."""
+    fixture, first = position.fixture, position.move_count
+    seats, moves, times_ms = batch.seats[:], batch.moves[:], batch.times_ms[:]
+    if not len(seats) == len(moves) == len(times_ms) or min(times_ms, default=0) < 0:
+        raise InputError(f"{fixture.id}: each move needs a seat, and a time of 0 or more.")
+    opening = fixture.opening[first:] if fixture.tournament.openings else []
+    if moves[: len(opening)] != opening[: len(moves)]:
+        raise Refusal("WRONG_CLAIM", "", f"the opening is {' '.join(fixture.opening)}.")
+    for seat in range(len(fixture.entrants)):
+        if fixture.player(seat).is_external and seat in seats[len(opening) :]:
+            raise _not_your_seat(seat)
+    notes = []
+    for note in batch.notes:
+        if not 0 <= note.index < len(moves) or note.forfeit not in _CAUSES:
+            raise InputError(f"{fixture.id}: a note names no move of its batch, or no known cause.")
+        if note.forfeit and moves[note.index] != RESIGN:
+            raise Refusal("WRONG_CLAIM", "G3", f'a forfeit is the move "{RESIGN}".')
+        remark = printable(note.remark[:REMARK_CHARACTERS])
+        notes.append(Note(first + note.index, remark, note.forfeit, note.detail[:DETAIL_CHARACTERS]))
+    if len(batch.logs) > len(fixture.entrants):
+        raise InputError(f"{fixture.id}: a batch holds at most one log for each seat.")
+    logs = [(log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :])) for log in batch.logs]
+    return Proposal(MoveLog(seats, moves, times_ms, notes, logs), claim_in(batch))
+
+
+def claim_in(batch: MoveBatch) -> tuple[bool, tuple[int, ...]] | None:
+    return (batch.claim.finished, tuple(batch.claim.scores)) if batch.HasField("claim") else None
+
+
+def from_people(
+    position: Position, held: Collection[int], seats: Sequence[int], moves: Sequence[str]
+) -> Proposal:
+    """The referee runs the clock. Moves after the first were made in no time."""
+    if len(seats) != len(moves) or not moves:
+        raise InputError(f"{position.fixture.id}: send one move or more, each with its seat.")
+    for seat in seats:
+        if seat not in held:
+            raise _not_your_seat(seat)
+    elapsed_ms = min(max(0, now_ms() - position.since_ms), _MOST_TIME_MS) * bool(position.since_ms)
+    if position.is_on_clock and seats[0] == position.state.to_move:
+        allowance_ms = position.allowance_ms()
+        if elapsed_ms > allowance_ms + NETWORK_GRACE_MS:
+            return forfeit(position, TIMEOUT, f"no move in {allowance_ms} ms.", elapsed_ms)
+    return Proposal(MoveLog(list(seats), list(moves), [elapsed_ms] + [0] * (len(moves) - 1)))
+
+
+def _not_your_seat(seat: int) -> Refusal:
+    return Refusal("NOT_YOUR_SEAT", "", f"the sender doesn't hold seat {seat}.")

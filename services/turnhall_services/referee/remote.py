@@ -1,0 +1,164 @@
+"""Seats held by bots on their authors' machines.
+
+A turn's clock starts when it is first sent. The author's side measures the bot's own time, and
+the rest counts as lag, of which a seat has `reconnect_seconds` in each match. So a dropped
+connection or a restarted referee costs no game, and a dishonest clock gains little.
+"""
+
+from turnhall.bots import messages
+from turnhall.bots.clock import GRACE_MS
+from turnhall.errors import InputError
+from turnhall.games.protocol import BadNotation, Refusal
+from turnhall.limits import KB, limit
+from turnhall.v1 import referee_pb2
+from turnhall_services.hall.schedules import Fixture, Schedules
+from turnhall_services.hall.shown import shown_ruleset
+from turnhall_services.hall.versions import find_version
+from turnhall_services.referee.judge import Judge, Proposal, Submission
+from turnhall_services.referee.positions import Position, Replay, replay
+from turnhall_services.referee.proposals import forfeit
+from turnhall_services.referee.views import own_rulings, shown_refusal
+from turnhall_services.referee.writes import NETWORK_GRACE_MS
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.denials import NotAllowed, WrongState
+from turnhall_services.store import Store
+from turnhall_services.store.documents import MoveLog, Note, State, Version, now_ms
+
+MOST_WAIT_MS = 20_000
+_MOST_IN_HAND = 256
+# As many as can be parked, so that a match in hand is found however late it was scheduled.
+_WAITING_SEEN = 2000
+
+
+class RemoteSeats:
+    def __init__(self, store: Store, schedules: Schedules, judge: Judge) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._judge = judge
+
+    def turns(
+        self, request: referee_pb2.TakeTurnsRequest, caller: Caller
+    ) -> list[referee_pb2.RemoteTurn]:
+        version = find_version(self._store, request.bot)
+        if version.owner != caller.name or not version.remote:
+            raise NotAllowed(f"{version.reference} is not a remote bot of {caller.name}'s.")
+        if len(request.held) + max(0, request.room) > _MOST_IN_HAND:
+            raise InputError(f"a remote bot plays at most {_MOST_IN_HAND} matches at once.")
+        waiting = self._store.remote.poll(
+            version.reference, request.connection, _WAITING_SEEN, MOST_WAIT_MS
+        )
+        if waiting is None:
+            raise WrongState(f"{version.reference} has connected again from somewhere else.")
+        held = {match.match_id: match.thinking for match in request.held}
+        turns, room = [], request.room
+        for text in map(str, waiting):
+            is_new = text not in held
+            if room > 0 if is_new else not held.pop(text):
+                turn = self._turn(self._schedules.fixture(text), version)
+                if turn is not None:
+                    turns.append(turn)
+                    room -= is_new
+        ends = (self._end(text, version) for text, thinking in held.items() if not thinking)
+        return [end for end in ends if end is not None] + turns
+
+    def _turn(self, fixture: Fixture, version: Version) -> referee_pb2.RemoteTurn | None:
+        played = replay(self._store, fixture)
+        position, tournament = played.position, fixture.tournament
+        state, count = position.state, position.move_count
+        if state.outcome or not _sits(fixture, state.to_move, version):
+            return None
+        if tournament.state is State.PAUSED or now_ms() < position.since_ms + tournament.pace_ms:
+            return None
+        allowance_ms = position.allowance_ms()
+        lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms
+        within_ms = allowance_ms + NETWORK_GRACE_MS + max(0, _lag_budget_ms() - lag_ms)
+        if not self._store.remote.deliver(version.reference, fixture.id, count, within_ms):
+            return None
+        seed = messages.turn_seed(fixture.turn_seeds()[state.to_move], count)
+        line = messages.turn_line(
+            fixture.ruleset, state, allowance_ms, seed, played.rulings, version.placements
+        )
+        return _remote_turn(played, state.to_move, line)
+
+    def _end(self, match_id: str, version: Version) -> referee_pb2.RemoteTurn | None:
+        fixture = self._schedules.fixture(match_id)
+        seats = [seat for seat in range(len(fixture.entrants)) if _sits(fixture, seat, version)]
+        if not seats:
+            raise NotAllowed(f"{version.reference} has no seat in {fixture.id}.")
+        played = replay(self._store, fixture)
+        outcome = played.position.state.outcome
+        if outcome is None and not fixture.tournament.is_over:
+            return None
+        line = messages.end_line(outcome, seats[0], played.rulings) if outcome else b""
+        end = _remote_turn(played, seats[0], line)
+        end.ended = True
+        return end
+
+    def answer(
+        self, request: referee_pb2.AnswerTurnRequest, caller: Caller
+    ) -> referee_pb2.AnswerTurnResponse:
+        if request.forfeit and request.forfeit not in messages.FORFEIT_CAUSES:
+            raise InputError(f"a forfeit's cause is one of {', '.join(messages.FORFEIT_CAUSES)}.")
+        fixture = self._schedules.fixture(request.match_id, caller)
+        submission = Submission(
+            fixture, request.after_move, lambda position: self._propose(position, request, caller)
+        )
+        [verdict] = self._judge.submit([submission])
+        if verdict.refusal:
+            return referee_pb2.AnswerTurnResponse(refusal=shown_refusal(verdict.refusal))
+        [ruling] = own_rulings(verdict)
+        detail = verdict.position.log.notes[-1].detail if ruling.forfeit else ""
+        return referee_pb2.AnswerTurnResponse(ruling=ruling, detail=detail)
+
+    def _propose(
+        self, position: Position, request: referee_pb2.AnswerTurnRequest, caller: Caller
+    ) -> Proposal:
+        fixture, seat = position.fixture, position.state.to_move
+        version = fixture.player(seat).version
+        delivered_ms, lag_ms = self._store.remote.delivery(fixture.id, seat)
+        if not (version and version.remote and version.owner == caller.name and delivered_ms):
+            raise Refusal("NOT_YOUR_SEAT", "", f"no turn of {caller.name}'s waits in this match.")
+        time_ms, allowance_ms = max(0, request.time_ms), position.allowance_ms()
+        if request.forfeit:
+            return forfeit(position, request.forfeit, request.detail, time_ms)
+        lag_ms += max(0, now_ms() - delivered_ms - time_ms - NETWORK_GRACE_MS)
+        if time_ms > allowance_ms + GRACE_MS:
+            return forfeit(position, messages.TIMEOUT, f"no answer in {allowance_ms} ms.", time_ms)
+        if lag_ms > _lag_budget_ms():
+            detail = f"its connection lost over {limit('reconnect_seconds')} s in this match."
+            return forfeit(position, messages.TIMEOUT, detail, time_ms)
+        try:
+            if len(request.line) > limit("bot_line_kb") * KB:
+                raise BadNotation(f"The line is past the limit of {limit('bot_line_kb')} KB.")
+            move, remark = messages.parse_answer(request.line, fixture.ruleset)
+            position.state.play(seat, move)
+        except Refusal as refusal:
+            is_move = not isinstance(refusal, BadNotation)
+            cause = messages.ILLEGAL_MOVE if is_move else messages.BAD_OUTPUT
+            detail = f"it answered {messages.quoted(request.line)}: {refusal.message}"
+            return forfeit(position, cause, f"{detail} ({refusal.rule})", time_ms)
+        notes = [Note(position.move_count, remark)] if remark else []
+        return Proposal(MoveLog([seat], [move], [time_ms], notes), lag=(seat, lag_ms))
+
+
+def _lag_budget_ms() -> int:
+    return 1000 * limit("reconnect_seconds")
+
+
+def _sits(fixture: Fixture, seat: int, version: Version) -> bool:
+    sitting = fixture.player(seat).version
+    return sitting is not None and sitting.reference == version.reference
+
+
+def _remote_turn(played: Replay, seat: int, line: bytes) -> referee_pb2.RemoteTurn:
+    fixture = played.position.fixture
+    tournament, players = fixture.tournament, len(fixture.entrants)
+    return referee_pb2.RemoteTurn(
+        match_id=str(fixture.id),
+        after_move=played.position.move_count,
+        ruleset=shown_ruleset(tournament.ruleset),
+        start_line=messages.start_line(
+            fixture.name, fixture.ruleset, seat, players, tournament.clock, str
+        ),
+        line=line,
+    )

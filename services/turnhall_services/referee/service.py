@@ -1,0 +1,218 @@
+"""RefereeService."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from functools import partial
+
+from google.protobuf.json_format import MessageToDict
+
+from turnhall.errors import InputError
+from turnhall.games.protocol import BadNotation, Refusal, Ruleset
+from turnhall.messages import outcome_message, ruling_message
+from turnhall.v1 import referee_pb2 as pb
+from turnhall.v1.bot_protocol_pb2 import Move
+from turnhall_services.hall.schedules import Fixture, Schedule, Schedules
+from turnhall_services.hall.shown import shown_record, shown_summary
+from turnhall_services.referee import proposals
+from turnhall_services.referee.friendlies import create_friendly
+from turnhall_services.referee.judge import Judge, Proposal, Submission
+from turnhall_services.referee.positions import Position, replay
+from turnhall_services.referee.remote import MOST_WAIT_MS, RemoteSeats
+from turnhall_services.referee.timekeeper import Timekeeper
+from turnhall_services.referee.views import own_rulings, shown_match, shown_refusal
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.denials import NotAllowed, NotFound, WrongState
+from turnhall_services.rpc.paging import MOST_SIZE, page_of
+from turnhall_services.rpc.waiting import changes
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Role, State
+from turnhall_services.store.ids import MatchId
+
+_MOST_BATCHES = 2000
+_WATCH_POLL_S = 2.0
+_REMOTE_POLL_S = 0.5
+
+
+class RefereeService:
+    def __init__(self, store: Store, schedules: Schedules) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._judge = Judge(store)
+        self._remote = RemoteSeats(store, schedules, self._judge)
+        self.timekeeper = Timekeeper(store, schedules, self._judge)
+
+    def create_match(self, request: pb.CreateMatchRequest, caller: Caller) -> pb.CreateMatchResponse:
+        return create_friendly(self._store, self._schedules, self._judge, request, caller)
+
+    async def submit_moves(
+        self, requests: AsyncIterator[pb.SubmitMovesRequest], caller: Caller
+    ) -> AsyncIterator[pb.SubmitMovesResponse]:
+        async for request in requests:
+            yield await asyncio.to_thread(self._rule_on_batches, request, caller)
+
+    def _rule_on_batches(
+        self, request: pb.SubmitMovesRequest, caller: Caller
+    ) -> pb.SubmitMovesResponse:
+        if caller.role is not Role.WORKER if request.lease else not request.seat_tokens:
+            raise NotAllowed("only a worker with a lease, or a seat's holder, can move.")
+        ids = {batch.match_id for batch in request.batches}
+        if len(ids) < len(request.batches) or max(len(ids), len(request.seat_tokens)) > _MOST_BATCHES:
+            raise InputError(f"send at most {_MOST_BATCHES} batches at once, one for each match.")
+        schedules: dict[str, Schedule] = {}
+        submissions = []
+        for batch in request.batches:
+            match_id = MatchId.parse(batch.match_id)
+            if match_id and match_id.tournament in schedules:
+                fixture = schedules[match_id.tournament].fixture(match_id)
+            else:
+                fixture = self._schedules.fixture(batch.match_id)
+                schedules[fixture.id.tournament] = fixture.schedule
+            if request.lease:
+                propose = partial(proposals.from_worker, batch=batch, files=self._store.files)
+            else:
+                held = {fixture.seat_of(token) for token in request.seat_tokens} - {None}
+                if not held:
+                    raise _no_such_seat()
+                propose = partial(_from_holder, batch=batch, held=held)
+            submissions.append(Submission(fixture, batch.after_move, propose))
+        response = pb.SubmitMovesResponse()
+        verdicts = self._judge.submit(submissions, request.lease)
+        for batch, verdict in zip(request.batches, verdicts, strict=True):
+            response.verdicts.add(
+                match_id=batch.match_id,
+                move_count=verdict.position.move_count,
+                finished=verdict.position.state.outcome is not None,
+                refusal=shown_refusal(verdict.refusal),
+                rulings=own_rulings(verdict) if request.with_rulings else None,
+            )
+        return response
+
+    # On the event loop: the hop to a thread would cost more than the one call to Redis does.
+    async def submit_move(self, request: pb.SubmitMoveRequest, _: Caller) -> pb.SubmitMoveResponse:
+        fixture, seat = self._held_seat(request.match_id, request.seat_token)
+
+        def propose(position: Position) -> Proposal:
+            move = _notation(request.move, fixture.ruleset)
+            return proposals.from_people(position, (seat,), [seat], [move])
+
+        after_move = request.after_move if request.HasField("after_move") else None
+        [verdict] = self._judge.submit([Submission(fixture, after_move, propose)])
+        if verdict.refusal:
+            return pb.SubmitMoveResponse(refusal=shown_refusal(verdict.refusal))
+        outcome = verdict.position.state.outcome
+        return pb.SubmitMoveResponse(
+            ruling=own_rulings(verdict)[0], outcome=outcome_message(outcome) if outcome else None
+        )
+
+    def preview_move(self, request: pb.PreviewMoveRequest, _: Caller) -> pb.PreviewMoveResponse:
+        fixture, seat = self._held_seat(request.match_id, request.seat_token)
+        position = replay(self._store, fixture).position
+        try:
+            ruling = position.state.play(seat, _notation(request.move, fixture.ruleset))[1]
+        except Refusal as refusal:
+            return pb.PreviewMoveResponse(refusal=shown_refusal(refusal))
+        number = position.move_count + 1
+        return pb.PreviewMoveResponse(ruling=ruling_message(ruling, number, in_full=True))
+
+    def _held_seat(self, match_id: str, token: str) -> tuple[Fixture, int]:
+        parsed = MatchId.parse(match_id)
+        fixture = (parsed and self._judge.remembered(parsed)) or self._schedules.fixture(match_id)
+        if (seat := fixture.seat_of(token)) is None:
+            raise _no_such_seat()
+        return fixture, seat
+
+    def _match(self, match_id: str, token: str, after_move: int, caller: Caller) -> pb.Match:
+        fixture = self._schedules.fixture(match_id, caller)
+        seat = self._held_seat(match_id, token)[1] if token else None
+        played = replay(self._store, fixture)
+        if not played.is_begun:
+            raise NotFound("match", match_id, " It may not have begun yet.")
+        return shown_match(self._store, played, seat, after_move)
+
+    def get_match(self, request: pb.GetMatchRequest, caller: Caller) -> pb.GetMatchResponse:
+        match = self._match(request.match_id, request.seat_token, request.after_move, caller)
+        return pb.GetMatchResponse(match=match)
+
+    async def watch_match(
+        self, request: pb.WatchMatchRequest, caller: Caller
+    ) -> AsyncIterator[pb.WatchMatchResponse]:
+        read = partial(asyncio.to_thread, self._match, request.match_id, request.seat_token)
+        match = await read(request.after_move, caller)
+        yield pb.WatchMatchResponse(match=match)
+        async with changes(self._store, f"match:{match.id}") as wait:
+            while match.to_move >= 0:
+                await wait(_WATCH_POLL_S)
+                try:
+                    latest = await read(match.move_count, caller)
+                except NotFound:
+                    # Cancelling deletes the moves of unfinished matches.
+                    latest = pb.Match()
+                    latest.CopyFrom(match)
+                    latest.ClearField("rulings")
+                    latest.cancelled, latest.to_move = True, -1
+                if latest.rulings or latest.cancelled or latest.error != match.error:
+                    match = latest
+                    yield pb.WatchMatchResponse(match=match)
+
+    def get_record(self, request: pb.GetRecordRequest, caller: Caller) -> pb.GetRecordResponse:
+        fixture = self._schedules.fixture(request.match_id, caller)
+        [log] = self._store.matches.records(fixture.tournament, [fixture.id])
+        if log is None:
+            raise NotFound("finished match", request.match_id)
+        if not fixture.is_deal_over(self._store, is_finished=True):
+            raise WrongState("the record waits until the other games on its deal are over.")
+        return pb.GetRecordResponse(record=shown_record(fixture, log))
+
+    def list_live_matches(
+        self, request: pb.ListLiveMatchesRequest, caller: Caller
+    ) -> pb.ListLiveMatchesResponse:
+        page, wanted = page_of(request), request.tournament_id
+        wanted = wanted and self._schedules.named(wanted, caller).tournament.id
+        seen: dict[str, Schedule | None] = {}
+        found = []
+        for match_id, scores in self._store.matches.live(0, 2 * MOST_SIZE):
+            if wanted in ("", match_id.tournament) and len(found) <= page.start + page.size:
+                if match_id.tournament not in seen:
+                    schedule = self._schedules.get(match_id.tournament)
+                    is_shown = (
+                        schedule is not None
+                        and schedule.tournament.state is State.RUNNING
+                        and schedule.is_visible_to(caller)
+                    )
+                    seen[match_id.tournament] = schedule if is_shown else None
+                if schedule := seen[match_id.tournament]:
+                    entrants = schedule.fixture(match_id).entrants
+                    found.append(shown_summary(schedule, match_id, entrants, scores))
+        matches, token = page.cut(found)
+        return pb.ListLiveMatchesResponse(matches=matches, next_page_token=token)
+
+    async def take_turns(self, request: pb.TakeTurnsRequest, caller: Caller) -> pb.TakeTurnsResponse:
+        give_up = time.monotonic() + min(request.wait_ms, MOST_WAIT_MS) / 1000
+        async with changes(self._store, "remote") as wait:
+            while True:
+                turns = await asyncio.to_thread(self._remote.turns, request, caller)
+                if turns or time.monotonic() >= give_up:
+                    return pb.TakeTurnsResponse(turns=turns)
+                await wait(min(_REMOTE_POLL_S, give_up - time.monotonic()))
+
+    def answer_turn(self, request: pb.AnswerTurnRequest, caller: Caller) -> pb.AnswerTurnResponse:
+        return self._remote.answer(request, caller)
+
+
+def _from_holder(position: Position, batch: pb.MoveBatch, held: set[int]) -> Proposal:
+    proposal = proposals.from_people(position, held, batch.seats, batch.moves)
+    return proposal._replace(claim=proposals.claim_in(batch))
+
+
+def _no_such_seat() -> NotAllowed:
+    return NotAllowed("that seat token belongs to no seat of this match.")
+
+
+def _notation(move: Move, ruleset: Ruleset) -> str:
+    kind = move.WhichOneof("kind")
+    if kind == ruleset.game:
+        return ruleset.notation(MessageToDict(getattr(move, kind), preserving_proto_field_name=True))
+    if kind != "notation":
+        raise BadNotation(f'give the move as "notation" or as "{ruleset.game}".')
+    return move.notation

@@ -1,0 +1,62 @@
+"""Runs the clock of parked matches: a person or a remote bot that never moves forfeits."""
+
+import time
+
+from turnhall.bots.messages import NO_START, TIMEOUT
+from turnhall.games.protocol import Refusal
+from turnhall.limits import limit
+from turnhall.tournaments.results import WALKOVER
+from turnhall_services.hall.chores import Chore
+from turnhall_services.hall.schedules import Schedules
+from turnhall_services.referee.judge import Judge, Proposal, Submission
+from turnhall_services.referee.positions import Position
+from turnhall_services.referee.proposals import forfeit
+from turnhall_services.referee.writes import patience_ms
+from turnhall_services.store import Store
+from turnhall_services.store.documents import State, now_ms
+
+_LOOK_AGAIN_MS = 2000
+
+
+class Timekeeper:
+    def __init__(self, store: Store, schedules: Schedules, judge: Judge) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._judge = judge
+        self.chore = Chore(store, "timekeeper", self._step, period_s=0.5)
+
+    def _step(self) -> None:
+        for match_id in self._store.matches.overdue():
+            fixture = self._schedules.fixture(str(match_id))
+            if fixture.tournament.is_over:
+                self._store.matches.drop_unfinished(match_id.tournament)
+                return
+            [verdict] = self._judge.submit([Submission(fixture, None, self._call_time)])
+            if verdict.refusal:
+                self._store.matches.postpone(match_id, now_ms() + _LOOK_AGAIN_MS)
+
+    def _call_time(self, position: Position) -> Proposal:
+        fixture, seat = position.fixture, position.state.to_move
+        player, waited_ms = fixture.player(seat), now_ms() - position.since_ms
+        not_yet = Refusal("NOT_YET", "", "the seat still has time.")
+        if player.withdrawn:
+            return forfeit(position, WALKOVER, "it was withdrawn.")
+        if not player.is_external or waited_ms < patience_ms(position):
+            raise not_yet
+        if player.version is None:
+            return forfeit(position, TIMEOUT, "no move in time.")
+        # After an outage of our own, or a pause, a remote bot gets its whole time to come back.
+        if fixture.tournament.state is State.PAUSED:
+            self._store.matches.postpone(fixture.id, now_ms() + patience_ms(position))
+            raise not_yet
+        if time.monotonic() - self.chore.steady_since < limit("reconnect_seconds"):
+            raise not_yet
+        if self._store.remote.delivery(fixture.id, seat).delivered_ms:
+            if not self._store.matches.is_overdue(fixture.id):
+                raise not_yet
+            return forfeit(position, TIMEOUT, "it took its turn, and never answered.")
+        if self._store.remote.is_playing(player.version.reference):
+            raise not_yet
+        has_moved = seat in position.log.seats[len(fixture.opening) :]
+        detail = f"it was not connected for {limit('reconnect_seconds')} s. Run `bot connect`."
+        return forfeit(position, TIMEOUT if has_moved else NO_START, detail)

@@ -1,0 +1,88 @@
+"""What must be stored once moves have been accepted: the moves, and a result or a wait."""
+
+import hashlib
+
+from turnhall.games.protocol import Outcome
+from turnhall.limits import limit
+from turnhall.tournaments.results import Result
+from turnhall_services.referee.positions import Position
+from turnhall_services.store.documents import MoveLog, encode
+from turnhall_services.store.matches import Batch, Ending, Write, turns_key_of
+
+# Allowed to a person or a remote bot on each move, for the network.
+NETWORK_GRACE_MS = 500
+_DAY_MS = 24 * 3600 * 1000
+
+
+def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> Batch:
+    """`after` is the position once `added` has been played."""
+    match_id, state = after.fixture.id, after.state
+    write = Write(
+        match_id.tournament,
+        match_id.number,
+        match_id.replay,
+        match_id.game,
+        after=after.move_count - len(added.moves),
+        count=after.move_count,
+        lag=lag,
+    )
+    if state.outcome is not None:
+        return _final_batch(after, state.outcome, write)
+    write.scores = " ".join(map(str, state.scores))
+    player = after.fixture.player(state.to_move)
+    if player.is_external and after.move_count >= len(after.fixture.opening):
+        write.deadline_ms = after.since_ms + patience_ms(after)
+        write.turns_key = turns_key_of(player.version.reference) if player.version else None
+    return Batch(write, encode(added))
+
+
+def patience_ms(position: Position) -> int:
+    """How long a parked match waits for a person's move, or for a remote bot to take its turn."""
+    if position.fixture.player(position.state.to_move).version:
+        return 1000 * limit("reconnect_seconds")
+    if position.is_on_clock:
+        return position.allowance_ms() + NETWORK_GRACE_MS
+    return _DAY_MS * limit("idle_match_days")
+
+
+def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
+    fixture, log = after.fixture, after.log
+    game, ruleset, tournament = fixture.game, fixture.ruleset, fixture.tournament
+    forfeits = [""] * len(fixture.entrants)
+    for note in log.notes:
+        if note.forfeit:
+            forfeits[log.seats[note.index]] = note.forfeit
+    players = [tournament.entrants[entrant] for entrant in fixture.entrants]
+    names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
+    played = "\n".join([*names, *log.moves, fixture.key.hex() if ruleset.hides else ""])
+    write.has_remote = any(player.version and player.version.remote for player in players)
+    write.ending = Ending(
+        game.deal,
+        game.deal_size,
+        int.from_bytes(hashlib.blake2b(played.encode(), digest_size=7).digest()) >> 6,
+        fixture.entrants,
+        [cause for cause in forfeits if cause],
+        play_again=(
+            ruleset.tie == "replay"
+            and len(outcome.winners) == len(players) == 2
+            and fixture.id.replay < ruleset.max_replays
+            # A friendly's seat tokens and links belong to one match.
+            and tournament.plan is not None
+        ),
+    )
+    if tournament.plan is None:
+        return Batch(write, log.packed())
+    result = Result(
+        game.number,
+        game.stage,
+        game.pairing,
+        game.deal,
+        game.deal_size,
+        fixture.entrants,
+        outcome.ranks,
+        outcome.scores,
+        outcome.spreads,
+        tuple(forfeits),
+        fixture.id.replay,
+    )
+    return Batch(write, log.packed(), encode(result))

@@ -1,0 +1,1 @@
+"""How calls reach the services: who may make them, and how they fail."""

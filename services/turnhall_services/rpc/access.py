@@ -1,0 +1,110 @@
+"""Who may make each call. A call with no row here stops the server from starting.
+
+A handler narrows this where it depends on the thing asked for: an author's own bot, a seat's token.
+"""
+
+from typing import NamedTuple
+
+from turnhall.limits import limit
+from turnhall_services.rpc.denials import NotAllowed, NotSignedIn, OverLimit
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Role
+
+
+class Caller(NamedTuple):
+    name: str = ""
+    role: Role | None = None
+    """None for a call with no token."""
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role in STAFF
+
+    def may_see_source_of(self, owner: str) -> bool:
+        return self.is_staff or (self.role is Role.AUTHOR and self.name == owner)
+
+
+class Access(NamedTuple):
+    roles: frozenset[Role] | None
+    """None: anyone, with or without a token."""
+    rate: str = ""
+    """The limit that the call counts against, for authors and guests."""
+
+
+STAFF = frozenset({Role.ORGANIZER, Role.ADMIN})
+PEOPLE = STAFF | {Role.AUTHOR}
+
+_ANYONE = Access(None)
+_ANY_TOKEN = Access(frozenset(Role))
+_WORKERS = Access(frozenset({Role.WORKER}))
+_WRITE = Access(PEOPLE, "writes_per_minute")
+_UPLOAD = Access(PEOPLE, "submissions_per_minute")
+# The request's seat token is all that counts, so the caller's account is not even looked up.
+SEAT_HOLDER = Access(None, "seat")
+
+ACCESS = {
+    "AddUsers": Access(STAFF),
+    "ListUsers": Access(STAFF),
+    "GetCaller": _ANY_TOKEN,
+    "IssueToken": Access(STAFF),
+    "RevokeTokens": _WRITE,
+    "SubmitBot": _UPLOAD,
+    "RegisterRemoteBot": _UPLOAD,
+    "ListBots": _ANYONE,
+    "GetBot": _ANYONE,
+    "GetLogs": Access(PEOPLE),
+    "HasFile": _ANY_TOKEN,
+    "UploadFile": _UPLOAD,
+    "DownloadFile": _ANY_TOKEN,
+    "GetHall": _ANYONE,
+    "ListWorkers": _ANYONE,
+    "ListLeaderboards": _ANYONE,
+    "GetLeaderboard": _ANYONE,
+    "GetBotResults": _ANYONE,
+    "CreateMatch": Access(PEOPLE | {Role.GUEST}, "writes_per_minute"),
+    "SubmitMoves": _ANYONE,
+    "SubmitMove": SEAT_HOLDER,
+    "PreviewMove": SEAT_HOLDER,
+    "GetMatch": _ANYONE,
+    "WatchMatch": _ANYONE,
+    "GetRecord": _ANYONE,
+    "ListLiveMatches": _ANYONE,
+    "TakeTurns": Access(PEOPLE),
+    "AnswerTurn": Access(PEOPLE),
+    "CreateTournament": _WRITE,
+    "ChangeTournament": _WRITE,
+    "EnterBot": _WRITE,
+    "WithdrawBot": _WRITE,
+    "ListTournaments": _ANYONE,
+    "GetTournament": _ANYONE,
+    "WatchTournament": _ANYONE,
+    "GetCrosstable": _ANYONE,
+    "ListMatches": _ANYONE,
+    "ExportMatches": _ANYONE,
+    "ListAuditEntries": Access(STAFF),
+    "ClaimWork": _WORKERS,
+    "RenewLease": _WORKERS,
+    "ReleaseLease": _WORKERS,
+    "ReportWorker": _WORKERS,
+}
+
+
+def admit(store: Store, call: str, token: str) -> Caller:
+    """Return who is calling, or raise a `Denial`."""
+    access = ACCESS[call]
+    if access is SEAT_HOLDER or not (token or access.roles):
+        return Caller()
+    if not token:
+        raise NotSignedIn("this needs a token. Get one from an organizer, then `turnhall login`.")
+    user = store.accounts.holder_of(token)
+    if user is None:
+        raise NotSignedIn("the hall doesn't know this token, or has revoked it. Ask for a new one.")
+    if access.roles is not None and user.role not in access.roles:
+        wanted = " or ".join(role for role in Role if role in access.roles)
+        raise NotAllowed(f"{user.name} has the role {user.role}, and this is for: {wanted}.")
+    if access.rate and user.role not in STAFF:
+        most = limit(access.rate)
+        if store.accounts.count_this_minute(user.name, access.rate) > most:
+            what = access.rate.replace("_per_minute", " a minute")
+            raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
+    return Caller(user.name, user.role)

@@ -1,0 +1,30 @@
+"""All that a hall keeps. This is the only code that knows Redis keys; see `keys` for the map."""
+
+from turnhall_services.store.accounts import Accounts
+from turnhall_services.store.bots import Bots
+from turnhall_services.store.connection import Connection
+from turnhall_services.store.files import Files
+from turnhall_services.store.leaderboards import Leaderboards
+from turnhall_services.store.leases import Leases
+from turnhall_services.store.matches import Matches
+from turnhall_services.store.remote import RemoteTurns
+from turnhall_services.store.results import Results
+from turnhall_services.store.signals import Signals
+from turnhall_services.store.tournaments import Tournaments
+from turnhall_services.store.views import Views
+
+
+class Store:
+    def __init__(self, redis_url: str, files_url: str) -> None:
+        self.connection = connection = Connection(redis_url)
+        self.files = Files(files_url)
+        self.accounts = Accounts(connection)
+        self.bots = Bots(connection)
+        self.leaderboards = Leaderboards(connection)
+        self.leases = Leases(connection)
+        self.matches = Matches(connection, self.files)
+        self.remote = RemoteTurns(connection)
+        self.results = Results(connection)
+        self.signals = Signals(connection)
+        self.tournaments = Tournaments(connection)
+        self.views = Views(connection)

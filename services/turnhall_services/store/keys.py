@@ -1,0 +1,112 @@
+"""Every Redis key. The Lua scripts build the same names, so change both together.
+
+Users' text is never part of a key: it is a field, a member, or goes through `digest`.
+"""
+
+import hashlib
+
+PREFIX = "th:"
+
+FORMAT = PREFIX + "format"
+STATS = PREFIX + "stats"  # hash: counter -> count
+
+USERS = PREFIX + "users"  # hash: folded name -> User
+TOKENS = PREFIX + "tokens"  # hash: token's hash -> folded name
+
+BOTS = PREFIX + "bots"  # sorted set of "OWNER/NAME"
+CHECK_OUTPUTS = PREFIX + "check-outputs"  # hash: version -> text
+CHECK_FAILURES = PREFIX + "check-failures"  # hash: version -> our own failures to check it
+CHECKS = PREFIX + "checks"  # list of versions to check
+
+TOURNAMENTS = PREFIX + "tournaments"  # sorted set of ids, by creation time
+TOURNAMENT_NAMES = PREFIX + "tournament-names"  # hash: name -> newest id
+RESUMABLE = PREFIX + "resumable"  # hash: resume key -> id
+RUNNING = PREFIX + "running"  # set of ids
+ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
+RUNNABLE = PREFIX + "runnable"  # sorted set of ids with unclaimed games, by when last served
+CHECKS_MEMBER = "checks"  # in RUNNABLE, so that checks share the workers as a tournament does
+
+LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
+WORKERS = PREFIX + "workers"  # hash: name -> Worker
+LIVE = PREFIX + "live"  # sorted set of match ids, by last move
+MOVE_DEADLINES = PREFIX + "move-deadlines"  # sorted set of parked match ids
+
+RULESETS = PREFIX + "rulesets"  # hash: id -> Ruleset, for those with a leaderboard
+RULESET_NAMES = PREFIX + "ruleset-names"  # hash: name -> the first id to have it
+RULESET_GAMES = PREFIX + "ruleset-games"  # hash: id -> rated games
+
+SIGNAL = PREFIX + "signal:"  # the start of every channel's name
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def tournament(tournament_id: str, part: str = "") -> str:
+    """With no part, a hash of what the scripts read: revision, state, game_ms, rated.
+
+    | part       | type   | holds                                                   |
+    | document   | string | the Tournament                                          |
+    | audit      | list   | AuditEntry                                              |
+    | blocks     | list   | the schedule's blocks, as opened                        |
+    | queue      | list   | "first stop": ranges of unclaimed game numbers          |
+    | begun      | hash   | number -> replay, for unfinished games that have a past |
+    | parked     | set    | matches that wait for an external seat                  |
+    | failures   | hash   | "match:moves" -> our own failures at that point         |
+    | done       | bitmap | counted game numbers                                    |
+    | records    | hash   | "17", or "17r1" for its first replay -> packed MoveLog  |
+    | results    | list   | flags and Result, in the order counted                  |
+    | by:ENTRANT | list   | the same, for one entrant                               |
+    | tally      | string | the results folded, once it is over                     |
+    | deals      | hash   | deal -> "games sum", while half played                  |
+    | seen-games | set    | fingerprints, to notice repeats; seen-deals likewise    |
+    """
+    return f"{PREFIX}t:{tournament_id}:{part}" if part else f"{PREFIX}t:{tournament_id}"
+
+
+def match(match_id: str) -> str:
+    """A hash for a match in play: count, scores, since, remote, delivered, lag:SEAT."""
+    return f"{PREFIX}m:{match_id}"
+
+
+def match_log(match_id: str) -> str:
+    """A list with one MoveLog for each stored batch."""
+    return f"{PREFIX}m:{match_id}:log"
+
+
+def lease(token: str) -> str:
+    """A hash: worker, and either check, or tournament, first, stop and off:NUMBER."""
+    return f"{PREFIX}lease:{token}"
+
+
+def bot(owner_and_name: str, part: str) -> str:
+    """Parts: versions (list), tournaments (sorted set), rulesets (set), history:RULESET (list)."""
+    return f"{PREFIX}bot:{digest(owner_and_name)}:{part}"
+
+
+def remote(version: str, part: str) -> str:
+    """Parts: turns (sorted set of match ids), and connection, polling, playing (strings)."""
+    return f"{PREFIX}remote:{digest(version)}:{part}"
+
+
+def ruleset(ruleset_id: str, part: str) -> str:
+    """Parts: tournaments (set), seen-deals (set)."""
+    return f"{PREFIX}ruleset:{ruleset_id}:{part}"
+
+
+def usage(user: str) -> str:
+    """A hash: bytes, versions."""
+    return f"{PREFIX}usage:{digest(user)}"
+
+
+def rate(user: str, kind: str) -> str:
+    return f"{PREFIX}rate:{kind}:{digest(user)}"
+
+
+def request(request_key: str) -> str:
+    return f"{PREFIX}request:{digest(request_key)}"
+
+
+def view(name: str) -> str:
+    """A hash: stamp, data, cost_ms, made_ms. It can always be computed again."""
+    return f"{PREFIX}view:{name}"

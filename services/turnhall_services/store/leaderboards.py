@@ -1,0 +1,49 @@
+"""Which rulesets have leaderboards, what counts for each, and each bot's rating history."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from turnhall_services.store import keys
+from turnhall_services.store.connection import Connection
+from turnhall_services.store.documents import RatingPoint, Ruleset, encode
+
+_MOST_HISTORY_POINTS = 500
+
+
+class Leaderboards:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+
+    def rulesets(self) -> list[Ruleset]:
+        stored = self._redis.hvals(keys.RULESETS)
+        return [msgspec.msgpack.decode(raw, type=Ruleset) for raw in stored]
+
+    def ids_by_name(self) -> dict[str, str]:
+        return {n.decode(): i.decode() for n, i in self._redis.hgetall(keys.RULESET_NAMES).items()}
+
+    def rated_games(self) -> dict[str, int]:
+        """By ruleset id."""
+        return {i.decode(): int(n) for i, n in self._redis.hgetall(keys.RULESET_GAMES).items()}
+
+    def tournaments(self, ruleset_id: str) -> list[str]:
+        found = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+        return sorted(raw.decode() for raw in found)
+
+    def rulesets_of(self, bot: str) -> set[str]:
+        return {raw.decode() for raw in self._redis.smembers(keys.bot(bot, "rulesets"))}
+
+    def history(self, ruleset_id: str, bot: str) -> list[RatingPoint]:
+        stored = self._redis.lrange(keys.bot(bot, f"history:{ruleset_id}"), 0, -1)
+        return [msgspec.msgpack.decode(raw, type=RatingPoint) for raw in stored]
+
+    def extend_histories(self, ruleset_id: str, points: Mapping[str, list[RatingPoint]]) -> None:
+        """Add points, by bot. A long history is thinned to every other point, not cut short."""
+        pipe = self._redis.pipeline()
+        for bot, added in points.items():
+            pipe.rpush(keys.bot(bot, f"history:{ruleset_id}"), *map(encode, added))
+        for bot, length in zip(points, pipe.execute(), strict=True):
+            if length > _MOST_HISTORY_POINTS:
+                key = keys.bot(bot, f"history:{ruleset_id}")
+                kept = self._redis.lrange(key, 0, -1)[::-2][::-1]
+                self._redis.pipeline().delete(key).rpush(key, *kept).execute()

@@ -1,0 +1,107 @@
+"""Who is playing what: leases on runs and checks, and the workers that hold them."""
+
+import secrets
+from collections import Counter
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from turnhall.broker import QUEUE
+from turnhall_services.store import keys
+from turnhall_services.store.connection import Connection
+from turnhall_services.store.documents import Worker, encode, now_ms
+
+LEASE_MS = 5000
+# Long enough to hide the cost of a claim; short enough that tournaments take turns briskly.
+_RUN_MS = 800
+_MOST_GAMES_IN_RUN = 1000
+# Bounds the live keys of a tournament whose remote bots are slower than its workers.
+_MOST_PARKED = 1000
+_WORKER_GONE_MS = 15_000
+
+
+class RunLease(NamedTuple):
+    token: str
+    tournament_id: str
+    numbers: range
+
+
+class CheckLease(NamedTuple):
+    token: str
+    version: str
+
+
+class EndedLease(NamedTuple):
+    tournament_id: str
+    """Empty for a check."""
+    subject: str
+    """The version; or, after a failure, the first unfinished match."""
+    failures: int
+    """How often it has now failed without advancing."""
+
+
+class Leases:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+        self._claim = connection.script("claim")
+        self._renew = connection.script("renew")
+        self._end = connection.script("end_lease")
+
+    def claim(self, worker: str) -> RunLease | CheckLease | None:
+        token = secrets.token_hex(16)
+        work = self._claim(token, worker, LEASE_MS, _RUN_MS, _MOST_GAMES_IN_RUN, _MOST_PARKED)
+        if work is None:
+            return None
+        if work[0] == b"check":
+            return CheckLease(token, work[1].decode())
+        return RunLease(token, work[1].decode(), range(work[2], work[3]))
+
+    def renew(self, token: str, give_back_from: int | None) -> bool:
+        """False if the holder must stop."""
+        return bool(self._renew(token, LEASE_MS, "" if give_back_from is None else give_back_from))
+
+    def end(
+        self, token: str, how: Literal["released", "failed", "expired"], game_ms: float = 0
+    ) -> EndedLease | None:
+        """None if the lease had ended already, or has not expired after all."""
+        ended = self._end(token, how, game_ms)
+        return EndedLease(ended[0].decode(), ended[1].decode(), ended[2]) if ended else None
+
+    def checked_version(self, token: str) -> str | None:
+        version: bytes | None = self._redis.hget(keys.lease(token), "check")
+        return version.decode() if version else None
+
+    def expired(self) -> list[str]:
+        seconds, microseconds = self._redis.time()
+        tokens = self._redis.zrangebyscore(keys.LEASES, 0, seconds * 1000 + microseconds // 1000)
+        return [token.decode() for token in tokens]
+
+    def has_unclaimed_work(self) -> bool:
+        return bool(self._redis.exists(keys.RUNNABLE))
+
+    def waiting_tasks(self) -> int:
+        """Celery's queue is a list under the queue's own name."""
+        return int(self._redis.llen(QUEUE))
+
+    def report_worker(self, worker: Worker) -> None:
+        self._redis.hset(keys.WORKERS, worker.name, encode(worker))
+
+    def forget_worker(self, name: str) -> None:
+        self._redis.hdel(keys.WORKERS, name)
+
+    def workers(self) -> list[Worker]:
+        """Those heard from lately, by name. The others are forgotten."""
+        present = []
+        for raw in self._redis.hvals(keys.WORKERS):
+            worker = msgspec.msgpack.decode(raw, type=Worker)
+            if now_ms() - worker.seen_ms < _WORKER_GONE_MS:
+                present.append(worker)
+            else:
+                self.forget_worker(worker.name)
+        return sorted(present, key=lambda worker: worker.name)
+
+    def held_by_worker(self) -> Counter[str]:
+        pipe = self._redis.pipeline()
+        for token in self._redis.zrange(keys.LEASES, 0, -1):
+            pipe.hget(keys.lease(token.decode()), "worker")
+        return Counter(name.decode() for name in pipe.execute() if name)

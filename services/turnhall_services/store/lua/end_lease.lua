@@ -1,0 +1,35 @@
+-- Ends a lease and requeues what is unfinished. `how` is 'released', 'failed' or 'expired'.
+-- Returns {tournament, match or version, times that it has failed at this same point}, or nothing.
+
+local token, how, game_ms = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local lease = 'th:lease:' .. token
+
+local expiry = tonumber(redis.call('ZSCORE', 'th:leases', token))
+if not expiry or (how == 'expired' and expiry > now_ms()) then return false end
+redis.call('ZREM', 'th:leases', token)
+if how == 'expired' then redis.call('HINCRBY', 'th:stats', 'lease_expiries', 1) end
+
+local function end_check(version)
+  redis.call('RPUSH', 'th:checks', version)
+  offer_work('checks')
+  if how == 'released' then return {'', version, 0} end
+  return {'', version, redis.call('HINCRBY', 'th:check-failures', version, 1)}
+end
+
+local function end_run(tournament, first)
+  local key = 'th:t:' .. tournament
+  if game_ms > 0 then redis.call('HSET', key, 'game_ms', game_ms) end
+  local state = redis.call('HGET', key, 'state')
+  if state ~= 'running' and state ~= 'paused' then return {tournament, '', 0} end
+  local number = give_back(lease, first)
+  if not number or how == 'released' then return {tournament, '', 0} end
+  local replay = redis.call('HGET', key .. ':begun', number) or '0'
+  local match = tournament .. '-' .. number .. (replay == '0' and '' or 'r' .. replay)
+  local point = match .. ':' .. (redis.call('HGET', 'th:m:' .. match, 'count') or 0)
+  return {tournament, match, redis.call('HINCRBY', key .. ':failures', point, 1)}
+end
+
+local version, tournament, first = unpack(redis.call('HMGET', lease, 'check', 'tournament', 'first'))
+local ended = version and end_check(version) or end_run(tournament, tonumber(first))
+redis.call('DEL', lease)
+return ended

@@ -1,0 +1,34 @@
+-- Put before every script. The key names are those of keys.py.
+
+local function now_ms()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function offer_work(name)
+  redis.call('ZADD', 'th:runnable', 'NX', 0, name)
+  redis.call('PUBLISH', 'th:signal:work', '')
+end
+
+-- Games that have been begun go first, so that pairs are completed and people kept waiting least.
+local function requeue(tournament, first, stop)
+  redis.call('LPUSH', 'th:t:' .. tournament .. ':queue', first .. ' ' .. stop)
+  offer_work(tournament)
+end
+
+-- Requeues a lease's unfinished games from number `from` on, and returns the lowest of them.
+local function give_back(lease, from)
+  local tournament, stop = unpack(redis.call('HMGET', lease, 'tournament', 'stop'))
+  local done = 'th:t:' .. tournament .. ':done'
+  local lowest, range_stop
+  for number = tonumber(stop) - 1, from - 1, -1 do
+    if number >= from and redis.call('GETBIT', done, number) == 0
+        and redis.call('HEXISTS', lease, 'off:' .. number) == 0 then
+      lowest, range_stop = number, range_stop or number + 1
+    elseif range_stop then
+      requeue(tournament, lowest, range_stop)
+      range_stop = nil
+    end
+  end
+  return lowest
+end

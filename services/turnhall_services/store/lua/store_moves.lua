@@ -1,0 +1,126 @@
+-- Stores batches of moves that the referee has ruled on, and counts each game that ends.
+-- After the lease and the time, each batch is three arguments: a Write (matches.py) as JSON, its
+-- moves, and its result. Returns one word for each batch.
+
+local lease, now = ARGV[1] ~= '' and 'th:lease:' .. ARGV[1], ARGV[2]
+
+local function is_leased(write)
+  local held = redis.call('HMGET', lease, 'tournament', 'first', 'stop', 'off:' .. write.number)
+  return held[1] == write.tournament and not held[4]
+    and write.number >= tonumber(held[2]) and write.number < tonumber(held[3])
+end
+
+local function refusal(write, key, match)
+  if redis.call('GETBIT', key .. ':done', write.number) == 1 then return 'over' end
+  local replay = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
+  if write.replay < replay then return 'over' end
+  if redis.call('HGET', key, 'state') == 'cancelled' then return 'cancelled' end
+  if lease and not is_leased(write) then return 'lease_lost' end
+  local count = tonumber(redis.call('HGET', match, 'count')) or 0
+  if write.replay > replay or write.after ~= count then return 'stale' end
+end
+
+-- The lease's holder has no more to do with this game, so ending the lease must not requeue it.
+local function leave_lease(write)
+  if lease then redis.call('HSET', lease, 'off:' .. write.number, 1) end
+end
+
+local function unpark(write, key, match, id)
+  if redis.call('SREM', key .. ':parked', id) == 0 then return end
+  local turns = redis.call('HGET', match, 'remote')
+  if turns then redis.call('ZREM', turns, id) end
+  redis.call('HDEL', match, 'remote', 'delivered')
+  redis.call('ZREM', 'th:move-deadlines', id)
+  if redis.call('EXISTS', key .. ':queue') == 1 then offer_work(write.tournament) end
+end
+
+local function go_on(write, key, match, id, moves)
+  redis.call('RPUSH', match .. ':log', moves)
+  redis.call('HSET', match, 'count', write.count, 'scores', write.scores, 'since', now)
+  redis.call('HSET', key .. ':begun', write.number, write.replay)
+  redis.call('ZADD', 'th:live', now, id)
+  if write.lag then redis.call('HSET', match, 'lag:' .. write.lag[1], write.lag[2]) end
+  unpark(write, key, match, id)
+  if write.deadline_ms then
+    leave_lease(write)
+    redis.call('SADD', key .. ':parked', id)
+    redis.call('ZADD', 'th:move-deadlines', write.deadline_ms, id)
+    if write.turns_key then
+      redis.call('HSET', match, 'remote', write.turns_key)
+      redis.call('ZADD', write.turns_key, write.number, id)
+      redis.call('PUBLISH', 'th:signal:remote', '')
+    end
+  elseif not lease then
+    requeue(write.tournament, write.number, write.number + 1)
+  end
+end
+
+-- Adds 1 if the game repeats one of its tournament; and if it completes a deal, 2 if the deal
+-- repeats one of its tournament, and 4 if it repeats one of any rated tournament.
+local function repeat_flags(ending, key, rated)
+  local flags = 1 - redis.call('SADD', key .. ':seen-games', ending.fingerprint)
+  local earlier = redis.call('HGET', key .. ':deals', ending.deal) or '0 0'
+  local games, sum = string.match(earlier, '(%d+) (%d+)')
+  games, sum = games + 1, string.format('%.0f', sum + ending.fingerprint)
+  if games < ending.deal_size then
+    redis.call('HSET', key .. ':deals', ending.deal, games .. ' ' .. sum)
+    return flags
+  end
+  redis.call('HDEL', key .. ':deals', ending.deal)
+  if redis.call('SADD', key .. ':seen-deals', sum) == 0 then return flags + 6 end
+  if rated and redis.call('SADD', 'th:ruleset:' .. rated .. ':seen-deals', sum) == 0 then
+    return flags + 4
+  end
+  return flags
+end
+
+local function count(write, key, result)
+  local ending, rated = write.ending, redis.call('HGET', key, 'rated')
+  redis.call('SETBIT', key .. ':done', write.number, 1)
+  redis.call('HDEL', key .. ':begun', write.number)
+  redis.call('HINCRBY', 'th:stats', 'games', 1)
+  for _, cause in ipairs(ending.forfeits) do
+    redis.call('HINCRBY', 'th:stats', 'forfeits:' .. cause, 1)
+  end
+  if result == '' then return end
+  result = string.char(repeat_flags(ending, key, rated)) .. result
+  redis.call('RPUSH', key .. ':results', result)
+  for _, entrant in ipairs(ending.entrants) do
+    redis.call('RPUSH', key .. ':by:' .. entrant, result)
+  end
+  if rated then redis.call('HINCRBY', 'th:ruleset-games', rated, 1) end
+end
+
+local function finish(write, key, match, id, record, result)
+  redis.call('HSET', key .. ':records', write.game, record)
+  if redis.call('ZREM', 'th:live', id) == 1 then
+    unpark(write, key, match, id)
+    redis.call('DEL', match, match .. ':log')
+  end
+  if write.ending.play_again then
+    leave_lease(write)
+    redis.call('HSET', key .. ':begun', write.number, write.replay + 1)
+    requeue(write.tournament, write.number, write.number + 1)
+  else
+    count(write, key, result)
+  end
+end
+
+local verdicts = {}
+for i = 3, #ARGV, 3 do
+  local write = cjson.decode(ARGV[i])
+  local key, id = 'th:t:' .. write.tournament, write.tournament .. '-' .. write.game
+  local match = 'th:m:' .. id
+  local refused = refusal(write, key, match)
+  if not refused then
+    if write.ending then
+      finish(write, key, match, id, ARGV[i + 1], ARGV[i + 2])
+    else
+      go_on(write, key, match, id, ARGV[i + 1])
+    end
+    redis.call('PUBLISH', 'th:signal:match:' .. id, '')
+    if write.has_remote and write.ending then redis.call('PUBLISH', 'th:signal:remote', '') end
+  end
+  verdicts[#verdicts + 1] = refused or 'stored'
+end
+return verdicts

@@ -1,0 +1,193 @@
+"""Matches: the logs of those in play, and the records of those that are finished."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from turnhall_services.store import keys
+from turnhall_services.store.connection import Connection
+from turnhall_services.store.documents import (
+    MoveLog,
+    Tournament,
+    decode_move_log,
+    encode,
+    now_ms,
+    unpack_move_log,
+)
+from turnhall_services.store.files import Files, Shelf
+from turnhall_services.store.ids import MatchId
+
+_NUMBERS_IN_ARCHIVE_FILE = 1000
+
+
+class Ending(Struct, gc=False):
+    deal: int
+    deal_size: int
+    fingerprint: int
+    """Below 2^50, so that Lua can add up a deal's exactly."""
+    entrants: tuple[int, ...]
+    forfeits: list[str]
+    play_again: bool
+
+
+class Write(Struct, omit_defaults=True, gc=False):
+    """What store_moves.lua must know about one batch."""
+
+    tournament: str
+    number: int
+    replay: int
+    game: str
+    after: int
+    count: int
+    scores: str = ""
+    ending: Ending | None = None
+    deadline_ms: int | None = None
+    """Set to park the match until an external seat moves."""
+    turns_key: str | None = None
+    """From `turns_key_of`, where that seat is a remote bot's."""
+    lag: tuple[int, int] | None = None
+    has_remote: bool = False
+
+
+def turns_key_of(version: str) -> str:
+    return keys.remote(version, "turns")
+
+
+class Batch(NamedTuple):
+    write: Write
+    moves: bytes
+    """The new moves; or, with an ending, the whole packed record."""
+    result: bytes = b""
+
+
+class Stored(Enum):
+    STORED = b"stored"
+    OVER = b"over"
+    CANCELLED = b"cancelled"
+    LEASE_LOST = b"lease_lost"
+    STALE = b"stale"
+
+
+class StoredMatch(NamedTuple):
+    log: MoveLog
+    since_ms: int = 0
+    """When the last batch was stored; 0 once the match is finished."""
+
+
+class Matches:
+    def __init__(self, connection: Connection, files: Files) -> None:
+        self._redis = connection.redis
+        self._files = files
+        self._store_moves = connection.script("store_moves")
+        self._archive_file = lru_cache(maxsize=4)(self._read_archive_file)
+
+    def store(self, lease: str, batches: Sequence[Batch]) -> list[Stored]:
+        """Store each batch, or refuse it, in one atomic step."""
+        arguments: list[bytes] = []
+        for write, moves, result in batches:
+            arguments += (msgspec.json.encode(write), moves, result)
+        return [Stored(word) for word in self._store_moves(lease, now_ms(), *arguments)]
+
+    def load(self, match_id: MatchId) -> StoredMatch | None:
+        """None for a match that has not begun, or whose record is archived."""
+        pipe = self._redis.pipeline()
+        pipe.hget(keys.tournament(match_id.tournament, "records"), match_id.game)
+        pipe.lrange(keys.match_log(str(match_id)), 0, -1)
+        pipe.hget(keys.match(str(match_id)), "since")
+        record, batches, since_ms = pipe.execute()
+        if record is not None:
+            return StoredMatch(unpack_move_log(record))
+        if not batches:
+            return None
+        return StoredMatch(sum(map(decode_move_log, batches), MoveLog()), int(since_ms))
+
+    def records(self, tournament: Tournament, ids: Sequence[MatchId]) -> list[MoveLog | None]:
+        """The records of finished matches, wherever they are kept."""
+        packed = self._redis.hmget(keys.tournament(tournament.id, "records"), [i.game for i in ids])
+        if tournament.archived:
+            packed = [self._archive_file(_archive_name(i)).get(i.game) for i in ids]
+        return [None if record is None else unpack_move_log(record) for record in packed]
+
+    def replays_begun(self, tournament_id: str, numbers: Sequence[int]) -> dict[int, int]:
+        """For those of the games that have a past, which replay is being played."""
+        replays = self._redis.hmget(keys.tournament(tournament_id, "begun"), numbers)
+        return {n: int(r) for n, r in zip(numbers, replays, strict=True) if r is not None}
+
+    def are_counted(self, tournament_id: str, numbers: range) -> bool:
+        pipe = self._redis.pipeline()
+        for number in numbers:
+            pipe.getbit(keys.tournament(tournament_id, "done"), number)
+        return all(pipe.execute())
+
+    def live(self, start: int, count: int) -> list[tuple[MatchId, list[int]]]:
+        """Matches in play with their scores, the latest to move first."""
+        ids = [raw.decode() for raw in self._redis.zrevrange(keys.LIVE, start, start + count - 1)]
+        pipe = self._redis.pipeline()
+        for text in ids:
+            pipe.hget(keys.match(text), "scores")
+        return [
+            (match_id, [int(score) for score in (scores or b"").split()])
+            for text, scores in zip(ids, pipe.execute(), strict=True)
+            if (match_id := MatchId.parse(text))
+        ]
+
+    def overdue(self) -> list[MatchId]:
+        """Parked matches whose external seat has had its time."""
+        found = self._redis.zrangebyscore(keys.MOVE_DEADLINES, 0, now_ms(), start=0, num=500)
+        return [match_id for raw in found if (match_id := MatchId.parse(raw.decode()))]
+
+    def is_overdue(self, match_id: MatchId) -> bool:
+        deadline_ms = self._redis.zscore(keys.MOVE_DEADLINES, str(match_id))
+        return deadline_ms is not None and deadline_ms <= now_ms()
+
+    def postpone(self, match_id: MatchId, deadline_ms: int) -> None:
+        self._redis.zadd(keys.MOVE_DEADLINES, {str(match_id): deadline_ms}, xx=True, gt=True)
+
+    def drop_unfinished(self, tournament_id: str) -> None:
+        """Delete what a cancelled tournament's unfinished matches left."""
+        begun = keys.tournament(tournament_id, "begun")
+        pipe = self._redis.pipeline()
+        for number, replay in self._redis.hgetall(begun).items():
+            text = str(MatchId(tournament_id, int(number), int(replay)))
+            if turns_key := self._redis.hget(keys.match(text), "remote"):
+                pipe.zrem(turns_key, text)
+            pipe.delete(keys.match(text), keys.match_log(text))
+            pipe.zrem(keys.LIVE, text)
+            pipe.zrem(keys.MOVE_DEADLINES, text)
+            pipe.publish(f"{keys.SIGNAL}match:{text}", "")
+        pipe.delete(begun, keys.tournament(tournament_id, "parked"))
+        pipe.execute()
+
+    def copy_to_archive(self, tournament_id: str) -> None:
+        """Write an ended tournament's records to the file store, a file at a time."""
+        records = keys.tournament(tournament_id, "records")
+        replays: dict[str, list[str]] = {}
+        for game, _ in self._redis.hscan_iter(records, match="*r*", count=5000):
+            if match_id := MatchId.parse(f"{tournament_id}-{game.decode()}"):
+                replays.setdefault(_archive_name(match_id), []).append(match_id.game)
+        left, first = self._redis.hlen(records), 0
+        while left > 0:
+            name = _archive_name(MatchId(tournament_id, first))
+            games = [*map(str, range(first, first + _NUMBERS_IN_ARCHIVE_FILE))]
+            games += set(replays.get(name, ()))
+            found = zip(games, self._redis.hmget(records, games), strict=True)
+            if content := {game: record for game, record in found if record is not None}:
+                self._files.write(Shelf.ARCHIVES, name, encode(content))
+            elif not self._redis.exists(records):
+                return
+            left, first = left - len(content), first + _NUMBERS_IN_ARCHIVE_FILE
+
+    def drop_archived(self, tournament_id: str) -> None:
+        self._redis.unlink(keys.tournament(tournament_id, "records"))
+
+    def _read_archive_file(self, name: str) -> dict[str, bytes]:
+        content = self._files.read(Shelf.ARCHIVES, name)
+        return msgspec.msgpack.decode(content, type=dict[str, bytes]) if content else {}
+
+
+def _archive_name(match_id: MatchId) -> str:
+    return f"{match_id.tournament}/{match_id.number // _NUMBERS_IN_ARCHIVE_FILE}"

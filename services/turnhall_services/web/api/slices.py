@@ -1,0 +1,136 @@
+"""Endpoints that page what the hall returns whole: a tournament's report, and a bot's rivals."""
+
+from collections.abc import Callable, Sequence
+
+from google.protobuf.descriptor import Descriptor
+from starlette.exceptions import HTTPException
+
+from turnhall.files.document import shown
+from turnhall.v1 import leaderboards_pb2, records_pb2, tournaments_pb2
+from turnhall_services.web.api.endpoint import Endpoint, Schema, page_size
+from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, tournament_report
+from turnhall_services.web.visit import Visit
+
+_NUMBER: Schema = {"type": "integer", "minimum": 1}
+_TEXT: Schema = {"type": "string"}
+_TOURNAMENT = "/tournaments/{tournament_id}"
+
+
+def _sliced(
+    path: str,
+    summary: str,
+    find: Callable[[Visit], Sequence[object]],
+    item: Descriptor,
+    query: dict[str, Schema],
+) -> Endpoint:
+    """The reply's key is the name of the function that finds the items."""
+    key = find.__name__.lstrip("_")
+
+    def handler(visit: Visit) -> object:
+        start = visit.query.number("page_token")
+        end = start + page_size(visit)
+        items = find(visit)
+        return {key: items[start:end], "next_page_token": str(end) if end < len(items) else ""}
+
+    properties = {key: {"type": "array", "items": item}, "next_page_token": _TEXT}
+    reply = {"type": "object", "properties": properties}
+    return Endpoint(
+        path, summary, handler, reply, {**query, "page_size": _NUMBER, "page_token": _TEXT}
+    )
+
+
+def _tournament(visit: Visit) -> object:
+    report = tournament_report(visit)
+    return {
+        "tournament": report.tournament,
+        "notices": list(report.standings.notices),
+        "distinct_games": report.standings.distinct_games,
+    }
+
+
+def _entrants(visit: Visit) -> Sequence[object]:
+    return tournament_report(visit).entrants
+
+
+def _standings(visit: Visit) -> Sequence[object]:
+    stage, group = visit.query.number("stage", least=1), visit.query.number("group", least=1)
+    standings = tournament_report(visit).standings
+    if not (stage or group):
+        return standings.rows
+    tables = numbered(standings.stages, stage or 1, "stage").tables
+    return numbered(tables, group or 1, "group").rows
+
+
+def _pairings(visit: Visit) -> Sequence[object]:
+    stage, wanted = visit.query.number("stage", 1, 1), visit.query.number("round", least=1)
+    pairings = numbered(tournament_report(visit).standings.stages, stage, "stage").pairings
+    return [pairing for pairing in pairings if pairing.round == wanted] if wanted else pairings
+
+
+def _results(visit: Visit) -> Sequence[object]:
+    results = bot_results(visit)
+    for result in results:
+        result.ClearField("rivals")
+    return results
+
+
+def _rivals(visit: Visit) -> Sequence[object]:
+    key = visit.query.text("leaderboard")
+    for result in bot_results(visit):
+        if key in ("", result.leaderboard.key, result.leaderboard.ruleset.id):
+            return rivals_by_games(result)
+    if key:
+        raise HTTPException(404, f"this bot is on no leaderboard {shown(key)}.")
+    return []
+
+
+ENDPOINTS = [
+    Endpoint(
+        _TOURNAMENT,
+        "A tournament's settings and progress.",
+        _tournament,
+        {
+            "type": "object",
+            "properties": {
+                "tournament": tournaments_pb2.Tournament.DESCRIPTOR,
+                "notices": {"type": "array", "items": _TEXT},
+                "distinct_games": {"type": "integer"},
+            },
+        },
+    ),
+    _sliced(
+        f"{_TOURNAMENT}/entrants",
+        "The entrants, in seeding order.",
+        _entrants,
+        records_pb2.Player.DESCRIPTOR,
+        {},
+    ),
+    _sliced(
+        f"{_TOURNAMENT}/standings",
+        "The standings, best first: overall, or of one stage's group.",
+        _standings,
+        tournaments_pb2.Standing.DESCRIPTOR,
+        {"stage": _NUMBER, "group": _NUMBER},
+    ),
+    _sliced(
+        f"{_TOURNAMENT}/pairings",
+        "The pairings of a Swiss or a knockout stage.",
+        _pairings,
+        tournaments_pb2.Pairing.DESCRIPTOR,
+        {"stage": _NUMBER, "round": _NUMBER},
+    ),
+    _sliced(
+        "/bot-results/{bot:path}",
+        "A bot's ratings and their history on each leaderboard, without its rivals.",
+        _results,
+        leaderboards_pb2.BotResults.DESCRIPTOR,
+        {},
+    ),
+    _sliced(
+        "/bot-rivals/{bot:path}",
+        "A bot's results against each rival on one leaderboard, by default its first.",
+        _rivals,
+        leaderboards_pb2.RivalResults.DESCRIPTOR,
+        {"leaderboard": _TEXT},
+    ),
+]

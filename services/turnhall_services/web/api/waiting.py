@@ -1,0 +1,91 @@
+"""Endpoints that wait without holding a thread: event streams, and analysis."""
+
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from turnhall.client import Refused
+from turnhall.records.record import record_json, ruleset_of
+from turnhall.v1 import referee_pb2, tournaments_pb2
+from turnhall_services.web.api.endpoint import Endpoint, Schema
+from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed
+from turnhall_services.web.lookups import match_record
+from turnhall_services.web.visit import Visit, whole_number
+
+_EVENTS = "text/event-stream"
+_INTEGER: Schema = {"type": "integer"}
+_JUDGED_MOVE: Schema = {
+    "number": _INTEGER,
+    "loss": {"type": ["integer", "null"], "description": "Points lost against the best move."},
+    "exact": {"type": "boolean", "description": "False for an estimate."},
+    "value": {"type": ["integer", "null"]},
+    "best": {
+        "type": "array",
+        "items": {"type": "object", "properties": {"move": {"type": "string"}, "value": _INTEGER}},
+    },
+    "decisive": {"type": "boolean", "description": "This move threw the game away."},
+    "comment": {"type": "string"},
+}
+
+
+async def _stream(visit: Visit, kind: type[Feed], address: str, cursor: int) -> Response:
+    """What is public has one watch for everyone. Anything else has one for each token."""
+    (watched_id,) = visit.path.values()
+    try:
+        return await visit.site.feeds.stream(kind(address, watched_id, ""), cursor)
+    except Refused:
+        if not visit.token:
+            raise
+    return await visit.site.feeds.stream(kind(address, watched_id, visit.token), cursor)
+
+
+async def _match_events(visit: Visit) -> Response:
+    cursor = visit.query.number("after_move")
+    if last_id := visit.request.headers.get("last-event-id"):
+        cursor = whole_number("Last-Event-ID", last_id)
+    address = await run_in_threadpool(lambda: visit.site.hall.referee_address)
+    return await _stream(visit, MatchFeed, address, cursor)
+
+
+async def _tournament_events(visit: Visit) -> Response:
+    return await _stream(visit, TournamentFeed, visit.site.hall.address, 0)
+
+
+async def _analysis(visit: Visit) -> Response:
+    def gather() -> tuple[bytes, dict[str, Path]]:
+        record = match_record(visit)
+        return record_json(record), dict(ruleset_of(record.ruleset, visit.site.word_list).files())
+
+    analysis = await visit.site.analyst.analyse(*await run_in_threadpool(gather))
+    return Response(analysis, media_type="application/json")
+
+
+ENDPOINTS = [
+    Endpoint(
+        "/matches/{match_id}/events",
+        "The match after each change, with the new rulings. Resumes from Last-Event-ID.",
+        _match_events,
+        referee_pb2.Match.DESCRIPTOR,
+        {"after_move": _INTEGER},
+        media_type=_EVENTS,
+    ),
+    Endpoint(
+        "/tournaments/{tournament_id}/events",
+        "The tournament's progress, now and after each change.",
+        _tournament_events,
+        tournaments_pb2.Tournament.DESCRIPTOR,
+        media_type=_EVENTS,
+    ),
+    Endpoint(
+        "/matches/{match_id}/analysis",
+        "What each move lost against the best one, once the deal is over.",
+        _analysis,
+        {
+            "type": "object",
+            "properties": {
+                "moves": {"type": "array", "items": {"type": "object", "properties": _JUDGED_MOVE}}
+            },
+        },
+    ),
+]

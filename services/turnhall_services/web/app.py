@@ -1,0 +1,71 @@
+"""Puts the site together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from turnhall.errors import TurnhallError
+from turnhall_services.web.api.routes import api_routes
+from turnhall_services.web.failures import failure_of
+from turnhall_services.web.health import healthz
+from turnhall_services.web.pages.rendering import render
+from turnhall_services.web.pages.routes import PAGE_ROUTES
+from turnhall_services.web.proto_json import json_bytes
+from turnhall_services.web.security import STATIC_PATH, SecurityHeaders
+from turnhall_services.web.site import Site
+from turnhall_services.web.visit import Visit
+
+
+def _answer_failure(request: Request, error: Exception) -> Response:
+    failure, visit = failure_of(error), Visit(request)
+    if visit.is_api:
+        body = json_bytes({"error": failure._asdict()})
+        response = Response(body, failure.status, media_type="application/json")
+    else:
+        # Asking who this is would only fail again, and slowly, when the hall is away.
+        visit.user = None
+        if failure.status < 500:
+            with suppress(TurnhallError):
+                visit.user = Visit(request).user
+        visit.failure = failure
+        response = visit.with_cookies(render(visit, "failure.html"))
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
+def _nobody_to_answer(request: Request, error: Exception) -> Response:
+    return Response(status_code=400)
+
+
+def build_app(site: Site) -> ASGIApp:
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        await site.close()
+
+    files = StaticFiles(directory=Path(__file__).with_name("static"))
+    # Only these are compressed: a page's size could give away the form token inside it.
+    static = Mount(STATIC_PATH, files, middleware=[Middleware(GZipMiddleware)])
+    app = Starlette(
+        routes=[Route("/healthz", healthz), static, *api_routes(), *PAGE_ROUTES],
+        exception_handlers={
+            HTTPException: _answer_failure,
+            TurnhallError: _answer_failure,
+            Exception: _answer_failure,
+            ClientDisconnect: _nobody_to_answer,
+        },
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    return SecurityHeaders(app)

@@ -1,0 +1,44 @@
+"""Questions to the hall that both the pages and the API ask."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from starlette.exceptions import HTTPException
+
+from turnhall.records.record import Record, parse_record
+from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2
+from turnhall_services.web.proto_json import json_bytes
+from turnhall_services.web.visit import Visit
+
+Item = TypeVar("Item")
+
+
+def tournament_report(visit: Visit) -> tournaments_pb2.GetTournamentResponse:
+    request = tournaments_pb2.GetTournamentRequest(tournament_id=visit.path["tournament_id"])
+    return visit.hall.tournaments.GetTournament(request)
+
+
+def numbered(items: Sequence[Item], number: int, what: str) -> Item:
+    """Addresses count stages and groups from 1."""
+    if not 1 <= number <= len(items):
+        raise HTTPException(404, f"there is no {what} {number}.")
+    return items[number - 1]
+
+
+def match_record(visit: Visit) -> Record:
+    request = referee_pb2.GetRecordRequest(match_id=visit.path["match_id"])
+    return parse_record(json_bytes(visit.hall.referee.GetRecord(request).record), "the record")
+
+
+def bot_results(visit: Visit) -> Sequence[leaderboards_pb2.BotResults]:
+    request = leaderboards_pb2.GetBotResultsRequest(bot=unversioned(visit.path["bot"]))
+    return visit.hall.leaderboards.GetBotResults(request).results
+
+
+def rivals_by_games(results: leaderboards_pb2.BotResults) -> list[leaderboards_pb2.RivalResults]:
+    """The newest version's first."""
+    return sorted(results.rivals, key=lambda r: (-r.version, -r.wins - r.draws - r.losses))
+
+
+def unversioned(reference: str) -> str:
+    return reference.partition("@")[0]

@@ -1,0 +1,76 @@
+"""Bots: the list, one bot's page, and uploading one."""
+
+from collections.abc import Iterator
+
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from turnhall.client.channel import CHUNK_BYTES
+from turnhall.errors import InputError
+from turnhall.limits import limit
+from turnhall.v1 import bots_pb2, tournaments_pb2
+from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
+from turnhall_services.web.pages.links import bot_link
+from turnhall_services.web.pages.lists import finished_matches
+from turnhall_services.web.pages.paging import PAGE_ROWS, Page
+from turnhall_services.web.pages.rendering import render, see
+from turnhall_services.web.visit import Visit
+
+_SHORT_LIST_ROWS = 10
+
+
+def bot_list(visit: Visit) -> Response:
+    request = bots_pb2.ListBotsRequest(
+        owner=visit.query.text("owner"),
+        page_size=PAGE_ROWS,
+        page_token=visit.query.text("page_token"),
+    )
+    return render(visit, "bots.html", found=visit.hall.bots.ListBots(request))
+
+
+def bot(visit: Visit) -> Response:
+    reference = unversioned(visit.path["bot"])
+    versions = visit.hall.bots.GetBot(bots_pb2.GetBotRequest(bot=reference)).versions
+    results = bot_results(visit)
+    chosen = visit.query.number("leaderboard", 1, 1)
+    result = numbered(results, chosen, "leaderboard") if results else None
+    rivals = rivals_by_games(result) if result else []
+    latest = tournaments_pb2.ListMatchesRequest(bot=reference, page_size=_SHORT_LIST_ROWS)
+    return render(
+        visit,
+        "bot.html",
+        reference=reference,
+        newest=versions[0],
+        versions=Page(visit, versions, _SHORT_LIST_ROWS, "versions"),
+        results=results,
+        chosen=chosen,
+        result=result,
+        rivals=Page(visit, rivals, _SHORT_LIST_ROWS, "rivals"),
+        games=finished_matches(visit, latest),
+    )
+
+
+def bot_games(visit: Visit) -> Response:
+    request = tournaments_pb2.ListMatchesRequest(bot=visit.path["bot"])
+    found = finished_matches(visit, request)
+    return render(visit, "bot_games.html", reference=request.bot, found=found)
+
+
+def upload_form(visit: Visit) -> Response:
+    visit.require_user("upload a bot")
+    return render(visit, "upload.html", most_mb=limit("upload_mb"))
+
+
+def upload(visit: Visit) -> Response:
+    visit.require_user("upload a bot")
+    sent, name = visit.form.values.get("file"), visit.form.text("name")
+    if not (isinstance(sent, UploadFile) and sent.filename):
+        raise InputError("choose a file to upload.")
+    first = bots_pb2.SubmitBotRequest(file_name=sent.filename, name=name)
+
+    def requests() -> Iterator[bots_pb2.SubmitBotRequest]:
+        yield first
+        while chunk := sent.file.read(CHUNK_BYTES):
+            yield bots_pb2.SubmitBotRequest(chunk=chunk)
+
+    return see(bot_link(visit.hall.bots.SubmitBot(requests()).version.reference))

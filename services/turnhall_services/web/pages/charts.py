@@ -1,0 +1,63 @@
+"""Where the marks of the rating bars and the rating chart go, in percent."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from turnhall.v1 import leaderboards_pb2, tournaments_pb2
+
+_MOST_POINTS = 120
+
+
+class Scale:
+    """Spans some intervals, with a little room at each end."""
+
+    def __init__(self, ratings: Iterable[tournaments_pb2.Rating]) -> None:
+        ends = [end for rating in ratings for end in (rating.low, rating.high)]
+        self.low, self.high = min(ends, default=0), max(ends, default=0)
+
+    def percent(self, value: float) -> float:
+        return round(2 + 96 * (value - self.low) / (self.high - self.low or 1), 2)
+
+
+def rating_scale(rows: Iterable[tournaments_pb2.Standing]) -> Scale:
+    return Scale(row.rating for row in rows if row.played)
+
+
+class Curve(NamedTuple):
+    """One version's stretch of the chart, as SVG points."""
+
+    version: int
+    start: float
+    line: str
+    band: str
+
+
+def rating_curves(history: Sequence[leaderboards_pb2.RatingPoint]) -> tuple[Scale, list[Curve]]:
+    """Each version has an equal stretch, along which its games are counted."""
+    stride = len(history) // _MOST_POINTS + 1
+    by_version: dict[int, list[leaderboards_pb2.RatingPoint]] = {}
+    for point in sorted(history, key=lambda point: point.version)[::-stride][::-1]:
+        by_version.setdefault(point.version, []).append(point)
+    scale = Scale(point.rating for points in by_version.values() for point in points)
+    width = 100 / max(1, len(by_version))
+    return scale, [
+        _curve(points, index * width, width, scale)
+        for index, points in enumerate(by_version.values())
+    ]
+
+
+def _curve(
+    points: list[leaderboards_pb2.RatingPoint], start: float, width: float, scale: Scale
+) -> Curve:
+    first, span = points[0].games, points[-1].games - points[0].games
+    placed = (
+        [(start + width * (point.games - first) / span, point.rating) for point in points]
+        if span
+        else [(start, points[-1].rating), (start + width, points[-1].rating)]
+    )
+
+    def path(field: str) -> list[str]:
+        return [f"{x:.2f},{100 - scale.percent(getattr(rating, field)):.2f}" for x, rating in placed]
+
+    band = path("high") + path("low")[::-1]
+    return Curve(points[0].version, start, " ".join(path("rating")), " ".join(band))

@@ -1,0 +1,91 @@
+"""The home page, and the pages that list what it shows the top of."""
+
+from starlette.responses import Response
+
+from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2, work_pb2
+from turnhall_services.web.pages.paging import PAGE_ROWS
+from turnhall_services.web.pages.rendering import render
+from turnhall_services.web.visit import Visit
+
+_HOME_ROWS = 6
+_TOP_ROWS = 5
+_LEADERBOARDS_ON_A_PAGE = 12
+_MOST_MATCH_CALLS = 4
+
+
+def live_in(visit: Visit, tournament_id: str) -> referee_pb2.ListLiveMatchesResponse:
+    """The first few live matches of a tournament, or with "" of the whole hall."""
+    request = referee_pb2.ListLiveMatchesRequest(tournament_id=tournament_id, page_size=_HOME_ROWS)
+    return visit.hall.referee.ListLiveMatches(request)
+
+
+def finished_matches(
+    visit: Visit, request: tournaments_pb2.ListMatchesRequest
+) -> tournaments_pb2.ListMatchesResponse:
+    """The hall's pages can be short or empty, so a few are gathered into one."""
+    found = tournaments_pb2.ListMatchesResponse()
+    wanted = request.page_size or PAGE_ROWS
+    request.page_token = visit.query.text("page_token")
+    request.forfeits_only = visit.query.flag("forfeits")
+    for _ in range(_MOST_MATCH_CALLS):
+        request.page_size = wanted - len(found.matches)
+        reply = visit.hall.tournaments.ListMatches(request)
+        found.matches.extend(reply.matches)
+        found.next_page_token = request.page_token = reply.next_page_token
+        if not reply.next_page_token or len(found.matches) >= wanted:
+            break
+    return found
+
+
+def home(visit: Visit) -> Response:
+    newest = visit.hall.tournaments.ListTournaments(
+        tournaments_pb2.ListTournamentsRequest(page_size=PAGE_ROWS)
+    ).tournaments
+    running_first = sorted(newest, key=lambda t: t.state != tournaments_pb2.TOURNAMENT_STATE_RUNNING)
+    tops = leaderboards_pb2.ListLeaderboardsRequest(top=_TOP_ROWS, page_size=_HOME_ROWS)
+    return render(
+        visit,
+        "home.html",
+        live=live_in(visit, ""),
+        tournaments=running_first[:_HOME_ROWS],
+        tops=visit.hall.leaderboards.ListLeaderboards(tops),
+    )
+
+
+def live_matches(visit: Visit) -> Response:
+    request = referee_pb2.ListLiveMatchesRequest(
+        tournament_id=visit.query.text("tournament"),
+        page_size=PAGE_ROWS,
+        page_token=visit.query.text("page_token"),
+    )
+    return render(visit, "live.html", live=visit.hall.referee.ListLiveMatches(request))
+
+
+def tournaments(visit: Visit) -> Response:
+    request = tournaments_pb2.ListTournamentsRequest(
+        page_size=PAGE_ROWS, page_token=visit.query.text("page_token")
+    )
+    return render(visit, "tournaments.html", found=visit.hall.tournaments.ListTournaments(request))
+
+
+def leaderboards(visit: Visit) -> Response:
+    request = leaderboards_pb2.ListLeaderboardsRequest(
+        top=_TOP_ROWS, page_size=_LEADERBOARDS_ON_A_PAGE, page_token=visit.query.text("page_token")
+    )
+    tops = visit.hall.leaderboards.ListLeaderboards(request)
+    return render(visit, "leaderboards.html", tops=tops)
+
+
+def leaderboard(visit: Visit) -> Response:
+    request = leaderboards_pb2.GetLeaderboardRequest(
+        key=visit.path["key"],
+        all_versions=visit.query.flag("all_versions"),
+        page_size=PAGE_ROWS,
+        page_token=visit.query.text("page_token"),
+    )
+    return render(visit, "leaderboard.html", found=visit.hall.leaderboards.GetLeaderboard(request))
+
+
+def workers(visit: Visit) -> Response:
+    found = visit.hall.hall.ListWorkers(work_pb2.ListWorkersRequest())
+    return render(visit, "workers.html", workers=found.workers)

@@ -1,0 +1,52 @@
+"""A match's page, its bots' logs, and its downloads."""
+
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse, Response
+
+from turnhall.records.record import files_beside, gcg_text, record_json, ruleset_of, sheet_text
+from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall_services.web.lookups import match_record
+from turnhall_services.web.pages.rendering import render
+from turnhall_services.web.visit import MOST_INT32, Visit
+
+_DOWNLOADS = {
+    "record": ("json", "application/json", lambda record, fetch: record_json(record) + b"\n"),
+    "sheet": ("toml", "application/toml", sheet_text),
+    "gcg": ("gcg", "text/plain", gcg_text),
+}
+
+
+def _without_rulings(visit: Visit) -> referee_pb2.Match:
+    request = referee_pb2.GetMatchRequest(match_id=visit.path["match_id"], after_move=MOST_INT32)
+    return visit.hall.referee.GetMatch(request).match
+
+
+def match(visit: Visit) -> Response:
+    move = visit.query.number("move") if visit.query.text("move") else ""
+    return render(visit, "match.html", match=_without_rulings(visit), move=move)
+
+
+def logs(visit: Visit) -> Response:
+    visit.require_user("read your bots' logs")
+    found = visit.hall.bots.GetLogs(bots_pb2.GetLogsRequest(match_id=visit.path["match_id"]))
+    return render(visit, "logs.html", match=_without_rulings(visit), logs=found.logs)
+
+
+def download(visit: Visit) -> Response:
+    if visit.path["kind"] == "word-list":
+        return _word_list(visit)
+    if visit.path["kind"] not in _DOWNLOADS:
+        raise HTTPException(404)
+    suffix, media_type, write = _DOWNLOADS[visit.path["kind"]]
+    record = match_record(visit)
+    disposition = {"Content-Disposition": f'attachment; filename="{record.match}.{suffix}"'}
+    return Response(write(record, visit.site.word_list), 200, disposition, media_type)
+
+
+def _word_list(visit: Visit) -> Response:
+    # Tournament lexicons are under copyright, so they are not put on the open web.
+    visit.require_user("download a word list")
+    ruleset = ruleset_of(match_record(visit).ruleset, visit.site.word_list)
+    for name, path in files_beside(ruleset).items():
+        return FileResponse(path, media_type="text/plain", filename=name)
+    raise HTTPException(404, "this game has no word list.")

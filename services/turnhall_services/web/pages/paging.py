@@ -1,0 +1,24 @@
+"""Numbered pages of a list that is already in hand."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from turnhall_services.web.visit import Visit
+
+PAGE_ROWS = 50
+
+Item = TypeVar("Item")
+
+
+class Page(Generic[Item]):
+    """A number past the end means the last page, since lists shrink while a page is open."""
+
+    def __init__(
+        self, visit: Visit, items: Sequence[Item], size: int = PAGE_ROWS, parameter: str = "page"
+    ) -> None:
+        self.parameter = parameter
+        self.count = max(1, -(-len(items) // size))
+        self.number = min(visit.query.number(parameter, 1, least=1), self.count)
+        self.start = (self.number - 1) * size
+        self.rows = items[self.start : self.start + size]
+        self.total = len(items)

@@ -1,0 +1,57 @@
+"""Starts a friendly match in which the visitor has a seat."""
+
+from urllib.parse import urlencode
+
+from starlette.responses import Response
+
+from turnhall.house import HOUSE_BOTS
+from turnhall.tournaments.plan import MOST_SEATS
+from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall_services.web.lookups import unversioned
+from turnhall_services.web.pages.rendering import render, see
+from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
+from turnhall_services.web.visit import Visit
+
+_FRIEND = "friend"
+_BOTS_OFFERED = 100
+# Slow enough to see each line of a bot's run of boxes.
+_PACE_MS = 250
+
+
+def match_form(visit: Visit) -> Response:
+    if not visit.site.guest_token:
+        visit.require_user("start a game in this hall")
+    listed = visit.hall.bots.ListBots(bots_pb2.ListBotsRequest(page_size=_BOTS_OFFERED)).bots
+    wanted = visit.form.text("opponent1") or visit.query.text("bot") or "house:greedy"
+    offered = [f"house:{name}" for name in HOUSE_BOTS]
+    offered += [unversioned(b.reference) for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
+    bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
+    return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MOST_SEATS)
+
+
+def create(visit: Visit) -> Response:
+    form = visit.form
+    opponents = [text for n in range(1, MOST_SEATS) if (text := form.text(f"opponent{n}"))]
+    mine = 0 if form.choice("turn", ("first", "last")) == "first" else len(opponents)
+    opponents.insert(mine, _FRIEND)
+    seats = [
+        referee_pb2.SeatRequest(name=f"Player {number}")
+        if opponent == _FRIEND
+        else referee_pb2.SeatRequest(bot=opponent)
+        for number, opponent in enumerate(opponents, 1)
+    ]
+    seats[mine].name = form.text("name") or (visit.user.name if visit.user else seats[mine].name)
+    created = visit.create_match(
+        referee_pb2.CreateMatchRequest(
+            request_id=form.text("request_id"),
+            ruleset=chosen_ruleset(form),
+            seats=seats,
+            pace_ms=_PACE_MS,
+        )
+    )
+    # Tokens go in the fragment, which a browser sends neither to a server nor as a referrer.
+    fragment = [("seat", created.seat_tokens[mine])]
+    for index, token in enumerate(created.seat_tokens):
+        if token and index != mine:
+            fragment += [("invite", token), ("for", seats[index].name)]
+    return see(f"/matches/{created.match_id}#{urlencode(fragment)}")

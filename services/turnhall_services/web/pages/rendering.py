@@ -1,0 +1,50 @@
+"""Fills in templates, which escape everything that they are given."""
+
+import json
+import secrets
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from turnhall import __version__
+from turnhall_services.web.pages import bracket, charts, links, wording
+from turnhall_services.web.visit import Visit
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent.with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update({function.__name__: function for function in wording.FILTERS})
+_templates.filters["from_json"] = json.loads
+_templates.globals.update(
+    version=__version__,
+    link=links.link,
+    bot_link=links.bot_link,
+    leaderboard_link=links.leaderboard_link,
+    rating_scale=charts.rating_scale,
+    rating_curves=charts.rating_curves,
+    card_width=bracket.CARD_WIDTH,
+    card_height=bracket.CARD_HEIGHT,
+    new_request_id=partial(secrets.token_urlsafe, 18),
+)
+
+
+def render(visit: Visit, template: str, **context: object) -> Response:
+    """The page shows the visit's failure, if it has one, and takes its status."""
+
+    def here(**changes: object) -> str:
+        query = visit.request.query_params
+        return links.link("", **{name: query.getlist(name) for name in query} | changes) or "?"
+
+    text = _templates.get_template(template).render(visit=visit, here=here, **context)
+    return HTMLResponse(text, visit.failure.status if visit.failure else 200)
+
+
+def see(address: str) -> Response:
+    return RedirectResponse(address, 303)

@@ -1,0 +1,21 @@
+"""Reads the part of a form that chooses a game and its options."""
+
+import json
+
+from turnhall.games.registry import BUILT_IN_RULESETS
+from turnhall.games.rulesets import parse_rule_options
+from turnhall.v1 import records_pb2
+from turnhall_services.web.visit import Fields
+
+
+def chosen_ruleset(form: Fields) -> records_pb2.Ruleset:
+    """A field `dots.size` is the option `size` when the game is Dots. The hall checks them all."""
+    name = form.choice("game", BUILT_IN_RULESETS)
+    prefix = f"{BUILT_IN_RULESETS[name]}."
+    options = {
+        key.removeprefix(prefix): form.text(key)
+        for key in form.values
+        if key.startswith(prefix) and form.text(key)
+    }
+    options |= parse_rule_options(form.lines("rules"))
+    return records_pb2.Ruleset(name=name, options_json=json.dumps(options, default=str))

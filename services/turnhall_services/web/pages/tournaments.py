@@ -1,0 +1,126 @@
+"""A tournament's tabs."""
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from turnhall.tournaments.plan import KNOCKOUTS
+from turnhall.v1 import tournaments_pb2
+from turnhall.v1.tournaments_pb2 import GetTournamentResponse as Report
+from turnhall_services.web.lookups import numbered, tournament_report
+from turnhall_services.web.pages.bracket import Bracket
+from turnhall_services.web.pages.lists import finished_matches, live_in
+from turnhall_services.web.pages.paging import PAGE_ROWS, Page
+from turnhall_services.web.pages.rendering import render
+from turnhall_services.web.visit import Visit, whole_number
+
+_CROSSTABLE_SIDE = 20
+
+
+def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
+    tournament = report.tournament
+    is_running = tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
+    return render(
+        visit,
+        f"tournament/{tab}.html",
+        tab=tab,
+        report=report,
+        tournament=tournament,
+        entrants=report.entrants,
+        live=live_in(visit, tournament.id) if is_running else None,
+        **context,
+    )
+
+
+def overview(visit: Visit) -> Response:
+    report = tournament_report(visit)
+    stages = report.standings.stages
+    if len(stages) == 1 and stages[0].format in KNOCKOUTS:
+        return _stage(visit, report)
+    return _standings(visit, report)
+
+
+def standings(visit: Visit) -> Response:
+    return _standings(visit, tournament_report(visit))
+
+
+def _standings(visit: Visit, report: Report) -> Response:
+    if not report.standings.rows:
+        return _tab(visit, report, "entrants", page=Page(visit, report.entrants))
+    return _tab(visit, report, "standings", page=Page(visit, report.standings.rows))
+
+
+def crosstable(visit: Visit) -> Response:
+    report = tournament_report(visit)
+    rows = Page(visit, report.standings.rows, _CROSSTABLE_SIDE, "rows")
+    columns = Page(visit, report.standings.rows, _CROSSTABLE_SIDE, "columns")
+    cells = {}
+    if rows.total:
+        request = tournaments_pb2.GetCrosstableRequest(
+            tournament_id=report.tournament.id,
+            rows=[row.player.entrant for row in rows.rows],
+            columns=[column.player.entrant for column in columns.rows],
+        )
+        for met in visit.hall.tournaments.GetCrosstable(request).matchups:
+            cells[met.first, met.second] = met.wins, met.draws, met.losses
+            cells[met.second, met.first] = met.losses, met.draws, met.wins
+    return _tab(visit, report, "crosstable", rows=rows, columns=columns, cells=cells)
+
+
+def stage(visit: Visit) -> Response:
+    return _stage(visit, tournament_report(visit))
+
+
+def _stage(visit: Visit, report: Report) -> Response:
+    number, group = visit.query.number("stage", 1, 1), visit.query.number("group", 1, 1)
+    shown = numbered(report.standings.stages, number, "stage")
+    groups = range(max(1, report.tournament.settings.stages[number - 1].groups))
+    numbered(groups, group, "group")
+    pairings = [pairing for pairing in shown.pairings if pairing.group == group - 1]
+    place = {"stage": number, "group": group, "groups": len(groups)}
+    if shown.format in KNOCKOUTS:
+        bracket = Bracket(pairings)
+        part = visit.query.number("part", bracket.liveliest_part(), most=bracket.parts)
+        drawings = bracket.drawings(part)
+        return _tab(
+            visit, report, "bracket", parts=bracket.parts, part=part, drawings=drawings, **place
+        )
+    rounds = pairings[-1].round if pairings else 0
+    paired = next((p.round for p in reversed(pairings) if p.sides[0].entrant >= 0), 1)
+    wanted = visit.query.number("round", paired, 1, max(1, rounds))
+    has_own_table = len(groups) > 1 or len(report.standings.stages) > 1
+    rows = shown.tables[group - 1].rows if has_own_table and group <= len(shown.tables) else ()
+    return _tab(
+        visit,
+        report,
+        "rounds",
+        rounds=rounds,
+        round=wanted,
+        pairings=Page(visit, [p for p in pairings if p.round == wanted], parameter="tables"),
+        page=Page(visit, rows),
+        **place,
+    )
+
+
+def games(visit: Visit) -> Response:
+    report = tournament_report(visit)
+    wanted = [whole_number("entrant", n) for n in visit.request.query_params.getlist("entrant")]
+    if any(entrant >= len(report.entrants) for entrant in wanted):
+        raise HTTPException(404, "this tournament has no such entrant.")
+    request = tournaments_pb2.ListMatchesRequest(
+        tournament_id=report.tournament.id, entrants=wanted
+    )
+    return _tab(visit, report, "games", found=finished_matches(visit, request), wanted=wanted)
+
+
+def details(visit: Visit) -> Response:
+    report = tournament_report(visit)
+    audit = None
+    if visit.is_organizer:
+        audit = visit.hall.tournaments.ListAuditEntries(
+            tournaments_pb2.ListAuditEntriesRequest(
+                tournament_id=report.tournament.id,
+                page_size=PAGE_ROWS,
+                page_token=visit.query.text("page_token"),
+            )
+        )
+    return _tab(visit, report, "details", audit=audit)

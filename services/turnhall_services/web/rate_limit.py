@@ -1,0 +1,50 @@
+"""Limits how often one address may do something, in this process."""
+
+import ipaddress
+import threading
+import time
+from collections import Counter, deque
+
+from starlette.exceptions import HTTPException
+
+from turnhall.limits import limit
+
+_WINDOW_S = 60
+
+
+class RateLimit:
+    """`name` is the stated limit that says how many times a minute."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._most = limit(name)
+        self._lock = threading.Lock()
+        self._uses: deque[tuple[float, str]] = deque()
+        self._counts: Counter[str] = Counter()
+
+    def spend(self, address: str) -> None:
+        client, now = _client_of(address), time.monotonic()
+        with self._lock:
+            while self._uses and self._uses[0][0] <= now - _WINDOW_S:
+                _, earlier = self._uses.popleft()
+                self._counts[earlier] -= 1
+                if not self._counts[earlier]:
+                    del self._counts[earlier]
+            if self._counts[client] >= self._most:
+                raise HTTPException(
+                    429,
+                    f"this address has reached the limit of {self._most} "
+                    f"{self._name.replace('_', ' ')}. Wait a minute, or sign in.",
+                    {"Retry-After": str(_WINDOW_S)},
+                )
+            self._uses.append((now, client))
+            self._counts[client] += 1
+
+
+def _client_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose from."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

@@ -1,0 +1,76 @@
+"""Runs the site until it is told to stop."""
+
+import contextlib
+import socket
+import ssl
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+
+from turnhall.errors import InputError
+from turnhall_services.web.app import build_app
+from turnhall_services.web.site import Site
+
+_FINISH_REQUESTS_S = 2
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, site: Site) -> None:
+        super().__init__(config)
+        self._site = site
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # uvicorn's own handler raises the signal again afterwards, which would read as a crash.
+        self.should_exit = True
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # An event stream never ends by itself, and uvicorn waits for every open response.
+        self._site.feeds.end_all()
+        await super().shutdown(sockets)
+
+
+def serve_web(
+    listen: str | socket.socket,
+    server: str,
+    referee: str,
+    token: str,
+    tls: tuple[Path, Path] | None,
+) -> None:
+    """Serve on HOST:PORT or a bound socket until SIGTERM or SIGINT.
+
+    `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
+    guest's, or empty. `tls` is the certificate and its key.
+    """
+    site = Site(server, referee, token)
+    config = uvicorn.Config(
+        build_app(site),
+        ssl_certfile=tls[0] if tls else None,
+        ssl_keyfile=tls[1] if tls else None,
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_FINISH_REQUESTS_S,
+    )
+    try:
+        config.load()
+    except ssl.SSLError:
+        raise InputError("the TLS certificate and key must be PEM files of one pair.") from None
+    with contextlib.closing(_bind(listen) if isinstance(listen, str) else listen) as bound:
+        # asyncio sets this only on sockets that it made. Without it a small reply can wait 40 ms.
+        if bound.family != socket.AF_UNIX:
+            bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        _Server(config, site).run([bound])
+
+
+def _bind(address: str) -> socket.socket:
+    host, _, port = address.rpartition(":")
+    if not (port.isascii() and port.isdigit() and int(port) < 2**16):
+        raise InputError(f'"{address}" is no address to listen on. Write HOST:PORT.')
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]"), int(port)), family=family)
+    except OSError as error:
+        raise InputError(f"can't listen on {address}: {error.strerror}.") from None

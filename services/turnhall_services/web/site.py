@@ -1,0 +1,38 @@
+"""What one web process shares between its requests."""
+
+from functools import cached_property
+from pathlib import Path
+
+from turnhall.client import HallClient
+from turnhall.client.transfers import fetch_file
+from turnhall_services.web.analysis import Analyst
+from turnhall_services.web.feeds import Feeds
+from turnhall_services.web.rate_limit import RateLimit
+from turnhall_services.web.sharing import SharedWork
+
+# Long enough for a server's restart to go unseen, and short enough for a person to wait.
+_PATIENCE_S = 1.0
+_LIVE_PAGE_S = 1.0
+
+
+class Site:
+    """`hall` is anonymous. The guest's token only starts matches and fetches word lists."""
+
+    def __init__(self, server: str, referee: str, guest_token: str) -> None:
+        self.hall = HallClient(server, referee=referee, patience_s=_PATIENCE_S)
+        self.guest_token = guest_token
+        self.guest_matches = RateLimit("guest_matches_per_minute")
+        self.feeds = Feeds()
+        self.analyst = Analyst()
+        self.live_pages: SharedWork[str, bytes] = SharedWork(256, _LIVE_PAGE_S)
+
+    @cached_property
+    def guest(self) -> HallClient:
+        return self.hall.as_user(self.guest_token)
+
+    def word_list(self, file_hash: str) -> Path:
+        return fetch_file(self.guest, file_hash)
+
+    async def close(self) -> None:
+        await self.feeds.close()
+        self.hall.close()

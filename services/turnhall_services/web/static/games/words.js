@@ -1,0 +1,98 @@
+// Draws the word game. A mark's place is a square ("H8"), and a lower-case letter is a blank.
+
+import { fill, html, range, svg } from "../dom.js";
+
+export const SIDE = 40;
+export const BLANK = "?";
+const MARGIN = 20;
+const COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXY";
+
+// The traditional hatching: a diagonal, a cross, sparse lines across, dense lines down.
+const PREMIUMS = {
+  d: { name: "double-letter", label: "Letter ×2", hatching: "M0 40L40 0" },
+  t: { name: "triple-letter", label: "Letter ×3", hatching: "M0 40L40 0M0 0L40 40" },
+  D: { name: "double-word", label: "Word ×2", hatching: "M0 10h40M0 20h40M0 30h40" },
+  T: { name: "triple-word", label: "Word ×3", hatching: range(7).map((line) => `M${5 * line + 5} 0v40`).join("") },
+};
+
+export const squareName = (row, col) => `${COLUMNS[col]}${row + 1}`;
+
+export const squareOf = (name) => [Number(name.slice(1)) - 1, COLUMNS.indexOf(name[0])];
+
+export const at = (row, col) => `translate(${col * SIDE} ${row * SIDE})`;
+
+export const isBlank = (letter) => letter !== letter.toUpperCase();
+
+function valueOf(letter, setup) {
+  const kind = isBlank(letter) ? BLANK : letter;
+  return setup.tiles.find((tile) => tile.letter === kind)?.value;
+}
+
+export function boardTile(name, letter, setup, classes) {
+  return svg(
+    "g",
+    { class: `tile ${classes}`, transform: at(...squareOf(name)), "data-tile": name },
+    svg("rect", { x: 1, y: 1, width: SIDE - 2, height: SIDE - 2, rx: 4 }),
+    isBlank(letter) && svg("circle", { class: "blank", cx: 20, cy: 20, r: 16 }),
+    svg("text", { class: "letter", x: isBlank(letter) ? 20 : 18, y: 20 }, letter.toUpperCase()),
+    !isBlank(letter) && svg("text", { class: "value", x: 37, y: 36 }, valueOf(letter, setup)),
+  );
+}
+
+export const tileFace = (letter, setup) =>
+  letter === BLANK ? [BLANK] : [letter, html("sub", {}, valueOf(letter, setup))];
+
+export const drawHolding = (rack, setup) =>
+  [...rack].map((letter) => html("span", { class: "rack-tile" }, tileFace(letter, setup)));
+
+export const describeView = (view) => `${view.bag} in the bag`;
+
+function square(premium, transform) {
+  const { name, label, hatching } = PREMIUMS[premium] ?? {};
+  return svg(
+    "g",
+    { class: `square ${name ?? ""}`, transform },
+    svg("rect", { width: SIDE, height: SIDE }),
+    hatching && [svg("title", {}, label), svg("path", { d: hatching })],
+  );
+}
+
+export function createBoard(setup) {
+  const [rows, cols] = [setup.board.length, setup.board[0].length];
+  const width = cols * SIDE;
+  const legendScale = width / 600;
+  const height = rows * SIDE + 32 * legendScale;
+  const tiles = svg("g");
+  const overlay = svg("g");
+  const legend = Object.entries(PREMIUMS).map(([premium, { label }], index) =>
+    setup.board.join("").includes(premium) && [
+      square(premium, `translate(${index * 150} 10) scale(0.5)`),
+      svg("text", { x: index * 150 + 27, y: 20 }, label),
+    ],
+  );
+  const element = svg(
+    "svg",
+    { class: "board words", viewBox: `${-MARGIN} ${-MARGIN} ${width + MARGIN + 4} ${height + MARGIN + 4}`, role: "group", "aria-label": "The board" },
+    svg(
+      "g",
+      { "aria-hidden": "true" },
+      setup.board.map((premiums, row) => [...premiums].map((premium, col) => square(premium, at(row, col)))),
+      svg("circle", { class: "centre", cx: width / 2, cy: (rows * SIDE) / 2, r: 7 }),
+      svg(
+        "g",
+        { class: "labels" },
+        range(cols).map((col) => svg("text", { x: (col + 0.5) * SIDE, y: -MARGIN / 2 }, COLUMNS[col])),
+        range(rows).map((row) => svg("text", { x: -MARGIN / 2, y: (row + 0.5) * SIDE }, row + 1)),
+      ),
+      svg("g", { class: "legend", transform: `translate(0 ${rows * SIDE}) scale(${legendScale})` }, legend),
+    ),
+    tiles,
+    overlay,
+  );
+
+  function draw(marks, latest) {
+    fill(tiles, [...marks].map(([name, letter]) => boardTile(name, letter, setup, latest.has(name) ? "latest" : "")));
+  }
+
+  return { element, overlay, draw };
+}

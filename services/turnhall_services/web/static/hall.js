@@ -1,0 +1,57 @@
+// Talks to the JSON API and its event streams.
+
+const RECONNECT_MS = 1000;
+
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function api(path, { seatToken, body } = {}) {
+  const headers = {};
+  if (seatToken) headers["X-Seat-Token"] = seatToken;
+  if (body) headers["Content-Type"] = "application/json";
+  const options = { headers, method: body ? "POST" : "GET", body: body && JSON.stringify(body) };
+  let response, reply;
+  try {
+    response = await fetch(`/api/v1${path}`, options);
+    reply = await response.json();
+  } catch {
+    throw new ApiError(503, "the hall can't be reached. Try again in a moment.");
+  }
+  if (!response.ok) throw new ApiError(response.status, reply.error.message);
+  return reply;
+}
+
+// Follows a stream until it ends or the returned function is called. `path()` says where to resume.
+// A hidden tab lets go of its stream, since a browser opens only six connections to a site.
+export function follow(path, onEvent) {
+  let source, timer;
+  const disconnect = () => {
+    source?.close();
+    clearTimeout(timer);
+    document.body.classList.remove("offline");
+  };
+  const connect = () => {
+    disconnect();
+    if (document.hidden) return;
+    source = new EventSource(`/api/v1${path()}`);
+    source.onmessage = (event) => onEvent(JSON.parse(event.data));
+    source.addEventListener("end", stop);
+    // EventSource itself gives up for good after one answer of 503.
+    source.onerror = () => {
+      disconnect();
+      document.body.classList.add("offline");
+      timer = setTimeout(connect, RECONNECT_MS * (1 + Math.random()));
+    };
+  };
+  const stop = () => {
+    disconnect();
+    document.removeEventListener("visibilitychange", connect);
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+  return stop;
+}

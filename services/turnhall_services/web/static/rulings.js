@@ -1,0 +1,57 @@
+// Puts rulings, outcomes and their analysis into words.
+
+import { html, ruleLink, sentence, signed } from "./dom.js";
+
+const spaced = (word) => word.replaceAll("_", " ");
+
+export function scoreLines(match, lines, mover) {
+  const rows = lines.map(({ seat, label, rule, points }) => {
+    const whose = seat === mover ? "" : `${match.players[seat].name}: `;
+    return html("li", {}, html("span", {}, whose, label), ruleLink(rule), html("b", {}, signed(points)));
+  });
+  return rows.length > 0 && html("ul", { class: "items" }, rows);
+}
+
+export const moveText = (ruling) => (ruling.forfeit ? `forfeit: ${spaced(ruling.forfeit)}` : ruling.move);
+
+export function describeRuling(match, ruling) {
+  const took = ruling.time_ms > 0 && ` in ${ruling.time_ms.toLocaleString("en")} ms`;
+  return [
+    html("h2", {}, `${ruling.number}. ${moveText(ruling)}`, ruling.points !== 0 && html("b", {}, signed(ruling.points))),
+    html("p", { class: "quiet" }, `${match.players[ruling.seat].name}: ${spaced(ruling.outcome)}`, took, " ", ruleLink(ruling.rule)),
+    ruling.note && html("p", {}, sentence(ruling.note)),
+    scoreLines(match, ruling.lines, ruling.seat),
+    ruling.remark && html("blockquote", {}, ruling.remark),
+  ];
+}
+
+export function describeOutcome(match) {
+  const { winners, reason, rule, lines } = match.outcome;
+  const names = winners.map((seat) => match.players[seat].name).join(" and ");
+  const verdict = winners.length > 1 ? `A draw between ${names}` : `${names} wins`;
+  const why = match.rulings.at(-1)?.forfeit ? "forfeit" : spaced(reason);
+  return [html("p", {}, html("b", {}, verdict), ` (${why}) `, ruleLink(rule)), scoreLines(match, lines)];
+}
+
+export function lossMark(judged) {
+  if (!judged?.loss) return "";
+  return `${judged.exact ? "" : "≈"}−${judged.loss}${judged.decisive ? " ??" : ""}`;
+}
+
+export function describeAnalysis(judged) {
+  if (judged.loss === null) {
+    return html("p", { class: "analysis quiet" }, sentence(judged.comment || "this move is not judged."));
+  }
+  const verdict = judged.loss ? `Lost ${judged.loss} against the best move.` : "No move was better.";
+  const best = judged.best.map(({ move, value }) =>
+    html("li", {}, html("span", {}, move), html("b", {}, signed(value))),
+  );
+  return html(
+    "div",
+    { class: "analysis" },
+    html("p", {}, html("span", { class: "tag" }, judged.exact ? "exact" : "estimate"), " ", verdict),
+    judged.decisive && html("p", { class: "bad" }, "This move threw the game away."),
+    judged.comment && html("p", { class: "quiet" }, sentence(judged.comment)),
+    judged.loss > 0 && html("ul", { class: "items" }, best),
+  );
+}

@@ -1,0 +1,79 @@
+// What every page does: local times, and keeping itself up to date where it says that it is live.
+
+import { pause } from "./dom.js";
+import { follow } from "./hall.js";
+
+const REFRESH_MS = 1000;
+const main = document.querySelector("main");
+const timeFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+function localiseTimes(root) {
+  for (const time of root.querySelectorAll("time")) {
+    time.textContent = timeFormat.format(new Date(time.dateTime));
+  }
+}
+
+// Changes only what differs, so that focus, scrolling and typing survive.
+function patch(shown, fresh) {
+  if (shown.nodeName !== fresh.nodeName || shown.id !== fresh.id) return shown.replaceWith(fresh);
+  if (shown.nodeType !== Node.ELEMENT_NODE) {
+    if (shown.data !== fresh.data) shown.data = fresh.data;
+    return;
+  }
+  if (shown.hasAttribute("data-keep") || shown.isEqualNode(fresh)) return;
+  for (const name of shown.getAttributeNames()) {
+    if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+  const [before, after] = [[...shown.childNodes], [...fresh.childNodes]];
+  after.forEach((node, index) => (before[index] ? patch(before[index], node) : shown.append(node)));
+  before.slice(after.length).forEach((node) => node.remove());
+}
+
+async function refresh() {
+  try {
+    const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
+    if (!response.ok) return;
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    localiseTimes(page);
+    patch(main, page.querySelector("main"));
+  } catch {
+    // The next round tries again.
+  }
+}
+
+async function poll() {
+  while (main.dataset.pollMs) {
+    await pause(Number(main.dataset.pollMs));
+    if (!document.hidden) await refresh();
+  }
+}
+
+// Standings can trail an event, so the page is fetched until it shows what the last one said.
+function followTournament() {
+  let wanted;
+  let isRefreshing = false;
+  follow(
+    () => `/tournaments/${main.dataset.tournament}/events`,
+    async ({ state, games, entrant_count }) => {
+      wanted = `${state} ${games} ${entrant_count}`;
+      if (isRefreshing) return;
+      isRefreshing = true;
+      while (main.dataset.progress !== wanted && !document.hidden) {
+        await refresh();
+        await pause(REFRESH_MS);
+      }
+      isRefreshing = false;
+    },
+  );
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+localiseTimes(document);
+if (main.dataset.tournament) followTournament();
+poll();

@@ -1,0 +1,157 @@
+"""One request: who is asking, what they sent, and the hall as they may see it."""
+
+import hmac
+import re
+import secrets
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any
+
+from grpc import StatusCode
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from turnhall.client import HallClient, Refused
+from turnhall.errors import InputError
+from turnhall.files.document import shown
+from turnhall.v1 import accounts_pb2, referee_pb2
+from turnhall_services.web.failures import Failure
+from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
+from turnhall_services.web.site import Site
+
+API_PATH = "/api/v1"
+MOST_INT32 = 2**31 - 1
+_TOKEN = re.compile(r"[!-~]{1,512}")
+
+
+class Fields:
+    """Named texts from a query or a form. A bad one is an `InputError` that names it."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = values
+
+    def text(self, name: str) -> str:
+        value = self.values.get(name, "")
+        if not isinstance(value, str):
+            raise InputError(f"{name} must be text, not a file.")
+        return value.strip()
+
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self.text(name).splitlines() if line.strip()]
+
+    def number(self, name: str, default: int = 0, least: int = 0, most: int = MOST_INT32) -> int:
+        text = self.text(name)
+        return whole_number(name, text, least, most) if text else default
+
+    def flag(self, name: str) -> bool:
+        return self.choice(name, ("false", "true", "0", "1")) in ("true", "1")
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        """The first choice is the default."""
+        text = self.text(name) or next(iter(choices))
+        if text not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(text)}.")
+        return text
+
+
+def whole_number(name: str, text: str, least: int = 0, most: int = MOST_INT32) -> int:
+    if not re.fullmatch("[0-9]{1,10}", text) or not least <= int(text) <= most:
+        raise InputError(
+            f"{name} must be a whole number from {least:,} to {most:,}, not {shown(text)}."
+        )
+    return int(text)
+
+
+def is_token(text: str) -> bool:
+    return _TOKEN.fullmatch(text) is not None
+
+
+class Visit:
+    """Its calls to the hall block, so handlers that make them run in a thread."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.path: dict[str, str] = request.path_params
+        self.query = Fields(request.query_params)
+        self.form = Fields({})
+        self.body = b""
+        self.failure: Failure | None = None
+        self.is_api = request.scope["path"].startswith(API_PATH + "/")
+        self._form_cookie = request.cookies.get(FORM_COOKIE, "")
+        self._has_stale_cookie = False
+
+    @cached_property
+    def token(self) -> str:
+        """A write to the API ignores the cookie, so another site has nothing to ride on."""
+        if self.is_api and (header := self.request.headers.get("authorization")):
+            scheme, _, token = header.partition(" ")
+            if scheme.lower() != "bearer" or not is_token(token.strip()):
+                raise HTTPException(401, 'send a token as "Authorization: Bearer TOKEN".')
+            return token.strip()
+        if self.is_api and self.request.method == "POST":
+            return ""
+        token = self.request.cookies.get(TOKEN_COOKIE, "")
+        return token if is_token(token) else ""
+
+    @cached_property
+    def user(self) -> accounts_pb2.User | None:
+        """A page treats a revoked token as no token, so that its holder isn't locked out."""
+        if not self.token:
+            return None
+        try:
+            return caller(self.site.hall.as_user(self.token))
+        except Refused as refusal:
+            if refusal.code != StatusCode.UNAUTHENTICATED:
+                raise
+        self._has_stale_cookie = True
+        return None
+
+    @cached_property
+    def hall(self) -> HallClient:
+        is_known = self.token if self.is_api else self.user is not None
+        return self.site.hall.as_user(self.token) if is_known else self.site.hall
+
+    @property
+    def is_organizer(self) -> bool:
+        roles = (accounts_pb2.ROLE_ORGANIZER, accounts_pb2.ROLE_ADMIN)
+        return self.user is not None and self.user.role in roles
+
+    def require_user(self, to_do: str) -> None:
+        if self.user is None:
+            raise HTTPException(401, f"sign in to {to_do}.")
+
+    def create_match(
+        self, request: referee_pb2.CreateMatchRequest
+    ) -> referee_pb2.CreateMatchResponse:
+        """A visitor with no token borrows the guest's, within a limit for their address."""
+        if self.hall.token:
+            return self.hall.referee.CreateMatch(request)
+        if not self.site.guest_token:
+            raise HTTPException(401, "sign in to start a game in this hall.")
+        self.site.guest_matches.spend(self.request.client.host if self.request.client else "")
+        if 0 < len(request.request_id) < 22:
+            # All visitors are one user to the hall, and repeating an id returns its seat tokens.
+            raise InputError("without a token, request_id must be 22 random characters or more.")
+        return self.site.guest.referee.CreateMatch(request)
+
+    def form_token(self) -> str:
+        self._form_cookie = self._form_cookie or secrets.token_urlsafe(16)
+        return form_token(self._form_cookie, self.token if self.user else "")
+
+    def check_form_token(self) -> None:
+        if not hmac.compare_digest(self.form.text("csrf").encode(), self.form_token().encode()):
+            raise HTTPException(403, "this form is out of date. Open its page again, and resend.")
+
+    def with_cookies(self, response: Response) -> Response:
+        if self._form_cookie != self.request.cookies.get(FORM_COOKIE, ""):
+            set_cookie(self.request, response, FORM_COOKIE, self._form_cookie)
+        is_renewed = any(c.startswith(TOKEN_COOKIE) for c in response.headers.getlist("set-cookie"))
+        if self._has_stale_cookie and not is_renewed:
+            response.delete_cookie(TOKEN_COOKIE)
+        return response
+
+
+def caller(hall: HallClient) -> accounts_pb2.User:
+    return hall.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user

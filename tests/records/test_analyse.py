@@ -1,0 +1,43 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from turnhall.errors import CheckFailed
+
+SHEETS = Path(__file__).parent / "sheets"
+
+
+def test_the_losers_last_decisive_mistake_is_named(turnhall):
+    sheet = SHEETS / "dots-worked-game.toml"
+    analysis = json.loads(turnhall("analyse", sheet, "--json").stdout)
+    assert [move["number"] for move in analysis["moves"] if move["decisive"]] == [5, 6, 8, 9]
+    assert analysis["decisive_move"] == 9
+    assert "B threw the game away at move 9, a3-b3." in turnhall("analyse", sheet).stdout
+
+
+def test_an_estimate_is_labelled(turnhall):
+    printed = turnhall("analyse", SHEETS / "dots-draw.toml", "--rule", "size=6x6").stdout
+    moves = [line for line in printed.splitlines() if line.startswith("Move")]
+    assert len(moves) == 7
+    assert all("(estimate)" in line for line in moves)
+
+
+def test_a_missed_placement_is_shown(turnhall):
+    result = turnhall("analyse", SHEETS / "words-challenge-lost.toml", "--json")
+    last = json.loads(result.stdout)["moves"][-1]
+    assert last["best"][0]["value"] - last["points"] == last["loss"] > 0
+
+
+def test_a_gcg_turn_is_analysed_where_its_rack_is_whole(turnhall, tmp_path):
+    (tmp_path / "list.txt").write_text("cat\ncats\n")
+    (tmp_path / "game.gcg").write_text(">a: ACSTVVW 8G CAT +10 10\n>b: S 8G ...S +6 6\n")
+    result = turnhall(
+        "analyse", tmp_path / "game.gcg", "--json", "--lexicon", tmp_path / "list.txt"
+    )
+    assert [move["loss"] for move in json.loads(result.stdout)["moves"]] == [2, None]
+
+
+def test_a_game_that_breaks_the_rules_is_not_analysed(turnhall):
+    with pytest.raises(CheckFailed, match="move 2: LINE_TAKEN"):
+        turnhall("analyse", SHEETS / "dots-taken.toml")
