@@ -97,12 +97,12 @@ def test_merging_follows_each_part_s_mapping():
     )
     assert Evidence.decode(merged.encode()) == merged
     assert merged.totals(3) == [Score(5, 2, 5), Score(0, 0, 3), Score(5, 2, 5)]
-    assert merged.rivals(2) == {0: Score(5, 2, 5), 1: Score(3, 0, 0)}
+    assert merged.all_rivals(3)[2] == {0: Score(5, 2, 5), 1: Score(3, 0, 0)}
     assert part.duels[0, 1].wins == 3
 
 
 def test_a_bot_entered_twice_gains_nothing_by_beating_itself():
     part = Evidence({(0, 1): Duel(9)}, {(0, 1, 2): table_of((1, 3, 2), (1, 3, 2), (3, 1, 2))})
     merged = Evidence.merge([(part, [0, 0, 1])])
-    assert merged.rivals(0) == {1: Score(3, 0, 3)}
+    assert merged.all_rivals(3) == [{1: Score(3, 0, 3)}, {0: Score(3, 0, 3)}, {}]
     assert [rating.rating for rating in fit(merged, 2)] == [1500, 1500]

@@ -203,20 +203,18 @@ class Evidence(Struct):
                 totals[player].add(*table.own(position))
         return totals
 
-    def rivals(self, player: int) -> dict[int, Score]:
-        """How often the player finished above, level with and below each rival that it has met."""
-        rivals: dict[int, Score] = {}
+    def all_rivals(self, players: int) -> list[dict[int, Score]]:
+        """How often each player finished above, level with and below each rival that it has met."""
+        rivals: list[dict[int, Score]] = [{} for _ in range(players)]
         for (first, second), duel in self.duels.items():
-            if first == player:
-                rivals[second] = Score(duel.wins, duel.draws, duel.losses)
-            elif second == player:
-                rivals[first] = Score(duel.losses, duel.draws, duel.wins)
+            rivals[first][second] = Score(duel.wins, duel.draws, duel.losses)
+            rivals[second][first] = Score(duel.losses, duel.draws, duel.wins)
         for seated, table in self.tables.items():
-            if player in seated:
-                for own, other in permutations(range(len(seated)), 2):
-                    if seated[own] == player != seated[other]:
-                        rivals.setdefault(seated[other], Score()).add(*table.between(own, other))
-        return dict(sorted(rivals.items()))
+            for own, other in permutations(range(len(seated)), 2):
+                if seated[own] != seated[other]:
+                    score = rivals[seated[own]].setdefault(seated[other], Score())
+                    score.add(*table.between(own, other))
+        return [dict(sorted(met.items())) for met in rivals]
 
     def meetings(self) -> Iterator[tuple[int, int, int]]:
         """Two players and a count of games that they shared. The same two can come up again."""
