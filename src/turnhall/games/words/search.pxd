@@ -3,9 +3,7 @@
 # call would ask Python whether an exception was raised.
 
 cimport cython
-from libc.stdint cimport uint32_t as u32
-
-ctypedef long long i64
+from libc.stdint cimport int64_t as i64, uint32_t as u32
 
 cdef i64 EMPTY, STEPS_BETWEEN_POLLS
 cdef i64 STEM_EDGE, STEM_LETTER, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_SIZE

@@ -1,0 +1,104 @@
+"""Greedy self-play of Krestoslovitsa, compiled and interpreted; and what a bot and a referee pay.
+
+Times are processor time, so that other work on the machine disturbs them less.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from unittest.mock import patch
+
+from turnhall.games.protocol import Deal
+from turnhall.games.rulesets import load_ruleset
+from turnhall.games.words.generator import is_compiled
+
+COMPILED_GAMES = 300
+INTERPRETED_GAMES = 12
+BOT_STARTS = 9
+# What a bot does between reading `start` and answering `ready`, after its imports.
+LOAD_IN_A_BOT = """
+import json, sys, time
+from turnhall.games.words.game import GAME
+setup = json.loads(sys.argv[1])
+started = time.perf_counter()
+ruleset = GAME.from_setup(setup)
+assert not ruleset.missing(["ЗАБОР"]) and ruleset.generator
+print((time.perf_counter() - started) * 1000)
+"""
+
+
+def start(ruleset, game):
+    return ruleset.start(2, Deal(key=str(game).encode()))
+
+
+def greedy_moves(ruleset, game):
+    state, moves = start(ruleset, game), []
+    while state.outcome is None:
+        view = state.view(state.to_move, hints=1)
+        otherwise = "exchange" if view["bag"] >= ruleset.rules.rack_size else "pass"
+        moves.append(view["placements"][0]["move"] if view["placements"] else otherwise)
+        state, _ = state.play(state.to_move, moves[-1])
+    return moves
+
+
+def self_play(games):
+    """Return each game's moves, and the seconds that it took."""
+    ruleset = load_ruleset("krestoslovitsa", {}, None)
+    greedy_moves(ruleset, "warm-up")
+    played, seconds = [], []
+    for game in range(games):
+        started = time.process_time()
+        played.append(greedy_moves(ruleset, game))
+        seconds.append(time.process_time() - started)
+    return played, seconds
+
+
+def replay(ruleset, games):
+    """Return the microseconds that it takes to rule on a move, and to restore a position."""
+    ruling = restoring = 0.0
+    for game, moves in enumerate(games):
+        states = [start(ruleset, game)]
+        started = time.process_time()
+        for move in moves:
+            states.append(states[-1].play(states[-1].to_move, move)[0])
+        ruling += time.process_time() - started
+        told = [(state.to_move, state.scores, state.view(state.to_move)) for state in states[:-1]]
+        started = time.process_time()
+        for seat, scores, view in told:
+            ruleset.restore(seat, scores, view)
+        restoring += time.process_time() - started
+    return [seconds * 1e6 / sum(map(len, games)) for seconds in (ruling, restoring)]
+
+
+def bot_load_ms(ruleset):
+    files = ruleset.bot_files()
+    setup = json.dumps(ruleset.setup(lambda file_hash: str(files[f"{file_hash}.txt"])))
+    command = [sys.executable, "-c", LOAD_IN_A_BOT, setup]
+    return statistics.median(float(subprocess.check_output(command)) for _ in range(BOT_STARTS))
+
+
+def main():
+    if not is_compiled():
+        sys.exit("The generator isn't compiled: `turnhall doctor` says what to do.")
+    games, seconds = self_play(COMPILED_GAMES)
+    with patch.dict(os.environ, TURNHALL_PURE_PYTHON="1"):
+        same_games, slow_seconds = self_play(INTERPRETED_GAMES)
+    if same_games != games[:INTERPRETED_GAMES]:
+        sys.exit("The compiled and the interpreted path played different games.")
+    ratio = sum(slow_seconds) / sum(seconds[:INTERPRETED_GAMES])
+    moves = statistics.mean(map(len, games))
+    print(f"compiled: {len(games) / sum(seconds):.0f} games/s, {moves:.0f} moves a game")
+    print(f"interpreted: {len(same_games) / sum(slow_seconds):.1f} games/s")
+    print(f"compiled is {ratio:.0f} times as fast on the same {INTERPRETED_GAMES} games")
+    ruleset = load_ruleset("krestoslovitsa", {}, None)
+    ruling_us, restoring_us = replay(ruleset, games)
+    print(f"ruling on a move, W16a included: {ruling_us:.0f} µs")
+    print(f"restoring a position from a view: {restoring_us:.0f} µs")
+    print(f"loading the lexicon in a bot process: {bot_load_ms(ruleset):.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
