@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 from grpc import StatusCode
 from starlette.exceptions import HTTPException
@@ -117,6 +118,14 @@ class Visit:
     def is_organizer(self) -> bool:
         roles = (accounts_pb2.ROLE_ORGANIZER, accounts_pb2.ROLE_ADMIN)
         return self.user is not None and self.user.role in roles
+
+    @property
+    def sign_in_link(self) -> str:
+        """It leads back here, unless here is the answer to a form."""
+        path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
+        if self.request.method != "GET" or path in ("/", "/sign-in"):
+            return "/sign-in"
+        return "/sign-in?next=" + quote(f"{path}?{query.decode('latin1')}".rstrip("?"))
 
     def require_user(self, to_do: str) -> None:
         if self.user is None:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from turnhall.v1.tournaments_pb2 import Pairing
 
-CARD_WIDTH = 200
-CARD_HEIGHT = 52
-_COLUMN = CARD_WIDTH + 32
-_ROW = CARD_HEIGHT + 12
+CARD_WIDTH = 176
+CARD_HEIGHT = 48
+_ELBOW = 12
+_COLUMN = CARD_WIDTH + 2 * _ELBOW
+_ROW = CARD_HEIGHT + 8
 _HEADING = 28
 _MOST_ROWS = 32
 
@@ -77,7 +78,7 @@ def _draw(name: str, rounds: list[Round]) -> Drawing:
                 cards[pairing.id] = Card(column * _COLUMN, top, pairing)
     links = [
         f"M{source.x + CARD_WIDTH} {source.y + CARD_HEIGHT / 2}"
-        f"H{card.x - 16}V{card.y + CARD_HEIGHT / 2}h16"
+        f"H{card.x - _ELBOW}V{card.y + CARD_HEIGHT / 2}h{_ELBOW}"
         for card in cards.values()
         for side in card.pairing.sides
         if not side.from_loser and (source := cards.get(side.source))

@@ -1,11 +1,13 @@
 """Where the marks of the rating bars and the rating chart go, in percent."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from turnhall.v1 import leaderboards_pb2, tournaments_pb2
 
 _MOST_POINTS = 120
+_TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 class Scale:
@@ -18,6 +20,11 @@ class Scale:
     def percent(self, value: float) -> float:
         return round(2 + 96 * (value - self.low) / (self.high - self.low or 1), 2)
 
+    def ticks(self) -> range:
+        """A few round ratings within the span."""
+        step = next((step for step in _TICK_STEPS if self.high - self.low < 6 * step), 5000)
+        return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)
+
 
 def rating_scale(rows: Iterable[tournaments_pb2.Standing]) -> Scale:
     return Scale(row.rating for row in rows if row.played)
@@ -27,6 +34,7 @@ class Curve(NamedTuple):
     """One version's stretch of the chart, as SVG points."""
 
     version: int
+    games: int
     start: float
     line: str
     band: str
@@ -60,4 +68,4 @@ def _curve(
         return [f"{x:.2f},{100 - scale.percent(getattr(rating, field)):.2f}" for x, rating in placed]
 
     band = path("high") + path("low")[::-1]
-    return Curve(points[0].version, start, " ".join(path("rating")), " ".join(band))
+    return Curve(points[0].version, points[-1].games, start, " ".join(path("rating")), " ".join(band))

@@ -3,6 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
+from turnhall.games.registry import BUILT_IN_RULESETS
 from turnhall.records.record import files_beside, gcg_text, record_json, ruleset_of, sheet_text
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.lookups import match_record
@@ -23,7 +24,18 @@ def _without_rulings(visit: Visit) -> referee_pb2.Match:
 
 def match(visit: Visit) -> Response:
     move = visit.query.number("move") if visit.query.text("move") else ""
-    return render(visit, "match.html", match=_without_rulings(visit), move=move)
+    shown, user = _without_rulings(visit), visit.user
+    owners = {player.owner for player in shown.players if player.bot}
+    is_built_in = shown.ruleset.name in BUILT_IN_RULESETS
+    return render(
+        visit,
+        "match.html",
+        match=shown,
+        move=move,
+        has_gcg=shown.ruleset.name.startswith("classic") and len(shown.players) == 2,
+        has_word_list=user and shown.HasField("words_setup") and not is_built_in,
+        has_logs=user and owners and (visit.is_organizer or user.name in owners),
+    )
 
 
 def logs(visit: Visit) -> Response:
@@ -49,4 +61,4 @@ def _word_list(visit: Visit) -> Response:
     ruleset = ruleset_of(match_record(visit).ruleset, visit.site.word_list)
     for name, path in files_beside(ruleset).items():
         return FileResponse(path, media_type="text/plain", filename=name)
-    raise HTTPException(404, "this game has no word list.")
+    raise HTTPException(404, "this game needs no word list beside its record.")

@@ -9,6 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
+from turnhall.house import HOUSE_BOTS
+from turnhall.tournaments.plan import KNOCKOUTS
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.visit import Visit
 
@@ -24,6 +26,9 @@ _templates.filters.update({function.__name__: function for function in wording.F
 _templates.filters["from_json"] = json.loads
 _templates.globals.update(
     version=__version__,
+    house_bots=[f"house:{name}" for name in HOUSE_BOTS],
+    knockouts=KNOCKOUTS,
+    tie_break_names=wording.TIE_BREAK_NAMES,
     link=links.link,
     bot_link=links.bot_link,
     leaderboard_link=links.leaderboard_link,

@@ -26,6 +26,7 @@ def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
         report=report,
         tournament=tournament,
         entrants=report.entrants,
+        has_knockout=any(stage.format in KNOCKOUTS for stage in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running else None,
         **context,
     )
@@ -44,9 +45,21 @@ def standings(visit: Visit) -> Response:
 
 
 def _standings(visit: Visit, report: Report) -> Response:
-    if not report.standings.rows:
-        return _tab(visit, report, "entrants", page=Page(visit, report.entrants))
-    return _tab(visit, report, "standings", page=Page(visit, report.standings.rows))
+    rows = report.standings.rows
+    page = Page(visit, rows) if rows else Page(visit, report.entrants)
+    tab = "standings" if rows else "entrants"
+    return _tab(visit, report, tab, page=page, withdrawable=_withdrawable(visit, report))
+
+
+def _withdrawable(visit: Visit, report: Report) -> list[str]:
+    if not visit.user or report.tournament.state >= tournaments_pb2.TOURNAMENT_STATE_FINISHED:
+        return []
+    gone = {row.player.entrant for row in report.standings.rows if row.withdrawn}
+    return [
+        player.name
+        for player in report.entrants
+        if player.entrant not in gone and (visit.is_organizer or player.owner == visit.user.name)
+    ]
 
 
 def crosstable(visit: Visit) -> Response:
@@ -63,7 +76,8 @@ def crosstable(visit: Visit) -> Response:
         for met in visit.hall.tournaments.GetCrosstable(request).matchups:
             cells[met.first, met.second] = met.wins, met.draws, met.losses
             cells[met.second, met.first] = met.losses, met.draws, met.wins
-    return _tab(visit, report, "crosstable", rows=rows, columns=columns, cells=cells)
+    rivals = [(column.player.entrant, column.player.name) for column in columns.rows]
+    return _tab(visit, report, "crosstable", rows=rows, columns=columns, rivals=rivals, cells=cells)
 
 
 def stage(visit: Visit) -> Response:

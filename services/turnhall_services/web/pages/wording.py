@@ -1,11 +1,22 @@
 """How numbers and the protos' values read on a page."""
 
+import re
+from collections.abc import Mapping
+
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
-from turnhall.v1 import accounts_pb2, bot_protocol_pb2, bots_pb2, tournaments_pb2
+from turnhall.tournaments.plan import LADDER
+from turnhall.v1 import bot_protocol_pb2, bots_pb2, tournaments_pb2
 
 _MINUS = "−"
+
+TIE_BREAK_NAMES = {
+    "head_to_head": "head to head",
+    "sonneborn_berger": "Sonneborn-Berger",
+    "buchholz": "Buchholz",
+    "spread": "spread",
+}
 
 
 def whole(number: float) -> str:
@@ -55,12 +66,39 @@ def tournament_state(state: tournaments_pb2.TournamentState.ValueType) -> str:
     return tournaments_pb2.TournamentState.Name(state).rpartition("_")[2].lower()
 
 
+def status(tournament: tournaments_pb2.Tournament) -> str:
+    """Cancelling is the only way to end a ladder, and no mishap."""
+    state = tournament_state(tournament.state)
+    if state == "cancelled" and tournament.settings.stages[0].format == LADDER:
+        return "ended"
+    return "upcoming" if state == "created" else state
+
+
+def formats(settings: tournaments_pb2.TournamentSettings) -> str:
+    return ", then ".join(stage.format for stage in settings.stages)
+
+
+def causes(forfeits: Mapping[str, int]) -> str:
+    return ", ".join(f"{spaced(cause)}: {count:,}" for cause, count in sorted(forfeits.items()))
+
+
+def option(value: object) -> str:
+    """A ruleset's option, as JSON gives it."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {each}" for key, each in value.items()) or "none"
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or "none"
+    return str(value)
+
+
+def code(message: str) -> Markup:
+    """The hall's messages put commands between backticks."""
+    pieces = enumerate(re.split("`([^`]+)`", message))
+    return Markup().join(Markup("<code>%s</code>") % p if n % 2 else p for n, p in pieces)
+
+
 def version_state(state: bots_pb2.VersionState.ValueType) -> str:
     return bots_pb2.VersionState.Name(state).rpartition("_")[2].lower()
-
-
-def role(given: accounts_pb2.Role.ValueType) -> str:
-    return accounts_pb2.Role.Name(given).rpartition("_")[2].lower()
 
 
 FILTERS = (
@@ -74,5 +112,9 @@ FILTERS = (
     clock,
     tournament_state,
     version_state,
-    role,
+    status,
+    formats,
+    causes,
+    option,
+    code,
 )

@@ -7,26 +7,26 @@ import { api, follow } from "./hall.js";
 const LOOK_AGAIN_MS = 2000;
 // A person may think for days, so a still game gives way to one that has moved since.
 const STILL_MS = 10_000;
-const panel = document.querySelector("#featured");
 let current;
 
-function draw({ board, match }) {
+function draw({ board, match, scoreboard }) {
   drawPosition(board, match, match.move_count);
   const scores = scoresAt(match, match.move_count);
   const players = match.players.map((player, seat) =>
     html("li", { class: `seat-${seat}` }, html("span", { class: "name" }, player.name), html("b", {}, scores[seat])),
   );
-  fill(panel.querySelector("ol"), players);
+  fill(scoreboard, players);
 }
 
 async function feature(id) {
   const { match } = await api(`/matches/${id}`);
   const board = (await loadGame(match.ruleset.game)).createBoard(setupOf(match));
   current?.stop();
-  const shown = (current = { board, match, moved: Date.now() });
+  const shown = (current = { board, match, scoreboard: html("ol", { class: "scoreboard" }), moved: Date.now() });
   const label = `Watch ${match.players.map((player) => player.name).join(" against ")}`;
   const link = html("a", { href: `/matches/${id}`, "aria-label": label }, board.element);
-  fill(panel, link, html("ol", { class: "scoreboard" }));
+  const panel = document.getElementById("featured");
+  fill(panel, link, shown.scoreboard);
   panel.hidden = false;
   draw(shown);
   shown.stop = follow(
@@ -40,7 +40,7 @@ async function feature(id) {
 
 for (;;) {
   const isDull = !current || isOver(current.match) || Date.now() - current.moved > STILL_MS;
-  if (isDull && !document.hidden && document.querySelector("[data-live-match]")) {
+  if (isDull && !document.hidden && document.getElementById("featured") && document.querySelector("[data-live-match]")) {
     const { liveMatch } = document.querySelector("[data-live-match]").dataset;
     // The page's own list stays useful if this fails, and the next round tries again.
     if (liveMatch !== current?.match.id) await feature(liveMatch).catch(() => {});

@@ -92,7 +92,7 @@ addEventListener("hashchange", () => {
   if (wanted && wanted !== seatToken) location.reload();
 });
 
-if (seatToken && !isOver(first)) await takeSeat(replay, seatToken, () => catchUp());
+if (seatToken) await takeSeat(replay, seatToken, () => catchUp());
 replay.draw();
 if (!isOver(first)) {
   const path = () => `/matches/${id}/events?after_move=${replay.match.move_count}`;

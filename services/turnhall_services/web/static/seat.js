@@ -4,6 +4,7 @@ import { ask, button, fill, html, ruleLink, sentence, signed } from "./dom.js";
 import { isOver, setupOf } from "./game.js";
 import { api } from "./hall.js";
 import { scoreLines } from "./rulings.js";
+import { noteSeat } from "./unfinished.js";
 
 export async function takeSeat(replay, seatToken, catchUp) {
   const { id, ruleset } = replay.match;
@@ -32,7 +33,7 @@ export async function takeSeat(replay, seatToken, catchUp) {
     if (mine !== newest) return;
     if (refused) return fill(message, html("p", { class: "quiet" }, sentence(refused.message), " ", ruleLink(refused.rule)));
     const total = html("p", {}, `${ruling.move} would score `, html("b", {}, signed(ruling.points)));
-    fill(message, total, scoreLines(replay.match, ruling.lines, ruling.seat));
+    fill(message, total, ruling.note && html("p", { class: "bad" }, sentence(ruling.note), " ", ruleLink(ruling.rule)), scoreLines(replay.match, ruling.lines, ruling.seat));
   }
 
   async function resign() {
@@ -56,6 +57,7 @@ export async function takeSeat(replay, seatToken, catchUp) {
     const { match } = replay;
     const isMyTurn = replay.isAtLatest && match.to_move === match.seat;
     panel.hidden = isOver(match);
+    noteSeat(match, isOver(match));
     seat.update(match, isMyTurn, replay.isAtLatest && !isOver(match));
   };
 }

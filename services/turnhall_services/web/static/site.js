@@ -74,6 +74,11 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+// Following the link would replace the address's fragment, which may hold a seat.
+document.getElementById("skip").onclick = (event) => {
+  event.preventDefault();
+  main.focus();
+};
 localiseTimes(document);
 if (main.dataset.tournament) followTournament();
 poll();
