@@ -29,6 +29,7 @@ DEFAULTS = {
     "author_versions": 500,
     "submissions_per_minute": 20,
     "writes_per_minute": 120,
+    "guest_matches_per_minute": 10,
     "log_days": 30,
     "idle_match_days": 7,
     "reconnect_seconds": 30,
