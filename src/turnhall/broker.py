@@ -7,6 +7,8 @@ QUEUE = "turnhall"
 # The task names no games: it only tells a worker to go and claim some.
 TASK = "turnhall.work"
 SOCKET_TIMEOUT_S = 5
+# In seconds. kombu's own pauses between tries to connect grow to 30.
+RECONNECT = {"interval_start": 0.2, "interval_step": 0.5, "interval_max": 2}
 
 
 def without_password(url: str) -> str:
@@ -22,6 +24,7 @@ def celery_settings(redis_url: str) -> dict[str, Any]:
             "socket_timeout": SOCKET_TIMEOUT_S,
             "socket_connect_timeout": SOCKET_TIMEOUT_S,
             "socket_keepalive": True,
+            **RECONNECT,
         },
         "accept_content": ["json"],
         "task_serializer": "json",

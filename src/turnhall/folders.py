@@ -15,6 +15,8 @@ def cache_folder() -> Path:
 
 def data_folder() -> Path:
     """The local hall's default home."""
+    if given := os.environ.get("TURNHALL_DATA"):
+        return Path(given).absolute()
     import platformdirs
 
     return platformdirs.user_data_path("turnhall")

@@ -84,7 +84,9 @@ class AccountService:
         if user.name != caller.name:
             _check_may_manage(caller, user)
         if user.name in SERVICE_ACCOUNTS:
-            raise InputError(f"the token of {user.name} is one of the hall's settings. Change that.")
+            raise InputError(
+                f"the token of {user.name} is one of the hall's settings. Change that."
+            )
         return user
 
 

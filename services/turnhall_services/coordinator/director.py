@@ -14,7 +14,9 @@ from turnhall_services.store.documents import State, Tournament
 class Director:
     """Any number of coordinators may do this at once: the store takes each step only once."""
 
-    def __init__(self, store: Store, schedules: Schedules, tallies: Tallies, boards: Boards) -> None:
+    def __init__(
+        self, store: Store, schedules: Schedules, tallies: Tallies, boards: Boards
+    ) -> None:
         self._store = store
         self._schedules = schedules
         self._tallies = tallies

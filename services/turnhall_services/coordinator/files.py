@@ -23,7 +23,9 @@ def check_quota(store: Store, caller: Caller, size: int, versions: int = 0) -> N
         return
     used = store.bots.usage(caller.name)
     if used.stored_bytes + size > limit("author_storage_mb") * MB:
-        raise OverLimit(f"an author may store {limit('author_storage_mb')} MB, and this is past it.")
+        raise OverLimit(
+            f"an author may store {limit('author_storage_mb')} MB, and this is past it."
+        )
     if used.versions + versions > limit("author_versions"):
         raise OverLimit(f"an author may have {limit('author_versions')} versions of bots in all.")
 

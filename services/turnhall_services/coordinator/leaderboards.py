@@ -40,7 +40,9 @@ class _Catalogue:
     def listed(self) -> list[Ruleset]:
         built_in = [self.find(name) for name in BUILT_IN_RULESETS]
         others = self.games.keys() - {ruleset.id for ruleset in built_in}
-        return built_in + [self.rulesets[i] for i in sorted(others, key=lambda i: (-self.games[i], i))]
+        return built_in + [
+            self.rulesets[i] for i in sorted(others, key=lambda i: (-self.games[i], i))
+        ]
 
     def shown(self, ruleset: Ruleset, board: Board, rows: Sequence[Ranked]) -> pb.Leaderboard:
         owns_name = self.ids.get(ruleset.name, ruleset.id) == ruleset.id
@@ -92,7 +94,9 @@ class LeaderboardService:
         for ruleset in catalogue.listed():
             if ruleset.id in played:
                 board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
-                if own := [ranked for ranked in _ranked(board.rows) if ranked[1].version.bot == bot]:
+                if own := [
+                    ranked for ranked in _ranked(board.rows) if ranked[1].version.bot == bot
+                ]:
                     results = response.results.add(leaderboard=catalogue.shown(ruleset, board, ()))
                     self._fill(results, board, sorted(own, key=lambda r: -r[1].version.number))
         return response

@@ -6,8 +6,8 @@ from turnhall.errors import InputError
 from turnhall.limits import limit
 from turnhall.messages import stage_from_message
 from turnhall.names import clean_name
+from turnhall.tournaments.file import check_open_seed
 from turnhall.tournaments.plan import ROUND_ROBIN, Plan, check_plan, plan_size
-from turnhall.tournaments.seeds import check_seed
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.entries import Audit, audited, new_entry, version_of
 from turnhall_services.hall.schedules import Schedules
@@ -66,7 +66,7 @@ def _described(
     if len(request.seed) > _MOST_SEED_CHARACTERS:
         raise InputError(f"the seed is longer than {_MOST_SEED_CHARACTERS} characters.")
     if request.seed and settings.open_entry:
-        check_seed(request.seed)
+        check_open_seed(request.seed)
     deadline_ms = settings.deadline.seconds * 1000 + settings.deadline.nanos // 10**6
     if settings.HasField("deadline") and not now_ms() < deadline_ms <= _LAST_DEADLINE_MS:
         raise InputError("the deadline has passed, or is no date.")

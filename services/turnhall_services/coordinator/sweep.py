@@ -71,7 +71,7 @@ class Waker:
     def __init__(self, store: Store, redis_url: str) -> None:
         self._store = store
         self._redis_url = redis_url
-        self.chore = Chore(store, "waker", self._step, period_s=1.0)
+        self.chore = Chore(store, "waker", self._step, period_s=1.0, topic="work")
 
     @cached_property
     def _celery(self) -> Any:

@@ -44,7 +44,10 @@ class TournamentService:
     def change_tournament(
         self, request: pb.ChangeTournamentRequest, caller: Caller
     ) -> pb.ChangeTournamentResponse:
-        tournament, user = self._schedules.named(request.tournament_id, caller).tournament, caller.name
+        tournament, user = (
+            self._schedules.named(request.tournament_id, caller).tournament,
+            caller.name,
+        )
         if not caller.is_staff and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
         if not caller.is_staff and request.change in (pb.CHANGE_START, pb.CHANGE_RESUME):
@@ -75,7 +78,9 @@ class TournamentService:
         )
         return pb.EnterBotResponse(tournament=self._shown(tournament))
 
-    def withdraw_bot(self, request: pb.WithdrawBotRequest, caller: Caller) -> pb.WithdrawBotResponse:
+    def withdraw_bot(
+        self, request: pb.WithdrawBotRequest, caller: Caller
+    ) -> pb.WithdrawBotResponse:
         tournament = self._store.tournaments.change(
             self._schedules.named(request.tournament_id, caller).tournament.id,
             lambda stored: entries.withdraw(stored, request.bot, caller),
@@ -103,7 +108,9 @@ class TournamentService:
         # The state is read first, so that a finished tournament never comes with earlier standings.
         shown, standings = self._shown(schedule.tournament), self._standings.of(schedule)
         tournament = schedule.tournament
-        entrants = [shown_player(each, index) for index, each in enumerate(tournament.entrants)] or [
+        entrants = [
+            shown_player(each, index) for index, each in enumerate(tournament.entrants)
+        ] or [
             records_pb2.Player(
                 name=entry.name,
                 bot=entries.reference_of(entry),
@@ -143,7 +150,9 @@ class TournamentService:
         cells = self._standings.crosstable(tournament.id, list(rows), list(columns))
         return pb.GetCrosstableResponse(matchups=cells)
 
-    def list_matches(self, request: pb.ListMatchesRequest, caller: Caller) -> pb.ListMatchesResponse:
+    def list_matches(
+        self, request: pb.ListMatchesRequest, caller: Caller
+    ) -> pb.ListMatchesResponse:
         return listing.list_matches(self._store, self._schedules, request, caller)
 
     def export_matches(
@@ -162,7 +171,9 @@ class TournamentService:
         )
         return pb.ListAuditEntriesResponse(
             entries=[
-                pb.AuditEntry(time=timestamp(e.time_ms), user=e.user, action=e.action, detail=e.detail)
+                pb.AuditEntry(
+                    time=timestamp(e.time_ms), user=e.user, action=e.action, detail=e.detail
+                )
                 for e in audit
             ],
             next_page_token=token,

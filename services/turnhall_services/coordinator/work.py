@@ -22,7 +22,7 @@ from turnhall_services.rpc.denials import RulesDiffer
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Entrant, Version, VersionState, Worker, now_ms
 from turnhall_services.store.ids import MatchId
-from turnhall_services.store.leases import LEASE_MS, CheckLease, EndedLease, RunLease
+from turnhall_services.store.leases import LEASE_MS, CheckLease, EndedLease, Renewal, RunLease
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,10 @@ class WorkService:
 
     def renew_lease(self, request: pb.RenewLeaseRequest, _: Caller) -> pb.RenewLeaseResponse:
         keep_before = request.give_back_from if request.HasField("give_back_from") else None
-        return pb.RenewLeaseResponse(stop=not self._store.leases.renew(request.lease, keep_before))
+        renewal = self._store.leases.renew(request.lease, keep_before)
+        return pb.RenewLeaseResponse(
+            stop=renewal is Renewal.STOP, others_wait=renewal is Renewal.OTHERS_WAIT
+        )
 
     def release_lease(self, request: pb.ReleaseLeaseRequest, _: Caller) -> pb.ReleaseLeaseResponse:
         if request.HasField("check"):

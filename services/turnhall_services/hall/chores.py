@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from turnhall.errors import Unreachable
 from turnhall_services.store import Store
@@ -12,25 +13,30 @@ log = logging.getLogger(__name__)
 
 
 class Chore:
-    """Runs `step` on its own thread every `period_s`, and sooner when woken."""
+    """Runs `step` on its own thread every `period_s`, and at each signal on `topic`."""
 
-    def __init__(self, store: Store, name: str, step: Callable[[], None], period_s: float) -> None:
+    def __init__(
+        self, store: Store, name: str, step: Callable[[], None], period_s: float, topic: str = ""
+    ) -> None:
         self.name = name
-        self.succeeded_at = 0.0
+        self.succeeded_at = time.monotonic()
         """By `time.monotonic`."""
         self.steady_since = time.monotonic()
         """When the present run of steps without a failure or a long gap began."""
         self._store = store
         self._step = step
         self._period_s = period_s
+        self._topic = topic
         self._woken = threading.Event()
         self._last_problem = ""
 
     def start(self) -> None:
-        threading.Thread(target=self._repeat, name=self.name, daemon=True).start()
+        threading.Thread(target=self._run, name=self.name, daemon=True).start()
 
-    def wake(self) -> None:
-        self._woken.set()
+    def _run(self) -> None:
+        signals = self._store.signals
+        with signals.listening(self._topic, self._woken.set) if self._topic else nullcontext():
+            self._repeat()
 
     def _repeat(self) -> None:
         while True:

@@ -30,7 +30,9 @@ class NamedBot(NamedTuple):
         if not (self.pinned or passed):
             raise WrongState(f"{version.bot} was never submitted. Name {version.reference}.")
         if version.games and game not in version.games:
-            raise InputError(f"{version.reference} plays {' and '.join(version.games)}, not {game}.")
+            raise InputError(
+                f"{version.reference} plays {' and '.join(version.games)}, not {game}."
+            )
         return version
 
 

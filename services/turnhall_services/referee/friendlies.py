@@ -26,7 +26,9 @@ def create_friendly(
         name = seat.name.strip() or (version.name if version else f"Player {number}")
         entrants.append(Entrant(clean_name(name, "a player's name"), version))
     if request.seed and sum(entrant.is_external for entrant in entrants) > 1:
-        raise InputError("a seed would let its chooser know the other people's tiles. Leave it out.")
+        raise InputError(
+            "a seed would let its chooser know the other people's tiles. Leave it out."
+        )
     friendly = Tournament(
         id=new_tournament_id(),
         name="",

@@ -44,10 +44,14 @@ def from_worker(position: Position, batch: MoveBatch, files: Files) -> Proposal:
         if note.forfeit and moves[note.index] != RESIGN:
             raise Refusal("WRONG_CLAIM", "G3", f'a forfeit is the move "{RESIGN}".')
         remark = printable(note.remark[:REMARK_CHARACTERS])
-        notes.append(Note(first + note.index, remark, note.forfeit, note.detail[:DETAIL_CHARACTERS]))
+        notes.append(
+            Note(first + note.index, remark, note.forfeit, note.detail[:DETAIL_CHARACTERS])
+        )
     if len(batch.logs) > len(fixture.entrants):
         raise InputError(f"{fixture.id}: a batch holds at most one log for each seat.")
-    logs = [(log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :])) for log in batch.logs]
+    logs = [
+        (log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :])) for log in batch.logs
+    ]
     return Proposal(MoveLog(seats, moves, times_ms, notes, logs), claim_in(batch))
 
 

@@ -42,7 +42,9 @@ class RefereeService:
         self._remote = RemoteSeats(store, schedules, self._judge)
         self.timekeeper = Timekeeper(store, schedules, self._judge)
 
-    def create_match(self, request: pb.CreateMatchRequest, caller: Caller) -> pb.CreateMatchResponse:
+    def create_match(
+        self, request: pb.CreateMatchRequest, caller: Caller
+    ) -> pb.CreateMatchResponse:
         return create_friendly(self._store, self._schedules, self._judge, request, caller)
 
     async def submit_moves(
@@ -57,7 +59,10 @@ class RefereeService:
         if caller.role is not Role.WORKER if request.lease else not request.seat_tokens:
             raise NotAllowed("only a worker with a lease, or a seat's holder, can move.")
         ids = {batch.match_id for batch in request.batches}
-        if len(ids) < len(request.batches) or max(len(ids), len(request.seat_tokens)) > _MOST_BATCHES:
+        if (
+            len(ids) < len(request.batches)
+            or max(len(ids), len(request.seat_tokens)) > _MOST_BATCHES
+        ):
             raise InputError(f"send at most {_MOST_BATCHES} batches at once, one for each match.")
         schedules: dict[str, Schedule] = {}
         submissions = []
@@ -187,7 +192,9 @@ class RefereeService:
         matches, token = page.cut(found)
         return pb.ListLiveMatchesResponse(matches=matches, next_page_token=token)
 
-    async def take_turns(self, request: pb.TakeTurnsRequest, caller: Caller) -> pb.TakeTurnsResponse:
+    async def take_turns(
+        self, request: pb.TakeTurnsRequest, caller: Caller
+    ) -> pb.TakeTurnsResponse:
         give_up = time.monotonic() + min(request.wait_ms, MOST_WAIT_MS) / 1000
         async with changes(self._store, "remote") as wait:
             while True:
@@ -212,7 +219,9 @@ def _no_such_seat() -> NotAllowed:
 def _notation(move: Move, ruleset: Ruleset) -> str:
     kind = move.WhichOneof("kind")
     if kind == ruleset.game:
-        return ruleset.notation(MessageToDict(getattr(move, kind), preserving_proto_field_name=True))
+        return ruleset.notation(
+            MessageToDict(getattr(move, kind), preserving_proto_field_name=True)
+        )
     if kind != "notation":
         raise BadNotation(f'give the move as "notation" or as "{ruleset.game}".')
     return move.notation

@@ -23,7 +23,9 @@ class Bots:
         self._connection = connection
         self._redis = connection.redis
 
-    def add(self, version: Version, twin_among: Callable[[list[Version]], Version | None]) -> Version:
+    def add(
+        self, version: Version, twin_among: Callable[[list[Version]], Version | None]
+    ) -> Version:
         """Number and store a version, unless `twin_among` finds it among the earlier ones."""
         key = keys.bot(version.bot, "versions")
 

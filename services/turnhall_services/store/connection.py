@@ -1,5 +1,6 @@
 """Connects to Redis, checks the stored format, and says in plain words why a call failed."""
 
+import time
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from turnhall.broker import SOCKET_TIMEOUT_S, without_password
-from turnhall.errors import InputError
+from turnhall.errors import InputError, Unreachable
 from turnhall_services.store import keys
 
 FORMAT_VERSION = 1
@@ -56,6 +57,21 @@ class Connection:
 
     def ping(self) -> None:
         self.redis.ping()
+
+    def await_ready(self, patience_s: float) -> None:
+        """Wait that long for an answer, and for as long as Redis takes to load its data."""
+        give_up = time.monotonic() + patience_s
+        while True:
+            try:
+                self.check_format()
+                return
+            except redis.BusyLoadingError:
+                give_up = time.monotonic() + patience_s
+            except redis.RedisError as error:
+                if time.monotonic() > give_up or isinstance(error, redis.AuthenticationError):
+                    problem = self.explain(error) or f"Redis at {self.shown_url} says: {error}"
+                    raise Unreachable(problem) from None
+            time.sleep(0.05)
 
     def check_format(self) -> None:
         """Stamp an empty hall; refuse a newer one before anything is written."""

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from enum import Enum
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -40,6 +41,12 @@ class EndedLease(NamedTuple):
     """How often it has now failed without advancing."""
 
 
+class Renewal(Enum):
+    STOP = 0
+    GO_ON = 1
+    OTHERS_WAIT = 2
+
+
 class Leases:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
@@ -56,9 +63,9 @@ class Leases:
             return CheckLease(token, work[1].decode())
         return RunLease(token, work[1].decode(), range(work[2], work[3]))
 
-    def renew(self, token: str, give_back_from: int | None) -> bool:
-        """False if the holder must stop."""
-        return bool(self._renew(token, LEASE_MS, "" if give_back_from is None else give_back_from))
+    def renew(self, token: str, give_back_from: int | None) -> Renewal:
+        first = "" if give_back_from is None else give_back_from
+        return Renewal(self._renew(token, LEASE_MS, first))
 
     def end(
         self, token: str, how: Literal["released", "failed", "expired"], game_ms: float = 0
@@ -76,6 +83,12 @@ class Leases:
         tokens = self._redis.zrangebyscore(keys.LEASES, 0, seconds * 1000 + microseconds // 1000)
         return [token.decode() for token in tokens]
 
+    def release_all(self) -> None:
+        """For a hall that knows that all its workers are gone."""
+        for token in self._redis.zrange(keys.LEASES, 0, -1):
+            self.end(token.decode(), "released")
+        self._redis.delete(keys.WORKERS)
+
     def has_unclaimed_work(self) -> bool:
         return bool(self._redis.exists(keys.RUNNABLE))
 
@@ -84,7 +97,9 @@ class Leases:
         return int(self._redis.llen(QUEUE))
 
     def report_worker(self, worker: Worker) -> None:
-        self._redis.hset(keys.WORKERS, worker.name, encode(worker))
+        if self._redis.hset(keys.WORKERS, worker.name, encode(worker)):
+            # A new worker's slots need tasks.
+            self._redis.publish(keys.SIGNAL + "work", "")
 
     def forget_worker(self, name: str) -> None:
         self._redis.hdel(keys.WORKERS, name)

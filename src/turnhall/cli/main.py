@@ -22,6 +22,11 @@ COMMANDS = {
     "verify": ("turnhall.cli.verify:verify", "Referee game sheets, records and GCG files."),
     "analyse": ("turnhall.cli.analyse:analyse", "Show what each move lost against the best one."),
     "rate": ("turnhall.cli.rate:rate", "Rate the players in a CSV table of results."),
+    "serve": ("turnhall.cli.serve:serve", "Run a whole hall on this machine, with its web site."),
+    "referee": ("turnhall.cli.roles:referee", "Run a referee of a cluster."),
+    "coordinator": ("turnhall.cli.roles:coordinator", "Run a coordinator of a cluster."),
+    "web": ("turnhall.cli.roles:web", "Run the web site of a cluster."),
+    "worker": ("turnhall.cli.roles:worker", "Run a worker of a cluster."),
     "doctor": ("turnhall.cli.doctor:doctor", "Say what works here, and how to get the rest."),
 }
 

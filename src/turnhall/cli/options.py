@@ -12,11 +12,17 @@ RuleOptions = Annotated[
 ]
 ServerOption = Annotated[
     str | None,
-    Option(envvar="TURNHALL_SERVER", metavar="ADDRESS", help="Use this server, not a local hall."),
+    Option(
+        metavar="ADDRESS",
+        help="Use this server, not a local hall. Default: TURNHALL_SERVER, or the saved login.",
+    ),
 ]
 DataOption = Annotated[
     Path | None,
-    Option(envvar="TURNHALL_DATA", metavar="DIR", help="The local hall's folder."),
+    Option(
+        metavar="DIR",
+        help="Use the local hall in this folder. Default: TURNHALL_DATA, or your data folder.",
+    ),
 ]
 WorkersOption = Annotated[
     int | None,

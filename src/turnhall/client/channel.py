@@ -76,7 +76,8 @@ class Replies:
 def open_channel(address: str) -> grpc.Channel:
     target, credentials = target_and_credentials(address)
     if credentials is None:
-        return grpc.insecure_channel(target, OPTIONS)
+        # gRPC would send even loopback traffic, token and all, to a proxy in the environment.
+        return grpc.insecure_channel(target, (*OPTIONS, ("grpc.enable_http_proxy", 0)))
     return grpc.secure_channel(target, credentials, OPTIONS)
 
 

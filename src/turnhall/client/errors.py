@@ -29,7 +29,7 @@ class Refused(TurnhallError):
 
 def translate(error: Any, address: str) -> TurnhallError:
     """Take a failed call of either the blocking or the asyncio API."""
-    trailers = {key: value for key, value in error.trailing_metadata() or ()}
+    trailers = dict(tuple(error.trailing_metadata() or ()))
     reason = trailers.get(REASON_KEY)
     if error.code() not in _OUT_OF_SERVICE:
         return Refused(error.code(), reason or error.code().name, error.details())

@@ -1,0 +1,38 @@
+"""Addresses to listen on."""
+
+import ipaddress
+import socket
+
+from turnhall.errors import InputError
+
+DEFAULT_HTTP = "127.0.0.1:8080"
+DEFAULT_GRPC = "127.0.0.1:50051"
+DEFAULT_REFEREE = "127.0.0.1:50052"
+
+
+def bind(address: str) -> socket.socket:
+    """Listen on HOST:PORT. With no host it is loopback, and port 0 is any free one."""
+    host, _, port = address.rpartition(":")
+    if not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 2**16):
+        raise InputError(f'"{address}" is no address to listen on. Write HOST:PORT.')
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]") or "127.0.0.1", int(port)), family=family)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(f"can't listen on {address}: {cause}.") from None
+
+
+def address_of(bound: socket.socket) -> str:
+    host, port = bound.getsockname()[:2]
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def free_address(address: str) -> str:
+    """The same in numbers, once it has proved free. For gRPC, which binds by itself."""
+    with bind(address) as bound:
+        return address_of(bound)
+
+
+def is_loopback(numeric_address: str) -> bool:
+    return ipaddress.ip_address(numeric_address.rpartition(":")[0].strip("[]")).is_loopback

@@ -1,0 +1,43 @@
+"""Options of the commands that listen."""
+
+import ssl
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from turnhall.addresses import is_loopback
+from turnhall.cli.output import notice
+from turnhall.errors import InputError
+
+HttpOption = Annotated[
+    str, Option(envvar="TURNHALL_HTTP", metavar="HOST:PORT", help="Where the web site listens.")
+]
+TlsCertOption = Annotated[
+    Path | None,
+    Option(envvar="TURNHALL_TLS_CERT", metavar="FILE", help="A certificate chain, as PEM."),
+]
+TlsKeyOption = Annotated[
+    Path | None, Option(envvar="TURNHALL_TLS_KEY", metavar="FILE", help="Its private key, as PEM.")
+]
+
+
+def tls_pair(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | None:
+    if certificate is None and key is None:
+        return None
+    if certificate is None or key is None:
+        raise InputError("TLS needs both --tls-cert and --tls-key.")
+    for path in (certificate, key):
+        path.open("rb").close()
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except ssl.SSLError:
+        raise InputError(
+            f"{certificate} and {key} are not a certificate and its key, as PEM with no password."
+        ) from None
+    return certificate.absolute(), key.absolute()
+
+
+def warn_if_exposed(address: str, tls: tuple[Path, Path] | None) -> None:
+    if not tls and not is_loopback(address):
+        notice(f"{address} has no TLS, so tokens cross the network in the clear. See --tls-cert.")

@@ -1,0 +1,74 @@
+"""`turnhall serve`: a whole hall on one machine."""
+
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from turnhall.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
+from turnhall.cli.halls import local_hall, slots_for
+from turnhall.cli.listening import (
+    HttpOption,
+    TlsCertOption,
+    TlsKeyOption,
+    tls_pair,
+    warn_if_exposed,
+)
+from turnhall.cli.options import DataOption, NoSandboxFlag, WorkersOption
+from turnhall.cli.output import notice
+from turnhall.folders import data_folder
+from turnhall.local.folder import HallFolder
+from turnhall.local.wishes import Welcome, Wish
+from turnhall.logs import set_up_logs
+
+
+def serve(
+    http: HttpOption = DEFAULT_HTTP,
+    grpc: Annotated[
+        str, Option(envvar="TURNHALL_GRPC", metavar="HOST:PORT", help="Where the API listens.")
+    ] = DEFAULT_GRPC,
+    tls_cert: TlsCertOption = None,
+    tls_key: TlsKeyOption = None,
+    data: DataOption = None,
+    workers: WorkersOption = None,
+    no_sandbox: NoSandboxFlag = False,
+) -> None:
+    """Run Redis, the referee, the coordinator, a worker and the web site, until stopped."""
+    tls, bound = tls_pair(tls_cert, tls_key), bind(http)
+    wish = Wish(
+        workers=slots_for(workers),
+        no_sandbox=no_sandbox,
+        grpc=free_address(grpc),
+        tls=(str(tls[0]), str(tls[1])) if tls else None,
+    )
+    folder = HallFolder(data or data_folder())
+    with local_hall(folder.path, wish) as (_, welcome):
+        for address in (address_of(bound), wish.grpc):
+            warn_if_exposed(address, tls)
+        notice(f"gRPC:  {'grpcs://' if tls else ''}{wish.grpc}")
+        notice(f"Data:  {folder.path} (the admin's token is in its file `token`)")
+        threading.Thread(target=_echo, args=(folder.log,), daemon=True).start()
+        serve_site(bound, welcome, tls)
+
+
+def serve_site(bound: socket.socket, welcome: Welcome, tls: tuple[Path, Path] | None) -> None:
+    from turnhall_services.web.server import serve_web
+
+    set_up_logs("web")
+    notice(f"Web:   http{'s' if tls else ''}://{address_of(bound)}/ (Ctrl-C stops the hall)")
+    serve_web(bound, welcome.address, "", welcome.web_token, tls)
+
+
+def _echo(log: Path) -> None:
+    """Show what the hall's processes log from now on."""
+    with log.open(encoding="utf-8", errors="replace") as file:
+        file.seek(0, 2)
+        while True:
+            if log.stat().st_size < file.tell():
+                file.seek(0)
+            sys.stderr.write(file.read())
+            time.sleep(0.5)

@@ -1,0 +1,67 @@
+"""A local hall's data folder.
+
+format     the version of this layout
+token      the local admin's
+redis/     Redis's append-only file
+files/     the file store
+hall.log   the last few MB of what its processes logged
+lock       held by the supervisor and its Redis while they live
+sockets    names the folder of its sockets, whose paths must be short
+"""
+
+import hashlib
+import os
+import secrets
+from pathlib import Path
+
+from turnhall.errors import InputError
+
+FORMAT = 1
+
+
+class HallFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path = path.absolute()
+        self.redis = path / "redis"
+        self.files = path / "files"
+        self.log = path / "hall.log"
+        self.lock = path / "lock"
+        self.sockets = path / "sockets"
+
+    def check_format(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file, and a hall's data needs a folder.")
+        stamp = self.path / "format"
+        found = stamp.read_text(errors="replace").strip() if stamp.exists() else str(FORMAT)
+        if found != str(FORMAT):
+            raise InputError(
+                f"the hall in {self.path} has format {found[:20]}, and this Turnhall reads format "
+                f"{FORMAT}. Upgrade Turnhall. Nothing was changed."
+            )
+
+    def set_up(self) -> None:
+        """Only for the holder of the lock."""
+        for folder in (self.redis, self.files):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        for name, text in (("format", str(FORMAT)), ("token", f"th_{secrets.token_urlsafe(32)}")):
+            if not (self.path / name).exists():
+                write_private(self.path / name, text + "\n")
+
+    def token(self, account: str = "") -> str:
+        """The local admin's token, or a service's, which is derived from it."""
+        own = (self.path / "token").read_text().strip()
+        return "th_" + hashlib.sha256(f"{account} {own}".encode()).hexdigest() if account else own
+
+
+def write_private(path: Path, text: str) -> None:
+    """Whole or not at all, and for its owner's eyes."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    with open(partial, "w", encoding="utf-8", opener=open_private) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,117 @@
+"""The processes of a local hall, kept in line with what its commands wish for."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from turnhall.errors import InputError, TurnhallError, Unreachable
+from turnhall.local.children import Child
+from turnhall.local.folder import HallFolder
+from turnhall.local.redis_server import redis_command
+from turnhall.local.wishes import Welcome, Wish
+
+_TURNHALL = (sys.executable, "-P", "-m", "turnhall")
+_REDIS_STOP_S = 50
+# Settings of a cluster's roles, or of a command, which must not reach these processes.
+_NOT_INHERITED = ("SERVER", "TOKEN", "REFEREE", "GRPC", "TLS_CERT", "TLS_KEY", "NO_SANDBOX")
+
+
+class HallProcesses:
+    """Only Redis needs a clean stop: the others keep nothing that it doesn't have."""
+
+    def __init__(self, folder: HallFolder, sockets: Path, redis_server: str, lock_fd: int) -> None:
+        self._folder = folder
+        self._redis_server = redis_server
+        self._lock_fd = lock_fd
+        self._redis_socket, self._grpc_socket = sockets / "redis", sockets / "grpc"
+        self._redis: Child | None = None
+        self._services: Child | None = None
+        self._worker: Child | None = None
+        self._served = self._granted = Wish()
+        own = {f"TURNHALL_{name}_TOKEN": folder.token(name) for name in ("WORKER", "WEB")}
+        self._settings = {name: os.environ.get(name) or token for name, token in own.items()} | {
+            **{f"TURNHALL_{name}": "" for name in _NOT_INHERITED},
+            "TURNHALL_DATA": str(folder.path),
+            "TURNHALL_FILES": os.environ.get("TURNHALL_FILES") or str(folder.files),
+            "TURNHALL_REDIS_URL": os.environ.get("TURNHALL_REDIS_URL")
+            or f"unix://{self._redis_socket}",
+        }
+
+    @property
+    def children(self) -> list[Child]:
+        return [child for child in (self._redis, self._services, self._worker) if child]
+
+    def welcome(self) -> Welcome:
+        return Welcome(
+            address=f"unix:{self._grpc_socket}",
+            redis_url=self._settings["TURNHALL_REDIS_URL"],
+            web_token=self._settings["TURNHALL_WEB_TOKEN"],
+            granted=self._granted,
+        )
+
+    def satisfy(self, wishes: Sequence[Wish]) -> None:
+        """The oldest wish for something decides it."""
+        serving = [wish for wish in wishes if wish.grpc]
+        if len(serving) > 1:
+            raise InputError(f"the hall in {self._folder.path} is served on {serving[0].grpc}.")
+        log_start = self._folder.log.stat().st_size
+        is_new = self._services is None
+        if self._redis_server and self._redis is None:
+            command = redis_command(
+                Path(self._redis_server), self._folder.redis, self._redis_socket
+            )
+            # It shares the lock, so that a second Redis can never open the same files.
+            self._redis = Child(command, {}, [self._lock_fd])
+            if not self._redis.await_socket(self._redis_socket):
+                raise Unreachable(f"Redis did not start: {self._last_words(log_start)}")
+        served = serving[0] if serving else Wish()
+        if restarts := (is_new or served != self._served):
+            self._start_services(served, is_new=is_new)
+        self._provide_worker([wish for wish in wishes if wish.workers])
+        if restarts and self._services and not self._services.await_socket(self._grpc_socket):
+            raise self._failure(self._services, log_start)
+
+    def _start_services(self, served: Wish, *, is_new: bool) -> None:
+        if self._services:
+            self._services.kill()
+        self._grpc_socket.unlink(missing_ok=True)
+        command = [*_TURNHALL, "coordinator", "--with-referee", f"--grpc=unix:{self._grpc_socket}"]
+        command += [f"--grpc={served.grpc}"] if served.grpc else []
+        command += ["--tls-cert", served.tls[0], "--tls-key", served.tls[1]] if served.tls else []
+        settings = self._settings | {"TURNHALL_LOCAL_TOKEN": self._folder.token()}
+        is_alone = ["--no-workers-left"] if is_new and self._redis else []
+        self._services, self._served = Child(command + is_alone, settings), served
+        self._services.command = command
+
+    def _provide_worker(self, wanting: Sequence[Wish]) -> None:
+        # Nobody's games go on outside the sandbox once the command that allowed it has left.
+        is_allowed = not self._granted.no_sandbox or any(wish.no_sandbox for wish in wanting)
+        if self._worker and not (wanting and is_allowed):
+            self._worker.kill()
+            self._worker, self._granted = None, Wish()
+        if wanting and self._worker is None:
+            self._granted = wish = wanting[0]
+            command = [*_TURNHALL, "worker", f"--server=unix:{self._grpc_socket}"]
+            command += [f"--workers={wish.workers}", *(["--no-sandbox"] * wish.no_sandbox)]
+            self._worker = Child(command, self._settings)
+
+    def stop(self) -> None:
+        for child in filter(None, (self._worker, self._services)):
+            child.kill()
+        if self._redis:
+            self._redis.stop(_REDIS_STOP_S)
+
+    def _failure(self, child: Child, log_start: int) -> TurnhallError:
+        if self._redis and self._redis.process.poll() is not None:
+            return Unreachable(f"Redis could not open the hall's data. See {self._folder.log}.")
+        is_bad_use = child.process.returncode == InputError.exit_status
+        return (InputError if is_bad_use else Unreachable)(self._last_words(log_start))
+
+    def _last_words(self, log_start: int) -> str:
+        with self._folder.log.open("rb") as log:
+            log.seek(log_start)
+            lines = log.read().decode(errors="replace").splitlines()
+        # The worker starts beside the services, and complains that they are away.
+        said = [line for line in lines if " worker: " not in line and not line.startswith(" ")]
+        return said[-1] if said else f"the local hall did not start. See {self._folder.log}."

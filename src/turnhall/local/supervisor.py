@@ -1,0 +1,124 @@
+"""Runs a local hall while any command is connected. `joining` starts it."""
+
+import contextlib
+import os
+import select
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from turnhall.errors import TurnhallError
+from turnhall.limits import MB
+from turnhall.local.children import Household
+from turnhall.local.folder import HallFolder, write_private
+from turnhall.local.processes import HallProcesses
+from turnhall.local.wishes import CONTROL_SOCKET, FAREWELL, Welcome, Wish
+
+_LOOK_EVERY_S = 0.5
+_MOST_LOG_BYTES = 8 * MB
+_SOCKETS_PREFIX = "turnhall-hall-"
+# A socket's whole path must fit in about 100 bytes.
+_LONGEST_TEMPORARY_FOLDER = 60
+
+
+class _Supervisor:
+    def __init__(self, folder: HallFolder, processes: HallProcesses, household: Household) -> None:
+        self.commands: dict[socket.socket, Wish | None] = {}
+        self._folder = folder
+        self._processes = processes
+        self._household = household
+
+    def run(self, listener: socket.socket) -> None:
+        """Return when the last command has left. Its connection is still open then."""
+        while True:
+            for ready in select.select([listener, *self.commands], [], [], _LOOK_EVERY_S)[0]:
+                if ready is listener:
+                    self.commands[listener.accept()[0]] = None
+                elif line := _read(ready):
+                    self._admit(ready, msgspec.json.decode(line, type=Wish))
+                elif len(self.commands) == 1:
+                    return
+                else:
+                    del self.commands[ready]
+                    with contextlib.suppress(TurnhallError):
+                        self._satisfy()
+                    ready.close()
+            for child in self._processes.children:
+                child.revive()
+            self._household.reap_orphans(self._processes.children)
+            self._trim_log()
+
+    def _satisfy(self) -> None:
+        self._processes.satisfy([wish for wish in self.commands.values() if wish])
+
+    def _admit(self, command: socket.socket, wish: Wish) -> None:
+        self.commands[command] = wish
+        try:
+            self._satisfy()
+            welcome = self._processes.welcome()
+        except TurnhallError as error:
+            self.commands[command] = None
+            welcome = Welcome(error=str(error), exit_status=error.exit_status)
+        with contextlib.suppress(OSError):
+            command.sendall(msgspec.json.encode(welcome) + b"\n")
+
+    def _trim_log(self) -> None:
+        log = self._folder.log
+        if log.stat().st_size > _MOST_LOG_BYTES:
+            with contextlib.suppress(OSError):
+                shutil.copy(log, log.with_suffix(".log.old"))
+            os.truncate(log, 0)
+
+
+def _read(command: socket.socket) -> bytes:
+    try:
+        return command.recv(64 * 1024)
+    except OSError:
+        return b""
+
+
+def _new_sockets_folder(folder: HallFolder) -> Path:
+    with contextlib.suppress(OSError):
+        earlier = Path(folder.sockets.read_text())
+        # A copied data folder names the sockets of its original, which may be running.
+        if earlier.name.startswith(_SOCKETS_PREFIX) and (earlier / "data").samefile(folder.path):
+            shutil.rmtree(earlier)
+    usual = tempfile.gettempdir()
+    is_fit = len(usual) <= _LONGEST_TEMPORARY_FOLDER and usual.isascii()
+    sockets = Path(tempfile.mkdtemp(prefix=_SOCKETS_PREFIX, dir=usual if is_fit else "/tmp"))
+    (sockets / "data").symlink_to(folder.path)
+    return sockets
+
+
+def main(data: str, redis_server: str, lock_fd: str, first_fd: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    folder, household = HallFolder(Path(data)), Household()
+    sockets = _new_sockets_folder(folder)
+    processes = HallProcesses(folder, sockets, redis_server, int(lock_fd))
+    supervisor = _Supervisor(folder, processes, household)
+    supervisor.commands[socket.socket(fileno=int(first_fd))] = None
+    try:
+        with socket.create_server(str(sockets / CONTROL_SOCKET), family=socket.AF_UNIX) as listener:
+            write_private(folder.sockets, str(sockets))
+            supervisor.run(listener)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        processes.stop()
+        household.end()
+        folder.sockets.unlink(missing_ok=True)
+        shutil.rmtree(sockets, ignore_errors=True)
+        os.close(int(lock_fd))
+        for command in supervisor.commands:
+            with contextlib.suppress(OSError):
+                command.sendall(FAREWELL)
+    # The connections close only now, so a command that waits for that sees us gone.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,26 @@
+"""What a command and the supervisor say to each other: one line of JSON each."""
+
+from msgspec import Struct
+
+CONTROL_SOCKET = "control"
+# Sent to the last command, just before the supervisor exits.
+FAREWELL = b"stopped"
+
+
+class Wish(Struct, frozen=True, kw_only=True):
+    workers: int = 0
+    """0 for a command that plays no games."""
+    no_sandbox: bool = False
+    grpc: str = ""
+    """An address to listen on as well."""
+    tls: tuple[str, str] | None = None
+
+
+class Welcome(Struct, frozen=True, kw_only=True):
+    address: str = ""
+    redis_url: str = ""
+    web_token: str = ""
+    granted: Wish = Wish()
+    """The wish that the running worker was started for."""
+    error: str = ""
+    exit_status: int = 0

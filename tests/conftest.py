@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+pytest.register_assert_rewrite("tests.support")
+
+_KEPT_SETTINGS = ("TURNHALL_NO_FETCH", "TURNHALL_CONDA_CHANNEL", "TURNHALL_PURE_PYTHON")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_folders(tmp_path_factory):
+    """No test sees the developer's hall, login or settings."""
+    base = tmp_path_factory.getbasetemp()
+    whole_run = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("TURNHALL_") and name not in _KEPT_SETTINGS:
+                patch.delenv(name)
+        patch.setenv("TURNHALL_CACHE", str(whole_run / "cache"))
+        patch.setenv("TURNHALL_CONFIG", str(base / "config"))
+        patch.setenv("TURNHALL_DATA", str(base / "data"))
+        yield
+
+
+@pytest.fixture(scope="module")
+def hall(tmp_path_factory):
+    """Redis, a referee, a coordinator and a Celery worker, shared by one file's tests."""
+    from tests.support.hall import running_hall
+
+    with running_hall(tmp_path_factory.mktemp("hall")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def workerless_hall(tmp_path_factory):
+    from tests.support.hall import running_hall
+
+    with running_hall(tmp_path_factory.mktemp("hall"), workers=0) as running:
+        yield running

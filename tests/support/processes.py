@@ -1,0 +1,60 @@
+"""Starting, awaiting and ending the processes of a test."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+
+TURNHALL = (sys.executable, "-m", "turnhall")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, what="", seconds=60):
+    """Poll until `condition()` gives something true, and return that."""
+    give_up = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < give_up, f"waited {seconds} s in vain for {what or condition}"
+        time.sleep(0.02)
+    return found
+
+
+def is_listening(address):
+    host, _, port = address.rpartition(":")
+    with socket.socket() as probe:
+        return probe.connect_ex((host, int(port))) == 0
+
+
+def kill_tree(process):
+    """End a `Popen` and all that it started."""
+    family = []
+    if process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    for member in family:
+        with contextlib.suppress(psutil.Error):
+            member.kill()
+    process.wait()
+
+
+def run_cli(*arguments, env=None, status=0, timeout=180, **options):
+    """Run `turnhall`, and check its exit status unless that is None. `env` adds to ours."""
+    done = subprocess.run(
+        [*TURNHALL, *map(str, arguments)],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+    return done

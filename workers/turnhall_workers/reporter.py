@@ -1,0 +1,122 @@
+"""Sends a run's moves to the referee, while the bots play on. Its verdict stands."""
+
+import queue
+from time import monotonic
+from typing import Any
+
+from turnhall.client import HallClient
+from turnhall.errors import TurnhallError, Unreachable
+from turnhall.limits import MB
+from turnhall.v1 import referee_pb2
+from turnhall_workers.lease import CalledOff
+from turnhall_workers.play import MatchEnd, PlayedMove
+
+_SEND_EVERY_S = 0.05
+_MOST_LOG_BYTES = MB
+_NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
+
+
+class Overruled(TurnhallError):
+    """The referee and this worker disagree about a match."""
+
+
+class Reporter:
+    """One request is under way at a time, so the worker is never far ahead of what is stored."""
+
+    def __init__(self, client: HallClient, lease: str) -> None:
+        self.moves: list[PlayedMove] = []
+        """The present match's moves that are not yet in a batch."""
+        self._lease = lease
+        self._outbox: queue.SimpleQueue[referee_pb2.SubmitMovesRequest | None] = queue.SimpleQueue()
+        self._replies: Any = client.referee.SubmitMoves(iter(self._outbox.get, None))
+        self._request = referee_pb2.SubmitMovesRequest(lease=lease)
+        self._log_bytes = 0
+        self._send_due = monotonic() + _SEND_EVERY_S
+        self._awaits_reply = False
+        self._match_id = ""
+        self._reported = 0
+        self._is_known = True
+
+    def begin(self, match_id: str, stored_moves: int) -> None:
+        self._match_id, self._reported, self._is_known = match_id, stored_moves, stored_moves > 0
+
+    def tick(self) -> None:
+        """A match that takes a while is reported before its first move, so it can be watched."""
+        if self.moves or not self._is_known:
+            self._add_batch()
+        self._send()
+
+    def end(self, end: MatchEnd) -> None:
+        batch, outcome = self._add_batch(), end.state.outcome
+        batch.claim.finished = outcome is not None
+        batch.claim.scores.extend(end.state.scores if outcome is None else outcome.scores)
+        for seat, text in enumerate(end.logs):
+            if text:
+                batch.logs.add(seat=seat, text=text)
+                self._log_bytes += len(text)
+        if monotonic() >= self._send_due or self._log_bytes > _MOST_LOG_BYTES:
+            self._send()
+
+    def flush(self) -> None:
+        """Return once the referee has stored all that was played."""
+        if self.moves:
+            self._add_batch()
+        self._send()
+        self._await_reply()
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        self._replies.cancel()
+
+    def _add_batch(self) -> referee_pb2.MoveBatch:
+        moves = self.moves
+        batch = self._request.batches.add(
+            match_id=self._match_id,
+            after_move=self._reported,
+            seats=[played.seat for played in moves],
+            moves=[played.move for played in moves],
+            times_ms=[played.time_ms for played in moves],
+        )
+        for index, played in enumerate(moves):
+            if played.remark or played.forfeit:
+                batch.notes.add(
+                    index=index, remark=played.remark, forfeit=played.forfeit, detail=played.detail
+                )
+        self._reported += len(moves)
+        self._is_known = True
+        moves.clear()
+        return batch
+
+    def _send(self) -> None:
+        if self._request.batches:
+            self._await_reply()
+            self._outbox.put(self._request)
+            self._request = referee_pb2.SubmitMovesRequest(lease=self._lease)
+            self._log_bytes, self._awaits_reply = 0, True
+        self._send_due = monotonic() + _SEND_EVERY_S
+
+    def _await_reply(self) -> None:
+        if not self._awaits_reply:
+            return
+        self._awaits_reply = False
+        try:
+            self._check(next(self._replies, None))
+        except BaseException:
+            # Whatever was played since rests on moves that were not stored.
+            self._request.ClearField("batches")
+            self.moves.clear()
+            raise
+
+    @staticmethod
+    def _check(reply: referee_pb2.SubmitMovesResponse | None) -> None:
+        if reply is None:
+            raise Unreachable("the referee closed the stream.")
+        for verdict in reply.verdicts:
+            if verdict.HasField("refusal"):
+                refusal = verdict.refusal
+                if refusal.reason in _NOT_OUR_FAULT:
+                    raise CalledOff
+                raise Overruled(
+                    f"the referee refused moves of {verdict.match_id} "
+                    f"({refusal.reason}): {refusal.message}"
+                )

@@ -1,0 +1,122 @@
+"""Plays the games of one claimed run."""
+
+import contextlib
+from collections.abc import Callable
+from time import monotonic
+
+from msgspec.structs import replace
+
+from turnhall.bots.messages import NO_START
+from turnhall.client import HallClient
+from turnhall.client.transfers import fetch_file
+from turnhall.games.protocol import Deal, Ruleset
+from turnhall.messages import clock_from_message
+from turnhall.tournaments.results import WALKOVER
+from turnhall.v1 import work_pb2
+from turnhall_workers.builds import BuildFailed, house_program, prepare
+from turnhall_workers.lease import CalledOff, Lease
+from turnhall_workers.play import BotPool, ForfeitedSeat, MatchSetup, PlayedMove, Seat, play_match
+from turnhall_workers.reporter import Reporter
+from turnhall_workers.sandbox import Limits, Program
+
+_HOUSE = "house:"
+
+
+class RunPlayer:
+    """`check` is called often, and raises `CalledOff` to stop."""
+
+    def __init__(
+        self,
+        client: HallClient,
+        pool: BotPool,
+        lease: Lease,
+        run: work_pb2.Run,
+        ruleset: Ruleset,
+        check: Callable[[], None],
+    ) -> None:
+        self.game_ms = 0.0
+        """The mean of the games played so far."""
+        self.match_id = ""
+        self._client = client
+        self._pool = pool
+        self._lease = lease
+        self._run = run
+        self._ruleset = ruleset
+        self._check = check
+        self._clock = clock_from_message(run.clock)
+        self._limits = _limits(run)
+        self._reporter = Reporter(client, lease.token)
+        self._seats: dict[tuple[int, int], Seat | None] = {}
+
+    def play(self, is_draining: Callable[[], bool]) -> None:
+        started = monotonic()
+        with contextlib.closing(self._reporter):
+            try:
+                for count, game in enumerate(self._lease.games(self._run.games), 1):
+                    self._play(game)
+                    self.game_ms = 1000 * (monotonic() - started) / count
+                    if is_draining():
+                        break
+            finally:
+                self._reporter.flush()
+
+    def _play(self, game: work_pb2.GameToPlay) -> None:
+        run, ruleset, reporter = self._run, self._ruleset, self._reporter
+        self.match_id = game.match_id
+        seats = [self._seat(entrant, number) for number, entrant in enumerate(game.entrants)]
+        setup = MatchSetup(
+            game.name,
+            ruleset,
+            Deal(key=game.key),
+            self._clock,
+            tuple(game.seeds),
+            ruleset.opening(run.openings, game.key) if run.openings else (),
+            [PlayedMove(move.seat, move.move, move.time_ms) for move in game.history],
+            run.pace_ms,
+        )
+        reporter.begin(game.match_id, len(setup.history))
+        reporter.end(play_match(setup, seats, reporter.moves, self._tick))
+
+    def _tick(self) -> None:
+        # Just after a move, so that no thinking is thrown away and every lease gets somewhere.
+        gives_way = self._run.pace_ms and self._reporter.moves and self._lease.others_wait
+        self._reporter.tick()
+        self._check()
+        if gives_way:
+            raise CalledOff
+
+    def _seat(self, entrant: int, number: int) -> Seat | None:
+        # A process that had played a deal from one seat would know the bag in the other.
+        seating = (entrant, number if self._ruleset.hides else 0)
+        if seating not in self._seats:
+            self._seats[seating] = self._new_seat(self._run.bots[entrant], seating)
+        return self._seats[seating]
+
+    def _new_seat(self, bot: work_pb2.BotToRun, seating: tuple[int, int]) -> Seat | None:
+        if bot.withdrawn:
+            return ForfeitedSeat(WALKOVER, "it was withdrawn.")
+        if not bot.reference:
+            return None
+        try:
+            program = self._program(bot)
+        except BuildFailed as failure:
+            return ForfeitedSeat(NO_START, f"it does not build.\n{failure.output}")
+        key = (self._run.tournament_id, *seating)
+        return self._pool.seat(key, program, self._limits, self._ruleset)
+
+    def _program(self, bot: work_pb2.BotToRun) -> Program:
+        if bot.reference.startswith(_HOUSE):
+            return house_program(bot.reference.removeprefix(_HOUSE), self._ruleset.game)
+        archive = fetch_file(self._client, bot.bundle_hash, bot=bot.reference)
+        sandbox = self._pool.sandbox
+        program = prepare(archive, bot.bundle_hash, sandbox, trusted=bot.trusted, tick=self._check)
+        return replace(program, name=bot.reference)
+
+
+def _limits(run: work_pb2.Run) -> Limits:
+    default = Limits()
+    return replace(
+        default,
+        memory_mb=run.memory_mb or default.memory_mb,
+        start_time_ms=run.start_time_ms or default.start_time_ms,
+    )

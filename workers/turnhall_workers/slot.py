@@ -1,0 +1,146 @@
+"""One child of a worker: it claims work, does it, and says that it is there."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import lru_cache
+
+from turnhall import __version__
+from turnhall.client import HallClient, Refused
+from turnhall.client.transfers import fetch_ruleset
+from turnhall.errors import TurnhallError, Unreachable
+from turnhall.games.protocol import RULES_VERSION, Ruleset
+from turnhall.v1 import records_pb2, work_pb2
+from turnhall_workers.builds import MissingTool
+from turnhall_workers.checks import check_version
+from turnhall_workers.lease import CalledOff, Lease
+from turnhall_workers.pinning import pin_to_free_core
+from turnhall_workers.play import BotPool, RunnerStalled
+from turnhall_workers.runs import RunPlayer
+from turnhall_workers.sandbox import Sandbox, SandboxError
+from turnhall_workers.settings import WorkerSettings
+
+log = logging.getLogger(__name__)
+
+_REPORT_EVERY_S = 5.0
+_DEADLINE_S = 5.0
+# Long enough for a person to think between a bot's moves.
+_KEEP_BOTS_S = 30.0
+# So that a worker which is better off gets its turn at what failed here.
+_PAUSE_AFTER_FAILURE_S = 0.25
+
+
+class Slot:
+    """`draining_since` gives 0 until the worker is to stop. `give_up` stops it, with a reason."""
+
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        draining_since: Callable[[], float],
+        give_up: Callable[[str], None],
+    ) -> None:
+        self._core = pin_to_free_core() if settings.pin else None
+        self._settings = settings
+        self._draining_since = draining_since
+        self._give_up = give_up
+        self._client = HallClient(settings.server, settings.token, referee=settings.referee)
+        self._pool = BotPool(Sandbox.detect(settings.no_sandbox, settings.hidden))
+        self._has_sandbox = self._pool.sandbox.available
+        self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
+        self._working = threading.Lock()
+        self._idle_since = time.monotonic()
+        self._last_problem = ""
+        threading.Thread(target=self._keep_reporting, name="presence", daemon=True).start()
+
+    def work(self) -> None:
+        """Return when nothing is left to claim. If the hall is away, it sends a task later."""
+        request = work_pb2.ClaimWorkRequest(worker=self._settings.name, rules_version=RULES_VERSION)
+        with self._working:
+            try:
+                while not self._draining_since():
+                    claim = self._client.work.ClaimWork(request, timeout=_DEADLINE_S)
+                    if not claim.lease:
+                        break
+                    release = self._do(claim)
+                    self._client.work.ReleaseLease(release, timeout=_DEADLINE_S)
+            except TurnhallError as error:
+                self._note(error)
+            self._idle_since = time.monotonic()
+
+    def close(self) -> None:
+        self._pool.close()
+        with contextlib.suppress(TurnhallError):
+            self._report(leaving=True)
+
+    def _do(self, claim: work_pb2.ClaimWorkResponse) -> work_pb2.ReleaseLeaseRequest:
+        release, player = work_pb2.ReleaseLeaseRequest(lease=claim.lease), None
+
+        def check() -> None:
+            lease.check()
+            since = self._draining_since()
+            if since and time.monotonic() - since > self._settings.drain_s:
+                raise CalledOff
+
+        try:
+            with Lease(self._client, claim) as lease:
+                if claim.HasField("check"):
+                    sandbox = self._pool.sandbox
+                    release.check.CopyFrom(check_version(self._client, sandbox, claim.check, check))
+                else:
+                    ruleset = self._ruleset(claim.run.ruleset.SerializeToString())
+                    player = RunPlayer(self._client, self._pool, lease, claim.run, ruleset, check)
+                    player.play(lambda: bool(self._draining_since()))
+        except CalledOff:
+            pass
+        except Exception as error:
+            is_here = isinstance(error, RunnerStalled | SandboxError | MissingTool)
+            # While the hall is away every game fails, and none is to be singled out for it.
+            if is_here or not isinstance(error, Unreachable):
+                release.failure = str(error) or type(error).__name__
+            log.warning(
+                "%s",
+                error,
+                exc_info=not isinstance(error, TurnhallError),
+                extra={"match": player and player.match_id, "bot": claim.check.reference},
+            )
+            time.sleep(_PAUSE_AFTER_FAILURE_S)
+        release.game_ms = player.game_ms if player else 0
+        return release
+
+    def _fetch_ruleset(self, message: bytes) -> Ruleset:
+        return fetch_ruleset(self._client, records_pb2.Ruleset.FromString(message))
+
+    def _report(self, *, leaving: bool = False) -> None:
+        worker = work_pb2.Worker(
+            name=self._settings.name,
+            slots=self._settings.slots,
+            sandbox=self._has_sandbox,
+            version=__version__,
+            rules_version=RULES_VERSION,
+        )
+        request = work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving)
+        self._client.work.ReportWorker(request, timeout=_DEADLINE_S)
+
+    def _keep_reporting(self) -> None:
+        while not self._draining_since():
+            try:
+                self._report()
+            except TurnhallError as error:
+                self._note(error)
+                time.sleep(_PAUSE_AFTER_FAILURE_S)
+                continue
+            self._last_problem = ""
+            if self._working.acquire(blocking=False):
+                if time.monotonic() - self._idle_since > _KEEP_BOTS_S:
+                    self._pool.close()
+                self._working.release()
+            time.sleep(_REPORT_EVERY_S)
+
+    def _note(self, error: TurnhallError) -> None:
+        if isinstance(error, Refused):
+            self._give_up(f"the hall refuses this worker: {error}")
+        elif str(error) != self._last_problem:
+            self._last_problem = str(error)
+            log.warning("%s", error)
