@@ -33,12 +33,12 @@ class HealthService(health_pb2_grpc.HealthServicer):
             is_well = False
         return HealthCheckResponse(status="SERVING" if is_well else "NOT_SERVING")
 
-    async def Check(self, request: HealthCheckRequest, context: Any) -> HealthCheckResponse:  # type: ignore[override]
+    async def Check(self, request: HealthCheckRequest, context: Any) -> HealthCheckResponse:
         if request.service not in self._known:
             await context.abort(grpc.StatusCode.NOT_FOUND, "this server has no such service.")
         return await asyncio.to_thread(self._status, request.service)
 
-    async def Watch(  # type: ignore[override]
+    async def Watch(
         self, request: HealthCheckRequest, context: Any
     ) -> AsyncIterator[HealthCheckResponse]:
         sent = None

@@ -98,7 +98,7 @@ def _check_may_manage(caller: Caller, user: User) -> None:
 def _shown(user: User) -> pb.User:
     return pb.User(
         name=user.name,
-        role=f"ROLE_{user.role.name}",
+        role=pb.Role.Value(f"ROLE_{user.role.name}"),
         create_time=timestamp(user.created_ms),
         tokens=len(user.token_hashes),
     )

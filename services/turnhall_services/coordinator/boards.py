@@ -71,8 +71,12 @@ class Boards:
         rows = [
             BoardRow(
                 version,
-                *msgspec.structs.astuple(totals[index]),
-                *msgspec.structs.astuple(ratings[index]),
+                totals[index].wins,
+                totals[index].draws,
+                totals[index].losses,
+                ratings[index].rating,
+                ratings[index].low,
+                ratings[index].high,
                 dict(forfeits[index]),
                 0,
                 Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),

@@ -164,7 +164,7 @@ def _shown(version: Version) -> pb.BotVersion:
         owner=version.owner,
         name=version.name,
         version=version.number,
-        state=f"VERSION_STATE_{version.state.name}",
+        state=pb.VersionState.Value(f"VERSION_STATE_{version.state.name}"),
         games=version.games,
         language=version.language,
         remote=version.remote,

@@ -66,7 +66,7 @@ class Sweep:
 
 
 class Waker:
-    """Keeps Celery's queue topped up while games are unclaimed, and never longer than that needs."""
+    """Keeps Celery's queue topped up while games are unclaimed: a task for each idle slot."""
 
     def __init__(self, store: Store, redis_url: str) -> None:
         self._store = store

@@ -202,7 +202,7 @@ class TournamentService:
                 unrated=not tournament.rated,
                 entrants_only=tournament.entrants_only,
             ),
-            state=f"TOURNAMENT_STATE_{tournament.state.name}",
+            state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
             organizer=tournament.organizer,
             entrant_count=field,
             games=games,

@@ -22,7 +22,14 @@ from turnhall_services.rpc.denials import RulesDiffer
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Entrant, Version, VersionState, Worker, now_ms
 from turnhall_services.store.ids import MatchId
-from turnhall_services.store.leases import LEASE_MS, CheckLease, EndedLease, Renewal, RunLease
+from turnhall_services.store.leases import (
+    LEASE_MS,
+    CheckLease,
+    EndedLease,
+    Ending,
+    Renewal,
+    RunLease,
+)
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +98,7 @@ class WorkService:
             self._settle_check(request.lease, request.check)
             return pb.ReleaseLeaseResponse()
         game_ms = max(0.0, request.game_ms) if math.isfinite(request.game_ms) else 0.0
-        how = "failed" if request.failure else "released"
+        how: Ending = "failed" if request.failure else "released"
         if ended := self._store.leases.end(request.lease, how, game_ms):
             self.after_lease(ended, request.failure[:_MOST_TEXT_CHARACTERS])
         return pb.ReleaseLeaseResponse()

@@ -12,6 +12,7 @@ from turnhall.games.protocol import BadNotation, Refusal, Ruleset
 from turnhall.messages import outcome_message, ruling_message
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
+from turnhall.v1.records_pb2 import MatchSummary
 from turnhall_services.hall.schedules import Fixture, Schedule, Schedules
 from turnhall_services.hall.shown import shown_record, shown_summary
 from turnhall_services.referee import proposals
@@ -76,7 +77,7 @@ class RefereeService:
             if request.lease:
                 propose = partial(proposals.from_worker, batch=batch, files=self._store.files)
             else:
-                held = {fixture.seat_of(token) for token in request.seat_tokens} - {None}
+                held = {s for s in map(fixture.seat_of, request.seat_tokens) if s is not None}
                 if not held:
                     raise _no_such_seat()
                 propose = partial(_from_holder, batch=batch, held=held)
@@ -142,14 +143,14 @@ class RefereeService:
     async def watch_match(
         self, request: pb.WatchMatchRequest, caller: Caller
     ) -> AsyncIterator[pb.WatchMatchResponse]:
-        read = partial(asyncio.to_thread, self._match, request.match_id, request.seat_token)
-        match = await read(request.after_move, caller)
+        read = partial(self._match, request.match_id, request.seat_token)
+        match = await asyncio.to_thread(read, request.after_move, caller)
         yield pb.WatchMatchResponse(match=match)
         async with changes(self._store, f"match:{match.id}") as wait:
             while match.to_move >= 0:
                 await wait(_WATCH_POLL_S)
                 try:
-                    latest = await read(match.move_count, caller)
+                    latest = await asyncio.to_thread(read, match.move_count, caller)
                 except NotFound:
                     # Cancelling deletes the moves of unfinished matches.
                     latest = pb.Match()
@@ -175,7 +176,7 @@ class RefereeService:
         page, wanted = page_of(request), request.tournament_id
         wanted = wanted and self._schedules.named(wanted, caller).tournament.id
         seen: dict[str, Schedule | None] = {}
-        found = []
+        found: list[MatchSummary] = []
         for match_id, scores in self._store.matches.live(0, 2 * MOST_SIZE):
             if wanted in ("", match_id.tournament) and len(found) <= page.start + page.size:
                 if match_id.tournament not in seen:

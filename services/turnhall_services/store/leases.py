@@ -21,6 +21,9 @@ _MOST_PARKED = 1000
 _WORKER_GONE_MS = 15_000
 
 
+Ending = Literal["released", "failed", "expired"]
+
+
 class RunLease(NamedTuple):
     token: str
     tournament_id: str
@@ -67,9 +70,7 @@ class Leases:
         first = "" if give_back_from is None else give_back_from
         return Renewal(self._renew(token, LEASE_MS, first))
 
-    def end(
-        self, token: str, how: Literal["released", "failed", "expired"], game_ms: float = 0
-    ) -> EndedLease | None:
+    def end(self, token: str, how: Ending, game_ms: float = 0) -> EndedLease | None:
         """None if the lease had ended already, or has not expired after all."""
         ended = self._end(token, how, game_ms)
         return EndedLease(ended[0].decode(), ended[1].decode(), ended[2]) if ended else None

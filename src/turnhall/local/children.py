@@ -32,9 +32,9 @@ class Child:
         )
 
     def revive(self) -> None:
-        if self.process.poll() is not None:
-            if time.monotonic() - self._started_at > _RESTART_AFTER_S:
-                self._start()
+        has_died = self.process.poll() is not None
+        if has_died and time.monotonic() - self._started_at > _RESTART_AFTER_S:
+            self._start()
 
     def await_socket(self, path: Path) -> bool:
         """False if it exits first."""
