@@ -96,6 +96,7 @@ def test_a_wrong_value_says_what_is_wanted(cup, read, message):
         ("games =\u00a010", "non-breaking"),
         ('moves = ["a" "b"]', "lacks a comma"),
         ('game = "dots', "closing quote"),
+        ("```toml", "Markdown"),
         ("first = 2", "given twice"),
     ],
 )
@@ -107,7 +108,7 @@ def test_a_syntax_error_names_its_line_and_cause(line, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a = " + "[" * 100_000, "nested"),
+        ("a = " + "[" * 10_000, "nested"),
         ("a = " + "[" * 20 + "]" * 20, "nested"),
         ("a." * 1_000_000 + "a = 1", "nested"),
         ("x = {" + '"a".' * 500_000 + "a = 1}", "nested"),
@@ -120,6 +121,16 @@ def test_a_syntax_error_names_its_line_and_cause(line, cause):
 def test_hostile_shapes_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_document(text, "cup.toml")
+
+
+@pytest.mark.parametrize(
+    "form", ['a = "{}\\""', "a = '{}'", 'a = """\n"{}""""', "a = '''\n{}''''", "#{}"]
+)
+def test_keys_are_counted_outside_strings_and_comments(form):
+    text = form.format("=" * 60_000) + "\nb = 1\n"
+    assert parse_document(text, "cup.toml").integer("b") == 1
+    with pytest.raises(InputError, match="more than 50,000 keys"):
+        parse_document(text + "[[c]]\n" * 25_000, "cup.toml")
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

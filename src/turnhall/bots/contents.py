@@ -1,14 +1,13 @@
 """The one gate through which a bot's files reach the disk: it checks names and keeps count."""
 
 import re
-import unicodedata
 from pathlib import Path
 from typing import IO
 
 from turnhall.errors import InputError
 from turnhall.files.document import shown
 from turnhall.limits import KB, MB, limit
-from turnhall.names import printable
+from turnhall.names import composed, printable
 
 _CLUTTER = {
     *(".git", ".hg", ".svn", ".idea", ".vs", ".vscode", ".ipynb_checkpoints"),
@@ -66,7 +65,7 @@ class Contents:
 
     def parts(self, name: str) -> Parts:
         """Split a path from an archive, refusing one that could lead out of the folder."""
-        path = unicodedata.normalize("NFC", name).replace("\\", "/")
+        path = composed(name).replace("\\", "/")
         parts = tuple(part for part in path.split("/") if part not in ("", "."))
         if re.match(r"/|[A-Za-z]:(/|$)", path) or (parts and re.fullmatch("[A-Za-z]:", parts[0])):
             raise self.refusal(name, "is an absolute path. Pack the bot from inside its folder.")

@@ -3,7 +3,6 @@
 import re
 import shlex
 import tomllib
-import unicodedata
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +13,7 @@ from turnhall.files.document import Document, parse_document, shown
 from turnhall.files.text import decode_text
 from turnhall.games.registry import BUILT_IN_RULESETS, GAMES
 from turnhall.limits import KB, limit
-from turnhall.names import clean_name, printable
+from turnhall.names import clean_name, composed, printable
 
 MANIFEST_FILE = "bot.toml"
 DEFAULT_PLACEMENTS = 20
@@ -115,7 +114,7 @@ def _file_named(folder: Path, word: str) -> Path | None:
 def _comments(source: Path, where: str) -> Document:
     """The comments as a TOML text of as many lines as the source, so that errors point into it."""
     data = first_bytes(source, _SEARCHED_FOR_COMMENTS_KB * KB)
-    text = "" if b"\0" in data else unicodedata.normalize("NFC", data.decode(errors="replace"))
+    text = "" if b"\0" in data else composed(data.decode(errors="replace"))
     lines = []
     for line in text.split("\n"):
         found = "turnhall:" in line.lower() and _COMMENT.match(line[:1000])
@@ -153,7 +152,7 @@ def _name(document: Document, default: str) -> str:
     if document.get("name") is None:
         # A file's name was not chosen as a bot's, so it is mended rather than refused.
         mended = re.sub(rf"[{NOT_IN_BOT_NAMES}\n\t\ufffd]", "-", printable(default))
-        return unicodedata.normalize("NFC", mended)[: limit("name_characters")].strip() or "bot"
+        return composed(mended)[: limit("name_characters")].strip() or "bot"
     name = document.text("name")
     try:
         return clean_name(name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)

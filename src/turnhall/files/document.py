@@ -22,6 +22,13 @@ _ENDLESS_KEY = re.compile(
     r"""(?:^|[\[{,])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""",
     re.MULTILINE,
 )
+# tomllib spends a kilobyte on each table, and 4 MB of text can open more than a million.
+_MOST_KEYS = 50_000
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'''
+    r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+""",
+    re.DOTALL,
+)
 
 
 def shown(value: object) -> str:
@@ -148,10 +155,19 @@ def _too_deep(where: str) -> InputError:
     return InputError(f"{where}: lists or tables are nested more than {_MOST_DEPTH} deep.")
 
 
+def _count_keys(text: str) -> int:
+    return sum(map(text.count, "=.[{"))
+
+
 def parse_document(text: str, where: str, folder: Path | None = None) -> Document:
     """Parse TOML that is already in hand. `where` names it in errors."""
     if _ENDLESS_KEY.search(text):
         raise _too_deep(where)
+    if (
+        _count_keys(text) > _MOST_KEYS
+        and _count_keys(_STRING_OR_COMMENT.sub("", text)) > _MOST_KEYS
+    ):
+        raise InputError(f"{where} has more than {_MOST_KEYS:,} keys, lists and tables.")
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -3,20 +3,20 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from turnhall.errors import InputError
 from turnhall.files.text import detect_encoding, open_limited, undecodable
+from turnhall.names import composed
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
 _DELIMITERS = ",;\t|"
 _MOST_LINES_BEFORE_HEADER = 50
+_MOST_ROW_CHARACTERS = 1 << 20
 
 
 def spreadsheet_text(text: str) -> str:
@@ -64,7 +64,7 @@ def read_table(
 
 @lru_cache(maxsize=1 << 14)
 def _clean_cell(cell: str) -> str:
-    text = unicodedata.normalize("NFC", cell.replace("\ufeff", "").replace("\x1a", "")).strip()
+    text = composed(cell.replace("\ufeff", "").replace("\x1a", "")).strip()
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
@@ -75,7 +75,8 @@ def _column_name(cell: str) -> str:
 def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
     delimiters = _DELIMITERS
     missing = list(required)
-    for number, line in enumerate(islice(file, _MOST_LINES_BEFORE_HEADER), 1):
+    for number in range(1, _MOST_LINES_BEFORE_HEADER + 1):
+        line = file.readline(_MOST_ROW_CHARACTERS)
         if declared := re.match(r'"?sep=([^"\n])', line, re.IGNORECASE):
             delimiters = declared[1] + _DELIMITERS
             continue
@@ -103,10 +104,22 @@ def _rows(
     # An absent column reads the empty cell that is added to every row.
     positions = [names.index(column) if column in names else -1 for column in wanted]
     titles = [_clean_cell([*header, ""][position]) for position in positions]
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+    room = _MOST_ROW_CHARACTERS
+
+    def lines() -> Iterator[str]:
+        """The csv module bounds a cell, but would build a row of any number of them."""
+        nonlocal room
+        while text := file.readline(room):
+            room -= len(text)
+            if not room:
+                raise csv.Error
+            yield text
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
     line = header_line + 1
     try:
         for row in reader:
+            room = _MOST_ROW_CHARACTERS
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     raise InputError(
@@ -121,5 +134,5 @@ def _rows(
             line = header_line + reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f"{path}, line {line}: a cell is far too long. Is a closing quote missing?"
+            f"{path}, line {line}: this row is far too long. Is a closing quote missing?"
         ) from None

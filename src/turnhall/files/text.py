@@ -5,12 +5,12 @@ import io
 import os
 import re
 import stat
-import unicodedata
 from pathlib import Path
 from typing import BinaryIO
 
 from turnhall.errors import InputError
 from turnhall.limits import MB, limit
+from turnhall.names import composed
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -76,7 +76,7 @@ def decode_text(data: bytes, where: str) -> str:
         raise undecodable(where)
     # Joined files leave marks in the middle, and DOS ended a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return composed(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def undecodable(where: str) -> InputError:

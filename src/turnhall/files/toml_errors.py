@@ -13,6 +13,7 @@ _CAUSES = (
         r'"[^"]*\\[^"]*"',
         "a backslash in double quotes is an escape. Write a path with /, or in single quotes.",
     ),
+    (r"^\s*```", "the ``` lines come from Markdown. Remove them."),
     (r"^\s*(//|;)", "a comment starts with #."),
     (r"^\s*[\w-]+\s*:", "write `key = value`, with = and not a colon."),
     (r"^\s*\{", "this looks like JSON. Write TOML: `key = value` on each line."),

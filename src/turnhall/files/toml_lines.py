@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 _TOKEN = re.compile(
     r'''"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}'''
@@ -20,11 +21,10 @@ def fold_key(key: str) -> str:
 
 def line_of_key(text: str, key: str) -> int | None:
     """The line of a dotted key in valid TOML, or else of the nearest table that holds it."""
-    lines = _Scanner(text).scan()
-    path = tuple(map(fold_key, key.split(".")))
-    while path and path not in lines:
-        path = path[:-1]
-    return lines.get(path)
+    scanner = _Scanner(text, tuple(map(fold_key, key.split("."))))
+    with suppress(_Found):
+        scanner.scan()
+    return scanner.nearest_line
 
 
 def _tokens(text: str) -> Iterator[tuple[str, int]]:
@@ -36,14 +36,20 @@ def _tokens(text: str) -> Iterator[tuple[str, int]]:
         line += token.count("\n")
 
 
+class _Found(Exception):
+    """Ends a scan early."""
+
+
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, wanted: KeyPath) -> None:
         self._tokens = _tokens(text)
-        self._lines: dict[KeyPath, int] = {}
+        self._wanted = wanted
+        self._nearest_depth = 0
+        self.nearest_line: int | None = None
         self._last_index: dict[KeyPath, int] = {}
         self._advance()
 
-    def scan(self) -> dict[KeyPath, int]:
+    def scan(self) -> None:
         table: KeyPath = ()
         while self._token:
             if self._token == "[":
@@ -52,7 +58,12 @@ class _Scanner:
                 self._advance()
             else:
                 self._value(self._key(table))
-        return self._lines
+
+    def _visit(self, path: KeyPath) -> None:
+        if len(path) > self._nearest_depth and path == self._wanted[: len(path)]:
+            self._nearest_depth, self.nearest_line = len(path), self._line
+            if path == self._wanted:
+                raise _Found
 
     def _advance(self) -> None:
         self._token, self._line = next(self._tokens, ("", 0))
@@ -65,7 +76,7 @@ class _Scanner:
         array = self._key(())
         self._last_index[array] = self._last_index.get(array, -1) + 1
         path = (*array, str(self._last_index[array]))
-        self._lines[path] = self._line
+        self._visit(path)
         return path
 
     def _key(self, path: KeyPath) -> KeyPath:
@@ -74,7 +85,7 @@ class _Scanner:
                 if path in self._last_index:
                     path = (*path, str(self._last_index[path]))
                 path = (*path, fold_key(self._token.strip("\"'")))
-                self._lines.setdefault(path, self._line)
+                self._visit(path)
             self._advance()
         self._advance()
         return path
@@ -93,7 +104,7 @@ class _Scanner:
             elif closing == "}":
                 self._value(self._key(path))
             else:
-                self._lines[(*path, str(index))] = self._line
+                self._visit((*path, str(index)))
                 self._value((*path, str(index)))
                 index += 1
         self._advance()
