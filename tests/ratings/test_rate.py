@@ -7,6 +7,7 @@ import pytest
 from turnhall.cli.rate import rate
 from turnhall.errors import InputError
 from turnhall.files.tables import write_table
+from turnhall.ratings import results_table
 
 CLEAN = "first,second,result\nАнна,Борис,1\nБорис,Вера,0.5\nВера,Анна,0\nБорис,Анна,1\n"
 
@@ -28,10 +29,8 @@ def test_the_command_prints_the_rows_of_standings(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "turnhall", "rate", path, "--json"])
     best, worst = json.loads(output)["standings"]
     assert best.pop("rating_low") < worst["rating"] < best.pop("rating") < best.pop("rating_high")
-    assert best == {
-        **{"rank": 1, "name": "=SUM(A1)", "owner": "", "version": 0, "forfeits": {}},
-        **{"played": 2, "wins": 1, "draws": 1, "losses": 0, "points": 1.5},
-    }
+    player = {"rank": 1, "name": "=SUM(A1)", "owner": "", "version": 0, "forfeits": {}}
+    assert best == player | {"played": 2, "wins": 1, "draws": 1, "losses": 0, "points": 1.5}
 
 
 @pytest.mark.parametrize(
@@ -45,8 +44,9 @@ def test_the_command_prints_the_rows_of_standings(tmp_path):
         (CLEAN.replace(",1\n", ",1-0\n").replace(",0\n", ",0-1\n").replace("0.5", "½-½"), "utf-8"),
         (CLEAN.replace(",1\n", ",1 – 0\n").replace("0.5", "1/2:1/2"), "utf-8"),
         ("Winter cup,,\n\n" + CLEAN.title().replace("\n", "\n,,\n\n"), "utf-8"),
+        (CLEAN.replace(",1\n", ",1E+00\n").replace("0.5", "5.000000000000000000e-01"), "utf-8"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(run, text, encoding):
     clean, _ = run(CLEAN)
@@ -64,6 +64,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(run, text, encoding):
         ("a,b,", "the result is empty"),
         ("a,b,02-Jan", "turned it into a date"),
         ("a,,1", 'under "second" can\'t be empty'),
+        ("Total,,2.5", "such as a total"),
+        ("a,b,1e+01", 'the result is "1e+01"'),
         ("a,a,1", "plays itself"),
         ("a\x1b[2J,b,1", "can't hold"),
         ("a" * 65 + ",b,1", "the limit is 64"),
@@ -96,6 +98,20 @@ def test_equal_ratings_share_a_rank_and_doubts_are_noticed(run):
     assert [row["rank"] for row in rows] == [1] * 4
     assert "2 groups that never met" in notices
     assert '"Anna" and "anna" are rated as different players' in notices
+
+
+@pytest.mark.parametrize("slip", ["Anna.", "Ａｎｎａ", "An na", "Anna\u200b", "\u0410nna"])
+def test_a_slip_in_a_name_is_noticed(run, slip):
+    rows, notices = run(f"first,second,result\nAnna,b,1\n{slip},b,1\nAnna2,b,1\n")
+    assert len(rows) == 4
+    assert f'"{slip}"' in notices and '"Anna"' in notices and "Anna2" not in notices
+
+
+def test_deals_that_never_pair_up_are_not_kept_without_end(run, monkeypatch):
+    monkeypatch.setattr(results_table, "_MOST_OPEN_DEALS", 2)
+    assert run("first,second,result,deal\n" + "".join(f"a,b,1,{n // 2}\n" for n in range(8)))[0]
+    with pytest.raises(InputError, match=r"line 4: .* Sort the rows"):
+        run("first,second,result,deal\n" + "".join(f"a,b,1,{n}\n" for n in range(8)))
 
 
 def test_a_table_with_no_games_says_so(run):

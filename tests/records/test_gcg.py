@@ -54,13 +54,23 @@ def test_real_games(turnhall):
         PLAYERS + ">bo: - +0 0\n" + MOVES,
         GAME + ">zoé: EHNO -4 +0 10\n>bo: DEIRS -DE +0 11\n>zoé:  -  +0 10\n",
         GAME + ">zoé: EHNOS 8G ...S +6 16\n>zoé: EHNOS -- -6 10\n>bo: S 8J S +6 17\n>bo: -- -6 11",
+        GAME.replace(">zoé:", ">Zoé Müller:").replace(">bo:", ">BO:"),
+        GAME + "#note They said:\n>Zoé Müller: a pity\n",
+        "#character-encoding ISO-8859-1\n" + GAME,
+        ("#character-encoding latin99\n" + GAME).encode("latin-1"),
     ],
-    ids=range(20),
+    ids=range(24),
 )
 def test_a_dialect_reads_like_the_plain_file(verify, content):
     status, verdict = verify("game.gcg", content)
     assert (status, verdict["scores"], verdict["finished"]) == (0, [10, 11], False)
     assert verdict["players"] == ["Zoé Müller", "Bo"]
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("ISO-8859-2", "Michał"), ("KOI8-R", "Борис")])
+def test_a_declared_encoding_is_heeded(verify, encoding, name):
+    content = f"#character-encoding {encoding}\r\n#player1 a {name}\r\n#player2 b Bo\r\n"
+    assert verify("game.gcg", content.encode(encoding))[1]["players"] == [name, "Bo"]
 
 
 @pytest.mark.parametrize(

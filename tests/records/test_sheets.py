@@ -105,6 +105,11 @@ def test_an_unreadable_sheet_says_where_and_why(verify, content, message):
     assert message in verdict["error"]["message"]
 
 
+def test_a_tournament_file_is_told_from_a_sheet(verify):
+    status, verdict = verify("cup.toml", 'name = "cup"\ngame = "dots"\nbots = ["house:greedy"]')
+    assert status == 2 and "turnhall run" in verdict["error"]["message"]
+
+
 def test_a_move_cannot_redraw_the_terminal(turnhall, tmp_path):
     path = tmp_path / "game.toml"
     path.write_text(DOTS.replace("a1-c1", "\\u001b]0;x\\u0007"))

@@ -20,7 +20,7 @@ def table(names, margins, stage_format="round-robin", **options):
     return {names[row.entrant]: (row.rank, row.decided_by) for row in rows}
 
 
-@pytest.mark.parametrize("names", permutations("ABC"))
+@pytest.mark.parametrize("names", list(permutations("ABC")))
 def test_a_three_way_tie_goes_by_spread_whatever_the_order_of_entry(names):
     assert table(names, {"AB": 1, "BC": 5, "CA": 2}) == {
         "B": (1, "spread"),

@@ -1,5 +1,7 @@
 """`turnhall rate`: ratings from anyone's table of results."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +13,8 @@ from turnhall.cli.output import notice, print_json
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results
+
+_LATIN_LOOKALIKES = str.maketrans("авсеёнкмортху", "abceehkmoptxy")
 
 
 def rate(
@@ -60,10 +64,16 @@ def _standings(names: list[str], evidence: Evidence) -> list[dict[str, Any]]:
     return rows
 
 
+def _likeness(name: str) -> str:
+    """The same for names that differ as slips do: case, spaces, width, a last stop, an alphabet."""
+    folded = unicodedata.normalize("NFKC", name).casefold().translate(_LATIN_LOOKALIKES)
+    return re.sub(r"[\s\u00ad\u200b]+|[.,;]+$", "", folded)
+
+
 def _spelling_notices(names: list[str]) -> list[str]:
     spellings = defaultdict(list)
     for name in sorted(names):
-        spellings[" ".join(name.casefold().split())].append(f'"{name}"')
+        spellings[_likeness(name)].append(f'"{name}"')
     return [
         f"{' and '.join(alike)} are rated as different players. If they are one, spell it one way."
         for alike in spellings.values()

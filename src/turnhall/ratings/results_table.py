@@ -12,7 +12,12 @@ from turnhall.names import clean_name
 from turnhall.ratings.evidence import Duel, Evidence
 
 _SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
+# As NumPy's savetxt and a spreadsheet's scientific format write a number.
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{1,3}")
 _DASH = re.compile(r"[-:‐‑‒–—−]")
+_MOST_RESULT_CHARACTERS = 100
+_MOST_SPELLINGS = 1000
+_MOST_OPEN_DEALS = 1_000_000
 
 
 def read_results(path: Path) -> tuple[list[str], Evidence]:
@@ -34,9 +39,11 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
             try:
                 first = _enrol(players, first_name, "first")
                 second = _enrol(players, second_name, "second")
-                half_points = half_points_of[result] = _half_points(result)
+                half_points = _half_points(result)
             except InputError as error:
                 raise InputError(f"{path}, line {line}: {error}") from None
+            if len(half_points_of) < _MOST_SPELLINGS:
+                half_points_of[result] = half_points
         if first > second:
             first, second, half_points = second, first, 2 - half_points
         elif first == second:
@@ -52,12 +59,22 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
             other = open_deals.pop((deal, first, second), None)
             if other is None:
                 open_deals[deal, first, second] = half_points
+                if len(open_deals) > _MOST_OPEN_DEALS:
+                    raise InputError(
+                        f"{path}, line {line}: over {_MOST_OPEN_DEALS:,} games wait for the other"
+                        ' game of their deal. Sort the rows by "deal", or remove that column.'
+                    )
             else:
                 duel.add_pair(other + half_points)
     return list(players), evidence
 
 
 def _enrol(players: dict[str, int], name: str, column: str) -> int:
+    if not name:
+        raise InputError(
+            f'the name under "{column}" can\'t be empty. Remove any row that is not a game,'
+            " such as a total."
+        )
     if name not in players:
         clean_name(name, f'the name under "{column}"')
         if len(players) == (most := limit("rated_players")):
@@ -70,10 +87,13 @@ def _enrol(players: dict[str, int], name: str, column: str) -> int:
 
 def _half_points(result: str) -> int:
     """Read `1`, `0,5` or `½`, or both sides' scores: `1-0`, `1/2-1/2`."""
-    text = "".join(unicodedata.normalize("NFKC", result).split())
+    text = "".join(unicodedata.normalize("NFKC", result[:_MOST_RESULT_CHARACTERS]).split())
+    if _SCIENTIFIC.fullmatch(text):
+        text = str(float(text.replace(",", ".")))
     scores = [_SCORE.fullmatch(side) for side in _DASH.split(text)]
     halves = [3 - score.lastindex for score in scores if score and score.lastindex]
-    if len(halves) == len(scores) and (len(halves) == 1 or len(halves) == sum(halves) == 2):
+    is_whole = len(halves) == len(scores) and len(result) <= _MOST_RESULT_CHARACTERS
+    if is_whole and (len(halves) == 1 or len(halves) == sum(halves) == 2):
         return halves[0]
     looks_like_date = re.fullmatch(r"\d+[-./]\d+[-./]\d+.*|\d+[-.][^\W\d]{3,}\.?", text)
     cause = " Has a spreadsheet turned it into a date?" if looks_like_date else ""

@@ -1,6 +1,7 @@
 """Tells a sheet from a record from a GCG file, and referees whichever it is."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,9 @@ from turnhall.records.verdict import Replayed, Verdict
 Format = Literal["sheet", "record", "gcg"]
 
 _SUFFIXES: dict[str, Format] = {".toml": "sheet", ".json": "record", ".gcg": "gcg"}
+_GCG_ENCODING = re.compile(
+    rb"#character-encoding[ \t]+((?:iso-?8859|latin|windows|cp|koi8)[\w-]{1,6})\s", re.IGNORECASE
+)
 
 
 class Overrides(NamedTuple):
@@ -57,12 +61,23 @@ def _read(path: Path) -> str:
     with open_limited(path, "document_mb") as file:
         data = file.read()
     try:
-        return decode_text(data, str(path))
+        return decode_text(_as_declared(data), str(path))
     except InputError:
         # Notes get pasted into GCG files in any encoding, and decide nothing.
         if path.suffix.lower() != ".gcg" or b"#player1" not in data:
             raise
         return decode_text(data.decode(errors="replace").encode(), str(path))
+
+
+def _as_declared(data: bytes) -> bytes:
+    """Heed a GCG file's one-byte encoding, unless an editor has since saved it as UTF-8."""
+    if declared := _GCG_ENCODING.match(data):
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            with suppress(LookupError, UnicodeDecodeError):
+                return data.decode(declared[1].decode()).encode()
+    return data
 
 
 def _format(path: Path, text: str) -> Format:

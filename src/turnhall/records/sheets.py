@@ -12,6 +12,8 @@ _KEYS = ("game", "players", "draws", "moves", "lexicon_hash", "rules")
 
 def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed:
     """`game` and `rules` come from the command line, and override the sheet's own."""
+    if "bots" in document.data and "moves" not in document.data:
+        raise document.error("", "this is a tournament, not a game. Play it with turnhall run.")
     document.check_keys(document.data, _KEYS)
     for key in ("game", "players", "draws", "moves"):
         if key in document.table("rules", {}):

@@ -68,15 +68,16 @@ def parse_gcg(text: str, where: str) -> GcgGame:
         event = _EVENT.fullmatch(line) or _LOOSE_EVENT.fullmatch(line)
         # A note may quote someone with a line that starts like a move.
         is_move = line.startswith(">") and (not in_note or bool(_SCORED.search(line[-40:])))
-        if event and is_move and len(declared) < 2 and event[1] not in nicknames:
-            nicknames.append(event[1])
-        if event and event[1] in nicknames:
+        mover = _nickname(event[1], declared) if event else ""
+        if event and is_move and len(declared) < 2 and mover not in nicknames:
+            nicknames.append(mover)
+        if event and mover in nicknames and (is_move or mover == event[1]):
             if len(game.events) == _MOST_EVENTS or len(nicknames) > _MOST_PLAYERS:
                 raise InputError(
                     f"{where}, line {number}: a game has at most {_MOST_PLAYERS} players "
                     f"and {_MOST_EVENTS:,} moves."
                 )
-            game.events.append(_event(event[2], number, nicknames.index(event[1]), where))
+            game.events.append(_event(event[2], number, nicknames.index(mover), where))
             in_note = False
         elif is_move:
             raise InputError(
@@ -110,6 +111,18 @@ def _declared_players(lines: list[str], where: str) -> dict[str, str]:
                 raise InputError(f"{where}, line {number}: two players have the same nickname.")
             by_number[match[1]] = (match[2], match[3][:200])
     return dict(player for _, player in sorted(by_number.items()))
+
+
+def _nickname(written: str, declared: dict[str, str]) -> str:
+    """A file typed by hand may change a nickname's case, or give the player's name in its place."""
+    if written in declared:
+        return written
+    meant = [
+        nickname
+        for nickname, name in declared.items()
+        if written.lower() in (nickname.lower(), name.lower(), f"{nickname} {name}".lower())
+    ]
+    return meant[0] if len(meant) == 1 else written
 
 
 def _event(text: str, line: int, seat: int, where: str) -> Event:
