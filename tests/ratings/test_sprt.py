@@ -94,4 +94,6 @@ def test_the_test_errs_no_more_than_alpha_and_beta_allow(model):
     for elo, wrong, allowed in ((0, "stronger", test.alpha), (100, "not_stronger", test.beta)):
         chances = pair_chances(model, elo)
         errors = sum(verdict(chances) == wrong for _ in range(runs)) / runs
-        assert allowed / 2 < errors <= allowed
+        # The true rate is just under what is allowed, so a sample may be over by its own error.
+        sampling_error = math.sqrt(allowed * (1 - allowed) / runs)
+        assert allowed / 2 < errors <= allowed + 2 * sampling_error
