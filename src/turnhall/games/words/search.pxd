@@ -1,12 +1,13 @@
-# C types for search.py. Bounds checks stay on: the DAWG comes from a file.
+# C types for search.py. Bounds checks stay on for memoryviews: the DAWG comes from a file.
+# The sizes of the C arrays follow LINE_SIZE and MOST_SQUARES.
 # A method that returns nothing is `int ... except -1` where it is hot, since with `void` every
 # call would ask Python whether an exception was raised.
 
 cimport cython
 from libc.stdint cimport int64_t as i64, uint32_t as u32
 
-cdef i64 EMPTY, STEPS_BETWEEN_POLLS
-cdef i64 STEM_EDGE, STEM_LETTER, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_SIZE
+cdef i64 EMPTY, NO_CROSSING, STALE, STEPS_BETWEEN_POLLS, LINE_SIZE, MOST_SQUARES
+cdef i64 STEM_EDGE, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_NEXT, STEM_SIZE
 cdef u32 ANY_LETTER, LAST_CHILD, ENDS_WORD
 
 @cython.final
@@ -17,17 +18,30 @@ cdef class Search:
     cdef str board
     cdef frozenset played
     cdef object should_stop
-    cdef i64[::1] values, letter_factors, word_factors, tile_bonus, word_bonus, best_word_bonus
-    cdef i64[::1] cells, cell_values, rack, strides, floors, laid_letters, laid_tiles
-    cdef i64[::1] line, cross_values, cross_points, cross_letters, check_numbers
-    cdef u32[::1] masks, own_bits, stems
+    cdef i64[::1] values, tile_bonus, word_bonus, best_word_bonus
+    cdef i64[::1] rack, strides, floors, only_floor
+    cdef unsigned char[::1] crossing_letters
+    cdef i64[1250] crossing_values
+    cdef u32[1250] crossing_masks
+    cdef u32[::1] own_bits, stems
+    cdef i64[625] cells, cell_values, letter_factors, word_factors
+    cdef i64[26] line, cross_values, cross_points, laid_letters, laid_tiles
+    cdef u32[26] masks
+    cdef i64[32] last_stems
     cdef u32 rack_mask
-    cdef i64 blank, rows, columns, limit, fewest_blanks, steps, checks, stems_end, laid
-    cdef i64 origin, step, anchor, start, cross_first, cross_last, cross_step
+    cdef i64 blank, rows, columns, limit, fewest_blanks, steps, stems_end, laid
+    cdef i64 origin, step, anchor, start, first_crossing
+    cdef i64 cross_first, cross_last, cross_step, cross_low, cross_high
     cdef bint per_leave, is_first, down
 
+    @cython.locals(bit=i64, row=i64, column=i64)
+    cdef void _search_lines(self)
+
     @cython.locals(square=i64, shown=Py_UCS4)
-    cdef void _load_board(self)
+    cdef void _load_board(self, str board)
+
+    @cython.locals(letter=i64, down=i64, crossing=i64)
+    cdef void _change(self, i64 square, str shown)
 
     @cython.locals(tile=i64, sets=i64, shared=u32, kinds=list)
     cdef i64 _load_rack(self, str rack)
@@ -49,28 +63,31 @@ cdef class Search:
     @cython.locals(stem=i64)
     cdef int _add_stem(self, i64 edge, i64 letter, i64 tile, i64 parent) except -1
 
-    @cython.locals(length=i64, at=i64, free=i64)
+    @cython.locals(length=i64, at=i64, free=i64, crossing=i64, playable=u32)
     cdef void _search_line(self, i64 origin, bint down)
 
     cdef inline bint _is_anchor(self, i64 at) except -1
 
-    @cython.locals(square=i64, step=i64, low=i64, high=i64, first=i64, last=i64)
-    cdef inline int _find_crossing(self, i64 at) except -1
+    @cython.locals(step=i64, low=i64, high=i64, first=i64, last=i64)
+    cdef inline int _find_crossing(self, i64 square) except -1
 
-    @cython.locals(square=i64, value=i64, edge=i64, other=i64)
-    cdef inline int _cross_check(self, i64 at) except -1
+    @cython.locals(value=i64, edge=i64, other=i64)
+    cdef int _cross_check(self, i64 square, i64 crossing) except -1
 
-    @cython.locals(has_blank=bint, mask=u32, child=i64, letter=i64, edge=i64, other=i64)
-    cdef i64 _fit_letters(self, i64 at, i64 before) except -1
+    @cython.locals(child=i64, letter=i64, edge=i64, other=i64)
+    cdef int _fit_letters(self, i64 square, i64 crossing, i64 before) except -1
 
-    @cython.locals(letter=i64, mark=i64)
+    @cython.locals(crossing=i64, goes_on=u32)
     cdef inline bint _fits(self, i64 edge, i64 at) except -1
 
-    @cython.locals(mask=u32, stem=i64)
+    @cython.locals(mask=u32, bit=i64, stem=i64)
     cdef int _search_anchor(self, i64 anchor, i64 free) except -1
 
-    @cython.locals(edge=i64, place=i64)
+    @cython.locals(edge=i64, at=i64, place=i64, letter=i64)
     cdef int _extend_stem(self, i64 stem) except -1
+
+    @cython.locals(wanted=u32)
+    cdef inline i64 _next_letters(self, i64 edge, i64 at) except -1
 
     @cython.locals(wanted=u32, child=i64, letter=i64)
     cdef int _extend(self, i64 edge, i64 at) except -1

@@ -1,13 +1,17 @@
 """The hot loop of the move generator: Appel and Jacobson's anchors and cross-checks over a DAWG.
 
 This is plain Python. Where there is a C compiler, hatch_build.py also compiles it, with the types
-in search.pxd, so keep the two in step. Every buffer is bounds-checked on both paths.
+in search.pxd, so keep the two in step. What the DAWG's file can index is bounds-checked on both
+paths; the lists for squares and lines become plain C arrays, sized for the largest board.
 
 The search takes one row or column at a time. An anchor is an empty square that touches a tile. A
 stem is a way to begin a word from the rack alone; they are listed once, and at each anchor those
 that can end on it are extended. A finished word is scored as if none of its words had been played
 before, which needs no text. Only one that could still make the list is spelled out and scored
 exactly (W11).
+
+A crossing is a square with a direction of play. Its cross-check depends on the board alone, so it
+is kept from one search to the next until a tile beside it changes.
 
 A mask has the bit `letter % 32` set for each letter of a set. It only ever rules letters out, so
 the alphabet may be any size.
@@ -16,19 +20,30 @@ the alphabet may be any size.
 from array import array
 from bisect import insort
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 Found = tuple[int, str, int]
 """Minus the points, the notation, and a number for the tiles used: so that the best sorts first."""
 
 EMPTY = -1
+NO_CROSSING, STALE = -1, -2
 ANY_LETTER = 0xFFFFFFFF
 # These two are the bits of an edge's head in dawg.py.
 LAST_CHILD = 1
 ENDS_WORD = 2
 STEPS_BETWEEN_POLLS = 512
-# A stem's numbers: its last edge, last letter and last tile, its length, and the stem it extends.
-STEM_EDGE, STEM_LETTER, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_SIZE = range(6)
+# One more than any line has, for an empty square beyond its end that takes no letter.
+LINE_SIZE = 26
+MOST_SQUARES = 625
+# A stem's numbers: its last edge and last tile, its length, the stem that it extends, and the one
+# listed before it with the same bit for its last letter. Stem 0 is none.
+STEM_EDGE, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_NEXT, STEM_SIZE = range(6)
+
+
+def filled(number: int, size: int) -> list[int]:
+    """Cython can copy a list into a C array, but not one that it sees being multiplied."""
+    return [number] * size
 
 
 class Stop(Exception):
@@ -68,30 +83,33 @@ class Search:
         self.columns = columns
         self.rows = squares // columns
         self.coordinates = list(coordinates)
-        self.letter_factors = array("q", letter_factors)
-        self.word_factors = array("q", word_factors)
+        if max(self.rows, columns) >= LINE_SIZE:
+            raise ValueError("the board is too large for the search")
+        self.letter_factors = [*letter_factors] + [1] * (MOST_SQUARES - squares)
+        self.word_factors = [*word_factors] + [1] * (MOST_SQUARES - squares)
         self.tile_bonus = array("q", tile_bonus)
         self.word_bonus = array("q", word_bonus)
         self.best_word_bonus = array("q", accumulate(word_bonus, max))
 
-        self.cells = array("q", [EMPTY] * squares)
-        self.cell_values = array("q", [0] * squares)
+        self.cells = filled(EMPTY, MOST_SQUARES)
+        self.cell_values = filled(0, MOST_SQUARES)
+        self.board = "." * squares
+        self.crossing_values = filled(NO_CROSSING, 2 * MOST_SQUARES)
+        self.crossing_masks = filled(ANY_LETTER, 2 * MOST_SQUARES)
+        self.crossing_letters = bytearray(2 * squares * self.blank)
         self.rack = array("q", [0] * (self.blank + 1))
         self.strides = array("q", [0] * (self.blank + 1))
         self.own_bits = array("I", [0] * (self.blank + 1))
         self.stems = array("I", [0] * STEM_SIZE)
+        self.last_stems = filled(0, 32)
+        self.only_floor = array("q", [0])
 
-        # One more than any line has, for an empty square beyond its end that takes no letter.
-        side = max(self.rows, columns) + 1
-        self.line = array("q", [EMPTY] * side)
-        self.cross_values = array("q", [0] * side)
-        self.cross_points = array("q", [0] * side)
-        self.masks = array("I", [0] * side)
-        self.cross_letters = array("q", [0] * (side * self.blank))
-        self.check_numbers = array("q", [0] * side)
-        self.checks = 0
-        self.laid_letters = array("q", [0] * side)
-        self.laid_tiles = array("q", [0] * side)
+        self.line = filled(EMPTY, LINE_SIZE)
+        self.cross_values = filled(0, LINE_SIZE)
+        self.cross_points = filled(0, LINE_SIZE)
+        self.masks = filled(0, LINE_SIZE)
+        self.laid_letters = filled(0, LINE_SIZE)
+        self.laid_tiles = filled(0, LINE_SIZE)
 
     def run(
         self,
@@ -108,40 +126,56 @@ class Search:
         A limit below 0 means all, and 0 means any one. `played` is None where a word may score
         twice. The number of the tiles used is in mixed radix, a digit for each kind on the rack.
         """
-        self.board = board
         self.played = played
         self.limit = limit
         self.per_leave = per_leave
         self.fewest_blanks = fewest_blanks
         self.should_stop = should_stop
         self.steps = 0
-        self._load_board()
+        self._load_board(board)
         groups = self._load_rack(rack)
         if not per_leave:
             groups = 1
-        self.floors = array("q", [0] * groups)
+        self.floors = array("q", bytes(8 * groups)) if per_leave else self.only_floor
+        self.floors[0] = 0
         self.found: list[list[Found]] = [[] for _ in range(groups)]
-        self.stems_end = 0
-        try:
-            self._list_stems(0, 0)
-            for row in range(self.rows):
-                self._search_line(row * self.columns, False)
-            for column in range(self.columns):
-                self._search_line(column, True)
-        except Stop:
-            pass
+        with suppress(Stop):
+            self._search_lines()
         return [placement for group in self.found for placement in group]
 
-    def _load_board(self) -> None:
+    def _search_lines(self) -> None:
+        self.stems_end = STEM_SIZE
+        for bit in range(32):
+            self.last_stems[bit] = 0
+        self._list_stems(0, 0)
+        for row in range(self.rows):
+            self._search_line(row * self.columns, False)
+        for column in range(self.columns):
+            self._search_line(column, True)
+
+    def _load_board(self, board: str) -> None:
         self.is_first = True
         for square in range(self.rows * self.columns):
-            shown = self.board[square]
-            if shown == ".":
-                self.cells[square] = EMPTY
-            else:
+            shown = board[square]
+            if shown != ".":
                 self.is_first = False
-                self.cells[square] = self.codes[shown]
-                self.cell_values[square] = 0 if shown.islower() else self.values[self.cells[square]]
+            if shown != self.board[square]:
+                self._change(square, shown)
+        self.board = board
+
+    def _change(self, square: int, shown: str) -> None:
+        """Show something else on a square, and forget the cross-checks that saw it."""
+        letter = self.cells[square] = EMPTY if shown == "." else self.codes[shown]
+        self.cell_values[square] = 0 if shown == "." or shown.islower() else self.values[letter]
+        for down in range(2):
+            self.down = down
+            self._find_crossing(square)
+            crossing = down * self.rows * self.columns
+            self.crossing_values[crossing + square] = STALE
+            if self.cross_first - self.cross_step >= self.cross_low:
+                self.crossing_values[crossing + self.cross_first - self.cross_step] = STALE
+            if self.cross_last + self.cross_step < self.cross_high:
+                self.crossing_values[crossing + self.cross_last + self.cross_step] = STALE
 
     def _load_rack(self, rack: str) -> int:
         """Return how many different sets of tiles it holds."""
@@ -152,7 +186,8 @@ class Search:
         sets = 1
         kinds = [self.codes[kind] for kind in dict.fromkeys(rack)]
         for kind in rack:
-            self.rack[self.codes[kind]] += 1
+            tile = self.codes[kind]
+            self.rack[tile] += 1
         for tile in kinds:
             self.strides[tile] = sets
             sets *= self.rack[tile] + 1
@@ -222,7 +257,8 @@ class Search:
         self.stems_end += STEM_SIZE
         self._take(letter, tile, self.laid)
         self.stems[stem + STEM_EDGE] = edge
-        self.stems[stem + STEM_LETTER] = letter
+        self.stems[stem + STEM_NEXT] = self.last_stems[letter & 31]
+        self.last_stems[letter & 31] = stem
         self.stems[stem + STEM_TILE] = tile
         self.stems[stem + STEM_LENGTH] = self.laid
         self.stems[stem + STEM_PARENT] = parent
@@ -234,12 +270,18 @@ class Search:
         self.down = down
         self.step = self.columns if down else 1
         length = self.rows if down else self.columns
+        self.first_crossing = down * self.rows * self.columns + origin
+        playable = ANY_LETTER if self.rack[self.blank] else self.rack_mask
         self.line[length] = EMPTY
         self.masks[length] = 0
         for at in range(length):
             self.line[at] = self.cells[origin + at * self.step]
             if self.line[at] == EMPTY:
-                self._cross_check(at)
+                crossing = self.first_crossing + at * self.step
+                if self.crossing_values[crossing] == STALE:
+                    self._cross_check(origin + at * self.step, crossing)
+                self.cross_values[at] = self.crossing_values[crossing]
+                self.masks[at] = self.crossing_masks[crossing] & playable
             else:
                 self.masks[at] = self._bit(self.line[at])
         free = 0
@@ -257,16 +299,15 @@ class Search:
         if self.is_first:
             return self.origin + at * self.step == self.rows * self.columns // 2
         return (
-            self.cross_values[at] >= 0
+            self.cross_values[at] != NO_CROSSING
             or (at > 0 and self.line[at - 1] != EMPTY)
             or self.line[at + 1] != EMPTY
         )
 
-    def _find_crossing(self, at: int) -> None:
-        """Set where the run across this square of the line would begin and end."""
-        square = self.origin + at * self.step
+    def _find_crossing(self, square: int) -> None:
+        """Set where the run across the line of play would begin and end, and where it must."""
         step = 1 if self.down else self.columns
-        low = at * self.columns if self.down else 0
+        low = square - square % self.columns if self.down else 0
         high = low + self.columns if self.down else self.rows * self.columns
         first = last = square
         while first - step >= low and self.cells[first - step] != EMPTY:
@@ -274,15 +315,15 @@ class Search:
         while last + step < high and self.cells[last + step] != EMPTY:
             last += step
         self.cross_first, self.cross_last, self.cross_step = first, last, step
+        self.cross_low, self.cross_high = low, high
 
-    def _cross_check(self, at: int) -> None:
-        """Note what the tiles across this square are worth (-1: none), and which letters fit."""
-        self._find_crossing(at)
+    def _cross_check(self, square: int, crossing: int) -> None:
+        """Note what the tiles across this square are worth, and which letters fit."""
+        self._find_crossing(square)
         if self.cross_first == self.cross_last:
-            self.cross_values[at] = -1
-            self.masks[at] = ANY_LETTER
+            self.crossing_values[crossing] = NO_CROSSING
+            self.crossing_masks[crossing] = ANY_LETTER
         else:
-            square = self.origin + at * self.step
             value = edge = 0
             other = self.cross_first
             while other <= self.cross_last:
@@ -291,58 +332,56 @@ class Search:
                 if other < square and edge >= 0:
                     edge = self._follow(edge, self.cells[other])
                 other += self.cross_step
-            self.cross_values[at] = value
-            self.masks[at] = 0 if edge < 0 else self._fit_letters(at, edge)
+            self.crossing_values[crossing] = value
+            self.crossing_masks[crossing] = 0
+            if edge >= 0 and self.edges[edge + 2]:
+                self._fit_letters(square, crossing, edge)
 
-    def _fit_letters(self, at: int, before: int) -> int:
-        """Mark the rack's letters that complete the crossing word, and return their mask."""
-        has_blank = self.rack[self.blank]
-        if not self.edges[before + 2] & (ANY_LETTER if has_blank else self.rack_mask):
-            return 0
-        # A mark from an earlier square or search has another number, so nothing needs clearing.
-        self.checks += 1
-        self.check_numbers[at] = self.checks
-        mask = 0
+    def _fit_letters(self, square: int, crossing: int, before: int) -> None:
+        """Mark the letters that complete the crossing word."""
+        for letter in range(self.blank):
+            self.crossing_letters[crossing * self.blank + letter] = 0
         child = self.edges[before + 1]
         while True:
             letter = self.edges[child] >> 2
-            if has_blank or self.rack[letter]:
-                edge = child
-                other = self.origin + at * self.step + self.cross_step
-                while other <= self.cross_last and edge >= 0:
-                    edge = self._follow(edge, self.cells[other])
-                    other += self.cross_step
-                if edge >= 0 and self.edges[edge] & ENDS_WORD:
-                    self.cross_letters[at * self.blank + letter] = self.checks
-                    mask |= self._bit(letter)
+            edge = child
+            other = square + self.cross_step
+            while other <= self.cross_last and edge >= 0:
+                edge = self._follow(edge, self.cells[other])
+                other += self.cross_step
+            if edge >= 0 and self.edges[edge] & ENDS_WORD:
+                self.crossing_letters[crossing * self.blank + letter] = 1
+                self.crossing_masks[crossing] |= self._bit(letter)
             if self.edges[child] & LAST_CHILD:
-                return mask
+                break
             child += 3
 
     def _fits(self, edge: int, at: int) -> bool:
         """Whether the edge's letter suits the square, and a word could end there or go on."""
-        letter = self.edges[edge] >> 2
-        mark = at * self.blank + letter
-        if self.cross_values[at] >= 0 and self.cross_letters[mark] != self.check_numbers[at]:
+        goes_on = self.edges[edge + 2] & self.masks[at + 1]
+        if not goes_on and (self.line[at + 1] != EMPTY or not self.edges[edge] & ENDS_WORD):
             return False
-        if self.edges[edge + 2] & self.masks[at + 1]:
+        if self.cross_values[at] == NO_CROSSING:
             return True
-        return self.edges[edge] & ENDS_WORD != 0 and self.line[at + 1] == EMPTY
+        crossing = self.first_crossing + at * self.step
+        return self.crossing_letters[crossing * self.blank + (self.edges[edge] >> 2)] != 0
 
     def _search_anchor(self, anchor: int, free: int) -> None:
         """`free` empty squares that are no anchors come before it."""
         self.anchor = self.start = anchor
         if free:
             mask = self.masks[anchor]
-            stem = 0
-            while stem < self.stems_end:
-                if (
-                    self.stems[stem + STEM_LENGTH] <= free + 1
-                    and mask & self._bit(self.stems[stem + STEM_LETTER])
-                    and self._fits(self.stems[stem + STEM_EDGE], anchor)
-                ):
-                    self._extend_stem(stem)
-                stem += STEM_SIZE
+            bit = 0
+            while mask:
+                stem = self.last_stems[bit] if mask & 1 else 0
+                while stem:
+                    if self.stems[stem + STEM_LENGTH] <= free + 1 and self._fits(
+                        self.stems[stem + STEM_EDGE], anchor
+                    ):
+                        self._extend_stem(stem)
+                    stem = self.stems[stem + STEM_NEXT]
+                mask >>= 1
+                bit += 1
         else:
             while self.start > 0 and self.line[self.start - 1] != EMPTY:
                 self.start -= 1
@@ -350,15 +389,27 @@ class Search:
 
     def _extend_stem(self, stem: int) -> None:
         edge = self.stems[stem + STEM_EDGE]
-        place = self.stems[stem + STEM_LENGTH]
-        self.start = self.anchor + 1 - place
-        while place:
-            place -= 1
-            self._take(self.stems[stem + STEM_LETTER], self.stems[stem + STEM_TILE], place)
-            stem = self.stems[stem + STEM_PARENT]
-        self._extend(edge, self.anchor + 1)
-        while self.laid:
-            self._put_back()
+        at = self.anchor + 1
+        # Most stems lead nowhere, which shows before their tiles are taken from the rack.
+        while edge >= 0 and self.line[at] != EMPTY:
+            edge = self._follow(edge, self.line[at])
+            at += 1
+        if edge >= 0 and (self.edges[edge] & ENDS_WORD or self._next_letters(edge, at)):
+            place = self.stems[stem + STEM_LENGTH]
+            self.start = self.anchor + 1 - place
+            while place:
+                place -= 1
+                letter = self.edges[self.stems[stem + STEM_EDGE]] >> 2
+                self._take(letter, self.stems[stem + STEM_TILE], place)
+                stem = self.stems[stem + STEM_PARENT]
+            self._extend(edge, at)
+            while self.laid:
+                self._put_back()
+
+    def _next_letters(self, edge: int, at: int) -> int:
+        """A mask of what the rack could put on this empty square, after the path to `edge`."""
+        wanted = self.edges[edge + 2] & self.masks[at]
+        return wanted if self.rack[self.blank] else wanted & self.rack_mask
 
     def _extend(self, edge: int, at: int) -> None:
         """The squares before `at` spell the path to `edge`."""
@@ -368,9 +419,7 @@ class Search:
         if edge >= 0:
             if at > self.anchor and self.edges[edge] & ENDS_WORD:
                 self._score(at)
-            wanted = self.edges[edge + 2] & self.masks[at]
-            if not self.rack[self.blank]:
-                wanted &= self.rack_mask
+            wanted = self._next_letters(edge, at)
             child = self.edges[edge + 1]
             while wanted:
                 letter = self.edges[child] >> 2
@@ -404,7 +453,7 @@ class Search:
             value = self.values[tile] * self.letter_factors[square]
             main += value
             factor *= self.word_factors[square]
-            if self.cross_values[at] >= 0:
+            if self.cross_values[at] != NO_CROSSING:
                 self.cross_points[at] = (self.cross_values[at] + value) * self.word_factors[square]
                 crossing += self.cross_points[at]
                 words += 1
@@ -429,7 +478,7 @@ class Search:
         word = written.upper()
         points = main if self._is_new(word, new_words) else 0
         for at in range(self.start, end):
-            if self.line[at] == EMPTY and self.cross_values[at] >= 0:
+            if self.line[at] == EMPTY and self.cross_values[at] != NO_CROSSING:
                 crossing = self._spell_crossing(at, word[at - self.start])
                 # One tile that makes two words was found across, unless W11 tells them apart.
                 if laid == 1 and self.down:
@@ -444,7 +493,7 @@ class Search:
         self._keep((-points, f"{self.coordinates[square]} {written}", used))
 
     def _spell_crossing(self, at: int, letter: str) -> str:
-        self._find_crossing(at)
+        self._find_crossing(self.origin + at * self.step)
         run = self.board[self.cross_first : self.cross_last + 1 : self.cross_step]
         return run.replace(".", letter).upper()
 

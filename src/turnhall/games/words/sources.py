@@ -20,12 +20,13 @@ from turnhall.names import printable
 
 _BUILT_IN = tuple(DEFAULT_LEXICONS.values())
 # Names what the cache remembers of a list: change it with the way that lines are read.
-_READER_EDITION = "1"
+_READER_EDITION = "2"
 # Shorter text is read faster than it is looked up.
 _WORTH_CACHING_CHARACTERS = 50_000
 _STRESS_MARK = "\u0301"
 # A word, perhaps in quotes, then perhaps a definition.
 _ENTRY = re.compile(r'"?([^\W\d_]+)"?(?:[\s,;:=(\[|/—–].*)?')
+_MIXED_SCRIPTS = re.compile("([A-ZË])[А-ЯЁ]|[А-ЯЁ]([A-ZË])")
 
 _notices = logging.getLogger("turnhall.notices")
 
@@ -40,13 +41,27 @@ class _WordList:
         self.built_in = built_in
 
     def read(self) -> tuple[set[str], str]:
-        """Its words, and what to say of the lines that held none."""
+        """Its words, and what to say of the lines that seem wrong."""
         if self.built_in == "ru-nouns":
             return built_in_lexicons.russian_nouns(), ""
         lines = self.text.split("\n")
         if self.built_in == "en":
             return _read_lines(line for line in lines if line.islower() and line.isalpha())[0], ""
-        return _read_lines(lines)
+        words, remark = _read_lines(lines)
+        return words, f"{remark} {_mixed_scripts(words)}".strip()
+
+
+def _mixed_scripts(words: set[str]) -> str:
+    """Such a word looks right, and can never be played."""
+    mixed = {word: match for word in words if (match := _MIXED_SCRIPTS.search(word))}
+    if not mixed:
+        return ""
+    word = min(mixed)
+    count = f"{len(mixed)} words mix" if len(mixed) > 1 else "one word mixes"
+    return (
+        f"{count} Latin and Cyrillic letters: in {quoted(word)},"
+        f" {mixed[word][1] or mixed[word][2]} is Latin. Type each word in one alphabet."
+    )
 
 
 def _read_lines(lines: Iterable[str]) -> tuple[set[str], str]:
