@@ -1,6 +1,7 @@
 """TournamentService."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 
 from turnhall.errors import InputError
@@ -21,6 +22,7 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import State, Tournament
 
 _PROGRESS_EVERY_S = 0.25
+_PROBE_EVERY_S = 3.0
 _MOST_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
@@ -131,13 +133,19 @@ class TournamentService:
 
         sent = await asyncio.to_thread(read, request.tournament_id)
         yield pb.WatchTournamentResponse(tournament=sent[0])
+        holdup, probe_due = "", time.monotonic() + _PROBE_EVERY_S
         async with changes(self._store, f"tournament:{sent[0].id}") as wait:
             while sent[0].state not in _OVER:
                 is_running = sent[0].state == pb.TOURNAMENT_STATE_RUNNING
                 await wait(_PROGRESS_EVERY_S if is_running else 2.0)
                 if (latest := await asyncio.to_thread(read, sent[0].id)) != sent:
-                    sent = latest
+                    sent, holdup, probe_due = latest, "", time.monotonic() + _PROBE_EVERY_S
                     yield pb.WatchTournamentResponse(tournament=sent[0])
+                elif is_running and time.monotonic() > probe_due:
+                    probe_due = time.monotonic() + _PROBE_EVERY_S
+                    if (found := await asyncio.to_thread(self._store.why_unwritable)) != holdup:
+                        holdup = found
+                        yield pb.WatchTournamentResponse(tournament=sent[0], holdup=holdup)
 
     def get_crosstable(
         self, request: pb.GetCrosstableRequest, caller: Caller

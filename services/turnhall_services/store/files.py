@@ -88,6 +88,10 @@ class Files:
             self.write(Shelf.LOGS, name, text)
         return name
 
+    def probe(self) -> None:
+        """Raise `Unreachable` unless a log could be written now."""
+        self.write(Shelf.LOGS, f"{datetime.now(UTC):%Y-%m-%d}/probe", b"probe")
+
     def expire_logs(self, days: int) -> None:
         oldest = f"{datetime.now(UTC) - timedelta(days=days):%Y-%m-%d}"
         # Another coordinator may be doing the same.

@@ -8,6 +8,7 @@ import hashlib
 PREFIX = "th:"
 
 FORMAT = PREFIX + "format"
+PROBE = PREFIX + "probe"  # written only to see that Redis takes writes
 STATS = PREFIX + "stats"  # hash: counter -> count
 
 USERS = PREFIX + "users"  # hash: folded name -> User

@@ -906,16 +906,20 @@ class WatchTournamentResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: _builtins.int
+    HOLDUP_FIELD_NUMBER: _builtins.int
+    holdup: _builtins.str
+    """Why the hall can store no moves just now, if it can't. Play goes on by itself once it can."""
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     def __init__(
         self,
         *,
         tournament: Global___Tournament | None = ...,
+        holdup: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["holdup", b"holdup", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
