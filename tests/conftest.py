@@ -39,3 +39,22 @@ def workerless_hall(tmp_path_factory):
 
     with running_hall(tmp_path_factory.mktemp("hall"), workers=0) as running:
         yield running
+
+
+def _fail_a_skip_in_ci(report):
+    """CI has everything but a Docker engine and other people's games: a skip would hide a fault."""
+    if report.skipped and os.environ.get("CI") == "true":
+        reason = str(report.longrepr)
+        if not any(excuse in reason for excuse in ("Docker engine", "real games")):
+            report.outcome, report.longrepr = "failed", f"Skipped in CI: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_a_skip_in_ci((yield))

@@ -1,0 +1,27 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+OWN_NETWORK = ["unshare", "--map-root-user", "--net"]
+
+
+def test_a_partition_that_heals_changes_nothing(tmp_path):
+    path = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+    if not (shutil.which("ip", path=path) and shutil.which("unshare")):
+        pytest.skip("Needs Linux, with iproute2 and util-linux installed.")
+    if subprocess.run([*OWN_NETWORK, "true"], capture_output=True).returncode:
+        pytest.skip("This user may not make network namespaces.")
+    done = subprocess.run(
+        [*OWN_NETWORK, sys.executable, "-m", "tests.chaos.partition", tmp_path],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    print(done.stdout)
+    assert done.returncode == 0, done.stderr + (tmp_path / "hall.log").read_text()[-4000:]
+    assert "160 games" in done.stdout
