@@ -1,6 +1,7 @@
 """How long it takes to rate 1,000 bots from a million games: the fit, and all of `rate`."""
 
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -33,6 +34,8 @@ def write_games(path):
 
 
 def main():
+    # As the command does, before NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     fit_seconds, command_seconds = [], []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "games.csv")

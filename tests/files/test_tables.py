@@ -39,6 +39,11 @@ def test_rows_carry_their_line_numbers(tmp_path):
     assert [line for line, _ in rows] == [4, 6]
 
 
+def test_one_column_may_be_asked_for(tmp_path):
+    (tmp_path / "class.csv").write_text("name,year\nanna,9\n")
+    assert list(read_table(tmp_path / "class.csv", ["name"], "results_mb")) == [(2, ["anna"])]
+
+
 def test_an_optional_column_may_be_absent(tmp_path):
     rows = read(tmp_path, "deal,first,second,result\n7,a,b,1", optional_columns=["x", "deal"])
     assert rows == [(2, ["a", "b", "1", "", "7"])]

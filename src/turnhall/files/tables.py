@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import TextIO
 
@@ -104,6 +105,8 @@ def _rows(
     # An absent column reads the empty cell that is added to every row.
     positions = [names.index(column) if column in names else -1 for column in wanted]
     titles = [_clean_cell([*header, ""][position]) for position in positions]
+    # With one position, itemgetter would give a cell and not a sequence of them.
+    pick = itemgetter(*positions) if len(positions) > 1 else lambda row: [row[positions[0]]]
     room = _MOST_ROW_CHARACTERS
 
     def lines() -> Iterator[str]:
@@ -128,7 +131,7 @@ def _rows(
                     )
                 row += [""] * width
             row.append("")
-            cells = [_clean_cell(row[position]) for position in positions]
+            cells = [*map(_clean_cell, pick(row))]
             if any(cells) and cells != titles:
                 yield line, cells
             line = header_line + reader.line_num + 1
