@@ -1,32 +1,77 @@
 """The house bots of the word game."""
 
 from collections.abc import Callable
+from typing import cast
 
+from turnhall.games.words import choices
+from turnhall.games.words.generator import ALL, is_compiled
+from turnhall.games.words.state import WordsState
+from turnhall.games.words.tiles import BLANK, UNKNOWN
+from turnhall.house.words_endgame import Endgame
+from turnhall.house.words_equity import ranked_moves
+from turnhall.house.words_racks import rack_values
 from turnhall.sdk import Turn
+
+# An endgame search gets this much, which takes about a quarter of the clock.
+_WORK_PER_MS = 2.0
+_INTERPRETED_SLOWDOWN = 25
+_MOST_THOUGHT_MS = 1000
+# With the runner's grace, even the shortest clock leaves time to find a placement.
+_LEAST_THOUGHT_MS = 10
 
 
 def play_random(turn: Turn) -> str:
-    """Any of the placements listed."""
-    placements = turn.view["placements"]
-    return str(turn.random.choice(placements)["move"]) if placements else _without_placing(turn)
+    """Any placement that takes at most one blank: with more, there are too many to list."""
+    state = cast(WordsState, turn.state)
+    if state.pending is not None:
+        return "accept"
+    position = choices.position(state, turn.seat)
+    rack = position.rack.replace(BLANK, "", max(0, position.rack.count(BLANK) - 1))
+    generator = state.ruleset.generator
+    placements = generator.best_per_leave(position._replace(rack=rack), ALL, _alarm(turn))
+    return turn.random.choice(placements).move if placements else play_greedy(turn)
 
 
 def play_greedy(turn: Turn) -> str:
-    """The placement that scores most."""
-    placements = turn.view["placements"]
-    return str(placements[0]["move"]) if placements else _without_placing(turn)
-
-
-def _without_placing(turn: Turn) -> str:
+    """The first of the placements listed, which scores most."""
     if turn.view["asked"] == "challenge":
         return "accept"
-    # While the bag holds anything, the rack is full.
-    return "exchange" if turn.view["bag"] >= len(turn.view["rack"]) else "pass"
+    if placements := turn.view["placements"]:
+        return str(placements[0]["move"])
+    return "exchange" if turn.view["bag"] >= turn.match.setup["rack_size"] else "pass"
+
+
+def play_strong(turn: Turn) -> str:
+    """Weigh points against the tiles kept, and search to the end once every rack is known."""
+    state = cast(WordsState, turn.state)
+    if state.pending is not None:
+        return "challenge" if state.ruleset.missing(state.pending.words) else "accept"
+    alarm = _alarm(turn)
+    move = ranked_moves(state, rack_values(state.ruleset.rules), alarm)[0].move
+    if state.bag.tiles or any(UNKNOWN in rack for rack in state.racks):
+        return move
+    return Endgame(state, _work(turn), alarm).best_move() or move
+
+
+def _thought_ms(turn: Turn) -> float:
+    # With a bank, `time_ms` can be all the time that is left for the rest of the game.
+    return turn.time_ms / (8 if turn.match.clock.get("bank_ms") else 1)
+
+
+def _work(turn: Turn) -> float:
+    work = _WORK_PER_MS * min(_thought_ms(turn), _MOST_THOUGHT_MS)
+    return work if is_compiled() else work / _INTERPRETED_SLOWDOWN
+
+
+def _alarm(turn: Turn) -> Callable[[], bool]:
+    """A safety net for a slow or busy machine. Until it rings, the clock decides nothing."""
+    reserve_ms = turn.time_ms - max(_LEAST_THOUGHT_MS, 0.7 * _thought_ms(turn))
+    return lambda: turn.time_left_ms() < reserve_ms
 
 
 STRATEGIES: dict[str, Callable[[Turn], str]] = {
     "random": play_random,
     "greedy": play_greedy,
-    "strong": play_greedy,
+    "strong": play_strong,
 }
-PLACEMENTS = {"random": 20, "greedy": 1, "strong": 1}
+PLACEMENTS = {"random": 1, "greedy": 1}
