@@ -23,6 +23,10 @@ def whole(number: float) -> str:
     return f"{round(number):,}".replace("-", _MINUS)
 
 
+def elo(rating: float) -> str:
+    return whole(rating).replace(",", "")
+
+
 def signed(number: float) -> str:
     return f"+{whole(number)}" if round(number) > 0 else whole(number)
 
@@ -103,6 +107,7 @@ def version_state(state: bots_pb2.VersionState.ValueType) -> str:
 
 FILTERS = (
     whole,
+    elo,
     signed,
     points,
     counted,

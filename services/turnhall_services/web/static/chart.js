@@ -7,6 +7,7 @@ const [WIDTH, HEIGHT, LEFT, EDGE] = [360, 110, 34, 9];
 
 export function drawChart(element, match, shown, show) {
   const count = match.move_count;
+  if (!count) return;
   const scores = range(count + 1).map((move) => scoresAt(match, move));
   const least = scores.reduce((low, row) => Math.min(low, ...row), 0);
   const most = scores.reduce((high, row) => Math.max(high, ...row), 1);

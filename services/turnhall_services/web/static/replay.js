@@ -3,7 +3,7 @@
 import { drawChart } from "./chart.js";
 import { button, fill, html, signed } from "./dom.js";
 import { drawPosition, isOver, scoresAt, setupOf } from "./game.js";
-import { describeAnalysis, describeOutcome, describeRuling, lossMark, moveText } from "./rulings.js";
+import { describeAnalysis, describeEnding, describeOutcome, describeRuling, lossMark, moveText } from "./rulings.js";
 
 const ADDRESS_DELAY_MS = 150;
 const part = (id) => document.getElementById(id);
@@ -76,7 +76,8 @@ export class Replay {
     const ruling = match.rulings[shown - 1];
     const judged = this.analysis?.[shown - 1];
     const start = html("p", { class: "quiet" }, "The start of the game.");
-    fill(part("ruling"), ruling ? describeRuling(match, ruling) : start, judged && describeAnalysis(judged));
+    const ending = this.isAtLatest && match.outcome && describeEnding(match);
+    fill(part("ruling"), ruling ? describeRuling(match, ruling) : start, ending, judged && describeAnalysis(judged));
     this.#drawPlayers();
     this.#drawStatus();
     this.#drawMoves();

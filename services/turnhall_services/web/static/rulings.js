@@ -15,10 +15,10 @@ export function scoreLines(match, lines, mover) {
 export const moveText = (ruling) => (ruling.forfeit ? `forfeit: ${spaced(ruling.forfeit)}` : ruling.move);
 
 export function describeRuling(match, ruling) {
-  const took = ruling.time_ms > 0 && ` in ${ruling.time_ms.toLocaleString("en")} ms`;
+  const took = ruling.time_ms > 0 && `, ${ruling.time_ms.toLocaleString("en")} ms`;
   return [
     html("h2", {}, `${ruling.number}. ${moveText(ruling)}`, ruling.points !== 0 && html("b", {}, signed(ruling.points))),
-    html("p", { class: "quiet" }, `${match.players[ruling.seat].name}: ${spaced(ruling.outcome)}`, took, " ", ruleLink(ruling.rule)),
+    html("p", { class: "quiet mover" }, html("span", { class: "name" }, match.players[ruling.seat].name), `· ${spaced(ruling.outcome)}`, took, ruleLink(ruling.rule)),
     ruling.note && html("p", {}, sentence(ruling.note)),
     scoreLines(match, ruling.lines, ruling.seat),
     ruling.remark && html("blockquote", {}, ruling.remark),
@@ -26,11 +26,16 @@ export function describeRuling(match, ruling) {
 }
 
 export function describeOutcome(match) {
-  const { winners, reason, rule, lines } = match.outcome;
+  const { winners, reason, rule } = match.outcome;
   const names = winners.map((seat) => match.players[seat].name).join(" and ");
   const verdict = winners.length > 1 ? `A draw between ${names}` : `${names} wins`;
   const why = match.rulings.at(-1)?.forfeit ? "forfeit" : spaced(reason);
-  return [html("p", {}, html("b", {}, verdict), ` (${why}) `, ruleLink(rule)), scoreLines(match, lines)];
+  return html("p", {}, html("b", {}, verdict), ` (${why}) `, ruleLink(rule));
+}
+
+export function describeEnding(match) {
+  const lines = scoreLines(match, match.outcome.lines);
+  return lines && html("div", { class: "analysis" }, html("b", {}, "At the end"), lines);
 }
 
 export function lossMark(judged) {
