@@ -86,8 +86,8 @@ def test_strong_challenges_non_words_and_only_those():
     assert answers == ["accept", "challenge"]
 
 
-def test_strong_redeems_a_blank_though_it_could_place_without():
-    state = dealt("АЗОРМ?Т ЕКЛЛООТ БОГГГ", "8H ЗАбОР", "pass", words=WORDS, tile_bonus={"1": 30})
+def test_strong_redeems_a_blank_for_a_better_word():
+    state = dealt("АЗОРМ?Т ЕКЛЛООТ БОГГГ", "8H ЗАбОР", "pass", words=WORDS, tile_bonus={"4": 50})
     assert not choose("greedy", state).startswith("redeem")
     assert choose("strong", state).startswith("redeem J8; ")
 

@@ -18,6 +18,7 @@ from turnhall.house.words_racks import RackValues
 # The letter that a blank stands for decides whether it comes back, so the best isn't enough.
 _PLACEMENTS_PER_LEAVE_WITH_A_BLANK = 4
 _MOST_REDEMPTIONS = 4
+_MOVES_BETWEEN_POLLS = 64
 _RACKS_OF_DRAWS_AHEAD = 2
 
 
@@ -42,15 +43,24 @@ def ranked_moves(
         lends = rules.redeem == "own" and (position.redeem or BLANK in rack)
         limit = _PLACEMENTS_PER_LEAVE_WITH_A_BLANK if lends else 1
         found = state.ruleset.generator.best_per_leave(position, limit, should_stop)
-        moves += judge.placements(position, found)
+        moves += _until(should_stop, judge.placements(position, found))
     # After a whole round without a placement, more exchanges would only end the game (W16c).
     seats = len(state.scores)
     is_stalling = moves and state.scoreless_turns >= min(seats, rules.scoreless_rounds * seats - 1)
     if len(state.bag.tiles) >= rules.rack_size and not is_stalling:
-        moves += map(judge.exchange, exchanges(rules, rack))
+        moves += _until(should_stop, map(judge.exchange, exchanges(rules, rack)))
     if not moves:
         return [RankedMove(0.0, "pass", 0, rack, 0.0)]
     return sorted(moves, key=lambda move: (-move.equity, move.move))
+
+
+def _until(
+    should_stop: Callable[[], bool] | None, moves: Iterator[RankedMove]
+) -> Iterator[RankedMove]:
+    while batch := list(islice(moves, _MOVES_BETWEEN_POLLS)):
+        yield from batch
+        if should_stop is not None and should_stop():
+            return
 
 
 def redemptions(state: WordsState) -> Iterator[Position]:
@@ -116,14 +126,13 @@ class _Judge:
         return RankedMove(points + worth, move, points, kept, lent_blanks)
 
     def _outlook(self, kept: str, lent: str) -> tuple[float, str, float]:
-        lent_blanks = 0.0
+        debt, lent_blanks = self._rules.tiles.worth(kept), 0.0
         for letter in lent:
             if letter in kept:
                 kept = kept.replace(letter, BLANK, 1)
             else:
                 lent_blanks += self._chance_of_drawing(letter)
         prospect = self._values.of(kept) + self._values.lent_blank * lent_blanks
-        debt = self._rules.tiles.worth(kept)
         return self._future * prospect - (1 - self._future) * debt, kept, lent_blanks
 
     def _chance_of_drawing(self, letter: str) -> float:
