@@ -58,6 +58,9 @@ def shown_match(store: Store, played: Replay, seat: int | None, after: int) -> r
         clock=clock_message(tournament.clock),
         error="" if outcome else tournament.error,
     )
+    if outcome and not is_open:
+        # The end's adjustments spell out the racks that were left.
+        match.outcome.ClearField("lines")
     is_timing_person = match.to_move >= 0 and not fixture.player(state.to_move).version
     if is_timing_person and tournament.people_on_clock:
         match.move_by.FromMilliseconds(position.since_ms + position.allowance_ms())
