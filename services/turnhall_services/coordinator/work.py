@@ -6,6 +6,7 @@ import math
 from msgspec.structs import replace
 
 from turnhall import __version__
+from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.errors import InputError
 from turnhall.games.protocol import RULES_VERSION
 from turnhall.games.registry import GAMES
@@ -106,13 +107,15 @@ class WorkService:
     def after_lease(self, ended: EndedLease, failure: str) -> None:
         """Our fault retries, but not for ever."""
         if ended.failures:
-            log.warning("%s: %s", ended.subject, failure, extra={"match": ended.subject})
+            about = {"match" if ended.tournament_id else "bot": ended.subject}
+            about["tournament"] = ended.tournament_id
+            log.warning("failure %d of %d: %s", ended.failures, MOST_FAILURES, failure, extra=about)
         if ended.failures >= MOST_FAILURES and ended.tournament_id:
             error = f"match {ended.subject} failed {ended.failures} times: {failure}"
             self._store.tournaments.change(ended.tournament_id, lambda t: life.pause(t, "", error))
         elif ended.failures >= MOST_FAILURES:
             version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
-            output = f"The hall could not check it, which is no fault of the bot's: {failure}"
+            output = f"{HALL_COULD_NOT_CHECK}: {failure}"
             self._store.bots.settle(version, output)
         elif ended.tournament_id:
             self._director.advance(ended.tournament_id)
@@ -125,6 +128,7 @@ class WorkService:
             version.state = VersionState.PASSED if check.passed else VersionState.FAILED
             version.games = tuple(check.games) or version.games
             self._store.bots.settle(version, check.output[:_MOST_CHECK_CHARACTERS], lease)
+            log.info("a version has %s its check", version.state, extra={"bot": reference})
 
     def report_worker(self, request: pb.ReportWorkerRequest, _: Caller) -> pb.ReportWorkerResponse:
         worker = request.worker

@@ -5,11 +5,14 @@ the rest counts as lag, of which a seat has `reconnect_seconds` in each match. S
 connection or a restarted referee costs no game, and a dishonest clock gains little.
 """
 
+from collections.abc import Callable
+
 from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
 from turnhall.errors import InputError
 from turnhall.games.protocol import BadNotation, Refusal
 from turnhall.limits import KB, limit
+from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
 from turnhall_services.hall.schedules import Fixture, Schedules
 from turnhall_services.hall.shown import shown_ruleset
@@ -31,10 +34,14 @@ _WAITING_SEEN = 2000
 
 
 class RemoteSeats:
-    def __init__(self, store: Store, schedules: Schedules, judge: Judge) -> None:
+    def __init__(
+        self, store: Store, schedules: Schedules, judge: Judge, steady_ms: Callable[[], int]
+    ) -> None:
+        """`steady_ms` says for how long this referee has been able to take answers."""
         self._store = store
         self._schedules = schedules
         self._judge = judge
+        self._steady_ms = steady_ms
 
     def turns(
         self, request: referee_pb2.TakeTurnsRequest, caller: Caller
@@ -51,23 +58,28 @@ class RemoteSeats:
             raise WrongState(f"{version.reference} has connected again from somewhere else.")
         held = {match.match_id: match.thinking for match in request.held}
         turns, room = [], request.room
-        for text in map(str, waiting):
-            is_new = text not in held
-            if room > 0 if is_new else not held.pop(text):
+        # A turn in hand uses up room too, so that no turn's clock runs while the bot is busy.
+        for text in sorted(map(str, waiting), key=lambda text: text not in held):
+            if not held.pop(text) if text in held else room > 0:
                 turn = self._turn(self._schedules.fixture(text), version)
                 if turn is not None:
                     turns.append(turn)
-                    room -= is_new
+                    room -= 1
         ends = (self._end(text, version) for text, thinking in held.items() if not thinking)
         return [end for end in ends if end is not None] + turns
 
     def _turn(self, fixture: Fixture, version: Version) -> referee_pb2.RemoteTurn | None:
+        tournament = fixture.tournament
+        # A turn whose clock runs is sent again even in a pause, or the pause would count as lag.
+        is_paused = tournament.state is State.PAUSED
+        if is_paused and not self._store.remote.delivery(fixture.id, 0).delivered_ms:
+            return None
         played = replay(self._store, fixture)
-        position, tournament = played.position, fixture.tournament
+        position = played.position
         state, count = position.state, position.move_count
         if state.outcome or not _sits(fixture, state.to_move, version):
             return None
-        if tournament.state is State.PAUSED or now_ms() < position.since_ms + tournament.pace_ms:
+        if now_ms() < position.since_ms + tournament.pace_ms:
             return None
         allowance_ms = position.allowance_ms()
         lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms
@@ -119,9 +131,13 @@ class RemoteSeats:
         if not (version and version.remote and version.owner == caller.name and delivered_ms):
             raise Refusal("NOT_YOUR_SEAT", "", f"no turn of {caller.name}'s waits in this match.")
         time_ms, allowance_ms = max(0, request.time_ms), position.allowance_ms()
+        if fixture.player(seat).withdrawn:
+            return forfeit(position, WALKOVER, "it was withdrawn.")
         if request.forfeit:
             return forfeit(position, request.forfeit, request.detail, time_ms)
-        lag_ms += max(0, now_ms() - delivered_ms - time_ms - NETWORK_GRACE_MS)
+        # An outage of our own, however long, is not the bot's lag.
+        elapsed_ms = min(now_ms() - delivered_ms, self._steady_ms())
+        lag_ms += max(0, elapsed_ms - time_ms - NETWORK_GRACE_MS)
         if time_ms > allowance_ms + GRACE_MS:
             return forfeit(position, messages.TIMEOUT, f"no answer in {allowance_ms} ms.", time_ms)
         if lag_ms > _lag_budget_ms():

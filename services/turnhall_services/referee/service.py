@@ -40,8 +40,8 @@ class RefereeService:
         self._store = store
         self._schedules = schedules
         self._judge = Judge(store)
-        self._remote = RemoteSeats(store, schedules, self._judge)
         self.timekeeper = Timekeeper(store, schedules, self._judge)
+        self._remote = RemoteSeats(store, schedules, self._judge, self.timekeeper.steady_ms)
 
     def create_match(
         self, request: pb.CreateMatchRequest, caller: Caller

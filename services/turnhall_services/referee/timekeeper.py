@@ -14,8 +14,10 @@ from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.writes import patience_ms
 from turnhall_services.store import Store
 from turnhall_services.store.documents import State, now_ms
+from turnhall_services.store.ids import MatchId
 
 _LOOK_AGAIN_MS = 2000
+_BREAK_S = 5.0
 
 
 class Timekeeper:
@@ -24,13 +26,20 @@ class Timekeeper:
         self._schedules = schedules
         self._judge = judge
         self.chore = Chore(store, "timekeeper", self._step, period_s=0.5)
+        self._seen_paused: set[MatchId] = set()
+
+    def steady_ms(self) -> int:
+        """How long this referee has worked without a break. 0 until it notices that one is over."""
+        now = time.monotonic()
+        is_back = now - self.chore.succeeded_at < _BREAK_S
+        return round(1000 * (now - self.chore.steady_since)) if is_back else 0
 
     def _step(self) -> None:
         for match_id in self._store.matches.overdue():
             fixture = self._schedules.fixture(str(match_id))
             if fixture.tournament.is_over:
                 self._store.matches.drop_unfinished(match_id.tournament)
-                return
+                continue
             [verdict] = self._judge.submit([Submission(fixture, None, self._call_time)])
             if verdict.refusal:
                 self._store.matches.postpone(match_id, now_ms() + _LOOK_AGAIN_MS)
@@ -46,10 +55,12 @@ class Timekeeper:
         if player.version is None:
             return forfeit(position, TIMEOUT, "no move in time.")
         # After an outage of our own, or a pause, a remote bot gets its whole time to come back.
-        if fixture.tournament.state is State.PAUSED:
+        is_paused = fixture.tournament.state is State.PAUSED
+        if is_paused or fixture.id in self._seen_paused:
+            (self._seen_paused.add if is_paused else self._seen_paused.discard)(fixture.id)
             self._store.matches.postpone(fixture.id, now_ms() + patience_ms(position))
             raise not_yet
-        if time.monotonic() - self.chore.steady_since < limit("reconnect_seconds"):
+        if min(self.steady_ms(), waited_ms - fixture.tournament.pace_ms) < patience_ms(position):
             raise not_yet
         if self._store.remote.delivery(fixture.id, seat).delivered_ms:
             if not self._store.matches.is_overdue(fixture.id):

@@ -2,3 +2,5 @@
 
 # Set in the environment of every bot, so that the SDK can tell a bot from any other importer.
 BOT_MARKER = "TURNHALL_BOT"
+# Starts the output of a check that failed for want of a sandbox or a compiler on the workers.
+HALL_COULD_NOT_CHECK = "The hall could not check it, which is no fault of the bot's"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnhall.cli.logins import read_logins
+from turnhall.cli.logins import read_logins, token_for
 from turnhall.cli.output import notice
 from turnhall.errors import InputError
 from turnhall.folders import data_folder
@@ -55,8 +55,7 @@ def open_hall(
     if address := chosen_server(server, data):
         from turnhall.client import HallClient
 
-        token = os.environ.get("TURNHALL_TOKEN") or read_logins().tokens.get(address, "")
-        with HallClient(address, token.strip()) as client:
+        with HallClient(address, token_for(address)) as client:
             yield client
     else:
         wish = Wish(workers=slots_for(workers) if plays else 0, no_sandbox=no_sandbox)

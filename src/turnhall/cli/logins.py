@@ -1,5 +1,6 @@
 """The saved login: which server to use, and a token for each."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -31,3 +32,7 @@ def read_logins() -> Logins:
 def save_logins(logins: Logins) -> None:
     config_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     write_private(logins_file(), msgspec.json.encode(logins).decode() + "\n")
+
+
+def token_for(server: str) -> str:
+    return (os.environ.get("TURNHALL_TOKEN") or read_logins().tokens.get(server, "")).strip()

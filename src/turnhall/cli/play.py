@@ -1,34 +1,45 @@
-"""`turnhall play`: one game in the terminal. `play_here` holds it, and `play_screen` shows it."""
+"""`turnhall play`: one game in the terminal.
 
-import os
+`play_here` holds it, or `play_on_hall` where a bot is a submitted one. `play_screen` shows it.
+"""
+
 import secrets
-import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
 from turnhall.cli.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
-from turnhall.cli.options import JsonFlag, NoSandboxFlag, RuleOptions
+from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, RuleOptions, ServerOption
 from turnhall.cli.output import notice, print_json
-from turnhall.cli.play_here import HUMAN, Terms, play_here
+from turnhall.cli.play_here import HUMAN, Terms, is_submitted, play_here
 from turnhall.cli.play_screen import Screen
+from turnhall.cli.record_files import check_writable, save_record
 from turnhall.errors import InputError
-from turnhall.games.protocol import Json, Ruleset
+from turnhall.games.protocol import Deal, Json, Ruleset
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
-from turnhall.records.record import Record, deal_of, files_beside, record_json, sheet_text
+from turnhall.records.record import Record, deal_of
 from turnhall.records.verdict import referee_moves, verdict_json
 
-_SHEET, _RECORD = ".toml", ".json"
 # Short enough to type again, and exact in any reader of JSON.
 _SEED_BITS = 48
+
+
+class _HallOptions(NamedTuple):
+    server: str | None
+    data: Path | None
+    no_sandbox: bool
 
 
 def play(
     game: Annotated[str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")],
     bots: Annotated[
-        list[str], Argument(metavar="BOT BOT...", help="In seat order: house:NAME, a path, human.")
+        list[str],
+        Argument(
+            metavar="BOT BOT...",
+            help="In seat order: house:NAME, a path, OWNER/NAME[@VERSION], human.",
+        ),
     ],
     rule: RuleOptions = None,
     seed: Annotated[
@@ -47,36 +58,55 @@ def play(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Save a sheet (.toml) or a record (.json).")
     ] = None,
+    server: ServerOption = None,
+    data: DataOption = None,
     no_sandbox: NoSandboxFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play one game, and draw the board after each move. A human has no clock."""
+    """Play one game, and draw the board after each move. A human has no clock.
+
+    With a submitted bot it is an unrated match on the hall, and any local bot is uploaded for it.
+    """
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     if out is not None:
-        _check_writable(out)
+        check_writable(out)
     ruleset = load_ruleset(game, parse_rule_options(rule), Path())
-    seed = secrets.randbits(_SEED_BITS) if seed is None else seed
+    terms = Terms(ruleset, clock, secrets.randbits(_SEED_BITS) if seed is None else seed, openings)
     if protocol and HUMAN in bots and ruleset.hides:
         notice("--protocol shows what the bots are told, their racks included.")
     beside_json = sys.stderr if HUMAN in bots or protocol or logs else None
     screen = Screen(beside_json if as_json else sys.stdout, protocol=protocol, logs=logs)
-    record = play_here(Terms(ruleset, clock, seed, openings), bots, screen, no_sandbox)
-    screen.say(f"To play it again: --seed {seed}")
+    if any(map(is_submitted, bots)):
+        hall = _HallOptions(server, data, no_sandbox)
+        record = _play_on_hall(terms, seed is not None, bots, screen, hall)
+        screen.say(f"This was match {record.match} on the hall.")
+        known: Json = {"seed": seed, "match": record.match}
+    else:
+        record = play_here(terms, bots, screen, no_sandbox)
+        screen.say(f"To play it again: --seed {terms.seed}")
+        known = {"seed": terms.seed}
     if as_json:
-        print_json(_result_json(record, ruleset) | {"seed": seed})
+        print_json(_result_json(record, ruleset) | known)
     if out is not None:
-        _save(record, ruleset, out)
-        notice(f"Saved {out}.")
+        save_record(record, ruleset, out)
 
 
-def _check_writable(out: Path) -> None:
-    """Before the game, so that a person doesn't play it all only to lose it."""
-    if out.suffix.lower() not in (_SHEET, _RECORD):
-        raise InputError(f"--out {out}: end it in {_SHEET} for a sheet, or {_RECORD} for a record.")
-    if not out.parent.is_dir():
-        raise InputError(f"--out {out}: there is no folder {out.parent}.")
-    if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
-        raise InputError(f"--out {out}: no file can be written there.")
+def _play_on_hall(
+    terms: Terms, is_seeded: bool, bots: list[str], screen: Screen, hall: _HallOptions
+) -> Record:
+    # Imported here, since gRPC takes longer to load than a local game takes to play.
+    from turnhall.cli.halls import chosen_server, open_hall
+    from turnhall.cli.play_on_hall import play_on_hall, warn_if_no_worker
+
+    for option, given in (("--openings", terms.openings), ("--protocol", screen.shows_protocol)):
+        if given:
+            raise InputError(f"{option} is only for local bots. A submitted one plays on the hall.")
+    terms.ruleset.start(len(bots), Deal(bytes(32)))
+    with open_hall(hall.server, hall.data, plays=True, no_sandbox=hall.no_sandbox) as client:
+        if chosen_server(hall.server, hall.data):
+            warn_if_no_worker(client)
+        seed = terms.seed if is_seeded else None
+        return play_on_hall(client, terms.ruleset, terms.clock, seed, bots, screen)
 
 
 def _result_json(record: Record, ruleset: Ruleset) -> Json:
@@ -86,13 +116,3 @@ def _result_json(record: Record, ruleset: Ruleset) -> Json:
     for ruled, move in zip(result["moves"], record.moves, strict=True):
         ruled |= {"time_ms": move.time_ms, "remark": move.remark, "forfeit": move.forfeit}
     return result
-
-
-def _save(record: Record, ruleset: Ruleset, out: Path) -> None:
-    if out.suffix.lower() == _SHEET:
-        out.write_text(sheet_text(record, ruleset.files().__getitem__), encoding="utf-8")
-    else:
-        out.write_bytes(record_json(record) + b"\n")
-    for name, path in files_beside(ruleset).items():
-        if not (out.parent / name).exists():
-            shutil.copyfile(path, out.parent / name)

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
@@ -15,6 +16,7 @@ from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Refusal, Ruleset, Ruling, State
 from turnhall.games.rulesets import options_json
 from turnhall.records.record import Record, RecordedMove, RecordedRuleset
+from turnhall.tournaments.bot_list import looks_submitted
 from turnhall_workers.builds import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_match
 from turnhall_workers.sandbox import Limits, Program, Sandbox
@@ -49,6 +51,11 @@ class _Person(Seat):
         self._screen.refused(refusal.reason, refusal.rule, refusal.message)
 
 
+def is_submitted(bot: str) -> bool:
+    """A file or a folder of that name counts first."""
+    return looks_submitted(bot) and not os.path.lexists(bot)
+
+
 def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
     """Each of `bots` is `human`, `house:NAME` or a path. A replayed draw gives its last match."""
     ruleset = terms.ruleset
@@ -58,7 +65,7 @@ def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: boo
     has_bundles = any(isinstance(bot, Bundle) for bot in found)
     sandbox = open_sandbox(no_sandbox) if has_bundles else Sandbox.detect(no_sandbox)
     programs = [local_program(bot, sandbox) if isinstance(bot, Bundle) else bot for bot in found]
-    names = _told_apart([program.name if program else HUMAN for program in programs])
+    names = told_apart([program.name if program else HUMAN for program in programs])
     players = list(map(_Player, names, programs))
     players = [players[index] for index in ruleset.seating(len(bots), _key(terms, "seating"))]
     replays = ruleset.max_replays if ruleset.tie == "replay" and len(bots) == 2 else 0
@@ -87,7 +94,7 @@ def _find(bot: str, ruleset: Ruleset) -> Bundle | Program | None:
     return bundle
 
 
-def _told_apart(names: list[str]) -> list[str]:
+def told_apart(names: list[str]) -> list[str]:
     return [
         f"{name} ({names[: index + 1].count(name)})" if names.count(name) > 1 else name
         for index, name in enumerate(names)

@@ -94,7 +94,8 @@ class Screen:
 
     def _draw(self, picture: str) -> None:
         self._picture = picture
-        self.say(picture)
+        if picture:
+            self.say(picture)
 
     def _scores(self, scores: Sequence[int]) -> str:
         pairs = zip(self._players, scores, strict=True)

@@ -797,7 +797,7 @@ class HeldMatch(_message.Message):
     THINKING_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     thinking: _builtins.bool
-    """The bot is working on a turn of it, so that turn is not sent again."""
+    """The bot is working on it, so neither its turn nor its end is sent."""
     def __init__(
         self,
         *,
@@ -814,7 +814,7 @@ Global___HeldMatch: _TypeAlias = HeldMatch  # noqa: Y015
 
 @_typing.final
 class TakeTurnsRequest(_message.Message):
-    """Asks for the turns of the matches in hand, and of up to `room` others."""
+    """Asks for the turns of the matches in hand, and for others until there are `room` turns in all."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -1,0 +1,53 @@
+"""`turnhall bot list`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from turnhall.cli.bot_versions import state_name, typed, version_json, versions_of
+from turnhall.cli.halls import open_hall
+from turnhall.cli.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.output import notice, print_json
+from turnhall.cli.views.tables import print_table
+from turnhall.client.hall import pages
+from turnhall.names import printable
+from turnhall.v1 import bots_pb2
+
+
+def bot_list(
+    which: Annotated[
+        str, Argument(metavar="[OWNER[/NAME[@VERSION]]]", help="Default: everyone's bots.")
+    ] = "",
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List each bot's newest version, or one bot's versions with what its last check said."""
+    which = typed(which).rstrip("/")
+    with open_hall(server, data) as client:
+        if "/" in which or ":" in which:
+            versions = versions_of(client, which)
+        else:
+            listed = pages(client.bots.ListBots, bots_pb2.ListBotsRequest(owner=which))
+            versions = [version for page in listed for version in page.bots]
+    if as_json:
+        print_json({"bots": [version_json(version) for version in versions]})
+    elif versions:
+        titles = ("Bot", "Check", "Games", "Language", "Submitted (UTC)")
+        print_table([titles, *map(_row, versions)])
+        if versions[0].check_output:
+            print(f"\n{printable(versions[0].check_output)}")
+    elif which:
+        notice(f"No bot has the owner {which}. For one bot's versions, write OWNER/NAME.")
+    else:
+        notice("No bot has been submitted. `turnhall bot new NAME` starts one.")
+
+
+def _row(version: bots_pb2.BotVersion) -> tuple[str, ...]:
+    return (
+        version.reference,
+        "-" if version.remote else state_name(version),
+        ", ".join(version.games) or "any",
+        "remote" if version.remote else version.language,
+        f"{version.create_time.ToDatetime():%Y-%m-%d %H:%M}",
+    )

@@ -1,0 +1,163 @@
+"""`turnhall bot logs`: why a bot lost. Its recent games, or what it logged in one of them."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated
+
+from typer import Argument, Option
+
+from turnhall.cli.bot_versions import full_reference, typed, versions_of
+from turnhall.cli.halls import open_hall
+from turnhall.cli.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.output import print_json
+from turnhall.cli.views.tables import print_table
+from turnhall.client import HallClient, Refused
+from turnhall.client.hall import pages
+from turnhall.games.protocol import Json
+from turnhall.names import printable
+from turnhall.v1 import bots_pb2, records_pb2, tournaments_pb2
+
+_MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
+_FORFEITS_EXPLAINED = 5
+
+
+def bot_logs(
+    target: Annotated[
+        str, Argument(metavar="BOT|MATCH", help="[OWNER/]NAME[@VERSION], or a match's id.")
+    ],
+    last: Annotated[int, Option(min=1, max=10_000, metavar="N", help="How many games.")] = 10,
+    lost: Annotated[bool, Option("--lost", help="List only the games that it lost.")] = False,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """For a bot, list its latest tournament games and forfeits. For a match, show its logs."""
+    target = typed(target)
+    report: Json
+    with open_hall(server, data) as client:
+        if _MATCH_ID.fullmatch(target):
+            report = {"match": target, "logs": [_log_json(log) for log in _logs(client, target)]}
+            lines = _match_lines(report)
+        else:
+            report = _history(client, full_reference(client, target), last, lost)
+            lines = _history_lines(report, lost)
+    if as_json:
+        print_json(report)
+        return
+    if report.get("matches"):
+        titles = ("Match", "Tournament", "Version", "Seat", "Against", "Result", "Score")
+        print_table([titles, *map(_row, report["matches"])])
+    for line in lines:
+        print(printable(line))
+
+
+def _logs(client: HallClient, match: str) -> list[bots_pb2.BotLog]:
+    return list(client.bots.GetLogs(bots_pb2.GetLogsRequest(match_id=match)).logs)
+
+
+def _log_json(log: bots_pb2.BotLog) -> Json:
+    return {
+        "seat": log.seat,
+        "bot": log.player.bot,
+        "forfeit": log.forfeit,
+        "forfeit_move": log.forfeit_move,
+        "detail": log.detail,
+        "log": log.log,
+        "expired": log.expired,
+    }
+
+
+def _match_lines(report: Json) -> Iterator[str]:
+    for log in report["logs"]:
+        who, detail = f"{log['bot']} in seat {log['seat']}", log["detail"]
+        if log["log"]:
+            yield f"The log of {who}:"
+            yield log["log"].replace("\r\n", "\n").rstrip()
+            detail = detail.partition(" Its log ends:")[0]
+        else:
+            yield f"The log of {who} {'is no longer kept' if log['expired'] else 'is empty'}."
+        if log["forfeit"]:
+            yield f"It forfeits at move {log['forfeit_move']} ({log['forfeit']}): {detail}"
+        yield ""
+    yield f"For its moves: turnhall bot record {report['match']} --out game.toml"
+    yield "Then: turnhall analyse game.toml"
+
+
+def _history(client: HallClient, bot: str, last: int, lost: bool) -> Json:
+    references = {version.reference for version in versions_of(client, bot)}
+
+    def games(*, forfeits_only: bool) -> Iterator[Json]:
+        request = tournaments_pb2.ListMatchesRequest(
+            bot=bot, forfeits_only=forfeits_only, page_size=100
+        )
+        # Where two of its versions met, the match is listed once for each.
+        seen = set()
+        for page in pages(client.tournaments.ListMatches, request):
+            for match in page.matches:
+                for seat, player in enumerate(match.players):
+                    if player.bot in references and (match.id, seat) not in seen:
+                        seen.add((match.id, seat))
+                        yield _game_json(match, seat)
+
+    listed = (game for game in games(forfeits_only=False) if game["result"] == "loss" or not lost)
+    forfeited = (game for game in games(forfeits_only=True) if game["forfeit"])
+    return {
+        "bot": bot,
+        "matches": list(islice(listed, last)),
+        "forfeits": [_explained(client, game) for game in islice(forfeited, _FORFEITS_EXPLAINED)],
+    }
+
+
+def _game_json(match: records_pb2.MatchSummary, seat: int) -> Json:
+    firsts = list(match.ranks).count(1)
+    return {
+        "match": match.id,
+        "tournament": match.tournament_name,
+        "bot": match.players[seat].bot,
+        "version": match.players[seat].version,
+        "seat": seat,
+        "opponents": [player.bot for other, player in enumerate(match.players) if other != seat],
+        "result": "loss" if match.ranks[seat] > 1 else "win" if firsts == 1 else "draw",
+        "scores": list(match.scores),
+        "forfeit": match.forfeits[seat] if match.forfeits else "",
+    }
+
+
+def _explained(client: HallClient, game: Json) -> Json:
+    """The cause is public. The detail is the owner's, and waits for the end of the deal."""
+    try:
+        logs = [log for log in _logs(client, game["match"]) if log.seat == game["seat"]]
+    except Refused:
+        logs = []
+    log = logs[0] if logs else bots_pb2.BotLog()
+    return game | {"forfeit_move": log.forfeit_move, "detail": log.detail}
+
+
+def _row(game: Json) -> tuple[str, ...]:
+    scores = list(game["scores"])
+    own = scores.pop(game["seat"])
+    return (
+        game["match"],
+        game["tournament"],
+        str(game["version"]),
+        str(game["seat"]),
+        ", ".join(game["opponents"]),
+        game["result"] + (f" ({game['forfeit']})" if game["forfeit"] else ""),
+        " : ".join(map(str, (own, *scores))),
+    )
+
+
+def _history_lines(report: Json, lost: bool) -> Iterator[str]:
+    if not report["matches"]:
+        yield f"{report['bot']} has {'lost' if lost else 'finished'} no tournament game yet."
+        return
+    yield "\nIts latest forfeits:" if report["forfeits"] else "\nIt has never forfeited."
+    for game in report["forfeits"]:
+        # The first line says what happened; the last, if it is another, is how its log ends.
+        fact, *rest = game["detail"].splitlines() or [""]
+        told = f" at move {game['forfeit_move']}: {' '.join([fact, *rest[-1:]])}" if fact else ""
+        yield f"{game['match']}  {game['forfeit']}{told}"
+    losses = [game for game in report["matches"] if game["result"] == "loss"]
+    example = [*report["forfeits"], *losses, *report["matches"]][0]["match"]
+    yield f"\nFor one game's log: turnhall bot logs {example}"

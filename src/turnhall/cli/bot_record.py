@@ -1,0 +1,44 @@
+"""`turnhall bot record`: one finished match, as a file for `verify` and `analyse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from turnhall.cli.bot_versions import typed
+from turnhall.cli.halls import open_hall
+from turnhall.cli.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.output import notice
+from turnhall.cli.record_files import check_writable, save_record
+from turnhall.client.transfers import fetch_ruleset
+from turnhall.messages import record_from_message
+from turnhall.names import printable
+from turnhall.records.record import files_beside, record_json, sheet_text
+from turnhall.v1 import referee_pb2
+
+
+def bot_record(
+    match: Annotated[str, Argument(metavar="MATCH", help="An id, as `bot logs` lists them.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Save a sheet (.toml) or a record (.json).")
+    ] = None,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a finished match as a sheet, or with --json as a record, or save it."""
+    if out is not None:
+        check_writable(out)
+    with open_hall(server, data) as client:
+        request = referee_pb2.GetRecordRequest(match_id=typed(match))
+        message = client.referee.GetRecord(request).record
+        ruleset = fetch_ruleset(client, message.ruleset)
+    record = record_from_message(message)
+    if out is not None:
+        save_record(record, ruleset, out)
+    elif files_beside(ruleset):
+        notice("Its word list is not built in. With --out, that is saved too.")
+    if as_json:
+        print(record_json(record).decode())
+    elif out is None:
+        print(printable(sheet_text(record, ruleset.files().__getitem__)), end="")

@@ -1,0 +1,96 @@
+"""`turnhall bot submit`: make a new version on the hall, and wait for its check."""
+
+import shlex
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from turnhall.bots import HALL_COULD_NOT_CHECK
+from turnhall.bots.bundle import pack
+from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.cli.bot_versions import version_json, versions_of
+from turnhall.cli.halls import chosen_server, open_hall
+from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
+from turnhall.cli.output import notice, print_json
+from turnhall.client import HallClient
+from turnhall.client.transfers import submit_bot
+from turnhall.errors import CheckFailed, Unreachable
+from turnhall.names import clean_name, printable
+from turnhall.v1 import bots_pb2, work_pb2
+
+_POLL_S = 0.2
+
+
+def bot_submit(
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
+    ],
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Default: the bot's own name.")
+    ] = None,
+    no_wait: Annotated[bool, Option("--no-wait", help="Don't wait for the check.")] = False,
+    patience: Annotated[
+        int, Option(min=0, metavar="SECONDS", help="How long to wait if the hall has no worker.")
+    ] = 60,
+    server: ServerOption = None,
+    data: DataOption = None,
+    workers: WorkersOption = None,
+    no_sandbox: NoSandboxFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Upload a bot as a new version. A worker builds and checks it. Exits with 1 if it fails."""
+    bundle = pack(path)
+    name = bundle.manifest.name if name is None else name
+    name = clean_name(name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
+    is_server = bool(chosen_server(server, data))
+    if is_server and no_sandbox:
+        notice("--no-sandbox is for a local hall. On a server, its operator decides.")
+    with open_hall(server, data, plays=not no_wait, workers=workers, no_sandbox=no_sandbox) as hall:
+        version = submit_bot(hall, bundle.path, bundle.path.name, name)
+        if version.state != bots_pb2.VERSION_STATE_CHECKING:
+            notice(f"These are the files of {version.reference}, so no new version was made.")
+        elif not no_wait:
+            notice(f"Uploaded {version.reference}. Waiting for its check.")
+            version = _checked(hall, version, patience, is_server)
+        elif is_server and not _has_worker(hall):
+            notice("The hall has no worker now. The check waits for one.")
+    if as_json:
+        print_json(version_json(version))
+    if version.check_output.startswith(HALL_COULD_NOT_CHECK):
+        raise Unreachable(f"{version.reference}: {version.check_output} Then submit it again.")
+    if not as_json:
+        print(printable(version.check_output or _still_waiting(version)))
+    if version.state == bots_pb2.VERSION_STATE_FAILED:
+        raise Exit(CheckFailed.exit_status)
+
+
+def _checked(
+    hall: HallClient, version: bots_pb2.BotVersion, patience_s: int, is_server: bool
+) -> bots_pb2.BotVersion:
+    # A local hall's worker is only just starting, which is no news.
+    has_told = not is_server
+    worker_seen_at = time.monotonic()
+    while version.state == bots_pb2.VERSION_STATE_CHECKING:
+        if _has_worker(hall):
+            worker_seen_at = time.monotonic()
+        elif time.monotonic() - worker_seen_at >= patience_s:
+            raise Unreachable(f"the hall has no worker. {_still_waiting(version)}")
+        elif not has_told:
+            notice(f"The hall has no worker now. Waiting up to {patience_s} s for one.")
+            has_told = True
+        time.sleep(_POLL_S)
+        [version] = versions_of(hall, version.reference)
+    return version
+
+
+def _has_worker(hall: HallClient) -> bool:
+    return bool(hall.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers)
+
+
+def _still_waiting(version: bots_pb2.BotVersion) -> str:
+    return (
+        f"{version.reference} is stored, and waits for its check. "
+        f"See how it went: turnhall bot list {shlex.quote(version.reference)}"
+    )

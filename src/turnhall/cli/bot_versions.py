@@ -1,0 +1,48 @@
+"""What the commands about submitted bots share: naming one, and showing a version."""
+
+from turnhall.client import HallClient
+from turnhall.errors import InputError
+from turnhall.games.protocol import Json
+from turnhall.names import printable
+from turnhall.v1 import accounts_pb2, bots_pb2
+
+
+def typed(text: str) -> str:
+    """An argument that is not UTF-8 can't be sent."""
+    if printable(text) != text:
+        raise InputError(f"{text!r} is no name.")
+    return text.strip()
+
+
+def full_reference(client: HallClient, bot: str) -> str:
+    """With no owner, a name is one of the caller's own bots."""
+    bot = typed(bot).removeprefix("./").rstrip("/")
+    if "/" in bot or bot.lower().startswith("house:"):
+        return bot
+    caller = client.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
+    return f"{caller.name}/{bot}"
+
+
+def versions_of(client: HallClient, reference: str) -> list[bots_pb2.BotVersion]:
+    """Newest first."""
+    return list(client.bots.GetBot(bots_pb2.GetBotRequest(bot=reference)).versions)
+
+
+def state_name(version: bots_pb2.BotVersion) -> str:
+    return bots_pb2.VersionState.Name(version.state).removeprefix("VERSION_STATE_").lower()
+
+
+def version_json(version: bots_pb2.BotVersion) -> Json:
+    return {
+        "reference": version.reference,
+        "owner": version.owner,
+        "name": version.name,
+        "version": version.version,
+        "state": state_name(version),
+        "games": list(version.games),
+        "language": version.language,
+        "remote": version.remote,
+        "created": version.create_time.ToJsonString(),
+        "hash": version.bundle_hash,
+        "check_output": version.check_output,
+    }

@@ -1,0 +1,62 @@
+"""Reads the users to add from a CSV table."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from turnhall.errors import InputError, suggestion
+from turnhall.files.document import shown
+from turnhall.files.tables import read_table
+from turnhall.names import clean_name
+
+ROLES = ("author", "organizer", "admin", "worker")
+_NOT_IN_USER_NAMES = "/@:"
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
+
+
+class NewUser(NamedTuple):
+    name: str
+    role: str
+
+
+def new_user(name: str, role: str) -> NewUser:
+    """Spaces that differ only to a machine would make a name that nobody can type."""
+    spaced = " ".join(name.translate(_UNSEEN).split())
+    return NewUser(clean_name(spaced, "a user's name", forbidden=_NOT_IN_USER_NAMES), _role(role))
+
+
+def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]:
+    """The names are in `column`. A `role` column is optional, and any other is ignored."""
+    default_role = _role(default_role)
+    header = "_".join(column.lower().replace("-", " ").split())
+    users: list[NewUser] = []
+    first_lines: dict[str, int] = {}
+    for line, (name, role) in _rows(path, header):
+        try:
+            user = new_user(name, role or default_role)
+            if (first := first_lines.setdefault(user.name.casefold(), line)) != line:
+                raise InputError(f"{shown(user.name)} is on line {first} too. Tell them apart.")
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error} Nobody was added.") from None
+        users.append(user)
+    if not users:
+        raise InputError(f'{path} has no names under "{column}".')
+    return users
+
+
+def _rows(path: Path, column: str) -> list[tuple[int, list[str]]]:
+    try:
+        return list(read_table(path, [column], "document_mb", ["role"]))
+    except InputError as error:
+        if "there is no column" not in str(error):
+            raise
+        raise InputError(f"{error} If another column has the names, give --column.") from None
+
+
+def _role(given: str) -> str:
+    role = given.strip().lower().replace("organiser", "organizer")
+    if role not in ROLES:
+        raise InputError(
+            f"there is no role {shown(given)}.{suggestion(role[:60], ROLES)} "
+            f"The roles are: {', '.join(ROLES)}."
+        )
+    return role

@@ -1,0 +1,101 @@
+"""One process of a remote bot, fed the turns that the hall sends."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from turnhall.bots import messages
+from turnhall.bots.clock import Clock
+from turnhall.errors import CheckFailed
+from turnhall.games.protocol import Json, Ruleset
+from turnhall.games.registry import GAMES
+from turnhall.games.rulesets import load_ruleset
+from turnhall.v1.referee_pb2 import RemoteTurn
+from turnhall_workers.play import BotPool, Forfeit, PipedSeat
+from turnhall_workers.sandbox import Limits, Program
+
+_WARM_UP_CLOCK = Clock(move_time_ms=1000)
+
+
+class RemotePlayer:
+    """The hall sends every move so far with each turn, and the bot is told each only once.
+
+    `on_log` is given a match's id and what the bot logged in it. `tick` may raise to stop.
+    """
+
+    def __init__(
+        self,
+        pool: BotPool,
+        program: Program,
+        limits: Limits,
+        tick: Callable[[], None],
+        on_log: Callable[[str, bytes], None],
+    ) -> None:
+        self._pool = pool
+        self._program = program
+        self._limits = limits
+        self._tick = tick
+        self._on_log = on_log
+        self._seat: PipedSeat | None = None
+        self._last = RemoteTurn()
+
+    def warm_up(self, games: tuple[str, ...]) -> None:
+        """Start the process before any clock runs. One that can't start fails here, not in play."""
+        faults = []
+        for game in games or GAMES:
+            ruleset = load_ruleset(GAMES[game][0], {}, None)
+            seat = self._new_seat(ruleset)
+            line = messages.start_line("warm-up", ruleset, 0, 2, _WARM_UP_CLOCK, seat.locate)
+            try:
+                seat.start(line, self._tick)
+                return
+            except Forfeit as fault:
+                faults.append(fault.detail)
+            finally:
+                seat.finish()
+        advice = ""
+        if "ModuleNotFoundError" in faults[0]:
+            advice = f"\nIt ran with {self._program.command[0]}. Name another with --python."
+        raise CheckFailed(f"{self._program.name} does not start: {faults[0]}{advice}")
+
+    def answer(self, turn: RemoteTurn, ruleset: Ruleset) -> tuple[bytes, int]:
+        """Return the bot's line and its time in milliseconds, or raise `Forfeit`."""
+        seat, told = self._seat, self._last.after_move
+        if seat is None or not self._continues(turn) or turn.after_move <= told:
+            self.leave()
+            seat, told = self._new_seat(ruleset), 0
+        is_new, self._seat, self._last = seat is not self._seat, seat, turn
+        try:
+            if is_new:
+                start = msgspec.json.decode(turn.start_line)
+                start["start"][ruleset.game] = ruleset.setup(seat.locate)
+                seat.start(msgspec.json.encode(start), self._tick)
+            message = _untold(turn.line, told)
+            return seat.turn(msgspec.json.encode(message), message["turn"]["time_ms"])
+        except Forfeit:
+            self.leave()
+            raise
+
+    def leave(self, end: RemoteTurn | None = None) -> None:
+        """Get up from the match. With no `end`, the bot's next line is some other `start`."""
+        seat, self._seat = self._seat, None
+        if seat is not None:
+            line = None
+            if end is not None and end.line and self._continues(end):
+                line = msgspec.json.encode(_untold(end.line, self._last.after_move))
+            if log := seat.finish(line):
+                self._on_log(self._last.match_id, log)
+
+    def _continues(self, turn: RemoteTurn) -> bool:
+        """A bot that plays itself has two seats in one match, and `start` tells them apart."""
+        return (turn.match_id, turn.start_line) == (self._last.match_id, self._last.start_line)
+
+    def _new_seat(self, ruleset: Ruleset) -> PipedSeat:
+        return self._pool.seat(self._program.name, self._program, self._limits, ruleset)
+
+
+def _untold(line: bytes, told: int) -> Json:
+    message: Json = msgspec.json.decode(line)
+    for body in message.values():
+        body["moves"] = body["moves"][told:]
+    return message
