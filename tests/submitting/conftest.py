@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+from tests.submitting.authors import Author
+from tests.support.hall import running_hall
+from turnhall_workers.sandbox import Sandbox
+
+
+@pytest.fixture(scope="package")
+def hall(tmp_path_factory):
+    """One for all these files. Its data folder is the one that its worker hides from bots."""
+    folder = tmp_path_factory.mktemp("hall")
+    with running_hall(folder, TURNHALL_DATA=str(folder)) as running:
+        yield running
+
+
+@pytest.fixture
+def lacking():
+    """CI has everything, so there a skip would hide a fault."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture
+def sandboxed(lacking):
+    if why_not := Sandbox.detect().why_not:
+        lacking(why_not)
+
+
+@pytest.fixture
+def author(hall, tmp_path):
+    return Author(hall, tmp_path)
+
+
+@pytest.fixture
+def rival(hall, tmp_path):
+    return Author(hall, tmp_path)
