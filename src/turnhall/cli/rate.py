@@ -10,6 +10,7 @@ from typer import Argument
 
 from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import notice, print_json
+from turnhall.cli.views.tables import print_ratings
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results
@@ -31,7 +32,7 @@ def rate(
     if as_json:
         print_json({"standings": rows})
     elif rows:
-        _print_table(rows)
+        print_ratings(rows)
     if not rows:
         notice(f"{file} has no games under its header.")
     for text in island_notices(evidence) + _spelling_notices(names):
@@ -79,26 +80,3 @@ def _spelling_notices(names: list[str]) -> list[str]:
         for alike in spellings.values()
         if len(alike) > 1
     ]
-
-
-def _print_table(rows: list[dict[str, Any]]) -> None:
-    from rich.cells import cell_len
-
-    lines = [["#", "Name", "Rating", "95% interval", "Played", "Won", "Drawn", "Lost", "Points"]]
-    for row in rows:
-        lines.append(
-            [
-                str(row["rank"]),
-                row["name"],
-                f"{row['rating']:.0f}",
-                f"{row['rating_low']:.0f} to {row['rating_high']:.0f}",
-                *(str(row[key]) for key in ("played", "wins", "draws", "losses")),
-                f"{row['points']:.1f}",
-            ]
-        )
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [gap + cell for cell, gap in zip(line, gaps, strict=True)]
-        cells[1] = line[1] + gaps[1]
-        print("  ".join(cells))

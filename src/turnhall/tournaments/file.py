@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import Document, read_document, shown
-from turnhall.games.protocol import Ruleset
+from turnhall.games.protocol import Json, Ruleset
 from turnhall.games.rulesets import ruleset_in
 from turnhall.limits import limit
 from turnhall.names import clean_name
@@ -65,11 +65,12 @@ class TournamentFile(Struct, frozen=True, kw_only=True):
     """For placing errors that only a hall can find."""
 
 
-def read_tournament_file(path: Path) -> TournamentFile:
-    return parse_tournament_file(read_document(path))
+def read_tournament_file(path: Path, rules: Json | None = None) -> TournamentFile:
+    """`rules` are a command's `--rule` options, which override the file's."""
+    return parse_tournament_file(read_document(path), rules)
 
 
-def parse_tournament_file(document: Document) -> TournamentFile:
+def parse_tournament_file(document: Document, rules: Json | None = None) -> TournamentFile:
     _check_keys(document)
     is_open = document.choice("entry", ("list", "open"), "list") == "open"
     for key in _ENTRY_KEYS:
@@ -84,7 +85,7 @@ def parse_tournament_file(document: Document) -> TournamentFile:
         "move_time_ms", 0 if bank_ms else DEFAULT_MOVE_TIME_MS, least=0 if bank_ms else 1
     )
     bots = read_bots(document)
-    ruleset = ruleset_in(document)
+    ruleset = ruleset_in(document, rules=rules)
     plan = _plan(document, ruleset, None if is_open else len(bots))
     return TournamentFile(
         name=_name(document),

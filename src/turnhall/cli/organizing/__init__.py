@@ -1,0 +1,1 @@
+"""What the commands that hold tournaments share: entering, following and exporting."""

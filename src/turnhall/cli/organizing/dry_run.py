@@ -1,0 +1,76 @@
+"""What a tournament file would play, worked out with no hall."""
+
+from itertools import islice
+
+from turnhall.cli.output import print_json
+from turnhall.cli.views.tables import counted, print_table, say
+from turnhall.games.protocol import Json
+from turnhall.tournaments.file import TournamentFile
+from turnhall.tournaments.plan import group_sizes, plan_size, stage_size
+from turnhall.tournaments.results import Tally
+from turnhall.tournaments.schedule import next_blocks
+
+_MOST_PAIRINGS = 200
+
+
+def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
+    schedule = _schedule(file)
+    if as_json:
+        print_json(schedule)
+        return
+    formats = ", then ".join(stage.format for stage in file.plan.stages)
+    size = "games until it is stopped" if file.plan.is_ladder else _size_text(schedule)
+    say(f"{file.name}: {formats} in {file.ruleset.name}; {counted(len(file.bots), 'bot')}, {size}")
+    if file.entry == "open":
+        say("Entry is open, so this counts only the bots that the file lists.")
+    if len(file.plan.stages) > 1:
+        for number, stage in enumerate(schedule["stages"], 1):
+            groups = f" in {stage['groups']} groups" if stage["groups"] > 1 else ""
+            field = f"{counted(stage['bots'], 'bot')}{groups}"
+            say(f"Stage {number}: {stage['format']}; {field}, {_size_text(stage)}")
+    if pairings := schedule["pairings"]:
+        say()
+        lines = [[str(p["round"]), str(p["games"]), " - ".join(p["bots"])] for p in pairings]
+        print_table([["Round", "Games", "Pairing"], *lines], left=(2,))
+    if schedule["more_pairings"]:
+        say(f"and {counted(schedule['more_pairings'], 'more pairing')}")
+    if schedule["known_games"] < schedule["most_games"]:
+        say("\nThe rest depends on the results.")
+
+
+def _size_text(size: Json) -> str:
+    least, most = size["least_games"], size["most_games"]
+    return counted(most, "game") if least == most else f"{least:,} to {most:,} games"
+
+
+def _schedule(file: TournamentFile) -> Json:
+    plan, names = file.plan, [bot.name or bot.reference for bot in file.bots]
+    stages = []
+    for stage, sizes in zip(plan.stages, group_sizes(plan, len(names)), strict=True):
+        least, most = stage_size(plan, stage, sizes)
+        stages.append(
+            {"format": stage.format, "bots": sum(sizes), "groups": stage.groups}
+            | {"least_games": least, "most_games": most}
+        )
+    least, most = plan_size(plan, len(names))
+    blocks = next_blocks(plan, len(names), (), Tally(), frozenset()) if most else []
+    firsts = (
+        (block.game(number), block.games)
+        for block in blocks
+        for number in range(block.first, block.first + block.count, block.games)
+    )
+    pairings = [
+        {"round": game.round, "bots": [names[seat] for seat in game.seats], "games": games}
+        for game, games in islice(firsts, _MOST_PAIRINGS)
+    ]
+    return {
+        "name": file.name,
+        "game": file.ruleset.name,
+        "bots": names,
+        "least_games": least,
+        "most_games": most,
+        "known_games": sum(block.count for block in blocks),
+        "stages": stages,
+        "pairings": pairings,
+        "more_pairings": sum(block.count // block.games for block in blocks) - len(pairings),
+    }

@@ -1,0 +1,150 @@
+"""Follows a tournament to its end, through restarts, and says what keeps it from getting there."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from turnhall.cli.organizing.forfeits import Forfeits
+from turnhall.cli.organizing.progress import Show, progress
+from turnhall.cli.organizing.steps import fetch_report, is_local, titled
+from turnhall.cli.output import notice
+from turnhall.cli.views.shapes import time_text
+from turnhall.cli.views.standings import planned_text
+from turnhall.cli.views.tables import counted
+from turnhall.client import HallClient
+from turnhall.errors import Unreachable
+from turnhall.folders import data_folder
+from turnhall.local.folder import HallFolder
+from turnhall.v1 import tournaments_pb2 as pb
+from turnhall.v1 import work_pb2
+
+OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
+
+# A stream is silent while nothing changes, so it is opened anew to look around at least this often.
+STREAM_S = 5.0
+LOOK_EVERY_S = 2.0
+HALL_NOTICE_S = 3.0
+HALL_PATIENCE_S = 120.0
+WORKER_NOTICE_S = 10.0
+WORKER_PATIENCE_S = 60.0
+_RETRY_PAUSE_S = 0.2
+
+Describe = Callable[[pb.Tournament], str | None]
+"""Gives the text of the progress line, or None to stop following."""
+
+
+def games_so_far(tournament: pb.Tournament) -> str:
+    if tournament.state == pb.TOURNAMENT_STATE_CREATED:
+        progress_text = f"{counted(tournament.entrant_count, 'bot')} entered"
+    elif tournament.planned_games and tournament.state not in OVER:
+        progress_text = f"{tournament.games:,} of {planned_text(tournament)}"
+    else:
+        progress_text = counted(tournament.games, "game")
+    return f"{tournament.settings.name}: {progress_text}"
+
+
+class Follower:
+    def __init__(self, client: HallClient, tournament_id: str, data: Path | None) -> None:
+        self._client = client
+        self._id = tournament_id
+        self._log = HallFolder(data or data_folder()).log if is_local(client) else None
+        self._forfeits = Forfeits(client)
+        self._said: set[str] = set()
+        self._heard_at = self._worker_seen_at = self._looked_at = time.monotonic()
+
+    def follow(self, describe: Describe = games_so_far) -> pb.GetTournamentResponse:
+        """Raises `Unreachable` once the hall can't go on."""
+        with progress() as show:
+            while True:
+                try:
+                    if (last := self._listen(describe, show)) and not last.error:
+                        report = self.report()
+                        break
+                except Unreachable as error:
+                    self._await_hall(error)
+                    continue
+                self._check(last)
+        return report
+
+    def report(self) -> pb.GetTournamentResponse:
+        """The standings now, after saying what is new about the forfeits and the workers."""
+        report = fetch_report(self._client, self._id)
+        workers = self._client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers
+        if workers or report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
+            self._worker_seen_at = time.monotonic()
+        has_own_bots = any(not each.bot.startswith("house:") for each in report.entrants)
+        if has_own_bots and not all(worker.sandbox for worker in workers):
+            self._say_once(
+                "A worker has no sandbox, so the bots that it plays have its user's rights. "
+                "`turnhall doctor` says how to get one."
+            )
+        self._forfeits.explain(report)
+        self._looked_at = time.monotonic()
+        return report
+
+    def _listen(self, describe: Describe, show: Show) -> pb.Tournament | None:
+        """Return the tournament once there is no more to follow, or None when the stream ends."""
+        request = pb.WatchTournamentRequest(tournament_id=self._id)
+        updates = self._client.tournaments.WatchTournament(request, timeout=STREAM_S)
+        opened_at = time.monotonic()
+        try:
+            for update in updates:
+                tournament, self._heard_at = update.tournament, time.monotonic()
+                if (text := describe(tournament)) is None:
+                    return tournament
+                show(text, tournament.games, tournament.planned_games)
+                if tournament.state in OVER or tournament.error:
+                    return tournament
+                self._explain_wait(tournament)
+                if time.monotonic() - self._looked_at >= LOOK_EVERY_S:
+                    self.report()
+        except Unreachable:
+            if self._heard_at < opened_at or time.monotonic() - opened_at < STREAM_S / 2:
+                raise
+            self._heard_at = time.monotonic()
+        finally:
+            updates.cancel()
+        return None
+
+    def _explain_wait(self, tournament: pb.Tournament) -> None:
+        deadline, command = tournament.settings.deadline, "turnhall tournament"
+        if tournament.state == pb.TOURNAMENT_STATE_PAUSED:
+            self._say_once(f"It is paused. Waiting for `{command} resume {tournament.id}`.")
+        elif tournament.state == pb.TOURNAMENT_STATE_CREATED and deadline.seconds:
+            self._say_once(f"It starts when entry closes, at {time_text(deadline)}.")
+        elif tournament.state == pb.TOURNAMENT_STATE_CREATED:
+            self._say_once(f"It has not started. Waiting for `{command} start {tournament.id}`.")
+
+    def _await_hall(self, error: Unreachable) -> None:
+        away_s = time.monotonic() - self._heard_at
+        if away_s >= HALL_PATIENCE_S:
+            raise Unreachable(f"{error} The games played so far are kept.{self._see_log()}")
+        if away_s >= HALL_NOTICE_S:
+            self._say_once(f"The hall is not answering. Waiting up to {HALL_PATIENCE_S:.0f} s.")
+        time.sleep(_RETRY_PAUSE_S)
+        self._worker_seen_at = time.monotonic()
+
+    def _check(self, failed: pb.Tournament | None) -> None:
+        if failed:
+            with contextlib.suppress(Unreachable):
+                self.report()
+            step = "start" if failed.state == pb.TOURNAMENT_STATE_CREATED else "resume"
+            raise Unreachable(
+                f"the hall has stopped {titled(failed)}: {failed.error}\nOnce that is mended, "
+                f"`turnhall tournament {step} {failed.id}` goes on.{self._see_log()}"
+            )
+        alone_s = self._looked_at - self._worker_seen_at
+        if self._log and alone_s >= WORKER_PATIENCE_S:
+            raise Unreachable(f"the local hall's worker has not started.{self._see_log()}")
+        if alone_s >= WORKER_NOTICE_S:
+            advice = self._see_log() or " Start one with `turnhall worker`."
+            self._say_once(f"No worker is there to play the games.{advice}")
+
+    def _see_log(self) -> str:
+        return f" See {self._log}." if self._log else ""
+
+    def _say_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            notice(text)

@@ -1,0 +1,62 @@
+"""What `turnhall run` does once it has a hall."""
+
+from pathlib import Path
+
+from turnhall.cli.organizing import steps
+from turnhall.cli.organizing.following import Follower
+from turnhall.cli.organizing.out_folder import OutFolder
+from turnhall.cli.organizing.packing import Bundles
+from turnhall.cli.output import notice
+from turnhall.cli.views.standings import print_report
+from turnhall.client import HallClient
+from turnhall.errors import CheckFailed, InputError
+from turnhall.tournaments.file import TournamentFile
+from turnhall.v1 import tournaments_pb2 as pb
+
+
+def run_to_end(
+    client: HallClient,
+    file: TournamentFile,
+    bundles: Bundles,
+    data: Path | None,
+    out: OutFolder | None,
+    as_json: bool,
+) -> None:
+    tournament = steps.create(client, file, bundles, start=not file.deadline, resume=True)
+    follower = Follower(client, tournament.id, data)
+    try:
+        if file.plan.is_ladder:
+            notice("A ladder has no end. Ctrl-C stops it, and shows the standings.")
+        report = follower.follow()
+    except KeyboardInterrupt:
+        _leave(client, tournament, is_ladder=file.plan.is_ladder)
+        if not file.plan.is_ladder:
+            raise
+        report = follower.report()
+    print_report(report, as_json=as_json)
+    if out:
+        _export(client, report, out)
+    if report.tournament.state == pb.TOURNAMENT_STATE_CANCELLED and not file.plan.is_ladder:
+        raise CheckFailed(f"{steps.titled(tournament)} was cancelled before its end.")
+
+
+def _leave(client: HallClient, tournament: pb.Tournament, *, is_ladder: bool) -> None:
+    if not (is_ladder or steps.is_local(client)):
+        notice(
+            f"{steps.titled(tournament)} goes on at the server. The same command follows it "
+            f"again, and `turnhall tournament cancel {tournament.id}` ends it."
+        )
+    elif steps.stop(client, tournament.id, pb.CHANGE_PAUSE):
+        notice(f"Paused {steps.titled(tournament)}. Run the same command to resume it.")
+
+
+def _export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> None:
+    from turnhall.cli.organizing.exports import export
+
+    again = f"`turnhall tournament export {report.tournament.id}` writes the files again."
+    try:
+        export(client, report, out)
+    except InputError as error:
+        raise InputError(f"{error} {again}") from None
+    except OSError as error:
+        raise InputError(f"--out {out.path}: {error.strerror}. {again}") from None

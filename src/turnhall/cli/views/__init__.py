@@ -1,0 +1,1 @@
+"""How standings, brackets and ratings look in a terminal and in JSON."""
