@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from msgspec import Struct
 
+from turnhall.broker import START_PATIENCE_S
 from turnhall.errors import InputError
 from turnhall.limits import MB
 from turnhall_services.hall.chores import Chore
@@ -20,12 +22,11 @@ from turnhall_services.hall.schedules import Schedules
 from turnhall_services.health import HealthService
 from turnhall_services.referee.assembly import assemble_referee
 from turnhall_services.rpc.assembled import descriptor_of
-from turnhall_services.rpc.handlers import service_handler
+from turnhall_services.rpc.handlers import CallTimer, service_handler
 from turnhall_services.store import Store
 
 log = logging.getLogger(__name__)
 
-_REDIS_PATIENCE_S = 2.0
 _FINISH_CALLS_S = 0.5
 _THREADS = 32
 
@@ -57,12 +58,16 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     """By service account."""
     no_workers_left: bool = False
     """Whatever is leased can be handed out again at once."""
+    metrics: socket.socket | None = None
 
 
 def serve_grpc(settings: ServerSettings) -> None:
     """Serve until SIGTERM or SIGINT."""
     store = Store(settings.redis_url, settings.files_url)
-    store.connection.await_ready(_REDIS_PATIENCE_S)
+    store.connection.await_ready(START_PATIENCE_S)
+    store.files.check()
+    for risk in store.connection.await_answer(store.connection.risks, START_PATIENCE_S):
+        log.warning("%s", risk)
     schedules = Schedules(store)
     roles = [assemble_referee(store, schedules)] if settings.referee else []
     if settings.coordinator:
@@ -88,10 +93,12 @@ async def _serve(
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stopping.set)
-    handlers = [service_handler(store, *service) for service in services.items()]
-    server = grpc.aio.server(handlers=handlers, options=_OPTIONS)
     names = [service.full_name for service in services]
-    health_pb2_grpc.add_HealthServicer_to_server(HealthService(store, chores, names), server)
+    own_health = HealthService(store, chores, names)
+    timer = _start_metrics(settings, store, own_health)
+    handlers = [service_handler(store, *service, timer) for service in services.items()]
+    server = grpc.aio.server(handlers=handlers, options=_OPTIONS)
+    health_pb2_grpc.add_HealthServicer_to_server(own_health, server)
     reflection.enable_server_reflection(
         [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
@@ -102,7 +109,25 @@ async def _serve(
     await server.start()
     log.info("listening on %s", ", ".join(settings.listen))
     await stopping.wait()
+    log.info("stopping")
     await server.stop(_FINISH_CALLS_S)
+
+
+def _start_metrics(
+    settings: ServerSettings, store: Store, own_health: HealthService
+) -> CallTimer | None:
+    if settings.metrics is None:
+        return None
+    from prometheus_client import REGISTRY
+
+    from turnhall.monitor import start_monitor
+    from turnhall_services.metrics import HallCollector, call_timer
+
+    if settings.coordinator:
+        REGISTRY.register(HallCollector(store))
+    loop = asyncio.get_running_loop()
+    start_monitor(settings.metrics, lambda: own_health.problem_seen_from_outside(loop))
+    return call_timer()
 
 
 def _listen(server: Any, address: str, tls: tuple[Path, Path] | None) -> None:

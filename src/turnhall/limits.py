@@ -32,6 +32,7 @@ DEFAULTS = {
     "guest_matches_per_minute": 10,
     "log_days": 30,
     "idle_match_days": 7,
+    "friendly_days": 90,
     "reconnect_seconds": 30,
 }
 

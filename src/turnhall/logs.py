@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 from datetime import UTC, datetime
 
 from turnhall.errors import InputError
@@ -11,6 +12,12 @@ from turnhall.names import printable
 # What a call may add through `extra`.
 _FIELDS = ("match", "tournament", "bot", "worker")
 _LEVELS = ("debug", "info", "warning", "error")
+_SECRETS = re.compile(r"(?<=://)[^\s/@]*:\S*@|(?<=password=)[^\s&]+")
+
+
+def without_secrets(text: str) -> str:
+    """For text that a library wrote, which may quote a URL whole."""
+    return _SECRETS.sub("", text)
 
 
 class _Lines(logging.Formatter):
@@ -21,9 +28,9 @@ class _Lines(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        level, message = record.levelname.lower(), record.getMessage()
+        level, message = record.levelname.lower(), without_secrets(record.getMessage())
         fields = {name: value for name in _FIELDS if (value := getattr(record, name, ""))}
-        trace = self.formatException(record.exc_info) if record.exc_info else ""
+        trace = without_secrets(self.formatException(record.exc_info)) if record.exc_info else ""
         if self._as_json:
             line = {"time": time, "level": level, "role": self._role, "message": message, **fields}
             return json.dumps(line | ({"trace": trace} if trace else {}), ensure_ascii=False)
@@ -46,5 +53,6 @@ def set_up_logs(role: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Lines(role, as_json))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     for package in ("turnhall", "turnhall_services", "turnhall_workers"):
         logging.getLogger(package).setLevel(level)

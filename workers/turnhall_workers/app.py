@@ -11,27 +11,53 @@ A task names no games, so one that is lost or delivered twice changes nothing.
 """
 
 import ctypes
+import logging
 import multiprocessing
 import os
 import signal
+import socket
 import time
 import warnings
+from functools import partial
 from typing import Any
 
+from billiard.process import current_process
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 from celery.worker.consumer import Consumer
 
-from turnhall.broker import RECONNECT, TASK, celery_settings
+from turnhall.broker import RECONNECT, START_PATIENCE_S, TASK, celery_settings
 from turnhall.errors import InputError, Unreachable
+from turnhall.redis_address import RedisAddress, parse_redis_url
+from turnhall_workers.pulse import Pulse
 from turnhall_workers.settings import WorkerSettings
 from turnhall_workers.slot import Slot
 
+log = logging.getLogger(__name__)
+
 _MOST_REFUSAL_BYTES = 2000
+_PING_EVERY_S = 2.0
 
 
 class _Consumer(Consumer):
+    pulse: Pulse
+
+    def register_with_event_loop(self, hub: Any) -> None:
+        """Celery would wait for ever on a Redis that has frozen, and never find its successor."""
+        super().register_with_event_loop(hub)  # type: ignore[no-untyped-call,unused-ignore]
+        connection: Any = self.connection
+        channel = connection.channel()
+
+        def ping() -> None:
+            with channel.conn_or_acquire() as client:
+                client.ping()
+            self.pulse.broker_answered()
+
+        ping()
+        hub.call_repeatedly(_PING_EVERY_S, ping)
+
     def ensure_connected(self, conn: Any) -> Any:
+        self.pulse.broker_lost()
         # Celery passes kombu no intervals, and kombu's own grow to 30 s.
         ensure = conn.ensure_connection
         conn.ensure_connection = lambda *args, **kwargs: ensure(*args, **kwargs | RECONNECT)
@@ -44,11 +70,17 @@ class _Family:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
         self._parent = os.getpid()
+        self.pulse = Pulse(settings.slots)
         self._draining_since = multiprocessing.RawValue(ctypes.c_double, 0.0)
         self.refusal = multiprocessing.RawArray(ctypes.c_char, _MOST_REFUSAL_BYTES + 1)
 
     def start_child(self, **_: object) -> None:
-        self._slot = Slot(self._settings, lambda: self._draining_since.value, self._give_up)
+        # A child that replaces a dead one gets its index.
+        child: Any = current_process()
+        is_well = partial(self.pulse.slot_is_well, child.index)
+        self._slot = Slot(
+            self._settings, lambda: self._draining_since.value, self._give_up, is_well
+        )
 
     def end_child(self, **_: object) -> None:
         self._slot.close()
@@ -65,9 +97,26 @@ class _Family:
             os.kill(self._parent, signal.SIGTERM)
 
 
-def run_worker(settings: WorkerSettings) -> None:
+def _await_broker(app: Any, address: RedisAddress) -> None:
+    """Once it has begun, a worker waits for ever. At its start, a wrong address is likelier."""
+    give_up = time.monotonic() + START_PATIENCE_S
+    while True:
+        with app.connection_for_read() as connection:
+            try:
+                connection.ensure_connection(max_retries=0)
+                return
+            except Exception as error:
+                if address.is_loading(error):
+                    give_up = time.monotonic() + START_PATIENCE_S
+                elif time.monotonic() > give_up:
+                    raise Unreachable(address.why_unreachable(error)) from None
+        time.sleep(0.1)
+
+
+def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -> None:
     """Work until SIGTERM or SIGINT, or until the hall refuses this worker."""
     family = _Family(settings)
+    _Consumer.pulse = family.pulse
     app = Celery("turnhall", fixups=[])
     app.conf.update(
         celery_settings(settings.redis_url),
@@ -76,6 +125,12 @@ def run_worker(settings: WorkerSettings) -> None:
         worker_redirect_stdouts=False,
         worker_proc_alive_timeout=60,
     )
+
+    _await_broker(app, parse_redis_url(settings.redis_url))
+    if metrics:
+        from turnhall.monitor import start_monitor
+
+        start_monitor(metrics, family.pulse.problem)
 
     @app.task(name=TASK)
     def work() -> None:
@@ -97,8 +152,10 @@ def run_worker(settings: WorkerSettings) -> None:
         without_gossip=True,
         without_heartbeat=True,
     )
+    log.info("starting, with %d slots", settings.slots, extra={"worker": settings.name})
     worker.start()
     if family.refusal.value:
         raise InputError(family.refusal.value.decode(errors="replace"))
     if worker.exitcode:
         raise Unreachable("the worker stopped, since Celery's broker failed it. Start it again.")
+    log.info("stopped", extra={"worker": settings.name})

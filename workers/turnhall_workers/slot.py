@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 _REPORT_EVERY_S = 5.0
 _DEADLINE_S = 5.0
+# Games and builds check in many times a second. Fetching and compiling a word list doesn't.
+_STUCK_S = 300.0
 # Long enough for a person to think between a bot's moves.
 _KEEP_BOTS_S = 30.0
 # So that a worker which is better off gets its turn at what failed here.
@@ -33,18 +35,24 @@ _PAUSE_AFTER_FAILURE_S = 0.25
 
 
 class Slot:
-    """`draining_since` gives 0 until the worker is to stop. `give_up` stops it, with a reason."""
+    """`draining_since` gives 0 until the worker is to stop. `give_up` stops it, with a reason.
+
+    `is_well` is called every few seconds while the hall answers and no work is stuck.
+    """
 
     def __init__(
         self,
         settings: WorkerSettings,
         draining_since: Callable[[], float],
         give_up: Callable[[str], None],
+        is_well: Callable[[], None],
     ) -> None:
         self._core = pin_to_free_core() if settings.pin else None
         self._settings = settings
         self._draining_since = draining_since
         self._give_up = give_up
+        self._is_well = is_well
+        self._advanced_at = time.monotonic()
         self._client = HallClient(settings.server, settings.token, referee=settings.referee)
         self._pool = BotPool(Sandbox.detect(settings.no_sandbox, settings.hidden))
         self._has_sandbox = self._pool.sandbox.available
@@ -60,6 +68,7 @@ class Slot:
         with self._working:
             try:
                 while not self._draining_since():
+                    self._advanced_at = time.monotonic()
                     claim = self._client.work.ClaimWork(request, timeout=_DEADLINE_S)
                     if not claim.lease:
                         break
@@ -78,6 +87,7 @@ class Slot:
         release, player = work_pb2.ReleaseLeaseRequest(lease=claim.lease), None
 
         def check() -> None:
+            self._advanced_at = time.monotonic()
             lease.check()
             since = self._draining_since()
             if since and time.monotonic() - since > self._settings.drain_s:
@@ -132,6 +142,8 @@ class Slot:
                 time.sleep(_PAUSE_AFTER_FAILURE_S)
                 continue
             self._last_problem = ""
+            if not self._working.locked() or time.monotonic() - self._advanced_at < _STUCK_S:
+                self._is_well()
             if self._working.acquire(blocking=False):
                 if time.monotonic() - self._idle_since > _KEEP_BOTS_S:
                     self._pool.close()

@@ -9,7 +9,7 @@ from turnhall_services.coordinator.director import Director
 from turnhall_services.coordinator.files import FileService
 from turnhall_services.coordinator.leaderboards import LeaderboardService
 from turnhall_services.coordinator.standings import Standings
-from turnhall_services.coordinator.sweep import Sweep, Waker
+from turnhall_services.coordinator.sweep import Sweep, Waker, tidier
 from turnhall_services.coordinator.tallies import Tallies
 from turnhall_services.coordinator.tournaments import TournamentService
 from turnhall_services.coordinator.work import HallService, WorkService
@@ -41,4 +41,4 @@ def assemble_coordinator(
         work,
     ]
     sweep = Sweep(store, schedules, director, boards, work)
-    return Assembled(services, [sweep.chore, Waker(store, redis_url).chore])
+    return Assembled(services, [sweep.chore, Waker(store, redis_url).chore, tidier(store)])

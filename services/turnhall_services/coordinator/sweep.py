@@ -14,9 +14,10 @@ from turnhall_services.coordinator.work import WorkService
 from turnhall_services.hall.chores import Chore
 from turnhall_services.hall.schedules import Schedules
 from turnhall_services.store import Store
+from turnhall_services.store.documents import State
 
 _CHART_EVERY_S = 30
-_EXPIRE_LOGS_EVERY_S = 3600
+_TIDY_EVERY_S = 3600
 
 
 class Sweep:
@@ -34,14 +35,14 @@ class Sweep:
         self._boards = boards
         self._work = work
         self._charted_at = time.monotonic()
-        self._logs_expired_at = float("-inf")
         self.chore = Chore(store, "sweep", self._step, period_s=0.5)
 
     def _step(self) -> None:
         store = self._store
         for token in store.leases.expired():
+            worker = store.leases.holder(token)
             if ended := store.leases.end(token, "expired"):
-                self._work.after_lease(ended, "its worker stopped answering.")
+                self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
         for due in store.tournaments.past_deadline():
             store.tournaments.change(due, lambda stored: life.start_at_deadline(store, stored))
         running = store.tournaments.running()
@@ -60,9 +61,21 @@ class Sweep:
             for schedule in filter(None, map(self._schedules.get, running)):
                 if schedule.tournament.rated:
                     self._boards.refresh_later(schedule.tournament.ruleset.id)
-        if now - self._logs_expired_at > _EXPIRE_LOGS_EVERY_S:
-            self._logs_expired_at = now
-            store.files.expire_logs(limit("log_days"))
+
+
+def tidier(store: Store) -> Chore:
+    """On a thread of its own: removing a day's logs can take minutes."""
+
+    def tidy() -> None:
+        # Any other idle match has a deadline, or is in a tournament that can be resumed.
+        for match_id in store.matches.idle_for(limit("idle_match_days")):
+            stored = store.tournaments.get(match_id.tournament)
+            if stored and not stored.plan and stored.state is State.PAUSED:
+                store.matches.drop_unfinished(stored.id)
+                store.tournaments.forget_friendly(stored.id)
+        store.files.expire_logs(limit("log_days"))
+
+    return Chore(store, "tidier", tidy, period_s=_TIDY_EVERY_S, is_vital=False)
 
 
 class Waker:

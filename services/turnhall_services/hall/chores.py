@@ -16,9 +16,17 @@ class Chore:
     """Runs `step` on its own thread every `period_s`, and at each signal on `topic`."""
 
     def __init__(
-        self, store: Store, name: str, step: Callable[[], None], period_s: float, topic: str = ""
+        self,
+        store: Store,
+        name: str,
+        step: Callable[[], None],
+        period_s: float,
+        topic: str = "",
+        is_vital: bool = True,
     ) -> None:
         self.name = name
+        self.is_vital = is_vital
+        """Whether play stops without it, so that the server's health depends on it."""
         self.succeeded_at = time.monotonic()
         """By `time.monotonic`."""
         self.steady_since = time.monotonic()
@@ -50,6 +58,8 @@ class Chore:
                 self.steady_since = time.monotonic()
                 time.sleep(0.25)
             else:
+                if self._last_problem:
+                    log.info("%s: works again", self.name)
                 self.succeeded_at, self._last_problem = time.monotonic(), ""
                 self._woken.wait(self._period_s)
 

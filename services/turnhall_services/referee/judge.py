@@ -6,6 +6,7 @@ from typing import NamedTuple
 from turnhall.games.protocol import Refusal, Ruling
 from turnhall_services.hall.memory import Memory
 from turnhall_services.hall.schedules import Fixture
+from turnhall_services.referee.endings_log import EndingsLog
 from turnhall_services.referee.positions import Position, replay
 from turnhall_services.referee.writes import batch_for
 from turnhall_services.store import Store
@@ -54,6 +55,7 @@ class Judge:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._positions: Memory[MatchId, Position] = Memory(store.connection, 2048)
+        self._endings = EndingsLog(store)
 
     def submit(self, submissions: Sequence[Submission], lease: str = "") -> list[Verdict]:
         verdicts = self._try(lease, [(each, self._guess(each)) for each in submissions])
@@ -98,6 +100,7 @@ class Judge:
                 self._positions.put(after.fixture.id, after)
             else:
                 self._positions.forget(after.fixture.id)
+                self._endings.note(after)
         return verdicts
 
 

@@ -71,6 +71,7 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         ),
     )
     if tournament.plan is None:
+        write.ending.keep_ms = _DAY_MS * limit("friendly_days")
         return Batch(write, log.packed())
     result = Result(
         game.number,

@@ -10,6 +10,7 @@ import logging
 import re
 import time
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from typing import Any
 
 import grpc
@@ -21,6 +22,7 @@ from turnhall.client.errors import REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall_services.rpc.access import ACCESS, SEAT_HOLDER, Caller, admit
 from turnhall_services.rpc.denials import Denial
+from turnhall_services.rpc.timing import TIMED
 from turnhall_services.store import Store
 
 log = logging.getLogger(__name__)
@@ -30,10 +32,15 @@ _READMIT_S = 2.0
 # A status message travels in a header, and clients refuse headers past 8 KB once escaped.
 _MOST_MESSAGE_CHARACTERS = 800
 
+CallTimer = Callable[[str, float], None]
 
-def service_handler(store: Store, service: ServiceDescriptor, implementation: object) -> Any:
+
+def service_handler(
+    store: Store, service: ServiceDescriptor, implementation: object, timer: CallTimer | None = None
+) -> Any:
     calls = {
-        method.name: _Call(store, method, implementation).handler() for method in service.methods
+        method.name: _Call(store, method, implementation).handler(timer)
+        for method in service.methods
     }
     return grpc.method_handlers_generic_handler(service.full_name, calls)
 
@@ -49,11 +56,15 @@ class _Call:
         self._answer: Callable[..., Any] = getattr(implementation, attribute)
         self._is_coroutine = inspect.iscoroutinefunction(self._answer)
 
-    def handler(self) -> Any:
+    def handler(self, timer: CallTimer | None) -> Any:
         sides = (self._method.client_streaming, self._method.server_streaming)
         kind = "_".join("stream" if streams else "unary" for streams in sides)
+        answer: Callable[..., Any] = self._many if self._method.server_streaming else self._one
+        # An upload or a watch takes as long as its caller likes.
+        if timer and kind in TIMED:
+            answer = TIMED[kind](answer, partial(timer, self._name))
         return getattr(grpc, f"{kind}_rpc_method_handler")(
-            self._many if self._method.server_streaming else self._one,
+            answer,
             response_serializer=GetMessageClass(self._method.output_type).SerializeToString,
         )
 

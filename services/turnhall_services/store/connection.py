@@ -1,5 +1,6 @@
 """Connects to Redis, checks the stored format, and says in plain words why a call failed."""
 
+import re
 import time
 from collections.abc import Callable
 from importlib.resources import files
@@ -9,37 +10,39 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from turnhall.broker import SOCKET_TIMEOUT_S, without_password
 from turnhall.errors import InputError, Unreachable
+from turnhall.redis_address import RedisAddress, parse_redis_url
 from turnhall_services.store import keys
 
 FORMAT_VERSION = 1
+# In place of the version, from a restore's first write to its last.
+RESTORING = b"restoring"
 
 T = TypeVar("T")
 
 _SCRIPTS = files(__package__) / "lua"
+# A full disk; a master that has lost the replicas which min-replicas-to-write asks for.
+_NO_WRITES = re.compile("MISCONF|NOREPLICAS")
 
 
 class Connection:
     def __init__(self, url: str) -> None:
-        self.shown_url = without_password(url)
+        self._address = parse_redis_url(url)
+        self.shown_url = str(self._address)
         # Changes when Redis restarts or fails over. Either can lose the last moments, so what
         # a process remembers of Redis's content is good for one `run_id` only.
         self.run_id = b""
-        try:
-            self.redis: Any = redis.Redis.from_url(
-                url,
-                protocol=2,
-                redis_connect_func=self._greet,
-                socket_timeout=SOCKET_TIMEOUT_S,
-                socket_connect_timeout=SOCKET_TIMEOUT_S,
-                # One retry replaces a pooled connection that a restart has broken.
-                retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
-            )
-        except ValueError as error:
-            raise InputError(f"{self.shown_url} is no Redis address: {error}.") from None
+        self.connects = 0
+        self.redis: Any = _client(
+            self._address,
+            protocol=2,
+            redis_connect_func=self._greet,
+            # One retry replaces a pooled connection that a restart has broken.
+            retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+        )
 
     def _greet(self, socket: Any) -> None:
+        self.connects += 1
         socket.on_connect()
         socket.send_command("INFO", "server")
         self.run_id = socket.read_response().partition(b"run_id:")[2][:40]
@@ -59,49 +62,92 @@ class Connection:
         self.redis.ping()
 
     def await_ready(self, patience_s: float) -> None:
+        self.await_answer(self.check_format, patience_s)
+
+    def await_answer(self, ask: Callable[[], T], patience_s: float) -> T:
         """Wait that long for an answer, and for as long as Redis takes to load its data."""
         give_up = time.monotonic() + patience_s
         while True:
             try:
-                self.check_format()
-                return
+                return ask()
             except redis.BusyLoadingError:
                 give_up = time.monotonic() + patience_s
             except redis.RedisError as error:
                 if time.monotonic() > give_up or isinstance(error, redis.AuthenticationError):
-                    problem = self.explain(error) or f"Redis at {self.shown_url} says: {error}"
-                    raise Unreachable(problem) from None
+                    raise Unreachable(self.explain(error) or self.refusal(error)) from None
             time.sleep(0.05)
 
     def check_format(self) -> None:
         """Stamp an empty hall; refuse a newer one before anything is written."""
-        stored = self.redis.get(keys.FORMAT)
-        if stored is None:
+        if not self.holds_a_hall():
             self.redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
-        elif stored != str(FORMAT_VERSION).encode():
+
+    def holds_a_hall(self) -> bool:
+        """Raises `InputError` for one that this Turnhall must not touch."""
+        stored = self.redis.get(keys.FORMAT)
+        if stored == RESTORING:
+            raise InputError(
+                "a restore of this hall has not finished. If it was interrupted, run "
+                "`turnhall restore` again."
+            )
+        if stored not in (None, str(FORMAT_VERSION).encode()):
             raise InputError(
                 f"this hall's data has format {stored.decode(errors='replace')}, and this Turnhall "
                 f"reads format {FORMAT_VERSION}. Upgrade Turnhall. Nothing was changed."
             )
+        return stored is not None
+
+    def risks(self) -> list[str]:
+        """Settings of Redis that can lose data. From INFO, since hosts often turn CONFIG off."""
+        info, where, found = self.redis.info(), f"Redis at {self.shown_url}", []
+        if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+            found.append(
+                f"{where} may evict keys when it is full (maxmemory-policy {policy}), which would "
+                "corrupt tournaments. Set maxmemory-policy noeviction."
+            )
+        if not info.get("aof_enabled", 1):
+            found.append(
+                f"{where} keeps no append-only file, so its restart loses all since its last "
+                "snapshot. Set appendonly yes."
+            )
+        return found
 
     def counters(self) -> dict[str, int]:
         """Hall-wide counts: `games`, `lease_expiries`, `version_changes`, `forfeits:CAUSE`."""
         return {name.decode(): int(n) for name, n in self.redis.hgetall(keys.STATS).items()}
+
+    def refusal(self, error: BaseException) -> str | None:
+        """For what `explain` doesn't know, such as a command that its operator has forbidden."""
+        is_from_redis = isinstance(error, redis.RedisError)
+        return f"Redis at {self.shown_url} says: {error}" if is_from_redis else None
 
     def explain(self, error: BaseException) -> str | None:
         """What to tell a person about an outage; None if `error` is none."""
         where = f"Redis at {self.shown_url}"
         if not isinstance(error, redis.RedisError):
             return None
-        if isinstance(error, redis.AuthenticationError):
-            return f"{where} refused the password. Check TURNHALL_REDIS_URL."
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-            return f"{where} can't be reached. Is it running?"
+            return self._address.why_unreachable(error)
         if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
             return (
                 f"{where} is out of memory. Nothing is lost, and play goes on once there is room: "
                 "raise its maxmemory, or archive finished tournaments."
             )
-        if isinstance(error, redis.ReadOnlyError) or "MISCONF" in str(error):
+        if isinstance(error, redis.ReadOnlyError) or _NO_WRITES.search(str(error)):
             return f"{where} takes no writes just now: {error}"
         return None
+
+
+def _client(address: RedisAddress, **options: Any) -> Any:
+    options |= address.socket_options() | address.tls
+    options |= {"db": address.db, "username": address.username, "password": address.password}
+    if address.master:
+        sentinel: Any = redis.Sentinel
+        sentinels = sentinel(address.hosts, sentinel_kwargs=address.sentinel_options())
+        return sentinels.master_for(address.master, ssl=bool(address.tls), **options)
+    if address.path:
+        options |= {"connection_class": redis.UnixDomainSocketConnection, "path": address.path}
+    else:
+        options["host"], options["port"] = address.hosts[0]
+        options["connection_class"] = redis.SSLConnection if address.tls else redis.Connection
+    return redis.Redis.from_pool(redis.ConnectionPool(**options))

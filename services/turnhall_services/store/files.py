@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from turnhall.errors import InputError, Unreachable
 from turnhall.folders import cache_folder
+from turnhall.logs import without_secrets
 
 
 class Shelf(StrEnum):
@@ -29,13 +30,69 @@ class Files:
     def __init__(self, url: str) -> None:
         import fsspec
 
+        self._shown = without_secrets(url)
         try:
-            self._system, self._root = fsspec.core.url_to_fs(url)
+            # Other servers write here too, so a remembered listing would hide their files.
+            self._system, self._root = fsspec.core.url_to_fs(url, use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise InputError(
-                f"can't open the file store {url}: {error}. For S3, install turnhall[s3]."
+                f"can't open the file store {self._shown}: {error}. For S3, install turnhall[s3]."
             ) from None
         self._is_folder = "file" in self._system.protocol
+
+    def check(self) -> None:
+        """Refuse a store that could never work, at the start and not at the first upload."""
+        if self._is_folder:
+            nearest = next(p for p in (Path(self._root), *Path(self._root).parents) if p.exists())
+            if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+                raise InputError(
+                    f"the file store {self._shown} can't be used: {nearest} is no folder that "
+                    "this user can write to. Check TURNHALL_FILES."
+                )
+            Path(self._root).mkdir(parents=True, exist_ok=True)
+        else:
+            self.check_readable()
+
+    def check_readable(self) -> None:
+        if self._is_folder:
+            # A mistyped name would give a backup with no bots in it.
+            if not Path(self._root).is_dir():
+                raise InputError(
+                    f"the file store {self._shown} is no folder. Check TURNHALL_FILES."
+                )
+            return
+        with self._reaching("be opened"):
+            if not self._system.exists(bucket := self._root.partition("/")[0] or "/"):
+                raise FileNotFoundError(f'no bucket "{bucket}" that these credentials can see')
+
+    @contextlib.contextmanager
+    def _reaching(self, what: str) -> Iterator[None]:
+        """Each of fsspec's systems has errors of its own, which share no base."""
+        try:
+            yield
+        except Exception as error:
+            cause = without_secrets(getattr(error, "strerror", "") or str(error))
+            raise Unreachable(f"the file store {self._shown} can't {what}: {cause}.") from None
+
+    def names(self, shelf: Shelf) -> Iterator[str]:
+        """Lists one folder at a time."""
+        top = f"{self._root}/{shelf}"
+        with self._reaching("be listed"):
+            for folder, _, files in self._system.walk(top, on_error=_raise_unless_gone):
+                for name in sorted(files):
+                    if name and not name.startswith("."):
+                        yield f"{folder}/{name}".removeprefix(top).lstrip("/")
+
+    def pieces(self, shelf: Shelf, name: str, size: int) -> Iterator[bytes]:
+        """At least one, unless the file has expired."""
+        with self._reaching("be read"):
+            try:
+                file = self.open(shelf, name)
+            except FileNotFoundError:
+                return
+            with file:
+                yield file.read(size)
+                yield from iter(lambda: file.read(size), b"")
 
     def _path(self, shelf: Shelf, name: str) -> str:
         return f"{self._root}/{shelf}/{name}"
@@ -99,6 +156,11 @@ class Files:
             for day in self._system.ls(f"{self._root}/{Shelf.LOGS}", detail=False):
                 if os.path.basename(day.rstrip("/")) < oldest:
                     self._system.rm(day, recursive=True)
+
+
+def _raise_unless_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 @contextlib.contextmanager

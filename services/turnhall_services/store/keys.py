@@ -1,6 +1,7 @@
 """Every Redis key. The Lua scripts build the same names, so change both together.
 
 Users' text is never part of a key: it is a field, a member, or goes through `digest`.
+A backup takes a new key whole, in one step. If it can be large, see lua/cut.lua.
 """
 
 import hashlib
@@ -31,6 +32,8 @@ LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
 WORKERS = PREFIX + "workers"  # hash: name -> Worker
 LIVE = PREFIX + "live"  # sorted set of match ids, by last move
 MOVE_DEADLINES = PREFIX + "move-deadlines"  # sorted set of parked match ids
+
+JOURNAL = PREFIX + "journal"  # list of "KEY MEMBER": what was added while a backup is read
 
 RULESETS = PREFIX + "rulesets"  # hash: id -> Ruleset, for those with a leaderboard
 RULESET_NAMES = PREFIX + "ruleset-names"  # hash: name -> the first id to have it

@@ -1,5 +1,6 @@
 """Who is playing what: leases on runs and checks, and the workers that hold them."""
 
+import logging
 import secrets
 from collections import Counter
 from enum import Enum
@@ -11,6 +12,8 @@ from turnhall.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Worker, encode, now_ms
+
+log = logging.getLogger(__name__)
 
 LEASE_MS = 5000
 # Long enough to hide the cost of a claim; short enough that tournaments take turns briskly.
@@ -79,6 +82,9 @@ class Leases:
         version: bytes | None = self._redis.hget(keys.lease(token), "check")
         return version.decode() if version else None
 
+    def holder(self, token: str) -> str:
+        return str((self._redis.hget(keys.lease(token), "worker") or b"").decode())
+
     def expired(self) -> list[str]:
         seconds, microseconds = self._redis.time()
         tokens = self._redis.zrangebyscore(keys.LEASES, 0, seconds * 1000 + microseconds // 1000)
@@ -99,11 +105,15 @@ class Leases:
 
     def report_worker(self, worker: Worker) -> None:
         if self._redis.hset(keys.WORKERS, worker.name, encode(worker)):
+            sandbox = "a sandbox" if worker.sandbox else "no sandbox"
+            about = {"worker": worker.name}
+            log.info("a worker joins, with %d slots and %s", worker.slots, sandbox, extra=about)
             # A new worker's slots need tasks.
             self._redis.publish(keys.SIGNAL + "work", "")
 
-    def forget_worker(self, name: str) -> None:
-        self._redis.hdel(keys.WORKERS, name)
+    def forget_worker(self, name: str, why: str = "leaves") -> None:
+        if self._redis.hdel(keys.WORKERS, name):
+            log.info("a worker %s", why, extra={"worker": name})
 
     def workers(self) -> list[Worker]:
         """Those heard from lately, by name. The others are forgotten."""
@@ -113,7 +123,7 @@ class Leases:
             if now_ms() - worker.seen_ms < _WORKER_GONE_MS:
                 present.append(worker)
             else:
-                self.forget_worker(worker.name)
+                self.forget_worker(worker.name, "has gone silent")
         return sorted(present, key=lambda worker: worker.name)
 
     def held_by_worker(self) -> Counter[str]:

@@ -32,6 +32,8 @@ class Ending(Struct, gc=False):
     entrants: tuple[int, ...]
     forfeits: list[str]
     play_again: bool
+    keep_ms: int = 0
+    """How long a friendly match is kept."""
 
 
 class Write(Struct, omit_defaults=True, gc=False):
@@ -134,6 +136,10 @@ class Matches:
             for text, scores in zip(ids, pipe.execute(), strict=True)
             if (match_id := MatchId.parse(text))
         ]
+
+    def idle_for(self, days: int) -> list[MatchId]:
+        found = self._redis.zrangebyscore(keys.LIVE, 0, now_ms() - days * 24 * 3600 * 1000)
+        return [match_id for raw in found if (match_id := MatchId.parse(raw.decode()))]
 
     def overdue(self) -> list[MatchId]:
         """Parked matches whose external seat has had its time."""

@@ -1,5 +1,6 @@
 """Tournaments: their documents, audit logs and schedules."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import AuditEntry, State, Tournament, encode, now_ms
 from turnhall_services.store.ids import TOURNAMENT_ID
+
+log = logging.getLogger(__name__)
 
 _REQUEST_ID_SECONDS = 24 * 3600
 _ONLY_WHILE_PLAYING = ("queue", "failures", "deals", "seen-games", "seen-deals")
@@ -49,7 +52,15 @@ class Tournaments:
             _write(pipe, tournament, audit, known_entrants=0)
             return tournament
 
-        return self._connection.transact(create, request, keys.RESUMABLE)
+        stored = self._connection.transact(create, request, keys.RESUMABLE)
+        if stored is tournament:
+            _log_life(tournament, audit)
+        return stored
+
+    def resumable(self, resume_key: str) -> Tournament | None:
+        """The unfinished tournament that was made with this key."""
+        found: bytes | None = self._redis.hget(keys.RESUMABLE, resume_key) if resume_key else None
+        return self.get(found.decode()) if found else None
 
     def change(
         self, tournament_id: str, edit: Callable[[Tournament], Sequence[AuditEntry]]
@@ -57,16 +68,23 @@ class Tournaments:
         """Edit the document in place. It is stored only if `edit` returns something to audit."""
         document = keys.tournament(tournament_id, "document")
 
-        def change(pipe: Any) -> Tournament:
+        def change(pipe: Any) -> tuple[Tournament, Sequence[AuditEntry]]:
             tournament = _decode(pipe.get(document))
             known_entrants = len(tournament.entrants)
             if audit := edit(tournament):
                 tournament.revision += 1
                 pipe.multi()
                 _write(pipe, tournament, audit, known_entrants)
-            return tournament
+            return tournament, audit
 
-        return self._connection.transact(change, document)
+        changed, audit = self._connection.transact(change, document)
+        _log_life(changed, audit)
+        return changed
+
+    def forget_friendly(self, tournament_id: str) -> None:
+        """For one that will never finish. A finished one expires by itself."""
+        parts = ("", "document", *_ONLY_WHILE_PLAYING)
+        self._redis.delete(*(keys.tournament(tournament_id, part) for part in parts))
 
     def get(self, tournament_id: str) -> Tournament | None:
         if not TOURNAMENT_ID.fullmatch(tournament_id):
@@ -116,6 +134,17 @@ class Tournaments:
                     _offer(pipe, tournament_id)
 
         self._connection.transact(open_blocks, key)
+
+
+def _log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:
+    for entry in audit:
+        log.log(
+            logging.WARNING if tournament.error and not entry.user else logging.INFO,
+            "%s: %s%s%s",
+            *(tournament.name or "a friendly match", entry.action),
+            *(entry.user and f" by {entry.user}", entry.detail and f": {entry.detail}"),
+            extra={"tournament": tournament.id},
+        )
 
 
 def _texts(raw: Any) -> list[str]:

@@ -87,11 +87,11 @@ def _redis_at(url: str) -> Check:
     except InputError as error:
         return Check("redis", False, str(error), fix)
     try:
-        connection.ping()
+        risks = connection.risks()
     except Exception as error:
         detail = connection.explain(error) or f"{connection.shown_url} answers: {error}"
         return Check("redis", False, detail, fix)
-    return Check("redis", True, f"{connection.shown_url} answers")
+    return Check("redis", True, ". ".join([f"{connection.shown_url} answers", *risks]))
 
 
 def _sandbox() -> Check:

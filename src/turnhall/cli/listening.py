@@ -1,5 +1,6 @@
 """Options of the commands that listen."""
 
+import logging
 import ssl
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +8,18 @@ from typing import Annotated
 from typer import Option
 
 from turnhall.addresses import is_loopback
-from turnhall.cli.output import notice
 from turnhall.errors import InputError
 
 HttpOption = Annotated[
     str, Option(envvar="TURNHALL_HTTP", metavar="HOST:PORT", help="Where the web site listens.")
+]
+MetricsOption = Annotated[
+    str,
+    Option(
+        envvar="TURNHALL_METRICS",
+        metavar="HOST:PORT",
+        help="Where to serve /metrics and /healthz. Default: nowhere.",
+    ),
 ]
 TlsCertOption = Annotated[
     Path | None,
@@ -40,4 +48,6 @@ def tls_pair(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | 
 
 def warn_if_exposed(address: str, tls: tuple[Path, Path] | None) -> None:
     if not tls and not is_loopback(address):
-        notice(f"{address} has no TLS, so tokens cross the network in the clear. See --tls-cert.")
+        logging.getLogger("turnhall.notices").warning(
+            "%s has no TLS, so tokens cross the network in the clear. See --tls-cert.", address
+        )

@@ -1,5 +1,6 @@
 """`turnhall referee|coordinator|web|worker`: one role each. Secrets come from the environment."""
 
+import logging
 import os
 import socket
 from pathlib import Path
@@ -17,6 +18,7 @@ from turnhall.addresses import (
 )
 from turnhall.cli.listening import (
     HttpOption,
+    MetricsOption,
     TlsCertOption,
     TlsKeyOption,
     tls_pair,
@@ -47,7 +49,10 @@ RefereeOption = Annotated[
 
 
 def referee(
-    grpc: GrpcOptions = None, tls_cert: TlsCertOption = None, tls_key: TlsKeyOption = None
+    grpc: GrpcOptions = None,
+    metrics: MetricsOption = "",
+    tls_cert: TlsCertOption = None,
+    tls_key: TlsKeyOption = None,
 ) -> None:
     """Check, score and store moves. Needs TURNHALL_REDIS_URL and TURNHALL_FILES."""
     from turnhall_services.server import ServerSettings, serve_grpc
@@ -61,6 +66,7 @@ def referee(
             listen=_listen(grpc or [DEFAULT_REFEREE], tls),
             tls=tls,
             referee=True,
+            metrics=_monitor_port(metrics),
         )
     )
 
@@ -76,6 +82,7 @@ def coordinator(
     with_referee: Annotated[
         bool, Option("--with-referee", help="Be the referee too, at the same address.")
     ] = False,
+    metrics: MetricsOption = "",
     tls_cert: TlsCertOption = None,
     tls_key: TlsKeyOption = None,
     no_workers_left: Annotated[bool, Option("--no-workers-left", hidden=True)] = False,
@@ -104,6 +111,7 @@ def coordinator(
             referee_address="" if with_referee else referee,
             tokens=tokens,
             no_workers_left=no_workers_left,
+            metrics=_monitor_port(metrics),
         )
     )
 
@@ -150,6 +158,7 @@ def worker(
         Option("--no-pin", envvar="TURNHALL_NO_PIN", help="Don't keep each game on one core."),
     ] = False,
     no_sandbox: NoSandboxFlag = False,
+    metrics: MetricsOption = "",
 ) -> None:
     """Play games and check submitted bots. Needs TURNHALL_REDIS_URL and TURNHALL_WORKER_TOKEN."""
     from turnhall.cli.halls import slots_for
@@ -170,8 +179,17 @@ def worker(
             no_sandbox=no_sandbox,
             hidden=(data_folder(),),
             drain_s=drain_seconds,
-        )
+        ),
+        _monitor_port(metrics),
     )
+
+
+def _monitor_port(address: str) -> socket.socket | None:
+    if not address:
+        return None
+    bound = bind(address)
+    logging.getLogger(__name__).info("/metrics and /healthz are on %s", address_of(bound))
+    return bound
 
 
 def _required(variable: str, what: str) -> str:

@@ -13,6 +13,7 @@ from turnhall.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, fre
 from turnhall.cli.halls import local_hall, slots_for
 from turnhall.cli.listening import (
     HttpOption,
+    MetricsOption,
     TlsCertOption,
     TlsKeyOption,
     tls_pair,
@@ -31,6 +32,7 @@ def serve(
     grpc: Annotated[
         str, Option(envvar="TURNHALL_GRPC", metavar="HOST:PORT", help="Where the API listens.")
     ] = DEFAULT_GRPC,
+    metrics: MetricsOption = "",
     tls_cert: TlsCertOption = None,
     tls_key: TlsKeyOption = None,
     data: DataOption = None,
@@ -44,14 +46,16 @@ def serve(
         no_sandbox=no_sandbox,
         grpc=free_address(grpc),
         tls=(str(tls[0]), str(tls[1])) if tls else None,
+        metrics=metrics and free_address(metrics),
     )
     folder = HallFolder(data or data_folder())
+    log_start = folder.log.stat().st_size if folder.log.is_file() else 0
     with local_hall(folder.path, wish) as (_, welcome):
         for address in (address_of(bound), wish.grpc):
             warn_if_exposed(address, tls)
         notice(f"gRPC:  {'grpcs://' if tls else ''}{wish.grpc}")
         notice(f"Data:  {folder.path} (the admin's token is in its file `token`)")
-        threading.Thread(target=_echo, args=(folder.log,), daemon=True).start()
+        threading.Thread(target=_echo, args=(folder.log, log_start), daemon=True).start()
         serve_site(bound, welcome, tls)
 
 
@@ -63,10 +67,10 @@ def serve_site(bound: socket.socket, welcome: Welcome, tls: tuple[Path, Path] | 
     serve_web(bound, welcome.address, "", welcome.web_token, tls)
 
 
-def _echo(log: Path) -> None:
-    """Show what the hall's processes log from now on."""
+def _echo(log: Path, start: int) -> None:
+    """Show what the hall's processes log, their warnings at the start included."""
     with log.open(encoding="utf-8", errors="replace") as file:
-        file.seek(0, 2)
+        file.seek(start)
         while True:
             if log.stat().st_size < file.tell():
                 file.seek(0)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.local.children import Child
@@ -14,7 +15,10 @@ from turnhall.local.wishes import Welcome, Wish
 _TURNHALL = (sys.executable, "-P", "-m", "turnhall")
 _REDIS_STOP_S = 50
 # Settings of a cluster's roles, or of a command, which must not reach these processes.
-_NOT_INHERITED = ("SERVER", "TOKEN", "REFEREE", "GRPC", "TLS_CERT", "TLS_KEY", "NO_SANDBOX")
+_NOT_INHERITED = (
+    *("SERVER", "TOKEN", "REFEREE", "GRPC", "METRICS"),
+    *("TLS_CERT", "TLS_KEY", "NO_SANDBOX"),
+)
 
 
 class HallProcesses:
@@ -35,7 +39,7 @@ class HallProcesses:
             "TURNHALL_DATA": str(folder.path),
             "TURNHALL_FILES": os.environ.get("TURNHALL_FILES") or str(folder.files),
             "TURNHALL_REDIS_URL": os.environ.get("TURNHALL_REDIS_URL")
-            or f"unix://{self._redis_socket}",
+            or f"unix://{quote(str(self._redis_socket))}",
         }
 
     @property
@@ -65,6 +69,8 @@ class HallProcesses:
             self._redis = Child(command, {}, [self._lock_fd])
             if not self._redis.await_socket(self._redis_socket):
                 raise Unreachable(f"Redis did not start: {self._last_words(log_start)}")
+        if is_new and all(wish.redis_only for wish in wishes):
+            return
         served = serving[0] if serving else Wish()
         if restarts := (is_new or served != self._served):
             self._start_services(served, is_new=is_new)
@@ -78,6 +84,7 @@ class HallProcesses:
         self._grpc_socket.unlink(missing_ok=True)
         command = [*_TURNHALL, "coordinator", "--with-referee", f"--grpc=unix:{self._grpc_socket}"]
         command += [f"--grpc={served.grpc}"] if served.grpc else []
+        command += [f"--metrics={served.metrics}"] if served.metrics else []
         command += ["--tls-cert", served.tls[0], "--tls-key", served.tls[1]] if served.tls else []
         settings = self._settings | {"TURNHALL_LOCAL_TOKEN": self._folder.token()}
         is_alone = ["--no-workers-left"] if is_new and self._redis else []

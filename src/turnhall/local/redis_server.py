@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from turnhall.programs import fetch_program, find_program
+from turnhall.redis_address import parse_redis_url
 
 _NAMES = ("redis-server", "valkey-server")
 _PACKAGE = "redis-server"
@@ -15,7 +16,9 @@ _OLDEST_MAJOR = 7
 
 def find_redis_server() -> Path | None:
     """None where TURNHALL_REDIS_URL names a Redis to use instead."""
-    if os.environ.get("TURNHALL_REDIS_URL"):
+    if url := os.environ.get("TURNHALL_REDIS_URL"):
+        # A mistyped one is refused before any process starts.
+        parse_redis_url(url)
         return None
     program = find_program(_NAMES, _PACKAGE)
     said = subprocess.run([program, "--version"], capture_output=True, check=False).stdout

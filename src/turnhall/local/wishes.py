@@ -14,6 +14,10 @@ class Wish(Struct, frozen=True, kw_only=True):
     grpc: str = ""
     """An address to listen on as well."""
     tls: tuple[str, str] | None = None
+    metrics: str = ""
+    """With `grpc`: where to serve /metrics and /healthz."""
+    redis_only: bool = False
+    """For a backup or a restore, which needs no services."""
 
 
 class Welcome(Struct, frozen=True, kw_only=True):

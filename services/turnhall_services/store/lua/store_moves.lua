@@ -4,6 +4,15 @@
 
 local lease, now = ARGV[1] ~= '' and 'th:lease:' .. ARGV[1], ARGV[2]
 
+-- While a backup is read, it must be told what is new in a set or hash. See store/snapshot.py.
+local has_journal = redis.call('EXISTS', 'th:journal') == 1
+
+local function add(command, key, member, ...)
+  local added = redis.call(command, key, member, ...)
+  if has_journal and added == 1 then redis.call('RPUSH', 'th:journal', key .. ' ' .. member) end
+  return added
+end
+
 local function is_leased(write)
   local held = redis.call('HMGET', lease, 'tournament', 'first', 'stop', 'off:' .. write.number)
   return held[1] == write.tournament and not held[4]
@@ -14,7 +23,8 @@ local function refusal(write, key, match)
   if redis.call('GETBIT', key .. ':done', write.number) == 1 then return 'over' end
   local replay = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
   if write.replay < replay then return 'over' end
-  if redis.call('HGET', key, 'state') == 'cancelled' then return 'cancelled' end
+  -- With no state, it is a friendly match that has expired.
+  if (redis.call('HGET', key, 'state') or 'cancelled') == 'cancelled' then return 'cancelled' end
   if lease and not is_leased(write) then return 'lease_lost' end
   local count = tonumber(redis.call('HGET', match, 'count')) or 0
   if write.replay > replay or write.after ~= count then return 'stale' end
@@ -58,7 +68,7 @@ end
 -- Adds 1 if the game repeats one of its tournament; and if it completes a deal, 2 if the deal
 -- repeats one of its tournament, and 4 if it repeats one of any rated tournament.
 local function repeat_flags(ending, key, rated)
-  local flags = 1 - redis.call('SADD', key .. ':seen-games', ending.fingerprint)
+  local flags = 1 - add('SADD', key .. ':seen-games', ending.fingerprint)
   local earlier = redis.call('HGET', key .. ':deals', ending.deal) or '0 0'
   local games, sum = string.match(earlier, '(%d+) (%d+)')
   games, sum = games + 1, string.format('%.0f', sum + ending.fingerprint)
@@ -67,11 +77,18 @@ local function repeat_flags(ending, key, rated)
     return flags
   end
   redis.call('HDEL', key .. ':deals', ending.deal)
-  if redis.call('SADD', key .. ':seen-deals', sum) == 0 then return flags + 6 end
-  if rated and redis.call('SADD', 'th:ruleset:' .. rated .. ':seen-deals', sum) == 0 then
+  if add('SADD', key .. ':seen-deals', sum) == 0 then return flags + 6 end
+  if rated and add('SADD', 'th:ruleset:' .. rated .. ':seen-deals', sum) == 0 then
     return flags + 4
   end
   return flags
+end
+
+local function expire_friendly(key, keep_ms)
+  redis.call('DEL', key .. ':failures')
+  for _, part in ipairs({'', ':document', ':done', ':records'}) do
+    redis.call('PEXPIRE', key .. part, string.format('%.0f', keep_ms))
+  end
 end
 
 local function count(write, key, result)
@@ -82,7 +99,7 @@ local function count(write, key, result)
   for _, cause in ipairs(ending.forfeits) do
     redis.call('HINCRBY', 'th:stats', 'forfeits:' .. cause, 1)
   end
-  if result == '' then return end
+  if result == '' then return expire_friendly(key, ending.keep_ms) end
   result = string.char(repeat_flags(ending, key, rated)) .. result
   redis.call('RPUSH', key .. ':results', result)
   for _, entrant in ipairs(ending.entrants) do
@@ -92,7 +109,7 @@ local function count(write, key, result)
 end
 
 local function finish(write, key, match, id, record, result)
-  redis.call('HSET', key .. ':records', write.game, record)
+  add('HSET', key .. ':records', write.game, record)
   if redis.call('ZREM', 'th:live', id) == 1 then
     unpark(write, key, match, id)
     redis.call('DEL', match, match .. ':log')

@@ -1,0 +1,124 @@
+"""Copies a hall into a backup, and a backup into an empty hall."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import IO
+
+from turnhall import __version__
+from turnhall.broker import START_PATIENCE_S
+from turnhall.errors import InputError, Unreachable
+from turnhall.limits import MB
+from turnhall_services.backup.frames import (
+    FilePiece,
+    Frame,
+    Start,
+    is_stored_name,
+    read_frames,
+    writing,
+)
+from turnhall_services.coordinator.accounts import SERVICE_ACCOUNTS
+from turnhall_services.store import Store
+from turnhall_services.store.connection import FORMAT_VERSION
+from turnhall_services.store.documents import now_ms
+from turnhall_services.store.files import Shelf
+from turnhall_services.store.snapshot import KeyPiece, KeyWriter, Overtaken, read_keys
+
+_TRIES = 5
+
+
+def back_up(store: Store, file: IO[bytes]) -> None:
+    """`file` must be one that can be begun again."""
+    connection = store.connection
+    if not connection.await_answer(connection.holds_a_hall, START_PATIENCE_S):
+        raise InputError(f"Redis at {connection.shown_url} holds no hall.")
+    store.files.check_readable()
+    for _ in range(_TRIES):
+        file.seek(0)
+        file.truncate()
+        start = Start(FORMAT_VERSION, __version__, now_ms())
+        with contextlib.suppress(Overtaken), _in_plain_words(store), writing(file, start) as write:
+            for piece in read_keys(connection):
+                write(piece)
+            # A file is stored before any key names it, so these include all that the keys need.
+            _write_files(store, write)
+            return
+    raise Unreachable(
+        f"the hall changed under the backup {_TRIES} times: tournaments ended or were archived, "
+        "or Redis restarted or is full. Try again."
+    )
+
+
+def _write_files(store: Store, write: Callable[[Frame], None]) -> None:
+    for shelf in Shelf:
+        for name in filter(is_stored_name, store.files.names(shelf)):
+            for data in store.files.pieces(shelf, name, MB):
+                write(FilePiece(shelf, name, data))
+
+
+def check_backup(file: IO[bytes], where: str) -> Start:
+    """Read it through, so that a bad one is refused before a hall is touched."""
+    frames = read_frames(file, where)
+    start = next(frames)
+    assert isinstance(start, Start)
+    for _ in frames:
+        pass
+    return start
+
+
+def restore(store: Store, file: IO[bytes], where: str) -> None:
+    """For a backup that has passed `check_backup`."""
+    connection, writer = store.connection, KeyWriter(store.connection)
+    if why := connection.await_answer(
+        lambda: writer.why_not_empty(SERVICE_ACCOUNTS), START_PATIENCE_S
+    ):
+        raise InputError(
+            f"a backup is restored only into an empty hall that is stopped, and here {why}. "
+            "Nothing was changed."
+        )
+    store.files.check()
+    again = " The restore is unfinished: mend that, and run it again."
+    try:
+        with _in_plain_words(store):
+            writer.begin()
+            for place, frames in groupby(read_frames(file, where), _place_in_file_store):
+                if place:
+                    _store_file(store, *place, (f.data for f in frames if isinstance(f, FilePiece)))
+                else:
+                    for piece in (frame for frame in frames if isinstance(frame, KeyPiece)):
+                        writer.write(piece)
+            # Their holders work for the old hall, if at all.
+            store.leases.release_all()
+            writer.finish()
+    except Overtaken:
+        raise Unreachable(f"the connection to Redis broke.{again}") from None
+    except Unreachable as error:
+        raise Unreachable(f"{error}{again}") from None
+
+
+def _place_in_file_store(frame: Frame) -> tuple[Shelf, str] | None:
+    return (frame.shelf, frame.name) if isinstance(frame, FilePiece) else None
+
+
+def _store_file(store: Store, shelf: Shelf, name: str, pieces: Iterable[bytes]) -> None:
+    pieces = iter(pieces)
+    if len(first := next(pieces)) < MB:
+        store.files.write(shelf, name, b"".join([first, *pieces]))
+        return
+    with tempfile.NamedTemporaryFile(prefix="turnhall-restore-") as whole:
+        whole.write(first)
+        whole.writelines(pieces)
+        whole.flush()
+        store.files.write(shelf, name, Path(whole.name))
+
+
+@contextlib.contextmanager
+def _in_plain_words(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if problem := store.connection.explain(error) or store.connection.refusal(error):
+            raise Unreachable(problem) from None
+        raise

@@ -1,0 +1,30 @@
+"""How much is waiting and under way, for the metrics."""
+
+from typing import NamedTuple
+
+from turnhall.broker import QUEUE
+from turnhall_services.store import keys
+from turnhall_services.store.connection import Connection
+
+
+class Load(NamedTuple):
+    running_tournaments: int
+    queued_games: int
+    queued_checks: int
+    queued_tasks: int
+    live_matches: int
+    redis_used_bytes: int
+    redis_max_bytes: int
+
+
+def present_load(connection: Connection) -> Load:
+    running = connection.redis.smembers(keys.RUNNING)
+    pipe = connection.redis.pipeline(transaction=False)
+    pipe.llen(keys.CHECKS).llen(QUEUE).zcard(keys.LIVE).info("memory")
+    for tournament_id in running:
+        pipe.lrange(keys.tournament(tournament_id.decode(), "queue"), 0, -1)
+    checks, tasks, live, memory, *queues = pipe.execute()
+    ranges = (text.split() for queue in queues for text in queue)
+    games = sum(int(stop) - int(first) for first, stop in ranges)
+    used, most = memory.get("used_memory", 0), memory.get("maxmemory", 0)
+    return Load(len(running), games, checks, tasks, live, used, most)

@@ -1,0 +1,86 @@
+"""`turnhall health`: for a container's health check, so it imports little."""
+
+import http.client
+import os
+import ssl
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from typer import Argument
+
+from turnhall.errors import CheckFailed, InputError, Unreachable
+from turnhall.names import printable
+
+_DEADLINE_S = 8
+_EVERY_INTERFACE = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
+
+
+def health(
+    address: Annotated[
+        str,
+        Argument(
+            help="http://HOST:PORT of a web site or a metrics port, or a gRPC address. "
+            "Default: TURNHALL_METRICS, else TURNHALL_HTTP.",
+            show_default=False,
+        ),
+    ] = "",
+) -> None:
+    """Ask one running role if it makes progress. Exit status: 0 yes, 1 no, 3 no answer."""
+    address = address or _own_address()
+    ask = _ask_http if address.startswith(("http://", "https://")) else _ask_grpc
+    if problem := ask(address):
+        raise CheckFailed(f"{address} is not well: {problem}")
+    print("ok")
+
+
+def _own_address() -> str:
+    listens = os.environ.get("TURNHALL_METRICS") or os.environ.get("TURNHALL_HTTP")
+    if not listens:
+        raise InputError("give an address, or set TURNHALL_METRICS as it is set for the role.")
+    host, _, port = listens.rpartition(":")
+    return f"http://{_EVERY_INTERFACE.get(host, host)}:{port}"
+
+
+def _ask_http(address: str) -> str:
+    try:
+        url = urlsplit(address)
+        if not (url.hostname and url.port != 0):
+            raise ValueError
+        if url.scheme == "https":
+            context = ssl.create_default_context(cafile=os.environ.get("TURNHALL_TLS_CA") or None)
+            connection: http.client.HTTPConnection = http.client.HTTPSConnection(
+                url.netloc, timeout=_DEADLINE_S, context=context
+            )
+        else:
+            connection = http.client.HTTPConnection(url.netloc, timeout=_DEADLINE_S)
+    except (ValueError, http.client.InvalidURL):
+        raise InputError(f'"{address}" is no address. Write http://HOST:PORT.') from None
+    try:
+        connection.request("GET", "/healthz")
+        reply = connection.getresponse()
+        said = printable(reply.read(500).decode(errors="replace").strip())
+    except (OSError, UnicodeError, http.client.HTTPException) as error:
+        cause = getattr(error, "strerror", "") or type(error).__name__
+        raise Unreachable(f"no answer at {address} ({cause}). Is it running?") from None
+    finally:
+        connection.close()
+    if reply.status == http.client.SERVICE_UNAVAILABLE:
+        return said or reply.reason
+    return "" if reply.status == http.client.OK else f"/healthz has the status {reply.status}."
+
+
+def _ask_grpc(address: str) -> str:
+    import grpc
+    from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+    from turnhall.client.channel import open_channel
+    from turnhall.client.errors import translate
+
+    with open_channel(address) as channel:
+        try:
+            stub: Any = health_pb2_grpc.HealthStub(channel)
+            reply = stub.Check(health_pb2.HealthCheckRequest(), timeout=_DEADLINE_S)
+        except grpc.RpcError as error:
+            raise translate(error, address) from None
+    is_well = reply.status == health_pb2.HealthCheckResponse.SERVING
+    return "" if is_well else "it is not serving. Its log says why."
