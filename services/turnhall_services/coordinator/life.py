@@ -37,6 +37,9 @@ def create(
     store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
 ) -> tuple[Tournament, bool]:
     """Return the tournament, and whether it was there already."""
+    # Before the checks: its deadline may have passed by now, and it counts against its author.
+    if earlier := store.tournaments.resumable(scoped(request.resume_key, "resume_key", caller)):
+        return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
     tournament = _described(schedules, request, caller)
