@@ -129,6 +129,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A closed terminal must not leave a ladder or a comparison running, unless under nohup.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         build_app(sys.argv[1:])(prog_name="turnhall")
     except TurnhallError as error:

@@ -47,7 +47,7 @@ def create_request(
             pb.Entry(bot=reference, name=bot.name)
             for bot, reference in zip(file.bots, references, strict=True)
         ],
-        seed=file.seed,
+        seed=file.seed or "",
     )
 
 

@@ -50,6 +50,12 @@ def read_bots(document: Document) -> list[BotEntry]:
     return _named(document, entries)
 
 
+def names_a_file(reference: str) -> bool:
+    """Whether a BOT on the command line is a path, though perhaps a wrong one."""
+    is_house = reference.lower().startswith("house:")
+    return not is_house and (os.path.exists(reference) or not _looks_submitted(reference))
+
+
 def _too_many(document: Document, key: str) -> InputError:
     return document.error(key, f"too many bots; the limit is {limit('tournament_bots'):,}.")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turnhall.cli.organizing.following import Follower
-from turnhall.cli.organizing.steps import create_or_resume, paused_on_leaving
+from turnhall.cli.organizing.steps import create_or_resume, stopped_on_leaving
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.views.leaderboards import fetch_leaderboard, print_leaderboard
 from turnhall.cli.views.shapes import leaderboard_json, report_json
@@ -24,7 +24,7 @@ _PACE_MS = 600
 
 def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> None:
     notice("The house bots play a round-robin in each game.")
-    with paused_on_leaving(client) as tournament_ids:
+    with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:
         for game, games in _GAMES_OF_A_PAIRING.items():
             request = _request(f"demo-{game}", game, pb.Stage(format=ROUND_ROBIN, games=games))
             tournament_ids.append(create_or_resume(client, request).id)
@@ -47,7 +47,7 @@ def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> N
 def ladder_running(client: HallClient) -> Iterator[None]:
     request = _request("demo-ladder", "dots", pb.Stage(format=LADDER, games=2))
     request.settings.pace_ms, request.settings.open_entry = _PACE_MS, True
-    with paused_on_leaving(client) as tournament_ids:
+    with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:
         tournament_ids.append(create_or_resume(client, request).id)
         yield
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from turnhall.bots.messages import FORFEIT_CAUSES
 from turnhall.cli.organizing.out_folder import SUFFIXES, Format, OutFolder
 from turnhall.cli.output import notice
 from turnhall.cli.views.shapes import standing_json
@@ -19,7 +20,6 @@ from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 _SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_CAUSES = ("timeout", "crash", "illegal_move", "bad_output", "no_start", "memory")
 _LEAST_DIGITS = 4
 
 Write = Callable[[pb.ExportedMatch], None]
@@ -66,11 +66,11 @@ def _write_standings(path: Path, report: pb.GetTournamentResponse) -> None:
     rows = (
         [
             *(round(row[key], 2) if isinstance(row[key], float) else row[key] for key in columns),
-            *(row["forfeits"].get(cause, 0) for cause in _CAUSES),
+            *(row["forfeits"].get(cause, 0) for cause in FORFEIT_CAUSES),
         ]
         for row in map(standing_json, report.standings.rows)
     )
-    write_table(path, [*columns, *(f"forfeits_{cause}" for cause in _CAUSES)], rows)
+    write_table(path, [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES)], rows)
 
 
 @contextlib.contextmanager

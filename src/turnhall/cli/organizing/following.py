@@ -1,6 +1,5 @@
 """Follows a tournament to its end, through restarts, and says what keeps it from getting there."""
 
-import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -58,29 +57,34 @@ class Follower:
         with progress() as show:
             while True:
                 try:
-                    if (last := self._listen(describe, show)) and not last.error:
-                        report = self.report()
-                        break
+                    last = self._listen(describe, show)
+                    report = self.report() if last else None
                 except Unreachable as error:
                     self._await_hall(error)
                     continue
-                self._check(last)
-        return report
+                if last and report:
+                    self._check_not_stopped(last)
+                    return report
+                if self._log and self._alone_s >= WORKER_PATIENCE_S:
+                    raise Unreachable(f"the local hall has no worker.{self._see_log()}")
 
     def report(self) -> pb.GetTournamentResponse:
         """The standings now, after saying what is new about the forfeits and the workers."""
         report = fetch_report(self._client, self._id)
         workers = self._client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers
+        self._looked_at = time.monotonic()
         if workers or report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
-            self._worker_seen_at = time.monotonic()
+            self._worker_seen_at = self._looked_at
         has_own_bots = any(not each.bot.startswith("house:") for each in report.entrants)
         if has_own_bots and not all(worker.sandbox for worker in workers):
             self._say_once(
                 "A worker has no sandbox, so the bots that it plays have its user's rights. "
                 "`turnhall doctor` says how to get one."
             )
+        if self._alone_s >= WORKER_NOTICE_S:
+            advice = self._see_log() or " Start one with `turnhall worker`."
+            self._say_once(f"No worker is there to play the games.{advice}")
         self._forfeits.explain(report)
-        self._looked_at = time.monotonic()
         return report
 
     def _listen(self, describe: Describe, show: Show) -> pb.Tournament | None:
@@ -125,21 +129,18 @@ class Follower:
         time.sleep(_RETRY_PAUSE_S)
         self._worker_seen_at = time.monotonic()
 
-    def _check(self, failed: pb.Tournament | None) -> None:
-        if failed:
-            with contextlib.suppress(Unreachable):
-                self.report()
-            step = "start" if failed.state == pb.TOURNAMENT_STATE_CREATED else "resume"
+    def _check_not_stopped(self, tournament: pb.Tournament) -> None:
+        if tournament.error and tournament.state not in OVER:
+            step = "start" if tournament.state == pb.TOURNAMENT_STATE_CREATED else "resume"
             raise Unreachable(
-                f"the hall has stopped {titled(failed)}: {failed.error}\nOnce that is mended, "
-                f"`turnhall tournament {step} {failed.id}` goes on.{self._see_log()}"
+                f"the hall has stopped {titled(tournament)}: {tournament.error}\nOnce that is "
+                f"mended, `turnhall tournament {step} {tournament.id}` goes on.{self._see_log()}"
             )
-        alone_s = self._looked_at - self._worker_seen_at
-        if self._log and alone_s >= WORKER_PATIENCE_S:
-            raise Unreachable(f"the local hall's worker has not started.{self._see_log()}")
-        if alone_s >= WORKER_NOTICE_S:
-            advice = self._see_log() or " Start one with `turnhall worker`."
-            self._say_once(f"No worker is there to play the games.{advice}")
+
+    @property
+    def _alone_s(self) -> float:
+        """How long the games are known to have waited for a worker."""
+        return self._looked_at - self._worker_seen_at
 
     def _see_log(self) -> str:
         return f" See {self._log}." if self._log else ""

@@ -11,6 +11,7 @@ from turnhall.cli.output import notice
 from turnhall.client import HallClient, Refused
 from turnhall.client.tournament_files import create_request, placed, resume_key
 from turnhall.client.transfers import submit_bot
+from turnhall.errors import Unreachable
 from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -79,14 +80,17 @@ def stop(client: HallClient, tournament_id: str, step: "pb.Change.ValueType") ->
 
 
 @contextlib.contextmanager
-def paused_on_leaving(client: HallClient) -> Iterator[list[str]]:
+def stopped_on_leaving(client: HallClient, step: "pb.Change.ValueType") -> Iterator[list[str]]:
     """Whichever of the listed tournaments is unfinished won't take the next command's workers."""
     tournament_ids: list[str] = []
     try:
         yield tournament_ids
     finally:
         for tournament_id in tournament_ids:
-            stop(client, tournament_id, pb.CHANGE_PAUSE)
+            try:
+                stop(client, tournament_id, step)
+            except Unreachable:
+                notice(f"The hall is away. Later, `turnhall tournament cancel {tournament_id}`.")
 
 
 def fetch_report(client: HallClient, tournament_id: str) -> pb.GetTournamentResponse:

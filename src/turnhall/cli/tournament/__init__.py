@@ -1,0 +1,1 @@
+"""`turnhall tournament`: a tournament in steps."""

@@ -1,0 +1,129 @@
+"""`turnhall tournament list|show|watch|audit`."""
+
+from itertools import islice
+from typing import Annotated
+
+from typer import Option
+
+from turnhall.cli.halls import open_hall
+from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
+from turnhall.cli.organizing.following import Follower
+from turnhall.cli.organizing.forfeits import Forfeits
+from turnhall.cli.organizing.steps import fetch_report
+from turnhall.cli.output import print_json
+from turnhall.cli.tournament.arguments import TournamentArgument
+from turnhall.cli.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
+from turnhall.cli.views.shapes import (
+    format_of,
+    report_json,
+    state_of,
+    time_json,
+    time_text,
+    tournament_json,
+)
+from turnhall.cli.views.standings import print_report
+from turnhall.cli.views.tables import print_table, say
+from turnhall.client.hall import pages
+from turnhall.v1 import tournaments_pb2 as pb
+
+
+def list_tournaments(
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the newest N.")] = None,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the tournaments that you may see, newest first."""
+    with open_hall(server, data) as client:
+        listed = pages(client.tournaments.ListTournaments, pb.ListTournamentsRequest())
+        found = list(islice((each for page in listed for each in page.tournaments), limit))
+    if as_json:
+        print_json({"tournaments": [tournament_json(each) for each in found]})
+    elif found:
+        titles = ["Id", "Name", "Game", "Format", "State", "Bots", "Games", "Created"]
+        print_table([titles, *map(_line, found)], left=(0, 1, 2, 3, 4, 7))
+    else:
+        say("There is no tournament yet.")
+
+
+def _line(tournament: pb.Tournament) -> list[str]:
+    return [
+        tournament.id,
+        tournament.settings.name,
+        tournament.settings.ruleset.name,
+        format_of(tournament),
+        state_of(tournament) + (" (error)" if tournament.error else ""),
+        str(tournament.entrant_count),
+        f"{tournament.games:,}",
+        time_text(tournament.create_time),
+    ]
+
+
+def show(
+    tournament: TournamentArgument,
+    crosstable: Annotated[
+        bool, Option("--crosstable", help="Add each bot's score against each other.")
+    ] = False,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the standings with their tie-breaks, and the rounds of a Swiss or a bracket."""
+    with open_hall(server, data) as client:
+        report = fetch_report(client, tournament)
+        cells = fetch_crosstable(client, report) if crosstable else {}
+        if as_json and crosstable:
+            print_json(report_json(report) | {"crosstable": crosstable_json(report, cells)})
+        else:
+            print_report(report, as_json=as_json, rounds=True)
+        if not as_json:
+            if crosstable:
+                print_crosstable(report, cells)
+            Forfeits(client).explain(report)
+
+
+def watch(
+    tournament: TournamentArgument,
+    workers: WorkersOption = None,
+    no_sandbox: NoSandboxFlag = False,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Follow a tournament to its end, and print the standings. Ctrl-C prints them as they are.
+
+    A local hall plays the games meanwhile.
+    """
+    with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
+        follower = Follower(client, fetch_report(client, tournament).tournament.id, data)
+        try:
+            report = follower.follow()
+        except KeyboardInterrupt:
+            print_report(follower.report(), as_json=as_json)
+            raise
+        print_report(report, as_json=as_json)
+
+
+def audit(
+    tournament: TournamentArgument,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List who did what to a tournament, oldest first. For organizers."""
+    with open_hall(server, data) as client:
+        request = pb.ListAuditEntriesRequest(tournament_id=tournament)
+        listed = pages(client.tournaments.ListAuditEntries, request)
+        entries = [entry for page in listed for entry in page.entries]
+    if as_json:
+        shown = [
+            {"time": time_json(e.time), "user": e.user, "action": e.action, "detail": e.detail}
+            for e in entries
+        ]
+        print_json({"entries": shown})
+    else:
+        lines = [
+            [time_text(e.time), e.user or "(the hall)", e.action, " ".join(e.detail.split())]
+            for e in entries
+        ]
+        print_table([["When", "Who", "Did", ""], *lines])
