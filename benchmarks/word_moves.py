@@ -13,10 +13,11 @@ from unittest.mock import patch
 
 from turnhall.games.protocol import Deal
 from turnhall.games.rulesets import load_ruleset
+from turnhall.games.words import choices
 from turnhall.games.words.generator import is_compiled
 
 COMPILED_GAMES = 300
-INTERPRETED_GAMES = 12
+INTERPRETED_GAMES = 30
 BOT_STARTS = 9
 # What a bot does between reading `start` and answering `ready`, after its imports.
 LOAD_IN_A_BOT = """
@@ -37,23 +38,34 @@ def start(ruleset, game):
 def greedy_moves(ruleset, game):
     state, moves = start(ruleset, game), []
     while state.outcome is None:
-        view = state.view(state.to_move, hints=1)
-        otherwise = "exchange" if view["bag"] >= ruleset.rules.rack_size else "pass"
-        moves.append(view["placements"][0]["move"] if view["placements"] else otherwise)
+        best = choices.hints(state, state.to_move, 1)
+        otherwise = "exchange" if len(state.bag.tiles) >= ruleset.rules.rack_size else "pass"
+        moves.append(best[0][0] if best else otherwise)
         state, _ = state.play(state.to_move, moves[-1])
     return moves
 
 
-def self_play(games):
-    """Return each game's moves, and the seconds that it took."""
+def warmed_up():
     ruleset = load_ruleset("krestoslovitsa", {}, None)
     greedy_moves(ruleset, "warm-up")
-    played, seconds = [], []
-    for game in range(games):
-        started = time.process_time()
-        played.append(greedy_moves(ruleset, game))
-        seconds.append(time.process_time() - started)
-    return played, seconds
+    return ruleset
+
+
+def timed_game(ruleset, game):
+    started = time.process_time()
+    return greedy_moves(ruleset, game), time.process_time() - started
+
+
+def speed_up(compiled, interpreted):
+    """Each game is played on both paths in turn, so that both meet the same load."""
+    fast = slow = 0.0
+    for game in range(INTERPRETED_GAMES):
+        slow_moves, slow_seconds = timed_game(interpreted, game)
+        moves, seconds = timed_game(compiled, game)
+        if moves != slow_moves:
+            sys.exit("The compiled and the interpreted path played different games.")
+        fast, slow = fast + seconds, slow + slow_seconds
+    return INTERPRETED_GAMES / slow, slow / fast
 
 
 def replay(ruleset, games):
@@ -83,17 +95,15 @@ def bot_load_ms(ruleset):
 def main():
     if not is_compiled():
         sys.exit("The generator isn't compiled: `turnhall doctor` says what to do.")
-    games, seconds = self_play(COMPILED_GAMES)
+    ruleset = warmed_up()
     with patch.dict(os.environ, TURNHALL_PURE_PYTHON="1"):
-        same_games, slow_seconds = self_play(INTERPRETED_GAMES)
-    if same_games != games[:INTERPRETED_GAMES]:
-        sys.exit("The compiled and the interpreted path played different games.")
-    ratio = sum(slow_seconds) / sum(seconds[:INTERPRETED_GAMES])
+        interpreted = warmed_up()
+    games, seconds = zip(*(timed_game(ruleset, n) for n in range(COMPILED_GAMES)), strict=True)
     moves = statistics.mean(map(len, games))
     print(f"compiled: {len(games) / sum(seconds):.0f} games/s, {moves:.0f} moves a game")
-    print(f"interpreted: {len(same_games) / sum(slow_seconds):.1f} games/s")
-    print(f"compiled is {ratio:.0f} times as fast on the same {INTERPRETED_GAMES} games")
-    ruleset = load_ruleset("krestoslovitsa", {}, None)
+    slow_rate, ratio = speed_up(ruleset, interpreted)
+    print(f"interpreted: {slow_rate:.1f} games/s")
+    print(f"compiled is {ratio:.1f} times as fast on the same {INTERPRETED_GAMES} games")
     ruling_us, restoring_us = replay(ruleset, games)
     print(f"ruling on a move, W16a included: {ruling_us:.0f} µs")
     print(f"restoring a position from a view: {restoring_us:.0f} µs")

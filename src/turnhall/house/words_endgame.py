@@ -33,7 +33,7 @@ class Endgame:
         self._should_stop = should_stop
         self._width = 1
         self._left_moves_out = False
-        self._found: dict[tuple[str | int, ...], tuple[int, list[str]]] = {}
+        self._found: dict[tuple[str, str, tuple[int, ...]], tuple[int, list[str]]] = {}
 
     def best_move(self) -> str | None:
         """None if the work didn't suffice to play out a single move."""
@@ -88,8 +88,8 @@ class Endgame:
 
     def _moves(self, state: WordsState, most: int) -> list[str]:
         seat = state.to_move
-        key = state.board, state.racks[seat], *choices.redeemable(state, seat)
-        if self._found.get(key, (0,))[0] < self._width:
+        key = state.board, state.racks[seat], tuple(choices.redeemable(state, seat))
+        if key not in self._found or self._found[key][0] < self._width:
             self._found[key] = self._width, self._promising_moves(state)
         moves = self._found[key][1]
         # The generator lists `_width` moves for each leave, so with fewer in all none is missing.
