@@ -1,12 +1,15 @@
 """The JSON API and its event streams."""
 
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openapi_schema_validator import validate as validate_reply
 from openapi_spec_validator import validate
 
 from tests.web.running import events, unique
+from turnhall_services.web.feeds import Feeds, MatchFeed
 
 
 @pytest.fixture(scope="module")
@@ -127,3 +130,24 @@ def test_the_manual_lists_every_endpoint(site, pytestconfig):
         for path, operations in site.api("/openapi.json")["paths"].items()
         for method in operations
     }
+
+
+def test_viewers_who_join_as_the_watch_starts_all_get_its_first_event(site):
+    async def crowd(match_id):
+        feeds = Feeds()
+
+        async def join():
+            return await feeds.stream(MatchFeed(site.hall.referee_address, match_id, ""), 0)
+
+        joining = [asyncio.create_task(join())]
+        # Someone arrives in every turn of the loop, so also in the one that brings the reply.
+        while not joining[0].done():
+            joining.append(asyncio.create_task(join()))
+            await asyncio.sleep(0)
+        streams = await asyncio.gather(*joining)
+        await feeds.close()
+        return streams
+
+    with ThreadPoolExecutor(1) as own_loop:
+        streams = own_loop.submit(asyncio.run, crowd(site.friendly().id)).result()
+    assert len(streams) > 1

@@ -24,6 +24,7 @@ from turnhall_services.web.proto_json import json_bytes
 # Proxies close a connection that has been silent for a minute or so.
 _HEARTBEAT_S = 15
 _FIRST_REPLY_S = 10
+_NO_PROXY = ("grpc.enable_http_proxy", 0)
 _HEARTBEAT = b":\n\n"
 _END = b"event: end\ndata: {}\n\n"
 
@@ -75,7 +76,9 @@ class Feed(ABC):
     async def first_reply(self) -> None:
         if not (self.version or self.is_closed):
             try:
-                await asyncio.wait_for(self.change(), _FIRST_REPLY_S)
+                # `wait_for` would begin to wait only in a new task, which can miss the reply.
+                async with asyncio.timeout(_FIRST_REPLY_S):
+                    await self.change()
             except TimeoutError:
                 raise Unreachable("the watch did not start.") from None
         if not self.version:
@@ -187,7 +190,7 @@ class Feeds:
             self._channels[address] = (
                 grpc.aio.secure_channel(target, credentials, OPTIONS)
                 if credentials
-                else grpc.aio.insecure_channel(target, OPTIONS)
+                else grpc.aio.insecure_channel(target, (*OPTIONS, _NO_PROXY))
             )
         return self._channels[address]
 

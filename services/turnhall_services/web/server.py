@@ -1,6 +1,7 @@
 """Runs the site until it is told to stop."""
 
 import contextlib
+import resource
 import socket
 import ssl
 from pathlib import Path
@@ -13,6 +14,7 @@ from turnhall_services.web.app import build_app
 from turnhall_services.web.site import Site
 
 _FINISH_REQUESTS_S = 2
+_MOST_FILES = 65_536
 
 
 class _Server(uvicorn.Server):
@@ -42,6 +44,7 @@ def serve_web(
     `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
     guest's, or empty. `tls` is the certificate and its key.
     """
+    _allow_many_viewers()
     site = Site(server, referee, token)
     config = uvicorn.Config(
         build_app(site),
@@ -63,6 +66,14 @@ def serve_web(
         if bound.family != socket.AF_UNIX:
             bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         _Server(config, site).run([bound])
+
+
+def _allow_many_viewers() -> None:
+    """Each holds a connection, and a process may at first open only 1,024 files, or 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _bind(address: str) -> socket.socket:
