@@ -111,7 +111,7 @@ def test_it_plays_several_games_at_once_and_is_told_each_move_once(
     def public(games):
         return sorted([move.partition("exchange")[0] for move in moves] for moves in games)
 
-    assert public(told) == public(played)
+    assert public(filter(None, told)) == public(played)
 
 
 def test_it_gets_its_waiting_turn_again_after_a_reconnect(hall, author, connect):
@@ -198,7 +198,9 @@ def test_a_fault_is_a_forfeit_and_the_log_stays_at_home(hall, author, connect, n
 
 def test_a_bot_that_cannot_start_makes_no_version(author):
     author.write("far.py", "import missing_package")
-    said = author.cli("bot", "connect", "far.py", status=1).stderr
+    process = Connection(author, ["far.py"], {}).process
+    said = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
     assert "missing_package" in said
     assert "--python" in said
     assert author.json("bot", "list", author.name) == {"bots": []}

@@ -102,6 +102,7 @@ def test_a_class_list_reads_as_people_save_it(tmp_path, text, encoding):
         ("name,role\nanna,autor\n", 'line 2: there is no role "autor". Did you mean "author"?'),
         ("name,role\n,admin\n", "line 2: a user's name can't be empty"),
         ("name\nanna@school.example\n", "line 2: a user's name can't hold '@'"),
+        ("name\nanna\n---\n", "line 3: a user's name needs a letter"),
         ("Фамилия\nКим\n", "give --column"),
         ("name\n", "has no names"),
     ],

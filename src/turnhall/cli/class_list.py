@@ -21,7 +21,10 @@ class NewUser(NamedTuple):
 def new_user(name: str, role: str) -> NewUser:
     """Spaces that differ only to a machine would make a name that nobody can type."""
     spaced = " ".join(name.translate(_UNSEEN).split())
-    return NewUser(clean_name(spaced, "a user's name", forbidden=_NOT_IN_USER_NAMES), _role(role))
+    name = clean_name(spaced, "a user's name", forbidden=_NOT_IN_USER_NAMES)
+    if not any(map(str.isalnum, name)):
+        raise InputError(f"a user's name needs a letter or a digit, and {shown(name)} has none.")
+    return NewUser(name, _role(role))
 
 
 def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]:

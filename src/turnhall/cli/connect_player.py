@@ -9,7 +9,7 @@ from turnhall.bots.clock import Clock
 from turnhall.errors import CheckFailed
 from turnhall.games.protocol import Json, Ruleset
 from turnhall.games.registry import GAMES
-from turnhall.games.rulesets import load_ruleset
+from turnhall.games.rulesets import load_ruleset, options_json
 from turnhall.v1.referee_pb2 import RemoteTurn
 from turnhall_workers.play import BotPool, Forfeit, PipedSeat
 from turnhall_workers.sandbox import Limits, Program
@@ -38,6 +38,7 @@ class RemotePlayer:
         self._on_log = on_log
         self._seat: PipedSeat | None = None
         self._last = RemoteTurn()
+        self._rules = ""
 
     def warm_up(self, games: tuple[str, ...]) -> None:
         """Start the process before any clock runs. One that can't start fails here, not in play."""
@@ -91,6 +92,10 @@ class RemotePlayer:
         return (turn.match_id, turn.start_line) == (self._last.match_id, self._last.start_line)
 
     def _new_seat(self, ruleset: Ruleset) -> PipedSeat:
+        # As on a worker, a process sees one ruleset in its life. The old one makes room first.
+        if (rules := options_json(ruleset)) != self._rules:
+            self._pool.close()
+            self._rules = rules
         return self._pool.seat(self._program.name, self._program, self._limits, ruleset)
 
 

@@ -101,8 +101,7 @@ class Tables:
 
     def _run(self, table: int) -> None:
         try:
-            # One process a table, since each may hold a model in a GPU's memory.
-            with BotPool(NoSandbox(), capacity=1) as pool:
+            with BotPool(NoSandbox()) as pool:
                 program, on_log = self._bot.program, self._reporter.logged
                 player = RemotePlayer(pool, program, self._limits, self._check, on_log)
                 try:

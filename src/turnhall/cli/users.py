@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.cli.bot_versions import typed
 from turnhall.cli.class_list import ROLES, NewUser, new_user, read_class_list
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
@@ -103,7 +104,7 @@ def user_token(
     as_json: JsonFlag = False,
 ) -> None:
     """Print one more token for a user. Their others stay valid."""
-    request = pb.IssueTokenRequest(name=new_user(name, ROLES[0]).name)
+    request = pb.IssueTokenRequest(name=typed(name))
     with token_output(out) as write, open_hall(server, data) as client:
         token = client.accounts.IssueToken(request).token
         issued = json.dumps({"name": request.name, "token": token}, ensure_ascii=False)
@@ -117,7 +118,7 @@ def user_revoke(
     as_json: JsonFlag = False,
 ) -> None:
     """End all of a user's tokens. Their bots and results stay. Anyone may revoke their own."""
-    request = pb.RevokeTokensRequest(name=new_user(name, ROLES[0]).name)
+    request = pb.RevokeTokensRequest(name=typed(name))
     with open_hall(server, data) as client:
         revoked = client.accounts.RevokeTokens(request).revoked
     if as_json:
