@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
@@ -16,7 +15,7 @@ from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Refusal, Ruleset, Ruling, State
 from turnhall.games.rulesets import options_json
 from turnhall.records.record import Record, RecordedMove, RecordedRuleset
-from turnhall.tournaments.bot_list import looks_submitted
+from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_match
 from turnhall_workers.sandbox import Limits, Program, Sandbox
@@ -53,7 +52,7 @@ class _Person(Seat):
 
 def is_submitted(bot: str) -> bool:
     """A file or a folder of that name counts first."""
-    return looks_submitted(bot) and not os.path.lexists(bot)
+    return not (bot == HUMAN or bot.startswith(_HOUSE) or names_a_file(bot))
 
 
 def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:

@@ -12,7 +12,7 @@ from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
 from turnhall.cli.bot_versions import typed
 from turnhall.cli.output import notice
-from turnhall.cli.play_here import HUMAN, is_submitted, told_apart
+from turnhall.cli.play_here import HUMAN, told_apart
 from turnhall.cli.play_screen import Screen
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import send_ruleset, submit_bot
@@ -20,6 +20,7 @@ from turnhall.errors import TurnhallError, Unreachable
 from turnhall.games.protocol import Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
 from turnhall.messages import clock_message, record_from_message
 from turnhall.records.record import Record
+from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2, work_pb2
 from turnhall.v1 import referee_pb2 as pb
 from turnhall_workers.play import PlayedMove
@@ -59,7 +60,7 @@ def warn_if_no_worker(client: HallClient) -> None:
 def _seat(client: HallClient, bot: str) -> pb.SeatRequest:
     if bot == HUMAN:
         return pb.SeatRequest(name=HUMAN)
-    if not (bot.startswith("house:") or is_submitted(bot)):
+    if names_a_file(bot):
         bundle = pack(Path(bot))
         name = bundle.manifest.name
         bot = submit_bot(client, bundle.path, bundle.path.name, name, unchecked=True).reference

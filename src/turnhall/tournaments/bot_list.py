@@ -90,7 +90,7 @@ def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
     written = os.path.expanduser(reference.replace("\\", "/"))
     if document.folder is not None and os.path.exists(path := document.folder / written):
         return BotEntry(name, reference, _absolute(path), key), False
-    if looks_submitted(reference):
+    if _looks_submitted(reference):
         return BotEntry(name, reference, None, key), False
     if document.folder is None:
         raise document.error(
@@ -110,7 +110,7 @@ def _absolute(path: Path) -> Path:
     return path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
 
 
-def looks_submitted(reference: str) -> bool:
+def _looks_submitted(reference: str) -> bool:
     """`bots/mine.py` is a missing file, not the bot `mine.py` of the user `bots`."""
     match = _SUBMITTED.fullmatch(reference)
     suffixes = (*LANGUAGE_OF_SUFFIX, *_ARCHIVES)
