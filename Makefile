@@ -5,7 +5,9 @@ INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
 COMPILED_SOURCES := $(wildcard src/turnhall/games/words/*.pxd)
 COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
 
-.PHONY: demo test lint proto chaos bench install lock
+SCHEMAS := tests/fixtures/schemas.binpb
+
+.PHONY: demo test lint proto schemas chaos bench install lock
 
 demo: install
 	$(BIN)/turnhall demo
@@ -20,10 +22,28 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+	$(BIN)/buf breaking --against $(SCHEMAS)
 	$(BIN)/python scripts/generate_protos.py --check
+
+# Mostly waiting, so several run at once.
+chaos: .venv/dev
+	scripts/system_packages.sh
+	CHAOS=full $(BIN)/pytest -n 3 --dist load --maxschedchunk 1 -rP tests/chaos tests/local
+
+bench: .venv/dev .venv/kaggle/ready
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/kaggle/ready: benchmarks/kaggle-requirements.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --system-certs --python $(@D)/bin/python --no-deps -r $<
+	touch $@
 
 proto: .venv/dev
 	$(BIN)/python scripts/generate_protos.py
+
+# At a release: later schemas must stay compatible with these.
+schemas: .venv/dev
+	$(BIN)/buf build --exclude-source-info -o $(SCHEMAS)
 
 install: .venv/turnhall
 

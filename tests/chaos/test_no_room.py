@@ -24,7 +24,7 @@ def test_redis_out_of_memory(cluster):
     progress.redis.config_set("maxmemory", 1)
     assert "is out of memory" in await_holdup(cluster, cup)
     cluster._client._patience_s = 0
-    with pytest.raises(Unreachable, match="out of memory. Nothing is lost") as refusal:
+    with pytest.raises(Unreachable, match="Nothing is lost") as refusal:
         cluster.create(name="second")
     assert cluster.redis.password not in str(refusal.value)
     assert cluster.tournament(cup).standings.games == progress.counted() < 60

@@ -116,3 +116,12 @@ def test_a_move_cannot_redraw_the_terminal(turnhall, tmp_path):
     printed = turnhall("verify", path).stdout
     assert "BAD_NOTATION" in printed
     assert "\x1b" not in printed
+
+
+def test_a_pile_of_accents_in_a_move_is_refused_like_any_other_slip():
+    from turnhall.games.protocol import Deal, Refusal
+    from turnhall.games.rulesets import load_ruleset
+
+    state = load_ruleset("krestoslovitsa", {}, None).start(2, Deal())
+    with pytest.raises(Refusal):
+        state.play(0, "8H А" + "\u0301\u0316" * 500_000)

@@ -36,10 +36,16 @@ from turnhall_workers.slot import Slot
 log = logging.getLogger(__name__)
 
 _MOST_REFUSAL_BYTES = 2000
+_RECONNECT_AFTER_S = 0.5
 _PING_EVERY_S = 2.0
 
 
 class _Consumer(Consumer):
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        super().on_connection_error_after_connected(exc)
+        # A full Redis takes connections and fails at once, and Celery would spin.
+        time.sleep(_RECONNECT_AFTER_S)
+
     pulse: Pulse
 
     def register_with_event_loop(self, hub: Any) -> None:
@@ -121,6 +127,8 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     app.conf.update(
         celery_settings(settings.redis_url),
         worker_consumer=_Consumer,
+        # Without it, a Redis that is out of memory ends the worker.
+        broker_channel_error_retry=True,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_redirect_stdouts=False,
         worker_proc_alive_timeout=60,

@@ -1,11 +1,10 @@
 """Finds the bot and the version that a reference names."""
 
-import unicodedata
 from typing import NamedTuple
 
 from turnhall.errors import InputError, suggestion
 from turnhall.house import HOUSE_BOTS
-from turnhall.names import printable
+from turnhall.names import composed, printable
 from turnhall_services.rpc.denials import NotFound, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import HOUSE, Version, VersionState
@@ -38,7 +37,7 @@ class NamedBot(NamedTuple):
 
 def find_bot(store: Store, reference: str) -> NamedBot:
     """Read "house:NAME" or "OWNER/NAME[@VERSION]"."""
-    reference = unicodedata.normalize("NFC", reference.strip())
+    reference = composed(reference.strip())
     bot, at, number = reference.partition("@")
     owner, slash, name = bot.partition("/")
     if bot.lower().startswith(f"{HOUSE}:"):

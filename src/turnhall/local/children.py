@@ -31,9 +31,9 @@ class Child:
             self.command, env=os.environ | self.environment, pass_fds=self._shared
         )
 
-    def revive(self) -> None:
+    def revive(self, after_s: float = _RESTART_AFTER_S) -> None:
         has_died = self.process.poll() is not None
-        if has_died and time.monotonic() - self._started_at > _RESTART_AFTER_S:
+        if has_died and time.monotonic() - self._started_at > after_s:
             self._start()
 
     def await_socket(self, path: Path) -> bool:

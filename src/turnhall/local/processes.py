@@ -61,6 +61,8 @@ class HallProcesses:
             raise InputError(f"the hall in {self._folder.path} is served on {serving[0].grpc}.")
         log_start = self._folder.log.stat().st_size
         is_new = self._services is None
+        for child in self.children:
+            child.revive(after_s=0)
         if self._redis_server and self._redis is None:
             command = redis_command(
                 Path(self._redis_server), self._folder.redis, self._redis_socket
@@ -68,14 +70,14 @@ class HallProcesses:
             # It shares the lock, so that a second Redis can never open the same files.
             self._redis = Child(command, {}, [self._lock_fd])
             if not self._redis.await_socket(self._redis_socket):
-                raise Unreachable(f"Redis did not start: {self._last_words(log_start)}")
+                raise self._failure(self._redis, log_start)
         if is_new and all(wish.redis_only for wish in wishes):
             return
         served = serving[0] if serving else Wish()
-        if restarts := (is_new or served != self._served):
+        if is_new or served != self._served:
             self._start_services(served, is_new=is_new)
         self._provide_worker([wish for wish in wishes if wish.workers])
-        if restarts and self._services and not self._services.await_socket(self._grpc_socket):
+        if self._services and not self._services.await_socket(self._grpc_socket):
             raise self._failure(self._services, log_start)
 
     def _start_services(self, served: Wish, *, is_new: bool) -> None:
@@ -111,14 +113,16 @@ class HallProcesses:
 
     def _failure(self, child: Child, log_start: int) -> TurnhallError:
         if self._redis and self._redis.process.poll() is not None:
-            return Unreachable(f"Redis could not open the hall's data. See {self._folder.log}.")
+            said = self._last_words(log_start, " # ")
+            return Unreachable(f"Redis could not open {self._folder.redis}: {said}")
         is_bad_use = child.process.returncode == InputError.exit_status
         return (InputError if is_bad_use else Unreachable)(self._last_words(log_start))
 
-    def _last_words(self, log_start: int) -> str:
+    def _last_words(self, log_start: int, mark: str = "") -> str:
         with self._folder.log.open("rb") as log:
             log.seek(log_start)
             lines = log.read().decode(errors="replace").splitlines()
         # The worker starts beside the services, and complains that they are away.
         said = [line for line in lines if " worker: " not in line and not line.startswith(" ")]
+        said = [line.partition(mark)[2] if mark else line for line in said if mark in line]
         return said[-1] if said else f"the local hall did not start. See {self._folder.log}."

@@ -8,8 +8,9 @@ from msgspec import Struct
 from turnhall.errors import InputError
 from turnhall.games.chance import choose
 from turnhall.games.protocol import Deal
-from turnhall.games.words.letters import composed, look_alike_hint, quoted
+from turnhall.games.words.letters import look_alike_hint, quoted
 from turnhall.games.words.tiles import BLANK, UNKNOWN, TileSet
+from turnhall.names import composed
 
 
 class Bag(Struct, frozen=True, gc=False):

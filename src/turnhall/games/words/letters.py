@@ -1,6 +1,5 @@
 """What counts as a letter, and how to tell a person that theirs only looks like one."""
 
-import unicodedata
 from collections.abc import Container
 
 from turnhall.names import printable
@@ -9,11 +8,6 @@ _LATIN = "ABCEËHKMOPTXY"
 _CYRILLIC = "АВСЕЁНКМОРТХУ"
 _TWINS = dict(zip(_LATIN + _CYRILLIC, _CYRILLIC + _LATIN, strict=True))
 _MOST_QUOTED_CHARACTERS = 40
-
-
-def composed(text: str) -> str:
-    """Join Й and Ё back together where a keyboard or a file split them in two."""
-    return unicodedata.normalize("NFC", text)
 
 
 def has_two_cases(letter: str) -> bool:

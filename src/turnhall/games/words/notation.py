@@ -10,7 +10,8 @@ from msgspec import Struct, field
 
 from turnhall.errors import suggestion
 from turnhall.games.protocol import BadNotation, Json
-from turnhall.games.words.letters import composed, look_alike_hint, quoted
+from turnhall.games.words.letters import look_alike_hint, quoted
+from turnhall.names import composed
 
 Call = Literal["pass", "accept", "challenge", "resign"]
 _CALLS = get_args(Call)

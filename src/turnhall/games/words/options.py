@@ -10,8 +10,9 @@ from msgspec.structs import asdict
 from turnhall.errors import OptionError, suggestion
 from turnhall.games.protocol import Json
 from turnhall.games.words.layout import LONGEST_SIDE, Layout, parse_layout
-from turnhall.games.words.letters import composed, has_two_cases, quoted
+from turnhall.games.words.letters import has_two_cases, quoted
 from turnhall.games.words.tiles import TileSet, parse_tiles
+from turnhall.names import composed
 
 LEXICON_KEYS = ("lexicon", "words", "add_words", "drop_words", "lexicon_hash")
 

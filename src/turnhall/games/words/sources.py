@@ -12,11 +12,11 @@ from turnhall.games.protocol import Json
 from turnhall.games.words import built_in_lexicons
 from turnhall.games.words.cache import read_cached, try_to_cache
 from turnhall.games.words.layout import LONGEST_SIDE
-from turnhall.games.words.letters import composed, quoted
+from turnhall.games.words.letters import quoted
 from turnhall.games.words.lexicon import Lexicon
 from turnhall.games.words.options import DEFAULT_LEXICONS
 from turnhall.games.words.tiles import TileSet
-from turnhall.names import printable
+from turnhall.names import composed, printable
 
 _BUILT_IN = tuple(DEFAULT_LEXICONS.values())
 # Names what the cache remembers of a list: change it with the way that lines are read.

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from turnhall.errors import OptionError
-from turnhall.games.words.letters import composed, has_two_cases, quoted
+from turnhall.games.words.letters import has_two_cases, quoted
+from turnhall.names import composed
 
 BLANK = "?"
 UNKNOWN = "*"

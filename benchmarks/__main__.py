@@ -1,0 +1,16 @@
+"""Runs the benchmarks named, or all of them, each in a process of its own."""
+
+import subprocess
+import sys
+
+ALL = [
+    *("throughput", "thinking", "growth", "latency", "startup", "capacity"),
+    *("word_moves", "swiss", "rating", "dots_strength", "words_strength"),
+]
+
+failed = []
+for name in sys.argv[1:] or ALL:
+    print(f"\n== {name}", flush=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+        failed.append(name)
+sys.exit(f"These did not finish: {', '.join(failed)}" if failed else 0)
