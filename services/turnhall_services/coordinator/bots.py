@@ -168,5 +168,6 @@ def _shown(version: Version) -> pb.BotVersion:
         games=version.games,
         language=version.language,
         remote=version.remote,
+        unchecked=version.unchecked,
         create_time=timestamp(version.created_ms),
     )

@@ -29,6 +29,8 @@ def versions_of(client: HallClient, reference: str) -> list[bots_pb2.BotVersion]
 
 
 def state_name(version: bots_pb2.BotVersion) -> str:
+    if version.unchecked:
+        return "unchecked"
     return bots_pb2.VersionState.Name(version.state).removeprefix("VERSION_STATE_").lower()
 
 

@@ -58,6 +58,7 @@ class BotVersion(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     BUNDLE_HASH_FIELD_NUMBER: _builtins.int
     CHECK_OUTPUT_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"OWNER/NAME@VERSION", or "house:NAME"."""
     owner: _builtins.str
@@ -70,6 +71,8 @@ class BotVersion(_message.Message):
     """For the owner and organizers: the SHA-256 of the bundle."""
     check_output: _builtins.str
     """For the owner and organizers: what the build and the check said."""
+    unchecked: _builtins.bool
+    """It was uploaded to play at once, and not submitted. See SubmitBotRequest."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty: any game."""
@@ -90,10 +93,11 @@ class BotVersion(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         bundle_hash: _builtins.str = ...,
         check_output: _builtins.str = ...,
+        unchecked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "reference", b"reference", "remote", b"remote", "state", b"state", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
