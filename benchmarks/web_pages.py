@@ -40,7 +40,10 @@ def play_out(hall, tournament, games, luck):
     while True:
         work = worker.work.ClaimWork(claim)
         if not work.lease:
-            if hall.tournament(tournament).tournament.state == tournaments_pb2.TOURNAMENT_STATE_FINISHED:
+            if (
+                hall.tournament(tournament).tournament.state
+                == tournaments_pb2.TOURNAMENT_STATE_FINISHED
+            ):
                 return
             time.sleep(0.05)
             continue
@@ -48,10 +51,17 @@ def play_out(hall, tournament, games, luck):
         for game in work.run.games:
             lead = game.entrants[1] - game.entrants[0] + luck.gauss(0, 300)
             seats, moves = luck.choice(games[lead > 0])
-            batch = {"match_id": game.match_id, "seats": seats, "moves": moves, "times_ms": [1] * 40}
+            batch = {
+                "match_id": game.match_id,
+                "seats": seats,
+                "moves": moves,
+                "times_ms": [1] * 40,
+            }
             batches.append(referee_pb2.MoveBatch(**batch))
         requests = (
-            referee_pb2.SubmitMovesRequest(lease=work.lease, batches=batches[n : n + BATCHES_AT_ONCE])
+            referee_pb2.SubmitMovesRequest(
+                lease=work.lease, batches=batches[n : n + BATCHES_AT_ONCE]
+            )
             for n in range(0, len(batches), BATCHES_AT_ONCE)
         )
         for _ in worker.referee.SubmitMoves(requests):
@@ -87,7 +97,10 @@ def fill(site):
         *(f"{swiss}/stage", f"{knockout}/stage?part=1", f"{knockout}/standings?page=20"),
         f"{league}/games?entrant=0&entrant=1",
         *(f"{api}/matches/{each}-0" for each in (held[0], words) for api in ("", "/api/v1")),
-        *(f"/api/v1{path}" for path in ("/leaderboards/dots", f"{swiss}/standings", f"{swiss}/pairings")),
+        *(
+            f"/api/v1{path}"
+            for path in ("/leaderboards/dots", f"{swiss}/standings", f"{swiss}/pairings")
+        ),
     ]
 
 
@@ -108,7 +121,9 @@ def main():
         print(f"Milliseconds, over {REQUESTS} requests. CPU is the servers', without Redis's.")
         print(f"{'first':>7}{'p95':>7}{'CPU':>7}")
         slowest, costliest = map(max, zip(*[measure(site, visitor, p) for p in paths], strict=True))
-    print(f"Slowest p95: {slowest:.0f} ms (target: under {TARGET_MS}). Most CPU: {costliest:.0f} ms.")
+    print(
+        f"Slowest p95: {slowest:.0f} ms (target: under {TARGET_MS}). Most CPU: {costliest:.0f} ms."
+    )
     return slowest >= TARGET_MS
 
 

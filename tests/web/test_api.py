@@ -21,7 +21,12 @@ def swiss(site):
 def test_every_reply_fits_the_openapi_description(site, swiss):
     description = site.api("/openapi.json")
     validate(description)
-    values = {"tournament_id": swiss, "match_id": f"{swiss}-0", "bot": "house:greedy", "key": "dots"}
+    values = {
+        "tournament_id": swiss,
+        "match_id": f"{swiss}-0",
+        "bot": "house:greedy",
+        "key": "dots",
+    }
     checked = 0
     for path, operations in description["paths"].items():
         content = operations.get("get", {}).get("responses", {}).get("200", {}).get("content", {})
@@ -87,7 +92,9 @@ def test_a_bad_body_is_a_400(site, body):
 def test_a_program_plays_and_a_stream_resumes_where_it_dropped(site):
     with site.visitor() as visitor:
         ruleset = {"name": "dots", "options_json": '{"size": "2x2"}'}
-        created = visitor.post("/api/v1/matches", json={"ruleset": ruleset, "seats": [{}, {}]}).json()
+        created = visitor.post(
+            "/api/v1/matches", json={"ruleset": ruleset, "seats": [{}, {}]}
+        ).json()
         path = f"/api/v1/matches/{created['match_id']}"
 
         def play(seat, line):
@@ -111,7 +118,11 @@ def test_a_program_plays_and_a_stream_resumes_where_it_dropped(site):
 
 def test_an_organizer_holds_a_tournament(site):
     bearer = {"Authorization": f"Bearer {site.hall.add_user(unique('org'), 'organizer')}"}
-    settings = {"name": "by-api", "ruleset": {"name": "dots"}, "stages": [{"format": "swiss", "games": 2}]}
+    settings = {
+        "name": "by-api",
+        "ruleset": {"name": "dots"},
+        "stages": [{"format": "swiss", "games": 2}],
+    }
     body = {"settings": settings, "entries": [{"bot": "house:random"}, {"bot": "house:greedy"}]}
     with site.visitor() as visitor:
         created = visitor.post("/api/v1/tournaments", json=body, headers=bearer).json()

@@ -33,7 +33,9 @@ def test_every_link_of_a_tournament_in_stages_leads_somewhere(site, is_organizer
         Stage(format="swiss", games=2, rounds=1, advance=3),
         Stage(format="single-elimination", games=2),
     ]
-    home = f"{site.url}/tournaments/{site.hall.create(FOUR, options=TINY, stages=stages, start=False)}"
+    home = (
+        f"{site.url}/tournaments/{site.hall.create(FOUR, options=TINY, stages=stages, start=False)}"
+    )
     with site.visitor(site.hall.admin_token if is_organizer else "") as visitor:
         for step in ("start", ""):
             waiting, seen = {home}, set()

@@ -70,7 +70,11 @@ def secrets_of(site, match_id):
 def test_nothing_shows_a_rack_or_the_key_of_a_live_match(site):
     game = site.friendly("krestoslovitsa")
     game.play(0, "exchange")
-    values = {"match_id": game.id, "tournament_id": game.id.partition("-")[0], "bot": "house:greedy"}
+    values = {
+        "match_id": game.id,
+        "tournament_id": game.id.partition("-")[0],
+        "bot": "house:greedy",
+    }
     during = [everything_shown(site, token, **values) for token in ("", site.hall.admin_token)]
     rival = site.get(f"/api/v1{game.path}", headers={"X-Seat-Token": game.tokens[1]}).text
     own_rack = game.seen_by(1).words.rack
@@ -152,6 +156,8 @@ def test_signing_in_keeps_the_token_from_scripts(site):
     assert {"HttpOnly", "SameSite=lax"} <= set(reply.headers["set-cookie"].split("; "))
 
 
-@pytest.mark.parametrize("target", ["https://a.example", "//a.example", "/\\a.example", "/\t/a", ""])
+@pytest.mark.parametrize(
+    "target", ["https://a.example", "//a.example", "/\\a.example", "/\t/a", ""]
+)
 def test_signing_in_never_leads_to_another_site(target):
     assert local_path(target) == "/"

@@ -127,6 +127,10 @@ def test_long_names_fit_a_phone(site, open_page):
     tabs = ("", "/crosstable", "/stage", "/games", "/details")
     paths = ["/", "/bots", f"/bots/{bot}", "/play", f"/matches/{tournament}-0/logs"]
     page = open_page("/", token, viewport={"width": 390, "height": 800})
-    for path in [*paths, f"/matches/{tournament}-0", *(f"/tournaments/{tournament}{t}" for t in tabs)]:
+    for path in [
+        *paths,
+        f"/matches/{tournament}-0",
+        *(f"/tournaments/{tournament}{t}" for t in tabs),
+    ]:
         assert page.goto(path).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 390, path

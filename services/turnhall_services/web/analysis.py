@@ -52,7 +52,9 @@ async def _run_child(job: bytes) -> bytes:
         with contextlib.suppress(ProcessLookupError):
             child.kill()
     if child.returncode:
-        _log.warning("analysis ended with %s: %s", child.returncode, errors[-2000:].decode("latin1"))
+        _log.warning(
+            "analysis ended with %s: %s", child.returncode, errors[-2000:].decode("latin1")
+        )
         raise HTTPException(
             503,
             f"the site could not analyse this game within its limits ({_MOST_S} s). "

@@ -41,6 +41,7 @@ def bot(visit: Visit) -> Response:
         "bot.html",
         reference=reference,
         newest=versions[0],
+        playable=[each for each in versions if each.state == bots_pb2.VERSION_STATE_PASSED],
         versions=Page(visit, versions, _SHORT_LIST_ROWS, "versions"),
         results=results,
         chosen=chosen,

@@ -47,7 +47,9 @@ class Bracket:
 
     def liveliest_part(self) -> int:
         last_rounds = self._window(self._upper, 0)
-        has_begun = any(side.entrant >= 0 for each in last_rounds[:1] for p in each for side in p.sides)
+        has_begun = any(
+            side.entrant >= 0 for each in last_rounds[:1] for p in each for side in p.sides
+        )
         return 0 if has_begun or not self.parts else 1
 
     def drawings(self, part: int) -> list[Drawing]:

@@ -65,7 +65,11 @@ def _curve(
     )
 
     def path(field: str) -> list[str]:
-        return [f"{x:.2f},{100 - scale.percent(getattr(rating, field)):.2f}" for x, rating in placed]
+        return [
+            f"{x:.2f},{100 - scale.percent(getattr(rating, field)):.2f}" for x, rating in placed
+        ]
 
     band = path("high") + path("low")[::-1]
-    return Curve(points[0].version, points[-1].games, start, " ".join(path("rating")), " ".join(band))
+    return Curve(
+        points[0].version, points[-1].games, start, " ".join(path("rating")), " ".join(band)
+    )

@@ -41,7 +41,9 @@ def home(visit: Visit) -> Response:
     newest = visit.hall.tournaments.ListTournaments(
         tournaments_pb2.ListTournamentsRequest(page_size=PAGE_ROWS)
     ).tournaments
-    running_first = sorted(newest, key=lambda t: t.state != tournaments_pb2.TOURNAMENT_STATE_RUNNING)
+    running_first = sorted(
+        newest, key=lambda t: t.state != tournaments_pb2.TOURNAMENT_STATE_RUNNING
+    )
     tops = leaderboards_pb2.ListLeaderboardsRequest(top=_TOP_ROWS, page_size=_HOME_ROWS)
     return render(
         visit,

@@ -7,7 +7,6 @@ from starlette.responses import Response
 from turnhall.house import HOUSE_BOTS
 from turnhall.tournaments.plan import MOST_SEATS
 from turnhall.v1 import bots_pb2, referee_pb2
-from turnhall_services.web.lookups import unversioned
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
 from turnhall_services.web.visit import Visit
@@ -24,7 +23,7 @@ def match_form(visit: Visit) -> Response:
     listed = visit.hall.bots.ListBots(bots_pb2.ListBotsRequest(page_size=_BOTS_OFFERED)).bots
     wanted = visit.form.text("opponent1") or visit.query.text("bot") or "house:greedy"
     offered = [f"house:{name}" for name in HOUSE_BOTS]
-    offered += [unversioned(b.reference) for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
+    offered += [b.reference for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
     bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
     return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MOST_SEATS)
 

@@ -1,5 +1,7 @@
 """A tournament's tabs."""
 
+import math
+
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -14,6 +16,7 @@ from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit, whole_number
 
 _CROSSTABLE_SIDE = 20
+_PODIUM_ROOM = 4
 
 
 def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
@@ -26,10 +29,20 @@ def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
         report=report,
         tournament=tournament,
         entrants=report.entrants,
+        podium=_podium(report),
         has_knockout=any(stage.format in KNOCKOUTS for stage in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running else None,
         **context,
     )
+
+
+def _podium(report: Report) -> list[tournaments_pb2.Standing]:
+    """The first three places, but for one that is shared by more bots than fit."""
+    if report.tournament.state != tournaments_pb2.TOURNAMENT_STATE_FINISHED:
+        return []
+    rows = report.standings.rows
+    best_left_out = rows[_PODIUM_ROOM].rank if len(rows) > _PODIUM_ROOM else math.inf
+    return [row for row in rows[:_PODIUM_ROOM] if row.rank <= 3 and row.rank < best_left_out]
 
 
 def overview(visit: Visit) -> Response:

@@ -57,6 +57,6 @@ export function describeAnalysis(judged) {
     html("p", {}, html("span", { class: "tag" }, judged.exact ? "exact" : "estimate"), " ", verdict),
     judged.decisive && html("p", { class: "bad" }, "This move threw the game away."),
     judged.comment && html("p", { class: "quiet" }, sentence(judged.comment)),
-    judged.loss > 0 && html("ul", { class: "items" }, best),
+    judged.loss > 0 && [html("b", {}, "Better"), html("ul", { class: "items" }, best)],
   );
 }

@@ -32,7 +32,10 @@ export async function takeSeat(replay, seatToken, catchUp) {
     const { ruling, refusal: refused } = await send("preview", { move: { notation } });
     if (mine !== newest) return;
     if (refused) return fill(message, html("p", { class: "quiet" }, sentence(refused.message), " ", ruleLink(refused.rule)));
-    const total = html("p", {}, `${ruling.move} would score `, html("b", {}, signed(ruling.points)));
+    const total =
+      ruling.outcome === "withdrawn"
+        ? html("p", {}, `${ruling.move} would lose the turn.`)
+        : html("p", {}, `${ruling.move} would score `, html("b", {}, signed(ruling.points)));
     fill(message, total, ruling.note && html("p", { class: "bad" }, sentence(ruling.note), " ", ruleLink(ruling.rule)), scoreLines(replay.match, ruling.lines, ruling.seat));
   }
 

@@ -45,18 +45,19 @@ async function refresh() {
 }
 
 async function poll() {
-  while (main.dataset.pollMs) {
-    await pause(Number(main.dataset.pollMs));
-    if (!document.hidden) await refresh();
+  // A tournament's page asks for polling only while it runs, which may be later.
+  while (main.dataset.pollMs || main.dataset.tournament) {
+    await pause(Number(main.dataset.pollMs ?? REFRESH_MS));
+    if (main.dataset.pollMs && !document.hidden) await refresh();
   }
 }
 
 // Standings can trail an event, so the page is fetched until it shows what the last one said.
-function followTournament() {
+function followTournament(id) {
   let wanted;
   let isRefreshing = false;
   follow(
-    () => `/tournaments/${main.dataset.tournament}/events`,
+    () => `/tournaments/${id}/events`,
     async ({ state, games, entrant_count }) => {
       wanted = `${state} ${games} ${entrant_count}`;
       if (isRefreshing) return;
@@ -80,5 +81,5 @@ document.getElementById("skip").onclick = (event) => {
   main.focus();
 };
 localiseTimes(document);
-if (main.dataset.tournament) followTournament();
+if (main.dataset.tournament) followTournament(main.dataset.tournament);
 poll();
