@@ -13,7 +13,7 @@ _DEADLINE_S = 2
 
 def _is_serving(address: str) -> bool:
     with open_channel(address) as channel:
-        check = health_pb2_grpc.HealthStub(channel).Check
+        check = health_pb2_grpc.HealthStub(channel).Check  # type: ignore[attr-defined]
         reply = check(health_pb2.HealthCheckRequest(), timeout=_DEADLINE_S)
     return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
 

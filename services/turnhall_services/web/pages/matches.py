@@ -1,16 +1,26 @@
 """A match's page, its bots' logs, and its downloads."""
 
+from collections.abc import Callable
+
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
 from turnhall.games.registry import BUILT_IN_RULESETS
-from turnhall.records.record import files_beside, gcg_text, record_json, ruleset_of, sheet_text
+from turnhall.games.rulesets import Fetch
+from turnhall.records.record import (
+    Record,
+    files_beside,
+    gcg_text,
+    record_json,
+    ruleset_of,
+    sheet_text,
+)
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import MOST_INT32, Visit
 
-_DOWNLOADS = {
+_DOWNLOADS: dict[str, tuple[str, str, Callable[[Record, Fetch], str | bytes]]] = {
     "record": ("json", "application/json", lambda record, fetch: record_json(record) + b"\n"),
     "sheet": ("toml", "application/toml", sheet_text),
     "gcg": ("gcg", "text/plain", gcg_text),

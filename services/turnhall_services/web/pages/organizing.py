@@ -52,9 +52,10 @@ def _from_fields(form: Fields) -> tournaments_pb2.CreateTournamentRequest:
 
 
 def change(visit: Visit) -> Response:
+    step = visit.form.choice("change", _CHANGES)
     request = tournaments_pb2.ChangeTournamentRequest(
         tournament_id=visit.path["tournament_id"],
-        change=f"CHANGE_{visit.form.choice('change', _CHANGES).upper()}",
+        change=tournaments_pb2.Change.Value(f"CHANGE_{step.upper()}"),
     )
     return _show(visit.hall.tournaments.ChangeTournament(request).tournament)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def _chapter(markdown: str) -> _Chapter:
     parser = MarkdownIt("js-default")
     tokens = parser.parse(markdown)
     titles, anchors = [], []
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         # The content security policy allows no inline style, which is how columns are aligned.
         token.attrs.pop("style", None)
         _repoint_links(token.children or [])

@@ -34,7 +34,7 @@ export function boardTile(name, letter, setup, classes) {
     { class: `tile ${classes}`, transform: at(...squareOf(name)), "data-tile": name },
     svg("rect", { x: 1, y: 1, width: SIDE - 2, height: SIDE - 2, rx: 4 }),
     isBlank(letter) && svg("circle", { class: "blank", cx: 20, cy: 20, r: 16 }),
-    svg("text", { class: "letter", x: isBlank(letter) ? 20 : 18, y: 20 }, letter.toUpperCase()),
+    svg("text", { class: "letter", x: isBlank(letter) ? 20 : 18, y: isBlank(letter) ? 20 : 18 }, letter.toUpperCase()),
     !isBlank(letter) && svg("text", { class: "value", x: 37, y: 36 }, valueOf(letter, setup)),
   );
 }
