@@ -117,7 +117,10 @@ class WorkService:
             version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
             self._store.bots.settle(version, output)
-        elif ended.tournament_id:
+        # Going over a large bracket costs more than a game. While games wait, the sweep will do.
+        elif ended.tournament_id and not self._store.leases.has_unclaimed_games(
+            ended.tournament_id
+        ):
             self._director.advance(ended.tournament_id)
 
     def _settle_check(self, lease: str, check: pb.CheckResult) -> None:

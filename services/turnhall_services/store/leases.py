@@ -99,6 +99,9 @@ class Leases:
     def has_unclaimed_work(self) -> bool:
         return bool(self._redis.exists(keys.RUNNABLE))
 
+    def has_unclaimed_games(self, tournament_id: str) -> bool:
+        return bool(self._redis.exists(keys.tournament(tournament_id, "queue")))
+
     def waiting_tasks(self) -> int:
         """Celery's queue is a list under the queue's own name."""
         return int(self._redis.llen(QUEUE))
