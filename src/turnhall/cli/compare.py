@@ -21,7 +21,7 @@ from turnhall.cli.organizing.packing import pack_bots
 from turnhall.cli.organizing.preloading import preload
 from turnhall.files.document import Document
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
-from turnhall.ratings.sprt import Sprt
+from turnhall.ratings.sprt import Model, Sprt
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.tournaments.file import LADDER_OPENINGS, parse_tournament_file
 
@@ -33,11 +33,14 @@ def compare(
     new: Annotated[str, Argument(metavar="NEW", help="house:NAME, a path, OWNER/NAME[@VERSION].")],
     old: Annotated[str, Argument(metavar="OLD", help="The bot to beat.")],
     elo0: Annotated[
-        float, Option(help="A lead, in normalized Elo, that doesn't count as stronger.")
+        float, Option(help="A lead, in Elo, that doesn't count as stronger.")
     ] = _USUAL.elo0,
     elo1: Annotated[float, Option(help="A lead that does.")] = _USUAL.elo1,
     alpha: Annotated[float, Option(help='The risk of a wrong "stronger".')] = _USUAL.alpha,
     beta: Annotated[float, Option(help='The risk of a wrong "not stronger".')] = _USUAL.beta,
+    model: Annotated[
+        Model, Option(help="The kind of Elo of --elo0 and --elo1. Ratings are logistic.")
+    ] = _USUAL.model,
     max_games: Annotated[
         int, Option(min=2, metavar="N", help="Give up after this many games.")
     ] = 20_000,
@@ -60,7 +63,8 @@ def compare(
 
     The games are unrated, and hidden from all but the bots' owners and the organizers.
     """
-    sprt, clock = Sprt(elo0, elo1, alpha, beta), clock_of(move_time_ms, bank_ms, increment_ms)
+    sprt = Sprt(elo0, elo1, alpha, beta, model)
+    clock = clock_of(move_time_ms, bank_ms, increment_ms)
     rules = parse_rule_options(rule)
     usual_openings = 0 if load_ruleset(game, rules, Path()).hides else LADDER_OPENINGS
     keys = {

@@ -10,7 +10,7 @@ from turnhall.cli.output import notice, print_json
 from turnhall.errors import CheckFailed, InputError
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.names import printable
-from turnhall.records.game_files import Overrides, verify_file
+from turnhall.records.game_files import Overrides, verify_games
 from turnhall.records.verdict import Fault, Verdict, move_lines, summary, verdict_json
 
 GameOption = Annotated[
@@ -34,28 +34,26 @@ def verify(
     rule: RuleOptions = None,
     lexicon: LexiconOption = None,
 ) -> None:
-    """Referee game sheets (.toml), exported records (.json) and GCG files (.gcg).
+    """Referee game sheets (.toml), exported records (.json, .jsonl) and GCG files (.gcg).
 
     One file is explained move by move; several get a line each. The exit status is 1 if a game
     breaks the rules or is scored wrongly, and 2 if a file can't be read.
     """
     overrides = Overrides(game, parse_rule_options(rule), lexicon)
     status = 0
-    for path in files:
-        try:
-            verdict = verify_file(path, overrides)
-        except InputError as error:
-            status = error.exit_status
-            notice(str(error))
+    for where, verdict in (each for path in files for each in verify_games(path, overrides)):
+        if isinstance(verdict, InputError):
+            status = verdict.exit_status
+            notice(str(verdict))
             if as_json:
-                print_json({"file": str(path), **_unreadable_json(error)})
+                print_json({"file": where, **_unreadable_json(verdict)})
             continue
         if verdict.error:
             status = max(status, CheckFailed.exit_status)
         if as_json:
-            print_json({"file": str(path), **verdict_json(verdict)})
+            print_json({"file": where, **verdict_json(verdict)})
         else:
-            _print_verdict(path, verdict, in_full=len(files) == 1)
+            _print_verdict(where, verdict, in_full=len(files) == 1 and where == str(files[0]))
     raise Exit(status)
 
 
@@ -64,9 +62,9 @@ def _unreadable_json(error: InputError) -> dict[str, object]:
     return verdict_json(Verdict(game="", players=(), rulings=[], scores=(), error=fault))
 
 
-def _print_verdict(path: Path, verdict: Verdict, in_full: bool) -> None:
+def _print_verdict(where: str, verdict: Verdict, in_full: bool) -> None:
     lines = list(move_lines(verdict)) if in_full else []
-    lines.append(f"{path}: {summary(verdict)}")
+    lines.append(f"{where}: {summary(verdict)}")
     if verdict.skipped:
         lines.append(f"  Skipped: {', '.join(verdict.skipped)}.")
     lines += [f"  Note: {text}" for text in verdict.notices]

@@ -1,6 +1,7 @@
 """Tells a sheet from a record from a GCG file, and referees whichever it is."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ from turnhall.errors import InputError
 from turnhall.files.document import parse_document
 from turnhall.files.text import decode_text, open_limited
 from turnhall.games.protocol import Json
+from turnhall.limits import MB, limit
 from turnhall.records.audit import referee_record
 from turnhall.records.lexicons import LexiconFinder
 from turnhall.records.record import parse_record
@@ -45,6 +47,33 @@ def verify_file(path: Path, overrides: Overrides = NO_OVERRIDES) -> Verdict:
 
         return verify_gcg(text, str(path), overrides.game, overrides.all_rules())
     return _replay(path, text, overrides).verdict
+
+
+def verify_games(path: Path, overrides: Overrides) -> Iterator[tuple[str, Verdict | InputError]]:
+    """Each game's place and verdict, or why it can't be read. A `.jsonl` has one on each line."""
+    try:
+        if path.suffix.lower() != ".jsonl":
+            yield str(path), verify_file(path, overrides)
+            return
+        is_empty = True
+        with open_limited(path, "results_mb") as file:
+            for number, line in enumerate(file, 1):
+                if line.strip():
+                    where, is_empty = f"{path}, line {number}", False
+                    yield where, _verify_line(path, where, line, overrides)
+        if is_empty:
+            raise InputError(f"{path} holds no record.")
+    except InputError as error:
+        yield str(path), error
+
+
+def _verify_line(path: Path, where: str, line: bytes, overrides: Overrides) -> Verdict | InputError:
+    if len(line) > limit("document_mb") * MB:
+        return InputError(f"{where} is longer than the limit of {limit('document_mb')} MB.")
+    try:
+        return _replay_record(path, where, decode_text(line, where), overrides).verdict
+    except InputError as error:
+        return error
 
 
 def replay_file(path: Path, overrides: Overrides = NO_OVERRIDES) -> Replayed:
@@ -92,10 +121,14 @@ def _replay(path: Path, text: str, overrides: Overrides) -> Replayed:
     if _format(path, text) == "sheet":
         document = parse_document(text, str(path), path.parent)
         return referee_sheet(document, overrides.game, overrides.all_rules())
-    record = parse_record(text, str(path))
+    return _replay_record(path, str(path), text, overrides)
+
+
+def _replay_record(path: Path, where: str, text: str, overrides: Overrides) -> Replayed:
+    record = parse_record(text, where)
     if overrides.game or overrides.rules:
-        raise InputError(f"{path}: a record holds its own rules. Leave out --game and --rule.")
+        raise InputError(f"{where}: a record holds its own rules. Leave out --game and --rule.")
     try:
         return referee_record(record, LexiconFinder(path.parent, overrides.lexicon))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{where}: {error}") from None

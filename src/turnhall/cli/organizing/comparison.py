@@ -77,16 +77,15 @@ class Comparison:
             notice(f"{repeats:,} of {sum(cell.pairs):,} pairs were repeats, and are no evidence.")
 
     def _verdict(self, new: str, old: str) -> str:
-        if self._judgement.verdict == "stronger":
-            if self._sprt.elo0 < 0:
-                return f"{new} is no weaker than {old} by {-self._sprt.elo0:g} normalized Elo."
+        sprt, verdict = self._sprt, self._judgement.verdict
+        if verdict == "stronger" and sprt.elo0 >= 0:
             return f"{new} is stronger than {old}."
-        if self._judgement.verdict == "not_stronger":
-            if self._sprt.elo1 <= 0:
-                return f"{new} is weaker than {old}."
-            return (
-                f"{new} is not stronger than {old}, or by under {self._sprt.elo1:g} normalized Elo."
-            )
+        if verdict == "stronger":
+            return f"{new} trails {old} by less than {-sprt.elo0:g} {sprt.model} Elo, if at all."
+        if verdict == "not_stronger" and sprt.elo1 > 0:
+            return f"{new} is not stronger than {old}, or by under {sprt.elo1:g} {sprt.model} Elo."
+        if verdict == "not_stronger":
+            return f"{new} is weaker than {old}."
         if self._games < self._most_games:
             return "No verdict: it was stopped too soon."
         if 2 * self._cell.distinct_pairs < sum(self._cell.pairs):
@@ -117,4 +116,5 @@ class Comparison:
             "elo1": sprt.elo1,
             "alpha": sprt.alpha,
             "beta": sprt.beta,
+            "model": sprt.model,
         }
