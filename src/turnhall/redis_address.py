@@ -31,6 +31,7 @@ _OPTION = f"(?=(?:{'|'.join(_OPTIONS)})=)"
 _HOST = re.compile(
     r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*\.?))(?::([0-9]{1,5}))?", re.ASCII
 )
+_WRONG_PASSWORD = re.compile("username-password|invalid password|any password|authenticat")
 # A machine that has lost its power closes no connection, and by default we would wait for hours.
 _KEEPALIVE = {
     "TCP_KEEPIDLE": 4,
@@ -103,7 +104,7 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
                 f"{where} wants a client certificate of its own issuer. "
                 "Set TURNHALL_REDIS_CERT and TURNHALL_REDIS_KEY."
             )
-        if re.search("password|authenticat|noauth", text):
+        if _WRONG_PASSWORD.search(text):
             if "no master found" in text:
                 return (
                     f"the Sentinels at {self} refused the password. "
@@ -121,8 +122,10 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
             return f"{where} has no database of that number. Check TURNHALL_REDIS_URL."
         if re.search("connecting to .*(refused|no such file|not known|resolution)", text):
             return f"{where} can't be reached. Is it running?"
-        other = "without TLS is redis://" if self.tls else "with TLS is rediss://"
-        return f"{where} can't be reached. Is it running? (One {other}.)"
+        hint = "One with TLS is rediss://."
+        if self.tls:
+            hint = "It may also have no TLS, or want a certificate in TURNHALL_REDIS_CERT."
+        return f"{where} can't be reached. Is it running? {hint}"
 
 
 def parse_redis_url(url: str) -> RedisAddress:

@@ -16,6 +16,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import time
 import warnings
 from functools import partial
@@ -93,6 +94,7 @@ class _Family:
 
     def drain(self, **_: object) -> None:
         self._draining_since.value = time.monotonic()
+        log.info("draining", extra={"worker": self._settings.name})
 
     def work(self) -> None:
         self._slot.work()
@@ -149,6 +151,9 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     signals.worker_process_init.connect(family.start_child, weak=False)
     signals.worker_process_shutdown.connect(family.end_child, weak=False)
     signals.worker_shutting_down.connect(family.drain, weak=False)
+    # Celery prints a line of its own at a signal, which would break a log of JSON.
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
     # Its warning is about pickle, which is off, and bots never run as root.
     warnings.simplefilter("ignore", SecurityWarning)
     worker = app.Worker(

@@ -66,6 +66,7 @@ def _opened(data: Path | None, *, must_exist: bool) -> Iterator[Store]:
             "TURNHALL_REDIS_URL and TURNHALL_FILES, or name a local hall with --data DIR."
         )
     folder = HallFolder(data or data_folder())
+    folder.check_format()
     if must_exist and not folder.files.is_dir():
         raise InputError(f"{folder.path} holds no hall. Name its folder with --data DIR.")
     with joined(folder, Wish(redis_only=True)) as welcome:

@@ -7,6 +7,7 @@ local lease, now = ARGV[1] ~= '' and 'th:lease:' .. ARGV[1], ARGV[2]
 -- While a backup is read, it must be told what is new in a set or hash. See store/snapshot.py.
 local has_journal = redis.call('EXISTS', 'th:journal') == 1
 
+-- `member` is a string: joining a number to one would round it.
 local function add(command, key, member, ...)
   local added = redis.call(command, key, member, ...)
   if has_journal and added == 1 then redis.call('RPUSH', 'th:journal', key .. ' ' .. member) end
@@ -68,7 +69,7 @@ end
 -- Adds 1 if the game repeats one of its tournament; and if it completes a deal, 2 if the deal
 -- repeats one of its tournament, and 4 if it repeats one of any rated tournament.
 local function repeat_flags(ending, key, rated)
-  local flags = 1 - add('SADD', key .. ':seen-games', ending.fingerprint)
+  local flags = 1 - add('SADD', key .. ':seen-games', string.format('%.0f', ending.fingerprint))
   local earlier = redis.call('HGET', key .. ':deals', ending.deal) or '0 0'
   local games, sum = string.match(earlier, '(%d+) (%d+)')
   games, sum = games + 1, string.format('%.0f', sum + ending.fingerprint)

@@ -1,0 +1,39 @@
+# A hall on Kubernetes 1.33 or later. See docs/operators.md.
+#
+#   kubectl create namespace turnhall
+#   deploy/make-secrets.sh | kubectl -n turnhall create secret generic turnhall --from-env-file=/dev/stdin
+#   kubectl apply -k deploy/kubernetes
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: turnhall
+
+resources:
+  - redis.yaml
+  - files.yaml
+  - coordinator.yaml
+  - referee.yaml
+  - web.yaml
+  - worker.yaml
+
+labels:
+  - pairs: {app.kubernetes.io/name: turnhall}
+    includeSelectors: true
+
+# No image is published: build deploy/Dockerfile, push it, and name it here.
+images:
+  - name: turnhall
+    newName: registry.example/turnhall
+    newTag: "0.1.0"
+
+configMapGenerator:
+  - name: turnhall
+    literals:
+      - TURNHALL_LOG_FORMAT=json
+      - TURNHALL_FILES=/files
+      - TURNHALL_SERVER=coordinator:50051
+      - TURNHALL_REFEREE=referee:50052
+      - TURNHALL_METRICS=0.0.0.0:9100
+
+patches:
+  - path: role.yaml
+    target: {kind: Deployment}

@@ -1,0 +1,31 @@
+# What the four roles have in common.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: turnhall
+          envFrom:
+            - configMapRef: {name: turnhall}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          readinessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 8
+          # Slow, since an outage of Redis fails every role's check, and no restart mends that.
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 8
+            periodSeconds: 30
+            failureThreshold: 10
