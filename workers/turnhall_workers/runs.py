@@ -64,6 +64,7 @@ class RunPlayer:
         run, ruleset, reporter = self._run, self._ruleset, self._reporter
         self.match_id = game.match_id
         seats = [self._seat(entrant, number) for number, entrant in enumerate(game.entrants)]
+        is_walkover = any(run.bots[entrant].withdrawn for entrant in game.entrants)
         setup = MatchSetup(
             game.name,
             ruleset,
@@ -72,7 +73,7 @@ class RunPlayer:
             tuple(game.seeds),
             ruleset.opening(run.openings, game.key) if run.openings else (),
             [PlayedMove(move.seat, move.move, move.time_ms) for move in game.history],
-            run.pace_ms,
+            0 if is_walkover else run.pace_ms,
         )
         reporter.begin(game.match_id, len(setup.history))
         reporter.end(play_match(setup, seats, reporter.moves, self._tick))
