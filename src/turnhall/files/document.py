@@ -62,9 +62,13 @@ class Document:
         self, mapping: Iterable[str], allowed: Collection[str], prefix: str = ""
     ) -> None:
         """Refuse a key that isn't allowed. `prefix` is the dotted key of `mapping` itself."""
-        for key in mapping:
+        given = list(mapping)
+        for key in given:
             if key not in allowed:
-                hint = suggestion(key[:60], allowed) or f" The keys are: {', '.join(allowed)}."
+                # With "game" there already, "game_count" must be a slip for "games".
+                absent = [each for each in allowed if each not in given]
+                hint = suggestion(key[:60], absent) or suggestion(key[:60], allowed)
+                hint = hint or f" The keys are: {', '.join(allowed)}."
                 path = f"{prefix.rstrip('.')}.{key}" if prefix else key
                 raise self.error(path, f"unknown key {shown(key)}.{hint}")
 
