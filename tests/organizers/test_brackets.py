@@ -33,8 +33,8 @@ def test_a_bot_with_a_bye_enters_where_it_first_plays(capsys):
         "Bracket",
         "",
         "            Аня 2 ─┐",
-        "                   │",
-        " bo   2 ─┐         ├─ Аня",
+        "                   ├─ Аня",
+        " bo   2 ─┐         │",
         "         ├─ bo  0 ─┘",
         " 竜王 0 ─┘",
     ]

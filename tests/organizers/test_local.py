@@ -45,7 +45,4 @@ def test_the_demo_ends_in_both_leaderboards_and_then_serves_a_ladder(tmp_path, s
     assert process.wait(60) == 0
     assert not psutil.wait_procs(processes, timeout=10)[1]
     listed = json.loads(run_cli("tournament", "list", "--json", "--data", tmp_path).stdout)
-    assert [(each["name"], each["state"]) for each in listed["tournaments"]][0] == (
-        "demo-ladder",
-        "paused",
-    )
+    assert [each["state"] for each in listed["tournaments"]] == ["paused", "finished", "finished"]

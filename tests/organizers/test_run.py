@@ -76,7 +76,7 @@ def test_only_the_same_settings_and_bots_resume_a_run(hall, tmp_path, start):
     assert (again, "Resuming" in said) == (first, True)
     assert hall.tournament(first).tournament.state == pb.TOURNAMENT_STATE_RUNNING
     hall.change(first, "pause")
-    write(bot, FIRST_FREE)
+    write(bot, LAST_FREE)
     result = ask(hall, "run", file)
     assert result["id"] != first
     assert by_name(result)["mine"]["version"] == hall.tournament(first).entrants[0].version + 1
