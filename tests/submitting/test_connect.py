@@ -14,6 +14,8 @@ from tests.submitting.authors import BEHAVES, MISBEHAVING, SMALL_BOARD
 from tests.support.processes import TURNHALL, kill_tree, wait_for
 from turnhall.bots.starters import starter_files
 from turnhall.v1.bot_protocol_pb2 import Clock
+from turnhall.v1.referee_pb2 import ListLiveMatchesRequest
+from turnhall.v1.tournaments_pb2 import WithdrawBotRequest
 
 LISTENS = Path(__file__).with_name("remote_bot.py").read_text()
 UNHURRIED = Clock(move_time_ms=60_000)
@@ -114,16 +116,38 @@ def test_it_plays_several_games_at_once_and_is_told_each_move_once(
     assert public(filter(None, told)) == public(played)
 
 
-def test_it_gets_its_waiting_turn_again_after_a_reconnect(hall, author, connect):
+@pytest.mark.parametrize("is_paused", [False, True], ids=["running", "paused"])
+def test_it_gets_its_waiting_turn_again_after_a_reconnect(hall, author, connect, is_paused):
     folder = author.write("far", {"bot.py": LISTENS, "hold": ""})
     first = connect(author, "far")
     cup = hall.create([first.bot, "house:random"], options=SMALL_BOARD, clock=UNHURRIED)
     [waiting] = wait_for(lambda: thinking(folder), "a turn")
     kill_tree(first.process)
-    (folder / "hold").unlink()
+    if is_paused:
+        hall.change(cup, "pause")
     assert connect(author, "far").bot == first.bot
+    wait_for(lambda: len(thinking(folder)) == 2, "the turn again")
+    assert thinking(folder) == [waiting, waiting]
+    (folder / "hold").unlink()
+    hall.change(cup, "resume")
     assert_played_cleanly(hall, cup, 2)
-    assert sum({"turn": waiting} in lines for lines in heard(folder)) == 2
+
+
+def test_a_cancelled_game_frees_its_table_and_a_withdrawn_bot_plays_no_more(hall, author, connect):
+    folder = author.write("far", {"bot.py": LISTENS, "hold": ""})
+    connection = connect(author, "far")
+    bots = [connection.bot, "house:random"]
+    cancelled = hall.create(bots, options=SMALL_BOARD, clock=UNHURRIED)
+    wait_for(lambda: thinking(folder), "a turn")
+    hall.change(cancelled, "cancel")
+    cup = hall.create(bots, options=SMALL_BOARD, clock=UNHURRIED)
+    live = ListLiveMatchesRequest(tournament_id=cup)
+    wait_for(lambda: author.client.referee.ListLiveMatches(live).matches, "a game that waits")
+    author.client.tournaments.WithdrawBot(WithdrawBotRequest(tournament_id=cup, bot=connection.bot))
+    (folder / "hold").unlink()
+    assert connection.event()["event"] == "cancelled"
+    assert connection.event()["forfeit"] == "withdrawn"
+    assert hall.finish(cup).standings.rows[0].player.bot == "house:random"
 
 
 def test_it_survives_a_restart_of_the_referee(hall, author, connect):
