@@ -55,7 +55,7 @@ def test_every_link_of_a_tournament_in_stages_leads_somewhere(site, is_organizer
     "path",
     [
         "/nowhere",
-        "/static/nothing.js",
+        "/static/old/nothing.js",
         "/tournaments/0000000000",
         "/tournaments/{cup}/stage?stage=2",
         "/tournaments/{cup}/games?entrant=2",
@@ -102,6 +102,14 @@ def test_every_rule_has_its_place_in_the_rules_pages(site):
             for rule in (f"{letter}{number}" for number in range(1, count + 1)):
                 assert f'id="{rule}"' in visitor.get(f"/rule/{rule}", follow_redirects=True).text
         assert visitor.get("/rule/W16a").headers["location"] == "/rules/words#W16"
+
+
+def test_browsers_keep_only_this_editions_static_files(site):
+    home = site.get("/")
+    script = re.search('src="(/static/.*?)/site.js"', home.text)[1]
+    assert "immutable" in site.get(f"{script}/site.js").headers["cache-control"]
+    for reply in (home, site.get("/static/old/site.js"), site.get(f"{script}/nothing.js")):
+        assert reply.headers["cache-control"] == "no-store"
 
 
 def test_downloads_verify(site, cup, tmp_path):

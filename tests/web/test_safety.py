@@ -63,8 +63,9 @@ def leaks(shown, secrets):
 def secrets_of(site, match_id):
     match = site.api(f"/matches/{match_id}")["match"]
     racks = {rack for ruling in match["rulings"] for rack in ruling["holdings"] if rack}
+    racks.update(match["first_holdings"])
     assert len(racks) > 2
-    return {match["key"], *match["first_holdings"], *racks}
+    return {match["key"], *racks}
 
 
 def test_nothing_shows_a_rack_or_the_key_of_a_live_match(site):
@@ -117,7 +118,7 @@ def test_a_tournament_for_entrants_is_hidden_from_others(site):
     assert not leaks(everything_shown(site, "", **values), {name})
 
 
-@pytest.mark.parametrize("path", ["/", "/nowhere", "/api/v1/tournaments", "/static/site.js"])
+@pytest.mark.parametrize("path", ["/", "/nowhere", "/api/v1/tournaments", "/static/old/site.js"])
 def test_the_content_security_policy_allows_only_the_site_itself(site, path):
     headers = site.get(path).headers
     policy = dict(part.split(maxsplit=1) for part in headers["content-security-policy"].split(";"))

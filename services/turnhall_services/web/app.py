@@ -2,26 +2,23 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from turnhall.errors import TurnhallError
 from turnhall_services.web.api.routes import api_routes
+from turnhall_services.web.assets import static_files
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.health import healthz
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.routes import PAGE_ROUTES
 from turnhall_services.web.proto_json import json_bytes
-from turnhall_services.web.security import STATIC_PATH, SecurityHeaders
+from turnhall_services.web.security import SecurityHeaders
 from turnhall_services.web.site import Site
 from turnhall_services.web.visit import Visit
 
@@ -54,11 +51,8 @@ def build_app(site: Site) -> ASGIApp:
         yield
         await site.close()
 
-    files = StaticFiles(directory=Path(__file__).with_name("static"))
-    # Only these are compressed: a page's size could give away the form token inside it.
-    static = Mount(STATIC_PATH, files, middleware=[Middleware(GZipMiddleware)])
     app = Starlette(
-        routes=[Route("/healthz", healthz), static, *api_routes(), *PAGE_ROUTES],
+        routes=[Route("/healthz", healthz), static_files(), *api_routes(), *PAGE_ROUTES],
         exception_handlers={
             HTTPException: _answer_failure,
             TurnhallError: _answer_failure,

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnhall.limits import KB, MB, limit
+from turnhall_services.web.assets import STATIC_PATH
 
 TOKEN_COOKIE = "turnhall_token"
 FORM_COOKIE = "turnhall_form"
@@ -26,7 +27,8 @@ _HEADERS = [
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
-STATIC_PATH = "/static"
+_KEEP = (b"cache-control", b"max-age=31536000, immutable")
+_DO_NOT_KEEP = (b"cache-control", b"no-store")
 
 
 class SecurityHeaders:
@@ -37,10 +39,10 @@ class SecurityHeaders:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_static = scope.get("path", "").startswith(STATIC_PATH + "/")
-        caching = (b"cache-control", b"no-cache" if is_static else b"no-store")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
+                caching = _KEEP if is_static and message["status"] < 400 else _DO_NOT_KEEP
                 message["headers"] = [*message["headers"], *_HEADERS, caching]
             await send(message)
 

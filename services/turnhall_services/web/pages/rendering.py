@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from turnhall import __version__
 from turnhall.house import HOUSE_BOTS
 from turnhall.tournaments.plan import KNOCKOUTS
+from turnhall_services.web.assets import STATIC_PATH
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.visit import Visit
 
@@ -26,6 +27,7 @@ _templates.filters.update({function.__name__: function for function in wording.F
 _templates.filters["from_json"] = json.loads
 _templates.globals.update(
     version=__version__,
+    static=STATIC_PATH,
     house_bots=[f"house:{name}" for name in HOUSE_BOTS],
     knockouts=KNOCKOUTS,
     tie_break_names=wording.TIE_BREAK_NAMES,

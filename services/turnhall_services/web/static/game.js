@@ -7,7 +7,7 @@
 import { html } from "./dom.js";
 
 export async function loadGame(name) {
-  const href = `/static/games/${name}.css`;
+  const href = import.meta.resolve(`./games/${name}.css`);
   if (!document.querySelector(`link[href="${href}"]`)) {
     const link = html("link", { rel: "stylesheet", href });
     document.head.append(link);
