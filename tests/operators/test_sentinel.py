@@ -1,0 +1,58 @@
+"""A hall on a master, a replica and a Sentinel, all with TLS and passwords."""
+
+import contextlib
+
+from tests.operators.playing import await_games, games_of, outcome, small_cup, started_hall
+from tests.operators.servers import ODD_PASSWORD, certificates, dead_address, redis_server
+from tests.support.processes import wait_for
+from turnhall_services.store.connection import Connection
+
+GAMES = 60
+
+
+def test_games_that_a_failover_loses_are_played_again_alike(tmp_path, monkeypatch):
+    tls = certificates(tmp_path)
+    for name, path in tls.environment().items():
+        monkeypatch.setenv(name, path)
+    login = (f'requirepass "{ODD_PASSWORD}"', f'masterauth "{ODD_PASSWORD}"')
+    with contextlib.ExitStack() as stack:
+
+        def start(name, *lines, **options):
+            server = stack.enter_context(redis_server(tmp_path / name, *lines, tls=tls, **options))
+            return server, Connection(f"rediss://:{ODD_PASSWORD}@127.0.0.1:{server.port}")
+
+        master, to_master = start("master", *login)
+        _, to_replica = start("replica", *login, f"replicaof 127.0.0.1 {master.port}")
+        wait_for(lambda: to_master.redis.info("replication")["connected_slaves"], "the replica")
+        sentinel, _ = start(
+            "sentinel",
+            'requirepass "hush;sentinel"',
+            f"sentinel monitor hall 127.0.0.1 {master.port} 1",
+            f'sentinel auth-pass hall "{ODD_PASSWORD}"',
+            "sentinel down-after-milliseconds hall 1500",
+            "sentinel failover-timeout hall 3000",
+            sentinel=True,
+        )
+        sentinels = f"{stack.enter_context(dead_address())},127.0.0.1:{sentinel.port}"
+        url = f"rediss+sentinel://:{ODD_PASSWORD}@{sentinels}/hall?sentinel_password=hush;sentinel"
+        hall = stack.enter_context(started_hall(tmp_path, url, TURNHALL_LOG_LEVEL="debug"))
+        undisturbed = outcome(hall, small_cup(hall, GAMES))
+
+        cup = small_cup(hall, GAMES, pace_ms=4)
+        await_games(hall, cup, 10)
+        wait_for(lambda: to_replica.counters().get("games", 0) > GAMES, "the replica")
+        # The replica falls behind, so that the failover surely loses games that were counted.
+        to_replica.redis.config_set("masterauth", "wrong")
+        to_master.redis.client_kill_filter(_type="replica")
+        kept = to_replica.counters()["games"] - GAMES
+        await_games(hall, cup, kept + 10)
+        assert games_of(hall, cup) < GAMES
+        master.process.kill()
+
+        assert outcome(hall, cup) == undisturbed
+        assert to_replica.redis.info("replication")["role"] == "master"
+        assert to_replica.counters()["games"] == 2 * GAMES
+        assert hall.worker.poll() is None
+        log = hall.log.read_text()
+        assert "no Sentinel" in log or "can't be reached" in log
+        assert "hush" not in log
