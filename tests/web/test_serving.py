@@ -1,5 +1,7 @@
 """The site in a hall that is empty, limited or away."""
 
+import re
+
 import pytest
 
 from tests.support.processes import kill_tree, wait_for
@@ -39,6 +41,23 @@ def test_an_upload_past_the_limit_is_refused_by_name(bare_site):
         file = {"file": ("big.py", b"#" * 1_100_000)}
         reply = admin.post("/upload", data={"csrf": form_token(admin)}, files=file)
     assert (reply.status_code, "limit of 1 MB" in reply.text) == (413, True)
+
+
+def test_with_no_guest_token_only_users_play_and_their_downloads_work(workerless_hall, tmp_path):
+    site, admin = Site(workerless_hall, TURNHALL_WEB_TOKEN=""), workerless_hall.admin_token
+    assert (site.get("/play").status_code, site.get("/play", admin).status_code) == (401, 200)
+    game = site.friendly("classic", words=["ZYZZYVA"])
+    game.play(0, "resign")
+    assert site.get(f"{game.path}/download/word-list").status_code == 401
+    offered = re.findall(f'href="({game.path}/download/.*?)"', site.get(game.path, admin).text)
+    for address in offered:
+        reply = site.get(address, admin)
+        name = re.search('filename="(.*)"', reply.headers["content-disposition"])[1]
+        (tmp_path / name).write_bytes(reply.content)
+    saved = {path.suffix: path for path in tmp_path.iterdir()}
+    assert saved.keys() == {".toml", ".json", ".gcg", ".txt"}
+    assert saved[".txt"].read_text() == "ZYZZYVA\n"
+    workerless_hall.cli("verify", saved[".toml"], saved[".json"])
 
 
 @pytest.mark.parametrize("role", ["referee", "coordinator"])

@@ -33,13 +33,13 @@ class _Server(uvicorn.Server):
 
 
 def serve_web(
-    listen: str | socket.socket,
+    bound: socket.socket,
     server: str,
     referee: str,
     token: str,
     tls: tuple[Path, Path] | None,
 ) -> None:
-    """Serve on HOST:PORT or a bound socket until SIGTERM or SIGINT.
+    """Serve on a bound socket until SIGTERM or SIGINT.
 
     `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
     guest's, or empty. `tls` is the certificate and its key.
@@ -61,7 +61,7 @@ def serve_web(
         config.load()
     except ssl.SSLError:
         raise InputError("the TLS certificate and key must be PEM files of one pair.") from None
-    with contextlib.closing(_bind(listen) if isinstance(listen, str) else listen) as bound:
+    with bound:
         # asyncio sets this only on sockets that it made. Without it a small reply can wait 40 ms.
         if bound.family != socket.AF_UNIX:
             bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -74,14 +74,3 @@ def _allow_many_viewers() -> None:
     wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
     with contextlib.suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _bind(address: str) -> socket.socket:
-    host, _, port = address.rpartition(":")
-    if not (port.isascii() and port.isdigit() and int(port) < 2**16):
-        raise InputError(f'"{address}" is no address to listen on. Write HOST:PORT.')
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host.strip("[]"), int(port)), family=family)
-    except OSError as error:
-        raise InputError(f"can't listen on {address}: {error.strerror}.") from None

@@ -4,7 +4,7 @@ import hmac
 import re
 import secrets
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -14,8 +14,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from turnhall.client import HallClient, Refused
+from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
 from turnhall.files.document import shown
+from turnhall.games.rulesets import Fetch
 from turnhall.v1 import accounts_pb2, referee_pb2
 from turnhall_services.web.failures import Failure
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
@@ -126,6 +128,11 @@ class Visit:
         if self.request.method != "GET" or path in ("/", "/sign-in"):
             return "/sign-in"
         return "/sign-in?next=" + quote(f"{path}?{query.decode('latin1')}".rstrip("?"))
+
+    @property
+    def word_list(self) -> Fetch:
+        """Fetching one takes a token: the guest's, where the site has it."""
+        return self.site.word_list if self.site.guest_token else partial(fetch_file, self.hall)
 
     def require_user(self, to_do: str) -> None:
         if self.user is None:

@@ -55,7 +55,7 @@ async def _tournament_events(visit: Visit) -> Response:
 async def _analysis(visit: Visit) -> Response:
     def gather() -> tuple[bytes, dict[str, Path]]:
         record = match_record(visit)
-        return record_json(record), dict(ruleset_of(record.ruleset, visit.site.word_list).files())
+        return record_json(record), dict(ruleset_of(record.ruleset, visit.word_list).files())
 
     analysis = await visit.site.analyst.analyse(*await run_in_threadpool(gather))
     return Response(analysis, media_type="application/json")

@@ -10,7 +10,6 @@ from turnhall_services.web.visit import Visit
 _HOME_ROWS = 6
 _TOP_ROWS = 5
 _LEADERBOARDS_ON_A_PAGE = 12
-_MOST_MATCH_CALLS = 4
 
 
 def live_in(visit: Visit, tournament_id: str) -> referee_pb2.ListLiveMatchesResponse:
@@ -22,19 +21,11 @@ def live_in(visit: Visit, tournament_id: str) -> referee_pb2.ListLiveMatchesResp
 def finished_matches(
     visit: Visit, request: tournaments_pb2.ListMatchesRequest
 ) -> tournaments_pb2.ListMatchesResponse:
-    """The hall's pages can be short or empty, so a few are gathered into one."""
-    found = tournaments_pb2.ListMatchesResponse()
-    wanted = request.page_size or PAGE_ROWS
+    """Where few games pass a filter, the page can be empty and still have a next one."""
+    request.page_size = request.page_size or PAGE_ROWS
     request.page_token = visit.query.text("page_token")
     request.forfeits_only = visit.query.flag("forfeits")
-    for _ in range(_MOST_MATCH_CALLS):
-        request.page_size = wanted - len(found.matches)
-        reply = visit.hall.tournaments.ListMatches(request)
-        found.matches.extend(reply.matches)
-        found.next_page_token = request.page_token = reply.next_page_token
-        if not reply.next_page_token or len(found.matches) >= wanted:
-            break
-    return found
+    return visit.hall.tournaments.ListMatches(request)
 
 
 def home(visit: Visit) -> Response:

@@ -7,6 +7,7 @@ from starlette.responses import FileResponse, Response
 
 from turnhall.games.registry import BUILT_IN_RULESETS
 from turnhall.games.rulesets import Fetch
+from turnhall.records.lexicons import lexicon_option
 from turnhall.records.record import (
     Record,
     files_beside,
@@ -36,16 +37,21 @@ def match(visit: Visit) -> Response:
     move = visit.query.number("move") if visit.query.text("move") else ""
     shown, user = _without_rulings(visit), visit.user
     owners = {player.owner for player in shown.players if player.bot}
-    is_built_in = shown.ruleset.name in BUILT_IN_RULESETS
     return render(
         visit,
         "match.html",
         match=shown,
         move=move,
         has_gcg=shown.ruleset.name.startswith("classic") and len(shown.players) == 2,
-        has_word_list=user and shown.HasField("words_setup") and not is_built_in,
+        has_word_list=user and _has_own_word_list(shown),
         has_logs=user and owners and (visit.is_organizer or user.name in owners),
     )
+
+
+def _has_own_word_list(shown: referee_pb2.Match) -> bool:
+    if shown.ruleset.name in BUILT_IN_RULESETS or not shown.HasField("words_setup"):
+        return False
+    return lexicon_option(shown.words_setup.lexicon_hash).endswith(".txt")
 
 
 def logs(visit: Visit) -> Response:
@@ -62,13 +68,13 @@ def download(visit: Visit) -> Response:
     suffix, media_type, write = _DOWNLOADS[visit.path["kind"]]
     record = match_record(visit)
     disposition = {"Content-Disposition": f'attachment; filename="{record.match}.{suffix}"'}
-    return Response(write(record, visit.site.word_list), 200, disposition, media_type)
+    return Response(write(record, visit.word_list), 200, disposition, media_type)
 
 
 def _word_list(visit: Visit) -> Response:
     # Tournament lexicons are under copyright, so they are not put on the open web.
     visit.require_user("download a word list")
-    ruleset = ruleset_of(match_record(visit).ruleset, visit.site.word_list)
+    ruleset = ruleset_of(match_record(visit).ruleset, visit.word_list)
     for name, path in files_beside(ruleset).items():
         return FileResponse(path, media_type="text/plain", filename=name)
     raise HTTPException(404, "this game needs no word list beside its record.")

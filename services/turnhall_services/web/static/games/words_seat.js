@@ -192,6 +192,8 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
   function draw() {
     draft.settle(draft.view);
     draft.save();
+    // The buttons are about to be replaced, and the keyboard would be left nowhere.
+    if ([rack, actions].some((part) => part.contains(document.activeElement))) focusBoard();
     fill(rack, draft.rack().map(rackTile));
     drawActions();
     const arrow = svg("path", { d: "M14 12l14 8-14 8z", transform: cursor.down && "rotate(90 20 20)" });
