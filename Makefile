@@ -24,6 +24,7 @@ lint: .venv/dev
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against $(SCHEMAS)
 	$(BIN)/python scripts/generate_protos.py --check
+	$(BIN)/python scripts/generate_cli_reference.py --check
 
 # Mostly waiting, so several run at once.
 chaos: .venv/dev
@@ -40,6 +41,7 @@ bench: .venv/dev .venv/kaggle/ready
 
 proto: .venv/dev
 	$(BIN)/python scripts/generate_protos.py
+	$(BIN)/python scripts/generate_cli_reference.py
 
 # At a release: later schemas must stay compatible with these.
 schemas: .venv/dev
