@@ -90,7 +90,7 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
     def is_loading(error: BaseException) -> bool:
         return "is loading the dataset" in str(error)
 
-    def why_unreachable(self, error: BaseException) -> str:
+    def why_unreachable(self, error: BaseException, *, has_answered: bool = False) -> str:
         """Goes by the error's text, which is all that is left of it behind kombu or a Sentinel."""
         text, where = str(error).lower(), f"Redis at {self}"
         if "certificate verify failed" in text:
@@ -120,7 +120,7 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
             return f"{where} is still loading its data."
         if "db index" in text:
             return f"{where} has no database of that number. Check TURNHALL_REDIS_URL."
-        if re.search("connecting to .*(refused|no such file|not known|resolution)", text):
+        if has_answered or re.search("connecting to .*(refused|no such|not known|resolut)", text):
             return f"{where} can't be reached. Is it running?"
         hint = "One with TLS is rediss://."
         if self.tls:

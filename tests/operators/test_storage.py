@@ -2,18 +2,21 @@
 
 import datetime
 
+import fsspec
 import pytest
 
 from tests.operators.playing import PATIENT, small_cup, started_hall, submit_passing
 from tests.operators.servers import redis_server
 from tests.support.processes import wait_for
 from turnhall.client import Refused
+from turnhall.errors import InputError, Unreachable
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall_services.coordinator import life
 from turnhall_services.coordinator.sweep import tidier
 from turnhall_services.store import Store
 from turnhall_services.store.documents import now_ms
+from turnhall_services.store.files import Files, Shelf
 
 DAY_MS = 24 * 3600 * 1000
 LIVE_KEYS = ("th:m:*", "th:live", "th:move-deadlines", "th:lease*", "th:running")
@@ -123,3 +126,41 @@ def test_a_friendly_match_that_the_hall_gave_up_on_is_forgotten_too(hall):
     tidier(hall.store)._step()
     assert not keys(hall, f"*{failed_id}*")
     assert hall.redis.zrange("th:live", 0, -1) == [waiting.encode()]
+
+
+class AwayStore(fsspec.AbstractFileSystem):
+    """As s3fs does, it raises errors that are no `OSError`."""
+
+    protocol = "away"
+
+    def _fail(self, *_, **__):
+        raise RuntimeError("no answer from away://me:hush@store")
+
+    exists = _open = ls = _fail
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        Files.check,
+        lambda files: files.write(Shelf.BUNDLES, "a", b"a"),
+        lambda files: files.write_log(b"a"),
+        lambda files: files.read(Shelf.LOGS, "a"),
+        lambda files: files.local_copy(Shelf.RULESETS, "a"),
+        lambda files: list(files.names(Shelf.LOGS)),
+        lambda files: files.expire_logs(30),
+    ],
+)
+def test_a_file_store_that_is_away_is_an_outage_and_no_bug(use):
+    fsspec.register_implementation("away", AwayStore)
+    with pytest.raises(Unreachable, match=r"file store.*no answer") as outage:
+        use(Files("away://me:hush@store/hall"))
+    assert "hush" not in str(outage.value)
+
+
+def test_a_file_store_that_is_no_folder_is_refused_at_once(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="TURNHALL_FILES"):
+        Files(str(tmp_path / "file/hall")).check()
+    with pytest.raises(InputError, match="TURNHALL_FILES"):
+        Files(str(tmp_path / "mistyped")).check_readable()

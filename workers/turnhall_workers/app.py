@@ -24,7 +24,7 @@ from typing import Any
 
 from billiard.process import current_process
 from celery import Celery, signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 
 from turnhall.broker import RECONNECT, START_PATIENCE_S, TASK, celery_settings
@@ -156,6 +156,8 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
     # Its warning is about pickle, which is off, and bots never run as root.
     warnings.simplefilter("ignore", SecurityWarning)
+    # At each lost connection it would advertise a setting that we have turned off on purpose.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     worker = app.Worker(
         hostname=settings.name,
         concurrency=settings.slots,

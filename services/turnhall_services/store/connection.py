@@ -127,7 +127,7 @@ class Connection:
         if not isinstance(error, redis.RedisError):
             return None
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-            return self._address.why_unreachable(error)
+            return self._address.why_unreachable(error, has_answered=bool(self.run_id))
         if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
             return (
                 f"{where} is out of memory. Nothing is lost, and play goes on once there is room: "

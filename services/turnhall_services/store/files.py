@@ -63,16 +63,18 @@ class Files:
             return
         with self._reaching("be opened"):
             if not self._system.exists(bucket := self._root.partition("/")[0] or "/"):
-                raise FileNotFoundError(f'no bucket "{bucket}" that these credentials can see')
+                raise OSError(f'no bucket "{bucket}" that these credentials can see')
 
     @contextlib.contextmanager
     def _reaching(self, what: str) -> Iterator[None]:
         """Each of fsspec's systems has errors of its own, which share no base."""
         try:
             yield
+        except (FileNotFoundError, Unreachable):
+            raise
         except Exception as error:
-            cause = without_secrets(getattr(error, "strerror", "") or str(error))
-            raise Unreachable(f"the file store {self._shown} can't {what}: {cause}.") from None
+            problem = f"the file store {self._shown} can't {what}: {_cause(error)}."
+            raise Unreachable(problem) from None
 
     def names(self, shelf: Shelf) -> Iterator[str]:
         """Lists one folder at a time."""
@@ -98,15 +100,17 @@ class Files:
         return f"{self._root}/{shelf}/{name}"
 
     def exists(self, shelf: Shelf, name: str) -> bool:
-        return bool(self._system.exists(self._path(shelf, name)))
+        with self._reaching("be read"):
+            return bool(self._system.exists(self._path(shelf, name)))
 
     def open(self, shelf: Shelf, name: str) -> IO[bytes]:
-        file: IO[bytes] = self._system.open(self._path(shelf, name), "rb")
+        with self._reaching("be read"):
+            file: IO[bytes] = self._system.open(self._path(shelf, name), "rb")
         return file
 
     def read(self, shelf: Shelf, name: str) -> bytes | None:
         try:
-            with self.open(shelf, name) as file:
+            with self._reaching("be read"), self.open(shelf, name) as file:
                 return file.read()
         except FileNotFoundError:
             return None
@@ -115,7 +119,11 @@ class Files:
         """For a file named by its hash. Raises `FileNotFoundError`."""
         path = Path(self._path(shelf, name)) if self._is_folder else cache_folder() / shelf / name
         if not path.exists():
-            with self.open(shelf, name) as source, _replacing(path, sync=False) as target:
+            with (
+                self._reaching("be copied from"),
+                self.open(shelf, name) as source,
+                _replacing(path, sync=False) as target,
+            ):
                 shutil.copyfileobj(source, target)
         return path
 
@@ -132,9 +140,9 @@ class Files:
             )
             with source, target as file:
                 shutil.copyfileobj(source, file)
-        except OSError as error:
+        except Exception as error:
             raise Unreachable(
-                f"the hall's file store can't be written to ({error.strerror or error}). "
+                f"the hall's file store can't be written to ({_cause(error)}). "
                 "Nothing is lost; try again once its operator has made room."
             ) from None
 
@@ -152,10 +160,14 @@ class Files:
     def expire_logs(self, days: int) -> None:
         oldest = f"{datetime.now(UTC) - timedelta(days=days):%Y-%m-%d}"
         # Another coordinator may be doing the same.
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError), self._reaching("be tidied"):
             for day in self._system.ls(f"{self._root}/{Shelf.LOGS}", detail=False):
                 if os.path.basename(day.rstrip("/")) < oldest:
                     self._system.rm(day, recursive=True)
+
+
+def _cause(error: Exception) -> str:
+    return without_secrets(getattr(error, "strerror", "") or str(error))
 
 
 def _raise_unless_gone(error: OSError) -> None:
