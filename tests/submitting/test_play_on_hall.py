@@ -60,7 +60,8 @@ def test_people_see_only_their_own_racks(author, people):
     screen = author.cli("play", *WORDS, *seats, input="pass\n" * people).stdout
     assert len(set(re.findall("^Rack: .*", screen, re.MULTILINE))) == people
     assert re.search(rf"^Move {people + 1}, .*\[{re.escape(bot)}\]", screen, re.MULTILINE)
-    assert f"{bot} wins" in screen
+    # Two people can't have a seed, so who wins is not known: the bot may have to pass too.
+    assert "This was match" in screen
 
 
 def test_a_seed_repeats_a_word_game_between_bots(author):
