@@ -14,6 +14,7 @@ from tests.organizers.files import (
     by_name,
     cup,
     read_until,
+    table,
     write,
 )
 from tests.support.processes import wait_for
@@ -70,7 +71,7 @@ def test_a_whole_life_is_in_the_audit_log(hall, anna, tmp_path):
 
 
 def test_a_run_with_a_deadline_waits_for_it(hall, anna, tmp_path, start):
-    deadline = datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=6)
+    deadline = datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=8)
     file = cup(tmp_path, name="timed", entry="open", deadline=deadline, games=100_000)
     waiting = start(hall, "run", file)
     read_until(waiting.stderr, "It starts when entry closes")
@@ -99,7 +100,7 @@ def test_a_ladder_takes_a_new_version_and_ends_in_its_standings(hall, anna, tmp_
         rows = hall.tournament("ladder").standings.rows
         return any(row.player.bot == bot and row.played for row in rows)
 
-    process = start(hall, "run", EXAMPLES / "ladder.toml", "--json")
+    process = start(hall, "run", EXAMPLES / "ladder.toml", "--json", "--out", tmp_path / "out")
     read_until(process.stderr, "Ctrl-C stops it")
     hall.cli("tournament", "enter", "ladder", "anna/deep", token=anna)
     wait_for(lambda: has_played("anna/deep@1"), "the first version's games")
@@ -109,6 +110,7 @@ def test_a_ladder_takes_a_new_version_and_ends_in_its_standings(hall, anna, tmp_
     result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["state"]) == (0, "paused")
     assert hall.tournament("ladder").tournament.state == pb.TOURNAMENT_STATE_PAUSED
+    assert len(table(tmp_path / "out/games.csv")) >= result["games"] > 0
     assert (by_name(result)["deep"]["version"], by_name(result)["deep@1"]["version"]) == (2, 1)
 
     def versions(*arguments):

@@ -132,6 +132,7 @@ def test_a_terminal_gets_a_live_bar(hall, tmp_path, start, monkeypatch):
         ('bots = ["house:random", "wordy.py"]', "line 3: wordy.py plays words, not dots"),
         ('bots = [\n"house:random",\n"anna/deep"]', 'line 5: there is no bot "anna/deep"'),
         ('entry = "open"\ndeadline = 2020-01-01', "line 4: the deadline has passed"),
+        ('bots = []\nentry = "open"', "line 4: run would start before anyone could enter"),
         ("pace_ms = 999_999_999", 'line 3: "pace_ms" is 999,999,999'),
     ],
 )

@@ -51,6 +51,14 @@ def run(
 
         print_schedule(tournament, as_json=as_json)
         return
+    if len(tournament.bots) < tournament.plan.seats and not (
+        tournament.deadline or tournament.plan.is_ladder
+    ):
+        raise tournament.document.error(
+            "entry",
+            "run would start before anyone could enter. "
+            'Add a "deadline", or use `turnhall tournament create`.',
+        )
     preload("turnhall.cli.organizing.running")
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
         from turnhall.cli.organizing.running import run_to_end

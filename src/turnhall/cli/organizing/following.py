@@ -36,7 +36,7 @@ Describe = Callable[[pb.Tournament], str | None]
 def games_so_far(tournament: pb.Tournament) -> str:
     if tournament.state == pb.TOURNAMENT_STATE_CREATED:
         progress_text = f"{counted(tournament.entrant_count, 'bot')} entered"
-    elif tournament.planned_games and tournament.state not in OVER:
+    elif tournament.games < tournament.planned_games:
         progress_text = f"{tournament.games:,} of {planned_text(tournament)}"
     else:
         progress_text = counted(tournament.games, "game")
@@ -50,7 +50,8 @@ class Follower:
         self._log = HallFolder(data or data_folder()).log if is_local(client) else None
         self._forfeits = Forfeits(client)
         self._said: set[str] = set()
-        self._heard_at = self._worker_seen_at = self._looked_at = time.monotonic()
+        self._worker_seen_at = self._looked_at = time.monotonic()
+        self._away_since: float | None = None
 
     def follow(self, describe: Describe = games_so_far) -> pb.GetTournamentResponse:
         """Raises `Unreachable` once the hall can't go on."""
@@ -85,16 +86,17 @@ class Follower:
             advice = self._see_log() or " Start one with `turnhall worker`."
             self._say_once(f"No worker is there to play the games.{advice}")
         self._forfeits.explain(report)
+        self._away_since = None
         return report
 
     def _listen(self, describe: Describe, show: Show) -> pb.Tournament | None:
         """Return the tournament once there is no more to follow, or None when the stream ends."""
         request = pb.WatchTournamentRequest(tournament_id=self._id)
         updates = self._client.tournaments.WatchTournament(request, timeout=STREAM_S)
-        opened_at = time.monotonic()
+        opened_at, tournament = time.monotonic(), None
         try:
             for update in updates:
-                tournament, self._heard_at = update.tournament, time.monotonic()
+                tournament = update.tournament
                 if (text := describe(tournament)) is None:
                     return tournament
                 show(text, tournament.games, tournament.planned_games)
@@ -104,9 +106,9 @@ class Follower:
                 if time.monotonic() - self._looked_at >= LOOK_EVERY_S:
                     self.report()
         except Unreachable:
-            if self._heard_at < opened_at or time.monotonic() - opened_at < STREAM_S / 2:
+            has_only_expired = tournament and time.monotonic() - opened_at > 0.9 * STREAM_S
+            if not has_only_expired:
                 raise
-            self._heard_at = time.monotonic()
         finally:
             updates.cancel()
         return None
@@ -121,7 +123,8 @@ class Follower:
             self._say_once(f"It has not started. Waiting for `{command} start {tournament.id}`.")
 
     def _await_hall(self, error: Unreachable) -> None:
-        away_s = time.monotonic() - self._heard_at
+        self._away_since = self._away_since or time.monotonic()
+        away_s = time.monotonic() - self._away_since
         if away_s >= HALL_PATIENCE_S:
             raise Unreachable(f"{error} The games played so far are kept.{self._see_log()}")
         if away_s >= HALL_NOTICE_S:

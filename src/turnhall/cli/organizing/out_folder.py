@@ -49,8 +49,10 @@ class OutFolder:
             nearest = next(p for p in (folder, *folder.absolute().parents) if os.path.lexists(p))
             if not nearest.is_dir():
                 raise InputError(f"--out {self.path}: {nearest} is not a folder.")
-            if not os.access(nearest, os.W_OK | os.X_OK):
-                raise InputError(f"--out {self.path}: nothing can be written in {nearest}.")
+            try:
+                os.rmdir(tempfile.mkdtemp(dir=nearest, prefix=f"{_LIST}-"))
+            except OSError:
+                raise InputError(f"--out {self.path}: can't write in {nearest}.") from None
         written = self._written()
         for name in self._in_the_way():
             if not self._is_ours(name, written):

@@ -1,5 +1,6 @@
 """What `turnhall run` does once it has a hall."""
 
+import time
 from pathlib import Path
 
 from turnhall.cli.organizing import steps
@@ -12,6 +13,9 @@ from turnhall.client import HallClient
 from turnhall.errors import CheckFailed, InputError
 from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import tournaments_pb2 as pb
+
+_HEARTBEAT_S = 1.0
+_MOST_HEARTBEATS = 5
 
 
 def run_to_end(
@@ -32,10 +36,13 @@ def run_to_end(
         _leave(client, tournament, is_ladder=file.plan.is_ladder)
         if not file.plan.is_ladder:
             raise
-        report = follower.report()
-    print_report(report, as_json=as_json)
-    if out:
-        _export(client, report, out)
+        report = _once_still(follower)
+    # Neither a full disk nor a closed pipe may cost the other of the two.
+    try:
+        print_report(report, as_json=as_json)
+    finally:
+        if out:
+            _export(client, report, out)
     if report.tournament.state == pb.TOURNAMENT_STATE_CANCELLED and not file.plan.is_ladder:
         raise CheckFailed(f"{steps.titled(tournament)} was cancelled before its end.")
 
@@ -48,6 +55,17 @@ def _leave(client: HallClient, tournament: pb.Tournament, *, is_ladder: bool) ->
         )
     elif steps.stop(client, tournament.id, pb.CHANGE_PAUSE):
         notice(f"Paused {steps.titled(tournament)}. Run the same command to resume it.")
+
+
+def _once_still(follower: Follower) -> pb.GetTournamentResponse:
+    """Workers learn of a pause at their next heartbeat, and until then games are still counted."""
+    report = follower.report()
+    for _ in range(_MOST_HEARTBEATS):
+        time.sleep(_HEARTBEAT_S)
+        earlier, report = report, follower.report()
+        if earlier.tournament.games == report.tournament.games == report.standings.games:
+            break
+    return report
 
 
 def _export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> None:
