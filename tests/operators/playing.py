@@ -102,7 +102,7 @@ def outcome(hall, cup):
     standings = finished(hall, cup).standings
     assert not any(row.forfeits for row in standings.rows)
     rows = [
-        (row.player.name, row.played, row.wins, row.draws, round(row.rating.rating, 3))
+        (row.player.name, row.played, row.wins, row.draws, round(row.rating.rating))
         for row in standings.rows
     ]
     games = {

@@ -1,6 +1,7 @@
 """Roles that come and go, and what their operator sees of them."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -140,7 +141,9 @@ def test_workers_with_no_shared_folder_join_drain_and_leave(cluster, tmp_path):
         own["TURNHALL_METRICS"] = port = new_address()
         return cluster.start("worker", "--workers", 1, **own | settings), port
 
-    first, first_port = start_worker("first", TURNHALL_DRAIN_SECONDS="0")
+    # This one checks the bot, which takes long with no built-in lexicon in the cache.
+    warm = os.environ["TURNHALL_CACHE"]
+    first, first_port = start_worker("first", TURNHALL_DRAIN_SECONDS="0", TURNHALL_CACHE=warm)
     version = submit_passing(cluster, tmp_path, cluster.add_user("anna"), "talker")
     bots, games = ("anna/talker", "house:greedy"), 30
     undisturbed = outcome(cluster, own_lexicon_cup(cluster, tmp_path, bots, games))

@@ -63,7 +63,7 @@ class Files:
             return
         with self._reaching("be opened"):
             if not self._system.exists(bucket := self._root.partition("/")[0] or "/"):
-                raise OSError(f'no bucket "{bucket}" that these credentials can see')
+                raise OSError(f'no answer, or no bucket "{bucket}" that these credentials can see')
 
     @contextlib.contextmanager
     def _reaching(self, what: str) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """`turnhall serve`: a whole hall on one machine."""
 
+import re
 import socket
 import sys
 import threading
@@ -25,6 +26,9 @@ from turnhall.folders import data_folder
 from turnhall.local.folder import HallFolder
 from turnhall.local.wishes import Welcome, Wish
 from turnhall.logs import set_up_logs
+
+# Once it has started, what it said meanwhile is only its banner.
+_REDIS_LINE = re.compile(r"^\d+:[CM] .*\n", re.MULTILINE)
 
 
 def serve(
@@ -71,6 +75,7 @@ def _echo(log: Path, start: int) -> None:
     """Show what the hall's processes log, their warnings at the start included."""
     with log.open(encoding="utf-8", errors="replace") as file:
         file.seek(start)
+        sys.stderr.write(_REDIS_LINE.sub("", file.read()))
         while True:
             if log.stat().st_size < file.tell():
                 file.seek(0)
