@@ -2,17 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The system's certificates are used, so that a company's package mirror works.
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
+# Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile what it imports.
+COMPILE := $(BIN)/python -m compileall -q src services workers
 COMPILED_SOURCES := $(wildcard src/turnhall/games/words/*.pxd)
 COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
 
 SCHEMAS := tests/fixtures/schemas.binpb
 
-.PHONY: demo test lint proto schemas chaos bench install lock
+.PHONY: demo test lint proto schemas chaos bench install dev lock
 
 demo: install
 	$(BIN)/turnhall demo
 
-test: .venv/dev
+test: dev
 	scripts/system_packages.sh
 	$(BIN)/pytest -n 2 --dist loadfile
 
@@ -27,11 +29,11 @@ lint: .venv/dev
 	$(BIN)/python scripts/generate_cli_reference.py --check
 
 # Mostly waiting, so several run at once.
-chaos: .venv/dev
+chaos: dev
 	scripts/system_packages.sh
 	CHAOS=full $(BIN)/pytest -n 3 --dist load --maxschedchunk 1 -rP tests/chaos tests/local
 
-bench: .venv/dev .venv/kaggle/ready
+bench: dev .venv/kaggle/ready
 	$(BIN)/python -m benchmarks $(ONLY)
 
 .venv/kaggle/ready: benchmarks/kaggle-requirements.txt | $(BIN)/uv
@@ -48,6 +50,10 @@ schemas: .venv/dev
 	$(BIN)/buf build --exclude-source-info -o $(SCHEMAS)
 
 install: .venv/turnhall
+	@$(COMPILE)
+
+dev: .venv/dev
+	@$(COMPILE)
 
 lock: $(BIN)/uv
 	$(LOCK) --group build --group dev -o requirements-dev.lock
@@ -65,5 +71,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/dev: requirements-dev.lock .venv/turnhall
-	$(INSTALL) --require-hashes -r requirements-dev.lock
+	$(INSTALL) --compile-bytecode --require-hashes -r requirements-dev.lock
 	touch $@

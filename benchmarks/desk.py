@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 
 import psutil
 
@@ -50,7 +50,9 @@ class Desk:
         """Yield the hall's welcome once its worker is there, as under `turnhall serve`."""
         with local_hall(self.data, Wish(workers=workers or len(CORES))) as (client, welcome):
             while not client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers:
-                pass
+                sleep(0.05)
+            # Its first slot has reported; the others are a moment behind.
+            sleep(0.5)
             self.client = client
             yield welcome
 

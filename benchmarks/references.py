@@ -23,7 +23,7 @@ LINES = [
 
 def start_bots():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return [subprocess.Popen([sys.executable, "-S", BOT], **pipes) for _ in range(2)]
+    return [subprocess.Popen([sys.executable, "-S", BOT], env={}, **pipes) for _ in range(2)]
 
 
 def send(bot, message):

@@ -14,8 +14,9 @@ _RENEW_S = 1.0
 # A paced game gives way to other work, and a person may be waiting for that.
 _RENEW_PACED_S = 0.25
 _RENEW_DEADLINE_S = 2.0
-# A run is sized for under a second. Past this, its later games are better off elsewhere.
-_OVERDUE_S = 1.5
+# Once a game or a run has taken this long, the run's later games are better off elsewhere.
+_SLOW_GAME_S = 1.5
+_SLOW_RUN_S = 5.0
 
 
 class CalledOff(Exception):
@@ -29,7 +30,7 @@ class Lease:
         self._client = client
         self._length_s = claim.lease_ms / 1000
         self._renew_s = _RENEW_PACED_S if claim.run.pace_ms else _RENEW_S
-        self._claimed_at = monotonic()
+        self._claimed_at = self._game_began_at = monotonic()
         self._is_called_off = False
         self._ended = threading.Event()
         self._lock = threading.Lock()
@@ -48,19 +49,22 @@ class Lease:
             raise CalledOff
 
     def games(self, games: Sequence[work_pb2.GameToPlay]) -> Iterator[work_pb2.GameToPlay]:
-        """Each game of the run, but for those handed back meanwhile."""
+        """Each game of the run, until the rest are handed back or other work waits its turn."""
         for game in games:
             self.check()
             with self._lock:
                 if self._give_back_from is not None:
                     return
-                self._next_number = game.number + 1
+                self._next_number, self._game_began_at = game.number + 1, monotonic()
             yield game
+            if self.others_wait:
+                return
 
     def _renew(self) -> None:
         renewed_at = self._claimed_at
         while not self._ended.wait(self._renew_s) and not self._is_called_off:
-            if monotonic() - self._claimed_at > _OVERDUE_S:
+            now = monotonic()
+            if now - self._game_began_at > _SLOW_GAME_S or now - self._claimed_at > _SLOW_RUN_S:
                 with self._lock:
                     self._give_back_from = self._next_number
             request = work_pb2.RenewLeaseRequest(

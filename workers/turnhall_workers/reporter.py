@@ -11,7 +11,9 @@ from turnhall.v1 import referee_pb2
 from turnhall_workers.lease import CalledOff
 from turnhall_workers.play import MatchEnd, PlayedMove
 
-_SEND_EVERY_S = 0.05
+# The least time between requests, each of which costs the machine a millisecond or two whatever it
+# holds. There is none for a match that is paced or watched: its moves go at the next tick.
+_SEND_EVERY_S = 0.5
 _MOST_LOG_BYTES = MB
 _NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
 
@@ -23,7 +25,7 @@ class Overruled(TurnhallError):
 class Reporter:
     """One request is under way at a time, so the worker is never far ahead of what is stored."""
 
-    def __init__(self, client: HallClient, lease: str) -> None:
+    def __init__(self, client: HallClient, lease: str, *, is_paced: bool) -> None:
         self.moves: list[PlayedMove] = []
         """The present match's moves that are not yet in a batch."""
         self._lease = lease
@@ -31,7 +33,9 @@ class Reporter:
         self._replies: Any = client.referee.SubmitMoves(iter(self._outbox.get, None))
         self._request = referee_pb2.SubmitMovesRequest(lease=lease)
         self._log_bytes = 0
-        self._send_due = monotonic() + _SEND_EVERY_S
+        self._is_paced = is_paced
+        self._is_watched = False
+        self._send_due = monotonic()
         self._awaits_reply = False
         self._match_id = ""
         self._reported = 0
@@ -42,9 +46,10 @@ class Reporter:
 
     def tick(self) -> None:
         """A match that takes a while is reported before its first move, so it can be watched."""
-        if self.moves or not self._is_known:
-            self._add_batch()
-        self._send()
+        if monotonic() >= self._send_due:
+            if self.moves or not self._is_known:
+                self._add_batch()
+            self._send()
 
     def end(self, end: MatchEnd) -> None:
         batch, outcome = self._add_batch(), end.state.outcome
@@ -93,7 +98,8 @@ class Reporter:
             self._outbox.put(self._request)
             self._request = referee_pb2.SubmitMovesRequest(lease=self._lease)
             self._log_bytes, self._awaits_reply = 0, True
-        self._send_due = monotonic() + _SEND_EVERY_S
+            is_urgent = self._is_paced or self._is_watched
+            self._send_due = monotonic() + (0 if is_urgent else _SEND_EVERY_S)
 
     def _await_reply(self) -> None:
         if not self._awaits_reply:
@@ -107,10 +113,10 @@ class Reporter:
             self.moves.clear()
             raise
 
-    @staticmethod
-    def _check(reply: referee_pb2.SubmitMovesResponse | None) -> None:
+    def _check(self, reply: referee_pb2.SubmitMovesResponse | None) -> None:
         if reply is None:
             raise Unreachable("the referee closed the stream.")
+        self._is_watched = reply.watched
         for verdict in reply.verdicts:
             if verdict.HasField("refusal"):
                 refusal = verdict.refusal

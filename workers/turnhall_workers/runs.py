@@ -45,7 +45,7 @@ class RunPlayer:
         self._check = check
         self._clock = clock_from_message(run.clock)
         self._limits = _limits(run)
-        self._reporter = Reporter(client, lease.token)
+        self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0)
         self._seats: dict[tuple[int, int], Seat | None] = {}
 
     def play(self, is_draining: Callable[[], bool]) -> None:

@@ -21,7 +21,7 @@ from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import State, Tournament
 
-_PROGRESS_EVERY_S = 0.25
+_PROGRESS_EVERY_S = 0.5
 _PROBE_EVERY_S = 3.0
 _MOST_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)

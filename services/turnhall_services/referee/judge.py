@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
     """After the moves; or, if they are refused, as far as the referee knows."""
     rulings: Sequence[Ruling] = ()
     refusal: Refusal | None = None
+    is_watched: bool = False
 
 
 _NOT_STORED = {
@@ -94,7 +95,9 @@ class Judge:
         outcomes = self._store.matches.store(lease, list(batches.values())) if batches else []
         for index, stored in zip(batches, outcomes, strict=True):
             after = verdicts[index].position
-            if stored is not Stored.STORED:
+            if stored is Stored.STORED_AND_WATCHED:
+                verdicts[index] = verdicts[index]._replace(is_watched=True)
+            if stored in _NOT_STORED:
                 verdicts[index] = Verdict(attempts[index][1], (), Refusal(*_NOT_STORED[stored]))
             elif after.state.outcome is None:
                 self._positions.put(after.fixture.id, after)

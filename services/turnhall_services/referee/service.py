@@ -82,8 +82,8 @@ class RefereeService:
                     raise _no_such_seat()
                 propose = partial(_from_holder, batch=batch, held=held)
             submissions.append(Submission(fixture, batch.after_move, propose))
-        response = pb.SubmitMovesResponse()
         verdicts = self._judge.submit(submissions, request.lease)
+        response = pb.SubmitMovesResponse(watched=any(each.is_watched for each in verdicts))
         for batch, verdict in zip(request.batches, verdicts, strict=True):
             response.verdicts.add(
                 match_id=batch.match_id,

@@ -16,8 +16,8 @@ from turnhall_services.store.documents import Worker, encode, now_ms
 log = logging.getLogger(__name__)
 
 LEASE_MS = 5000
-# Long enough to hide the cost of a claim; short enough that tournaments take turns briskly.
-_RUN_MS = 800
+# Long enough to hide the cost of a claim. A worker ends a run early if other work waits.
+_RUN_MS = 3000
 _MOST_GAMES_IN_RUN = 1000
 # Bounds the live keys of a tournament whose remote bots are slower than its workers.
 _MOST_PARKED = 1000

@@ -68,6 +68,7 @@ class Batch(NamedTuple):
 
 class Stored(Enum):
     STORED = b"stored"
+    STORED_AND_WATCHED = b"watched"
     OVER = b"over"
     CANCELLED = b"cancelled"
     LEASE_LOST = b"lease_lost"

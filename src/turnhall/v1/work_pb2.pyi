@@ -273,7 +273,7 @@ class RenewLeaseResponse(_message.Message):
     stop: _builtins.bool
     """The lease has run out, or its tournament is paused or cancelled."""
     others_wait: _builtins.bool
-    """Other work is unclaimed. A paced game, which mostly waits, gives way to it."""
+    """Other work is unclaimed. A run gives way to it after this game; a paced one, after this move."""
     def __init__(
         self,
         *,

@@ -1,6 +1,8 @@
 """A seat held by a bot process."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from turnhall.bots import messages
@@ -41,7 +43,11 @@ class PipedSeat(Seat):
 
     def locate(self, file_hash: str) -> str:
         """The path at which this bot can read one of the ruleset's files."""
-        return str(self._pool.sandbox.files_folder(self.ruleset.bot_files()) / f"{file_hash}.txt")
+        return f"{self._files_folder}/{file_hash}.txt"
+
+    @cached_property
+    def _files_folder(self) -> Path:
+        return self._pool.sandbox.files_folder(self.ruleset.bot_files())
 
     def start(self, line: bytes, tick: Callable[[], None] = lambda: None) -> None:
         """Send a `start` line and wait for `ready`."""

@@ -129,16 +129,16 @@ for i = 3, #ARGV, 3 do
   local write = cjson.decode(ARGV[i])
   local key, id = 'th:t:' .. write.tournament, write.tournament .. '-' .. write.game
   local match = 'th:m:' .. id
-  local refused = refusal(write, key, match)
-  if not refused then
+  local verdict = refusal(write, key, match)
+  if not verdict then
     if write.ending then
       finish(write, key, match, id, ARGV[i + 1], ARGV[i + 2])
     else
       go_on(write, key, match, id, ARGV[i + 1])
     end
-    redis.call('PUBLISH', 'th:signal:match:' .. id, '')
+    verdict = redis.call('PUBLISH', 'th:signal:match:' .. id, '') > 0 and 'watched' or 'stored'
     if write.has_remote and write.ending then redis.call('PUBLISH', 'th:signal:remote', '') end
   end
-  verdicts[#verdicts + 1] = refused or 'stored'
+  verdicts[#verdicts + 1] = verdict
 end
 return verdicts
