@@ -6,6 +6,7 @@ import sys
 ALL = [
     *("throughput", "thinking", "growth", "latency", "startup", "capacity"),
     *("word_moves", "swiss", "rating", "dots_strength", "words_strength"),
+    *("web_pages", "web_viewers"),
 ]
 
 failed = []

@@ -6,8 +6,8 @@ import pytest
 from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
 from turnhall.bots.starters import SOURCE_FILES, starter_files
-from turnhall.cli.bot_check import bot_check
-from turnhall.cli.bot_new import bot_new
+from turnhall.cli.bot.check import bot_check
+from turnhall.cli.bot.new import bot_new
 from turnhall.games.protocol import Deal
 from turnhall.games.registry import GAMES
 from turnhall.games.rulesets import load_ruleset

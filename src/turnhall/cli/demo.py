@@ -6,7 +6,7 @@ from typer import Option
 
 from turnhall.addresses import DEFAULT_HTTP, address_of, bind
 from turnhall.cli.halls import local_hall, open_hall, slots_for
-from turnhall.cli.listening import HttpOption, warn_if_exposed
+from turnhall.cli.operating.listening import HttpOption, warn_if_exposed
 from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
 from turnhall.cli.organizing.preloading import preload
 from turnhall.errors import InputError
@@ -36,8 +36,8 @@ def demo(
         return
     wish = Wish(workers=slots_for(workers), no_sandbox=no_sandbox)
     with bind(http) as bound, local_hall(data, wish) as (client, welcome):
+        from turnhall.cli.operating.serve import serve_site
         from turnhall.cli.organizing.exhibition import ladder_running, play_round_robins
-        from turnhall.cli.serve import serve_site
 
         play_round_robins(client, data, as_json)
         warn_if_exposed(address_of(bound), None)

@@ -103,6 +103,8 @@ class Follower:
                 if tournament.state in OVER or tournament.error:
                     return tournament
                 self._explain_wait(tournament)
+                if update.holdup:
+                    self._say_once(f"Play is held up: {update.holdup}")
                 if time.monotonic() - self._looked_at >= LOOK_EVERY_S:
                     self.report()
         except Unreachable:

@@ -1,6 +1,5 @@
 """`turnhall tournament enter|withdraw`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +26,7 @@ def enter(
         str,
         Argument(
             metavar="BOT",
-            help="OWNER/NAME[@VERSION], or NAME for your own. Organizers: also house:NAME, a path.",
+            help="OWNER/NAME[@VERSION], or NAME for your own. Organizers: also house:NAME, ./PATH.",
         ),
     ],
     name: Annotated[str, Option(help="What to call it here.", show_default=False)] = "",
@@ -36,7 +35,8 @@ def enter(
     as_json: JsonFlag = False,
 ) -> None:
     """Enter a bot. With no @VERSION it plays its last passing version at the start."""
-    is_own_name = not (set(bot) & set("/:.") or os.path.exists(bot))
+    # A submitted bot's folder usually has its name, so a folder is meant only as ./NAME.
+    is_own_name = not set(bot) & set("/:.")
     bundle = pack(Path(bot)) if names_a_file(bot) and not is_own_name else None
     with open_hall(server, data) as client:
         if bundle:

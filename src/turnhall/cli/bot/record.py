@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.bot_versions import typed
+from turnhall.cli.bot.versions import typed
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.bot_versions import full_reference, typed, versions_of
+from turnhall.cli.bot.versions import full_reference, typed, versions_of
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import print_json

@@ -12,7 +12,7 @@ from typer import Option
 
 from turnhall.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
 from turnhall.cli.halls import local_hall, slots_for
-from turnhall.cli.listening import (
+from turnhall.cli.operating.listening import (
     HttpOption,
     MetricsOption,
     TlsCertOption,

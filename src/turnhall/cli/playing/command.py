@@ -1,6 +1,6 @@
 """`turnhall play`: one game in the terminal.
 
-`play_here` holds it, or `play_on_hall` where a bot is a submitted one. `play_screen` shows it.
+`here` holds it, or `on_hall` where a bot is a submitted one. `screen` shows it.
 """
 
 import secrets
@@ -13,8 +13,8 @@ from typer import Argument, Option
 from turnhall.cli.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
 from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, RuleOptions, ServerOption
 from turnhall.cli.output import notice, print_json
-from turnhall.cli.play_here import HUMAN, Terms, is_submitted, play_here
-from turnhall.cli.play_screen import Screen
+from turnhall.cli.playing.here import HUMAN, Terms, is_submitted, play_here
+from turnhall.cli.playing.screen import Screen
 from turnhall.cli.record_files import check_writable, save_record
 from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Json, Ruleset
@@ -96,7 +96,7 @@ def _play_on_hall(
 ) -> Record:
     # Imported here, since gRPC takes longer to load than a local game takes to play.
     from turnhall.cli.halls import chosen_server, open_hall
-    from turnhall.cli.play_on_hall import play_on_hall, warn_if_no_worker
+    from turnhall.cli.playing.on_hall import play_on_hall, warn_if_no_worker
 
     for option, given in (("--openings", terms.openings), ("--protocol", screen.shows_protocol)):
         if given:

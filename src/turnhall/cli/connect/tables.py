@@ -15,8 +15,8 @@ from typing import Protocol, TypeVar
 
 import msgspec
 
-from turnhall.cli.connect_player import RemotePlayer
-from turnhall.cli.connect_program import NoSandbox, OwnBot
+from turnhall.cli.connect.player import RemotePlayer
+from turnhall.cli.connect.program import NoSandbox, OwnBot
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import Unreachable

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from turnhall.cli.bot_versions import state_name, typed, version_json, versions_of
+from turnhall.cli.bot.versions import state_name, typed, version_json, versions_of
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.bot_versions import typed
-from turnhall.cli.class_list import ROLES, NewUser, new_user, read_class_list
+from turnhall.cli.accounts.class_list import ROLES, NewUser, new_user, read_class_list
+from turnhall.cli.accounts.token_output import token_output
+from turnhall.cli.bot.versions import typed
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json
-from turnhall.cli.token_output import token_output
 from turnhall.cli.views.tables import counted, print_table
 from turnhall.client import HallClient
 from turnhall.client.hall import pages

@@ -8,11 +8,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.cli.accounts.users import role_name
 from turnhall.cli.halls import chosen_server
 from turnhall.cli.logins import Logins, logins_file, read_logins, save_logins, token_for
 from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import notice, print_json
-from turnhall.cli.users import role_name
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.files.text import decode_text

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from turnhall.bots.bundle import Bundle, pack
 from turnhall.bots.clock import Clock
 from turnhall.cli.local_bots import local_program, open_sandbox
-from turnhall.cli.play_screen import Screen
+from turnhall.cli.playing.screen import Screen
 from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Refusal, Ruleset, Ruling, State
 from turnhall.games.rulesets import options_json

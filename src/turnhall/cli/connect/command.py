@@ -1,7 +1,7 @@
 """`turnhall bot connect`: play a hall's games from the author's own machine.
 
-`connect_program` finds how to start the bot, `connect_tables` talks to the hall, and
-`connect_player` to one process.
+`program` finds how to start the bot, `tables` talks to the hall, and
+`player` to one process.
 """
 
 import contextlib
@@ -13,9 +13,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
-from turnhall.cli.bot_versions import typed, version_json
-from turnhall.cli.connect_program import own_limits, prepare_in_place
-from turnhall.cli.connect_tables import Tables
+from turnhall.cli.bot.versions import typed, version_json
+from turnhall.cli.connect.program import own_limits, prepare_in_place
+from turnhall.cli.connect.tables import Tables
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json

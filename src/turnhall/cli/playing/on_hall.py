@@ -10,10 +10,10 @@ from google.protobuf.json_format import MessageToDict
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
-from turnhall.cli.bot_versions import typed
+from turnhall.cli.bot.versions import typed
 from turnhall.cli.output import notice
-from turnhall.cli.play_here import HUMAN, told_apart
-from turnhall.cli.play_screen import Screen
+from turnhall.cli.playing.here import HUMAN, told_apart
+from turnhall.cli.playing.screen import Screen
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import send_ruleset, submit_bot
 from turnhall.errors import TurnhallError, Unreachable

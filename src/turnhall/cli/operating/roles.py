@@ -16,7 +16,7 @@ from turnhall.addresses import (
     bind,
     free_address,
 )
-from turnhall.cli.listening import (
+from turnhall.cli.operating.listening import (
     HttpOption,
     MetricsOption,
     TlsCertOption,

@@ -1,0 +1,1 @@
+"""`turnhall login`, `logout` and `user ...`."""

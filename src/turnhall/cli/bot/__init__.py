@@ -1,0 +1,1 @@
+"""`turnhall bot ...`, but for `connect`."""

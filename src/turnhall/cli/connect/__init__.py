@@ -1,0 +1,1 @@
+"""`turnhall bot connect`: a bot that plays from its author's machine."""

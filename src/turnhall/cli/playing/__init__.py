@@ -1,0 +1,1 @@
+"""`turnhall play`: one game in the terminal."""
