@@ -21,9 +21,10 @@ LINES = [
 ]
 
 
-def start_bots():
+def start_bots(*arguments):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return [subprocess.Popen([sys.executable, "-S", BOT], env={}, **pipes) for _ in range(2)]
+    # As in the sandbox. A setting such as PYTHONUNBUFFERED would slow them.
+    return [subprocess.Popen([sys.executable, *arguments], env={}, **pipes) for _ in range(2)]
 
 
 def send(bot, message):
@@ -52,13 +53,13 @@ def piped_game(bots):
 
 
 def bare():
-    bots = start_bots()
+    bots = start_bots("-S", BOT)
     return lambda: piped_game(bots)
 
 
 def fresh():
     def play():
-        piped_game(bots := start_bots())
+        piped_game(bots := start_bots("-S", BOT))
         for bot in bots:
             bot.communicate()
 
@@ -92,9 +93,43 @@ def words():
     return lambda: greedy_moves(ruleset, random.getrandbits(30))
 
 
+def piped_words():
+    """The same house bots over pipes. The loop applies the rules once, and stores nothing."""
+    from turnhall.bots import messages
+    from turnhall.bots.clock import Clock
+    from turnhall.games.protocol import Deal
+    from turnhall.games.rulesets import load_ruleset
+
+    ruleset, bots = (
+        load_ruleset("krestoslovitsa", {}, None),
+        start_bots("-m", "turnhall.house", "greedy"),
+    )
+    files = {file_hash: str(path) for file_hash, path in ruleset.files().items()}
+    starts = [messages.start_line("m", ruleset, seat, 2, Clock(1000), files.get) for seat in (0, 1)]
+
+    def ask(bot, line):
+        bot.stdin.write(line)
+        bot.stdin.flush()
+        return bot.stdout.readline().decode().strip()
+
+    def play():
+        state, rulings = ruleset.start(2, Deal(key=random.randbytes(32))), []
+        for bot, start in zip(bots, starts, strict=True):
+            ask(bot, start)
+        while state.outcome is None:
+            turn = messages.turn_line(ruleset, state, 1000, 815, rulings[-2:], 1)
+            state, ruling = state.play(state.to_move, ask(bots[state.to_move], turn))
+            rulings.append(ruling)
+
+    return play
+
+
+KINDS = {kind.__name__: kind for kind in (bare, fresh, kaggle, words, piped_words)}
+
+
 def main(kind, core, seconds):
     os.sched_setaffinity(0, {int(core)})
-    play = {"bare": bare, "fresh": fresh, "kaggle": kaggle, "words": words}[kind]()
+    play = KINDS[kind]()
     play()
     games, began = 0, perf_counter()
     while perf_counter() - began < float(seconds):

@@ -6,7 +6,7 @@ The time is that of a whole `turnhall run` that joins a running hall.
 from benchmarks.desk import CORES, cpu_seconds, hall_processes, new_desk
 from benchmarks.figures import ROUNDS, ratios, show
 
-GAMES_A_WORKER = 150
+GAMES_A_WORKER = 120
 SPINNING_S_A_GAME = 40 * 0.01
 
 

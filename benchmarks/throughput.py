@@ -10,9 +10,9 @@ from benchmarks.figures import ROUNDS, ratios, show
 
 # `make bench` sets this up. Its pins would clash with ours.
 KAGGLE_PYTHON = Path(sys.prefix, "kaggle/bin/python")
-DOTS_GAMES = 20_000 * len(CORES)
-WORD_GAMES = 2_500 * len(CORES)
-REFERENCE_SECONDS = 8
+DOTS_GAMES = 15_000 * len(CORES)
+WORD_GAMES = 2_000 * len(CORES)
+REFERENCE_SECONDS = 5
 
 
 def reference(kind, python=sys.executable):
@@ -41,6 +41,7 @@ def main():
             rates["kaggle"].append(reference("kaggle", KAGGLE_PYTHON))
         rates["words"].append(ours("krestoslovitsa", "house:greedy", WORD_GAMES))
         rates["bare words"].append(reference("words"))
+        rates["piped words"].append(reference("piped_words"))
     dots = rates["dots"]
     show(f"5x5 Dots, {DOTS_GAMES:,} games of random bots, games/s", dots)
     show("  a bare pipe loop", rates["bare"])
@@ -53,7 +54,9 @@ def main():
     else:
         print("  kaggle-environments was not run: `make bench` installs it.")
     show(f"Krestoslovitsa, {WORD_GAMES:,} games of house:greedy, games/s", rates["words"])
-    show("  the rules library in bare processes", rates["bare words"])
+    show("  the same bots in a bare pipe loop", rates["piped words"])
+    show("  ratio", ratios(rates["words"], rates["piped words"]), "{:.0%}", at_least=0.5)
+    show("  the rules library alone, with no bot processes", rates["bare words"])
     show("  ratio", ratios(rates["words"], rates["bare words"]), "{:.0%}", at_least=0.5)
 
 

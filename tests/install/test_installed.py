@@ -47,7 +47,9 @@ def bare_machine(tmp_path_factory):
             link = folder / "bin" / program.name
             if not (program.name.startswith(("redis", "valkey")) or link.is_symlink()):
                 link.symlink_to(program)
-    return os.environ | {"PATH": str(folder / "bin"), "TURNHALL_CACHE": str(folder / "cache")}
+    own = {"PATH": str(folder / "bin"), "TURNHALL_CACHE": str(folder / "cache")}
+    # uv compiles nothing, so with this set every process would compile all its imports.
+    return os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 def install(source, folder, **settings):
