@@ -92,7 +92,8 @@ def test_a_withdrawn_bots_games_are_walkovers(hall, tmp_path):
     hall.change(tournament, "resume")
     rows = by_name(ask(hall, "tournament", "watch", "walkover"))
     assert rows["house:random"]["wins"] == 6
-    assert rows["house:greedy"]["forfeits"] == {"withdrawn": 6}
+    assert (rows["house:greedy"]["losses"], rows["house:greedy"]["withdrawn"]) == (6, True)
+    assert list(rows["house:greedy"]["forfeits"].values()) == [0] * 6
 
 
 def test_a_ladder_takes_a_new_version_and_ends_in_its_standings(hall, anna, tmp_path, start):

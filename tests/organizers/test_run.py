@@ -55,7 +55,8 @@ def test_a_bot_that_does_not_build_shows_the_compilers_words(hall, tmp_path):
     done = hall.cli("run", cup(tmp_path, bots=["typo.c", "house:random"]), "--json")
     assert "does not build" in done.stderr
     assert "misspelt" in done.stderr
-    assert '"forfeits": {"no_start": 2}' in done.stdout
+    counts = '"timeout": 0, "crash": 0, "illegal_move": 0, "bad_output": 0, "no_start": 2'
+    assert f'"forfeits": {{{counts}, "memory": 0}}' in done.stdout
 
 
 def test_only_the_same_settings_and_bots_resume_a_run(hall, tmp_path, start):

@@ -29,7 +29,9 @@ def test_the_command_prints_the_rows_of_standings(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "turnhall", "rate", path, "--json"])
     best, worst = json.loads(output)["standings"]
     assert best.pop("rating_low") < worst["rating"] < best.pop("rating") < best.pop("rating_high")
-    player = {"rank": 1, "name": "=SUM(A1)", "owner": "", "version": 0, "forfeits": {}}
+    causes = ("timeout", "crash", "illegal_move", "bad_output", "no_start", "memory")
+    assert best.pop("forfeits") == dict.fromkeys(causes, 0)
+    player = {"rank": 1, "name": "=SUM(A1)", "owner": "", "version": 0}
     assert best == player | {"played": 2, "wins": 1, "draws": 1, "losses": 0, "points": 1.5}
 
 

@@ -10,6 +10,7 @@ from typer import Argument
 
 from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import notice, print_json
+from turnhall.cli.views.shapes import forfeits_json
 from turnhall.cli.views.tables import print_ratings
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
@@ -59,7 +60,7 @@ def _standings(names: list[str], evidence: Evidence) -> list[dict[str, Any]]:
                 "rating": rating.rating,
                 "rating_low": rating.low,
                 "rating_high": rating.high,
-                "forfeits": {},
+                "forfeits": forfeits_json({}),
             }
         )
     return rows

@@ -2,9 +2,11 @@
 
 import datetime
 import json
+from collections.abc import Mapping
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from turnhall.bots.messages import FORFEIT_CAUSES
 from turnhall.games.protocol import Json
 from turnhall.v1 import leaderboards_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
@@ -45,6 +47,11 @@ def rating_json(rating: pb.Rating) -> Json:
     return {"rating": rating.rating, "rating_low": rating.low, "rating_high": rating.high}
 
 
+def forfeits_json(counts: Mapping[str, int]) -> dict[str, int]:
+    """Every cause, zeros too. A walkover is no fault of the bot's, so it is not among them."""
+    return {cause: counts.get(cause, 0) for cause in FORFEIT_CAUSES}
+
+
 def rated_json(row: pb.Standing) -> Json:
     """What a leaderboard's rows and a tournament's have in common."""
     return {
@@ -56,7 +63,7 @@ def rated_json(row: pb.Standing) -> Json:
         "losses": row.losses,
         "points": row.points,
         **rating_json(row.rating),
-        "forfeits": dict(sorted(row.forfeits.items())),
+        "forfeits": forfeits_json(row.forfeits),
     }
 
 

@@ -79,7 +79,7 @@ def print_ratings(rows: Sequence[Row]) -> None:
 
 def _notes(row: Row) -> str:
     tie_break = row.get("decided_by", "")
-    forfeits = ", ".join(f"{count} {cause}" for cause, count in row["forfeits"].items())
+    forfeits = ", ".join(f"{count} {cause}" for cause, count in row["forfeits"].items() if count)
     notes = (
         row.get("reached", ""),
         f"by {_TIE_BREAKS.get(tie_break, tie_break)}" if tie_break else "",
