@@ -58,8 +58,9 @@ def test_real_games(turnhall):
         GAME + "#note They said:\n>Zoé Müller: a pity\n",
         "#character-encoding ISO-8859-1\n" + GAME,
         ("#character-encoding latin99\n" + GAME).encode("latin-1"),
+        GAME + ">zoé: EHNOS 8G ...S +6 16\n>zoé: EHNOS   -- +0 10",
     ],
-    ids=range(24),
+    ids=range(25),
 )
 def test_a_dialect_reads_like_the_plain_file(verify, content):
     status, verdict = verify("game.gcg", content)
@@ -98,6 +99,8 @@ def test_bonuses_and_penalties(verify, ending, scores, winners):
         (">zoé: S 8J S +6 17", "WRONG_SCORE"),
         (">zoé: S - +1 11", "WRONG_SCORE"),
         (">bo: -- -10 1", "WRONG_SCORE"),
+        (">bo: -- +0 11", "WRONG_SCORE"),
+        (">bo: -- +0", "WRONG_SCORE"),
         (">bo: (challenge) +5 15", "WRONG_SCORE"),
         (">zoé: (QI) +11 21", "WRONG_SCORE"),
         (">zoé: QI (QI) -22 -12", "WRONG_SCORE"),
@@ -116,6 +119,14 @@ def test_a_wrong_event_is_found(verify, line, reason):
     assert (status, verdict["error"]["move"], verdict["error"]["reason"]) == (1, 3, reason)
     assert verdict["error"]["message"].startswith("line 5: ")
     assert verdict["scores"] == [10, 11]
+
+
+def test_racks_that_contradict_several_placements_are_only_noted(verify):
+    made_up = GAME.replace("ACEHNOT", "DEIILUV").replace("?DEIRSZ", "AAEGNOU")
+    status, verdict = verify("game.gcg", made_up)
+    assert (status, verdict["scores"], len(verdict["notices"])) == (0, [10, 11], 2)
+    assert "the rack checks" in verdict["skipped"]
+    assert verify("game.gcg", made_up.replace("+11", "+12"))[1]["error"]["reason"] == "WRONG_SCORE"
 
 
 def test_nothing_is_placed_once_the_racks_are_counted(verify):

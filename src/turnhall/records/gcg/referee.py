@@ -35,6 +35,8 @@ class GcgReferee:
         self._last_turn: int | None = None
         self._has_ended = False
         self._notices = list(game.notices)
+        self._heeds_racks = True
+        self._placements_off_rack = 0
         self.boards: list[str] = []
         """The board before each event that has been accepted."""
 
@@ -54,6 +56,8 @@ class GcgReferee:
             self._scores = verdict.rulings[-1].scores
         verdict.scores, verdict.notices = self._scores, self._notices
         verdict.skipped = () if self._missing else ("the dictionary",)
+        if not self._heeds_racks:
+            verdict.skipped += ("the rack checks",)
         if self._has_ended:
             top = max(self._scores)
             verdict.winners = [seat for seat, total in enumerate(self._scores) if total == top]
@@ -65,7 +69,9 @@ class GcgReferee:
             self._take_turn(event)
         ruling = self._ruling(event, index)
         written = f"{event.coordinate} {event.tiles}" if event.coordinate else ruling.move
-        if event.points is not None and event.points != ruling.points:
+        # Old championship records write a withdrawal as +0, and lower only the total.
+        is_in_total = event.kind == "withdrawal" and event.points == 0 and event.total is not None
+        if event.points not in (None, ruling.points) and not is_in_total:
             message = f"{written}: recorded {event.points}, computed {ruling.points}."
             raise Refusal("WRONG_SCORE", ruling.rule, message)
         total = ruling.scores[event.seat]
@@ -129,16 +135,28 @@ class GcgReferee:
         tiles = new_tiles(rules, self._board, placement)
         new_tiles(rules, self._board, replace(placement, word=dotted))
         needed = rack_tiles(tiles)
+        if len(needed) > rules.rack_size:
+            message = f"{spelled} takes {len(needed)} tiles; a rack holds {rules.rack_size}."
+            raise Refusal("NOT_ON_RACK", "W2", message)
         if lacking := self._lacking(event.rack, needed):
             message = f"{spelled} takes {needed}, but the rack {event.rack} lacks {lacking}."
-            if len(needed) > rules.rack_size:
-                message = f"{spelled} takes {len(needed)} tiles; a rack holds {rules.rack_size}."
-            raise Refusal("NOT_ON_RACK", "W2", message)
+            if self._heeds_racks and not self._racks_are_made_up():
+                raise Refusal("NOT_ON_RACK", "W2", message)
+            self._heeds_racks = False
+            self._placements_off_rack += 1
+            self._notice(event, message)
         supply = off_the_board(rules.tiles, self._board)
         # Real games have been played with faulty sets, and their results stand.
         if extra := [tile for tile in sorted(set(needed)) if needed.count(tile) > supply[tile]]:
             self._notice(event, f"the board now has more of {', '.join(extra)} than a set holds.")
         return lay(rules.layout, self._board, tiles, placement.down)
+
+    def _racks_are_made_up(self) -> bool:
+        """Quackle saves the rack that it dealt at random when the scorer types only the move."""
+        trial = GcgReferee(self._game, self._rules, None)
+        trial._heeds_racks = False
+        trial.verdict("")
+        return trial._placements_off_rack > 1
 
     def _lacking(self, rack: str, tiles: str) -> str:
         """The tiles that can't have come from the rack, whose unlisted tiles may be anything."""
