@@ -38,7 +38,9 @@ class Accounts:
 
         def add(pipe: Any) -> list[str]:
             found = pipe.hmget(keys.USERS, [folded(user.name) for user in users])
-            taken = [user.name for user, raw in zip(users, found, strict=True) if raw]
+            # The very same user, tokens and all, is this call's own work from a first try.
+            pairs = zip(users, found, strict=True)
+            taken = [user.name for user, raw in pairs if raw and raw != encode(user)]
             if not taken:
                 pipe.multi()
                 for user in users:

@@ -37,7 +37,8 @@ class Connection:
             self._address,
             protocol=2,
             redis_connect_func=self._greet,
-            # One retry replaces a pooled connection that a restart has broken.
+            # One retry replaces a pooled connection that a restart has broken. It also repeats
+            # a command whose reply was lost, so every script must be safe to run twice.
             retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
         )
 
@@ -54,7 +55,10 @@ class Connection:
         return lambda *arguments: script(args=arguments)
 
     def transact(self, change: Callable[[Any], T], *watched: str) -> T:
-        """Run `change` again until no watched key changed between its reads and its `multi()`."""
+        """Run `change` again until no watched key changed between its reads and its `multi()`.
+
+        redis-py takes a lost reply for such a change, so `change` may meet its own writes.
+        """
         result: T = self.redis.transaction(change, *watched, value_from_callable=True)
         return result
 

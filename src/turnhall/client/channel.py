@@ -1,14 +1,14 @@
 """Opens a channel whose every call carries a token and a deadline, and raises our errors."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any
 
 import grpc
 
-from turnhall.client.errors import translate
+from turnhall.client.errors import translate, was_never_sent
 from turnhall.errors import InputError
 from turnhall.limits import MB
 
@@ -17,6 +17,8 @@ DEADLINE_S = 60.0
 UPLOAD_DEADLINE_S = 900.0
 _RETRY_PAUSE_S = 0.1
 _TLS_SCHEME = "grpcs://"
+# A second copy would be refused, or would answer as if the first had done nothing.
+_ONCE_ONLY = ("AddUsersRequest", "IssueTokenRequest", "RevokeTokensRequest", "WithdrawBotRequest")
 
 OPTIONS = (
     # The default backoff grows to two minutes, long after a restarted server is back.
@@ -81,11 +83,19 @@ def open_channel(address: str) -> grpc.Channel:
     return grpc.secure_channel(target, credentials, OPTIONS)
 
 
+def _is_repeatable(request: Any) -> bool:
+    """Whether a second copy of a request that was carried out does no harm."""
+    kind = type(request).__name__
+    if kind == "SubmitMoveRequest":
+        return bool(request.HasField("after_move"))
+    return kind not in _ONCE_ONLY and bool(getattr(request, "request_id", True))
+
+
 class CallingChannel:
     """What the generated stubs are built on, in place of the bare channel.
 
-    A unary call is sent again for up to `patience_s` while the server is away. That is safe
-    because every write of the API has a request id or does nothing the second time.
+    A unary call is sent again for up to `patience_s` while the server is away. One that is not
+    safe to repeat is sent again only if it never left this machine.
     """
 
     def __init__(self, channel: grpc.Channel, address: str, token: str, patience_s: float) -> None:
@@ -109,15 +119,16 @@ class CallingChannel:
 
     def _awaited(self, method: Any, deadline_s: float, patience_s: float) -> Callable[..., Any]:
         def call(request: Any, timeout: float = deadline_s) -> Any:
-            give_up = time.monotonic() + patience_s
+            give_up = monotonic() + patience_s
             while True:
                 try:
                     return method(request, timeout=timeout, metadata=self._metadata)
                 except grpc.RpcError as error:
-                    away = error.code() == grpc.StatusCode.UNAVAILABLE
-                    if not away or time.monotonic() >= give_up:
-                        raise translate(error, self._address) from None
-                time.sleep(_RETRY_PAUSE_S)
+                    is_away = error.code() == grpc.StatusCode.UNAVAILABLE
+                    is_safe = _is_repeatable(request) or was_never_sent(error)
+                    if not (is_away and is_safe) or monotonic() >= give_up:
+                        raise translate(error, self._address, is_repeatable=is_safe) from None
+                sleep(_RETRY_PAUSE_S)
 
         return call
 

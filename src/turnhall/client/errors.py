@@ -1,5 +1,6 @@
 """Turns gRPC's errors into ours."""
 
+import re
 from typing import Any
 
 import grpc
@@ -8,6 +9,7 @@ from turnhall.errors import TurnhallError, Unreachable
 
 REASON_KEY = "turnhall-reason"
 
+_NO_CONNECTION = re.compile("failed to connect to all|errors resolving|DNS resolution failed")
 _OUT_OF_SERVICE = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -27,18 +29,32 @@ class Refused(TurnhallError):
         self.reason = reason
 
 
-def translate(error: Any, address: str) -> TurnhallError:
+class HallFault(Unreachable):
+    """The hall is there but at fault, by a bug or a damaged file. Waiting won't mend it."""
+
+
+def was_never_sent(error: Any) -> bool:
+    """gRPC tells this from a connection that broke in mid-call only in its words."""
+    return bool(_NO_CONNECTION.search(error.details() or ""))
+
+
+def translate(error: Any, address: str, *, is_repeatable: bool = True) -> TurnhallError:
     """Take a failed call of either the blocking or the asyncio API."""
     trailers = dict(tuple(error.trailing_metadata() or ()))
     reason = trailers.get(REASON_KEY)
     if error.code() not in _OUT_OF_SERVICE:
         return Refused(error.code(), reason or error.code().name, error.details())
     if reason:
-        return Unreachable(error.details())
+        return (HallFault if reason == "INTERNAL" else Unreachable)(error.details())
     if "handshake" in (error.details() or "").lower():
         return Unreachable(
             f"no TLS connection to {address}. If the hall has no certificate, leave out "
             "grpcs://; if its certificate is private, name the issuer's in TURNHALL_TLS_CA."
+        )
+    if not is_repeatable:
+        return Unreachable(
+            f"the hall at {address} did not answer, but the request may have been carried out. "
+            "Look before you send it again."
         )
     return Unreachable(
         f"no answer from a hall at {address}. Is it running? One that uses TLS is grpcs://HOST:PORT."

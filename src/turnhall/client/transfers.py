@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turnhall.client.channel import CHUNK_BYTES, UPLOAD_DEADLINE_S
+from turnhall.client.errors import HallFault
 from turnhall.client.hall import HallClient
-from turnhall.errors import Unreachable
 from turnhall.folders import cache_folder
 from turnhall.games.protocol import Ruleset
 from turnhall.messages import ruleset_from_message, ruleset_message
@@ -25,7 +25,7 @@ def chunks(path: Path) -> Iterator[bytes]:
 def fetch_file(client: HallClient, file_hash: str, *, bot: str = "") -> Path:
     """Return a cached copy of a ruleset's file or, with `bot`, of that version's bundle."""
     if not re.fullmatch("[0-9a-f]{64}", file_hash):
-        raise Unreachable(f"the hall named a file {file_hash!r}, which is no hash.")
+        raise HallFault(f"the hall named a file {file_hash!r}, which is no hash.")
     path = cache_folder() / "fetched" / file_hash
     if path.exists():
         return path
@@ -39,7 +39,7 @@ def fetch_file(client: HallClient, file_hash: str, *, bot: str = "") -> Path:
                 digest.update(reply.chunk)
                 file.write(reply.chunk)
         if digest.hexdigest() != file_hash:
-            raise Unreachable(f"the hall's copy of the file {file_hash} is damaged.")
+            raise HallFault(f"the hall's copy of the file {file_hash} is damaged.")
         os.replace(partial, path)
     return path
 

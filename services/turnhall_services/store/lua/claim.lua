@@ -44,6 +44,12 @@ local function claim_run(tournament)
   return {'run', tournament, first, stop}
 end
 
+-- redis-py sends a script again if its reply is lost. A second claim would overwrite the first.
+local version, tournament, first, stop =
+  unpack(redis.call('HMGET', 'th:lease:' .. token, 'check', 'tournament', 'first', 'stop'))
+if version then return {'check', version} end
+if tournament then return {'run', tournament, tonumber(first), tonumber(stop)} end
+
 while true do
   local name = redis.call('ZRANGE', 'th:runnable', 0, 0)[1]
   if not name then return false end
