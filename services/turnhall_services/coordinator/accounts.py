@@ -100,5 +100,5 @@ def _shown(user: User) -> pb.User:
         name=user.name,
         role=pb.Role.Value(f"ROLE_{user.role.name}"),
         create_time=timestamp(user.created_ms),
-        tokens=len(user.token_hashes),
+        token_count=len(user.token_hashes),
     )

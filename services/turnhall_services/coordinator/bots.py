@@ -13,7 +13,7 @@ from turnhall.limits import KB, limit
 from turnhall.names import clean_name
 from turnhall.v1 import bots_pb2 as pb
 from turnhall_services.coordinator.accounts import LOCAL_USER
-from turnhall_services.coordinator.files import check_quota
+from turnhall_services.hall.quota import check_quota
 from turnhall_services.hall.schedules import Fixture, Schedules
 from turnhall_services.hall.settings import within
 from turnhall_services.hall.shown import shown_player, timestamp

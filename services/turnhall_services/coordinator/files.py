@@ -1,4 +1,4 @@
-"""FileService, and each author's quota."""
+"""FileService."""
 
 import asyncio
 import hashlib
@@ -6,28 +6,16 @@ from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
 from turnhall.client.channel import CHUNK_BYTES
-from turnhall.limits import MB, limit
 from turnhall.v1 import files_pb2 as pb
+from turnhall_services.hall.quota import keep_ruleset_file
 from turnhall_services.hall.rulesets import FILE_HASH
 from turnhall_services.hall.versions import find_version
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.denials import NotAllowed, NotFound, OverLimit
+from turnhall_services.rpc.denials import NotAllowed, NotFound
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Role
 from turnhall_services.store.files import Shelf
-
-
-def check_quota(store: Store, caller: Caller, size: int, versions: int = 0) -> None:
-    if caller.is_staff:
-        return
-    used = store.bots.usage(caller.name)
-    if used.stored_bytes + size > limit("author_storage_mb") * MB:
-        raise OverLimit(
-            f"an author may store {limit('author_storage_mb')} MB, and this is past it."
-        )
-    if used.versions + versions > limit("author_versions"):
-        raise OverLimit(f"an author may have {limit('author_versions')} versions of bots in all.")
 
 
 class FileService:
@@ -49,10 +37,7 @@ class FileService:
     def _keep(self, path: Path, caller: Caller) -> str:
         with path.open("rb") as file:
             file_hash = hashlib.file_digest(file, "sha256").hexdigest()
-        if not self._store.files.exists(Shelf.RULESETS, file_hash):
-            check_quota(self._store, caller, path.stat().st_size)
-            self._store.files.write(Shelf.RULESETS, file_hash, path)
-            self._store.bots.charge(caller.name, path.stat().st_size)
+        keep_ruleset_file(self._store, caller, file_hash, path)
         return file_hash
 
     def download_file(

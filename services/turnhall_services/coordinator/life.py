@@ -1,7 +1,5 @@
 """A tournament's life: created, running or paused, then finished or cancelled."""
 
-import secrets
-
 from turnhall.errors import InputError
 from turnhall.limits import limit
 from turnhall.messages import stage_from_message
@@ -15,6 +13,7 @@ from turnhall_services.hall.settings import (
     check_seats,
     checked_clock,
     checked_pace_ms,
+    checked_seed,
     scoped,
     within,
 )
@@ -27,7 +26,6 @@ from turnhall_services.store.ids import new_tournament_id
 _MOST_OPENINGS = 10_000
 _MOST_START_MS = 3_600_000
 _MOST_MEMORY_MB = 1024 * 1024
-_MOST_SEED_CHARACTERS = 1000
 _LAST_DEADLINE_MS = 253_402_300_799_000
 _MOST_GAMES_OF_AUTHOR = 200_000
 _MOST_RUNNING_OF_AUTHOR = 2
@@ -37,8 +35,10 @@ def create(
     store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
 ) -> tuple[Tournament, bool]:
     """Return the tournament, and whether it was there already."""
+    request_key = scoped(request.request_id, "request_id", caller)
+    resume_key = scoped(request.resume_key, "resume_key", caller)
     # Before the checks: its deadline may have passed by now, and it counts against its author.
-    if earlier := store.tournaments.resumable(scoped(request.resume_key, "resume_key", caller)):
+    if earlier := store.tournaments.made_earlier(request_key, resume_key):
         return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
@@ -53,8 +53,10 @@ def create(
     audit = audited(caller.name, "create")
     if request.start:
         audit += start(store, tournament, caller.name)
-    request_key = scoped(request.request_id, "request_id", caller)
-    stored = store.tournaments.create(tournament, request_key, audit)
+    # Commands find a tournament by its name, so an author's must not displace another user's.
+    namesake = store.tournaments.get(store.tournaments.id_named(tournament.name) or "")
+    takes_name = caller.is_staff or namesake is None or namesake.organizer == caller.name
+    stored = store.tournaments.create(tournament, request_key, audit, takes_name=takes_name)
     return stored, stored.id != tournament.id
 
 
@@ -63,11 +65,10 @@ def _described(
 ) -> Tournament:
     settings = request.settings
     name = clean_name(settings.name, "a tournament's name")
-    frozen = schedules.rulesets.freeze(settings.ruleset)
+    frozen = schedules.rulesets.freeze(settings.ruleset, caller)
     ruleset, seats = schedules.rulesets.thaw(frozen), settings.seats or 2
     check_seats(ruleset, seats)
-    if len(request.seed) > _MOST_SEED_CHARACTERS:
-        raise InputError(f"the seed is longer than {_MOST_SEED_CHARACTERS} characters.")
+    seed = checked_seed(request.seed)
     if request.seed and settings.open_entry:
         check_open_seed(request.seed)
     deadline_ms = settings.deadline.seconds * 1000 + settings.deadline.nanos // 10**6
@@ -82,7 +83,7 @@ def _described(
         organizer=caller.name,
         ruleset=frozen,
         plan=Plan(stages, seats, ruleset.max_replays),
-        seed=request.seed or secrets.token_hex(32),
+        seed=seed,
         clock=checked_clock(settings.clock, caller),
         start_time_ms=within("start_time_ms", settings.start_time_ms, most_start_ms),
         memory_mb=within("memory_mb", settings.memory_mb, most_memory_mb),
@@ -105,7 +106,9 @@ def _check_is_comparison(store: Store, schedules: Schedules, tournament: Tournam
     assert tournament.plan is not None
     formats = [stage.format for stage in tournament.plan.stages]
     is_private = tournament.entrants_only and not (tournament.rated or tournament.open_entry)
-    if not (is_private and formats == [ROUND_ROBIN] and len(tournament.entries) == 2):
+    is_duel = formats == [ROUND_ROBIN] and len(tournament.entries) == 2
+    # A deadline would start it without the check of how many its author has running.
+    if not (is_private and is_duel) or tournament.deadline_ms:
         raise NotAllowed("only an organizer holds tournaments. An author can `turnhall compare`.")
     if plan_size(tournament.plan, 2)[1] > _MOST_GAMES_OF_AUTHOR:
         raise OverLimit(f"an author's comparison has at most {_MOST_GAMES_OF_AUTHOR:,} games.")

@@ -52,7 +52,8 @@ class TournamentService:
         )
         if not caller.is_staff and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
-        if not caller.is_staff and request.change in (pb.CHANGE_START, pb.CHANGE_RESUME):
+        is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
+        if is_to_run and not caller.is_staff and tournament.state is not State.RUNNING:
             life.check_running_of_author(self._store, self._schedules, user)
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
             pb.CHANGE_START: lambda stored: life.start(self._store, stored, user),

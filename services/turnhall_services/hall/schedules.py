@@ -164,7 +164,7 @@ class Fixture:
 
 class Schedules:
     def __init__(self, store: Store) -> None:
-        self.rulesets = Rulesets(store.files)
+        self.rulesets = Rulesets(store)
         self._store = store
         self._known: Memory[str, Schedule] = Memory(store.connection, 512)
 

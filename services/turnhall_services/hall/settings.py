@@ -1,5 +1,7 @@
 """Checks the settings that tournaments and friendly matches share."""
 
+import secrets
+
 from turnhall.bots.clock import Clock
 from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Ruleset
@@ -13,6 +15,7 @@ _DAY_MS = 24 * 3600 * 1000
 _VISITOR_MOVE_TIME_MS = 10_000
 _VISITOR_BANK_MS = 600_000
 _MOST_ID_CHARACTERS = 200
+_MOST_SEED_CHARACTERS = 1000
 
 
 def within(key: str, value: int, most: int) -> int:
@@ -34,6 +37,13 @@ def checked_clock(message: bot_protocol_pb2.Clock, caller: Caller) -> Clock:
 
 def checked_pace_ms(pace_ms: int, caller: Caller) -> int:
     return within("pace_ms", pace_ms, _DAY_MS if caller.is_staff else _VISITOR_MOVE_TIME_MS)
+
+
+def checked_seed(seed: str) -> str:
+    """A random one where none is given."""
+    if len(seed) > _MOST_SEED_CHARACTERS:
+        raise InputError(f"the seed is longer than {_MOST_SEED_CHARACTERS} characters.")
+    return seed or secrets.token_hex(32)
 
 
 def check_seats(ruleset: Ruleset, seats: int) -> None:

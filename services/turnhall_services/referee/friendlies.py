@@ -6,7 +6,13 @@ from turnhall.errors import InputError
 from turnhall.names import clean_name
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
 from turnhall_services.hall.schedules import Schedules
-from turnhall_services.hall.settings import check_seats, checked_clock, checked_pace_ms, scoped
+from turnhall_services.hall.settings import (
+    check_seats,
+    checked_clock,
+    checked_pace_ms,
+    checked_seed,
+    scoped,
+)
 from turnhall_services.hall.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
@@ -18,7 +24,7 @@ from turnhall_services.store.ids import MatchId, new_tournament_id
 def create_friendly(
     store: Store, schedules: Schedules, judge: Judge, request: CreateMatchRequest, caller: Caller
 ) -> CreateMatchResponse:
-    frozen = schedules.rulesets.freeze(request.ruleset)
+    frozen = schedules.rulesets.freeze(request.ruleset, caller)
     check_seats(schedules.rulesets.thaw(frozen), len(request.seats))
     entrants = []
     for number, seat in enumerate(request.seats, 1):
@@ -35,7 +41,7 @@ def create_friendly(
         organizer=caller.name,
         ruleset=frozen,
         plan=None,
-        seed=request.seed or secrets.token_hex(32),
+        seed=checked_seed(request.seed),
         clock=checked_clock(request.clock, caller),
         state=State.RUNNING,
         entrants=entrants,

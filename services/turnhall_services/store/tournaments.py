@@ -26,7 +26,12 @@ class Tournaments:
         self._redis = connection.redis
 
     def create(
-        self, tournament: Tournament, request_key: str, audit: Sequence[AuditEntry]
+        self,
+        tournament: Tournament,
+        request_key: str,
+        audit: Sequence[AuditEntry],
+        *,
+        takes_name: bool = False,
     ) -> Tournament:
         """Store it, unless its request or its resume key already made one, which is returned."""
         request = keys.request(request_key or tournament.id)
@@ -42,6 +47,7 @@ class Tournaments:
                 pipe.hset(keys.RESUMABLE, tournament.resume_key, tournament.id)
             if tournament.plan:
                 pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
+            if takes_name:
                 pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
             if tournament.rated:
                 ruleset = tournament.ruleset
@@ -57,9 +63,10 @@ class Tournaments:
             _log_life(tournament, audit)
         return stored
 
-    def resumable(self, resume_key: str) -> Tournament | None:
-        """The unfinished tournament that was made with this key."""
-        found: bytes | None = self._redis.hget(keys.RESUMABLE, resume_key) if resume_key else None
+    def made_earlier(self, request_key: str, resume_key: str) -> Tournament | None:
+        """The tournament that this request made, or the unfinished one with this resume key."""
+        found = request_key and self._redis.get(keys.request(request_key))
+        found = found or (resume_key and self._redis.hget(keys.RESUMABLE, resume_key))
         return self.get(found.decode()) if found else None
 
     def change(

@@ -84,7 +84,7 @@ def user_list(
             {
                 "name": user.name,
                 "role": role_name(user),
-                "tokens": user.tokens,
+                "tokens": user.token_count,
                 "created": user.create_time.ToJsonString(),
             }
             for user in _all_users(client)
