@@ -14,7 +14,8 @@ from turnhall_workers.play import MatchEnd, PlayedMove
 # The least time between requests, each of which costs the machine a millisecond or two whatever it
 # holds. There is none for a match that is paced or watched: its moves go at the next tick.
 _SEND_EVERY_S = 0.5
-_MOST_LOG_BYTES = MB
+# Of logs, remarks and forfeits' details: the referee takes no request past 8 MB.
+_MOST_TEXT_SIZE = MB
 _NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
 
 
@@ -32,7 +33,7 @@ class Reporter:
         self._outbox: queue.SimpleQueue[referee_pb2.SubmitMovesRequest | None] = queue.SimpleQueue()
         self._replies: Any = client.referee.SubmitMoves(iter(self._outbox.get, None))
         self._request = referee_pb2.SubmitMovesRequest(lease=lease)
-        self._log_bytes = 0
+        self._text_size = 0
         self._is_paced = is_paced
         self._is_watched = False
         self._send_due = monotonic()
@@ -58,8 +59,8 @@ class Reporter:
         for seat, text in enumerate(end.logs):
             if text:
                 batch.logs.add(seat=seat, text=text)
-                self._log_bytes += len(text)
-        if monotonic() >= self._send_due or self._log_bytes > _MOST_LOG_BYTES:
+                self._text_size += len(text)
+        if monotonic() >= self._send_due or self._text_size > _MOST_TEXT_SIZE:
             self._send()
 
     def flush(self) -> None:
@@ -87,6 +88,7 @@ class Reporter:
                 batch.notes.add(
                     index=index, remark=played.remark, forfeit=played.forfeit, detail=played.detail
                 )
+                self._text_size += len(played.remark) + len(played.detail)
         self._reported += len(moves)
         self._is_known = True
         moves.clear()
@@ -97,7 +99,7 @@ class Reporter:
             self._await_reply()
             self._outbox.put(self._request)
             self._request = referee_pb2.SubmitMovesRequest(lease=self._lease)
-            self._log_bytes, self._awaits_reply = 0, True
+            self._text_size, self._awaits_reply = 0, True
             is_urgent = self._is_paced or self._is_watched
             self._send_due = monotonic() + (0 if is_urgent else _SEND_EVERY_S)
 

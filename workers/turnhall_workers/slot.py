@@ -9,11 +9,12 @@ from functools import lru_cache
 
 from turnhall import __version__
 from turnhall.client import HallClient, Refused
+from turnhall.client.errors import HallFault
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall.games.protocol import RULES_VERSION, Ruleset
 from turnhall.v1 import records_pb2, work_pb2
-from turnhall_workers.builds import MissingTool
+from turnhall_workers.builds import MachineFault
 from turnhall_workers.checks import check_version
 from turnhall_workers.lease import CalledOff, Lease
 from turnhall_workers.pinning import pin_to_free_core
@@ -32,6 +33,7 @@ _STUCK_S = 300.0
 _KEEP_BOTS_S = 30.0
 # So that a worker which is better off gets its turn at what failed here.
 _PAUSE_AFTER_FAILURE_S = 0.25
+_NO_OUTAGE = (RunnerStalled, SandboxError, MachineFault, HallFault)
 
 
 class Slot:
@@ -105,9 +107,8 @@ class Slot:
         except CalledOff:
             pass
         except Exception as error:
-            is_here = isinstance(error, RunnerStalled | SandboxError | MissingTool)
             # While the hall is away every game fails, and none is to be singled out for it.
-            if is_here or not isinstance(error, Unreachable):
+            if isinstance(error, _NO_OUTAGE) or not isinstance(error, Unreachable):
                 release.failure = str(error) or type(error).__name__
             log.warning(
                 "%s",

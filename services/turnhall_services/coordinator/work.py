@@ -52,10 +52,17 @@ class WorkService:
         if lease is None:
             return pb.ClaimWorkResponse()
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=LEASE_MS)
-        if isinstance(lease, CheckLease):
-            response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
-        else:
-            self._describe(lease, response.run)
+        try:
+            if isinstance(lease, CheckLease):
+                response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+            else:
+                self._describe(lease, response.run)
+        except InputError as error:
+            # Such as a word list gone from the file store. Told this, a worker would think itself
+            # refused, and stop.
+            if ended := self._store.leases.end(lease.token, "failed"):
+                self.after_lease(ended, str(error))
+            return pb.ClaimWorkResponse()
         return response
 
     def _describe(self, lease: RunLease, run: pb.Run) -> None:

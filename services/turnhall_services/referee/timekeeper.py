@@ -1,8 +1,10 @@
 """Runs the clock of parked matches: a person or a remote bot that never moves forfeits."""
 
+import logging
 import time
 
 from turnhall.bots.messages import NO_START, TIMEOUT
+from turnhall.errors import InputError
 from turnhall.games.protocol import Refusal
 from turnhall.limits import limit
 from turnhall.tournaments.results import WALKOVER
@@ -16,7 +18,10 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import State, now_ms
 from turnhall_services.store.ids import MatchId
 
+log = logging.getLogger(__name__)
+
 _LOOK_AGAIN_MS = 2000
+_READ_AGAIN_MS = 60_000
 _BREAK_S = 5.0
 
 
@@ -36,7 +41,13 @@ class Timekeeper:
 
     def _step(self) -> None:
         for match_id in self._store.matches.overdue():
-            fixture = self._schedules.fixture(str(match_id))
+            try:
+                fixture = self._schedules.fixture(str(match_id))
+            except InputError as error:
+                # Such as a word list gone from the file store. The other clocks must run on.
+                log.error("its clock can't be run: %s", error, extra={"match": str(match_id)})
+                self._store.matches.postpone(match_id, now_ms() + _READ_AGAIN_MS)
+                continue
             if fixture.tournament.is_over:
                 self._store.matches.drop_unfinished(match_id.tournament)
                 continue

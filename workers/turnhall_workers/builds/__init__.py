@@ -6,7 +6,15 @@ started, `toolbox` and `python` find what that takes, and `check` tries the resu
 
 from turnhall_workers.builds.building import prepare
 from turnhall_workers.builds.check import CheckReport, check_bot
-from turnhall_workers.builds.errors import BuildFailed, MissingTool
+from turnhall_workers.builds.errors import BuildFailed, MachineFault, MissingTool
 from turnhall_workers.builds.house import house_program
 
-__all__ = ["BuildFailed", "CheckReport", "MissingTool", "check_bot", "house_program", "prepare"]
+__all__ = [
+    "BuildFailed",
+    "CheckReport",
+    "MachineFault",
+    "MissingTool",
+    "check_bot",
+    "house_program",
+    "prepare",
+]

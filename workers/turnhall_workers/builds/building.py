@@ -26,12 +26,12 @@ from turnhall import __version__
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.bundle import unpack
 from turnhall.bots.manifest import Manifest
-from turnhall.errors import InputError, Unreachable
+from turnhall.errors import InputError
 from turnhall.folders import cache_folder
 from turnhall.limits import DEFAULTS, limit
 from turnhall.names import printable
 from turnhall_workers.builds import python
-from turnhall_workers.builds.errors import BuildFailed
+from turnhall_workers.builds.errors import BuildFailed, MachineFault
 from turnhall_workers.builds.languages import (
     INTERPRETERS,
     OUTPUT,
@@ -110,7 +110,7 @@ def _locked(path: Path, tick: Callable[[], None]) -> Iterator[None]:
 def _check_hash(archive: Path, bundle_hash: str) -> None:
     with archive.open("rb") as file:
         if hashlib.file_digest(file, "sha256").hexdigest() != bundle_hash:
-            raise Unreachable(
+            raise MachineFault(
                 f"{archive} is not the bundle {bundle_hash}. Delete it and try again."
             )
 

@@ -11,5 +11,9 @@ class BuildFailed(CheckFailed):
         self.output = output
 
 
-class MissingTool(Unreachable):
+class MachineFault(Unreachable):
+    """Something is wrong on this machine, such as its copy of a bundle."""
+
+
+class MissingTool(MachineFault):
     """This machine lacks a compiler or an interpreter. Another machine may have it."""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
-from turnhall.errors import Unreachable
 from turnhall.games.protocol import Deal, Ruleset, Ruling, State
+from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.builds.house import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, PlayedMove, Seat, play_match
 from turnhall_workers.play.match import RESIGN
@@ -56,7 +56,7 @@ def play_trial(
     def on_ruling(_: State, ruling: Ruling, played: PlayedMove) -> None:
         if played.seat != seat:
             if played.forfeit:
-                raise Unreachable(f"house:random can't play on this machine: {played.detail}")
+                raise MachineFault(f"house:random can't play on this machine: {played.detail}")
         elif played.forfeit:
             trial.forfeit, trial.forfeit_number = played, len(moves)
         else:
