@@ -145,6 +145,23 @@ def test_an_author_enters_and_withdraws_only_their_own_bots(site):
         assert visitor.get("/tournaments/new").status_code == 403
 
 
+def test_namesakes_are_told_apart_and_an_unchecked_one_is_not_called_passed(site):
+    owners = [unique("author"), unique("author")]
+    crashes = "# turnhall: games = dots\nraise SystemExit(1)"
+    bots = [site.submit(site.hall.add_user(owner), "twin", crashes) for owner in owners]
+    cup = site.played(*bots, options='{"size": "2x7"}')
+
+    tops = site.get("/leaderboards").text
+    assert all(f"{owner} · v1" in tops for owner in owners)
+    assert "No rated games yet" not in tops[: tops.index(owners[0])]
+    standings = site.get(f"/tournaments/{cup}/standings").text
+    assert re.search(r'narrow-only bad">\d forfeit', standings)
+    assert f"{owners[1]}/twin</a>" in standings
+    assert f"{owners[1]} · v1" not in standings
+    for path in (f"/bots/{owners[0]}/twin", f"/bots?owner={owners[0]}"):
+        assert re.findall('"tag (passed|unchecked)"', site.get(path).text) == ["unchecked"]
+
+
 def test_a_revoked_token_signs_its_holder_out(site):
     token = site.hall.add_user(name := unique("gone"))
     assert name in site.get("/", token).text

@@ -101,8 +101,10 @@ def code(message: str) -> Markup:
     return Markup().join(Markup("<code>%s</code>") % p if n % 2 else p for n, p in pieces)
 
 
-def version_state(state: bots_pb2.VersionState.ValueType) -> str:
-    return bots_pb2.VersionState.Name(state).rpartition("_")[2].lower()
+def version_state(version: bots_pb2.BotVersion) -> str:
+    if version.unchecked:
+        return "unchecked"
+    return bots_pb2.VersionState.Name(version.state).rpartition("_")[2].lower()
 
 
 FILTERS = (
