@@ -40,6 +40,20 @@ def test_a_bot_with_a_bye_enters_where_it_first_plays(capsys):
     ]
 
 
+def test_a_terminal_too_narrow_for_the_drawing_gets_a_list(capsys, monkeypatch):
+    names = [f"entrant-{seed}" for seed in range(8)]
+    monkeypatch.setenv("COLUMNS", "60")
+    piped = drawn(capsys, Stage("double-elimination"), names)
+    assert max(map(len, piped.splitlines())) > 60
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    listed = drawn(capsys, Stage("double-elimination"), names)
+    assert max(map(len, listed.splitlines())) <= 60
+    assert listed.count("2:0") + listed.count("0:2") == 14
+    assert "Grand final\n  entrant-0  2:0  entrant-1\n" in listed
+    monkeypatch.setenv("COLUMNS", "200")
+    assert drawn(capsys, Stage("double-elimination"), names) == piped
+
+
 @pytest.mark.parametrize("waves", [0, 1, 100])
 @pytest.mark.parametrize("format", KNOCKOUTS)
 def test_every_field_is_drawn_whole_with_its_lines_joined(capsys, format, waves):

@@ -1,5 +1,7 @@
 """Swiss rounds as lists, and knockouts as drawn brackets."""
 
+import shutil
+import sys
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -23,9 +25,11 @@ def print_rounds(pairings: Sequence[Pairing], names: Sequence[str]) -> None:
     paired = (pairing for pairing in pairings if pairing.sides[0].entrant >= 0)
     for title, in_round in groupby(paired, key=lambda pairing: pairing.title):
         say(f"\n{title.capitalize()}")
-        print_table(
-            ["", _name(p.sides[0], names), _score(p), _name(p.sides[1], names)] for p in in_round
-        )
+        print_table(_cells(pairing, names) for pairing in in_round)
+
+
+def _cells(pairing: Pairing, names: Sequence[str]) -> list[str]:
+    return ["", _name(pairing.sides[0], names), _score(pairing), _name(pairing.sides[1], names)]
 
 
 def _score(pairing: Pairing) -> str:
@@ -37,11 +41,33 @@ def _name(side: PairingSide, names: Sequence[str]) -> str:
 
 
 def print_bracket(pairings: Sequence[Pairing], names: Sequence[str]) -> None:
-    """Each bot stands at the pairing that it plays next, with its points there."""
-    for title, root in _roots(pairings):
+    """Each bot stands at the pairing that it plays next, with its points there.
+
+    A drawing that wraps can't be read, so a terminal too narrow for it gets a list.
+    """
+    trees = [
+        (title, [line.rstrip() for line in _Tree(pairings, names, root).lines()])
+        for title, root in _roots(pairings)
+    ]
+    width = max((cell_len(line) for _, lines in trees for line in lines), default=0)
+    if sys.stdout.isatty() and width > shutil.get_terminal_size().columns:
+        _print_listed(pairings, names)
+        say(f"\nA terminal of {width} columns gets this as a drawn bracket.")
+        return
+    for title, lines in trees:
         say(f"\n{title}\n")
-        for line in _Tree(pairings, names, root).lines():
-            say(line.rstrip())
+        for line in lines:
+            say(line)
+
+
+def _print_listed(pairings: Sequence[Pairing], names: Sequence[str]) -> None:
+    known = (p for p in pairings if not p.bye and any(side.entrant >= 0 for side in p.sides))
+    for title, in_round in groupby(known, key=lambda pairing: pairing.title):
+        say(f"\n{title.capitalize()}")
+        print_table(
+            [*_cells(p, names), f"{names[p.winner]}{_how(p)}" if p.decided_by else ""]
+            for p in in_round
+        )
 
 
 def _roots(pairings: Sequence[Pairing]) -> list[tuple[str, Pairing]]:
