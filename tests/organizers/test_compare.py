@@ -58,6 +58,7 @@ def test_an_interrupted_comparison_is_cancelled(hall, start, stop):
         (("house:greedy", "--elo0=30"), "must be above elo0"),
         (("house:greedy", "--alpha=nan"), "alpha is nan"),
         (("*.py",), "*.py: no such file"),
+        (("mine@1",), "local/mine@1"),
         (("house:gredy",), 'Did you mean "greedy"?'),
     ],
 )

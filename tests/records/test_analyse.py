@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from turnhall.errors import CheckFailed
+from turnhall.errors import CheckFailed, InputError
 
 SHEETS = Path(__file__).parent / "sheets"
 
@@ -41,3 +41,8 @@ def test_a_gcg_turn_is_analysed_where_its_rack_is_whole(turnhall, tmp_path):
 def test_a_game_that_breaks_the_rules_is_not_analysed(turnhall):
     with pytest.raises(CheckFailed, match="move 2: LINE_TAKEN"):
         turnhall("analyse", SHEETS / "dots-taken.toml")
+
+
+def test_a_match_in_place_of_a_file_gets_the_command_that_fetches_it(turnhall):
+    with pytest.raises(InputError, match="turnhall bot record 46d8c5c4c9-7 --out"):
+        turnhall("analyse", "46d8c5c4c9-7")

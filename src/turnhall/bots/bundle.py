@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -44,6 +45,11 @@ def pack(path: Path) -> Bundle:
     where = printable(str(path))
     into = cache_folder() / "bundles"
     if not os.path.exists(path):
+        if re.fullmatch(r"[^/]+@\d+", where):
+            raise InputError(
+                f"{where}: no such file or folder. A submitted bot is written with its owner: "
+                f"OWNER/{where}, or local/{where} in the hall on your own machine."
+            )
         raise InputError(f"{where}: no such file or folder. {WHAT_A_BOT_IS}")
     name = Path(os.path.abspath(path)).name
     try:

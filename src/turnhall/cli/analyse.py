@@ -1,5 +1,6 @@
 """`turnhall analyse`: what each move lost against the best one."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +9,14 @@ from typer import Argument
 from turnhall.cli.options import JsonFlag, RuleOptions
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.verify import GameOption, LexiconOption
-from turnhall.errors import CheckFailed
+from turnhall.errors import CheckFailed, InputError
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.names import printable
 from turnhall.records.analysis import analyse_replayed, analysis_json, analysis_lines
 from turnhall.records.game_files import Overrides, replay_file
 from turnhall.records.verdict import summary
+
+_MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 
 
 def analyse(
@@ -28,6 +31,11 @@ def analyse(
     In Dots a value is the mover's final margin under perfect play. In the word game it is a
     placement's points. An estimate is marked as one.
     """
+    if _MATCH_ID.fullmatch(str(file)) and not file.exists():
+        raise InputError(
+            f"{file}: no such file. If that is a match, fetch it first: "
+            f"turnhall bot record {file} --out game.toml"
+        )
     replayed = replay_file(file, Overrides(game, parse_rule_options(rule), lexicon))
     verdict = replayed.verdict
     if verdict.error:

@@ -62,6 +62,11 @@ COMMANDS = {
     "doctor": ("operating.doctor:doctor", "Say what works here, and how to get the rest."),
 }
 
+_ABOUT = """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa.
+
+Start with `turnhall demo`, or write a bot with `turnhall bot new NAME`.
+"""
+
 GROUPS = {
     "bot": "Write, test and enter a bot.",
     "tournament": "Hold a tournament in steps.",
@@ -84,10 +89,10 @@ def _root(
         False, "--version", callback=_show_version, is_eager=True, help="Print the version."
     ),
 ) -> None:
-    """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa."""
+    """Holds the options that come before any command."""
 
 
-def _new_typer(help_text: str | None = None) -> typer.Typer:
+def _new_typer(help_text: str) -> typer.Typer:
     return typer.Typer(
         help=help_text,
         no_args_is_help=True,
@@ -100,7 +105,7 @@ def _new_typer(help_text: str | None = None) -> typer.Typer:
 
 def build_app(arguments: list[str]) -> typer.Typer:
     """List every command, and load the one that `arguments` name."""
-    app = _new_typer()
+    app = _new_typer(_ABOUT)
     app.callback()(_root)
     groups = {name: _new_typer(help_text) for name, help_text in GROUPS.items()}
     for name, (target, summary) in COMMANDS.items():

@@ -35,6 +35,11 @@ def bot_list(
     elif versions:
         titles = ("Bot", "Check", "Games", "Language", "Submitted (UTC)")
         print_table([titles, *map(_row, versions)])
+        if any(version.unchecked for version in versions):
+            notice(
+                "An unchecked version is a copy sent by `compare`, `play` or a tournament file. "
+                "OWNER/NAME alone plays the last one that passed; `turnhall bot submit` makes one."
+            )
         if versions[0].check_output:
             print(f"\n{printable(versions[0].check_output)}")
     elif which:
