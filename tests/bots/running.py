@@ -10,11 +10,14 @@ import psutil
 from turnhall.bots.clock import Clock
 from turnhall.games.protocol import Deal
 from turnhall.games.rulesets import load_ruleset
+from turnhall_workers.builds.python import interpreter
 from turnhall_workers.play import MatchEnd, MatchSetup, PlayedMove, play_match
 from turnhall_workers.sandbox import Limits, Program
 
 MISBEHAVING = Path(__file__).parent / "misbehaving"
-PYTHON_RUNTIME = (Path(sys.prefix), Path(sys.base_prefix))
+# The venv's own may be a link by way of a folder that the sandbox hides, such as ~/.local/bin.
+PYTHON = str(interpreter())
+PYTHON_RUNTIME = (Path(sys.prefix), Path(sys.base_prefix).resolve())
 # So long that only a bot that never answers meets it, however loaded the machine is.
 PATIENT = Clock(move_time_ms=30_000)
 
@@ -27,7 +30,7 @@ SMALL = dots("2x3")
 
 
 def python(*arguments, folder=None, **fields):
-    command = (sys.executable, "-S", "-B", *map(str, arguments))
+    command = (PYTHON, "-S", "-B", *map(str, arguments))
     return Program(command, folder, **{"runtime": PYTHON_RUNTIME, **fields})
 
 

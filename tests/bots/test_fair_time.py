@@ -11,7 +11,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from tests.bots.running import BEHAVES, bot, descendants, dots, play, wait_until
+from tests.bots.running import BEHAVES, PYTHON, bot, descendants, dots, play, wait_until
 from turnhall.bots.clock import Clock
 from turnhall_workers.play import PlayedMove, RunnerStalled
 
@@ -74,7 +74,7 @@ def test_helpers_are_suspended_outside_the_sandbox_too(plain):
 def test_a_bot_waiting_in_the_pool_is_suspended(pool):
     before = descendants()
     play(pool, bot("spins", "child"))
-    pythons = [p for p in descendants() - before if p.cmdline()[:1] == [sys.executable]]
+    pythons = [p for p in descendants() - before if p.cmdline()[:1] == [PYTHON]]
     assert len(pythons) == 5
     wait_until(lambda: all(process.status() == psutil.STATUS_STOPPED for process in pythons))
 
@@ -190,7 +190,7 @@ def test_a_bot_stopped_together_with_its_worker_is_no_crash(pool):
 
     def stop_the_bot(seat, to_bot, line):
         if b'"turn"' in line:
-            stopped.extend(p for p in descendants() - before if p.cmdline()[0] == sys.executable)
+            stopped.extend(p for p in descendants() - before if p.cmdline()[0] == PYTHON)
             stopped[0].terminate()
 
     def tick():
