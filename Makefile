@@ -31,7 +31,8 @@ lint: .venv/dev
 # Mostly waiting, so several run at once.
 chaos: dev
 	scripts/system_packages.sh
-	CHAOS=full $(BIN)/pytest -n 3 --dist load --maxschedchunk 1 -rP tests/chaos tests/local
+	CHAOS=full $(BIN)/pytest -n 4 -rP tests/chaos -k "hundred or partition"
+	$(BIN)/pytest -n 2 tests/chaos tests/local -k "not partition"
 
 bench: dev .venv/kaggle/ready
 	$(BIN)/python -m benchmarks $(ONLY)

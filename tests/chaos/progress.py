@@ -25,6 +25,10 @@ class Progress:
     def leases(self):
         return set(self._read(lambda r: r.zrange(keys.LEASES, 0, -1)))
 
+    def has_workers(self, processes):
+        present = {name.split(b":")[-1] for name in self._read(lambda r: r.hkeys(keys.WORKERS))}
+        return present >= {str(process.pid).encode() for process in processes}
+
     def begun(self):
         return set(self._read(lambda r: r.hkeys(keys.tournament(self._id, "begun"))))
 

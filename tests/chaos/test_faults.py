@@ -40,6 +40,7 @@ def disturb(hall, tournament_id, planned, chance):
     """Bring on each fault once play has resumed after the last. Return the seconds that took."""
     progress, recoveries = Progress(hall.redis_url, tournament_id), []
     for fault in planned:
+        wait_for(lambda: progress.has_workers(hall.workers), "both workers")
         wait_for(lambda: progress.is_finished() or progress.begun(), "a game in play")
         if progress.is_finished():
             break
