@@ -25,6 +25,13 @@ def test_an_author_learns_which_is_stronger_and_leaves_no_trace(hall, tmp_path):
     assert not any(board["games"] for board in ask(hall, "leaderboard")["leaderboards"])
 
 
+def test_the_new_bot_does_not_stand_in_for_a_missing_old_version(hall, tmp_path):
+    token, mine = hall.add_user("boris"), write(tmp_path / "mine.py", FIRST_FREE)
+    done = hall.cli("compare", "dots", mine, "boris/mine@1", "--max-games=2", token=token, status=2)
+    assert "boris/mine" in done.stderr
+    assert ask(hall, "bot", "list", "boris") == {"bots": []}
+
+
 def test_the_weaker_gets_a_plain_verdict(hall):
     done = hall.cli("compare", "dots", "house:random", "house:greedy", *SMALL, "--elo1", 60)
     assert done.stdout.splitlines()[-1].startswith("house:random is not stronger than house:greedy")

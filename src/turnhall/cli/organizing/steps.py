@@ -13,6 +13,7 @@ from turnhall.client.tournament_files import create_request, placed, resume_key
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import Unreachable
 from turnhall.tournaments.file import TournamentFile
+from turnhall.v1 import bots_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -26,6 +27,8 @@ def create(
     client: HallClient, file: TournamentFile, bundles: Bundles, *, start: bool, resume: bool = False
 ) -> pb.Tournament:
     """With `resume`, an unfinished tournament of the same settings and bots goes on instead."""
+    if bundles:
+        _check_versions_exist(client, file)
     try:
         references = [
             upload(client, bundles[bot.path], bot.name) if bot.path else bot.reference
@@ -39,6 +42,16 @@ def create(
     except Refused as refusal:
         raise placed(file, refusal) from None
     return _resumed(client, response) if resume else response.tournament
+
+
+def _check_versions_exist(client: HallClient, file: TournamentFile) -> None:
+    """Before any upload, which could take a missing version's number and then play itself."""
+    for bot in file.bots:
+        if not bot.path and "@" in bot.reference:
+            try:
+                client.bots.GetBot(bots_pb2.GetBotRequest(bot=bot.reference))
+            except Refused as refusal:
+                raise file.document.error(bot.key, str(refusal)) from None
 
 
 def create_or_resume(client: HallClient, request: pb.CreateTournamentRequest) -> pb.Tournament:
