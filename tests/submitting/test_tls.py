@@ -41,6 +41,8 @@ def test_only_a_client_that_trusts_the_certificate_gets_through(tmp_path):
             assert "You are admin" in run_cli("login", secure, *token, env=trusting).stdout
             assert run_cli("user", "add", "anna", env=trusting).stdout.startswith("th_")
             assert "TURNHALL_TLS_CA" in run_cli("user", "list", env=own, status=3).stderr
+            by_name = ("--server", secure.replace("127.0.0.1", "localhost"))
+            assert "TURNHALL_TLS_CA" in run_cli("workers", *by_name, env=own, status=3).stderr
             assert "grpcs://" in run_cli("login", hall.address, *token, env=own, status=3).stderr
         finally:
             hall.stop()

@@ -56,6 +56,10 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
             f"the hall at {address} did not answer, but the request may have been carried out. "
             "Look before you send it again."
         )
-    return Unreachable(
-        f"no answer from a hall at {address}. Is it running? One that uses TLS is grpcs://HOST:PORT."
+    # gRPC reports only the last of a name's addresses, which can hide a failed handshake.
+    advice = (
+        "If its certificate is private, name the issuer's in TURNHALL_TLS_CA."
+        if address.startswith("grpcs://")
+        else "One that uses TLS is grpcs://HOST:PORT."
     )
+    return Unreachable(f"no answer from a hall at {address}. Is it running? {advice}")
