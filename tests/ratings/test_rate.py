@@ -79,6 +79,24 @@ def test_a_bad_row_is_named_by_its_line(run, row, words):
     assert words in str(refusal.value)
 
 
+LARGER = "first,second,third,result,first_rank,second_rank,third_rank\na,b,c,1,2,3,1\n"
+
+
+def test_every_seat_of_a_larger_table_is_rated(run):
+    rows, _ = run(LARGER + "b,c,a,0,3,1,1\na,b,,1,,,\n")
+    records = [(row["name"], row["played"], row["wins"], row["draws"]) for row in rows]
+    assert records == [("c", 2, 1, 1), ("a", 3, 1, 1), ("b", 3, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [("a,b,c,1,1,2,", '"third_rank" is empty'), ("a,b,a,1,1,2,3", '"a" plays itself')],
+)
+def test_a_bad_row_of_a_larger_table_is_named(run, row, words):
+    with pytest.raises(InputError, match=f"line 3: .*{words}"):
+        run(LARGER + row)
+
+
 def test_too_many_players_are_refused(run, monkeypatch):
     monkeypatch.setenv("TURNHALL_LIMIT_RATED_PLAYERS", "2")
     with pytest.raises(InputError, match=r"line 3: .* limit of 2"):

@@ -1,4 +1,4 @@
-"""Anyone's table of two-player results, read as evidence."""
+"""Anyone's table of results, read as evidence."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from turnhall.files.document import shown
 from turnhall.files.tables import read_table
 from turnhall.limits import limit
 from turnhall.names import clean_name
-from turnhall.ratings.evidence import Duel, Evidence
+from turnhall.ratings.evidence import Duel, Evidence, Table
 
 _SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
 # As NumPy's savetxt and a spreadsheet's scientific format write a number.
@@ -18,20 +18,37 @@ _DASH = re.compile(r"[-:‐‑‒–—−]")
 _MOST_RESULT_CHARACTERS = 100
 _MOST_SPELLINGS = 1000
 _MOST_OPEN_DEALS = 1_000_000
+_SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_LARGER_TABLE_COLUMNS = (*_SEATS[2:], *(f"{seat}_rank" for seat in _SEATS))
+_RANK = re.compile(r"([1-6])(?:[.,]0*)?")
+
+_OpenRotations = dict[tuple[str, tuple[int, ...]], list[list[int]]]
+"""For a deal and the players at its table, their half points in each game read so far."""
 
 
 def read_results(path: Path) -> tuple[list[str], Evidence]:
     """The players' names, and evidence indexed by them.
 
     Games between the same two that share a value in the optional `deal` column are a pair.
+    A row that names a `third` player is read by its rank columns, and not by its `result`.
     """
     players: dict[str, int] = {}
     half_points_of: dict[str, int] = {}
     open_deals: dict[tuple[str, int, int], int] = {}
     evidence = Evidence()
     duels = evidence.duels
-    rows = read_table(path, ("first", "second", "result"), "results_mb", ("deal",))
-    for line, (first_name, second_name, result, deal) in rows:
+    open_rotations: _OpenRotations = {}
+    columns = ("first", "second", "result")
+    for line, cells in read_table(path, columns, "results_mb", ("deal",), _LARGER_TABLE_COLUMNS):
+        if len(cells) > 4:
+            if cells[4]:
+                try:
+                    _add_larger_game(evidence, players, open_rotations, cells)
+                except InputError as error:
+                    raise InputError(f"{path}, line {line}: {error}") from None
+                continue
+            del cells[4:]
+        first_name, second_name, result, deal = cells
         try:
             first, second = players[first_name], players[second_name]
             half_points = half_points_of[result]
@@ -67,6 +84,44 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
             else:
                 duel.add_pair(other + half_points)
     return list(players), evidence
+
+
+def _add_larger_game(
+    evidence: Evidence, players: dict[str, int], open_rotations: _OpenRotations, cells: list[str]
+) -> None:
+    first, second, _, deal, *others = cells
+    names, ranks = [first, second, *others[: -len(_SEATS)]], others[-len(_SEATS) :]
+    while not names[-1]:
+        names.pop()
+    rank_of: dict[int, int] = {}
+    for seat, name, rank in zip(_SEATS, names, ranks, strict=False):
+        player = _enrol(players, name, seat)
+        if player in rank_of:
+            raise InputError(
+                f"{shown(name)} plays itself. Give them different names, or remove the row."
+            )
+        if not (place := _RANK.fullmatch(rank)):
+            raise InputError(
+                f'a game of {len(names)} players needs each one\'s place, from 1, and "{seat}_rank"'
+                f" is {shown(rank) if rank else 'empty or missing'}."
+            )
+        rank_of[player] = int(place[1])
+    seated = tuple(sorted(rank_of))
+    if seated not in evidence.tables:
+        evidence.tables[seated] = Table.empty(len(seated))
+    table = evidence.tables[seated]
+    half_points = table.add_game([rank_of[player] for player in seated])
+    if not deal:
+        return
+    games = open_rotations.setdefault((deal, seated), [])
+    games.append(half_points)
+    if len(games) == len(seated):
+        table.add_deal([sum(own) for own in zip(*open_rotations.pop((deal, seated)), strict=True)])
+    elif len(open_rotations) > _MOST_OPEN_DEALS:
+        raise InputError(
+            f"over {_MOST_OPEN_DEALS:,} deals wait for their other games."
+            ' Sort the rows by "deal", or remove that column.'
+        )
 
 
 def _enrol(players: dict[str, int], name: str, column: str) -> int:
