@@ -1,5 +1,7 @@
 """Seats held by people: single moves, views and watching."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.support.acting_worker import batch
@@ -106,3 +108,14 @@ def test_the_referee_runs_a_persons_clock(hall):
     match = Friendly(hall, clock=Clock(move_time_ms=50), people_on_clock=True)
     *_, last = match.watch()
     assert (last.rulings[-1].forfeit, list(last.outcome.winners)) == ("timeout", [1])
+
+
+def test_a_crowd_of_friendly_matches_leaves_a_tournament_every_other_turn(hall, worker):
+    cup = hall.create(games=1000)
+    crowd = [Friendly(hall, bots=("house:random", "house:random")) for _ in range(6)]
+    served = []
+    for _ in range(2 * len(crowd)):
+        worker.claim()
+        served.append(worker.run.tournament_id == cup)
+    assert served.count(False) == len(crowd)
+    assert (False, False) not in pairwise(served)

@@ -26,6 +26,7 @@ RESUMABLE = PREFIX + "resumable"  # hash: resume key -> id
 RUNNING = PREFIX + "running"  # set of ids
 ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
 RUNNABLE = PREFIX + "runnable"  # sorted set of ids with unclaimed games, by when last served
+SERVED = PREFIX + "served"  # the member of RUNNABLE that was served last
 CHECKS_MEMBER = "checks"  # in RUNNABLE, so that checks share the workers as a tournament does
 
 LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry

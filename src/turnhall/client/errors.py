@@ -46,7 +46,8 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
         return Refused(error.code(), reason or error.code().name, error.details())
     if reason:
         return (HallFault if reason == "INTERNAL" else Unreachable)(error.details())
-    if "handshake" in (error.details() or "").lower():
+    # gRPC also calls a plain connection that times out a failed handshake.
+    if address.startswith("grpcs://") and "handshake" in (error.details() or "").lower():
         return Unreachable(
             f"no TLS connection to {address}. If the hall has no certificate, leave out "
             "grpcs://; if its certificate is private, name the issuer's in TURNHALL_TLS_CA."

@@ -11,6 +11,7 @@ local function lease(name, ...)
   redis.call('HSET', 'th:lease:' .. token, 'worker', worker, ...)
   redis.call('ZADD', 'th:leases', now + lease_ms, token)
   redis.call('ZADD', 'th:runnable', now, name)
+  redis.call('SET', 'th:served', name)
 end
 
 local function claim_check()
@@ -50,8 +51,23 @@ local version, tournament, first, stop =
 if version then return {'check', version} end
 if tournament then return {'run', tournament, tonumber(first), tonumber(stop)} end
 
+local function is_friendly(name)
+  return name ~= 'checks' and redis.call('EXISTS', 'th:t:' .. name .. ':blocks') == 0
+end
+
+-- Anyone can start friendly matches by the hundred, so together they get every other turn at most.
+local function next_in_line()
+  local oldest = redis.call('ZRANGE', 'th:runnable', 0, 0)[1]
+  if oldest and is_friendly(oldest) and is_friendly(redis.call('GET', 'th:served') or 'checks') then
+    for _, name in ipairs(redis.call('ZRANGE', 'th:runnable', 1, -1)) do
+      if not is_friendly(name) then return name end
+    end
+  end
+  return oldest
+end
+
 while true do
-  local name = redis.call('ZRANGE', 'th:runnable', 0, 0)[1]
+  local name = next_in_line()
   if not name then return false end
   local work
   if name == 'checks' then work = claim_check() else work = claim_run(name) end
