@@ -1,10 +1,16 @@
 import os
+import signal
 
 import pytest
 
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 pytest.register_assert_rewrite("tests.support")
+
+# Under `&` or nohup these are ignored, and the commands that tests interrupt would inherit that.
+for _number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 _KEPT_SETTINGS = ("TURNHALL_NO_FETCH", "TURNHALL_CONDA_CHANNEL", "TURNHALL_PURE_PYTHON")
 
