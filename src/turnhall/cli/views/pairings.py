@@ -1,14 +1,12 @@
 """Swiss rounds as lists, and knockouts as drawn brackets."""
 
-import shutil
-import sys
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from turnhall.cli.views.tables import padded, points_text, print_table, say
+from turnhall.cli.views.tables import padded, points_text, print_table, say, widest, would_wrap
 from turnhall.v1.tournaments_pb2 import Pairing, PairingSide
 
 _DECIDED_BY = {"replays": "after replays", "spread": "by spread", "seed": "by seed"}
@@ -49,10 +47,10 @@ def print_bracket(pairings: Sequence[Pairing], names: Sequence[str]) -> None:
         (title, [line.rstrip() for line in _Tree(pairings, names, root).lines()])
         for title, root in _roots(pairings)
     ]
-    width = max((cell_len(line) for _, lines in trees for line in lines), default=0)
-    if sys.stdout.isatty() and width > shutil.get_terminal_size().columns:
+    drawing = [line for _, lines in trees for line in lines]
+    if would_wrap(drawing):
         _print_listed(pairings, names)
-        say(f"\nA terminal of {width} columns gets this as a drawn bracket.")
+        say(f"\nA terminal of {widest(drawing)} columns gets this as a drawn bracket.")
         return
     for title, lines in trees:
         say(f"\n{title}\n")

@@ -1,6 +1,8 @@
 """Plain tables, which line up whatever script the names are in."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import shutil
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.cells import cell_len
@@ -52,8 +54,22 @@ def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 
 
+def would_wrap(lines: Iterable[str]) -> bool:
+    """Only in a terminal: a file or a pipe takes any width."""
+    return sys.stdout.isatty() and widest(lines) > shutil.get_terminal_size().columns
+
+
+def widest(lines: Iterable[str]) -> int:
+    return max(map(cell_len, lines), default=0)
+
+
 def print_table(lines: Iterable[Sequence[str]], left: Collection[int] | None = None) -> None:
     """The columns in `left` hold text, and the others numbers. By default all hold text."""
+    for line in _aligned(lines, left):
+        say(line)
+
+
+def _aligned(lines: Iterable[Sequence[str]], left: Collection[int] | None) -> Iterator[str]:
     table = list(lines)
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
     for line in table:
@@ -63,14 +79,22 @@ def print_table(lines: Iterable[Sequence[str]], left: Collection[int] | None = N
             else " " * (width - cell_len(cell)) + cell
             for column, (cell, width) in enumerate(zip(line, widths, strict=True))
         ]
-        say("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()
 
 
 def print_rows(rows: Sequence[Row], columns: Sequence[str]) -> None:
     """After the rank and the name come `columns`, and last whatever is notable about a row."""
     titles = ["#", "Name", *columns]
-    lines = [[*(_CELLS[title](row) for title in titles), _notes(row)] for row in rows]
-    print_table([[*titles, ""], *lines], left=(1, len(titles)))
+    table = [[*titles, ""], *([*(_CELLS[t](row) for t in titles), _notes(row)] for row in rows)]
+    left = (1, len(titles))
+    if not would_wrap(_aligned(table, left)):
+        print_table(table, left)
+        return
+    indent = " " * (widest(cells[0] for cells in table) + 4)
+    for line, cells in zip(_aligned((cells[:-1] for cells in table), left), table, strict=True):
+        say(line)
+        if cells[-1]:
+            say(indent + cells[-1])
 
 
 def print_ratings(rows: Sequence[Row]) -> None:
