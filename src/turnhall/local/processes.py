@@ -103,7 +103,9 @@ class HallProcesses:
             self._granted = wish = wanting[0]
             command = [*_TURNHALL, "worker", f"--server=unix:{self._grpc_socket}"]
             command += [f"--workers={wish.workers}", *(["--no-sandbox"] * wish.no_sandbox)]
-            self._worker = Child(command, self._settings)
+            # It is stopped by a kill, so Celery never removes its temporary folders.
+            scratch = {"TMPDIR": str(self._grpc_socket.parent)}
+            self._worker = Child(command, self._settings | scratch)
 
     def stop(self) -> None:
         for child in filter(None, (self._worker, self._services)):
