@@ -27,12 +27,17 @@ BOTS = ("house:greedy", "house:greedy")
 def replay(hall, batches, at_once):
     worker = ActingWorker(hall.client(hall.worker_token))
     while games := worker.claim():
+        renew_at = perf_counter() + 1
         for game in games:
             batches[game.number].match_id = game.match_id
         groups = [games[start : start + at_once] for start in range(0, len(games), at_once)]
         for group in groups:
-            if not all(v.finished for v in worker.send(*(batches[g.number] for g in group))):
-                raise SystemExit("The referee refused a game.")
+            for verdict in worker.send(*(batches[game.number] for game in group)):
+                if verdict.HasField("refusal"):
+                    raise SystemExit(f"The referee refused a game: {verdict.refusal.message}")
+            if perf_counter() > renew_at:
+                worker.renew()
+                renew_at = perf_counter() + 1
         worker.release(game_ms=2)
 
 
