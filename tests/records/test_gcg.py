@@ -129,6 +129,15 @@ def test_racks_that_contradict_several_placements_are_only_noted(verify):
     assert verify("game.gcg", made_up.replace("+11", "+12"))[1]["error"]["reason"] == "WRONG_SCORE"
 
 
+@pytest.mark.parametrize(
+    ("ending", "notice"),
+    [(">bo: (QQ) +40 51", "can't all be left"), (">bo: (E) +2 13\n>bo: (E) +2 15", "second time")],
+)
+def test_an_impossible_last_rack_is_noted(verify, ending, notice):
+    [noted] = verify("game.gcg", GAME + ending)[1]["notices"]
+    assert notice in noted
+
+
 def test_nothing_is_placed_once_the_racks_are_counted(verify):
     verdict = verify("game.gcg", GAME + ">bo: (E) +2 13\n>zoé: S 8J S +6 16")[1]
     assert verdict["error"]["reason"] == "GAME_OVER"
@@ -203,6 +212,7 @@ def erratic_move(state, random):
         ({}, erratic_move, " -- -"),
         ({"checking": "challenge"}, erratic_move, " -- -"),
         ({"checking": "challenge", "failed_challenge": "points"}, erratic_move, "(challenge) +5"),
+        ({"ending": "blocked"}, erratic_move, ") -"),
         ({}, lambda state, random: "pass", ") -"),
         ({}, lambda state, random: "resign", "#note anna_k resigns"),
     ],
@@ -216,7 +226,9 @@ def test_an_exported_game_verifies_with_the_same_scores(verify, play_record, rul
         status, verdict = verify("game.gcg", text)
         assert (status, verdict["scores"], verdict["notices"]) == (0, record.scores, [])
         assert verdict["players"] == record.players
-        assert verdict["finished"] == (record.reason != "resigned")
+        # GCG shows an end only by the tiles left over, and a blocked game may have none.
+        if "ending" not in rules:
+            assert verdict["finished"] == (record.reason != "resigned")
         exported += text
     assert shows in exported
 

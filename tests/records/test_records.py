@@ -64,6 +64,7 @@ def test_the_file_is_the_json_of_the_record_message(dots):
         (lambda r: r["moves"][0].update(move="x"), 1, "BAD_NOTATION"),
         (lambda r: r.update(scores=[99, 0]), None, "WRONG_SCORE"),
         (lambda r: r.update(winners=[]), None, "WRONG_RESULT"),
+        (lambda r: r.update(reason="resigned"), None, "WRONG_RESULT"),
         (lambda r: r.update(moves=[], scores=[0, 0]), None, "WRONG_RESULT"),
         (lambda r: r.update(key="ab" * 32), None, "WRONG_KEY"),
     ],

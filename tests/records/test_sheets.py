@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import unicodedata
@@ -125,3 +126,14 @@ def test_a_pile_of_accents_in_a_move_is_refused_like_any_other_slip():
     state = load_ruleset("krestoslovitsa", {}, None).start(2, Deal())
     with pytest.raises(Refusal):
         state.play(0, "8H А" + "\u0301\u0316" * 500_000)
+
+
+def test_a_closed_output_is_not_taken_for_an_invalid_game():
+    for copies in (1, 50):
+        reading, writing = os.pipe()
+        os.close(reading)
+        command = [sys.executable, "-m", "turnhall", "verify", "--json"]
+        command += [SHEETS / "dots-draw.toml"] * copies
+        done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+        os.close(writing)
+        assert (done.returncode, done.stderr) == (141, b"")

@@ -1,11 +1,13 @@
 """What each move of a game lost against the best one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from turnhall.games.protocol import Json, MoveAnalysis, Ruling
 from turnhall.games.rulesets import Fetch
+from turnhall.records.gcg import GCG_WITHDRAWAL
 from turnhall.records.record import Record, replay
 from turnhall.records.verdict import Replayed, Verdict
 
@@ -23,18 +25,36 @@ class AnalysedMove(Struct, frozen=True):
 def analyse_record(record: Record, fetch: Fetch) -> list[MoveAnalysis]:
     """One analysis for each move. It can take seconds, so keep it off an event loop."""
     ruleset, states, rulings = replay(record, fetch)
-    return ruleset.analyse(states[:-1], [ruling.move for ruling in rulings])
+    found = ruleset.analyse(states[:-1], [ruling.move for ruling in rulings])
+    return _after_challenges(found, rulings)
 
 
 def analyse_replayed(replayed: Replayed) -> list[AnalysedMove]:
     rulings = replayed.verdict.rulings
     known = {i: state for i, state in enumerate(replayed.states[: len(rulings)]) if state}
     found = replayed.ruleset.analyse(list(known.values()), [rulings[i].move for i in known])
-    analyses = dict(zip(known, found, strict=True))
+    by_index = dict(zip(known, found, strict=True))
+    analyses = [by_index.get(index, _UNKNOWN_POSITION) for index in range(len(rulings))]
     return [
-        AnalysedMove(index + 1, ruling, analyses.get(index, _UNKNOWN_POSITION))
-        for index, ruling in enumerate(rulings)
+        AnalysedMove(index + 1, rulings[index], analysis)
+        for index, analysis in enumerate(_after_challenges(analyses, rulings))
     ]
+
+
+def _after_challenges(
+    analyses: list[MoveAnalysis], rulings: Sequence[Ruling]
+) -> list[MoveAnalysis]:
+    """A move that was challenged off scored nothing, whatever it was worth when it was made."""
+    settled, last_played = list(analyses), 0
+    for index, ruling in enumerate(rulings):
+        if ruling.outcome == "played":
+            last_played = index
+        is_taken_back = ruling.outcome == "upheld" or ruling.move == GCG_WITHDRAWAL
+        if is_taken_back and (made := settled[last_played]).loss is not None:
+            loss = made.best[0][1] if made.best else 0
+            comment = "; ".join(filter(None, ("challenged off", made.comment)))
+            settled[last_played] = replace(made, value=0, loss=loss, comment=comment)
+    return settled
 
 
 def analysis_json(verdict: Verdict, moves: list[AnalysedMove]) -> Json:

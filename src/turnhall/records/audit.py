@@ -2,6 +2,7 @@
 
 import hashlib
 
+from turnhall.files.document import shown
 from turnhall.games.rulesets import Fetch
 from turnhall.records.record import Record, deal_of, ruleset_of
 from turnhall.records.verdict import Fault, Replayed, Verdict, referee_moves
@@ -47,4 +48,9 @@ def _wrong_result(record: Record, verdict: Verdict) -> Fault | None:
         computed = list(verdict.winners) or "an unfinished game"
         message = f"the winning seats: recorded {record.winners[:8]}, computed {computed}."
         return Fault(None, "WRONG_RESULT", "G4", message)
+    if record.reason not in ("", verdict.reason):
+        message = (
+            f"why it ended: recorded {shown(record.reason)}, computed {shown(verdict.reason)}."
+        )
+        return Fault(None, "WRONG_RESULT", verdict.rule or "G4", message)
     return None

@@ -1,5 +1,6 @@
 """A GCG file's verdict, and its positions for analysis."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,10 +34,10 @@ def replay_gcg(text: str, where: str, game: str | None, rules: Json) -> Replayed
     lenient = WordsRuleset(
         ruleset.name, replace(ruleset.rules, checking="challenge"), ruleset.lexicon
     )
-    turns = zip(parsed.events, referee.boards, verdict.rulings, strict=False)
+    sizes = _rack_sizes(lenient, len(parsed.players), parsed.events, referee.boards)
+    turns = zip(sizes, parsed.events, referee.boards, verdict.rulings, strict=False)
     states = [
-        _position(lenient, len(parsed.players), event, board, ruling.move)
-        for event, board, ruling in turns
+        _position(lenient, held, event, board, ruling.move) for held, event, board, ruling in turns
     ]
     return Replayed(verdict, lenient, states)
 
@@ -55,15 +56,35 @@ def _ruleset(game: str | None, rules: Json, needs_lexicon: bool) -> WordsRuleset
     return ruleset
 
 
+def _rack_sizes(
+    ruleset: WordsRuleset, seats: int, events: list[Event], boards: list[str]
+) -> Iterator[list[int]]:
+    """How many tiles each seat holds before each event, whatever part of them the file lists."""
+    full = ruleset.rules.rack_size
+    sizes = before_placement = [full] * seats
+    yield sizes
+    for event, board, after in zip(events, boards, boards[1:], strict=False):
+        if event.kind == "withdrawal":
+            sizes = before_placement
+        elif event.kind == "placement":
+            before_placement, sizes = sizes, sizes.copy()
+            sizes[event.seat] -= board.count(EMPTY) - after.count(EMPTY)
+            sizes[event.seat] = min(full, sizes[event.seat] + _in_bag(ruleset, after, sizes))
+        yield sizes
+
+
+def _in_bag(ruleset: WordsRuleset, board: str, rack_sizes: list[int]) -> int:
+    placed = len(board) - board.count(EMPTY)
+    return max(0, len(ruleset.rules.tiles.full_bag) - placed - sum(rack_sizes))
+
+
 def _position(
-    ruleset: WordsRuleset, seats: int, event: Event, board: str, move: str
+    ruleset: WordsRuleset, rack_sizes: list[int], event: Event, board: str, move: str
 ) -> State | None:
     """The position before a turn, if the file gives the whole rack."""
-    rules = ruleset.rules
-    rack = rules.tiles.fold(event.rack)
-    off_the_board = len(rules.tiles.full_bag) - len(board) + board.count(EMPTY)
-    bag = max(0, off_the_board - seats * rules.rack_size)
-    is_whole = len(rack) == rules.rack_size or (rack and not bag)
+    rules, seats = ruleset.rules, len(rack_sizes)
+    rack, bag = rules.tiles.fold(event.rack), _in_bag(ruleset, board, rack_sizes)
+    is_whole = rack and len(rack) >= rack_sizes[event.seat]
     if event.kind not in ("placement", "pass", "exchange") or not is_whole:
         return None
     if len(rack) > rules.rack_size or not set(rack) <= rules.tiles.copies.keys():

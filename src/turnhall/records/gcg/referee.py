@@ -15,6 +15,7 @@ from turnhall.games.words.options import Rules
 from turnhall.games.words.placement import Laid, lay, new_tiles, rack_tiles
 from turnhall.games.words.racks import off_the_board
 from turnhall.games.words.scoring import score
+from turnhall.records.gcg import GCG_WITHDRAWAL
 from turnhall.records.gcg.reader import Event, GcgGame
 from turnhall.records.verdict import Fault, Verdict
 
@@ -34,6 +35,7 @@ class GcgReferee:
         self._withdrawable: tuple[Ruling, str, frozenset[str]] | None = None
         self._last_turn: int | None = None
         self._has_ended = False
+        self._counted: set[tuple[int, str]] = set()
         self._notices = list(game.notices)
         self._heeds_racks = True
         self._placements_off_rack = 0
@@ -184,7 +186,7 @@ class GcgReferee:
         placed, self._board, self._played = self._withdrawable
         self._withdrawable = None
         return self._simple(
-            event, "--", "withdrawn", "W14", -placed.points, f"{placed.move} withdrawn"
+            event, GCG_WITHDRAWAL, "withdrawn", "W14", -placed.points, f"{placed.move} withdrawn"
         )
 
     def _last_rack_points(self, event: Event) -> int:
@@ -196,6 +198,12 @@ class GcgReferee:
             return recorded
         if strange := [tile for tile in tiles if tile not in tile_set.copies]:
             raise Refusal("UNKNOWN_LETTER", "W2", f'"{strange[0]}" is not a tile of this game.')
+        supply = off_the_board(tile_set, self._board)
+        if any(tiles.count(tile) > supply[tile] for tile in tiles):
+            self._notice(event, f"the tiles {tiles} can't all be left over from one set.")
+        if (event.seat, tiles) in self._counted:
+            self._notice(event, f"the tiles {tiles} are counted for this player a second time.")
+        self._counted.add((event.seat, tiles))
         if recorded < 0:
             return -tile_set.worth(tiles)
         is_subtracted = any(

@@ -22,16 +22,20 @@ _SCORING_OPTIONS = (
 )
 
 
+def check_expressible(ruleset: Ruleset, seats: int) -> None:
+    options, classic = ruleset.options(), parse_rules({}, "classic").as_options()
+    if seats != 2 or any(options.get(key) != classic[key] for key in _SCORING_OPTIONS):
+        raise InputError(
+            f"GCG holds two-player classic games, and this is {ruleset.name} for "
+            f"{seats}. Export it as a sheet."
+        )
+
+
 def write_gcg(
     players: Sequence[str], ruleset: Ruleset, states: Sequence[State], rulings: Sequence[Ruling]
 ) -> str:
+    check_expressible(ruleset, len(players))
     writer = _Writer(players)
-    options, classic = ruleset.options(), writer.rules.as_options()
-    if len(players) != 2 or any(options.get(key) != classic[key] for key in _SCORING_OPTIONS):
-        raise InputError(
-            f"GCG holds two-player classic games, and this is {ruleset.name} for "
-            f"{len(players)}. Export it as a sheet."
-        )
     for before, after, ruling in zip(states, states[1:], rulings, strict=False):
         writer.add(before, after, ruling)
     writer.finish(states[-1])
@@ -59,9 +63,9 @@ class _Writer:
         if move == "resign":
             self.lines.append(f"#note {self._nicknames[seat]} resigns.")
         elif move not in ("accept", "challenge"):
-            # A missed turn leaves no ruling, and GCG writes it as a pass.
-            if self._last_turn == seat and (waiting := _rack(before, 1 - seat)):
-                self._event(1 - seat, waiting, "-", 0)
+            # A missed or skipped turn leaves no ruling, and GCG writes it as a pass.
+            if self._last_turn == seat:
+                self._event(1 - seat, _rack(before, 1 - seat), "-", 0)
             self._last_turn = seat
             if isinstance(move, Placement):
                 self._place(seat, rack, move)
@@ -84,7 +88,7 @@ class _Writer:
         for seat in sorted((0, 1), key=lambda seat: -changes[seat]):
             if rack := _rack(state, seat):
                 self._event(seat, rack, f"({rack})", changes[seat], sign="-")
-            else:
+            elif state.outcome.reason == "went_out":
                 self._event(seat, "", f"({_rack(state, 1 - seat)})", changes[seat])
 
     def _place(self, seat: int, rack: str, move: Placement) -> None:
