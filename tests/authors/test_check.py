@@ -27,7 +27,8 @@ for line in sys.stdin:
 @pytest.fixture
 def check(build, sandbox):
     def checked(source, games=("dots",), clock=PATIENT):
-        return check_bot(build({"mine.py": source}), games, sandbox, clock=clock)
+        source += f"\n# turnhall: games = {list(games)}\n"
+        return check_bot(build({"mine.py": source}), sandbox, clock=clock)
 
     return checked
 
@@ -44,6 +45,25 @@ def test_a_bot_must_play_every_game_that_it_names(check):
     assert "List those that it does" in report.text
 
 
+def test_a_bot_is_tried_on_the_rulesets_that_it_names(check):
+    english_only = bot(
+        'assert message["turn"]["words"]["rack"].isascii(); print("pass", flush=True)'
+    )
+    report = check(english_only, games=("classic",))
+    assert (report.passed, report.games) == (True, ("words",))
+    assert report.text.startswith("classic: passed.")
+    assert not check(english_only, games=("classic", "krestoslovitsa")).passed
+
+
+def test_a_new_bot_names_the_ruleset_that_was_asked_for(turnhall):
+    turnhall("bot", "new", "mine", "--game", "classic")
+    assert turnhall("bot", "check", "mine").stdout.startswith("classic: passed.")
+
+
+def test_a_bot_can_ask_for_its_user_name(check):
+    assert check(bot(top="import getpass; getpass.getuser()")).passed
+
+
 def test_one_fault_in_every_game_is_told_once(check):
     report = check("def broken(:", games=())
     assert (report.passed, report.games) == (False, ())
@@ -53,7 +73,8 @@ def test_one_fault_in_every_game_is_told_once(check):
 @pytest.mark.parametrize(
     "source, expected",
     [
-        (bot("1 / 0"), ["mine forfeits at move 1 (crash)", "ZeroDivisionError"]),
+        (bot("1 / 0"), ["mine forfeits at move 1 (crash)", "ZeroDivisionError", "own code"]),
+        ("def broken(:", ["(no_start)", "SyntaxError", "own code"]),
         (bot('print("thinking\\x1b[2J", flush=True)'), ["(bad_output)", "standard error"]),
         (bot('print("a1-b1", flush=True)'), ["(illegal_move)", "LINE_TAKEN, D2"]),
         (bot("hog = b'x' * (900 << 20); time.sleep(9)"), ["(memory)", "smaller tables"]),
@@ -63,7 +84,7 @@ def test_one_fault_in_every_game_is_told_once(check):
         ("import turnhall.sdk", ["(no_start)", "run(choose)"]),
         (bot(f"assert start['seat'] == 0; {FIRST_FREE}"), ["second game, in seat 1"]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_fault_is_named_with_its_cure(check, source, expected):
     report = check(source)

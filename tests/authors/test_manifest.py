@@ -22,7 +22,11 @@ def test_bot_toml_gives_every_key(read):
         placements = 0
     """
     assert read({"bot.toml": text}) == Manifest(
-        "Ёжик", ("words", "dots"), ("./bot", "--name", "a b"), ("make", "two words"), 0
+        "Ёжик",
+        ("classic", "dots", "krestoslovitsa"),
+        ("./bot", "--name", "a b"),
+        ("make", "two words"),
+        0,
     )
 
 
@@ -52,6 +56,13 @@ def test_a_comment_gives_a_key(read, file, text):
 def test_text_in_a_comment_needs_no_quotes(read):
     manifest = read({"a.py": "# turnhall: games = dots, classic\n# turnhall: name = Deep Box"})
     assert (manifest.name, manifest.games) == ("Deep Box", ("dots", "words"))
+
+
+@pytest.mark.parametrize(
+    "text", ["# turnhall: games = dots  # so far", "// turnhall: games = dots // x"]
+)
+def test_a_remark_after_unquoted_text_is_no_part_of_it(read, text):
+    assert read({"a.py": text}).games == ("dots",)
 
 
 def test_a_string_in_the_code_is_no_comment(read):

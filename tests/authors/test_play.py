@@ -85,6 +85,7 @@ def test_a_draw_is_replayed_with_the_seats_swapped(turnhall):
         (["dots", "human", "gone.py"], "gone.py: no such file"),
         (["dots", "human", "wordy.py"], "doesn't play dots"),
         (["dots", "human", "human", "--out", "game.txt"], ".toml for a sheet"),
+        (["dots", "human", "human", "--out", "game.gcg"], "two-player classic"),
         (["dots", "human", "human", "--out", "no/game.toml"], "there is no folder"),
         (["dots", "human", "human", "--increment-ms", "5"], "--bank-ms"),
     ],
@@ -94,3 +95,9 @@ def test_bad_use_is_refused_before_the_game(turnhall, tmp_path, arguments, messa
     done = turnhall("play", *arguments, status=2)
     assert message in done.stderr
     assert done.stdout == ""
+
+
+def test_a_classic_game_is_saved_as_gcg(turnhall):
+    command = ("play", "classic", "house:greedy", "house:greedy", "--json", "--out", "game.gcg")
+    played = json.loads(turnhall(*command).stdout)
+    assert json.loads(turnhall("verify", "game.gcg", "--json").stdout)["scores"] == played["scores"]

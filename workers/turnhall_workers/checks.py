@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from turnhall.client import HallClient
 from turnhall.client.transfers import fetch_file
-from turnhall.v1 import bots_pb2, work_pb2
+from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, check_bot, prepare
 from turnhall_workers.sandbox import Sandbox
 
@@ -19,6 +19,5 @@ def check_version(
         program = prepare(archive, bot.bundle_hash, sandbox, trusted=False, tick=tick, retry=True)
     except BuildFailed as failure:
         return work_pb2.CheckResult(output=f"{bot.reference} does not build.\n{failure.output}")
-    [version] = client.bots.GetBot(bots_pb2.GetBotRequest(bot=bot.reference)).versions
-    report = check_bot(replace(program, name=bot.reference), list(version.games), sandbox, tick)
+    report = check_bot(replace(program, name=bot.reference), sandbox, tick)
     return work_pb2.CheckResult(passed=report.passed, games=report.games, output=report.text)

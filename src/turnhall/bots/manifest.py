@@ -11,7 +11,7 @@ from turnhall.bots.sources import first_bytes, language_of, main_candidates
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, parse_document, shown
 from turnhall.files.text import decode_text
-from turnhall.games.registry import BUILT_IN_RULESETS, GAMES
+from turnhall.games.registry import BUILT_IN_RULESETS, DEFAULT_RULESETS
 from turnhall.limits import KB, limit
 from turnhall.names import clean_name, composed, printable
 
@@ -36,8 +36,8 @@ class Manifest(Struct, frozen=True):
     """How to build and start a bot. Its commands run in its own folder."""
 
     name: str
-    games: tuple[str, ...] = ()
-    """Names in the game registry. Empty means any."""
+    rulesets: tuple[str, ...] = ()
+    """The built-in ones that its `games` key names, on which it is tried. Empty means any game."""
     run: tuple[str, ...] = ()
     """The command's words. Empty where `source` and `language` say how to build and run it."""
     build: tuple[str, ...] = ()
@@ -46,6 +46,11 @@ class Manifest(Struct, frozen=True):
     """That of `source`; `CUSTOM` for a bot that gives its own commands."""
     source: str = ""
     """The main file."""
+
+    @property
+    def games(self) -> tuple[str, ...]:
+        """It may be entered under any rules of these games."""
+        return tuple(dict.fromkeys(BUILT_IN_RULESETS[name] for name in self.rulesets))
 
 
 def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
@@ -65,7 +70,7 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
     language = language_of(source) if source and not run else None
     return Manifest(
         name=_name(document, default_name),
-        games=_games(document),
+        rulesets=_rulesets(document),
         run=run,
         build=build,
         placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MOST_PLACEMENTS),
@@ -131,6 +136,7 @@ def _toml_value(written: str) -> str:
         tomllib.loads(f"key = {value}")
     except (ValueError, RecursionError):
         if value and value[0] not in "\"'[“«":
+            value = re.split(r"\s+(?:#|//)\s", value)[0]
             return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
     return value
 
@@ -140,7 +146,7 @@ def _merged(document: Document | None, comments: Document) -> Document:
     if document is None:
         return comments
     _name(comments, "")
-    _games(comments)
+    _rulesets(comments)
     _command(comments, "run")
     _command(comments, "build")
     comments.integer("placements", 0, most=_MOST_PLACEMENTS)
@@ -160,10 +166,10 @@ def _name(document: Document, default: str) -> str:
         raise document.error("name", str(error)) from None
 
 
-def _games(document: Document) -> tuple[str, ...]:
+def _rulesets(document: Document) -> tuple[str, ...]:
     given = document.get("games")
     names = re.findall(r"[^\s,]+", given) if isinstance(given, str) else document.texts("games", [])
-    known = {game: game for game in GAMES} | BUILT_IN_RULESETS
+    known = DEFAULT_RULESETS | {name: name for name in BUILT_IN_RULESETS}
     for name in names:
         if name.strip().lower() not in known:
             hint = suggestion(name[:60], known) or f" The games are: {', '.join(known)}."

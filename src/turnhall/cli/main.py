@@ -121,6 +121,18 @@ def build_app(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _run_command() -> None:
+    try:
+        build_app(sys.argv[1:])(prog_name="turnhall")
+    except SystemExit as leaving:
+        # Typer gives a closed pipe the status 1, which from us means that the thing is wrong.
+        if isinstance(leaving.__context__, BrokenPipeError):
+            raise leaving.__context__ from None
+        if sys.stdout:
+            sys.stdout.flush()
+        raise
+
+
 def main() -> None:
     # Children only exec, and gRPC's fork handlers would log noise for each of them.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
@@ -135,7 +147,11 @@ def main() -> None:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        build_app(sys.argv[1:])(prog_name="turnhall")
+        _run_command()
+    except BrokenPipeError:
+        # Or Python would complain as it exits, flushing into the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(128 + signal.SIGPIPE)
     except TurnhallError as error:
         notice(str(error))
         sys.exit(error.exit_status)

@@ -11,6 +11,7 @@ GAMES = {
 }
 
 BUILT_IN_RULESETS = {ruleset: game for game, rulesets in GAMES.items() for ruleset in rulesets}
+DEFAULT_RULESETS = {game: rulesets[0] for game, rulesets in GAMES.items()}
 
 
 def game_named(name: str) -> Game:

@@ -13,7 +13,7 @@ _BY_LOG = {
     r"Network is unreachable|Temporary failure in name resolution|EAI_AGAIN|ENETUNREACH": (
         "A bot has no network. Put what it needs in its folder, or play with turnhall bot connect."
     ),
-    r"FileNotFoundError|NoSuchFileException|ENOENT": (
+    r"FileNotFoundError|NoSuchFileException|ENOENT|can't open file": (
         "A bot sees only its own files. Make it a folder that holds them, and use relative paths."
     ),
     r"can't start new thread|unable to create native thread|Cannot fork": (
@@ -33,6 +33,9 @@ _BY_LOG = {
         "turnhall.sdk must play through run(), since its prints become its log."
     ),
 }
+# Only for a bot that died: one that plays on may log errors that it has caught.
+_OWN_ERROR = r"^Traceback |^\w*Error\b|panicked at|^Exception in thread|^terminate called"
+_MEND_OWN_ERROR = "It stopped on an error in its own code. Its log, above, says which and where."
 _BY_CAUSE = {
     NO_START: (
         'A bot reads standard input in a loop, answers each "start" with the line "ready", and '
@@ -48,4 +51,5 @@ _BY_CAUSE = {
 
 def advice(cause: str, log: str) -> str:
     found = (text for sign, text in _BY_LOG.items() if re.search(sign, log, re.MULTILINE))
-    return next(found, _BY_CAUSE[cause])
+    died_of_error = cause in (CRASH, NO_START) and re.search(_OWN_ERROR, log, re.MULTILINE)
+    return next(found, _MEND_OWN_ERROR if died_of_error else _BY_CAUSE[cause])

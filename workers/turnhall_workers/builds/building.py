@@ -46,7 +46,7 @@ from turnhall_workers.sandbox import Limits, Program, Sandbox
 from turnhall_workers.sandbox.chain import SYSTEM_PATH
 
 # Raised whenever the same bundle would be built differently.
-_FORMAT = 1
+_FORMAT = 2
 # Long enough that a tournament doesn't repeat a slow failure for every game; short enough that
 # one bad moment on this machine is forgotten.
 _FAILURE_KEPT_SECONDS = 600
@@ -160,6 +160,7 @@ class _Builder:
             program,
             environment={**program.environment, BOT_MARKER: "1"},
             placements=built.manifest.placements,
+            rulesets=built.manifest.rulesets,
         )
 
     def _build(self, archive: Path) -> _Built:

@@ -1,13 +1,13 @@
 """Tries a bot in short games, and says in plain words what is wrong with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
 from turnhall.games.protocol import Json, Ruleset
-from turnhall.games.registry import GAMES
+from turnhall.games.registry import DEFAULT_RULESETS
 from turnhall.games.rulesets import load_ruleset
 from turnhall.names import printable
 from turnhall_workers.builds.advice import advice
@@ -35,6 +35,7 @@ class CheckReport(Struct, frozen=True):
 
 
 class _Verdict(NamedTuple):
+    game: str
     ruleset: str
     passed: bool
     has_moved: bool
@@ -47,34 +48,34 @@ def forfeit_text(name: str, number: int, forfeit: PlayedMove) -> str:
 
 def check_bot(
     program: Program,
-    games: Sequence[str],
     sandbox: Sandbox,
     tick: Callable[[], None] = lambda: None,
     *,
-    rulesets: Sequence[Ruleset] = (),
+    only: Ruleset | None = None,
     clock: Clock = DEFAULT_CLOCK,
 ) -> CheckReport:
-    """It must play all of `games` (registry names), or with none given, at least one game.
+    """It must play `only`, or else all the rulesets that it names, or else at least one game.
 
-    A game is played by its first built-in ruleset, unless one of `rulesets` is for it.
     A fault of this machine's is raised, never reported as the bot's.
     """
-    given = {ruleset.game: ruleset for ruleset in rulesets}
-    verdicts = {}
-    for game in games or GAMES:
+    names = program.rulesets or DEFAULT_RULESETS.values()
+    verdicts = []
+    for ruleset in [only] if only else [load_ruleset(name, {}, None) for name in names]:
         with BotPool(sandbox) as pool:
-            verdicts[game] = _Examiner(program, clock, pool, tick).examine(game, given.get(game))
-    played = tuple(game for game, verdict in verdicts.items() if verdict.passed)
-    passed = len(played) == len(verdicts) if games else bool(played)
+            examiner = _Examiner(program, clock, pool, tick)
+            verdicts.append(examiner.examine(ruleset, with_variant=only is None))
+    played = tuple(dict.fromkeys(verdict.game for verdict in verdicts if verdict.passed))
+    must_play_all = bool(only or program.rulesets)
+    passed = all(verdict.passed for verdict in verdicts) if must_play_all else bool(played)
     rulesets_by_text: dict[str, list[str]] = {}
-    for verdict in verdicts.values():
+    for verdict in verdicts:
         text = "it doesn't play this game." if passed and not verdict.has_moved else verdict.text
         rulesets_by_text.setdefault(text, []).append(verdict.ruleset)
     lines = [
         f"{' and '.join(names)}: {text}".replace("\n", "\n  ")
         for text, names in rulesets_by_text.items()
     ]
-    if not games and not passed and len(lines) > 1:
+    if not must_play_all and not passed and len(lines) > 1:
         lines.append(_NAME_A_GAME)
     lines.append(f"{program.name} {'passes' if passed else 'fails'} the check.")
     return CheckReport(passed, played, printable("\n".join(lines)))
@@ -86,9 +87,8 @@ class _Examiner(NamedTuple):
     pool: BotPool
     tick: Callable[[], None]
 
-    def examine(self, game: str, given: Ruleset | None) -> _Verdict:
+    def examine(self, ruleset: Ruleset, *, with_variant: bool) -> _Verdict:
         """A match in each seat and then one by a variant, all through one process."""
-        ruleset = given or load_ruleset(GAMES[game][0], {}, None)
         trials = []
         for seat in (0, 1):
             trials.append(trial := self._play(ruleset, seat))
@@ -100,17 +100,19 @@ class _Examiner(NamedTuple):
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
                     f"To mend it: {advice(trial.forfeit.forfeit, trial.log)}",
                 ]
-                return _Verdict(ruleset.name, False, bool(trials[0].moves), "\n".join(lines))
+                return _Verdict(
+                    ruleset.game, ruleset.name, False, bool(trials[0].moves), "\n".join(lines)
+                )
         moves = [move for trial in trials for move in trial.moves]
         slowest_ms = max((move.time_ms for move in moves), default=0)
         notes = list(self._notes(trials, slowest_ms))
-        if given is None and game in _VARIANTS:
-            notes += self._variant_notes(game)
+        if with_variant and ruleset.game in _VARIANTS:
+            notes += self._variant_notes(ruleset.name, _VARIANTS[ruleset.game])
         summary = (
             f"passed. {len(moves)} moves in {len(trials)} games against house:random; "
             f"the slowest took {slowest_ms} ms."
         )
-        return _Verdict(ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
+        return _Verdict(ruleset.game, ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
 
     def _play(self, ruleset: Ruleset, seat: int) -> Trial:
         return play_trial(self.program, ruleset, seat, self.clock, self.pool, self.tick)
@@ -131,9 +133,9 @@ class _Examiner(NamedTuple):
         if any(move.move == RESIGN for trial in trials for move in trial.moves):
             yield "It resigned, which loses the game."
 
-    def _variant_notes(self, game: str) -> Iterator[str]:
-        trial = self._play(load_ruleset(GAMES[game][0], _VARIANTS[game], None), 1)
+    def _variant_notes(self, built_in: str, variant: Json) -> Iterator[str]:
+        trial = self._play(load_ruleset(built_in, variant, None), 1)
         if trial.forfeit:
-            rules = " ".join(f"--rule {key}={value}" for key, value in _VARIANTS[game].items())
+            rules = " ".join(f"--rule {key}={value}" for key, value in variant.items())
             forfeit = forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit)
             yield f"With {rules}, which an organizer may choose, {forfeit}"

@@ -77,7 +77,7 @@ def confined_command(
     command = [*step_down, str(bubblewrap), "--unshare-all", "--unshare-user", "--disable-userns"]
     command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
     command += ["--seccomp", str(filter_fd), "--info-fd", str(info_fd), "--clearenv"]
-    inside = {"PATH": SYSTEM_PATH, "HOME": "/tmp"} | _environment(program, limits)
+    inside = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "USER": "bot"} | _environment(program, limits)
     for name, value in inside.items():
         command += ["--setenv", name, value]
     command += _file_system(mounts, limits)

@@ -26,6 +26,8 @@ class Program(Struct, frozen=True):
     trusted: bool = False
     """A house bot or a local file, which may run outside the sandbox where there is none."""
     placements: int = 20
+    rulesets: tuple[str, ...] = ()
+    """The built-in ones that a bot says it plays."""
     name: str = "the bot"
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 import tomli_w
 
 from turnhall.bots.manifest import DEFAULT_PLACEMENTS, MANIFEST_FILE
+from turnhall.games.registry import BUILT_IN_RULESETS
 
 SOURCE_FILES = {
     "python": "bot.py",
@@ -33,9 +34,9 @@ run = "{source}"
 
 
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
-    """The text of each file in a new bot's folder. `game` is a name in the game registry."""
-    parts = files(__name__) / language
-    frame, strategy = ((parts / f"{part}.txt").read_text("utf-8") for part in ("frame", game))
+    """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
+    folder, parts = files(__name__) / language, ("frame", BUILT_IN_RULESETS.get(game, game))
+    frame, strategy = ((folder / f"{part}.txt").read_text("utf-8") for part in parts)
     source = SOURCE_FILES[language]
     manifest = _MANIFEST.format(
         name=tomli_w.dumps({"name": name}), game=game, source=source, placements=DEFAULT_PLACEMENTS

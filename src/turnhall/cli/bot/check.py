@@ -19,7 +19,7 @@ from turnhall.cli.options import JsonFlag, NoSandboxFlag, RuleOptions
 from turnhall.cli.output import print_json
 from turnhall.errors import CheckFailed, InputError
 from turnhall.games.protocol import Ruleset
-from turnhall.games.registry import GAMES
+from turnhall.games.registry import DEFAULT_RULESETS
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.names import printable
 from turnhall_workers.builds import BuildFailed, CheckReport, check_bot
@@ -44,15 +44,14 @@ def bot_check(
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     bundle = pack(path)
     manifest = bundle.manifest
-    rulesets = _chosen_rulesets(manifest, game, rule)
-    games = [ruleset.game for ruleset in rulesets] or manifest.games
+    ruleset = _chosen_ruleset(manifest, game, rule)
     sandbox = open_sandbox(no_sandbox)
     try:
         program = local_program(bundle, sandbox)
     except BuildFailed as failure:
         report = CheckReport(False, (), failure.output)
     else:
-        report = check_bot(program, games, sandbox, rulesets=rulesets, clock=clock)
+        report = check_bot(program, sandbox, only=ruleset, clock=clock)
     if as_json:
         print_json(
             {
@@ -71,11 +70,10 @@ def bot_check(
         raise Exit(CheckFailed.exit_status)
 
 
-def _chosen_rulesets(manifest: Manifest, game: str | None, rule: list[str] | None) -> list[Ruleset]:
+def _chosen_ruleset(manifest: Manifest, game: str | None, rule: list[str] | None) -> Ruleset | None:
     if game is None and not rule:
-        return []
-    if game is None and len(manifest.games) != 1:
+        return None
+    if game is None and len(manifest.rulesets) != 1:
         raise InputError("--rule changes the rules of one game. Say which with --game.")
-    game = manifest.games[0] if game is None else game
-    name = GAMES[game][0] if game in GAMES else game
-    return [load_ruleset(name, parse_rule_options(rule), Path())]
+    name = manifest.rulesets[0] if game is None else DEFAULT_RULESETS.get(game, game)
+    return load_ruleset(name, parse_rule_options(rule), Path())

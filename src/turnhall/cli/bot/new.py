@@ -14,7 +14,7 @@ from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import print_json
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
-from turnhall.games.registry import BUILT_IN_RULESETS, GAMES
+from turnhall.games.registry import BUILT_IN_RULESETS, DEFAULT_RULESETS
 from turnhall.games.rulesets import load_ruleset
 from turnhall.names import clean_name, printable
 
@@ -42,7 +42,7 @@ def bot_new(
     game, ruleset = _game_and_ruleset(game)
     bot_name = clean_name(Path(name).name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
     folder = Path(name).with_name(bot_name)
-    files = starter_files(bot_name, game, language)
+    files = starter_files(bot_name, ruleset if ruleset in BUILT_IN_RULESETS else game, language)
     _create(folder, files)
     if as_json:
         made = {"name": bot_name, "game": game, "language": language, "folder": str(folder)}
@@ -75,8 +75,8 @@ def _game_and_ruleset(given: str) -> tuple[str, str]:
     folded = given.strip().lower()
     if folded in BUILT_IN_RULESETS:
         return BUILT_IN_RULESETS[folded], folded
-    if folded in GAMES:
-        return folded, GAMES[folded][0]
+    if folded in DEFAULT_RULESETS:
+        return folded, DEFAULT_RULESETS[folded]
     return load_ruleset(given, {}, Path()).game, given
 
 

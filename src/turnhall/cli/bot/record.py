@@ -20,7 +20,8 @@ from turnhall.v1 import referee_pb2
 def bot_record(
     match: Annotated[str, Argument(metavar="MATCH", help="An id, as `bot logs` lists them.")],
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Save a sheet (.toml) or a record (.json).")
+        Path | None,
+        Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg."),
     ] = None,
     server: ServerOption = None,
     data: DataOption = None,

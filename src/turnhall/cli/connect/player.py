@@ -8,7 +8,7 @@ from turnhall.bots import messages
 from turnhall.bots.clock import Clock
 from turnhall.errors import CheckFailed
 from turnhall.games.protocol import Json, Ruleset
-from turnhall.games.registry import GAMES
+from turnhall.games.registry import DEFAULT_RULESETS
 from turnhall.games.rulesets import load_ruleset, options_json
 from turnhall.v1.referee_pb2 import RemoteTurn
 from turnhall_workers.play import BotPool, Forfeit, PipedSeat
@@ -40,11 +40,11 @@ class RemotePlayer:
         self._last = RemoteTurn()
         self._rules = ""
 
-    def warm_up(self, games: tuple[str, ...]) -> None:
+    def warm_up(self, rulesets: tuple[str, ...]) -> None:
         """Start the process before any clock runs. One that can't start fails here, not in play."""
         faults = []
-        for game in games or GAMES:
-            ruleset = load_ruleset(GAMES[game][0], {}, None)
+        for name in rulesets or DEFAULT_RULESETS.values():
+            ruleset = load_ruleset(name, {}, None)
             seat = self._new_seat(ruleset)
             line = messages.start_line("warm-up", ruleset, 0, 2, _WARM_UP_CLOCK, seat.locate)
             try:

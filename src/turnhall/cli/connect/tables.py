@@ -105,7 +105,7 @@ class Tables:
                 program, on_log = self._bot.program, self._reporter.logged
                 player = RemotePlayer(pool, program, self._limits, self._check, on_log)
                 try:
-                    player.warm_up(self._bot.manifest.games)
+                    player.warm_up(self._bot.manifest.rulesets)
                     self._news.put(None)
                     self._registered.wait()
                     self._keep_playing(table, player)

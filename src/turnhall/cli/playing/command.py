@@ -15,7 +15,7 @@ from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, RuleOption
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.playing.here import HUMAN, Terms, is_submitted, play_here
 from turnhall.cli.playing.screen import Screen
-from turnhall.cli.record_files import check_writable, save_record
+from turnhall.cli.record_files import check_fits, check_writable, save_record
 from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Json, Ruleset
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
@@ -56,7 +56,8 @@ def play(
     ] = False,
     logs: Annotated[bool, Option("--logs", help="Show the bots' logs at the end.")] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Save a sheet (.toml) or a record (.json).")
+        Path | None,
+        Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg."),
     ] = None,
     server: ServerOption = None,
     data: DataOption = None,
@@ -68,9 +69,10 @@ def play(
     With a submitted bot it is an unrated match on the hall, and any local bot is uploaded for it.
     """
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
+    ruleset = load_ruleset(game, parse_rule_options(rule), Path())
     if out is not None:
         check_writable(out)
-    ruleset = load_ruleset(game, parse_rule_options(rule), Path())
+        check_fits(out, ruleset, len(bots))
     terms = Terms(ruleset, clock, secrets.randbits(_SEED_BITS) if seed is None else seed, openings)
     if protocol and HUMAN in bots and ruleset.hides:
         notice("--protocol shows what the bots are told, their racks included.")
