@@ -122,4 +122,4 @@ def test_a_withdrawn_bot_gives_a_walkover():
     run.retired.add(0)
     winner, runner_up = run.play().report().rows[:2]
     assert (winner.entrant, winner.wins) == (1, 4)
-    assert (runner_up.withdrawn, runner_up.forfeits) == (True, {"withdrawn": 2})
+    assert (runner_up.withdrawn, runner_up.forfeits) == (True, {})

@@ -16,6 +16,7 @@ from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, house_program, prepare
 from turnhall_workers.lease import CalledOff, Lease
 from turnhall_workers.play import BotPool, ForfeitedSeat, MatchSetup, PlayedMove, Seat, play_match
+from turnhall_workers.play.stand_in import StandIn
 from turnhall_workers.reporter import Reporter
 from turnhall_workers.sandbox import Limits, Program
 
@@ -63,8 +64,15 @@ class RunPlayer:
     def _play(self, game: work_pb2.GameToPlay) -> None:
         run, ruleset, reporter = self._run, self._ruleset, self._reporter
         self.match_id = game.match_id
-        seats = [self._seat(entrant, number) for number, entrant in enumerate(game.entrants)]
-        is_walkover = any(run.bots[entrant].withdrawn for entrant in game.entrants)
+        still_in = [entrant for entrant in game.entrants if not run.bots[entrant].withdrawn]
+        is_walkover = len(still_in) < len(game.entrants)
+        seats = [
+            # A remote bot has no reference here, and nobody may move for it.
+            StandIn()
+            if still_in == [entrant] and run.bots[entrant].reference
+            else self._seat(entrant, number)
+            for number, entrant in enumerate(game.entrants)
+        ]
         setup = MatchSetup(
             game.name,
             ruleset,

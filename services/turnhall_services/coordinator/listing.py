@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from turnhall.errors import InputError
-from turnhall.tournaments.results import Result
+from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.hall.schedules import Schedule, Schedules
@@ -45,7 +45,7 @@ def list_matches(
             schedule.latest()
             for result in reversed(results):
                 is_wanted = wanted.issubset(result.seats) and (
-                    any(result.forfeits) or not request.forfeits_only
+                    not request.forfeits_only or bool(set(result.forfeits) - {"", WALKOVER})
                 )
                 if (is_wanted and len(response.matches) == size) or scanned == _MOST_SCANNED:
                     response.next_page_token = f"{place}.{stop}"

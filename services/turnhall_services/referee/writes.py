@@ -4,7 +4,7 @@ import hashlib
 
 from turnhall.games.protocol import Outcome
 from turnhall.limits import limit
-from turnhall.tournaments.results import Result
+from turnhall.tournaments.results import WALKOVER, Result, as_walkover
 from turnhall_services.referee.positions import Position
 from turnhall_services.store.documents import MoveLog, encode
 from turnhall_services.store.matches import Batch, Ending, Write, turns_key_of
@@ -47,32 +47,14 @@ def patience_ms(position: Position) -> int:
 
 def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     fixture, log = after.fixture, after.log
-    game, ruleset, tournament = fixture.game, fixture.ruleset, fixture.tournament
+    game, ruleset = fixture.game, fixture.ruleset
+    # A bot may have been withdrawn since this match's first moves.
+    tournament = fixture.schedule.latest() if write.after else fixture.tournament
     forfeits = [""] * len(fixture.entrants)
     for note in log.notes:
         if note.forfeit:
             forfeits[log.seats[note.index]] = note.forfeit
     players = [tournament.entrants[entrant] for entrant in fixture.entrants]
-    names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
-    played = "\n".join([*names, *log.moves, fixture.key.hex() if ruleset.hides else ""])
-    write.has_remote = any(player.version and player.version.remote for player in players)
-    write.ending = Ending(
-        game.deal,
-        game.deal_size,
-        int.from_bytes(hashlib.blake2b(played.encode(), digest_size=7).digest()) >> 6,
-        fixture.entrants,
-        [cause for cause in forfeits if cause],
-        play_again=(
-            ruleset.tie == "replay"
-            and len(outcome.winners) == len(players) == 2
-            and fixture.id.replay < ruleset.max_replays
-            # A friendly's seat tokens and links belong to one match.
-            and tournament.plan is not None
-        ),
-    )
-    if tournament.plan is None:
-        write.ending.keep_ms = _DAY_MS * limit("friendly_days")
-        return Batch(write, log.packed())
     result = Result(
         game.number,
         game.stage,
@@ -86,4 +68,29 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         tuple(forfeits),
         fixture.id.replay,
     )
+    withdrawn = [p.withdrawn or c == WALKOVER for p, c in zip(players, forfeits, strict=True)]
+    if any(withdrawn):
+        # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
+        result = as_walkover(result, withdrawn)
+    names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
+    played = "\n".join([*names, *log.moves, fixture.key.hex() if ruleset.hides else ""])
+    write.has_remote = any(player.version and player.version.remote for player in players)
+    write.ending = Ending(
+        game.deal,
+        game.deal_size,
+        int.from_bytes(hashlib.blake2b(played.encode(), digest_size=7).digest()) >> 6,
+        fixture.entrants,
+        [cause for cause in result.forfeits if cause],
+        play_again=(
+            ruleset.tie == "replay"
+            and len(outcome.winners) == len(players) == 2
+            and not any(withdrawn)
+            and fixture.id.replay < ruleset.max_replays
+            # A friendly's seat tokens and links belong to one match.
+            and tournament.plan is not None
+        ),
+    )
+    if tournament.plan is None:
+        write.ending.keep_ms = _DAY_MS * limit("friendly_days")
+        return Batch(write, log.packed())
     return Batch(write, log.packed(), encode(result))

@@ -26,7 +26,7 @@ class Contest(Struct, gc=False):
     winner: int = UNKNOWN
     loser: int = UNKNOWN
     decided_by: str = ""
-    """`replays`, `spread` or `seed`, where the scheduled games left the two level."""
+    """`walkover`; or `replays`, `spread` or `seed`, where the scheduled games left them level."""
 
 
 def contests(
@@ -74,19 +74,28 @@ def _settle(
 ) -> None:
     stage = plan.stages[stage_index]
     first, second = contest.entrants
-    contest.games, points, spread_lead = tally.between(stage_index, contest.pairing, first, second)
-    contest.points = points, contest.games - points
+    pairing = (stage_index, contest.pairing, first, second)
+    contest.games, contest.points, spread_lead = tally.between(*pairing)
     if contest.games < stage.games or contest.games % 2:
         return
-    if lead := 2 * points - contest.games:
+    lead = contest.points[0] - contest.points[1]
+    if (walkover_lead := tally.walkover_lead(*pairing)) is not None:
+        # If both left together, one must still fill the next place, and gives a walkover there.
+        lead, contest.decided_by = walkover_lead or lead or _seed_lead(contest, seeds), "walkover"
+    elif lead:
         contest.decided_by = "replays" if contest.games > stage.games else ""
     elif contest.games < knockout_games(plan, stage):
         return
     elif lead := spread_lead:
         contest.decided_by = "spread"
     else:
-        lead, contest.decided_by = seeds.index(second) - seeds.index(first), "seed"
+        lead, contest.decided_by = _seed_lead(contest, seeds), "seed"
     contest.winner, contest.loser = (first, second) if lead > 0 else (second, first)
+
+
+def _seed_lead(contest: Contest, seeds: Sequence[int]) -> int:
+    first, second = map(seeds.index, contest.entrants)
+    return second - first
 
 
 def due_blocks(

@@ -46,7 +46,7 @@ class PairingView(Struct, kw_only=True):
     winner: int = UNKNOWN
     """An entrant; -1 until it is decided, and for a tied Swiss pairing."""
     decided_by: str = ""
-    """`replays`, `spread` or `seed`, where the scheduled games left a knockout pairing level."""
+    """In a knockout: `walkover`, or what parted a level pairing: `replays`, `spread` or `seed`."""
     bye: bool = False
 
 
@@ -120,9 +120,9 @@ def swiss_views(
                 )
             else:
                 view.games, points, _ = tally.between(stage_index, pairing.id, first, second)
-                view.labels, view.points = ("", ""), (points, view.games - points)
-                if view.games == block.games and 2 * points != view.games:
-                    view.winner = first if 2 * points > view.games else second
+                view.labels, view.points = ("", ""), points
+                if view.games == block.games and points[0] != points[1]:
+                    view.winner = first if points[0] > points[1] else second
             views.append(view)
 
     last_round = min(swiss_rounds(stage, max(map(len, groups))), len(blocks) + MOST_FUTURE_ROUNDS)

@@ -1,5 +1,6 @@
 """A game's result, and the running tally from which all standings and ratings are worked out."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from msgspec import Struct, msgpack, structs
@@ -34,6 +35,26 @@ class Result(Struct, array_like=True, gc=False):
     """The same, in any rated tournament of the ruleset."""
 
 
+def as_walkover(result: Result, withdrawn: Sequence[bool]) -> Result:
+    """The result once these seats are withdrawn: they come last, whatever was played."""
+    merits = list(zip(withdrawn, result.ranks, strict=True))
+    still_in = withdrawn.count(False)
+    ranks, spreads, forfeits = [], list(result.spreads), list(result.forfeits)
+    for seat, is_out in enumerate(withdrawn):
+        if is_out:
+            # Never first, even if nobody is left.
+            ranks.append(max(2, still_in + 1))
+            spreads[seat], forfeits[seat] = min(0, spreads[seat]), WALKOVER
+            continue
+        ranks.append(1 + sum(other < merits[seat] for other in merits))
+        if still_in == 1:
+            # It had no game to play, so no fault of its own counts.
+            spreads[seat], forfeits[seat] = max(0, spreads[seat]), ""
+    return structs.replace(
+        result, ranks=tuple(ranks), spreads=tuple(spreads), forfeits=tuple(forfeits)
+    )
+
+
 class DuelTally(Duel, array_like=True, gc=False):
     """The games of a two-seat pairing, from the side of the lower entrant."""
 
@@ -41,6 +62,8 @@ class DuelTally(Duel, array_like=True, gc=False):
     # Both are kept because a dropout's spread has a floor (G3).
     first_spread: int = 0
     second_spread: int = 0
+    both_lost: int = 0
+    """Walkovers between two withdrawn bots. They are not among those `played`."""
 
 
 class TableTally(Struct, array_like=True):
@@ -106,7 +129,10 @@ class Tally(Struct):
         if duel is None:
             duel = self.duels[key] = DuelTally()
         half_points = (first_rank <= second_rank) + (first_rank < second_rank)
-        duel.add_game(half_points)
+        if walkover and result.forfeits == (WALKOVER, WALKOVER):
+            duel.both_lost += 1
+        else:
+            duel.add_game(half_points)
         duel.first_spread += first_spread
         duel.second_spread += second_spread
         if result.deal_size != 2:
@@ -131,7 +157,12 @@ class Tally(Struct):
         if key not in self.tables:
             self.tables[key] = TableTally(Table.empty(size), [0] * size, [0] * size)
         pairing = self.tables[key]
-        half_points = pairing.table.add_game([result.ranks[seat] for seat in order])
+        if result.forfeits.count(WALKOVER) == size:
+            # Nobody came first.
+            pairing.table.games += 1
+            half_points = [0] * size
+        else:
+            half_points = pairing.table.add_game([result.ranks[seat] for seat in order])
         for position, seat in enumerate(order):
             pairing.scores[position] += result.scores[seat]
             pairing.spreads[position] += result.spreads[seat]
@@ -152,16 +183,26 @@ class Tally(Struct):
                 pairing.table.repeats += deal.repeat
                 pairing.repeats_anywhere += deal.repeat or deal.repeat_anywhere
 
-    def between(self, stage: int, pairing: int, own: int, rival: int) -> tuple[int, float, int]:
-        """A two-seat pairing's games so far, the points of `own`, and its lead in spread."""
-        games, points, lead = 0, 0.0, 0
+    def between(
+        self, stage: int, pairing: int, own: int, rival: int
+    ) -> tuple[int, tuple[float, float], int]:
+        """A two-seat pairing's games so far, each side's points, and `own`'s lead in spread."""
+        games, first, second, lead = 0, 0.0, 0.0, 0
         lower, higher = (own, rival) if own < rival else (rival, own)
         for walkover in (False, True):
             if duel := self.duels.get((stage, pairing, lower, higher, walkover)):
-                games += duel.played
-                points += duel.points
+                games += duel.played + duel.both_lost
+                first += duel.points
+                second += duel.played - duel.points
                 lead += duel.first_spread - duel.second_spread
-        return (games, points, lead) if own < rival else (games, games - points, -lead)
+        return (games, (first, second), lead) if own < rival else (games, (second, first), -lead)
+
+    def walkover_lead(self, stage: int, pairing: int, own: int, rival: int) -> int | None:
+        """Above 0 if `own` stayed in a pairing longer than its rival. None if neither left."""
+        duel = self.duels.get((stage, pairing, min(own, rival), max(own, rival), True))
+        if duel is None:
+            return None
+        return duel.wins - duel.losses if own < rival else duel.losses - duel.wins
 
     def evidence(self, anywhere: bool) -> Evidence:
         """What the ratings rest on. `anywhere`: repeats of other tournaments' deals count too."""

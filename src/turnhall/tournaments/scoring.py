@@ -12,7 +12,7 @@ from turnhall.tournaments.blocks import Block, Groups, ListedBlock
 from turnhall.tournaments.knockout import contests, progress
 from turnhall.tournaments.layout import Origin
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan
-from turnhall.tournaments.results import Tally
+from turnhall.tournaments.results import WALKOVER, Tally
 
 
 class Row(Struct):
@@ -34,6 +34,7 @@ class Row(Struct):
     decided_by: str = ""
     """The name of the field that set it apart from those level on points."""
     forfeits: dict[str, int] = {}
+    """By cause. A walkover is no fault of the bot's, so it is not among them."""
     rating: float = UNRATED.rating
     rating_low: float = UNRATED.low
     rating_high: float = UNRATED.high
@@ -72,8 +73,8 @@ class Scores:
         for (stage, _, first, second, _), duel in tally.duels.items():
             if stage == stage_index:
                 wins, draws, losses = duel.wins, duel.draws, duel.losses
-                rows[first].add(wins, draws, losses, duel.first_spread)
-                rows[second].add(losses, draws, wins, duel.second_spread)
+                rows[first].add(wins, draws, losses + duel.both_lost, duel.first_spread)
+                rows[second].add(losses, draws, wins + duel.both_lost, duel.second_spread)
                 against[first][second] += wins + draws / 2
                 against[second][first] += losses + draws / 2
         for (stage, seated, _), pairing in tally.tables.items():
@@ -84,7 +85,7 @@ class Scores:
                     above, level, _ = pairing.table.between(own, other)
                     against[seated[own]][seated[other]] += above + level / 2
         for (stage, entrant, cause), count in sorted(tally.forfeits.items()):
-            if stage == stage_index:
+            if stage == stage_index and cause != WALKOVER:
                 rows[entrant].forfeits[cause] = count
 
     def _add_swiss_rounds(self, rounds: list[ListedBlock]) -> None:

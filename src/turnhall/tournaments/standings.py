@@ -189,4 +189,5 @@ def matchups(tally: Tally) -> list[Matchup]:
             sum(duel.pairs) - duel.repeats,
         )
         for key, duel in sorted(cells.duels.items())
+        if duel.played
     ]

@@ -5,7 +5,6 @@ from itertools import islice
 from turnhall.cli.output import notice
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
-from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import bots_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -23,7 +22,7 @@ class Forfeits:
         """Explain those that are new. A match whose logs are still withheld waits for next time."""
         for row in report.standings.rows:
             for cause in sorted(row.forfeits):
-                if cause == WALKOVER or (row.player.entrant, cause) in self._explained:
+                if (row.player.entrant, cause) in self._explained:
                     continue
                 if len(self._explained) == _MOST_EXPLAINED:
                     self._leave_the_rest()

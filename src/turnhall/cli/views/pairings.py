@@ -9,7 +9,12 @@ from rich.cells import cell_len
 from turnhall.cli.views.tables import padded, points_text, print_table, say, widest, would_wrap
 from turnhall.v1.tournaments_pb2 import Pairing, PairingSide
 
-_DECIDED_BY = {"replays": "after replays", "spread": "by spread", "seed": "by seed"}
+_DECIDED_BY = {
+    "replays": "after replays",
+    "spread": "by spread",
+    "seed": "by seed",
+    "walkover": "by walkover",
+}
 
 
 class _Drawing(NamedTuple):

@@ -48,7 +48,7 @@ def rating_json(rating: pb.Rating) -> Json:
 
 
 def forfeits_json(counts: Mapping[str, int]) -> dict[str, int]:
-    """Every cause, zeros too. A walkover is no fault of the bot's, so it is not among them."""
+    """Every cause, zeros too."""
     return {cause: counts.get(cause, 0) for cause in FORFEIT_CAUSES}
 
 
