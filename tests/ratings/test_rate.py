@@ -143,3 +143,36 @@ def test_the_plain_table_lines_up(run):
     lines = run(CLEAN, as_json=False)[0].splitlines()
     assert lines[1].split()[:2] == ["1", "Анна"]
     assert len(lines) == 4 and len(set(map(len, lines))) == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "game", "walkover"),
+    [
+        ("first,second,result,second_forfeit", "a,b,1,crash", "a,b,1,withdrawn"),
+        (
+            "first,second,result,third,first_rank,second_rank,third_rank,third_forfeit",
+            "a,b,1,c,1,2,3,crash",
+            "a,b,0,c,2,1,3,withdrawn",
+        ),
+    ],
+)
+def test_a_walkover_is_left_out_and_a_forfeit_is_not(run, header, game, walkover):
+    rows, _ = run(f"{header}\n{game}\n{walkover}\n")
+    assert rows == run(f"{header}\n{game}\n")[0]
+    assert (rows[0]["name"], rows[0]["played"]) == ("a", 1)
+
+
+def test_a_deal_is_a_repeat_whichever_of_its_rows_says_so(tmp_path):
+    path = tmp_path / "games.csv"
+    marks = [0, 0, 1, 0, "", "TRUE", 1, 1]
+    rows = [("a", "b", 1, "c" * (size - 2), 1, 2, 3, size) for size in (2, 3)]
+    columns = ("first", "second", "result", "third", "first_rank", "second_rank", "third_rank")
+    games = [(*row[:-1], n // row[-1], mark) for row in rows for n, mark in enumerate(marks)]
+    write_table(path, (*columns, "deal", "repeat"), games)
+    _, evidence = results_table.read_results(path)
+    assert (evidence.duels[0, 1].repeats, evidence.tables[0, 1, 2].repeats) == (3, 2)
+
+
+def test_a_repeat_column_that_means_something_else_is_refused(run):
+    with pytest.raises(InputError, match=r'line 2: "repeat" is .*rename it'):
+        run("first,second,result,repeat\na,b,1,7\n")

@@ -53,14 +53,14 @@ def read_table(
     """Yield each row's line number, and its cells in the order that the columns are asked for.
 
     Cells are trimmed, and a missing one is "". Empty rows and repeats of the header are skipped.
-    `rare_columns` come last, and only if the table has the first of them: other tables read faster.
+    `rare_columns` come last, and only if the table has any of them: other tables read faster.
     """
     with open_limited(path, limit_name) as raw:
         file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
         try:
             header_line, delimiter, header = _find_header(file, path, required_columns)
             wanted = [*required_columns, *optional_columns]
-            if rare_columns and rare_columns[0] in map(_column_name, header):
+            if not set(rare_columns).isdisjoint(map(_column_name, header)):
                 wanted += rare_columns
             yield from _rows(file, path, header_line, delimiter, header, wanted)
         except UnicodeError:

@@ -7,6 +7,8 @@ from typing import Self
 from msgspec import Struct, msgpack
 
 FORMAT_VERSION = 1
+WALKOVER = "withdrawn"
+"""The cause of forfeit that marks a game as no evidence."""
 
 
 class Score(Struct, array_like=True, gc=False):
@@ -191,6 +193,11 @@ class Evidence(Struct):
             self.tables[key] = Table.empty(len(key))
         order = sorted(range(len(players)), key=players.__getitem__)
         self.tables[key].absorb(table, order, repeats)
+
+    @property
+    def games(self) -> int:
+        in_duels = sum(duel.played for duel in self.duels.values())
+        return in_duels + sum(table.games for table in self.tables.values())
 
     def totals(self, players: int) -> list[Score]:
         """Each player's games. At a larger table only first place is a win, or a draw if shared."""

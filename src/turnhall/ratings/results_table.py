@@ -9,7 +9,7 @@ from turnhall.files.document import shown
 from turnhall.files.tables import read_table
 from turnhall.limits import limit
 from turnhall.names import clean_name
-from turnhall.ratings.evidence import Duel, Evidence, Table
+from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, Table
 
 _SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
 # As NumPy's savetxt and a spreadsheet's scientific format write a number.
@@ -19,11 +19,26 @@ _MOST_RESULT_CHARACTERS = 100
 _MOST_SPELLINGS = 1000
 _MOST_OPEN_DEALS = 1_000_000
 _SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_LARGER_TABLE_COLUMNS = (*_SEATS[2:], *(f"{seat}_rank" for seat in _SEATS))
+_RARE_COLUMNS = (
+    *_SEATS[2:],
+    *(f"{seat}_{what}" for what in ("rank", "forfeit") for seat in _SEATS),
+    "repeat",
+)
+# Where they are in a row, after first, second, result and deal.
+_OTHER_NAMES, _RANKS, _FORFEITS = slice(4, 8), slice(8, 14), slice(14, 20)
+_IS_REPEAT = {
+    "": False,
+    "0": False,
+    "0.0": False,
+    "false": False,
+    "1": True,
+    "1.0": True,
+    "true": True,
+}
 _RANK = re.compile(r"([1-6])(?:[.,]0*)?")
 
-_OpenRotations = dict[tuple[str, tuple[int, ...]], list[list[int]]]
-"""For a deal and the players at its table, their half points in each game read so far."""
+_OpenRotations = dict[tuple[str, tuple[int, ...]], list[tuple[list[int], bool]]]
+"""For a deal and its players, each game read so far: their half points, and if it is a repeat."""
 
 
 def read_results(path: Path) -> tuple[list[str], Evidence]:
@@ -31,22 +46,29 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
 
     Games between the same two that share a value in the optional `deal` column are a pair.
     A row that names a `third` player is read by its rank columns, and not by its `result`.
+    Walkovers are left out, and a deal with `repeat` on any of its rows is a repeat.
     """
     players: dict[str, int] = {}
     half_points_of: dict[str, int] = {}
-    open_deals: dict[tuple[str, int, int], int] = {}
+    open_deals: dict[tuple[str, int, int], tuple[int, bool]] = {}
     evidence = Evidence()
     duels = evidence.duels
     open_rotations: _OpenRotations = {}
     columns = ("first", "second", "result")
-    for line, cells in read_table(path, columns, "results_mb", ("deal",), _LARGER_TABLE_COLUMNS):
+    for line, cells in read_table(path, columns, "results_mb", ("deal",), _RARE_COLUMNS):
+        is_repeat = False
         if len(cells) > 4:
-            if cells[4]:
-                try:
-                    _add_larger_game(evidence, players, open_rotations, cells)
-                except InputError as error:
-                    raise InputError(f"{path}, line {line}: {error}") from None
-                continue
+            try:
+                if WALKOVER in cells[_FORFEITS]:
+                    for seat, name in zip(_SEATS, _names(cells), strict=False):
+                        _enrol(players, name, seat)
+                    continue
+                is_repeat = _is_repeat(cells[-1])
+                if cells[4]:
+                    _add_larger_game(evidence, players, open_rotations, cells, is_repeat)
+                    continue
+            except InputError as error:
+                raise InputError(f"{path}, line {line}: {error}") from None
             del cells[4:]
         first_name, second_name, result, deal = cells
         try:
@@ -75,24 +97,42 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
         if deal:
             other = open_deals.pop((deal, first, second), None)
             if other is None:
-                open_deals[deal, first, second] = half_points
+                open_deals[deal, first, second] = half_points, is_repeat
                 if len(open_deals) > _MOST_OPEN_DEALS:
                     raise InputError(
                         f"{path}, line {line}: over {_MOST_OPEN_DEALS:,} games wait for the other"
                         ' game of their deal. Sort the rows by "deal", or remove that column.'
                     )
             else:
-                duel.add_pair(other + half_points)
+                duel.add_pair(other[0] + half_points)
+                duel.repeats += is_repeat or other[1]
     return list(players), evidence
 
 
-def _add_larger_game(
-    evidence: Evidence, players: dict[str, int], open_rotations: _OpenRotations, cells: list[str]
-) -> None:
-    first, second, _, deal, *others = cells
-    names, ranks = [first, second, *others[: -len(_SEATS)]], others[-len(_SEATS) :]
-    while not names[-1]:
+def _names(cells: list[str]) -> list[str]:
+    names = cells[:2] + cells[_OTHER_NAMES]
+    while len(names) > 2 and not names[-1]:
         names.pop()
+    return names
+
+
+def _is_repeat(cell: str) -> bool:
+    if (is_repeat := _IS_REPEAT.get(cell.lower())) is None:
+        raise InputError(
+            f'"repeat" is {shown(cell)}. It must be 1 for a deal that was played the same way'
+            " before, or 0. If the column means something else, rename it."
+        )
+    return is_repeat
+
+
+def _add_larger_game(
+    evidence: Evidence,
+    players: dict[str, int],
+    open_rotations: _OpenRotations,
+    cells: list[str],
+    is_repeat: bool,
+) -> None:
+    deal, names, ranks = cells[3], _names(cells), cells[_RANKS]
     rank_of: dict[int, int] = {}
     for seat, name, rank in zip(_SEATS, names, ranks, strict=False):
         player = _enrol(players, name, seat)
@@ -114,9 +154,11 @@ def _add_larger_game(
     if not deal:
         return
     games = open_rotations.setdefault((deal, seated), [])
-    games.append(half_points)
+    games.append((half_points, is_repeat))
     if len(games) == len(seated):
-        table.add_deal([sum(own) for own in zip(*open_rotations.pop((deal, seated)), strict=True)])
+        by_game, marks = zip(*open_rotations.pop((deal, seated)), strict=True)
+        table.add_deal([sum(own) for own in zip(*by_game, strict=True)])
+        table.repeats += any(marks)
     elif len(open_rotations) > _MOST_OPEN_DEALS:
         raise InputError(
             f"over {_MOST_OPEN_DEALS:,} deals wait for their other games."

@@ -5,10 +5,11 @@ from typing import Self
 
 from msgspec import Struct, msgpack, structs
 
-from turnhall.ratings.evidence import Duel, Evidence, Table
+from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, Table
+
+__all__ = ["WALKOVER", "Result", "Tally", "as_walkover"]
 
 FORMAT_VERSION = 1
-WALKOVER = "withdrawn"
 
 
 class Result(Struct, array_like=True, gc=False):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from turnhall.bots.messages import FORFEIT_CAUSES
 from turnhall.cli.organizing.out_folder import SUFFIXES, Format, OutFolder
+from turnhall.cli.organizing.repeats import Repeats
 from turnhall.cli.output import notice
 from turnhall.cli.views.shapes import standing_json
 from turnhall.cli.views.tables import counted
@@ -16,6 +17,7 @@ from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
 from turnhall.messages import record_from_message
 from turnhall.records.record import files_beside, gcg_text, record_json, sheet_text
+from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -28,7 +30,9 @@ Write = Callable[[pb.ExportedMatch], None]
 def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> int:
     """Return how many games there were."""
     tournament, needs_records = report.tournament, out.formats != [Format.CSV]
-    request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=needs_records)
+    # Repeats are told by their moves. Where tiles are dealt, no two deals are alike.
+    with_records = needs_records or not fetch_ruleset(client, tournament.settings.ruleset).hides
+    request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
     games = withheld = 0
     with out.replacing(tournament.id) as folder, contextlib.ExitStack() as stack:
         writers = [stack.enter_context(_writer(client, report, f, folder)) for f in out.formats]
@@ -81,20 +85,21 @@ def _games_table(path: Path, seats: int) -> Iterator[Write]:
     ]
     with path.open("w", encoding="utf-8", newline="") as file:
         write_row = row_writer(file)
-        write_row(
-            [*_SEATS[:seats], "result", "deal", "number", "stage", "round", *of_seats, "replays"]
-        )
-        yield lambda match: write_row(_game_row(match.summary))
+        of_game = ("result", "deal", "number", "stage", "round")
+        write_row([*_SEATS[:seats], *of_game, *of_seats, "replays", "repeat"])
+        repeats = Repeats()
+        yield lambda match: write_row(_game_row(match.summary, repeats.completes_one(match)))
 
 
-def _game_row(game: records_pb2.MatchSummary) -> list[object]:
+def _game_row(game: records_pb2.MatchSummary, is_repeat: bool) -> list[object]:
     first, second = game.ranks[:2]
     return [
         *(player.name for player in game.players),
-        0.5 if first == second else int(first < second),
+        0.5 if first == second and game.forfeits[0] != WALKOVER else int(first < second),
         *(game.deal, game.number, game.stage + 1, game.round),
         *(*game.scores, *game.ranks, *game.forfeits),
         game.replays,
+        int(is_repeat),
     ]
 
 
