@@ -1,11 +1,14 @@
 """Withdrawals on a real hall: the referee's results, the records and the ratings."""
 
+import json
+
 import pytest
 
-from tests.organizers.files import CRASHES
+from tests.organizers.files import CRASHES, FIRST_FREE, LAST_FREE, ask, by_name, table
 from tests.support.acting_worker import ActingWorker, batch
 from tests.support.hall import running_hall
-from turnhall.v1 import bots_pb2
+from tests.support.processes import run_cli
+from turnhall.v1 import bots_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -53,3 +56,35 @@ def test_games_that_a_worker_claimed_before_the_withdrawal_are_walkovers(idle_ha
     [match] = hall.exported(tournament)
     assert match.summary.players[0].bot == "house:random"
     assert (match.summary.ranks, match.summary.forfeits) == ([2, 1], ["withdrawn", ""])
+
+
+def test_rate_and_the_leaderboard_leave_out_what_the_standings_ratings_do(idle_hall, tmp_path):
+    hall, out = idle_hall, tmp_path / "out"
+    bots = [
+        hall.client().bots.SubmitBot(iter([request])).version.reference
+        for request in (
+            bots_pb2.SubmitBotRequest(file_name=name, chunk=source.encode(), unchecked=True)
+            for name, source in (("first.py", FIRST_FREE), ("last.py", LAST_FREE))
+        )
+    ]
+    field = (*bots, bots[0], "house:greedy", "house:random")
+    tournament = hall.create(field, options='{"size": "3x3"}', games=6)
+    for bot in field[3:]:
+        withdraw(hall, tournament, bot)
+    hall.start("worker", "--workers", 1)
+    ruleset = hall.finish(tournament).tournament.settings.ruleset
+    hall.cli("tournament", "export", tournament, "--out", out, "--format", "csv")
+    games = table(out / "games.csv")
+    played = [game for game in games if not game["first_forfeit"] + game["second_forfeit"]]
+    assert [game["repeat"] for game in played] == list("000101") * 3
+    assert {g["result"] for g in games if g["first_forfeit"] and g["second_forfeit"]} == {"0"}
+
+    rated = by_name(json.loads(run_cli("rate", out / "games.csv", "--json").stdout))
+    for name, row in by_name(ask(hall, "tournament", "show", tournament)).items():
+        for key in ("rating", "rating_low", "rating_high"):
+            assert rated[name][key] == pytest.approx(row[key], abs=0.01)
+
+    request = leaderboards_pb2.GetLeaderboardRequest(key=ruleset.id, fresh=True)
+    board = hall.client().leaderboards.GetLeaderboard(request).leaderboard
+    # Of 60 games, 42 are walkovers and 6 are of one bot against itself.
+    assert (board.games, [row.played for row in board.rows]) == (12, [12, 12])

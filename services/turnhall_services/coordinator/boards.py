@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 
 from turnhall.ratings import Evidence, fit
 from turnhall.tournaments.results import WALKOVER
-from turnhall_services.coordinator.snapshots import Snapshots
+from turnhall_services.coordinator.cached_views import CachedViews
 from turnhall_services.coordinator.tallies import Tallies
 from turnhall_services.hall.schedules import Schedules
 from turnhall_services.store import Store
@@ -42,6 +42,7 @@ class Board(Struct):
     rows: list[BoardRow] = []
     """Every version that has played, best first."""
     games: int = 0
+    """Those that the ratings rest on: no walkovers, and none of a version against itself."""
     made_ms: int = 0
     charted_ms: int = 0
 
@@ -51,20 +52,21 @@ class Boards:
         self._store = store
         self._schedules = schedules
         self._tallies = tallies
-        self._snapshots = Snapshots(store, "leaderboard", msgspec.msgpack.Decoder(Board).decode)
+        self._views = CachedViews(store, "leaderboard", msgspec.msgpack.Decoder(Board).decode)
 
     def get(self, ruleset_id: str, games: int, *, fresh: bool = False) -> Board:
+        """`games` is the store's count for the ruleset, which tells whether the view is stale."""
         if not games:
             return Board()
-        compute = partial(self._compute, ruleset_id, games)
-        return self._snapshots.get(ruleset_id, f":{games}", compute, fresh=fresh)
+        compute = partial(self._compute, ruleset_id)
+        return self._views.get(ruleset_id, f":{games}", compute, fresh=fresh)
 
     def refresh_later(self, ruleset_id: str) -> None:
         if games := self._store.leaderboards.rated_games().get(ruleset_id):
-            compute = partial(self._compute, ruleset_id, games)
-            self._snapshots.refresh_later(ruleset_id, f":{games}", compute)
+            compute = partial(self._compute, ruleset_id)
+            self._views.refresh_later(ruleset_id, f":{games}", compute)
 
-    def _compute(self, ruleset_id: str, games: int) -> bytes:
+    def _compute(self, ruleset_id: str) -> bytes:
         versions, evidence, forfeits, is_playing = self._gather(ruleset_id)
         ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
         rivals = evidence.all_rivals(len(versions))
@@ -85,7 +87,7 @@ class Boards:
             if totals[index].played
         ]
         rows.sort(key=lambda row: (-row.rating, row.version.reference))
-        board = Board(rows, games, now_ms())
+        board = Board(rows, evidence.games, now_ms())
         self._chart(ruleset_id, board, is_playing=is_playing)
         return encode(board)
 
@@ -118,7 +120,7 @@ class Boards:
 
     def _chart(self, ruleset_id: str, board: Board, *, is_playing: bool) -> None:
         """Add a point for each version that has played since its last."""
-        earlier = self._snapshots.last(ruleset_id) or Board()
+        earlier = self._views.last(ruleset_id) or Board()
         charted = {row.version.reference: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.standings import Matchup, PairingView, Row, matchups, standings
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.snapshots import Snapshots
+from turnhall_services.coordinator.cached_views import CachedViews
 from turnhall_services.coordinator.tallies import Tallies
 from turnhall_services.hall.memory import Memory
 from turnhall_services.hall.schedules import Schedule
@@ -20,7 +20,7 @@ class Standings:
     def __init__(self, store: Store, tallies: Tallies) -> None:
         self._store = store
         self._tallies = tallies
-        self._snapshots = Snapshots(store, "standings", pb.Standings.FromString)
+        self._views = CachedViews(store, "standings", pb.Standings.FromString)
         self._cells: Memory[str, tuple[int, Cells]] = Memory(store.connection, 8)
 
     def of(self, schedule: Schedule) -> pb.Standings:
@@ -34,7 +34,7 @@ class Standings:
             with self._tallies.of(tournament.id) as tally:
                 return _computed(schedule, tally).SerializeToString()
 
-        return self._snapshots.get(tournament.id, stamp, compute, fresh=tournament.is_over)
+        return self._views.get(tournament.id, stamp, compute, fresh=tournament.is_over)
 
     def crosstable(
         self, tournament_id: str, rows: Collection[int], columns: Collection[int]

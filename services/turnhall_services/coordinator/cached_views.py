@@ -22,7 +22,7 @@ _QUICK_MS = 25
 _AGE_PER_COST = 10
 
 
-class Snapshots(Generic[View]):
+class CachedViews(Generic[View]):
     def __init__(self, store: Store, kind: str, parse: Callable[[bytes], View]) -> None:
         self._store = store
         self._kind = kind
