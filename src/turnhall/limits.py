@@ -46,3 +46,9 @@ def limit(name: str) -> int:
     if not (given.isascii() and given.isdigit() and int(given) > 0):
         raise InputError(f'{variable} is "{given}". It must be a whole number above 0.')
     return int(given)
+
+
+def check_limits() -> None:
+    """For a role's start: a bad value would otherwise show only when some call needs it."""
+    for name in DEFAULTS:
+        limit(name)

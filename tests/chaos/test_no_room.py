@@ -7,7 +7,7 @@ from tests.chaos.progress import Progress
 from tests.support.processes import wait_for
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import Unreachable
-from turnhall.v1 import bots_pb2
+from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -28,10 +28,29 @@ def test_redis_out_of_memory(cluster):
         cluster.create(name="second")
     assert cluster.redis.password not in str(refusal.value)
     assert cluster.tournament(cup).standings.games == progress.counted() < 60
+
+    def connections(name):
+        return progress.redis.info()[name]
+
+    # The workers try again and again, and each try must close its connection.
+    open_before, tries = connections("connected_clients"), connections("total_connections_received")
+    wait_for(lambda: connections("total_connections_received") > tries + 30, "more tries")
+    assert connections("connected_clients") < open_before + 10
     progress.redis.config_set("maxmemory", 0)
     event.assert_undisturbed(cup)
     listed = cluster.client().tournaments.ListTournaments(pb.ListTournamentsRequest())
     assert {tournament.settings.name for tournament in listed.tournaments} == {"chaos"}
+
+
+def test_a_full_redis_shows_its_games_and_lets_them_be_archived(cluster):
+    cluster.finish(cup := cluster.create())
+    before, redis = cluster.exported(cup), Progress(cluster.redis_url, cup).redis
+    redis.config_set("maxmemory", 1)
+    request = referee_pb2.GetRecordRequest(match_id=f"{cup}-1")
+    assert cluster.client("").referee.GetRecord(request).record.moves
+    assert cluster.change(cup, "archive").archived
+    assert not redis.keys("*:records")
+    assert cluster.exported(cup) == before
 
 
 def test_a_file_store_that_takes_no_writes(cluster):

@@ -41,3 +41,19 @@ def test_a_port_in_use_is_named(desk):
         for http, grpc in ((address, "127.0.0.1:0"), ("127.0.0.1:0", address)):
             done = desk.cli("serve", "--http", http, "--grpc", grpc, status=2)
             assert f"can't listen on {address}" in done.stderr
+
+
+def test_serve_outlasts_its_log_but_not_its_supervisor(desk):
+    http = f"127.0.0.1:{free_port()}"
+    serve = desk.start("serve", "--http", http, "--grpc", "127.0.0.1:0")
+    wait_for(lambda: is_ready(http), "the site")
+    (desk.data / "hall.log").unlink()
+    family = desk.processes()
+    assert desk.json("tournament", "list") == {"tournaments": []}
+    [supervisor] = [
+        each for each in living(family) if "turnhall.local.supervisor" in each.cmdline()
+    ]
+    supervisor.kill()
+    assert "start it again" in serve.communicate(timeout=60)[1]
+    assert serve.returncode == 3
+    wait_for(lambda: not living(family), "the rest to end")

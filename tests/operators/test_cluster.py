@@ -26,7 +26,7 @@ from tests.operators.servers import dead_address, redis_server
 from tests.support.acting_worker import ActingWorker, batch
 from tests.support.hall import Hall
 from tests.support.processes import free_port, kill_tree, run_cli, wait_for
-from turnhall.v1 import work_pb2
+from turnhall.v1 import tournaments_pb2, work_pb2
 from turnhall_services.health import HealthService
 from turnhall_services.store import Store
 from turnhall_workers.pulse import Pulse
@@ -212,6 +212,32 @@ def test_a_worker_that_does_not_belong_is_refused(cluster, monkeypatch, change, 
     assert said.splitlines()[-1].startswith("the hall refuses this worker")
     assert cause in said.splitlines()[-1]
     assert "Traceback" not in said
+
+
+@pytest.mark.parametrize(
+    ("role", "settings", "cause"),
+    [
+        ("referee", {"TURNHALL_LIMIT_LOG_DAYS": "soon"}, "TURNHALL_LIMIT_LOG_DAYS"),
+        ("worker", {"TURNHALL_LIMIT_BOT_MEMORY_MB": "1G"}, "TURNHALL_LIMIT_BOT_MEMORY_MB"),
+        ("worker", {"TURNHALL_SERVER": "http://127.0.0.1:1"}, "is a web address"),
+        ("web", {"TURNHALL_SERVER": "grpcs://127.0.0.1:1", "TURNHALL_TLS_CA": "no.pem"}, "no.pem"),
+    ],
+)
+def test_a_bad_setting_stops_a_role_at_its_start(cluster, role, settings, cause):
+    [said] = run_cli(role, env=cluster.environment | settings, status=2).stderr.splitlines()
+    assert cause in said
+
+
+def test_a_worker_that_cannot_reach_the_referee_says_so(cluster):
+    request = tournaments_pb2.WatchTournamentRequest(tournament_id=cluster.create())
+    updates = cluster.client().tournaments.WatchTournament(request, timeout=90)
+    with dead_address() as nowhere:
+        worker = cluster.start("worker", "--workers", 1, "--referee", nowhere)
+        assert nowhere in next(update.holdup for update in updates if update.holdup)
+    updates.cancel()
+    cluster.change(request.tournament_id, "cancel")
+    worker.terminate()
+    worker.wait(60)
 
 
 def test_a_server_whose_chore_gets_nowhere_is_not_well(cluster):

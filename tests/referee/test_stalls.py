@@ -4,14 +4,19 @@ import json
 import shutil
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
 
 from tests.support.acting_worker import ActingWorker
 from tests.support.processes import free_port, wait_for
 from turnhall.client import HallClient
-from turnhall.games.protocol import Deal
+from turnhall.errors import Unreachable
+from turnhall.games.protocol import RULES_VERSION, Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.limits import KB
-from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall.v1 import bots_pb2, referee_pb2, referee_pb2_grpc, work_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.work import MOST_FAILURES
 from turnhall_services.hall.schedules import Schedules
@@ -24,8 +29,23 @@ from turnhall_services.store.documents import Role
 from turnhall_services.store.ids import MatchId
 from turnhall_workers import slot
 from turnhall_workers.play import MatchEnd, PlayedMove
-from turnhall_workers.reporter import Reporter
+from turnhall_workers.reporter import MovesLost, Reporter
 from turnhall_workers.settings import WorkerSettings
+
+
+def start_slot(hall, refusals):
+    """Return a slot in this process, and the event that makes it drain."""
+    settings = WorkerSettings(
+        redis_url=hall.redis_url,
+        server=hall.address,
+        referee=hall.referee_address,
+        token=hall.worker_token,
+        name="test",
+        slots=1,
+        pin=False,
+    )
+    done = threading.Event()
+    return slot.Slot(settings, done.is_set, refusals.append, lambda: None), done
 
 
 def test_a_lost_word_list_pauses_its_tournament_and_refuses_no_worker(hall):
@@ -50,25 +70,83 @@ def test_a_damaged_bundle_pauses_its_tournament(hall, monkeypatch):
     [stored] = (hall.folder / "files").rglob(version.bundle_hash)
     stored.write_bytes(b"torn")
     cup = hall.create([version.reference, version.reference])
-    monkeypatch.setattr(slot, "_PAUSE_AFTER_FAILURE_S", 0)
-    settings = WorkerSettings(
-        redis_url=hall.redis_url,
-        server=hall.address,
-        referee=hall.referee_address,
-        token=hall.worker_token,
-        name="test",
-        slots=1,
-        pin=False,
-    )
-    done, refusals = threading.Event(), []
+    monkeypatch.setattr("turnhall_workers.failures._FIRST_PAUSE_S", 0)
+    one, done = start_slot(hall, refusals := [])
     limit = threading.Timer(20, done.set)
     limit.start()
-    one = slot.Slot(settings, done.is_set, refusals.append, lambda: None)
     one.work()
     done.set()
     limit.cancel()
     one.close()
     assert "is damaged" in hall.tournament(cup).tournament.error and not refusals
+
+
+def report(client, name, *, leaving=False, **fields):
+    worker = work_pb2.Worker(name=name, slots=1, rules_version=RULES_VERSION, **fields)
+    client.work.ReportWorker(work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving))
+
+
+def test_one_faulty_worker_pauses_nothing_until_the_others_have_failed_too(hall):
+    cup, client = hall.create(), hall.client(hall.worker_token)
+    faulty, busy = ActingWorker(client, "faulty"), ActingWorker(client, "busy")
+    for worker in (*[faulty] * 2 * MOST_FAILURES, busy):
+        report(client, "busy")
+        assert not hall.tournament(cup).tournament.error
+        assert worker.claim()
+        worker.release(failure="no rustc here.")
+    report(client, "busy", leaving=True)
+    assert "failed 17 times" in hall.tournament(cup).tournament.error
+
+
+def test_a_failing_worker_is_shown_and_only_staff_learn_the_cause(hall):
+    client = hall.client(hall.worker_token)
+    report(client, "faulty", problem="no rustc in /opt/secret.")
+    # Its other slot, which has had no work.
+    report(client, "faulty")
+    [seen] = hall.client("").hall.ListWorkers(work_pb2.ListWorkersRequest()).workers
+    assert "keeps failing" in seen.problem and "secret" not in seen.problem
+    report(client, "faulty", problem="no rustc in /opt/secret.")
+    assert "faulty is failing: no rustc in /opt/secret." in hall.cli("workers").stderr
+    report(client, "faulty", leaving=True)
+
+
+def test_a_referee_that_never_answers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr("turnhall_workers.reporter._REPLY_PATIENCE_S", 0.1)
+    ended = threading.Event()
+
+    class Stuck(referee_pb2_grpc.RefereeServiceServicer):
+        def SubmitMoves(self, requests, context):
+            ended.wait(60)
+            yield referee_pb2.SubmitMovesResponse()
+
+    server = grpc.server(ThreadPoolExecutor(1))
+    referee_pb2_grpc.add_RefereeServiceServicer_to_server(Stuck(), server)
+    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    server.start()
+    with HallClient(address, referee=address) as client:
+        reporter = Reporter(client, "lease", is_paced=False)
+        reporter.moves.append(PlayedMove(0, "resign", 0))
+        with pytest.raises(Unreachable):
+            reporter.flush()
+        reporter.close()
+    ended.set()
+    server.stop(0)
+
+
+def test_bots_that_saw_lost_moves_do_not_play_them_again(hall, monkeypatch):
+    cup, pools = hall.create(game="krestoslovitsa"), []
+    one, done = start_slot(hall, [])
+
+    def lose_moves(reporter):
+        pools.append(len(one._pool._idle))
+        done.set()
+        raise MovesLost
+
+    monkeypatch.setattr(Reporter, "flush", lose_moves)
+    one.work()
+    assert pools[0] > 0 and not one._pool._idle
+    one.close()
+    assert not hall.tournament(cup).tournament.error
 
 
 def test_long_reasons_for_many_forfeits_fit_in_the_referees_requests(hall, worker, monkeypatch):

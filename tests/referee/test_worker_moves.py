@@ -53,10 +53,12 @@ def test_an_illegal_move_is_refused_with_its_whole_batch(hall, worker, moves, re
 )
 def test_a_wrong_claim_is_refused(hall, worker, moves, finished, scores):
     cup, match = claimed(hall, worker)
-    [verdict] = worker.send(batch(match, moves, claim=pb.Claim(finished=finished, scores=scores)))
+    [verdict] = worker.send(
+        batch(match, moves, claim=pb.ResultClaim(finished=finished, scores=scores))
+    )
     assert verdict.refusal.reason == "WRONG_CLAIM"
     assert hall.tournament(cup).tournament.games == 0
-    [verdict] = worker.send(batch(match, GAME, claim=pb.Claim(finished=True, scores=[0, 1])))
+    [verdict] = worker.send(batch(match, GAME, claim=pb.ResultClaim(finished=True, scores=[0, 1])))
     assert verdict.finished and not verdict.HasField("refusal")
 
 

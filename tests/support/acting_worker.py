@@ -6,11 +6,11 @@ from turnhall.v1 import referee_pb2, work_pb2
 
 
 class ActingWorker:
-    def __init__(self, client):
-        self.client = client
+    def __init__(self, client, name="test"):
+        self.client, self.name = client, name
 
     def claim(self):
-        request = work_pb2.ClaimWorkRequest(worker="test", rules_version=RULES_VERSION)
+        request = work_pb2.ClaimWorkRequest(worker=self.name, rules_version=RULES_VERSION)
         claim = self.client.work.ClaimWork(request)
         self.lease, self.run = claim.lease, claim.run
         return list(claim.run.games)

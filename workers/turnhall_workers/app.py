@@ -10,6 +10,7 @@
 A task names no games, so one that is lost or delivered twice changes nothing.
 """
 
+import contextlib
 import ctypes
 import logging
 import multiprocessing
@@ -28,7 +29,7 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 
 from turnhall.broker import RECONNECT, START_PATIENCE_S, TASK, celery_settings
-from turnhall.errors import InputError, Unreachable
+from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.redis_address import RedisAddress, parse_redis_url
 from turnhall_workers.pulse import Pulse
 from turnhall_workers.settings import WorkerSettings
@@ -42,12 +43,23 @@ _PING_EVERY_S = 2.0
 
 
 class _Consumer(Consumer):
+    pulse: Pulse
+    _attempt: Any = None
+
     def on_connection_error_after_connected(self, exc: Exception) -> None:
         super().on_connection_error_after_connected(exc)
         # A full Redis takes connections and fails at once, and Celery would spin.
         time.sleep(_RECONNECT_AFTER_S)
 
-    pulse: Pulse
+    def on_connection_error_before_connected(self, exc: Exception) -> None:
+        """Celery would leave the half-made connection open, at each try, until Redis had none."""
+        super().on_connection_error_before_connected(exc)
+        if self._attempt is not None:
+            with contextlib.suppress(Exception):
+                self._attempt.collect(socket_timeout=1)
+            with contextlib.suppress(Exception):
+                self._attempt.close()
+        time.sleep(_RECONNECT_AFTER_S)
 
     def register_with_event_loop(self, hub: Any) -> None:
         """Celery would wait for ever on a Redis that has frozen, and never find its successor."""
@@ -65,6 +77,7 @@ class _Consumer(Consumer):
 
     def ensure_connected(self, conn: Any) -> Any:
         self.pulse.broker_lost()
+        self._attempt = conn
         # Celery passes kombu no intervals, and kombu's own grow to 30 s.
         ensure = conn.ensure_connection
         conn.ensure_connection = lambda *args, **kwargs: ensure(*args, **kwargs | RECONNECT)
@@ -77,6 +90,7 @@ class _Family:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
         self._parent = os.getpid()
+        self._slot: Slot | None = None
         self.pulse = Pulse(settings.slots)
         self._draining_since = multiprocessing.RawValue(ctypes.c_double, 0.0)
         self.refusal = multiprocessing.RawArray(ctypes.c_char, _MOST_REFUSAL_BYTES + 1)
@@ -85,19 +99,25 @@ class _Family:
         # A child that replaces a dead one gets its index.
         child: Any = current_process()
         is_well = partial(self.pulse.slot_is_well, child.index)
-        self._slot = Slot(
-            self._settings, lambda: self._draining_since.value, self._give_up, is_well
-        )
+        try:
+            self._slot = Slot(
+                self._settings, lambda: self._draining_since.value, self._give_up, is_well
+            )
+        except (TurnhallError, OSError) as error:
+            # Celery would only log it, and then fail each task.
+            self._give_up(f"this worker can't start: {error}")
 
     def end_child(self, **_: object) -> None:
-        self._slot.close()
+        if self._slot:
+            self._slot.close()
 
     def drain(self, **_: object) -> None:
         self._draining_since.value = time.monotonic()
         log.info("draining", extra={"worker": self._settings.name})
 
     def work(self) -> None:
-        self._slot.work()
+        if self._slot:
+            self._slot.work()
 
     def _give_up(self, refusal: str) -> None:
         if not self.refusal.value:
@@ -156,8 +176,6 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
     # Its warning is about pickle, which is off, and bots never run as root.
     warnings.simplefilter("ignore", SecurityWarning)
-    # At each lost connection it would advertise a setting that we have turned off on purpose.
-    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     worker = app.Worker(
         hostname=settings.name,
         concurrency=settings.slots,
@@ -167,6 +185,9 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
         without_gossip=True,
         without_heartbeat=True,
     )
+    # At each lost connection it would advertise a setting that we have turned off on purpose.
+    # Making the worker resets this filter, so it comes afterwards.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     log.info("starting, with %d slots", settings.slots, extra={"worker": settings.name})
     worker.start()
     if family.refusal.value:

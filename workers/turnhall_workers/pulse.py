@@ -31,6 +31,6 @@ class Pulse:
         if silent := sum(at < since for at in self._slots[:]):
             return (
                 f"{silent} of its {len(self._slots)} slots can't reach the coordinator, "
-                "or are stuck."
+                "are stuck, or keep failing. Its log says which."
             )
         return ""

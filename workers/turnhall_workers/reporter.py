@@ -1,6 +1,7 @@
 """Sends a run's moves to the referee, while the bots play on. Its verdict stands."""
 
 import queue
+import threading
 from time import monotonic
 from typing import Any
 
@@ -16,11 +17,17 @@ from turnhall_workers.play import MatchEnd, PlayedMove
 _SEND_EVERY_S = 0.5
 # Of logs, remarks and forfeits' details: the referee takes no request past 8 MB.
 _MOST_TEXT_SIZE = MB
+# Keepalive finds a referee that is gone. This is for one that is there, but stuck.
+_REPLY_PATIENCE_S = 60.0
 _NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
 
 
 class Overruled(TurnhallError):
     """The referee and this worker disagree about a match."""
+
+
+class MovesLost(CalledOff):
+    """The referee took none of the last moves, so somebody may have to play them again."""
 
 
 class Reporter:
@@ -107,6 +114,9 @@ class Reporter:
         if not self._awaits_reply:
             return
         self._awaits_reply = False
+        watchdog = threading.Timer(_REPLY_PATIENCE_S, self._replies.cancel)
+        watchdog.daemon = True
+        watchdog.start()
         try:
             self._check(next(self._replies, None))
         except BaseException:
@@ -114,6 +124,8 @@ class Reporter:
             self._request.ClearField("batches")
             self.moves.clear()
             raise
+        finally:
+            watchdog.cancel()
 
     def _check(self, reply: referee_pb2.SubmitMovesResponse | None) -> None:
         if reply is None:
@@ -123,7 +135,7 @@ class Reporter:
             if verdict.HasField("refusal"):
                 refusal = verdict.refusal
                 if refusal.reason in _NOT_OUR_FAULT:
-                    raise CalledOff
+                    raise MovesLost
                 raise Overruled(
                     f"the referee refused moves of {verdict.match_id} "
                     f"({refusal.reason}): {refusal.message}"

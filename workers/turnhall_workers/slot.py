@@ -16,9 +16,11 @@ from turnhall.games.protocol import RULES_VERSION, Ruleset
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
 from turnhall_workers.checks import check_version
+from turnhall_workers.failures import Failures
 from turnhall_workers.lease import CalledOff, Lease
 from turnhall_workers.pinning import pin_to_free_core
 from turnhall_workers.play import BotPool, RunnerStalled
+from turnhall_workers.reporter import MovesLost
 from turnhall_workers.runs import RunPlayer
 from turnhall_workers.sandbox import Sandbox, SandboxError
 from turnhall_workers.settings import WorkerSettings
@@ -31,15 +33,14 @@ _DEADLINE_S = 5.0
 _STUCK_S = 300.0
 # Long enough for a person to think between a bot's moves.
 _KEEP_BOTS_S = 30.0
-# So that a worker which is better off gets its turn at what failed here.
-_PAUSE_AFTER_FAILURE_S = 0.25
+_REPORT_AGAIN_S = 0.25
 _NO_OUTAGE = (RunnerStalled, SandboxError, MachineFault, HallFault)
 
 
 class Slot:
     """`draining_since` gives 0 until the worker is to stop. `give_up` stops it, with a reason.
 
-    `is_well` is called every few seconds while the hall answers and no work is stuck.
+    `is_well` is called every few seconds while the hall answers, and no work is stuck or failing.
     """
 
     def __init__(
@@ -61,7 +62,8 @@ class Slot:
         self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
         self._working = threading.Lock()
         self._idle_since = time.monotonic()
-        self._last_problem = ""
+        self._failures = Failures()
+        self._last_warning = ""
         threading.Thread(target=self._keep_reporting, name="presence", daemon=True).start()
 
     def work(self) -> None:
@@ -76,6 +78,7 @@ class Slot:
                         break
                     release = self._do(claim)
                     self._client.work.ReleaseLease(release, timeout=_DEADLINE_S)
+                    time.sleep(self._failures.pause_s)
             except TurnhallError as error:
                 self._note(error)
             self._idle_since = time.monotonic()
@@ -104,21 +107,30 @@ class Slot:
                     ruleset = self._ruleset(claim.run.ruleset.SerializeToString())
                     player = RunPlayer(self._client, self._pool, lease, claim.run, ruleset, check)
                     player.play(lambda: bool(self._draining_since()))
+            self._failures.clear()
+        except MovesLost:
+            self._end_bots()
         except CalledOff:
-            pass
+            self._failures.clear()
         except Exception as error:
+            self._end_bots()
+            cause = str(error) or type(error).__name__
+            self._failures.add(cause)
             # While the hall is away every game fails, and none is to be singled out for it.
             if isinstance(error, _NO_OUTAGE) or not isinstance(error, Unreachable):
-                release.failure = str(error) or type(error).__name__
+                release.failure = cause
             log.warning(
                 "%s",
                 error,
                 exc_info=not isinstance(error, TurnhallError),
                 extra={"match": player and player.match_id, "bot": claim.check.reference},
             )
-            time.sleep(_PAUSE_AFTER_FAILURE_S)
         release.game_ms = player.game_ms if player else 0
         return release
+
+    def _end_bots(self) -> None:
+        """They have seen draws of games that will be played again."""
+        self._pool.close()
 
     def _fetch_ruleset(self, message: bytes) -> Ruleset:
         return fetch_ruleset(self._client, records_pb2.Ruleset.FromString(message))
@@ -130,6 +142,7 @@ class Slot:
             sandbox=self._has_sandbox,
             version=__version__,
             rules_version=RULES_VERSION,
+            problem=self._failures.problem,
         )
         request = work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving)
         self._client.work.ReportWorker(request, timeout=_DEADLINE_S)
@@ -140,10 +153,11 @@ class Slot:
                 self._report()
             except TurnhallError as error:
                 self._note(error)
-                time.sleep(_PAUSE_AFTER_FAILURE_S)
+                time.sleep(_REPORT_AGAIN_S)
                 continue
-            self._last_problem = ""
-            if not self._working.locked() or time.monotonic() - self._advanced_at < _STUCK_S:
+            self._last_warning = ""
+            is_stuck = self._working.locked() and time.monotonic() - self._advanced_at > _STUCK_S
+            if not (is_stuck or self._failures.problem):
                 self._is_well()
             if self._working.acquire(blocking=False):
                 if time.monotonic() - self._idle_since > _KEEP_BOTS_S:
@@ -154,6 +168,6 @@ class Slot:
     def _note(self, error: TurnhallError) -> None:
         if isinstance(error, Refused):
             self._give_up(f"the hall refuses this worker: {error}")
-        elif str(error) != self._last_problem:
-            self._last_problem = str(error)
+        elif str(error) != self._last_warning:
+            self._last_warning = str(error)
             log.warning("%s", error)

@@ -8,11 +8,13 @@ from turnhall_services.coordinator.bots import BotService
 from turnhall_services.coordinator.director import Director
 from turnhall_services.coordinator.files import FileService
 from turnhall_services.coordinator.leaderboards import LeaderboardService
+from turnhall_services.coordinator.overview import HallService
 from turnhall_services.coordinator.standings import Standings
-from turnhall_services.coordinator.sweep import Sweep, Waker, tidier
+from turnhall_services.coordinator.sweep import Sweep, tidier
 from turnhall_services.coordinator.tallies import Tallies
 from turnhall_services.coordinator.tournaments import TournamentService
-from turnhall_services.coordinator.work import HallService, WorkService
+from turnhall_services.coordinator.waker import Waker
+from turnhall_services.coordinator.work import WorkService
 from turnhall_services.hall.schedules import Schedules
 from turnhall_services.rpc.assembled import Assembled
 from turnhall_services.store import Store

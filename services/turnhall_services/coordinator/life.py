@@ -191,14 +191,8 @@ def archive(store: Store, tournament: Tournament, user: str) -> Tournament:
         raise WrongState(f"{tournament.name} is {tournament.state}. Archive it once it is over.")
     if not tournament.archived:
         store.matches.copy_to_archive(tournament.id)
-
-    def mark(stored: Tournament) -> Audit:
-        was_archived, stored.archived = stored.archived, True
-        return [] if was_archived else audited(user, "archive")
-
-    archived = store.tournaments.change(tournament.id, mark)
-    store.matches.drop_archived(tournament.id)
-    return archived
+    [entry] = audited(user, "archive")
+    return store.tournaments.mark_archived(tournament.id, entry)
 
 
 def _require(tournament: Tournament, state: State, done: str) -> None:

@@ -1,11 +1,7 @@
 """The coordinator's round. Nothing here is urgent, and all of it is safe to do twice."""
 
 import time
-from functools import cached_property
-from typing import Any
 
-from turnhall.broker import TASK, celery_settings
-from turnhall.errors import Unreachable
 from turnhall.limits import limit
 from turnhall_services.coordinator import life
 from turnhall_services.coordinator.boards import Boards
@@ -76,34 +72,3 @@ def tidier(store: Store) -> Chore:
         store.files.expire_logs(limit("log_days"))
 
     return Chore(store, "tidier", tidy, period_s=_TIDY_EVERY_S, is_vital=False)
-
-
-class Waker:
-    """Keeps Celery's queue topped up while games are unclaimed: a task for each idle slot."""
-
-    def __init__(self, store: Store, redis_url: str) -> None:
-        self._store = store
-        self._redis_url = redis_url
-        self.chore = Chore(store, "waker", self._step, period_s=1.0, topic="work")
-
-    @cached_property
-    def _celery(self) -> Any:
-        from celery import Celery
-
-        celery = Celery(set_as_current=False)
-        celery.conf.update(celery_settings(self._redis_url))
-        return celery
-
-    def _step(self) -> None:
-        from kombu.exceptions import OperationalError
-
-        leases = self._store.leases
-        if not leases.has_unclaimed_work():
-            return
-        slots = sum(worker.slots for worker in leases.workers())
-        idle = max(1, slots - leases.held_by_worker().total())
-        try:
-            for _ in range(idle - leases.waiting_tasks()):
-                self._celery.send_task(TASK)
-        except OperationalError as error:
-            raise Unreachable(f"Celery's broker takes no tasks: {error}") from None

@@ -9,7 +9,7 @@ from turnhall.messages import clock_message, stage_message
 from turnhall.tournaments.plan import plan_size
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator import entries, life, listing
+from turnhall_services.coordinator import entries, life, listing, overview
 from turnhall_services.coordinator.director import Director
 from turnhall_services.coordinator.standings import Standings
 from turnhall_services.hall.schedules import Schedules
@@ -144,7 +144,8 @@ class TournamentService:
                     yield pb.WatchTournamentResponse(tournament=sent[0])
                 elif is_running and time.monotonic() > probe_due:
                     probe_due = time.monotonic() + _PROBE_EVERY_S
-                    if (found := await asyncio.to_thread(self._store.why_unwritable)) != holdup:
+                    found = await asyncio.to_thread(overview.holdup, self._store, caller)
+                    if found != holdup:
                         holdup = found
                         yield pb.WatchTournamentResponse(tournament=sent[0], holdup=holdup)
 

@@ -1,4 +1,4 @@
-"""WorkService and HallService."""
+"""WorkService: hands out games and checks, and decides what a failure means."""
 
 import logging
 import math
@@ -16,7 +16,7 @@ from turnhall.v1 import work_pb2 as pb
 from turnhall_services.coordinator import life
 from turnhall_services.coordinator.director import Director
 from turnhall_services.hall.schedules import Schedules
-from turnhall_services.hall.shown import shown_ruleset, timestamp
+from turnhall_services.hall.shown import shown_ruleset
 from turnhall_services.hall.versions import find_version
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.denials import RulesDiffer
@@ -36,6 +36,8 @@ log = logging.getLogger(__name__)
 
 # Failures at the same move of the same game, before the organizer is asked to look.
 MOST_FAILURES = 8
+# The same while some worker has yet to try: the fault may be one machine's, and the rest busy.
+_MOST_FAILURES_ON_SOME = 100
 _MOST_CHECK_CHARACTERS = 32 * KB
 _MOST_TEXT_CHARACTERS = 500
 
@@ -107,20 +109,22 @@ class WorkService:
             return pb.ReleaseLeaseResponse()
         game_ms = max(0.0, request.game_ms) if math.isfinite(request.game_ms) else 0.0
         how: Ending = "failed" if request.failure else "released"
+        worker = self._store.leases.holder(request.lease) if request.failure else ""
         if ended := self._store.leases.end(request.lease, how, game_ms):
-            self.after_lease(ended, request.failure[:_MOST_TEXT_CHARACTERS])
+            self.after_lease(ended, request.failure[:_MOST_TEXT_CHARACTERS], worker)
         return pb.ReleaseLeaseResponse()
 
-    def after_lease(self, ended: EndedLease, failure: str) -> None:
-        """Our fault retries, but not for ever."""
+    def after_lease(self, ended: EndedLease, failure: str, worker: str = "") -> None:
+        """Our fault retries, but not for ever. `worker` is one that reported the failure."""
         if ended.failures:
             about = {"match" if ended.tournament_id else "bot": ended.subject}
-            about["tournament"] = ended.tournament_id
-            log.warning("failure %d of %d: %s", ended.failures, MOST_FAILURES, failure, extra=about)
-        if ended.failures >= MOST_FAILURES and ended.tournament_id:
+            about |= {"tournament": ended.tournament_id, "worker": worker}
+            log.warning("failure %d: %s", ended.failures, failure, extra=about)
+        is_hopeless = self._is_hopeless(ended, worker)
+        if is_hopeless and ended.tournament_id:
             error = f"match {ended.subject} failed {ended.failures} times: {failure}"
             self._store.tournaments.change(ended.tournament_id, lambda t: life.pause(t, "", error))
-        elif ended.failures >= MOST_FAILURES:
+        elif is_hopeless:
             version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
             self._store.bots.settle(version, output)
@@ -129,6 +133,13 @@ class WorkService:
             ended.tournament_id
         ):
             self._director.advance(ended.tournament_id)
+
+    def _is_hopeless(self, ended: EndedLease, worker: str) -> bool:
+        if ended.failures and worker:
+            failed_on = self._store.leases.note_failure(ended.subject, worker)
+            if any(other.name not in failed_on for other in self._store.leases.workers()):
+                return ended.failures >= _MOST_FAILURES_ON_SOME
+        return ended.failures >= MOST_FAILURES
 
     def _settle_check(self, lease: str, check: pb.CheckResult) -> None:
         if not set(check.games) <= GAMES.keys():
@@ -147,39 +158,12 @@ class WorkService:
         if request.leaving:
             self._store.leases.forget_worker(name)
         else:
-            version = worker.version[:_MOST_TEXT_CHARACTERS]
-            self._store.leases.report_worker(
-                Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now_ms())
-            )
+            version, now = worker.version[:_MOST_TEXT_CHARACTERS], now_ms()
+            seen = Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now)
+            if worker.problem:
+                seen.problem, seen.problem_ms = worker.problem[:_MOST_TEXT_CHARACTERS], now
+            self._store.leases.report_worker(seen)
         return pb.ReportWorkerResponse()
-
-
-class HallService:
-    def __init__(self, store: Store, referee_address: str) -> None:
-        self._store = store
-        self._referee_address = referee_address
-
-    def get_hall(self, _request: pb.GetHallRequest, _: Caller) -> pb.GetHallResponse:
-        return pb.GetHallResponse(
-            version=__version__, rules_version=RULES_VERSION, referee_address=self._referee_address
-        )
-
-    def list_workers(self, _request: pb.ListWorkersRequest, _: Caller) -> pb.ListWorkersResponse:
-        busy = self._store.leases.held_by_worker()
-        return pb.ListWorkersResponse(
-            workers=[
-                pb.Worker(
-                    name=worker.name,
-                    slots=worker.slots,
-                    busy=min(busy[worker.name], worker.slots),
-                    sandbox=worker.sandbox,
-                    version=worker.version,
-                    rules_version=worker.rules_version,
-                    seen_time=timestamp(worker.seen_ms),
-                )
-                for worker in self._store.leases.workers()
-            ]
-        )
 
 
 def _check_rules(rules_version: int) -> None:

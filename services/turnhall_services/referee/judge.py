@@ -14,8 +14,6 @@ from turnhall_services.store.documents import MoveLog, now_ms
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.matches import Batch, Stored
 
-RESIGN = "resign"
-
 
 class Proposal(NamedTuple):
     """Moves that someone may make, not yet ruled on."""

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 
 from turnhall.bots.messages import FORFEIT_CAUSES, REMARK_CHARACTERS, TIMEOUT
 from turnhall.errors import InputError
-from turnhall.games.protocol import Refusal
+from turnhall.games.protocol import RESIGN, Refusal
 from turnhall.limits import KB, limit
 from turnhall.names import printable
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1.referee_pb2 import MoveBatch
-from turnhall_services.referee.judge import RESIGN, Proposal
+from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.store.documents import MoveLog, Note, now_ms

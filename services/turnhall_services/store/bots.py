@@ -68,7 +68,7 @@ class Bots:
         """Each bot's newest version, by owner and name; everybody's where `owner` is empty."""
         # "0" follows "/" in byte order.
         low, high = (f"[{owner}/", f"({owner}0") if owner else ("-", "+")
-        pipe = self._redis.pipeline()
+        pipe = self._redis.pipeline(transaction=False)
         for bot in self._redis.zrangebylex(keys.BOTS, low, high, start, count):
             pipe.lindex(keys.bot(bot.decode(), "versions"), -1)
         return [_decode(raw) for raw in pipe.execute()]

@@ -197,6 +197,9 @@ class Worker(Struct):
     version: str
     rules_version: int
     seen_ms: int
+    problem: str = ""
+    problem_ms: int = 0
+    """When that was last reported."""
 
 
 class RatingPoint(Struct, array_like=True):

@@ -84,6 +84,11 @@ def lease(token: str) -> str:
     return f"{PREFIX}lease:{token}"
 
 
+def failed_on(subject: str) -> str:
+    """A set, for a while: the workers on which a match or a version's check has failed."""
+    return f"{PREFIX}failed-on:{digest(subject)}"
+
+
 def bot(owner_and_name: str, part: str) -> str:
     """Parts: versions (list), tournaments (sorted set), rulesets (set), history:RULESET (list)."""
     return f"{PREFIX}bot:{digest(owner_and_name)}:{part}"

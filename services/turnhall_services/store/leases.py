@@ -22,6 +22,9 @@ _MOST_GAMES_IN_RUN = 1000
 # Bounds the live keys of a tournament whose remote bots are slower than its workers.
 _MOST_PARKED = 1000
 _WORKER_GONE_MS = 15_000
+# Each slot reports for its whole worker every 5 s, and one that is well mustn't hide another.
+_PROBLEM_STANDS_MS = 7000
+_FAILED_ON_SECONDS = 600
 
 
 Ending = Literal["released", "failed", "expired"]
@@ -106,7 +109,17 @@ class Leases:
         """Celery's queue is a list under the queue's own name."""
         return int(self._redis.llen(QUEUE))
 
+    def note_failure(self, subject: str, worker: str) -> set[str]:
+        """Return the workers on which it has lately failed."""
+        key, pipe = keys.failed_on(subject), self._redis.pipeline()
+        names = pipe.sadd(key, worker).expire(key, _FAILED_ON_SECONDS).smembers(key).execute()[-1]
+        return {name.decode() for name in names}
+
     def report_worker(self, worker: Worker) -> None:
+        if not worker.problem and (raw := self._redis.hget(keys.WORKERS, worker.name)):
+            earlier = msgspec.msgpack.decode(raw, type=Worker)
+            if worker.seen_ms - earlier.problem_ms < _PROBLEM_STANDS_MS:
+                worker.problem, worker.problem_ms = earlier.problem, earlier.problem_ms
         if self._redis.hset(keys.WORKERS, worker.name, encode(worker)):
             sandbox = "a sandbox" if worker.sandbox else "no sandbox"
             about = {"worker": worker.name}
@@ -130,7 +143,7 @@ class Leases:
         return sorted(present, key=lambda worker: worker.name)
 
     def held_by_worker(self) -> Counter[str]:
-        pipe = self._redis.pipeline()
+        pipe = self._redis.pipeline(transaction=False)
         for token in self._redis.zrange(keys.LEASES, 0, -1):
             pipe.hget(keys.lease(token.decode()), "worker")
         return Counter(name.decode() for name in pipe.execute() if name)

@@ -85,6 +85,7 @@ class Matches:
     def __init__(self, connection: Connection, files: Files) -> None:
         self._redis = connection.redis
         self._files = files
+        self._load = connection.script("load_match")
         self._store_moves = connection.script("store_moves")
         self._archive_file = lru_cache(maxsize=4)(self._read_archive_file)
 
@@ -97,11 +98,7 @@ class Matches:
 
     def load(self, match_id: MatchId) -> StoredMatch | None:
         """None for a match that has not begun, or whose record is archived."""
-        pipe = self._redis.pipeline()
-        pipe.hget(keys.tournament(match_id.tournament, "records"), match_id.game)
-        pipe.lrange(keys.match_log(str(match_id)), 0, -1)
-        pipe.hget(keys.match(str(match_id)), "since")
-        record, batches, since_ms = pipe.execute()
+        record, batches, since_ms = self._load(match_id.tournament, match_id.game, str(match_id))
         if record is not None:
             return StoredMatch(unpack_move_log(record))
         if not batches:
@@ -121,7 +118,7 @@ class Matches:
         return {n: int(r) for n, r in zip(numbers, replays, strict=True) if r is not None}
 
     def are_counted(self, tournament_id: str, numbers: range) -> bool:
-        pipe = self._redis.pipeline()
+        pipe = self._redis.pipeline(transaction=False)
         for number in numbers:
             pipe.getbit(keys.tournament(tournament_id, "done"), number)
         return all(pipe.execute())
@@ -129,7 +126,7 @@ class Matches:
     def live(self, start: int, count: int) -> list[tuple[MatchId, list[int]]]:
         """Matches in play with their scores, the latest to move first."""
         ids = [raw.decode() for raw in self._redis.zrevrange(keys.LIVE, start, start + count - 1)]
-        pipe = self._redis.pipeline()
+        pipe = self._redis.pipeline(transaction=False)
         for text in ids:
             pipe.hget(keys.match(text), "scores")
         return [
@@ -187,9 +184,6 @@ class Matches:
             elif not self._redis.exists(records):
                 return
             left, first = left - len(content), first + _NUMBERS_IN_ARCHIVE_FILE
-
-    def drop_archived(self, tournament_id: str) -> None:
-        self._redis.unlink(keys.tournament(tournament_id, "records"))
 
     def _read_archive_file(self, name: str) -> dict[str, bytes]:
         content = self._files.read(Shelf.ARCHIVES, name)

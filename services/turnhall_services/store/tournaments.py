@@ -24,6 +24,7 @@ class Tournaments:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._redis = connection.redis
+        self._mark_archived = connection.script("mark_archived")
 
     def create(
         self,
@@ -87,6 +88,18 @@ class Tournaments:
         changed, audit = self._connection.transact(change, document)
         _log_life(changed, audit)
         return changed
+
+    def mark_archived(self, tournament_id: str, entry: AuditEntry) -> Tournament:
+        """Let go of its records. This is how a full Redis is relieved, so it works on one."""
+        while True:
+            tournament = _decode(self._redis.get(keys.tournament(tournament_id, "document")))
+            if tournament.archived:
+                return tournament
+            tournament.archived, tournament.revision = True, tournament.revision + 1
+            stored = encode(tournament), encode(entry)
+            if self._mark_archived(tournament_id, tournament.revision, *stored):
+                _log_life(tournament, [entry])
+                return tournament
 
     def forget_friendly(self, tournament_id: str) -> None:
         """For one that will never finish. A finished one expires by itself."""

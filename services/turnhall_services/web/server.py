@@ -4,6 +4,7 @@ import contextlib
 import resource
 import socket
 import ssl
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 
@@ -18,9 +19,13 @@ _MOST_FILES = 65_536
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, site: Site) -> None:
+    def __init__(self, config: uvicorn.Config, site: Site, is_over: Callable[[], bool]) -> None:
         super().__init__(config)
         self._site = site
+        self._is_over = is_over
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._is_over()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # uvicorn's own handler raises the signal again afterwards, which would read as a crash.
@@ -38,8 +43,9 @@ def serve_web(
     referee: str,
     token: str,
     tls: tuple[Path, Path] | None,
+    is_over: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Serve on a bound socket until SIGTERM or SIGINT.
+    """Serve on a bound socket until SIGTERM or SIGINT, or until `is_over`.
 
     `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
     guest's, or empty. `tls` is the certificate and its key.
@@ -65,7 +71,7 @@ def serve_web(
         # asyncio sets this only on sockets that it made. Without it a small reply can wait 40 ms.
         if bound.family != socket.AF_UNIX:
             bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        _Server(config, site).run([bound])
+        _Server(config, site, is_over).run([bound])
 
 
 def _allow_many_viewers() -> None:

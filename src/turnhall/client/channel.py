@@ -36,17 +36,30 @@ OPTIONS = (
 )
 
 
-def target_and_credentials(address: str) -> tuple[str, grpc.ChannelCredentials | None]:
-    """Read `HOST:PORT`, `grpcs://HOST:PORT` for TLS, or `unix:PATH`."""
+def check_address(address: str) -> None:
+    """It starts nothing of gRPC's, so it may come before a fork."""
     if address.startswith(("http://", "https://")):
         raise InputError(
             f"{address} is a web address. Give the hall's gRPC one: HOST:PORT or grpcs://HOST:PORT."
         )
+    if address.startswith(_TLS_SCHEME):
+        _private_issuer()
+
+
+def _private_issuer() -> bytes | None:
+    path = os.environ.get("TURNHALL_TLS_CA")
+    try:
+        return Path(path).read_bytes() if path else None
+    except OSError as error:
+        raise InputError(f"TURNHALL_TLS_CA names {path}: {error.strerror}.") from None
+
+
+def target_and_credentials(address: str) -> tuple[str, grpc.ChannelCredentials | None]:
+    """Read `HOST:PORT`, `grpcs://HOST:PORT` for TLS, or `unix:PATH`."""
+    check_address(address)
     if not address.startswith(_TLS_SCHEME):
         return address.removeprefix("grpc://"), None
-    issuer = os.environ.get("TURNHALL_TLS_CA")
-    roots = Path(issuer).read_bytes() if issuer else None
-    return address.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(roots)
+    return address.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(_private_issuer())
 
 
 def token_metadata(token: str) -> tuple[tuple[str, str], ...]:

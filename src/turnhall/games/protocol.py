@@ -10,6 +10,9 @@ from msgspec import Struct
 # Raised whenever a ruling or a deal could come out differently; a hall refuses other workers.
 RULES_VERSION = 1
 
+# The one move that every game has. A forfeit is recorded as it (G3).
+RESIGN = "resign"
+
 Json = dict[str, Any]
 
 

@@ -34,7 +34,7 @@ def joined(folder: HallFolder, wish: Wish) -> Iterator[Welcome]:
         if connection is not None:
             try:
                 if welcome := _greet(connection, wish):
-                    yield welcome
+                    yield msgspec.structs.replace(welcome, connection_fd=connection.fileno())
                     return
             finally:
                 _leave(connection, supervisor)

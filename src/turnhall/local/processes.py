@@ -1,5 +1,6 @@
 """The processes of a local hall, kept in line with what its commands wish for."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -59,7 +60,7 @@ class HallProcesses:
         serving = [wish for wish in wishes if wish.grpc]
         if len(serving) > 1:
             raise InputError(f"the hall in {self._folder.path} is served on {serving[0].grpc}.")
-        log_start = self._folder.log.stat().st_size
+        log_start = os.fstat(sys.stderr.fileno()).st_size
         is_new = self._services is None
         for child in self.children:
             child.revive(after_s=0)
@@ -121,7 +122,8 @@ class HallProcesses:
         return (InputError if is_bad_use else Unreachable)(self._last_words(log_start))
 
     def _last_words(self, log_start: int, mark: str = "") -> str:
-        with self._folder.log.open("rb") as log:
+        lines = []
+        with contextlib.suppress(OSError), self._folder.log.open("rb") as log:
             log.seek(log_start)
             lines = log.read().decode(errors="replace").splitlines()
         # The worker starts beside the services, and complains that they are away.

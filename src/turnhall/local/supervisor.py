@@ -68,11 +68,12 @@ class _Supervisor:
             command.sendall(msgspec.json.encode(welcome) + b"\n")
 
     def _trim_log(self) -> None:
+        """The log is our standard error. Its name may have been moved or removed."""
         log = self._folder.log
-        if log.stat().st_size > _MOST_LOG_BYTES:
+        if os.fstat(sys.stderr.fileno()).st_size > _MOST_LOG_BYTES:
             with contextlib.suppress(OSError):
                 shutil.copy(log, log.with_suffix(".log.old"))
-            os.truncate(log, 0)
+            os.ftruncate(sys.stderr.fileno(), 0)
 
 
 def _read(command: socket.socket) -> bytes:

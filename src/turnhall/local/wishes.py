@@ -1,5 +1,7 @@
 """What a command and the supervisor say to each other: one line of JSON each."""
 
+import select
+
 from msgspec import Struct
 
 CONTROL_SOCKET = "control"
@@ -28,3 +30,9 @@ class Welcome(Struct, frozen=True, kw_only=True):
     """The wish that the running worker was started for."""
     error: str = ""
     exit_status: int = 0
+    connection_fd: int = -1
+    """Filled in by the command: its end of the connection to the supervisor."""
+
+    def has_ended(self) -> bool:
+        """The supervisor says nothing after its welcome, so anything to read is its end."""
+        return bool(select.select([self.connection_fd], [], [], 0)[0])

@@ -330,7 +330,7 @@ class MoveBatch(_message.Message):
     @_builtins.property
     def logs(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatLog]: ...
     @_builtins.property
-    def claim(self) -> Global___Claim:
+    def claim(self) -> Global___ResultClaim:
         """Refused unless the referee finds the same."""
 
     def __init__(
@@ -343,7 +343,7 @@ class MoveBatch(_message.Message):
         times_ms: _abc.Iterable[_builtins.int] | None = ...,
         notes: _abc.Iterable[Global___MoveNote] | None = ...,
         logs: _abc.Iterable[Global___SeatLog] | None = ...,
-        claim: Global___Claim | None = ...,
+        claim: Global___ResultClaim | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -354,7 +354,7 @@ class MoveBatch(_message.Message):
 Global___MoveBatch: _TypeAlias = MoveBatch  # noqa: Y015
 
 @_typing.final
-class Claim(_message.Message):
+class ResultClaim(_message.Message):
     """What the sender believes the match's state to be after its batch."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -376,7 +376,7 @@ class Claim(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Claim: _TypeAlias = Claim  # noqa: Y015
+Global___ResultClaim: _TypeAlias = ResultClaim  # noqa: Y015
 
 @_typing.final
 class SubmitMovesRequest(_message.Message):

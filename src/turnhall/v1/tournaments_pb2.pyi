@@ -112,7 +112,9 @@ Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class TournamentSettings(_message.Message):
-    """What an organizer decides. The fields are the keys of a tournament file."""
+    """What an organizer decides. Most fields are a tournament file's keys; `unrated` and
+    `entrants_only` stand for its `rated` and `visibility`, so that zero is the default.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -908,7 +910,9 @@ class WatchTournamentResponse(_message.Message):
     TOURNAMENT_FIELD_NUMBER: _builtins.int
     HOLDUP_FIELD_NUMBER: _builtins.int
     holdup: _builtins.str
-    """Why the hall can store no moves just now, if it can't. Play goes on by itself once it can."""
+    """Why nothing is played just now: a full store, or workers that all fail. Once that is mended,
+    play goes on by itself.
+    """
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     def __init__(

@@ -379,6 +379,7 @@ class Worker(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     SEEN_TIME_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     slots: _builtins.int
     busy: _builtins.int
@@ -386,6 +387,8 @@ class Worker(_message.Message):
     sandbox: _builtins.bool
     version: _builtins.str
     rules_version: _builtins.int
+    problem: _builtins.str
+    """Set while its work keeps failing. Only organizers and admins are told the cause."""
     @_builtins.property
     def seen_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -398,10 +401,11 @@ class Worker(_message.Message):
         version: _builtins.str = ...,
         rules_version: _builtins.int = ...,
         seen_time: _timestamp_pb2.Timestamp | None = ...,
+        problem: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_time", b"seen_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "name", b"name", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

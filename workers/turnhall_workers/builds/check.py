@@ -6,14 +6,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import Json, Ruleset
+from turnhall.games.protocol import RESIGN, Json, Ruleset
 from turnhall.games.registry import DEFAULT_RULESETS
 from turnhall.games.rulesets import load_ruleset
 from turnhall.names import printable
 from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, PlayedMove
-from turnhall_workers.play.match import RESIGN
 from turnhall_workers.sandbox import Program, Sandbox
 
 DEFAULT_CLOCK = Clock(move_time_ms=1000)

@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import Deal, Ruleset, Ruling, State
+from turnhall.games.protocol import RESIGN, Deal, Ruleset, Ruling, State
 from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.builds.house import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, PlayedMove, Seat, play_match
-from turnhall_workers.play.match import RESIGN
 from turnhall_workers.sandbox import Limits, Program
 
 # Once the bot has thought for this long its opponent resigns, which keeps a check short.

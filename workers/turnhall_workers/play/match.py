@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 
-from turnhall.games.protocol import Refusal, Ruling, State
+from turnhall.games.protocol import RESIGN, Refusal, Ruling, State
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,
@@ -14,8 +14,6 @@ from turnhall_workers.play.seats import (
     Seat,
     Table,
 )
-
-RESIGN = "resign"
 
 RulingHook = Callable[[State, Ruling, PlayedMove], None]
 """Is given the position after a new move, its ruling, and the move as noted."""

@@ -12,7 +12,7 @@ local READ = {
 -- What can be computed again, or tells of processes that a restored hall won't have.
 local function is_left_out(key)
   return key == 'th:format' or key == 'th:journal' or key == 'th:workers'
-    or key:find('^th:view:') or key:find('^th:rate:')
+    or key:find('^th:view:') or key:find('^th:rate:') or key:find('^th:failed%-on:')
     or (key:find('^th:remote:') and not key:find(':turns$'))
 end
 

@@ -27,6 +27,7 @@ from turnhall.cli.operating.listening import (
 from turnhall.cli.options import NoSandboxFlag
 from turnhall.errors import InputError
 from turnhall.folders import data_folder
+from turnhall.limits import check_limits
 from turnhall.logs import set_up_logs
 
 _SHORTEST_TOKEN = 24
@@ -57,7 +58,7 @@ def referee(
     """Check, score and store moves. Needs TURNHALL_REDIS_URL and TURNHALL_FILES."""
     from turnhall_services.server import ServerSettings, serve_grpc
 
-    set_up_logs("referee")
+    _begin("referee")
     tls = tls_pair(tls_cert, tls_key)
     serve_grpc(
         ServerSettings(
@@ -95,7 +96,7 @@ def coordinator(
     from turnhall_services.coordinator.accounts import SERVICE_ACCOUNTS
     from turnhall_services.server import ServerSettings, serve_grpc
 
-    set_up_logs("coordinator")
+    _begin("coordinator")
     tls = tls_pair(tls_cert, tls_key)
     tokens = {account: token for account in SERVICE_ACCOUNTS if (token := _token(account))}
     if len(set(tokens.values())) < len(tokens):
@@ -126,7 +127,7 @@ def web(
     """Serve the web site. With TURNHALL_WEB_TOKEN, visitors can play without signing in."""
     from turnhall_services.web.server import serve_web
 
-    set_up_logs("web")
+    _begin("web", server, referee)
     tls, bound = tls_pair(tls_cert, tls_key), bind(http)
     warn_if_exposed(address_of(bound), tls)
     serve_web(bound, server, referee, _token("web"), tls)
@@ -165,7 +166,7 @@ def worker(
     from turnhall_workers.app import run_worker
     from turnhall_workers.settings import WorkerSettings
 
-    set_up_logs("worker")
+    _begin("worker", server, referee)
     _required("TURNHALL_WORKER_TOKEN", "the token that the coordinator has under that name")
     run_worker(
         WorkerSettings(
@@ -182,6 +183,16 @@ def worker(
         ),
         _monitor_port(metrics),
     )
+
+
+def _begin(role: str, *reaches: str) -> None:
+    """A bad setting stops the role now, and not at the first call that needs it."""
+    set_up_logs(role)
+    check_limits()
+    for address in reaches:
+        from turnhall.client.channel import check_address
+
+        check_address(address)
 
 
 def _monitor_port(address: str) -> socket.socket | None:

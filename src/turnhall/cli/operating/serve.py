@@ -1,5 +1,7 @@
 """`turnhall serve`: a whole hall on one machine."""
 
+import contextlib
+import os
 import re
 import socket
 import sys
@@ -22,6 +24,7 @@ from turnhall.cli.operating.listening import (
 )
 from turnhall.cli.options import DataOption, NoSandboxFlag, WorkersOption
 from turnhall.cli.output import notice
+from turnhall.errors import Unreachable
 from turnhall.folders import data_folder
 from turnhall.local.folder import HallFolder
 from turnhall.local.wishes import Welcome, Wish
@@ -68,16 +71,21 @@ def serve_site(bound: socket.socket, welcome: Welcome, tls: tuple[Path, Path] | 
 
     set_up_logs("web")
     notice(f"Web:   http{'s' if tls else ''}://{address_of(bound)}/ (Ctrl-C stops the hall)")
-    serve_web(bound, welcome.address, "", welcome.web_token, tls)
+    serve_web(bound, welcome.address, "", welcome.web_token, tls, welcome.has_ended)
+    if welcome.has_ended():
+        raise Unreachable("the hall's processes were ended. Nothing is lost: start it again.")
 
 
 def _echo(log: Path, start: int) -> None:
     """Show what the hall's processes log, their warnings at the start included."""
-    with log.open(encoding="utf-8", errors="replace") as file:
+    with (
+        contextlib.suppress(FileNotFoundError),
+        log.open(encoding="utf-8", errors="replace") as file,
+    ):
         file.seek(start)
         sys.stderr.write(_REDIS_LINE.sub("", file.read()))
         while True:
-            if log.stat().st_size < file.tell():
+            if os.fstat(file.fileno()).st_size < file.tell():
                 file.seek(0)
             sys.stderr.write(file.read())
             time.sleep(0.5)

@@ -29,9 +29,12 @@ def workers(
             cells = (worker.name, worker.busy, worker.slots, sandbox, worker.version)
             table.add_row(*(Text(printable(str(cell))) for cell in cells))
         Console().print(table)
+        for worker in found:
+            if worker.problem:
+                notice(printable(f"{worker.name} is failing: {worker.problem}"))
 
 
 def _as_json(worker: work_pb2.Worker) -> dict[str, object]:
-    plain = ("name", "slots", "busy", "sandbox", "version", "rules_version")
+    plain = ("name", "slots", "busy", "sandbox", "version", "rules_version", "problem")
     seen = {"seen_time": worker.seen_time.ToJsonString()}
     return {field: getattr(worker, field) for field in plain} | seen

@@ -17,14 +17,13 @@ from turnhall.cli.playing.screen import Screen
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import send_ruleset, submit_bot
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall.games.protocol import Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
+from turnhall.games.protocol import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
 from turnhall.messages import clock_message, record_from_message
 from turnhall.records.record import Record
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2, work_pb2
 from turnhall.v1 import referee_pb2 as pb
 from turnhall_workers.play import PlayedMove
-from turnhall_workers.play.match import RESIGN
 
 _PATIENCE_S = 30.0
 _RETRY_PAUSE_S = 0.25

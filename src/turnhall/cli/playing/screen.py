@@ -8,12 +8,11 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from turnhall.games.protocol import Outcome, Ruling
+from turnhall.games.protocol import RESIGN, Outcome, Ruling
 from turnhall.names import printable
 from turnhall.records.verdict import explain
 from turnhall_workers.builds.check import forfeit_text
 from turnhall_workers.play import PlayedMove
-from turnhall_workers.play.match import RESIGN
 
 
 class Screen:
