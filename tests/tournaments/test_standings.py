@@ -152,3 +152,40 @@ def test_standings_exist_before_the_start_and_with_nobody_entered():
         for bots in (0, 1, 3):
             rows = standings(one_stage(stage_format), bots, [], Tally(), set()).rows
             assert [(row.played, row.rating) for row in rows] == [(0, 1500)] * bots
+
+
+def test_bots_yet_to_play_in_their_group_come_last_overall():
+    run = Run(groups_then_knockout(2), 6).play(2)
+    winner, loser = sorted(run.played[0].seats)
+    assert run.ranks() == dict.fromkeys(range(6), 3) | {winner: 1, loser: 2}
+
+
+@pytest.mark.parametrize("plan", [one_stage("round-robin", groups=2), groups_then_knockout(1)])
+def test_the_overall_table_names_no_tie_break_of_another_table(plan):
+    report = Run(plan, 6, lambda game: [1 + game.seats[0] ** 2, 0]).play().report()
+    assert {row.decided_by for rows in report.stages[0].tables for row in rows} == {"spread"}
+    assert {row.decided_by for row in report.rows} == {""}
+
+
+def test_byes_after_groups_go_to_the_best_group_winners():
+    # Each group is won 2-0, the first by the least spread.
+    run = Run(groups_then_knockout(3, 1), 6, lambda g: [(1 + e) * (e < 3) for e in g.seats]).play()
+    assert [view.winner for view in run.report().stages[1].pairings if view.bye] == [2]
+
+
+@pytest.mark.parametrize("advance", [2, 3, 4])
+@pytest.mark.parametrize("groups", range(2, 8))
+def test_seeding_by_merit_keeps_group_mates_apart_and_the_byes_with_the_best(groups, advance):
+    for luck in range(5):
+        run = Run(groups_then_knockout(groups, advance), 4 * groups, by_luck(luck)).play()
+        mates = {frozenset(pairing.seats) for pairing in run.pairings(0)}
+        opening = [pairing.seats for pairing in run.pairings(1) if pairing.round == 1]
+        assert mates.isdisjoint(map(frozenset, opening))
+        first, second = run.report().stages
+        merit = {
+            row.entrant: (-place, *row.per_game())
+            for table in first.tables
+            for place, row in enumerate(table)
+        }
+        best_playing = max(merit[bot] for seats in opening for bot in seats)
+        assert all(merit[view.winner] >= best_playing for view in second.pairings if view.bye)

@@ -22,7 +22,7 @@ from turnhall.tournaments.ladder import ladder_blocks
 from turnhall.tournaments.layout import Origin, blocks_of, snake, stage_origin
 from turnhall.tournaments.plan import GAUNTLET, KNOCKOUTS, SWISS, Plan, swiss_rounds
 from turnhall.tournaments.results import Tally
-from turnhall.tournaments.scoring import Scores, stage_tables
+from turnhall.tournaments.scoring import Row, Scores, stage_tables
 from turnhall.tournaments.swiss import BYE, pair_round
 
 __all__ = ["Block", "ScheduledGame", "decode_block", "encode_block", "next_blocks", "preview"]
@@ -54,7 +54,7 @@ def next_blocks(
     if is_waiting or index + 1 == len(plan.stages):
         return []
     tables = stage_tables(plan, index, origin, groups, own, tally)
-    finishers = [[row.entrant for row in table if row.entrant not in retired] for table in tables]
+    finishers = [[row for row in table if row.entrant not in retired] for table in tables]
     return _open_stage(plan, entrants, index + 1, _qualifiers(plan, index, finishers))
 
 
@@ -64,7 +64,7 @@ def preview(plan: Plan, entrants: int) -> Iterator[ScheduledGame]:
         yield from block.all_games()
 
 
-def _qualifiers(plan: Plan, index: int, finishers: Sequence[Sequence[int]]) -> list[int]:
+def _qualifiers(plan: Plan, index: int, finishers: Sequence[Sequence[Row]]) -> list[int]:
     """The next stage's seeds: the winner of each group, then each runner-up, and so on."""
     origins = [
         (place, group)
@@ -72,10 +72,15 @@ def _qualifiers(plan: Plan, index: int, finishers: Sequence[Sequence[int]]) -> l
         for group, order in enumerate(finishers)
         if place < len(order)
     ]
+    # As in the overall standings, where a knockout's groups are not compared by their games.
+    if plan.stages[index].format not in KNOCKOUTS:
+        origins.sort(
+            key=lambda at: (at[0], *(-each for each in finishers[at[1]][at[0]].per_game()))
+        )
     following = plan.stages[index + 1]
     if following.format in KNOCKOUTS and following.groups == 1 and len(origins) > 2:
         _part_group_mates(origins)
-    return [finishers[group][place] for place, group in origins]
+    return [finishers[group][place].entrant for place, group in origins]
 
 
 def _part_group_mates(origins: list[tuple[int, int]]) -> None:
@@ -89,7 +94,8 @@ def _part_group_mates(origins: list[tuple[int, int]]) -> None:
     for seed in reversed(range(len(origins))):
         place, group = origins[seed]
         if clashes(seed, group):
-            for other, (other_place, other_group) in enumerate(origins):
+            # The worst first, so that a bye is the last thing to be taken from anyone.
+            for other, (other_place, other_group) in reversed(list(enumerate(origins))):
                 if other_place == place and other_group != group and not clashes(other, group):
                     origins[seed], origins[other] = origins[other], origins[seed]
                     break
@@ -102,7 +108,8 @@ def _open_stage(plan: Plan, entrants: int, index: int, field: Sequence[int]) -> 
         # Withdrawals have left nothing to play here.
         if index + 1 == len(plan.stages):
             return []
-        return _open_stage(plan, entrants, index + 1, _qualifiers(plan, index, groups))
+        finishers = [[Row(entrant) for entrant in group] for group in groups]
+        return _open_stage(plan, entrants, index + 1, _qualifiers(plan, index, finishers))
     if stage.format in (SWISS, *KNOCKOUTS):
         first, *others = _continue_stage(plan, index, origin, groups, (), Tally(), frozenset())
         return [structs.replace(first, groups=groups), *others]

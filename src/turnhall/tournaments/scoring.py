@@ -50,6 +50,11 @@ class Row(Struct):
         self.points += wins + draws / 2
         self.spread += spread
 
+    def per_game(self) -> tuple[float, float]:
+        """Points and spread for each game played, which compare across groups of any size."""
+        games = max(1, self.played)
+        return (self.wins + self.draws / 2) / games, self.spread / games
+
 
 class Scores:
     """What each entrant has scored in one stage, in all and against each rival."""

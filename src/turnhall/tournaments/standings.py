@@ -1,5 +1,6 @@
 """Everything that is shown of a tournament, worked out from its blocks and tally at any moment."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence, Set
 from itertools import combinations, pairwise
@@ -119,7 +120,9 @@ def _overall(stages: list[StageReport], entrants: int) -> list[Row]:
     """By the last stage reached, and the place in it.
 
     The same place in different groups goes by points, then spread, for each game of that stage.
+    Those yet to play in their group come after the rest, since their place there means nothing.
     """
+    is_one_table = len(stages) == 1 and len(stages[0].tables) == 1
     rows = [Row(entrant) for entrant in range(entrants)]
     merit: list[tuple[float, ...]] = [(-1,)] * entrants
     for index, stage in enumerate(stages):
@@ -131,10 +134,15 @@ def _overall(stages: list[StageReport], entrants: int) -> list[Row]:
             total.points = row.points + earlier.points
             total.byes += earlier.byes
             total.forfeits = dict(Counter(row.forfeits) + Counter(earlier.forfeits))
-            merit[row.entrant] = (index, -row.rank)
-            if across_groups:
-                games = max(1, row.played)
-                merit[row.entrant] += ((row.wins + row.draws / 2) / games, row.spread / games)
+            if not is_one_table:
+                # A tie-break settles a place in its own table, and not in this one.
+                total.decided_by = ""
+            if not across_groups:
+                merit[row.entrant] = (index, -row.rank)
+            elif row.played or row.byes:
+                merit[row.entrant] = (index, -row.rank, *row.per_game())
+            else:
+                merit[row.entrant] = (index, -math.inf)
     return assign_ranks(tiers(rows, lambda row: merit[row.entrant]))
 
 

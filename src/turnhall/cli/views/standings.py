@@ -90,7 +90,5 @@ def _tie_breaks(stage_format: str) -> tuple[str, ...]:
 
 
 def _print(rows: Sequence[pb.Standing], columns: Sequence[str]) -> None:
-    """A tie-break is named only beside its figures."""
-    unshown = {} if "Spread" in columns else {"decided_by": ""}
     say()
-    print_rows([standing_json(row) | unshown for row in rows], columns)
+    print_rows([standing_json(row) for row in rows], columns)
