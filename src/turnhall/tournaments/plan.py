@@ -100,6 +100,12 @@ def plan_size(plan: Plan, entrants: int) -> tuple[int, int]:
     return sum(least for least, _ in bounds), sum(most for _, most in bounds)
 
 
+def fewest_entrants(plan: Plan) -> int:
+    """The smallest field that fills every group of the first stage."""
+    first = plan.stages[0]
+    return first.groups * max(plan.seats, first.advance)
+
+
 def check_plan(plan: Plan, entrants: int | None) -> None:
     """Raise `OptionError` unless this many can play the plan. None: entry is still open.
 
@@ -121,8 +127,7 @@ def check_plan(plan: Plan, entrants: int | None) -> None:
             key = error.key if error.key == "seats" else _stage_key(plan, index, error.key)
             raise OptionError(key, str(error)) from None
     if entrants is None:
-        first = plan.stages[0]
-        fewest = first.groups * max(plan.seats, first.advance)
+        fewest = fewest_entrants(plan)
         _check_bot_limit(fewest, _stage_key(plan, 0, "advance"))
         _check_field(plan, fewest)
     else:

@@ -6,7 +6,7 @@ from turnhall.cli.output import print_json
 from turnhall.cli.views.tables import counted, print_table, say
 from turnhall.games.protocol import Json
 from turnhall.tournaments.file import TournamentFile
-from turnhall.tournaments.plan import group_sizes, plan_size, stage_size
+from turnhall.tournaments.plan import fewest_entrants, group_sizes, plan_size, stage_size
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.schedule import next_blocks
 
@@ -20,8 +20,12 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         return
     formats = ", then ".join(stage.format for stage in file.plan.stages)
     size = "games until it is stopped" if file.plan.is_ladder else _size_text(schedule)
-    say(f"{file.name}: {formats} in {file.ruleset.name}; {counted(len(file.bots), 'bot')}, {size}")
-    if file.entry == "open":
+    bots = len(file.bots) + schedule["bots_needed"]
+    say(f"{file.name}: {formats} in {file.ruleset.name}; {counted(bots, 'bot')}, {size}")
+    if schedule["bots_needed"]:
+        listed = counted(len(file.bots), "bot")
+        say(f"Entry is open and the file lists {listed}, so this counts the fewest that can start.")
+    elif file.entry == "open":
         say("Entry is open, so this counts only the bots that the file lists.")
     if len(file.plan.stages) > 1:
         for number, stage in enumerate(schedule["stages"], 1):
@@ -34,7 +38,7 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         print_table([["Round", "Games", "Pairing"], *lines], left=(2,))
     if schedule["more_pairings"]:
         say(f"and {counted(schedule['more_pairings'], 'more pairing')}")
-    if schedule["known_games"] < schedule["most_games"]:
+    if not schedule["bots_needed"] and schedule["known_games"] < schedule["most_games"]:
         say("\nThe rest depends on the results.")
 
 
@@ -45,15 +49,18 @@ def _size_text(size: Json) -> str:
 
 def _schedule(file: TournamentFile) -> Json:
     plan, names = file.plan, [bot.name or bot.reference for bot in file.bots]
+    # A ladder may start empty. Any other plan is sized for a field that can play it.
+    field = len(names) if plan.is_ladder else max(len(names), fewest_entrants(plan))
     stages = []
-    for stage, sizes in zip(plan.stages, group_sizes(plan, len(names)), strict=True):
+    for stage, sizes in zip(plan.stages, group_sizes(plan, field), strict=True):
         least, most = stage_size(plan, stage, sizes)
         stages.append(
             {"format": stage.format, "bots": sum(sizes), "groups": stage.groups}
             | {"least_games": least, "most_games": most}
         )
-    least, most = plan_size(plan, len(names))
-    blocks = next_blocks(plan, len(names), (), Tally(), frozenset()) if most else []
+    least, most = plan_size(plan, field)
+    is_known = most > 0 and field == len(names)
+    blocks = next_blocks(plan, field, (), Tally(), frozenset()) if is_known else []
     firsts = (
         (block.game(number), block.games)
         for block in blocks
@@ -67,6 +74,7 @@ def _schedule(file: TournamentFile) -> Json:
         "name": file.name,
         "game": file.ruleset.name,
         "bots": names,
+        "bots_needed": field - len(names),
         "least_games": least,
         "most_games": most,
         "known_games": sum(block.count for block in blocks),
