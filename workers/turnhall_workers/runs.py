@@ -10,6 +10,7 @@ from turnhall.bots.messages import NO_START
 from turnhall.client import HallClient
 from turnhall.client.transfers import fetch_file
 from turnhall.games.protocol import Deal, Ruleset
+from turnhall.house import HOUSE_PREFIX
 from turnhall.messages import clock_from_message
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import work_pb2
@@ -19,8 +20,6 @@ from turnhall_workers.play import BotPool, ForfeitedSeat, MatchSetup, PlayedMove
 from turnhall_workers.play.stand_in import StandIn
 from turnhall_workers.reporter import Reporter
 from turnhall_workers.sandbox import Limits, Program
-
-_HOUSE = "house:"
 
 
 class RunPlayer:
@@ -114,8 +113,8 @@ class RunPlayer:
         return self._pool.seat(key, program, self._limits, self._ruleset)
 
     def _program(self, bot: work_pb2.BotToRun) -> Program:
-        if bot.reference.startswith(_HOUSE):
-            return house_program(bot.reference.removeprefix(_HOUSE), self._ruleset.game)
+        if bot.reference.startswith(HOUSE_PREFIX):
+            return house_program(bot.reference.removeprefix(HOUSE_PREFIX), self._ruleset.game)
         archive = fetch_file(self._client, bot.bundle_hash, bot=bot.reference)
         sandbox = self._pool.sandbox
         program = prepare(archive, bot.bundle_hash, sandbox, trusted=bot.trusted, tick=self._check)

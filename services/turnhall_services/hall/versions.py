@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from turnhall.errors import InputError, suggestion
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall.names import composed, printable
 from turnhall_services.rpc.denials import NotFound, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import HOUSE, Version, VersionState
 
-HOUSE_VERSIONS = [Version(owner=HOUSE, name=f"{HOUSE}:{name}", number=1) for name in HOUSE_BOTS]
+HOUSE_VERSIONS = [Version(owner=HOUSE, name=name, number=1) for name in HOUSE_REFERENCES]
 
 
 class NamedBot(NamedTuple):
@@ -40,7 +40,7 @@ def find_bot(store: Store, reference: str) -> NamedBot:
     reference = composed(reference.strip())
     bot, at, number = reference.partition("@")
     owner, slash, name = bot.partition("/")
-    if bot.lower().startswith(f"{HOUSE}:"):
+    if bot.lower().startswith(HOUSE_PREFIX):
         versions = [version for version in HOUSE_VERSIONS if version.name == bot.lower()]
         if not versions:
             names = [version.name for version in HOUSE_VERSIONS]

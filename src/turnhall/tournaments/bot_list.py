@@ -14,11 +14,10 @@ from turnhall.bots.manifest import read_manifest
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of, main_candidates
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, shown
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_BOTS, HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall.limits import limit
 from turnhall.names import clean_name, printable
 
-_HOUSE_REFERENCES = [f"house:{name}" for name in HOUSE_BOTS]
 _SUBMITTED = re.compile(r"[^/@\\*?\[.~][^/@\\*?\[]*/([^/@\\*?\[]+)(?:@(\d{1,9}))?")
 _ARCHIVES = (".tar.gz", ".tgz", ".zip")
 
@@ -52,7 +51,7 @@ def read_bots(document: Document) -> list[BotEntry]:
 
 def names_a_file(reference: str) -> bool:
     """Whether a BOT on the command line is a path, though perhaps a wrong one."""
-    is_house = reference.lower().startswith("house:")
+    is_house = reference.lower().startswith(HOUSE_PREFIX)
     return not is_house and (os.path.exists(reference) or not _looks_submitted(reference))
 
 
@@ -76,14 +75,14 @@ def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
     if not reference or "\0" in reference:
         raise document.error(key, f"{shown(reference)} is no bot. Give house:NAME or a path.")
 
-    if reference.lower().startswith("house:"):
-        house = "house:" + reference[len("house:") :].strip().lower()
-        if house not in _HOUSE_REFERENCES:
-            hint = suggestion(house[len("house:") :][:60], HOUSE_BOTS)
+    if reference.lower().startswith(HOUSE_PREFIX):
+        house = HOUSE_PREFIX + reference[len(HOUSE_PREFIX) :].strip().lower()
+        if house not in HOUSE_REFERENCES:
+            hint = suggestion(house[len(HOUSE_PREFIX) :][:60], HOUSE_BOTS)
             raise document.error(
                 key,
                 f"unknown house bot {shown(reference)}.{hint}"
-                f" There are {', '.join(_HOUSE_REFERENCES)}.",
+                f" There are {', '.join(HOUSE_REFERENCES)}.",
             )
         return BotEntry(name, house, None, key), False
 
@@ -123,7 +122,7 @@ def _missing(reference: str, path: Path) -> str:
     except OSError:
         neighbours = []
     if reference.lower() in HOUSE_BOTS:
-        hint = f' Did you mean "house:{reference.lower()}"?'
+        hint = f' Did you mean "{HOUSE_PREFIX}{reference.lower()}"?'
     else:
         hint = suggestion(path.name[:60], neighbours)
     return (

@@ -6,7 +6,7 @@ from turnhall.bots import BOT_MARKER
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
 from turnhall.games.registry import game_named
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_BOTS, HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall_workers.builds import python
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.sandbox import Program
@@ -17,7 +17,7 @@ def house_program(name: str, game: str) -> Program:
     if name not in HOUSE_BOTS:
         raise InputError(
             f"there is no house bot {shown(name)}.{suggestion(name[:60], HOUSE_BOTS)} "
-            f"They are: {', '.join(f'house:{bot}' for bot in HOUSE_BOTS)}."
+            f"They are: {', '.join(HOUSE_REFERENCES)}."
         )
     game_named(game)
     python.compile_libraries()
@@ -28,5 +28,5 @@ def house_program(name: str, game: str) -> Program:
         environment=python.environment() | {BOT_MARKER: "1"},
         trusted=True,
         placements=import_module(f"turnhall.house.{game}").PLACEMENTS.get(name, 0),
-        name=f"house:{name}",
+        name=HOUSE_PREFIX + name,
     )

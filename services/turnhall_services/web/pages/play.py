@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall.tournaments.plan import MOST_SEATS
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.pages.rendering import render, see
@@ -21,8 +21,8 @@ def match_form(visit: Visit) -> Response:
     if not visit.site.guest_token:
         visit.require_user("start a game in this hall")
     listed = visit.hall.bots.ListBots(bots_pb2.ListBotsRequest(page_size=_BOTS_OFFERED)).bots
-    wanted = visit.form.text("opponent1") or visit.query.text("bot") or "house:greedy"
-    offered = [f"house:{name}" for name in HOUSE_BOTS]
+    wanted = visit.form.text("opponent1") or visit.query.text("bot") or f"{HOUSE_PREFIX}greedy"
+    offered = list(HOUSE_REFERENCES)
     offered += [b.reference for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
     bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
     return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MOST_SEATS)

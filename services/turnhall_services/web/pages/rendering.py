@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.plan import KNOCKOUTS
 from turnhall_services.web.assets import STATIC_PATH
 from turnhall_services.web.pages import bracket, charts, links, wording
@@ -28,9 +28,10 @@ _templates.filters["from_json"] = json.loads
 _templates.globals.update(
     version=__version__,
     static=STATIC_PATH,
-    house_bots=[f"house:{name}" for name in HOUSE_BOTS],
+    house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     tie_break_names=wording.TIE_BREAK_NAMES,
+    decider_names=wording.DECIDER_NAMES,
     link=links.link,
     bot_link=links.bot_link,
     leaderboard_link=links.leaderboard_link,

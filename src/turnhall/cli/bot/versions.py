@@ -3,6 +3,7 @@
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.games.protocol import Json
+from turnhall.house import HOUSE_PREFIX
 from turnhall.names import printable
 from turnhall.v1 import accounts_pb2, bots_pb2
 
@@ -17,7 +18,7 @@ def typed(text: str) -> str:
 def full_reference(client: HallClient, bot: str) -> str:
     """With no owner, a name is one of the caller's own bots."""
     bot = typed(bot).removeprefix("./").rstrip("/")
-    if "/" in bot or bot.lower().startswith("house:"):
+    if "/" in bot or bot.lower().startswith(HOUSE_PREFIX):
         return bot
     caller = client.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
     return f"{caller.name}/{bot}"

@@ -11,7 +11,7 @@ from turnhall.cli.views.leaderboards import fetch_leaderboard, print_leaderboard
 from turnhall.cli.views.shapes import leaderboard_json, report_json
 from turnhall.cli.views.tables import say
 from turnhall.client import HallClient
-from turnhall.house import HOUSE_BOTS
+from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.file import LADDER_OPENINGS
 from turnhall.tournaments.plan import LADDER, ROUND_ROBIN
 from turnhall.v1 import bot_protocol_pb2, records_pb2
@@ -61,7 +61,7 @@ def _request(name: str, game: str, stage: pb.Stage) -> pb.CreateTournamentReques
             clock=bot_protocol_pb2.Clock(move_time_ms=_MOVE_TIME_MS),
             openings=LADDER_OPENINGS if game == "dots" else 0,
         ),
-        entries=[pb.Entry(bot=f"house:{bot}") for bot in HOUSE_BOTS],
+        entries=[pb.Entry(bot=bot) for bot in HOUSE_REFERENCES],
         start=True,
         resume_key=name,
     )

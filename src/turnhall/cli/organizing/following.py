@@ -14,6 +14,7 @@ from turnhall.cli.views.tables import counted
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.folders import data_folder
+from turnhall.house import HOUSE_PREFIX
 from turnhall.local.folder import HallFolder
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1 import work_pb2
@@ -76,7 +77,7 @@ class Follower:
         self._looked_at = time.monotonic()
         if workers or report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
             self._worker_seen_at = self._looked_at
-        has_own_bots = any(not each.bot.startswith("house:") for each in report.entrants)
+        has_own_bots = any(not each.bot.startswith(HOUSE_PREFIX) for each in report.entrants)
         if has_own_bots and not all(worker.sandbox for worker in workers):
             self._say_once(
                 "A worker has no sandbox, so the bots that it plays have its user's rights. "

@@ -14,6 +14,7 @@ from turnhall.cli.playing.screen import Screen
 from turnhall.errors import InputError
 from turnhall.games.protocol import Deal, Refusal, Ruleset, Ruling, State
 from turnhall.games.rulesets import options_json
+from turnhall.house import HOUSE_PREFIX
 from turnhall.records.record import Record, RecordedMove, RecordedRuleset
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
@@ -21,7 +22,6 @@ from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_ma
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 HUMAN = "human"
-_HOUSE = "house:"
 
 
 class Terms(NamedTuple):
@@ -52,7 +52,7 @@ class _Person(Seat):
 
 def is_submitted(bot: str) -> bool:
     """A file or a folder of that name counts first."""
-    return not (bot == HUMAN or bot.startswith(_HOUSE) or names_a_file(bot))
+    return not (bot == HUMAN or bot.startswith(HOUSE_PREFIX) or names_a_file(bot))
 
 
 def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
@@ -82,8 +82,8 @@ def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: boo
 def _find(bot: str, ruleset: Ruleset) -> Bundle | Program | None:
     if bot == HUMAN:
         return None
-    if bot.startswith(_HOUSE):
-        return house_program(bot.removeprefix(_HOUSE), ruleset.game)
+    if bot.startswith(HOUSE_PREFIX):
+        return house_program(bot.removeprefix(HOUSE_PREFIX), ruleset.game)
     bundle = pack(Path(bot))
     games = bundle.manifest.games
     if games and ruleset.game not in games:
