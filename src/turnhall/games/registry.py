@@ -9,6 +9,8 @@ GAMES = {
     "dots": ("dots",),
     "words": ("krestoslovitsa", "classic"),
 }
+# Those whose rulesets say `hides`, for whoever asks without waiting for a lexicon to load.
+HIDING_GAMES = ("words",)
 
 BUILT_IN_RULESETS = {ruleset: game for game, rulesets in GAMES.items() for ruleset in rulesets}
 DEFAULT_RULESETS = {game: rulesets[0] for game, rulesets in GAMES.items()}

@@ -224,8 +224,12 @@ def _seed(document: Document, is_open: bool) -> str | None:
     return seed
 
 
+def default_openings(*, hides: bool, is_ladder: bool) -> int:
+    return LADDER_OPENINGS if is_ladder and not hides else 0
+
+
 def _openings(document: Document, ruleset: Ruleset, plan: Plan) -> int:
-    default = LADDER_OPENINGS if plan.is_ladder and not ruleset.hides else 0
+    default = default_openings(hides=ruleset.hides, is_ladder=plan.is_ladder)
     openings = document.integer("openings", default, most=_MOST_OPENINGS)
     if openings and ruleset.hides:
         raise document.error(

@@ -3,6 +3,9 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from turnhall.errors import InputError
+from turnhall.games.registry import BUILT_IN_RULESETS, HIDING_GAMES
+from turnhall.tournaments.file import default_openings
 from turnhall.tournaments.plan import FORMATS, LADDER, SINGLE_ELIMINATION, SWISS
 from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
 from turnhall_services.web.pages.rendering import render, see
@@ -41,7 +44,7 @@ def _from_fields(form: Fields) -> tournaments_pb2.CreateTournamentRequest:
         stages=[stage],
         seats=form.number("seats", 2),
         clock=bot_protocol_pb2.Clock(move_time_ms=form.number("move_time_ms", 1000, 1)),
-        openings=form.number("openings", 4 if chosen == LADDER else 0),
+        openings=_openings(form, is_ladder=chosen == LADDER),
         pace_ms=form.number("pace_ms"),
         open_entry=form.flag("open_entry"),
         unrated=form.flag("unrated"),
@@ -49,6 +52,17 @@ def _from_fields(form: Fields) -> tournaments_pb2.CreateTournamentRequest:
     )
     entries = [tournaments_pb2.Entry(bot=line) for line in form.lines("bots")]
     return tournaments_pb2.CreateTournamentRequest(settings=settings, entries=entries)
+
+
+def _openings(form: Fields, *, is_ladder: bool) -> int:
+    name = form.choice("game", BUILT_IN_RULESETS)
+    hides = BUILT_IN_RULESETS[name] in HIDING_GAMES
+    openings = form.number("openings", default_openings(hides=hides, is_ladder=is_ladder))
+    if openings and hides:
+        raise InputError(
+            f'{name} has no openings, since its deals already vary. Clear "Opening lines".'
+        )
+    return openings
 
 
 def change(visit: Visit) -> Response:

@@ -15,6 +15,7 @@ from turnhall.cli.views.tables import counted
 from turnhall.client import HallClient
 from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
+from turnhall.games.registry import HIDING_GAMES
 from turnhall.messages import record_from_message
 from turnhall.records.record import files_beside, gcg_text, record_json, sheet_text
 from turnhall.tournaments.results import WALKOVER
@@ -31,7 +32,7 @@ def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder)
     """Return how many games there were."""
     tournament, needs_records = report.tournament, out.formats != [Format.CSV]
     # Repeats are told by their moves. Where tiles are dealt, no two deals are alike.
-    with_records = needs_records or not fetch_ruleset(client, tournament.settings.ruleset).hides
+    with_records = needs_records or tournament.settings.ruleset.game not in HIDING_GAMES
     request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
     games = withheld = 0
     with out.replacing(tournament.id) as folder, contextlib.ExitStack() as stack:
