@@ -64,6 +64,7 @@ def test_every_link_of_a_tournament_in_stages_leads_somewhere(site, is_organizer
         "/matches/{cup}-0/download/photo",
         "/bots/nobody/nothing",
         "/bots/house:nothing",
+        "/bots/house:greedy@9",
         "/bot-games/%00",
         "/leaderboards/chess",
         "/rules/chess",

@@ -31,7 +31,8 @@ def match_record(visit: Visit) -> Record:
 
 
 def bot_results(visit: Visit) -> Sequence[leaderboards_pb2.BotResults]:
-    request = leaderboards_pb2.GetBotResultsRequest(bot=unversioned(visit.path["bot"]))
+    """Of all its versions. The hall refuses one in the address that doesn't exist."""
+    request = leaderboards_pb2.GetBotResultsRequest(bot=visit.path["bot"])
     return visit.hall.leaderboards.GetBotResults(request).results
 
 

@@ -1,8 +1,9 @@
 """Lays a knockout out for drawing. A large one is cut into parts of a size that can be read."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from turnhall.tournaments.bracket import seed_order
 from turnhall.v1.tournaments_pb2 import Pairing
 
 CARD_WIDTH = 176
@@ -35,7 +36,7 @@ class Drawing(NamedTuple):
 class Bracket:
     """Parts 1 to `parts` are slices of the early rounds, and part 0 is the last rounds whole."""
 
-    def __init__(self, pairings: Iterable[Pairing]) -> None:
+    def __init__(self, pairings: Sequence[Pairing]) -> None:
         rounds: dict[tuple[str, int], Round] = {}
         for pairing in pairings:
             rounds.setdefault((pairing.bracket, pairing.round), []).append(pairing)
@@ -44,6 +45,12 @@ class Bracket:
         self._third = [each for key, each in rounds.items() if key[0] == "third"]
         widest = max(map(len, rounds.values()), default=0)
         self.parts = widest // _MOST_ROWS if widest > _MOST_ROWS else 0
+        entering = [side for pairing in pairings for side in pairing.sides if side.source < 0]
+        self.seeds = {
+            side.entrant: seed + 1
+            for side, seed in zip(entering, seed_order(len(entering)), strict=False)
+        }
+        """Each entrant's seed in this bracket, which its place in the first round tells."""
 
     def liveliest_part(self) -> int:
         last_rounds = self._window(self._upper, 0)

@@ -17,6 +17,7 @@ from turnhall_services.web.visit import Visit, whole_number
 
 _CROSSTABLE_SIDE = 20
 _PODIUM_ROOM = 4
+_IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT_STATE_PAUSED)
 
 
 def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
@@ -29,6 +30,7 @@ def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
         report=report,
         tournament=tournament,
         entrants=report.entrants,
+        has_several_tables=_has_several_tables(report),
         podium=_podium(report),
         has_knockout=any(stage.format in KNOCKOUTS for stage in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running else None,
@@ -48,9 +50,18 @@ def _podium(report: Report) -> list[tournaments_pb2.Standing]:
 def overview(visit: Visit) -> Response:
     report = tournament_report(visit)
     stages = report.standings.stages
-    if len(stages) == 1 and stages[0].format in KNOCKOUTS:
-        return _stage(visit, report)
+    is_bracket = len(stages) == 1 and stages[0].format in KNOCKOUTS
+    is_in_parts = report.tournament.state in _IN_PLAY and _has_several_tables(report)
+    # A stage's own links name it, and still lead to it once play has moved on.
+    if stages and (is_bracket or is_in_parts or visit.query.text("stage")):
+        seeded = [number for number, each in enumerate(stages, 1) if each.tables]
+        return _stage(visit, report, max(seeded, default=1))
     return _standings(visit, report)
+
+
+def _has_several_tables(report: Report) -> bool:
+    stages = report.tournament.settings.stages
+    return len(stages) > 1 or stages[0].groups > 1
 
 
 def standings(visit: Visit) -> Response:
@@ -97,8 +108,8 @@ def stage(visit: Visit) -> Response:
     return _stage(visit, tournament_report(visit))
 
 
-def _stage(visit: Visit, report: Report) -> Response:
-    number, group = visit.query.number("stage", 1, 1), visit.query.number("group", 1, 1)
+def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
+    number, group = visit.query.number("stage", usual, 1), visit.query.number("group", 1, 1)
     shown = numbered(report.standings.stages, number, "stage")
     groups = range(max(1, report.tournament.settings.stages[number - 1].groups))
     numbered(groups, group, "group")
@@ -109,13 +120,13 @@ def _stage(visit: Visit, report: Report) -> Response:
         part = visit.query.number("part", bracket.liveliest_part(), most=bracket.parts)
         drawings = bracket.drawings(part)
         return _tab(
-            visit, report, "bracket", parts=bracket.parts, part=part, drawings=drawings, **place
+            visit, report, "bracket", bracket=bracket, part=part, drawings=drawings, **place
         )
     rounds = pairings[-1].round if pairings else 0
     paired = next((p.round for p in reversed(pairings) if p.sides[0].entrant >= 0), 1)
     wanted = visit.query.number("round", paired, 1, max(1, rounds))
-    has_own_table = len(groups) > 1 or len(report.standings.stages) > 1
-    rows = shown.tables[group - 1].rows if has_own_table and group <= len(shown.tables) else ()
+    has_own_table = _has_several_tables(report) and group <= len(shown.tables)
+    rows = shown.tables[group - 1].rows if has_own_table else ()
     return _tab(
         visit,
         report,

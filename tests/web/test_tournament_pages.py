@@ -1,0 +1,75 @@
+"""What a tournament's pages say, over plain HTTP."""
+
+import re
+
+import pytest
+
+from tests.support.processes import wait_for
+from tests.web.running import dots_bot, form_token, unique
+from turnhall.v1.tournaments_pb2 import Stage
+
+# The second seat takes the only box, so every pairing is level in everything.
+TINY = '{"size": "2x2"}'
+FOUR = ("house:random", "house:greedy") * 2
+GROUPS = Stage(format="round-robin", games=2, groups=2, advance=1)
+FINAL = Stage(format="single-elimination", games=2)
+
+
+def current_tab(text):
+    tabs = text.partition('aria-label="This tournament"')[2]
+    return re.search('aria-current="page">(.*?)<', tabs)[1]
+
+
+@pytest.mark.parametrize(
+    ("stages", "tab"),
+    [([GROUPS, FINAL], "Stage 1"), ([Stage(format="round-robin", games=2, groups=2)], "Groups")],
+)
+def test_the_page_opens_on_the_groups_while_they_play(site, stages, tab):
+    cup = site.hall.create(FOUR, stages=stages, pace_ms=60_000)
+    site.hall.change(cup, "pause")
+    assert current_tab(site.get(f"/tournaments/{cup}").text) == tab
+    overall = site.get(f"/tournaments/{cup}/standings").text
+    assert "ordered by the last stage reached" in overall and "H2H" not in overall
+    site.hall.change(cup, "cancel")
+    assert current_tab(site.get(f"/tournaments/{cup}").text) == "Standings"
+
+
+def test_the_page_moves_on_with_the_stages(site):
+    stages = [GROUPS, Stage(format="round-robin", games=1_000_000)]
+    cup = site.hall.create(FOUR, options=TINY, stages=stages, unrated=True)
+    wait_for(lambda: current_tab(site.get(f"/tournaments/{cup}").text) == "Stage 2")
+    site.hall.change(cup, "cancel")
+
+
+def test_a_later_bracket_shows_its_own_seeds(site):
+    stages = [Stage(format="round-robin", games=2, advance=3), FINAL]
+    cup = site.hall.create(FOUR, options=TINY, stages=stages, pace_ms=100)
+    site.hall.cli("tournament", "withdraw", cup, site.hall.tournament(cup).entrants[0].name)
+    names = [player.name for player in site.hall.finish(cup).entrants]
+    text = site.get(f"/tournaments/{cup}/stage?stage=2").text
+    seeds = re.findall(r'class="seed">(\d+)</small><span class="name" title="(.*?)"', text)
+    assert set(seeds) == {("1", names[1]), ("2", names[2]), ("3", names[3])}
+    assert f"* Final: {names[1]} beat {names[2]} by seed.</p>" in text
+    assert 'class="number wide bad"' not in site.get(f"/tournaments/{cup}/standings").text
+
+
+def test_games_are_numbered_as_in_their_ids(site):
+    text = site.get(f"/tournaments/{site.played(options=TINY)}/games").text
+    found = re.findall(r'href="/matches/\w+-(\d+)">.*?>game (\d+)<', text, re.DOTALL)
+    assert sorted(found) == [("0", "0"), ("1", "1")]
+
+
+def test_only_a_dots_ladder_gets_openings_from_the_form(site):
+    with site.visitor(site.hall.admin_token) as visitor:
+        fields = {"csrf": form_token(visitor), "format": "ladder", "name": unique("ladder")}
+        for game, openings in (("dots", 4), ("krestoslovitsa", 0)):
+            reply = visitor.post("/tournaments/new", data=fields | {"game": game})
+            made = site.hall.tournament(reply.headers["location"].rpartition("/")[2])
+            assert made.tournament.settings.openings == openings
+        reply = visitor.post("/tournaments/new", data=fields | {"game": "classic", "openings": 2})
+        assert (reply.status_code, "has no openings" in reply.text) == (400, True)
+
+
+def test_a_version_that_does_not_exist_is_not_found(site):
+    bot = site.submit(site.hall.add_user(unique("author")), "one", dots_bot()).partition("@")[0]
+    assert [site.get(f"/bots/{bot}@{number}").status_code for number in (1, 9)] == [200, 404]
