@@ -6,7 +6,7 @@ The time is that of a whole `turnhall run` that joins a running hall.
 from benchmarks.desk import CORES, cpu_seconds, hall_processes, new_desk
 from benchmarks.figures import ROUNDS, ratios, show
 
-GAMES_A_WORKER = 120
+GAMES_A_WORKER = 360
 SPINNING_S_A_GAME = 40 * 0.01
 
 
@@ -17,8 +17,11 @@ def play(workers):
         before = {role: cpu_seconds(processes) for role, processes in roles.items()}
         seconds = desk.run("dots", "./spins.py", games)
         used = {role: cpu_seconds(processes) - before[role] for role, processes in roles.items()}
-        bots = [bot for slot in roles["worker"][1:] for bot in slot.children(recursive=True)]
-        used |= {"bots": cpu_seconds(bots), "spinning": games * SPINNING_S_A_GAME}
+        below = [each for slot in roles["worker"][1:] for each in slot.children(recursive=True)]
+        used["bots"] = cpu_seconds(each for each in below if each.name().startswith("python"))
+        used["sandbox"] = cpu_seconds(below) - used["bots"]
+        used["command, and idle"] = seconds * workers - sum(used.values())
+        used["spinning"] = games * SPINNING_S_A_GAME
         return games / seconds, {name: time / seconds / workers for name, time in used.items()}
 
 
@@ -33,7 +36,7 @@ def main():
 
     show(f"share of {len(CORES)} cores that the bots get", shares("bots"), "{:.1%}", at_least=0.95)
     show("  without their reading and writing of pipes", shares("spinning"), "{:.1%}")
-    for role in ("worker", "coordinator", "redis"):
+    for role in ("worker", "coordinator", "sandbox", "redis", "command, and idle"):
         show(f"  share of the {role}", shares(role), "{:.1%}")
     if 2 in rounds:
         one, two = ([rate for rate, _ in rounds[workers]] for workers in (1, 2))

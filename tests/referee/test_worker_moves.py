@@ -160,6 +160,11 @@ def test_a_game_that_keeps_failing_is_shown_to_the_organizer_and_blames_no_bot(h
     assert worker.claim()[0].match_id == game.match_id
 
 
+def test_a_game_with_dealt_tiles_takes_no_openings(hall):
+    with pytest.raises(Refused, match="has no openings"):
+        hall.create(game="krestoslovitsa", openings=2)
+
+
 def test_tournaments_take_turns(hall, worker):
     huge, small = hall.create(games=1_000_000), hall.create(games=4)
     served = []

@@ -1,5 +1,6 @@
 """Sends a run's moves to the referee, while the bots play on. Its verdict stands."""
 
+import math
 import queue
 import threading
 from time import monotonic
@@ -48,6 +49,9 @@ class Reporter:
         self._match_id = ""
         self._reported = 0
         self._is_known = True
+        self._give_up_at = math.inf
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, name="reporter", daemon=True).start()
 
     def begin(self, match_id: str, stored_moves: int) -> None:
         self._match_id, self._reported, self._is_known = match_id, stored_moves, stored_moves > 0
@@ -78,6 +82,7 @@ class Reporter:
         self._await_reply()
 
     def close(self) -> None:
+        self._closed.set()
         self._outbox.put(None)
         self._replies.cancel()
 
@@ -114,9 +119,7 @@ class Reporter:
         if not self._awaits_reply:
             return
         self._awaits_reply = False
-        watchdog = threading.Timer(_REPLY_PATIENCE_S, self._replies.cancel)
-        watchdog.daemon = True
-        watchdog.start()
+        self._give_up_at = monotonic() + _REPLY_PATIENCE_S
         try:
             self._check(next(self._replies, None))
         except BaseException:
@@ -125,7 +128,12 @@ class Reporter:
             self.moves.clear()
             raise
         finally:
-            watchdog.cancel()
+            self._give_up_at = math.inf
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_REPLY_PATIENCE_S / 10):
+            if monotonic() > self._give_up_at:
+                self._replies.cancel()
 
     def _check(self, reply: referee_pb2.SubmitMovesResponse | None) -> None:
         if reply is None:

@@ -68,6 +68,8 @@ def _described(
     frozen = schedules.rulesets.freeze(settings.ruleset, caller)
     ruleset, seats = schedules.rulesets.thaw(frozen), settings.seats or 2
     check_seats(ruleset, seats)
+    if settings.openings and ruleset.hides:
+        raise InputError(f"{ruleset.name} has no openings, since its deals already vary.")
     seed = checked_seed(request.seed)
     if request.seed and settings.open_entry:
         check_open_seed(request.seed)

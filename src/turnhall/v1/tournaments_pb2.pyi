@@ -356,7 +356,7 @@ class Standing(_message.Message):
     def player(self) -> _records_pb2.Player: ...
     @_builtins.property
     def forfeits(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """By cause."""
+        """By cause. A walkover is no forfeit."""
 
     @_builtins.property
     def rating(self) -> Global___Rating: ...
@@ -474,6 +474,7 @@ class Pairing(_message.Message):
     winner: _builtins.int
     """An entrant, or -1."""
     decided_by: _builtins.str
+    """What settled it, where points did not: "replays", "spread", "seed" or "walkover"."""
     bye: _builtins.bool
     group: _builtins.int
     title: _builtins.str

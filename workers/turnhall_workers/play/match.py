@@ -94,14 +94,15 @@ class _Match:
             self._banks_ms,
         )
         allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
-        state = self.state
+        state, used_ms = self.state, 0
         while state.outcome is None:
             number = state.to_move
             seat = players[number]
             if seat is None:
                 return
             asked_at = monotonic()
-            if asked_at >= table.tick_due:
+            # A tick that would fall within the move is cheaper now, while we are awake.
+            if asked_at + used_ms / 1000 >= table.tick_due:
                 table.tick()
             try:
                 try:

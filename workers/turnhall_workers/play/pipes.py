@@ -1,7 +1,7 @@
 """Lines to and from one bot process, against a stopwatch.
 
 A quick move costs three system calls: write, poll, read. Only when an answer takes longer does
-the runner suspend the other seats, call `tick` and look at the bot's memory.
+the runner suspend the other seats, and wake to call `tick` and look at the bot's memory.
 """
 
 import os
@@ -17,8 +17,7 @@ from turnhall_workers.sandbox import Process
 from turnhall_workers.sandbox.chain import without_java_notice
 
 # An answer within this needs no signals: the others can't have taken much from it.
-_QUICK_MS = 2
-_QUICK_SECONDS = _QUICK_MS / 1000
+_QUICK_SECONDS = 0.002
 _READ_BYTES = 64 * KB
 # A wait that overruns by more than this was not the scheduler's ordinary delay.
 _LATE_SECONDS = 0.02
@@ -66,36 +65,34 @@ class Pipes:
 
         Lines that are blank, or don't have the given `ending`, are passed over.
         """
+        began, wait_seconds = monotonic(), _QUICK_SECONDS
         if self._was_slow:
             table.suspend_others(seat)
-        began = monotonic()
+            began = monotonic()
+            next_due = min(table.tick_due, self._sample_due, began + most_ms / 1000)
+            wait_seconds = max(0.0, next_due - began)
         self.send(line)
         if self.process.suspended:
             self.process.resume()
-        if (
-            not (self._was_slow or self.unread)
-            and self._poller.poll(_QUICK_MS) == self._answer_alone
-        ):
+        if not self.unread and self._poller.poll(wait_seconds * 1000) == self._answer_alone:
             try:
                 data = os.read(self._stdout, _READ_BYTES)
             except BlockingIOError:
                 data = b""
             answer, line_break, self.unread = data.partition(b"\n")
             now = monotonic()
-            answer = answer.strip()
+            answer, took = answer.strip(), now - began
             if (
                 line_break
-                and now - began < _QUICK_SECONDS
+                and took < wait_seconds
                 and answer
                 and len(data) < KB
                 and answer.endswith(ending)
             ):
-                if now >= self._sample_due:
-                    self._sample(0)
                 self.has_printed = True
-                return answer, round((now - began) * 1000)
+                return answer, self._charge(took, now)
             self.unread = data
-        return self._await_line(began, most_ms / 1000, table, seat, ending)
+        return self._await_line(began, wait_seconds, most_ms / 1000, table, seat, ending)
 
     def send(self, line: bytes) -> None:
         """Never blocks. What doesn't fit goes while we wait for the next answer."""
@@ -161,10 +158,16 @@ class Pipes:
         return log
 
     def _await_line(
-        self, began: float, most_seconds: float, table: Table, seat: Seat, ending: bytes
+        self,
+        began: float,
+        waited: float,
+        most_seconds: float,
+        table: Table,
+        seat: Seat,
+        ending: bytes,
     ) -> tuple[bytes, int]:
         """Charge the bot wait by wait, so that a stall of ours is seen and left out."""
-        charged, stalls, waited, counted_to = 0.0, 0, _QUICK_SECONDS, began
+        charged, stalls, counted_to = 0.0, 0, began
         others_suspended, last_look = self._was_slow, False
         while True:
             answer = self._take_line(ending, charged)
@@ -177,12 +180,9 @@ class Pipes:
             elif answer is None:
                 charged += waited
             counted_to = now
-            used_ms = round(charged * 1000)
             if answer is not None:
-                self._was_slow = charged > _QUICK_SECONDS
-                if now >= self._sample_due or charged > self.process.sample_seconds:
-                    self._sample(used_ms)
-                return answer, used_ms
+                return answer, self._charge(charged, now)
+            used_ms = round(charged * 1000)
             if stalls > _MOST_STALLS:
                 raise RunnerStalled("The worker keeps stalling, so it can't time a move fairly.")
             if self._output_closed:
@@ -204,6 +204,14 @@ class Pipes:
             waited = min(most_seconds - charged, table.tick_due - now, self._sample_due - now)
             waited = max(0.0, waited if others_suspended else min(waited, _QUICK_SECONDS))
             self.collect(0 if self._output_closed else waited * 1000)
+
+    def _charge(self, seconds: float, now: float) -> int:
+        """Settle an answer that took so long, and return its milliseconds."""
+        used_ms, self._was_slow = round(seconds * 1000), seconds > _QUICK_SECONDS
+        # A look that would fall within its next move is cheaper now, while we are awake.
+        if now + 2 * seconds >= self._sample_due or seconds > self.process.sample_seconds:
+            self._sample(used_ms)
+        return used_ms
 
     def _take_line(self, ending: bytes, charged: float) -> bytes | None:
         while self.unread:

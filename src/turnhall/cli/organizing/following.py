@@ -21,9 +21,10 @@ from turnhall.v1 import work_pb2
 
 OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
-# A stream is silent while nothing changes, so it is opened anew to look around at least this often.
+# A stream is silent while nothing changes, so it is opened anew this often, to look around.
 STREAM_S = 5.0
 LOOK_EVERY_S = 2.0
+_LONGEST_LOOK_GAP_S = 10.0
 HALL_NOTICE_S = 3.0
 HALL_PATIENCE_S = 120.0
 WORKER_NOTICE_S = 10.0
@@ -51,7 +52,7 @@ class Follower:
         self._log = HallFolder(data or data_folder()).log if is_local(client) else None
         self._forfeits = Forfeits(client)
         self._said: set[str] = set()
-        self._worker_seen_at = self._looked_at = time.monotonic()
+        self._began_at = self._worker_seen_at = self._looked_at = time.monotonic()
         self._away_since: float | None = None
 
     def follow(self, describe: Describe = games_so_far) -> pb.GetTournamentResponse:
@@ -106,7 +107,7 @@ class Follower:
                 self._explain_wait(tournament)
                 if update.holdup:
                     self._say_once(f"Play is held up: {update.holdup}")
-                if time.monotonic() - self._looked_at >= LOOK_EVERY_S:
+                if self._is_time_to_look():
                     self.report()
         except Unreachable:
             has_only_expired = tournament and time.monotonic() - opened_at > 0.9 * STREAM_S
@@ -115,6 +116,12 @@ class Follower:
         finally:
             updates.cancel()
         return None
+
+    def _is_time_to_look(self) -> bool:
+        """Less often as it goes on: most trouble shows early, and a look costs the bots time."""
+        now = time.monotonic()
+        gap_s = max(LOOK_EVERY_S, min((now - self._began_at) / 4, _LONGEST_LOOK_GAP_S))
+        return now - self._looked_at >= gap_s
 
     def _explain_wait(self, tournament: pb.Tournament) -> None:
         deadline, command = tournament.settings.deadline, "turnhall tournament"
