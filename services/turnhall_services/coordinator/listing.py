@@ -17,9 +17,10 @@ from turnhall_services.store import Store
 from turnhall_services.store.ids import MatchId
 
 # Bounds one call's work where few matches pass the filter.
-_MOST_SCANNED = 20_000
+_MOST_SCANNED = 10_000
 _SCAN_STEP = 500
 _EXPORT_STEP = 200
+_NO_FORFEIT = frozenset({"", WALKOVER})
 
 Source = tuple[Schedule, int | None]
 """A list of results: a tournament's, or one entrant's."""
@@ -29,7 +30,7 @@ def list_matches(
     store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
 ) -> pb.ListMatchesResponse:
     """A page token is "SOURCE.STOP": where to go on, backwards, in which list."""
-    size, wanted = page_size(request), set(request.entrants)
+    size, wanted, forfeits_only = page_size(request), set(request.entrants), request.forfeits_only
     first_source, _, first_stop = (request.page_token or "0.").partition(".")
     skipped = offset(first_source)
     response, scanned = pb.ListMatchesResponse(), 0
@@ -44,9 +45,8 @@ def list_matches(
             results = store.results.between(tournament_id, max(0, stop - step), stop, entrant)
             schedule.latest()
             for result in reversed(results):
-                is_wanted = wanted.issubset(result.seats) and (
-                    not request.forfeits_only or bool(set(result.forfeits) - {"", WALKOVER})
-                )
+                is_wanted = not (forfeits_only and _NO_FORFEIT.issuperset(result.forfeits))
+                is_wanted = is_wanted and wanted.issubset(result.seats)
                 if (is_wanted and len(response.matches) == size) or scanned == _MOST_SCANNED:
                     response.next_page_token = f"{place}.{stop}"
                     return response
