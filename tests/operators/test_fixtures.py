@@ -66,7 +66,9 @@ def test_a_stored_backup_is_restored_and_plays_on(folder, tmp_path, monkeypatch)
 @each_format
 def test_a_stored_data_folder_opens(folder, tmp_path, monkeypatch):
     with tarfile.open(folder / "data.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+        # Python before 3.11.4, such as Debian 12's, has no filters.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path)
     with opened(tmp_path, monkeypatch, workers=0) as hall:
         check_hall(hall, expected_of(folder), ("archived", "own-words"))
         unfinished = hall.tournament("unfinished").tournament

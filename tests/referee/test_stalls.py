@@ -98,6 +98,19 @@ def test_one_faulty_worker_pauses_nothing_until_the_others_have_failed_too(hall)
     assert "failed 17 times" in hall.tournament(cup).tournament.error
 
 
+def test_a_faulty_workers_death_pauses_nothing(hall):
+    cup, client = hall.create(), hall.client(hall.worker_token)
+    faulty = ActingWorker(client, "faulty")
+    for _ in range(MOST_FAILURES):
+        report(client, "busy")
+        faulty.claim()
+        faulty.release(failure="no rustc here.")
+    report(client, "busy", leaving=True)
+    [game] = faulty.claim()
+    wait_for(lambda: game in faulty.claim(), "the lease to run out")
+    assert not hall.tournament(cup).tournament.error
+
+
 def test_a_failing_worker_is_shown_and_only_staff_learn_the_cause(hall):
     client = hall.client(hall.worker_token)
     report(client, "faulty", problem="no rustc in /opt/secret.")

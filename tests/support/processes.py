@@ -58,3 +58,17 @@ def run_cli(*arguments, env=None, status=0, timeout=180, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done
+
+
+@contextlib.contextmanager
+def suspended(process):
+    """Stop a process of the test's own, and its children, for the length of a block."""
+    parent = psutil.Process(process.pid)
+    family = [parent, *parent.children()]
+    for member in family:
+        member.suspend()
+    try:
+        yield
+    finally:
+        for member in family:
+            member.resume()

@@ -35,6 +35,7 @@ def test_if_all_are_withdrawn_all_lose(seats):
     run.retired.update(range(seats))
     rows = run.play().report().rows
     assert {(row.played, row.losses, row.points) for row in rows} == {(seats, seats, 0)}
+    assert not any(row.head_to_head for row in rows)
 
 
 @pytest.mark.parametrize(("played", "points"), [(2, (2, 2)), (3, (3, 1))])

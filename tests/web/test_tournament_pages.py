@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.processes import wait_for
+from tests.support.processes import suspended, wait_for
 from tests.web.running import dots_bot, form_token, unique
 from turnhall.v1.tournaments_pb2 import Stage
 
@@ -43,8 +43,10 @@ def test_the_page_moves_on_with_the_stages(site):
 
 def test_a_later_bracket_shows_its_own_seeds(site):
     stages = [Stage(format="round-robin", games=2, advance=3), FINAL]
-    cup = site.hall.create(FOUR, options=TINY, stages=stages, pace_ms=100)
-    site.hall.cli("tournament", "withdraw", cup, site.hall.tournament(cup).entrants[0].name)
+    # Or the bot could finish some games first, and its rivals would not be level.
+    with suspended(site.hall.worker):
+        cup = site.hall.create(FOUR, options=TINY, stages=stages)
+        site.hall.cli("tournament", "withdraw", cup, site.hall.tournament(cup).entrants[0].name)
     names = [player.name for player in site.hall.finish(cup).entrants]
     text = site.get(f"/tournaments/{cup}/stage?stage=2").text
     seeds = re.findall(r'class="seed">(\d+)</small><span class="name" title="(.*?)"', text)

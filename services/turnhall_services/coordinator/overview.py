@@ -41,12 +41,13 @@ class HallService:
 
 
 def holdup(store: Store, caller: Caller) -> str:
-    """Why no game can be played just now. Empty if there is no such reason."""
+    """What may be keeping games from being played. Empty if nothing is known."""
     if unwritable := store.why_unwritable():
         return unwritable
     workers = store.leases.workers()
     if workers and all(worker.problem for worker in workers):
-        return f"every worker fails. {workers[0].name}: {_problem_of(workers[0], caller)}"
+        cause = _problem_of(workers[0], caller)
+        return f"every worker has work that keeps failing. {workers[0].name}: {cause}"
     return ""
 
 

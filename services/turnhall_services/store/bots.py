@@ -53,7 +53,7 @@ class Bots:
         pipe = self._redis.pipeline()
         pipe.lset(keys.bot(version.bot, "versions"), version.number - 1, encode(version))
         pipe.hset(keys.CHECK_OUTPUTS, version.reference, output)
-        pipe.hdel(keys.CHECK_FAILURES, version.reference)
+        pipe.hdel(keys.CHECK_FAILURES, version.reference, f"{version.reference}:expired")
         pipe.lrem(keys.CHECKS, 0, version.reference)
         pipe.delete(keys.lease(lease))
         pipe.zrem(keys.LEASES, lease)

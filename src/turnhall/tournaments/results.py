@@ -74,6 +74,13 @@ class TableTally(Struct, array_like=True):
     scores: list[int]
     spreads: list[int]
     repeats_anywhere: int = 0
+    all_lost: int = 0
+    """Walkovers with every seat withdrawn. They are among the table's games, but are no ties."""
+
+    def between(self, own: int, rival: int) -> tuple[int, int, int]:
+        """Finishes above the rival, level and below."""
+        above, level, below = self.table.between(own, rival)
+        return above, level - self.all_lost, below
 
 
 class OpenDeal(Struct, array_like=True, gc=False):
@@ -161,6 +168,7 @@ class Tally(Struct):
         if result.forfeits.count(WALKOVER) == size:
             # Nobody came first.
             pairing.table.games += 1
+            pairing.all_lost += 1
             half_points = [0] * size
         else:
             half_points = pairing.table.add_game([result.ranks[seat] for seat in order])

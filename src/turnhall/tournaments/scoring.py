@@ -87,7 +87,7 @@ class Scores:
                 for position, entrant in enumerate(seated):
                     rows[entrant].add(*pairing.table.own(position), pairing.spreads[position])
                 for own, other in permutations(range(len(seated)), 2):
-                    above, level, _ = pairing.table.between(own, other)
+                    above, level, _ = pairing.between(own, other)
                     against[seated[own]][seated[other]] += above + level / 2
         for (stage, entrant, cause), count in sorted(tally.forfeits.items()):
             if stage == stage_index and cause != WALKOVER:

@@ -184,7 +184,7 @@ def matchups(tally: Tally) -> list[Matchup]:
         spreads[first, second] += duel.first_spread
     for (_, seated, _), pairing in tally.tables.items():
         for own, other in combinations(range(len(seated)), 2):
-            cells.add_duel(seated[own], seated[other], Duel(*pairing.table.between(own, other)), 0)
+            cells.add_duel(seated[own], seated[other], Duel(*pairing.between(own, other)), 0)
             spreads[seated[own], seated[other]] += pairing.scores[own] - pairing.scores[other]
     return [
         Matchup(

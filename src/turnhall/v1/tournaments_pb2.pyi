@@ -911,8 +911,8 @@ class WatchTournamentResponse(_message.Message):
     TOURNAMENT_FIELD_NUMBER: _builtins.int
     HOLDUP_FIELD_NUMBER: _builtins.int
     holdup: _builtins.str
-    """Why nothing is played just now: a full store, or workers that all fail. Once that is mended,
-    play goes on by itself.
+    """Set while no game ends, if the store is full or work keeps failing on every worker. Once that
+    is mended, play goes on by itself.
     """
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...

@@ -9,11 +9,14 @@ if not expiry or (how == 'expired' and expiry > now_ms()) then return false end
 redis.call('ZREM', 'th:leases', token)
 if how == 'expired' then redis.call('HINCRBY', 'th:stats', 'lease_expiries', 1) end
 
+-- Counted apart, since the two kinds are given up on after different numbers.
+local kind = how == 'expired' and ':expired' or ''
+
 local function end_check(version)
   redis.call('RPUSH', 'th:checks', version)
   offer_work('checks')
   if how == 'released' then return {'', version, 0} end
-  return {'', version, redis.call('HINCRBY', 'th:check-failures', version, 1)}
+  return {'', version, redis.call('HINCRBY', 'th:check-failures', version .. kind, 1)}
 end
 
 local function end_run(tournament, first)
@@ -26,7 +29,7 @@ local function end_run(tournament, first)
   local replay = redis.call('HGET', key .. ':begun', number) or '0'
   local match = tournament .. '-' .. number .. (replay == '0' and '' or 'r' .. replay)
   local point = match .. ':' .. (redis.call('HGET', 'th:m:' .. match, 'count') or 0)
-  return {tournament, match, redis.call('HINCRBY', key .. ':failures', point, 1)}
+  return {tournament, match, redis.call('HINCRBY', key .. ':failures', point .. kind, 1)}
 end
 
 local version, tournament, first = unpack(redis.call('HMGET', lease, 'check', 'tournament', 'first'))
