@@ -1,12 +1,11 @@
 """What can befall a cluster. Each fault is mended as a supervisor would mend it."""
 
-import contextlib
 import uuid
 
 import psutil
 from celery import Celery
 
-from tests.support.processes import wait_for
+from tests.support.processes import suspended, wait_for
 from turnhall.broker import TASK, celery_settings
 
 
@@ -49,17 +48,9 @@ def stop_worker_past_its_lease(hall, chance, progress):
     family = [worker, *_slots(worker)]
     # Half the time its bots stop too, as when a whole machine is frozen.
     family = [worker, *worker.children(recursive=True)] if chance.random() < 0.5 else family
-    running = []
-    for process in family:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if process.status() != psutil.STATUS_STOPPED:
-                process.suspend()
-                running.append(process)
-    held = progress.leases()
-    wait_for(lambda: not held & progress.leases(), "its lease to run out")
-    for process in running:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.resume()
+    with suspended(family):
+        held = progress.leases()
+        wait_for(lambda: not held & progress.leases(), "its lease to run out")
 
 
 def deliver_tasks_twice(hall, _chance, _progress):

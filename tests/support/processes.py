@@ -61,14 +61,17 @@ def run_cli(*arguments, env=None, status=0, timeout=180, **options):
 
 
 @contextlib.contextmanager
-def suspended(process):
-    """Stop a process of the test's own, and its children, for the length of a block."""
-    parent = psutil.Process(process.pid)
-    family = [parent, *parent.children()]
-    for member in family:
-        member.suspend()
+def suspended(processes):
+    """Stop processes of the test's own for a block. One that was stopped already stays so."""
+    running = []
     try:
+        for process in processes:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.status() != psutil.STATUS_STOPPED:
+                    process.suspend()
+                    running.append(process)
         yield
     finally:
-        for member in family:
-            member.resume()
+        for process in running:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.resume()

@@ -2,6 +2,7 @@
 
 import re
 
+import psutil
 import pytest
 
 from tests.support.processes import suspended, wait_for
@@ -43,8 +44,9 @@ def test_the_page_moves_on_with_the_stages(site):
 
 def test_a_later_bracket_shows_its_own_seeds(site):
     stages = [Stage(format="round-robin", games=2, advance=3), FINAL]
+    worker = psutil.Process(site.hall.worker.pid)
     # Or the bot could finish some games first, and its rivals would not be level.
-    with suspended(site.hall.worker):
+    with suspended([worker, *worker.children()]):
         cup = site.hall.create(FOUR, options=TINY, stages=stages)
         site.hall.cli("tournament", "withdraw", cup, site.hall.tournament(cup).entrants[0].name)
     names = [player.name for player in site.hall.finish(cup).entrants]

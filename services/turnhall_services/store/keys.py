@@ -65,6 +65,8 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | tally      | string | the results folded, once it is over                     |
     | deals      | hash   | deal -> "games sum", while half played                  |
     | seen-games | set    | fingerprints, to notice repeats; seen-deals likewise    |
+
+    In `failures` and CHECK_FAILURES, a field that ends in ":expired" counts expired leases apart.
     """
     return f"{PREFIX}t:{tournament_id}:{part}" if part else f"{PREFIX}t:{tournament_id}"
 

@@ -36,30 +36,30 @@ OPTIONS = (
 )
 
 
-def check_address(address: str) -> None:
-    """It starts nothing of gRPC's, so it may come before a fork."""
+def check_address(address: str) -> bytes | None:
+    """Return the private issuer that it is to trust, if there is one.
+
+    This starts nothing of gRPC's, so it may come before a fork.
+    """
     if address.startswith(("http://", "https://")):
         raise InputError(
             f"{address} is a web address. Give the hall's gRPC one: HOST:PORT or grpcs://HOST:PORT."
         )
-    if address.startswith(_TLS_SCHEME):
-        _private_issuer()
-
-
-def _private_issuer() -> bytes | None:
     path = os.environ.get("TURNHALL_TLS_CA")
+    if not (path and address.startswith(_TLS_SCHEME)):
+        return None
     try:
-        return Path(path).read_bytes() if path else None
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"TURNHALL_TLS_CA names {path}: {error.strerror}.") from None
 
 
 def target_and_credentials(address: str) -> tuple[str, grpc.ChannelCredentials | None]:
     """Read `HOST:PORT`, `grpcs://HOST:PORT` for TLS, or `unix:PATH`."""
-    check_address(address)
+    issuer = check_address(address)
     if not address.startswith(_TLS_SCHEME):
         return address.removeprefix("grpc://"), None
-    return address.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(_private_issuer())
+    return address.removeprefix(_TLS_SCHEME), grpc.ssl_channel_credentials(issuer)
 
 
 def token_metadata(token: str) -> tuple[tuple[str, str], ...]:

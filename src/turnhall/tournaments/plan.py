@@ -15,6 +15,13 @@ SINGLE_ELIMINATION = "single-elimination"
 DOUBLE_ELIMINATION = "double-elimination"
 LADDER = "ladder"
 KNOCKOUTS = (SINGLE_ELIMINATION, DOUBLE_ELIMINATION)
+# A knockout pairing's `decided_by`, as the terminal and the site say it.
+DECIDER_NAMES = {
+    "replays": "after replays",
+    "spread": "by spread",
+    "seed": "by seed",
+    "walkover": "by walkover",
+}
 FORMATS = (ROUND_ROBIN, GAUNTLET, SWISS, *KNOCKOUTS, LADDER)
 
 MOST_SEATS = 6

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
 from turnhall.house import HOUSE_REFERENCES
-from turnhall.tournaments.plan import KNOCKOUTS
+from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import STATIC_PATH
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.visit import Visit
@@ -31,7 +31,7 @@ _templates.globals.update(
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     tie_break_names=wording.TIE_BREAK_NAMES,
-    decider_names=wording.DECIDER_NAMES,
+    decider_names=DECIDER_NAMES,
     link=links.link,
     bot_link=links.bot_link,
     leaderboard_link=links.leaderboard_link,

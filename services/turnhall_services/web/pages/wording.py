@@ -18,13 +18,6 @@ TIE_BREAK_NAMES = {
     "spread": "spread",
 }
 
-DECIDER_NAMES = {
-    "replays": "after replays",
-    "spread": "by spread",
-    "seed": "by seed",
-    "walkover": "by walkover",
-}
-
 
 def whole(number: float) -> str:
     return f"{round(number):,}".replace("-", _MINUS)

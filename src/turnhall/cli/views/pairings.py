@@ -7,14 +7,8 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from turnhall.cli.views.tables import padded, points_text, print_table, say, widest, would_wrap
+from turnhall.tournaments.plan import DECIDER_NAMES
 from turnhall.v1.tournaments_pb2 import Pairing, PairingSide
-
-_DECIDED_BY = {
-    "replays": "after replays",
-    "spread": "by spread",
-    "seed": "by seed",
-    "walkover": "by walkover",
-}
 
 
 class _Drawing(NamedTuple):
@@ -150,4 +144,4 @@ class _Tree:
 
 
 def _how(pairing: Pairing) -> str:
-    return f" ({_DECIDED_BY[pairing.decided_by]})" if pairing.decided_by else ""
+    return f" ({DECIDER_NAMES[pairing.decided_by]})" if pairing.decided_by else ""

@@ -1,11 +1,12 @@
 """Writes a two-player `classic` game as GCG."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from turnhall.errors import InputError
 from turnhall.games.protocol import Ruleset, Ruling, State
 from turnhall.games.words.notation import Placement, parse_move
-from turnhall.games.words.options import parse_rules
+from turnhall.games.words.options import Rules, parse_rules
 from turnhall.games.words.placement import lay, new_tiles
 from turnhall.games.words.scoring import score
 from turnhall.games.words.tiles import UNKNOWN
@@ -22,8 +23,13 @@ _SCORING_OPTIONS = (
 )
 
 
+@cache
+def _classic_rules() -> Rules:
+    return parse_rules({}, "classic")
+
+
 def check_expressible(ruleset: Ruleset, seats: int) -> None:
-    options, classic = ruleset.options(), parse_rules({}, "classic").as_options()
+    options, classic = ruleset.options(), _classic_rules().as_options()
     if seats != 2 or any(options.get(key) != classic[key] for key in _SCORING_OPTIONS):
         raise InputError(
             f"GCG holds two-player classic games, and this is {ruleset.name} for "
@@ -44,7 +50,7 @@ def write_gcg(
 
 class _Writer:
     def __init__(self, players: Sequence[str]) -> None:
-        self.rules = parse_rules({}, "classic")
+        self.rules = _classic_rules()
         names = [" ".join(player.split()) or "player" for player in players]
         self._nicknames = [name.replace(" ", "_") for name in names]
         if len(set(self._nicknames)) < len(names):
