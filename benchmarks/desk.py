@@ -13,7 +13,7 @@ from time import perf_counter, sleep
 import psutil
 
 from turnhall.cli.halls import local_hall
-from turnhall.local.wishes import Wish
+from turnhall.local.control import HallRequest
 from turnhall.v1 import work_pb2
 
 TURNHALL = str(Path(sys.executable).with_name("turnhall"))
@@ -48,7 +48,7 @@ class Desk:
     @contextlib.contextmanager
     def kept_running(self, workers=0):
         """Yield the hall's welcome once its worker is there, as under `turnhall serve`."""
-        with local_hall(self.data, Wish(workers=workers or len(CORES))) as (client, welcome):
+        with local_hall(self.data, HallRequest(workers=workers or len(CORES))) as (client, welcome):
             while not client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers:
                 sleep(0.05)
             # Its first slot has reported; the others are a moment behind.

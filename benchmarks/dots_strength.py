@@ -5,7 +5,7 @@ import statistics
 import time
 from random import Random
 
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.house.dots import STRATEGIES
 from turnhall.sdk import Turn

@@ -6,7 +6,7 @@ import redis
 
 from benchmarks.desk import hall_processes, new_desk
 from benchmarks.figures import show
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 

@@ -10,11 +10,11 @@ import grpc
 
 from benchmarks.desk import new_desk
 from benchmarks.figures import ROUNDS, ratios, show
-from turnhall.addresses import free_address
 from turnhall.cli.halls import local_hall
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.local.wishes import Wish
+from turnhall.local.control import HallRequest
+from turnhall.runtime.addresses import free_address
 from turnhall.v1 import records_pb2, referee_pb2_grpc
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
@@ -74,7 +74,7 @@ def main():
     try:
         with (
             new_desk() as desk,
-            local_hall(desk.data, Wish(grpc=ours)) as (client, _),
+            local_hall(desk.data, HallRequest(grpc=ours)) as (client, _),
             grpc.insecure_channel(ours) as to_ours,
             grpc.insecure_channel(bare) as to_bare,
         ):

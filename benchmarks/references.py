@@ -97,7 +97,7 @@ def piped_words():
     """The same house bots over pipes. The loop applies the rules once, and stores nothing."""
     from turnhall.bots import messages
     from turnhall.bots.clock import Clock
-    from turnhall.games.protocol import Deal
+    from turnhall.gamekit import Deal
     from turnhall.games.rulesets import load_ruleset
 
     ruleset, bots = (

@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.desk import TURNHALL, cpu_seconds, new_desk
 from benchmarks.figures import ROUNDS, show
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 
 SHEETS = {
     "Dots": 'game = "dots"\nplayers = ["A", "B"]\nmoves = ["a1-b1"]\n',

@@ -10,7 +10,8 @@ from random import Random
 
 from benchmarks.web_hall import cpu_seconds, p95, running_site
 from tests.web.running import dots_bot
-from turnhall.games.protocol import RULES_VERSION, Deal
+from turnhall.gamekit import Deal
+from turnhall.games.protocol import RULES_VERSION
 from turnhall.games.rulesets import load_ruleset
 from turnhall.v1 import referee_pb2, tournaments_pb2, work_pb2
 

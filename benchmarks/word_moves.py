@@ -11,7 +11,7 @@ import sys
 import time
 from unittest.mock import patch
 
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words import choices
 from turnhall.games.words.generator import is_compiled

@@ -10,7 +10,7 @@ import math
 import statistics
 import time
 
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.house.words import PLACEMENTS, STRATEGIES
 from turnhall.sdk import Match, Turn

@@ -13,7 +13,7 @@ from random import Random
 
 import numpy as np
 
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words.options import DEFAULTS
 from turnhall.house.words_equity import ranked_moves
@@ -24,7 +24,7 @@ DISCOUNT = 0.85
 EXPLORATION, EXPLORED_MOVES = 0.2, 12
 # Ridge penalties, in samples: a rare pair stays near 0 until the games say otherwise.
 TILE_PENALTY, PAIR_PENALTY = 3.0, 60.0
-LEAST_WORTH_WRITING = 0.05
+MIN_WORTH_WRITING = 0.05
 
 
 def self_play(ruleset, values, games, seed):
@@ -64,7 +64,7 @@ def fit(samples, values):
     fitted = {
         term: weight
         for term, weight in zip(terms, weights, strict=False)
-        if len(term) == 1 or abs(weight) >= LEAST_WORTH_WRITING
+        if len(term) == 1 or abs(weight) >= MIN_WORTH_WRITING
     }
     return RackValues(fitted, weights[lent_blank])
 

@@ -8,7 +8,7 @@ import pytest
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.clock import Clock
 from turnhall.bots.messages import start_line, turn_line
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.sdk import Refusal, Turn
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import psutil
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.python import interpreter
 from turnhall_workers.play import MatchEnd, MatchSetup, PlayedMove, play_match

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from tests.bots.running import bot, play
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox import Limits, Program
 
 # Python itself holds about 5 MB of this.
 SMALL = Limits(memory_mb=100)
-# Memory is sampled, so the game must last a moment.
+# LruCache is sampled, so the game must last a moment.
 UNHURRIED = bot("sleeps", 0.03)
 
 NODE_BOT = """

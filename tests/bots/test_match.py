@@ -7,7 +7,7 @@ import pytest
 from tests.bots.running import BEHAVES, SMALL, bot, descendants, play, python
 from turnhall.bots import messages
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.play import Forfeit, PlayedMove, Seat
 from turnhall_workers.sandbox import Limits

@@ -8,7 +8,7 @@ from google.protobuf import json_format
 
 from turnhall.bots import messages
 from turnhall.bots.clock import UNLIMITED_MS, Clock
-from turnhall.games.protocol import BadNotation, Deal, Refusal
+from turnhall.gamekit import BadNotation, Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.v1.bot_protocol_pb2 import BotMessage, Move
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from turnhall import programs
 from turnhall.errors import Unreachable
+from turnhall.runtime import programs
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import psutil
 from celery import Celery
 
 from tests.support.processes import suspended, wait_for
-from turnhall.broker import TASK, celery_settings
+from turnhall.runtime.broker import TASK, celery_settings
 
 
 def _slots(worker):

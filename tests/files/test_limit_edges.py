@@ -10,10 +10,10 @@ import zipfile
 
 import pytest
 
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 
-MOST_MEMORY = 240 * MB
-MOST_PROCESSOR_SECONDS = 20
+MAX_MEMORY = 240 * MB
+MAX_PROCESSOR_SECONDS = 20
 SHEET = 'game = "dots"\nplayers = ["A", "B"]\nmoves = ["a1-b1"]\n'
 RESULTS = "first,second,result\n"
 
@@ -34,8 +34,8 @@ UPLOAD = ("-c", CALL.format("bots.bundle", "accept_upload(path, path.name, path.
 
 
 def cap():
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    resource.setrlimit(resource.RLIMIT_CPU, (MOST_PROCESSOR_SECONDS, MOST_PROCESSOR_SECONDS))
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (MAX_PROCESSOR_SECONDS, MAX_PROCESSOR_SECONDS))
 
 
 @pytest.fixture

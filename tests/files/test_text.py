@@ -6,7 +6,7 @@ import pytest
 
 from turnhall.errors import InputError
 from turnhall.files.text import decode_text, read_text
-from turnhall.limits import DEFAULTS, MB
+from turnhall.runtime.limits import DEFAULTS, MB
 
 TEXT = 'game = "dots"\nplayers = ["Йося", "Алёна"]\n'
 

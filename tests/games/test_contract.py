@@ -12,19 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turnhall.errors import InputError
-from turnhall.games.protocol import BadNotation, Deal, Refusal
-from turnhall.games.registry import GAMES, game_named
+from turnhall.gamekit import BadNotation, Deal, Refusal
+from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import load_ruleset, options_json, ruleset_id, thaw_ruleset
+from turnhall.matches.record import Record, RecordedMove, RecordedRuleset, record_json, replay
+from turnhall.records.exports import sheet_text
 from turnhall.records.game_files import verify_file
-from turnhall.records.record import (
-    Record,
-    RecordedMove,
-    RecordedRuleset,
-    files_beside,
-    record_json,
-    replay,
-    sheet_text,
-)
+from turnhall.records.lexicons import files_beside
 
 WORDS = [
     "ОН",
@@ -101,7 +95,7 @@ def through_proto(ruleset, kind, value):
 
 def test_every_game_is_covered():
     assert {load_ruleset(game, rules, None).game for game, rules, _ in TABLES.values()} == set(
-        GAMES
+        installed_games()
     )
 
 
@@ -224,7 +218,7 @@ def test_a_record_and_its_sheet_replay_to_the_score(table, games, seed, tmp_path
         match="m1",
         ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
         players=[f'Аня "{seat}" \\ #' for seat in range(seats)],
-        key=key_of(seed).hex() if ruleset.hides else "",
+        key=key_of(seed).hex() if game_named(ruleset.game).has_chance else "",
         key_hash=hashlib.sha256(key_of(seed)).hexdigest(),
         moves=[
             RecordedMove(r.seat, r.move, r.points, forfeit="timeout" * (r.move == "resign"))
@@ -234,7 +228,7 @@ def test_a_record_and_its_sheet_replay_to_the_score(table, games, seed, tmp_path
         winners=list(outcome.winners),
         reason=outcome.reason,
     )
-    assert replay(record, fetch)[2] == rulings
+    assert replay(record, fetch).rulings == rulings
     for name, path in files_beside(ruleset).items():
         shutil.copy(path, tmp_path / name)
     (tmp_path / "game.json").write_bytes(record_json(record))

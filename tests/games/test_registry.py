@@ -1,9 +1,9 @@
-import pytest
+from importlib.metadata import entry_points
 
-from turnhall.games.registry import DEFAULT_RULESETS, HIDING_GAMES
-from turnhall.games.rulesets import load_ruleset
+from turnhall.games import registry
 
 
-@pytest.mark.parametrize(("game", "ruleset"), DEFAULT_RULESETS.items())
-def test_the_registry_knows_which_games_hide_something(game, ruleset):
-    assert load_ruleset(ruleset, {}, None).hides == (game in HIDING_GAMES)
+def test_games_are_found_as_the_standard_library_finds_them():
+    expected = {e.name: (e.dist.name, e.value) for e in entry_points(group="turnhall.games")}
+    assert registry.entry_points() == expected
+    assert list(expected)[:2] == ["dots", "words"]

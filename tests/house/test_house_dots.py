@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
+from turnhall.gamekit import Deal
 from turnhall.games.dots.solver import Solution
-from turnhall.games.protocol import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.house.dots import STRATEGIES
 from turnhall.sdk import Turn

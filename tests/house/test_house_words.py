@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from tests.games.words.table import after, dealt, random_positions, random_rules, ruleset, ruling
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.words.generator import is_compiled
 from turnhall.house.words import PLACEMENTS, STRATEGIES
 from turnhall.house.words_endgame import Endgame

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.processes import free_port, is_listening, wait_for
-from turnhall.programs import find_program
+from turnhall.runtime.programs import find_program
 
 # Every character that means something in a URL, to kombu or to a shell, with a word to look for.
 ODD_PASSWORD = "hush:p@ss/w;o?r#d &=+[é] 100%"

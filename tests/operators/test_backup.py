@@ -23,7 +23,7 @@ from tests.support.acting_worker import ActingWorker, batch
 from tests.support.processes import run_cli
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import InputError, Unreachable
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying, frames
 from turnhall_services.store import Store, snapshot
 from turnhall_services.store.files import Shelf
@@ -91,7 +91,7 @@ def worker_opening(worker, game):
 def paged(monkeypatch):
     """Small keys are read as large ones are."""
     monkeypatch.setattr(snapshot, "_PAGE", 3)
-    monkeypatch.setattr(snapshot, "_MOST_MEMBERS_IN_CUT", 0)
+    monkeypatch.setattr(snapshot, "_MAX_MEMBERS_IN_CUT", 0)
 
 
 def during_backup(monkeypatch, *actions):

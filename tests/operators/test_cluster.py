@@ -27,7 +27,7 @@ from tests.support.acting_worker import ActingWorker, batch
 from tests.support.hall import Hall
 from tests.support.processes import free_port, kill_tree, run_cli, wait_for
 from turnhall.v1 import tournaments_pb2, work_pb2
-from turnhall_services.health import HealthService
+from turnhall_services.server.health import HealthService
 from turnhall_services.store import Store
 from turnhall_workers.pulse import Pulse
 

@@ -15,9 +15,9 @@ import yaml
 from tests.operators.playing import outcome, small_cup
 from tests.support.hall import Hall
 from tests.support.processes import free_port, kill_tree, wait_for
-from turnhall import limits
 from turnhall.client import HallClient
-from turnhall.programs import find_program
+from turnhall.runtime import limits
+from turnhall.runtime.programs import find_program
 from turnhall.v1.referee_pb2 import GetMatchRequest
 
 ROOT = Path(__file__).parents[2]

@@ -17,7 +17,7 @@ from tests.operators.playing import outcome
 from tests.support.hall import Hall
 from tests.support.processes import run_cli
 from turnhall.cli.halls import local_hall
-from turnhall.local.wishes import Wish
+from turnhall.local.control import HallRequest
 from turnhall.v1 import accounts_pb2, bots_pb2
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +36,7 @@ def opened(data, monkeypatch, *, workers):
     monkeypatch.setenv("TURNHALL_NO_PIN", "1")
     # The stored logs are older by now than any hall keeps them.
     monkeypatch.setenv("TURNHALL_LIMIT_LOG_DAYS", "36500")
-    with local_hall(data, Wish(workers=workers)) as (client, _):
+    with local_hall(data, HallRequest(workers=workers)) as (client, _):
         hall = Hall(data, "")
         hall.client = lambda token=None: client if token is None else client.as_user(token)
         yield hall

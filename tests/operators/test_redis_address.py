@@ -9,10 +9,10 @@ from celery import Celery
 
 from tests.operators.servers import ODD_PASSWORD, certificates, dead_address, redis_server
 from tests.support.processes import run_cli
-from turnhall.broker import QUEUE, TASK, celery_settings
 from turnhall.errors import InputError, Unreachable
-from turnhall.logs import _Lines
-from turnhall.redis_address import parse_redis_url
+from turnhall.runtime.broker import QUEUE, TASK, celery_settings
+from turnhall.runtime.logs import _Lines
+from turnhall.runtime.redis_address import parse_redis_url
 from turnhall_services.store.connection import Connection
 from turnhall_workers import app as worker_app
 
@@ -107,7 +107,7 @@ def test_the_store_sees_the_task_that_celery_sends(places, tls, monkeypatch, url
 )
 def test_servers_and_workers_name_the_cause(places, tls, monkeypatch, url, settings, cause):
     use(monkeypatch, tls, settings)
-    monkeypatch.setattr(worker_app, "START_PATIENCE_S", 0)
+    monkeypatch.setattr(worker_app, "START_TIMEOUT_S", 0)
     url = url.format(**places)
     with pytest.raises(Unreachable, match=cause) as of_server:
         Connection(url).await_ready(0)

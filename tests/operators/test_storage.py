@@ -12,8 +12,8 @@ from turnhall.client import Refused
 from turnhall.errors import InputError, Unreachable
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
 from turnhall.v1.bot_protocol_pb2 import Move
-from turnhall_services.coordinator import life
-from turnhall_services.coordinator.sweep import tidier
+from turnhall_services.coordinator.jobs.sweep import tidier
+from turnhall_services.coordinator.tournaments import lifecycle as life
 from turnhall_services.store import Store
 from turnhall_services.store.documents import now_ms
 from turnhall_services.store.files import Files, Shelf

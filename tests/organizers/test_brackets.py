@@ -10,7 +10,7 @@ from turnhall.tournaments.plan import KNOCKOUTS, Plan, Stage
 from turnhall.tournaments.results import Result, Tally
 from turnhall.tournaments.schedule import next_blocks
 from turnhall.tournaments.standings import standings
-from turnhall_services.coordinator.standings import _shown_pairing
+from turnhall_services.coordinator.results.standings import _shown_pairing
 
 
 def drawn(capsys, stage, names, waves=100):

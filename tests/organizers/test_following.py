@@ -11,15 +11,15 @@ from turnhall.cli.organizing.exhibition import ladder_running
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.games.protocol import RULES_VERSION
-from turnhall.local.wishes import Wish
+from turnhall.local.control import HallRequest
 from turnhall.tournaments.file import read_tournament_file
 from turnhall.v1 import work_pb2
-from turnhall_services.coordinator.work import MOST_FAILURES
+from turnhall_services.coordinator.jobs.service import MAX_FAILURES
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    for name in ("STREAM_S", "HALL_PATIENCE_S", "WORKER_PATIENCE_S"):
+    for name in ("STREAM_S", "HALL_TIMEOUT_S", "WORKER_TIMEOUT_S"):
         monkeypatch.setattr(following, name, 1.0)
     for name in ("LOOK_EVERY_S", "HALL_NOTICE_S", "WORKER_NOTICE_S"):
         monkeypatch.setattr(following, name, 0.1)
@@ -41,7 +41,7 @@ def test_a_game_that_keeps_failing_ends_the_run_with_status_3(workerless_hall, t
             worker.release(failure="the disk is full")
         return hall.tournament(tmp_path.name).tournament.error
 
-    assert f"failed {MOST_FAILURES} times" in wait_for(fail_once, "the hall to pause it")
+    assert f"failed {MAX_FAILURES} times" in wait_for(fail_once, "the hall to pause it")
     assert process.wait(60) == 3
     said = process.stderr.read()
     assert "the disk is full" in said
@@ -67,7 +67,7 @@ def test_a_hall_that_stays_away_is_given_up(impatient, tmp_path):
 
 
 def test_a_local_hall_with_no_worker_points_to_its_log(impatient, tmp_path, capsys):
-    with local_hall(tmp_path / "data", Wish(workers=0)) as (client, _):
+    with local_hall(tmp_path / "data", HallRequest(workers=0)) as (client, _):
         tournament = steps.create(client, read_tournament_file(cup(tmp_path)), {}, start=True)
         with pytest.raises(Unreachable, match=r"no worker.*data/hall\.log"):
             following.Follower(client, tournament.id, tmp_path / "data").follow()

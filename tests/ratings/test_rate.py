@@ -128,7 +128,7 @@ def test_a_slip_in_a_name_is_noticed(run, slip):
 
 
 def test_deals_that_never_pair_up_are_not_kept_without_end(run, monkeypatch):
-    monkeypatch.setattr(results_table, "_MOST_OPEN_DEALS", 2)
+    monkeypatch.setattr(results_table, "_MAX_OPEN_DEALS", 2)
     assert run("first,second,result,deal\n" + "".join(f"a,b,1,{n // 2}\n" for n in range(8)))[0]
     with pytest.raises(InputError, match=r"line 4: .* Sort the rows"):
         run("first,second,result,deal\n" + "".join(f"a,b,1,{n}\n" for n in range(8)))

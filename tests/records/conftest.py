@@ -6,9 +6,10 @@ import pytest
 from typer.testing import CliRunner
 
 from turnhall.cli.main import build_app
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import options_json
-from turnhall.records.record import Record, RecordedMove, RecordedRuleset
+from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def play_record():
         return Record(
             ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
             players=["anna k", "Борис"],
-            key=key.hex() if ruleset.hides else "",
+            key=key.hex() if game_named(ruleset.game).has_chance else "",
             key_hash=hashlib.sha256(key).hexdigest(),
             moves=moves,
             scores=list(state.outcome.scores),

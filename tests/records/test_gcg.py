@@ -6,7 +6,7 @@ import pytest
 
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
-from turnhall.records.record import gcg_text
+from turnhall.records.exports import gcg_text
 
 REAL_GAMES = Path(__file__).parents[3] / "shared" / "cases" / "gcg"
 PLAYERS = "#player1 zoé Zoé Müller\n#player2 bo Bo\n"

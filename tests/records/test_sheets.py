@@ -120,7 +120,7 @@ def test_a_move_cannot_redraw_the_terminal(turnhall, tmp_path):
 
 
 def test_a_pile_of_accents_in_a_move_is_refused_like_any_other_slip():
-    from turnhall.games.protocol import Deal, Refusal
+    from turnhall.gamekit import Deal, Refusal
     from turnhall.games.rulesets import load_ruleset
 
     state = load_ruleset("krestoslovitsa", {}, None).start(2, Deal())

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from turnhall_services.rpc import denials
+from turnhall_services.rpc import errors as denials
 
 PAGE = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from turnhall.client import Refused
-from turnhall.limits import MB, limit
+from turnhall.runtime.limits import MB, limit
 from turnhall.v1 import records_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.store import Store

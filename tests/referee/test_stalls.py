@@ -13,13 +13,14 @@ from tests.support.acting_worker import ActingWorker
 from tests.support.processes import free_port, wait_for
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
-from turnhall.games.protocol import RULES_VERSION, Deal
+from turnhall.gamekit import Deal
+from turnhall.games.protocol import RULES_VERSION
 from turnhall.games.rulesets import load_ruleset
-from turnhall.limits import KB
+from turnhall.runtime.limits import KB
 from turnhall.v1 import bots_pb2, referee_pb2, referee_pb2_grpc, work_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.work import MOST_FAILURES
-from turnhall_services.hall.schedules import Schedules
+from turnhall_services.coordinator.jobs.service import MAX_FAILURES
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.friendlies import create_friendly
 from turnhall_services.referee.judge import Judge
 from turnhall_services.referee.timekeeper import Timekeeper
@@ -56,7 +57,7 @@ def test_a_lost_word_list_pauses_its_tournament_and_refuses_no_worker(hall):
     fresh = hall.start("coordinator", "--grpc", address, TURNHALL_CACHE=str(hall.folder / "cache"))
     hall.await_listening(fresh, address)
     with HallClient(address, hall.worker_token) as client:
-        for _ in range(MOST_FAILURES):
+        for _ in range(MAX_FAILURES):
             assert ActingWorker(client).claim() == []
     fresh.kill()
     tournament = hall.tournament(cup).tournament
@@ -89,7 +90,7 @@ def report(client, name, *, leaving=False, **fields):
 def test_one_faulty_worker_pauses_nothing_until_the_others_have_failed_too(hall):
     cup, client = hall.create(), hall.client(hall.worker_token)
     faulty, busy = ActingWorker(client, "faulty"), ActingWorker(client, "busy")
-    for worker in (*[faulty] * 2 * MOST_FAILURES, busy):
+    for worker in (*[faulty] * 2 * MAX_FAILURES, busy):
         report(client, "busy")
         assert not hall.tournament(cup).tournament.error
         assert worker.claim()
@@ -101,7 +102,7 @@ def test_one_faulty_worker_pauses_nothing_until_the_others_have_failed_too(hall)
 def test_a_faulty_workers_death_pauses_nothing(hall):
     cup, client = hall.create(), hall.client(hall.worker_token)
     faulty = ActingWorker(client, "faulty")
-    for _ in range(MOST_FAILURES):
+    for _ in range(MAX_FAILURES):
         report(client, "busy")
         faulty.claim()
         faulty.release(failure="no rustc here.")
@@ -124,7 +125,7 @@ def test_a_failing_worker_is_shown_and_only_staff_learn_the_cause(hall):
 
 
 def test_a_referee_that_never_answers_is_given_up_on(monkeypatch):
-    monkeypatch.setattr("turnhall_workers.reporter._REPLY_PATIENCE_S", 0.1)
+    monkeypatch.setattr("turnhall_workers.reporter._REPLY_TIMEOUT_S", 0.1)
     ended = threading.Event()
 
     class Stuck(referee_pb2_grpc.RefereeServiceServicer):

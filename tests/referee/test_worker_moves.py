@@ -9,7 +9,7 @@ from tests.support.processes import free_port, wait_for
 from turnhall.client import HallClient, Refused
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Clock
-from turnhall_services.coordinator.work import MOST_FAILURES
+from turnhall_services.coordinator.jobs.service import MAX_FAILURES
 
 ONE_BOX = '{"size": "2x2"}'
 # The second seat closes the box.
@@ -148,7 +148,7 @@ def test_games_handed_back_go_to_another_worker(hall, worker):
 
 def test_a_game_that_keeps_failing_is_shown_to_the_organizer_and_blames_no_bot(hall, worker):
     cup = hall.create(options=ONE_BOX)
-    for _ in range(MOST_FAILURES):
+    for _ in range(MAX_FAILURES):
         assert not hall.tournament(cup).tournament.error
         [game] = worker.claim()
         worker.release(failure="no rustc here.")

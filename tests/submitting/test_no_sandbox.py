@@ -5,7 +5,7 @@ import shutil
 
 from tests.submitting.authors import BEHAVES
 from tests.support.processes import run_cli
-from turnhall.programs import find_program
+from turnhall.runtime.programs import find_program
 
 
 def test_a_submitted_bot_runs_only_once_the_operator_allows_it(tmp_path):

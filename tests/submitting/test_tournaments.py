@@ -10,7 +10,7 @@ import pytest
 from tests.submitting.authors import MISBEHAVING, SMALL_BOARD
 from tests.support.processes import run_cli
 from turnhall.bots.starters import SOURCE_FILES, starter_files
-from turnhall.games.registry import GAMES
+from turnhall.games.registry import installed_games
 from turnhall.v1 import work_pb2
 from turnhall.v1.bot_protocol_pb2 import Clock
 from turnhall_workers.builds.toolbox import find_tool
@@ -53,11 +53,15 @@ def with_arguments(source, *arguments):
 def test_the_starters_are_submitted_and_finish_a_tournament(hall, author, language, lacking):
     if find_tool(TOOLS[language]) is None:
         lacking(f"{TOOLS[language]} is not installed")
-    bots = {game: author.upload(game, starter_files(game, game, language)) for game in GAMES}
+    bots = {
+        game: author.upload(game, starter_files(game, game, language)) for game in installed_games()
+    }
     for game, bot in bots.items():
         assert author.passed(bot).games == [game]
     cups = [
-        hall.create([bot, "house:random"], GAMES[game][0], clock=UNHURRIED, seed="1")
+        hall.create(
+            [bot, "house:random"], installed_games()[game].rulesets[0], clock=UNHURRIED, seed="1"
+        )
         for game, bot in bots.items()
     ]
     for cup in cups:

@@ -11,7 +11,7 @@ from tests.submitting.authors import BEHAVES, Author
 from tests.support.hall import running_hall
 from turnhall.client import Refused
 from turnhall.client.transfers import submit_bot
-from turnhall.limits import KB, MB
+from turnhall.runtime.limits import KB, MB
 from turnhall.v1 import bots_pb2
 
 LIMITS = {

@@ -1,7 +1,8 @@
 """A test in a worker's place: it claims games and sends whatever moves it likes."""
 
 from turnhall.client.transfers import fetch_ruleset
-from turnhall.games.protocol import RULES_VERSION, Deal
+from turnhall.gamekit import Deal
+from turnhall.games.protocol import RULES_VERSION
 from turnhall.v1 import referee_pb2, work_pb2
 
 

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 from tests.support.processes import free_port, is_listening, wait_for
-from turnhall.programs import find_program
+from turnhall.runtime.programs import find_program
 
 IMAGE = "redis:7.4-alpine"
 

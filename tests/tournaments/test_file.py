@@ -7,7 +7,7 @@ import pytest
 from tests.tournaments.playing import Run, by_luck
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import parse_document
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.tournaments.file import check_open_seed, parse_tournament_file, read_tournament_file
 from turnhall.tournaments.plan import FORMATS, Plan, Stage
 

@@ -8,7 +8,7 @@ from tests.support.hall import running_hall
 from tests.web.running import Site
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-_PATIENCE_MS = 45_000
+_TIMEOUT_MS = 45_000
 
 
 @pytest.fixture(scope="package")
@@ -24,7 +24,7 @@ def browser():
     if program is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("no Chromium on PATH. Install it, on Debian with `apt install chromium`.")
-    expect.set_options(timeout=_PATIENCE_MS)
+    expect.set_options(timeout=_TIMEOUT_MS)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(
             executable_path=program,
@@ -53,7 +53,7 @@ def open_page(browser, site, console_errors):
 
     def opened(path, token="", **options):
         contexts.append(context := browser.new_context(base_url=site.url, **options))
-        context.set_default_timeout(_PATIENCE_MS)
+        context.set_default_timeout(_TIMEOUT_MS)
         if token:
             context.add_cookies([{"name": "turnhall_token", "value": token, "url": site.url}])
         page = context.new_page()

@@ -28,16 +28,16 @@ from celery import Celery, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 
-from turnhall.broker import RECONNECT, START_PATIENCE_S, TASK, celery_settings
 from turnhall.errors import InputError, TurnhallError, Unreachable
-from turnhall.redis_address import RedisAddress, parse_redis_url
+from turnhall.runtime.broker import RECONNECT, START_TIMEOUT_S, TASK, celery_settings
+from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 from turnhall_workers.pulse import Pulse
 from turnhall_workers.settings import WorkerSettings
 from turnhall_workers.slot import Slot
 
 log = logging.getLogger(__name__)
 
-_MOST_REFUSAL_BYTES = 2000
+_MAX_REFUSAL_BYTES = 2000
 _RECONNECT_AFTER_S = 0.5
 _PING_EVERY_S = 2.0
 
@@ -93,7 +93,7 @@ class _Family:
         self._slot: Slot | None = None
         self.pulse = Pulse(settings.slots)
         self._draining_since = multiprocessing.RawValue(ctypes.c_double, 0.0)
-        self.refusal = multiprocessing.RawArray(ctypes.c_char, _MOST_REFUSAL_BYTES + 1)
+        self.refusal = multiprocessing.RawArray(ctypes.c_char, _MAX_REFUSAL_BYTES + 1)
 
     def start_child(self, **_: object) -> None:
         # A child that replaces a dead one gets its index.
@@ -121,13 +121,13 @@ class _Family:
 
     def _give_up(self, refusal: str) -> None:
         if not self.refusal.value:
-            self.refusal.value = refusal.encode()[:_MOST_REFUSAL_BYTES]
+            self.refusal.value = refusal.encode()[:_MAX_REFUSAL_BYTES]
             os.kill(self._parent, signal.SIGTERM)
 
 
 def _await_broker(app: Any, address: RedisAddress) -> None:
     """Once it has begun, a worker waits for ever. At its start, a wrong address is likelier."""
-    give_up = time.monotonic() + START_PATIENCE_S
+    give_up = time.monotonic() + START_TIMEOUT_S
     while True:
         with app.connection_for_read() as connection:
             try:
@@ -135,7 +135,7 @@ def _await_broker(app: Any, address: RedisAddress) -> None:
                 return
             except Exception as error:
                 if address.is_loading(error):
-                    give_up = time.monotonic() + START_PATIENCE_S
+                    give_up = time.monotonic() + START_TIMEOUT_S
                 elif time.monotonic() > give_up:
                     raise Unreachable(address.why_unreachable(error)) from None
         time.sleep(0.1)
@@ -158,7 +158,7 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
 
     _await_broker(app, parse_redis_url(settings.redis_url))
     if metrics:
-        from turnhall.monitor import start_monitor
+        from turnhall.runtime.monitor import start_monitor
 
         start_monitor(metrics, family.pulse.problem)
 

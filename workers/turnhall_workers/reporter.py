@@ -8,7 +8,7 @@ from typing import Any
 
 from turnhall.client import HallClient
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall.v1 import referee_pb2
 from turnhall_workers.lease import CalledOff
 from turnhall_workers.play import MatchEnd, PlayedMove
@@ -17,9 +17,9 @@ from turnhall_workers.play import MatchEnd, PlayedMove
 # holds. There is none for a match that is paced or watched: its moves go at the next tick.
 _SEND_EVERY_S = 0.5
 # Of logs, remarks and forfeits' details: the referee takes no request past 8 MB.
-_MOST_TEXT_SIZE = MB
+_MAX_TEXT_SIZE = MB
 # Keepalive finds a referee that is gone. This is for one that is there, but stuck.
-_REPLY_PATIENCE_S = 60.0
+_REPLY_TIMEOUT_S = 60.0
 _NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
 
 
@@ -71,7 +71,7 @@ class Reporter:
             if text:
                 batch.logs.add(seat=seat, text=text)
                 self._text_size += len(text)
-        if monotonic() >= self._send_due or self._text_size > _MOST_TEXT_SIZE:
+        if monotonic() >= self._send_due or self._text_size > _MAX_TEXT_SIZE:
             self._send()
 
     def flush(self) -> None:
@@ -119,7 +119,7 @@ class Reporter:
         if not self._awaits_reply:
             return
         self._awaits_reply = False
-        self._give_up_at = monotonic() + _REPLY_PATIENCE_S
+        self._give_up_at = monotonic() + _REPLY_TIMEOUT_S
         try:
             self._check(next(self._replies, None))
         except BaseException:
@@ -131,7 +131,7 @@ class Reporter:
             self._give_up_at = math.inf
 
     def _watch(self) -> None:
-        while not self._closed.wait(_REPLY_PATIENCE_S / 10):
+        while not self._closed.wait(_REPLY_TIMEOUT_S / 10):
             if monotonic() > self._give_up_at:
                 self._replies.cancel()
 

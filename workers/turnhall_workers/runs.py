@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from turnhall.bots.messages import NO_START
 from turnhall.client import HallClient
+from turnhall.client.protos import clock_from_message
 from turnhall.client.transfers import fetch_file
-from turnhall.games.protocol import Deal, Ruleset
+from turnhall.gamekit import Deal, Ruleset
 from turnhall.house import HOUSE_PREFIX
-from turnhall.messages import clock_from_message
+from turnhall.matches.deals import is_guarded
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, house_program, prepare
@@ -95,7 +96,7 @@ class RunPlayer:
 
     def _seat(self, entrant: int, number: int) -> Seat | None:
         # A process that had played a deal from one seat would know the bag in the other.
-        seating = (entrant, number if self._ruleset.hides else 0)
+        seating = (entrant, number if is_guarded(self._ruleset) else 0)
         if seating not in self._seats:
             self._seats[seating] = self._new_seat(self._run.bots[entrant], seating)
         return self._seats[seating]

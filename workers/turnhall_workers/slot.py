@@ -12,7 +12,8 @@ from turnhall.client import HallClient, Refused
 from turnhall.client.errors import HallFault
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall.games.protocol import RULES_VERSION, Ruleset
+from turnhall.gamekit import Ruleset
+from turnhall.games.protocol import RULES_VERSION
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
 from turnhall_workers.checks import check_version

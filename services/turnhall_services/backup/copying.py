@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import IO
 
 from turnhall import __version__
-from turnhall.broker import START_PATIENCE_S
 from turnhall.errors import InputError, Unreachable
-from turnhall.limits import MB
+from turnhall.runtime.broker import START_TIMEOUT_S
+from turnhall.runtime.limits import MB
 from turnhall_services.backup.frames import (
     FilePiece,
     Frame,
@@ -19,7 +19,7 @@ from turnhall_services.backup.frames import (
     read_frames,
     writing,
 )
-from turnhall_services.coordinator.accounts import SERVICE_ACCOUNTS
+from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
 from turnhall_services.store.connection import FORMAT_VERSION
 from turnhall_services.store.documents import now_ms
@@ -32,7 +32,7 @@ _TRIES = 5
 def back_up(store: Store, file: IO[bytes]) -> None:
     """`file` must be one that can be begun again."""
     connection = store.connection
-    if not connection.await_answer(connection.holds_a_hall, START_PATIENCE_S):
+    if not connection.await_answer(connection.holds_a_hall, START_TIMEOUT_S):
         raise InputError(f"Redis at {connection.shown_url} holds no hall.")
     store.files.check_readable()
     for _ in range(_TRIES):
@@ -72,7 +72,7 @@ def restore(store: Store, file: IO[bytes], where: str) -> None:
     """For a backup that has passed `check_backup`."""
     connection, writer = store.connection, KeyWriter(store.connection)
     if why := connection.await_answer(
-        lambda: writer.why_not_empty(SERVICE_ACCOUNTS), START_PATIENCE_S
+        lambda: writer.why_not_empty(SERVICE_ACCOUNTS), START_TIMEOUT_S
     ):
         raise InputError(
             f"a backup is restored only into an empty hall that is stopped, and here {why}. "

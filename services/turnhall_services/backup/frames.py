@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from turnhall.errors import InputError
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_services.store.connection import FORMAT_VERSION
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.snapshot import KeyPiece
@@ -23,7 +23,7 @@ from turnhall_services.store.snapshot import KeyPiece
 BACKUP_FORMAT = 1
 MAGIC = b"turnhall backup "
 
-_MOST_FRAME_BYTES = 64 * MB
+_MAX_FRAME_BYTES = 64 * MB
 _STORED_NAME = re.compile(r"[\w-]{1,200}(/[\w-]{1,200})?", re.ASCII)
 
 
@@ -103,7 +103,7 @@ _decode: Callable[[bytes], Frame] = msgspec.msgpack.Decoder(Frame).decode
 
 def _next_frame(stream: gzip.GzipFile) -> Frame:
     size = int.from_bytes(_exactly(stream, 4))
-    if size > _MOST_FRAME_BYTES:
+    if size > _MAX_FRAME_BYTES:
         raise ValueError
     try:
         return _decode(_exactly(stream, size))

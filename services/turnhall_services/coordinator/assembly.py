@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 
-from turnhall_services.coordinator.accounts import SERVICE_ACCOUNTS, AccountService
-from turnhall_services.coordinator.boards import Boards
-from turnhall_services.coordinator.bots import BotService
-from turnhall_services.coordinator.director import Director
-from turnhall_services.coordinator.files import FileService
-from turnhall_services.coordinator.leaderboards import LeaderboardService
-from turnhall_services.coordinator.overview import HallService
-from turnhall_services.coordinator.standings import Standings
-from turnhall_services.coordinator.sweep import Sweep, tidier
-from turnhall_services.coordinator.tallies import Tallies
-from turnhall_services.coordinator.tournaments import TournamentService
-from turnhall_services.coordinator.waker import Waker
-from turnhall_services.coordinator.work import WorkService
-from turnhall_services.hall.schedules import Schedules
+from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS, AccountService
+from turnhall_services.coordinator.bots.files import FileService
+from turnhall_services.coordinator.bots.service import BotService
+from turnhall_services.coordinator.jobs.service import WorkService
+from turnhall_services.coordinator.jobs.sweep import Sweep, tidier
+from turnhall_services.coordinator.jobs.waker import Waker
+from turnhall_services.coordinator.jobs.workers import HallService
+from turnhall_services.coordinator.results.leaderboards import Boards
+from turnhall_services.coordinator.results.service import LeaderboardService
+from turnhall_services.coordinator.results.standings import Standings
+from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.coordinator.tournaments.director import Director
+from turnhall_services.coordinator.tournaments.service import TournamentService
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.assembled import Assembled
 from turnhall_services.store import Store
 

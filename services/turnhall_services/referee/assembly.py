@@ -1,6 +1,6 @@
 """Puts the referee's parts together."""
 
-from turnhall_services.hall.schedules import Schedules
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.service import RefereeService
 from turnhall_services.rpc.assembled import Assembled
 from turnhall_services.store import Store

@@ -2,20 +2,20 @@
 
 import logging
 
-from turnhall_services.hall.memory import Memory
 from turnhall_services.referee.positions import Position
 from turnhall_services.store import Store
+from turnhall_services.store.lru import LruCache
 
 log = logging.getLogger(__name__)
 
-_MOST_DETAIL_CHARACTERS = 200
+_MAX_DETAIL_CHARACTERS = 200
 
 
 class EndingsLog:
     """A broken bot forfeits every game, so only its 1st, 10th, 100th... are logged by default."""
 
     def __init__(self, store: Store) -> None:
-        self._forfeits: Memory[tuple[str, str, str], int] = Memory(store.connection, 4096)
+        self._forfeits: LruCache[tuple[str, str, str], int] = LruCache(store.connection, 4096)
 
     def note(self, final: Position) -> None:
         fixture = final.fixture
@@ -32,7 +32,7 @@ class EndingsLog:
                     "%s forfeits at move %d (%s, its number %d here): %s",
                     *(name, note.index + 1, note.forfeit, count),
                     # Further lines quote the bot's own log, which is for its author.
-                    note.detail.partition("\n")[0][:_MOST_DETAIL_CHARACTERS],
+                    note.detail.partition("\n")[0][:_MAX_DETAIL_CHARACTERS],
                     extra=about | {"bot": name},
                 )
         log.debug("finished after %d moves", final.move_count, extra=about)

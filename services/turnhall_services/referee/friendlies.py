@@ -3,17 +3,17 @@
 import secrets
 
 from turnhall.errors import InputError
-from turnhall.names import clean_name
+from turnhall.files.names import clean_name
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
-from turnhall_services.hall.schedules import Schedules
-from turnhall_services.hall.settings import (
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.settings import (
     check_seats,
     checked_clock,
     checked_pace_ms,
     checked_seed,
     scoped,
 )
-from turnhall_services.hall.versions import find_bot
+from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from turnhall.games.protocol import Refusal, Ruling
-from turnhall_services.hall.memory import Memory
-from turnhall_services.hall.schedules import Fixture
+from turnhall.gamekit import Refusal, Ruling
+from turnhall_services.lookup.schedules import Fixture
 from turnhall_services.referee.endings_log import EndingsLog
 from turnhall_services.referee.positions import Position, replay
 from turnhall_services.referee.writes import batch_for
 from turnhall_services.store import Store
 from turnhall_services.store.documents import MoveLog, now_ms
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.lru import LruCache
 from turnhall_services.store.matches import Batch, Stored
 
 
@@ -53,7 +53,7 @@ class Judge:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._positions: Memory[MatchId, Position] = Memory(store.connection, 2048)
+        self._positions: LruCache[MatchId, Position] = LruCache(store.connection, 2048)
         self._endings = EndingsLog(store)
 
     def submit(self, submissions: Sequence[Submission], lease: str = "") -> list[Verdict]:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from turnhall.games.protocol import Ruling, State
-from turnhall_services.hall.schedules import Fixture
+from turnhall.gamekit import Ruling, State
+from turnhall_services.lookup.schedules import Fixture
 from turnhall_services.store import Store
 from turnhall_services.store.documents import MoveLog
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from turnhall.bots.messages import FORFEIT_CAUSES, REMARK_CHARACTERS, TIMEOUT
 from turnhall.errors import InputError
-from turnhall.games.protocol import RESIGN, Refusal
-from turnhall.limits import KB, limit
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.gamekit import RESIGN, Refusal
+from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
@@ -16,7 +16,7 @@ from turnhall_services.store.documents import MoveLog, Note, now_ms
 from turnhall_services.store.files import Files
 
 DETAIL_CHARACTERS = 4000
-_MOST_TIME_MS = 2**31 - 1
+_MAX_TIME_MS = 2**31 - 1
 _CAUSES = {"", *FORFEIT_CAUSES, WALKOVER}
 
 
@@ -68,7 +68,7 @@ def from_people(
     for seat in seats:
         if seat not in held:
             raise _not_your_seat(seat)
-    elapsed_ms = min(max(0, now_ms() - position.since_ms), _MOST_TIME_MS) * bool(position.since_ms)
+    elapsed_ms = min(max(0, now_ms() - position.since_ms), _MAX_TIME_MS) * bool(position.since_ms)
     if position.is_on_clock and seats[0] == position.state.to_move:
         allowance_ms = position.allowance_ms()
         if elapsed_ms > allowance_ms + NETWORK_GRACE_MS:

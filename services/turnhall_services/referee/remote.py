@@ -10,25 +10,25 @@ from collections.abc import Callable
 from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
 from turnhall.errors import InputError
-from turnhall.games.protocol import BadNotation, Refusal
-from turnhall.limits import KB, limit
+from turnhall.gamekit import BadNotation, Refusal
+from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
-from turnhall_services.hall.schedules import Fixture, Schedules
-from turnhall_services.hall.shown import shown_ruleset
-from turnhall_services.hall.versions import find_version
+from turnhall_services.lookup.schedules import Fixture, Schedules
+from turnhall_services.lookup.to_proto import shown_ruleset
+from turnhall_services.lookup.versions import find_version
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position, Replay, replay
 from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.views import own_rulings, shown_refusal
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.denials import NotAllowed, WrongState
+from turnhall_services.rpc.errors import NotAllowed, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import MoveLog, Note, State, Version, now_ms
 
-MOST_WAIT_MS = 20_000
-_MOST_IN_HAND = 256
+MAX_WAIT_MS = 20_000
+_MAX_IN_HAND = 256
 # As many as can be parked, so that a match in hand is found however late it was scheduled.
 _WAITING_SEEN = 2000
 
@@ -49,10 +49,10 @@ class RemoteSeats:
         version = find_version(self._store, request.bot)
         if version.owner != caller.name or not version.remote:
             raise NotAllowed(f"{version.reference} is not a remote bot of {caller.name}'s.")
-        if len(request.held) + max(0, request.room) > _MOST_IN_HAND:
-            raise InputError(f"a remote bot plays at most {_MOST_IN_HAND} matches at once.")
+        if len(request.held) + max(0, request.room) > _MAX_IN_HAND:
+            raise InputError(f"a remote bot plays at most {_MAX_IN_HAND} matches at once.")
         waiting = self._store.remote.poll(
-            version.reference, request.connection, _WAITING_SEEN, MOST_WAIT_MS
+            version.reference, request.connection, _WAITING_SEEN, MAX_WAIT_MS
         )
         if waiting is None:
             raise WrongState(f"{version.reference} has connected again from somewhere else.")

@@ -7,30 +7,30 @@ from functools import partial
 
 from google.protobuf.json_format import MessageToDict
 
+from turnhall.client.protos import outcome_message, ruling_message
 from turnhall.errors import InputError
-from turnhall.games.protocol import BadNotation, Refusal, Ruleset
-from turnhall.messages import outcome_message, ruling_message
+from turnhall.gamekit import BadNotation, Refusal, Ruleset
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall.v1.records_pb2 import MatchSummary
-from turnhall_services.hall.schedules import Fixture, Schedule, Schedules
-from turnhall_services.hall.shown import shown_record, shown_summary
+from turnhall_services.lookup.schedules import Fixture, Schedule, Schedules
+from turnhall_services.lookup.to_proto import shown_record, shown_summary
 from turnhall_services.referee import proposals
 from turnhall_services.referee.friendlies import create_friendly
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position, replay
-from turnhall_services.referee.remote import MOST_WAIT_MS, RemoteSeats
+from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
 from turnhall_services.referee.timekeeper import Timekeeper
 from turnhall_services.referee.views import own_rulings, shown_match, shown_refusal
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.denials import NotAllowed, NotFound, WrongState
-from turnhall_services.rpc.paging import MOST_SIZE, page_of
+from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
+from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Role, State
 from turnhall_services.store.ids import MatchId
 
-_MOST_BATCHES = 2000
+_MAX_BATCHES = 2000
 _WATCH_POLL_S = 2.0
 _REMOTE_POLL_S = 0.5
 
@@ -62,9 +62,9 @@ class RefereeService:
         ids = {batch.match_id for batch in request.batches}
         if (
             len(ids) < len(request.batches)
-            or max(len(ids), len(request.seat_tokens)) > _MOST_BATCHES
+            or max(len(ids), len(request.seat_tokens)) > _MAX_BATCHES
         ):
-            raise InputError(f"send at most {_MOST_BATCHES} batches at once, one for each match.")
+            raise InputError(f"send at most {_MAX_BATCHES} batches at once, one for each match.")
         schedules: dict[str, Schedule] = {}
         submissions = []
         for batch in request.batches:
@@ -177,7 +177,7 @@ class RefereeService:
         wanted = wanted and self._schedules.named(wanted, caller).tournament.id
         seen: dict[str, Schedule | None] = {}
         found: list[MatchSummary] = []
-        for match_id, scores in self._store.matches.live(0, 2 * MOST_SIZE):
+        for match_id, scores in self._store.matches.live(0, 2 * MAX_SIZE):
             if wanted in ("", match_id.tournament) and len(found) <= page.start + page.size:
                 if match_id.tournament not in seen:
                     schedule = self._schedules.get(match_id.tournament)
@@ -196,7 +196,7 @@ class RefereeService:
     async def take_turns(
         self, request: pb.TakeTurnsRequest, caller: Caller
     ) -> pb.TakeTurnsResponse:
-        give_up = time.monotonic() + min(request.wait_ms, MOST_WAIT_MS) / 1000
+        give_up = time.monotonic() + min(request.wait_ms, MAX_WAIT_MS) / 1000
         async with changes(self._store, "remote") as wait:
             while True:
                 turns = await asyncio.to_thread(self._remote.turns, request, caller)

@@ -5,15 +5,15 @@ import time
 
 from turnhall.bots.messages import NO_START, TIMEOUT
 from turnhall.errors import InputError
-from turnhall.games.protocol import Refusal
-from turnhall.limits import limit
+from turnhall.gamekit import Refusal
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER
-from turnhall_services.hall.chores import Chore
-from turnhall_services.hall.schedules import Schedules
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.writes import patience_ms
+from turnhall_services.rpc.periodic import PeriodicJob
 from turnhall_services.store import Store
 from turnhall_services.store.documents import State, now_ms
 from turnhall_services.store.ids import MatchId
@@ -30,7 +30,7 @@ class Timekeeper:
         self._store = store
         self._schedules = schedules
         self._judge = judge
-        self.chore = Chore(store, "timekeeper", self._step, period_s=0.5)
+        self.chore = PeriodicJob(store, "timekeeper", self._step, period_s=0.5)
         self._seen_paused: set[MatchId] = set()
 
     def steady_ms(self) -> int:

@@ -2,10 +2,11 @@
 
 from google.protobuf.json_format import ParseDict
 
-from turnhall.games.protocol import Refusal
-from turnhall.messages import clock_message, outcome_message, ruling_message
+from turnhall.client.protos import clock_message, outcome_message, ruling_message
+from turnhall.gamekit import Refusal
+from turnhall.games.registry import game_named
 from turnhall.v1 import records_pb2, referee_pb2
-from turnhall_services.hall.shown import shown_player, shown_ruleset
+from turnhall_services.lookup.to_proto import shown_player, shown_ruleset
 from turnhall_services.referee.judge import Verdict
 from turnhall_services.referee.positions import Replay
 from turnhall_services.store import Store
@@ -53,7 +54,7 @@ def shown_match(store: Store, played: Replay, seat: int | None, after: int) -> r
         cancelled=is_cancelled,
         key_hash=fixture.key_hash,
         deal_over=is_open,
-        key=fixture.key.hex() if is_open and ruleset.hides else "",
+        key=fixture.key.hex() if is_open and game_named(ruleset.game).has_chance else "",
         first_holdings=played.states[0].holdings() if is_open else (),
         clock=clock_message(tournament.clock),
         error="" if outcome else tournament.error,

@@ -2,8 +2,9 @@
 
 import hashlib
 
-from turnhall.games.protocol import Outcome
-from turnhall.limits import limit
+from turnhall.gamekit import Outcome
+from turnhall.games.registry import game_named
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER, Result, as_walkover
 from turnhall_services.referee.positions import Position
 from turnhall_services.store.documents import MoveLog, encode
@@ -73,7 +74,9 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
     names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
-    played = "\n".join([*names, *log.moves, fixture.key.hex() if ruleset.hides else ""])
+    played = "\n".join(
+        [*names, *log.moves, fixture.key.hex() if game_named(ruleset.game).has_chance else ""]
+    )
     write.has_remote = any(player.version and player.version.remote for player in players)
     write.ending = Ending(
         game.deal,

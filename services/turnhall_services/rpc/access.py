@@ -5,8 +5,8 @@ A handler narrows this where it depends on the thing asked for: an author's own 
 
 from typing import NamedTuple
 
-from turnhall.limits import limit
-from turnhall_services.rpc.denials import NotAllowed, NotSignedIn, OverLimit
+from turnhall.runtime.limits import limit
+from turnhall_services.rpc.errors import NotAllowed, NotSignedIn, OverLimit
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Role
 
@@ -90,7 +90,7 @@ ACCESS = {
 
 
 def admit(store: Store, call: str, token: str) -> Caller:
-    """Return who is calling, or raise a `Denial`."""
+    """Return who is calling, or raise a `RpcError`."""
     access = ACCESS[call]
     if access is SEAT_HOLDER or not (token or access.roles):
         return Caller()

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import ServiceDescriptor
 
-from turnhall_services.hall.chores import Chore
+from turnhall_services.rpc.periodic import PeriodicJob
 
 
 class Assembled(NamedTuple):
     services: list[object]
     """Each one's class is named after the service that it implements."""
-    chores: list[Chore]
+    chores: list[PeriodicJob]
 
 
 def descriptor_of(service: object) -> ServiceDescriptor:

@@ -21,7 +21,7 @@ from google.protobuf.message_factory import GetMessageClass
 from turnhall.client.errors import REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall_services.rpc.access import ACCESS, SEAT_HOLDER, Caller, admit
-from turnhall_services.rpc.denials import Denial
+from turnhall_services.rpc.errors import RpcError
 from turnhall_services.rpc.timing import TIMED
 from turnhall_services.store import Store
 
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 # How long a stream that writes may outlive the revocation of its token.
 _READMIT_S = 2.0
 # A status message travels in a header, and clients refuse headers past 8 KB once escaped.
-_MOST_MESSAGE_CHARACTERS = 800
+_MAX_MESSAGE_CHARACTERS = 800
 
 CallTimer = Callable[[str, float], None]
 
@@ -114,7 +114,7 @@ class _Call:
 
     async def _fail(self, error: Exception, context: Any) -> None:
         code, reason, message = grpc.StatusCode.INVALID_ARGUMENT, "BAD_INPUT", str(error)
-        if isinstance(error, Denial):
+        if isinstance(error, RpcError):
             code, reason = error.code, error.reason
         elif isinstance(error, Unreachable):
             code, reason = grpc.StatusCode.UNAVAILABLE, "OUT_OF_SERVICE"
@@ -126,7 +126,7 @@ class _Call:
             log.exception("%s failed", self._name)
             code, reason = grpc.StatusCode.INTERNAL, "INTERNAL"
             message = f"the hall failed at {self._name}. Its log says why."
-        shown = message[:_MOST_MESSAGE_CHARACTERS].encode(errors="replace").decode()
+        shown = message[:_MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode()
         await context.abort(code, shown, ((REASON_KEY, reason),))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from turnhall.errors import InputError
 
 DEFAULT_SIZE = 50
-MOST_SIZE = 1000
+MAX_SIZE = 1000
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Page(NamedTuple):
 def page_size(request: PagedRequest) -> int:
     if request.page_size < 0:
         raise InputError("page_size can't be below 0.")
-    return min(request.page_size or DEFAULT_SIZE, MOST_SIZE)
+    return min(request.page_size or DEFAULT_SIZE, MAX_SIZE)
 
 
 def offset(text: str) -> int:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from turnhall.errors import InputError, Unreachable
-from turnhall.limits import MB, limit
-from turnhall_services.rpc.denials import OverLimit
+from turnhall.runtime.limits import MB, limit
+from turnhall_services.rpc.errors import OverLimit
 
 
 class Chunk(Protocol):

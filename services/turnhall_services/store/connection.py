@@ -11,7 +11,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from turnhall.errors import InputError, Unreachable
-from turnhall.redis_address import RedisAddress, parse_redis_url
+from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 from turnhall_services.store import keys
 
 FORMAT_VERSION = 1

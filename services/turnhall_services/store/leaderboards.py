@@ -8,7 +8,7 @@ from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import RatingPoint, Ruleset, encode
 
-_MOST_HISTORY_POINTS = 500
+_MAX_HISTORY_POINTS = 500
 
 
 class Leaderboards:
@@ -43,7 +43,7 @@ class Leaderboards:
         for bot, added in points.items():
             pipe.rpush(keys.bot(bot, f"history:{ruleset_id}"), *map(encode, added))
         for bot, length in zip(points, pipe.execute(), strict=True):
-            if length > _MOST_HISTORY_POINTS:
+            if length > _MAX_HISTORY_POINTS:
                 key = keys.bot(bot, f"history:{ruleset_id}")
                 kept = self._redis.lrange(key, 0, -1)[::-2][::-1]
                 self._redis.pipeline().delete(key).rpush(key, *kept).execute()

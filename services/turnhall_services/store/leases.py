@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from turnhall.broker import QUEUE
+from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Worker, encode, now_ms
@@ -18,9 +18,9 @@ log = logging.getLogger(__name__)
 LEASE_MS = 5000
 # Long enough to hide the cost of a claim. A worker ends a run early if other work waits.
 _RUN_MS = 3000
-_MOST_GAMES_IN_RUN = 1000
+_MAX_GAMES_IN_RUN = 1000
 # Bounds the live keys of a tournament whose remote bots are slower than its workers.
-_MOST_PARKED = 1000
+_MAX_PARKED = 1000
 _WORKER_GONE_MS = 15_000
 # Each slot reports for its whole worker every 5 s, and one that is well mustn't hide another.
 _PROBLEM_STANDS_MS = 7000
@@ -65,7 +65,7 @@ class Leases:
 
     def claim(self, worker: str) -> RunLease | CheckLease | None:
         token = secrets.token_hex(16)
-        work = self._claim(token, worker, LEASE_MS, _RUN_MS, _MOST_GAMES_IN_RUN, _MOST_PARKED)
+        work = self._claim(token, worker, LEASE_MS, _RUN_MS, _MAX_GAMES_IN_RUN, _MAX_PARKED)
         if work is None:
             return None
         if work[0] == b"check":

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from turnhall.broker import QUEUE
+from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 

@@ -15,7 +15,7 @@ from typing import Any, Literal
 import redis
 from msgspec import Struct
 
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_services.store import keys
 from turnhall_services.store.connection import FORMAT_VERSION, RESTORING, Connection
 
@@ -23,9 +23,9 @@ Kind = Literal["string", "list", "set", "hash", "zset"]
 
 _PAGE = 2000
 _PIECE_BYTES = MB
-_MOST_MEMBERS_IN_CUT = 5000
+_MAX_MEMBERS_IN_CUT = 5000
 # A friendly match's, which may expire at any moment.
-_MOST_RECORDS_IN_CUT = 1
+_MAX_RECORDS_IN_CUT = 1
 # The journal of a backup that was killed goes by itself.
 _JOURNAL_S = 60
 _LEFT_JOURNAL_S = 3
@@ -82,7 +82,7 @@ class _Journal:
 def read_keys(connection: Connection) -> Iterator[KeyPiece]:
     """Raises `Overtaken`."""
     client, journal = connection.redis, _Journal(connection)
-    journal.place, *cut = connection.script("cut")(_MOST_MEMBERS_IN_CUT, _MOST_RECORDS_IN_CUT)
+    journal.place, *cut = connection.script("cut")(_MAX_MEMBERS_IN_CUT, _MAX_RECORDS_IN_CUT)
     run_id = connection.run_id
     # First what a tournament's end deletes, then the rest of what needs the journal.
     cut.sort(key=lambda entry: (entry[1] != b"set", entry[1] != b"hash", entry[0]))

@@ -14,14 +14,14 @@ from turnhall_services.web.sharing import SharedWork
 
 _log = logging.getLogger(__name__)
 
-_MOST_S = 120
-_MOST_WAITING = 8
-_MOST_KEPT = 256
+_MAX_S = 120
+_MAX_WAITING = 8
+_MAX_KEPT = 256
 
 
 class Analyst:
     def __init__(self) -> None:
-        self._results: SharedWork[bytes, bytes] = SharedWork(_MOST_KEPT)
+        self._results: SharedWork[bytes, bytes] = SharedWork(_MAX_KEPT)
         self._turn = asyncio.Lock()
         self._waiting = 0
 
@@ -31,7 +31,7 @@ class Analyst:
         return await self._results.result(hashlib.sha256(record).digest(), lambda: self._queue(job))
 
     async def _queue(self, job: bytes) -> bytes:
-        if self._waiting >= _MOST_WAITING:
+        if self._waiting >= _MAX_WAITING:
             message = "many games are waiting for analysis. Try again in a minute."
             raise HTTPException(503, message, {"Retry-After": "60"})
         self._waiting += 1
@@ -44,7 +44,7 @@ class Analyst:
 
 async def _run_child(job: bytes) -> bytes:
     pipe = asyncio.subprocess.PIPE
-    command = (sys.executable, "-P", "-m", "turnhall_services.web.analysis_child", str(_MOST_S))
+    command = (sys.executable, "-P", "-m", "turnhall_services.web.analysis_child", str(_MAX_S))
     child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=pipe)
     try:
         output, errors = await child.communicate(job)
@@ -57,7 +57,7 @@ async def _run_child(job: bytes) -> bytes:
         )
         raise HTTPException(
             503,
-            f"the site could not analyse this game within its limits ({_MOST_S} s). "
+            f"the site could not analyse this game within its limits ({_MAX_S} s). "
             "Download the record, and run turnhall analyse on it.",
         )
     return output

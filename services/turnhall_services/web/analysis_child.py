@@ -8,17 +8,17 @@ from pathlib import Path
 
 import msgspec
 
-from turnhall.limits import MB
+from turnhall.matches.record import Record
 from turnhall.records.analysis import analyse_record
-from turnhall.records.record import Record
+from turnhall.runtime.limits import MB
 
-_MOST_MEMORY = 1024 * MB
+_MAX_MEMORY = 1024 * MB
 
 
 def main(most_s: int) -> None:
     # The alarm ends this process even if the site has died meanwhile.
     signal.alarm(most_s)
-    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
+    resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     # Bots on the same machine are on the clock.
     os.nice(10)
     record, word_lists = msgspec.json.decode(

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 
-from turnhall.records.record import Record, parse_record
+from turnhall.matches.record import Record, parse_record
 from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2
 from turnhall_services.web.proto_json import json_bytes
 from turnhall_services.web.visit import Visit

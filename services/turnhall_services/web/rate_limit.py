@@ -7,7 +7,7 @@ from collections import Counter, deque
 
 from starlette.exceptions import HTTPException
 
-from turnhall.limits import limit
+from turnhall.runtime.limits import limit
 
 _WINDOW_S = 60
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from turnhall.limits import KB, MB, limit
+from turnhall.runtime.limits import KB, MB, limit
 from turnhall_services.web.assets import STATIC_PATH
 
 TOKEN_COOKIE = "turnhall_token"

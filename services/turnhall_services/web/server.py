@@ -15,7 +15,7 @@ from turnhall_services.web.app import build_app
 from turnhall_services.web.site import Site
 
 _FINISH_REQUESTS_S = 2
-_MOST_FILES = 65_536
+_MAX_FILES = 65_536
 
 
 class _Server(uvicorn.Server):
@@ -77,6 +77,6 @@ def serve_web(
 def _allow_many_viewers() -> None:
     """Each holds a connection, and a process may at first open only 1,024 files, or 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
+    wanted = _MAX_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_FILES)
     with contextlib.suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

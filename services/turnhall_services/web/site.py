@@ -11,7 +11,7 @@ from turnhall_services.web.rate_limit import RateLimit
 from turnhall_services.web.sharing import SharedWork
 
 # Long enough for a server's restart to go unseen, and short enough for a person to wait.
-_PATIENCE_S = 1.0
+_TIMEOUT_S = 1.0
 _LIVE_PAGE_S = 1.0
 
 
@@ -19,7 +19,7 @@ class Site:
     """`hall` is anonymous. The guest's token only starts matches and fetches word lists."""
 
     def __init__(self, server: str, referee: str, guest_token: str) -> None:
-        self.hall = HallClient(server, referee=referee, patience_s=_PATIENCE_S)
+        self.hall = HallClient(server, referee=referee, patience_s=_TIMEOUT_S)
         self.guest_token = guest_token
         self.guest_matches = RateLimit("guest_matches_per_minute")
         self.feeds = Feeds()

@@ -17,14 +17,14 @@ from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
 from turnhall.files.document import shown
-from turnhall.games.rulesets import Fetch
+from turnhall.gamekit import Fetch
 from turnhall.v1 import accounts_pb2, referee_pb2
 from turnhall_services.web.failures import Failure
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
 from turnhall_services.web.site import Site
 
 API_PATH = "/api/v1"
-MOST_INT32 = 2**31 - 1
+MAX_INT32 = 2**31 - 1
 _TOKEN = re.compile(r"[!-~]{1,512}")
 
 
@@ -43,7 +43,7 @@ class Fields:
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.text(name).splitlines() if line.strip()]
 
-    def number(self, name: str, default: int = 0, least: int = 0, most: int = MOST_INT32) -> int:
+    def number(self, name: str, default: int = 0, least: int = 0, most: int = MAX_INT32) -> int:
         text = self.text(name)
         return whole_number(name, text, least, most) if text else default
 
@@ -58,7 +58,7 @@ class Fields:
         return text
 
 
-def whole_number(name: str, text: str, least: int = 0, most: int = MOST_INT32) -> int:
+def whole_number(name: str, text: str, least: int = 0, most: int = MAX_INT32) -> int:
     if not re.fullmatch("[0-9]{1,10}", text) or not least <= int(text) <= most:
         raise InputError(
             f"{name} must be a whole number from {least:,} to {most:,}, not {shown(text)}."

@@ -14,7 +14,7 @@ from typing import IO, cast
 
 from turnhall.bots.contents import Contents, is_clutter
 from turnhall.errors import InputError
-from turnhall.limits import KB, MB, limit
+from turnhall.runtime.limits import KB, MB, limit
 
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar\.gz|tgz|tar)$", re.IGNORECASE)
 
@@ -25,7 +25,7 @@ _UNICODE_PATH_FIELD = 0x7075
 # Folders, Finder's twin of each file and other clutter are entries too.
 _ENTRIES_PER_FILE = 5
 _INDEX_BYTES_PER_ENTRY = 256
-_MOST_TAR_HEADER_BYTES = 32 * KB
+_MAX_TAR_HEADER_BYTES = 32 * KB
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error, EOFError),
     *(NotImplementedError, ValueError, OverflowError, IndexError),
@@ -154,7 +154,7 @@ def _extract_tar(file: IO[bytes], contents: Contents) -> None:
     most_entries = limit("upload_files") * _ENTRIES_PER_FILE
     # Skipped clutter is unpacked too, since a gzip stream can't be jumped over.
     most_bytes = limit("unpacked_mb") * MB + most_entries * 2 * KB
-    metered = _Metered(file, _MOST_TAR_HEADER_BYTES, tarfile.ReadError())
+    metered = _Metered(file, _MAX_TAR_HEADER_BYTES, tarfile.ReadError())
     stream = cast("IO[bytes]", metered)
     with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
         for count, entry in enumerate(archive, 1):
@@ -173,7 +173,7 @@ def _extract_tar(file: IO[bytes], contents: Contents) -> None:
                 contents.expect(1, entry.size)
                 metered.allowance = None
                 contents.add(parts, data)
-            metered.allowance = _MOST_TAR_HEADER_BYTES
+            metered.allowance = _MAX_TAR_HEADER_BYTES
         # tarfile takes a damaged header for the end. Only zeros may follow the last file, and
         # reading them also checks gzip's checksum.
         file.seek(archive.offset)

@@ -20,9 +20,9 @@ from turnhall.bots.imports import refuse_sibling_imports
 from turnhall.bots.manifest import Manifest, read_manifest
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, first_bytes, language_of
 from turnhall.errors import InputError
-from turnhall.folders import cache_folder
-from turnhall.limits import MB, limit
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.runtime.folders import cache_folder
+from turnhall.runtime.limits import MB, limit
 
 _FORMAT = b"turnhall bundle 1"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -6,8 +6,8 @@ from typing import IO
 
 from turnhall.errors import InputError
 from turnhall.files.document import shown
-from turnhall.limits import KB, MB, limit
-from turnhall.names import composed, printable
+from turnhall.files.names import composed, printable
+from turnhall.runtime.limits import KB, MB, limit
 
 _CLUTTER = {
     *(".git", ".hg", ".svn", ".idea", ".vs", ".vscode", ".ipynb_checkpoints"),
@@ -16,9 +16,9 @@ _CLUTTER = {
     # It holds its author's secrets far more often than anything that a bot needs.
     ".env",
 }
-_MOST_DEPTH = 32
-_MOST_NAME_BYTES = 255
-_MOST_PATH_BYTES = 700
+_MAX_DEPTH = 32
+_MAX_NAME_BYTES = 255
+_MAX_PATH_BYTES = 700
 _CHUNK_BYTES = 256 * KB
 
 Parts = tuple[str, ...]
@@ -76,9 +76,9 @@ class Contents:
         if printable(path) != path or "\n" in path:
             raise self.refusal(name, "has a control character or bad bytes in its name. Rename it.")
         if (
-            len(parts) > _MOST_DEPTH
-            or len(path.encode()) > _MOST_PATH_BYTES
-            or any(len(part.encode()) > _MOST_NAME_BYTES for part in parts)
+            len(parts) > _MAX_DEPTH
+            or len(path.encode()) > _MAX_PATH_BYTES
+            or any(len(part.encode()) > _MAX_NAME_BYTES for part in parts)
         ):
             raise self.refusal(name, "has too long a path. Shorten it.")
         return parts

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turnhall.errors import InputError
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 
 _ALWAYS_THERE = sys.stdlib_module_names | {"turnhall", "numpy"}
 

@@ -10,10 +10,10 @@ from msgspec import Struct
 from turnhall.bots.sources import first_bytes, language_of, main_candidates
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, parse_document, shown
+from turnhall.files.names import clean_name, composed, printable
 from turnhall.files.text import decode_text
-from turnhall.games.registry import BUILT_IN_RULESETS, DEFAULT_RULESETS
-from turnhall.limits import KB, limit
-from turnhall.names import clean_name, composed, printable
+from turnhall.games.registry import built_in_rulesets, default_rulesets
+from turnhall.runtime.limits import KB, limit
 
 MANIFEST_FILE = "bot.toml"
 DEFAULT_PLACEMENTS = 20
@@ -22,8 +22,8 @@ CUSTOM = "custom"
 NOT_IN_BOT_NAMES = "/@"
 
 _KEYS = ("name", "games", "run", "build", "placements")
-_MOST_PLACEMENTS = 100_000
-_MOST_MANIFEST_KB = 64
+_MAX_PLACEMENTS = 100_000
+_MAX_MANIFEST_KB = 64
 _SEARCHED_FOR_COMMENTS_KB = 1024
 _COMMENT = re.compile(
     r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+([\w-]++)\s*+=(.*)""",
@@ -50,7 +50,7 @@ class Manifest(Struct, frozen=True):
     @property
     def games(self) -> tuple[str, ...]:
         """It may be entered under any rules of these games."""
-        return tuple(dict.fromkeys(BUILT_IN_RULESETS[name] for name in self.rulesets))
+        return tuple(dict.fromkeys(built_in_rulesets()[name] for name in self.rulesets))
 
 
 def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
@@ -73,7 +73,7 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
         rulesets=_rulesets(document),
         run=run,
         build=build,
-        placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MOST_PLACEMENTS),
+        placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MAX_PLACEMENTS),
         language=language or CUSTOM,
         source=source.name if source else "",
     )
@@ -84,8 +84,8 @@ def _manifest_file(folder: Path, where: str) -> Document | None:
         # Windows ignores case, and Notepad adds .txt unseen.
         if file.name.lower() in (MANIFEST_FILE, f"{MANIFEST_FILE}.txt") and file.is_file():
             place = where + file.name
-            if file.stat().st_size > _MOST_MANIFEST_KB * KB:
-                raise InputError(f"{place} is larger than the limit of {_MOST_MANIFEST_KB} KB.")
+            if file.stat().st_size > _MAX_MANIFEST_KB * KB:
+                raise InputError(f"{place} is larger than the limit of {_MAX_MANIFEST_KB} KB.")
             document = parse_document(decode_text(file.read_bytes(), place), place)
             document.check_keys(document.data, _KEYS)
             return document
@@ -149,7 +149,7 @@ def _merged(document: Document | None, comments: Document) -> Document:
     _rulesets(comments)
     _command(comments, "run")
     _command(comments, "build")
-    comments.integer("placements", 0, most=_MOST_PLACEMENTS)
+    comments.integer("placements", 0, most=_MAX_PLACEMENTS)
     document.data = comments.data | document.data
     return document
 
@@ -169,7 +169,7 @@ def _name(document: Document, default: str) -> str:
 def _rulesets(document: Document) -> tuple[str, ...]:
     given = document.get("games")
     names = re.findall(r"[^\s,]+", given) if isinstance(given, str) else document.texts("games", [])
-    known = DEFAULT_RULESETS | {name: name for name in BUILT_IN_RULESETS}
+    known = default_rulesets() | {name: name for name in built_in_rulesets()}
     for name in names:
         if name.strip().lower() not in known:
             hint = suggestion(name[:60], known) or f" The games are: {', '.join(known)}."

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import BadNotation, Json, Outcome, Ruleset, Ruling, State
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.gamekit import BadNotation, Json, Outcome, Ruleset, Ruling, State
 
 TIMEOUT = "timeout"
 CRASH = "crash"

@@ -10,11 +10,11 @@ from turnhall.cli.options import JsonFlag, RuleOptions
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.verify import GameOption, LexiconOption
 from turnhall.errors import CheckFailed, InputError
+from turnhall.files.names import printable
 from turnhall.games.rulesets import parse_rule_options
-from turnhall.names import printable
+from turnhall.matches.verdict import summary
 from turnhall.records.analysis import analyse_replayed, analysis_json, analysis_lines
 from turnhall.records.game_files import Overrides, replay_file
-from turnhall.records.verdict import summary
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 

@@ -20,6 +20,7 @@ from turnhall.cli.options import (
 from turnhall.cli.organizing.packing import pack_bots
 from turnhall.cli.organizing.preloading import preload
 from turnhall.files.document import Document
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.ratings.sprt import Model, Sprt
 from turnhall.tournaments.bot_list import names_a_file
@@ -66,7 +67,9 @@ def compare(
     sprt = Sprt(elo0, elo1, alpha, beta, model)
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     rules = parse_rule_options(rule)
-    usual_openings = 0 if load_ruleset(game, rules, Path()).hides else LADDER_OPENINGS
+    usual_openings = (
+        0 if game_named(load_ruleset(game, rules, Path()).game).has_chance else LADDER_OPENINGS
+    )
     keys = {
         "name": "compare",
         "game": game,

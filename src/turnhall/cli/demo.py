@@ -4,13 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.addresses import DEFAULT_HTTP, address_of, bind
 from turnhall.cli.halls import local_hall, open_hall, slots_for
 from turnhall.cli.operating.listening import HttpOption, warn_if_exposed
 from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
 from turnhall.cli.organizing.preloading import preload
 from turnhall.errors import InputError
-from turnhall.local.wishes import Wish
+from turnhall.local.control import HallRequest
+from turnhall.runtime.addresses import DEFAULT_HTTP, address_of, bind
 
 
 def demo(
@@ -34,7 +34,7 @@ def demo(
 
             play_round_robins(client, data, as_json)
         return
-    wish = Wish(workers=slots_for(workers), no_sandbox=no_sandbox)
+    wish = HallRequest(workers=slots_for(workers), no_sandbox=no_sandbox)
     with bind(http) as bound, local_hall(data, wish) as (client, welcome):
         from turnhall.cli.operating.serve import serve_site
         from turnhall.cli.organizing.exhibition import ladder_running, play_round_robins

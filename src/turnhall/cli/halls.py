@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from turnhall.cli.logins import read_logins, token_for
 from turnhall.cli.output import notice
 from turnhall.errors import InputError
-from turnhall.folders import data_folder
+from turnhall.local.control import HallRequest, Welcome
 from turnhall.local.folder import HallFolder
 from turnhall.local.joining import joined
-from turnhall.local.wishes import Welcome, Wish
+from turnhall.runtime.folders import data_folder
 
 if TYPE_CHECKING:
     from turnhall.client import HallClient
 
 # The supervisor starts a process again within a few seconds, and a call can wait for that.
-_LOCAL_PATIENCE_S = 30.0
+_LOCAL_TIMEOUT_S = 30.0
 
 
 def chosen_server(server: str | None, data: Path | None) -> str:
@@ -58,7 +58,7 @@ def open_hall(
         with HallClient(address, token_for(address)) as client:
             yield client
     else:
-        wish = Wish(workers=slots_for(workers) if plays else 0, no_sandbox=no_sandbox)
+        wish = HallRequest(workers=slots_for(workers) if plays else 0, no_sandbox=no_sandbox)
         with local_hall(data, wish) as (client, welcome):
             if plays and workers and welcome.granted.workers != wish.workers:
                 notice(f"The hall is running already, with {welcome.granted.workers} workers.")
@@ -66,7 +66,7 @@ def open_hall(
 
 
 @contextlib.contextmanager
-def local_hall(data: Path | None, wish: Wish) -> Iterator[tuple["HallClient", Welcome]]:
+def local_hall(data: Path | None, wish: HallRequest) -> Iterator[tuple["HallClient", Welcome]]:
     folder = HallFolder(data or data_folder())
     with joined(folder, wish) as welcome:
         from turnhall.client import HallClient
@@ -74,5 +74,5 @@ def local_hall(data: Path | None, wish: Wish) -> Iterator[tuple["HallClient", We
         if wish.workers and wish.no_sandbox != welcome.granted.no_sandbox:
             how = "without" if welcome.granted.no_sandbox else "with"
             notice(f"The hall is running already, {how} the sandbox.")
-        with HallClient(welcome.address, folder.token(), patience_s=_LOCAL_PATIENCE_S) as client:
+        with HallClient(welcome.address, folder.token(), patience_s=_LOCAL_TIMEOUT_S) as client:
             yield client, welcome

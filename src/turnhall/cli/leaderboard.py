@@ -20,14 +20,14 @@ from turnhall.cli.views.shapes import (
 from turnhall.cli.views.tables import print_table, say
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
+from turnhall.client.protos import ruleset_message
 from turnhall.errors import InputError
-from turnhall.games.protocol import Json, Ruleset
-from turnhall.games.registry import BUILT_IN_RULESETS
+from turnhall.gamekit import Json, Ruleset
+from turnhall.games.registry import built_in_rulesets
 from turnhall.games.rulesets import load_ruleset, parse_rule_options, ruleset_id
-from turnhall.messages import ruleset_message
 from turnhall.v1 import leaderboards_pb2 as pb
 
-_MOST_HISTORY_LINES = 20
+_MAX_HISTORY_LINES = 20
 
 
 def leaderboard(
@@ -65,7 +65,7 @@ def leaderboard(
 
 def _own_ruleset(game: str, rule: list[str] | None) -> Ruleset | None:
     """None where the hall can look the name up, which saves building a lexicon here."""
-    is_file = game.lower() not in BUILT_IN_RULESETS and (
+    is_file = game.lower() not in built_in_rulesets() and (
         os.path.isfile(game) or game.lower().endswith(".toml")
     )
     return load_ruleset(game, parse_rule_options(rule), Path()) if rule or is_file else None
@@ -134,7 +134,7 @@ def _print_results(results: pb.BotResults) -> None:
             f"{point.rating.rating:.0f}",
             f"{point.rating.low:.0f} to {point.rating.high:.0f}",
         ]
-        for point in results.history[-_MOST_HISTORY_LINES:]
+        for point in results.history[-_MAX_HISTORY_LINES:]
     ]
     if history:
         say()

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from turnhall.errors import InputError
-from turnhall.folders import config_folder
 from turnhall.local.folder import write_private
+from turnhall.runtime.folders import config_folder
 
 
 class Logins(Struct):

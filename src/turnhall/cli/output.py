@@ -3,7 +3,7 @@
 import json
 import sys
 
-from turnhall.names import printable
+from turnhall.files.names import printable
 
 
 def print_json(value: object) -> None:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from turnhall.cli.output import notice
 from turnhall.errors import InputError
-from turnhall.games.protocol import Ruleset
-from turnhall.records.record import Record, files_beside, gcg_text, record_json, sheet_text
+from turnhall.gamekit import Ruleset
+from turnhall.matches.record import Record, record_json
+from turnhall.records.exports import gcg_text, sheet_text
+from turnhall.records.lexicons import files_beside
 
 _SHEET, _RECORD, _GCG = ".toml", ".json", ".gcg"
 

@@ -8,10 +8,10 @@ from typer import Argument, Exit, Option
 from turnhall.cli.options import JsonFlag, RuleOptions
 from turnhall.cli.output import notice, print_json
 from turnhall.errors import CheckFailed, InputError
+from turnhall.files.names import printable
 from turnhall.games.rulesets import parse_rule_options
-from turnhall.names import printable
+from turnhall.matches.verdict import Fault, Verdict, move_lines, summary, verdict_json
 from turnhall.records.game_files import Overrides, verify_games
-from turnhall.records.verdict import Fault, Verdict, move_lines, summary, verdict_json
 
 GameOption = Annotated[
     str | None,

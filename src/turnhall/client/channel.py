@@ -10,7 +10,7 @@ import grpc
 
 from turnhall.client.errors import translate, was_never_sent
 from turnhall.errors import InputError
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 
 CHUNK_BYTES = MB
 DEADLINE_S = 60.0

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient
+from turnhall.client.protos import stage_message
 from turnhall.client.transfers import send_ruleset
 from turnhall.errors import TurnhallError
-from turnhall.messages import stage_message
 from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import bot_protocol_pb2, bots_pb2
 from turnhall.v1 import tournaments_pb2 as pb

@@ -10,9 +10,9 @@ from pathlib import Path
 from turnhall.client.channel import CHUNK_BYTES, UPLOAD_DEADLINE_S
 from turnhall.client.errors import HallFault
 from turnhall.client.hall import HallClient
-from turnhall.folders import cache_folder
-from turnhall.games.protocol import Ruleset
-from turnhall.messages import ruleset_from_message, ruleset_message
+from turnhall.client.protos import ruleset_from_message, ruleset_message
+from turnhall.gamekit import Ruleset
+from turnhall.runtime.folders import cache_folder
 from turnhall.v1 import bots_pb2, files_pb2, records_pb2
 
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from turnhall.games.dots.game import DotsRuleset
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
+from turnhall.games.dots.ruleset import DotsRuleset
 
 try:
     from gymnasium import spaces

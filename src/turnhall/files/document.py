@@ -14,16 +14,16 @@ from turnhall.files.toml_lines import fold_key, line_of_key
 T = TypeVar("T")
 Keyword = TypeVar("Keyword", bound=str)
 
-_MOST_DEPTH = 16
+_MAX_DEPTH = 16
 # Room for a 256-bit seed.
-_MOST_NUMBER_BITS = 512
+_MAX_NUMBER_BITS = 512
 # tomllib takes quadratic time over a key of very many parts, so these are refused unparsed.
 _ENDLESS_KEY = re.compile(
     r"""(?:^|[\[{,])[ \t]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""",
     re.MULTILINE,
 )
 # tomllib spends a kilobyte on each table, and 4 MB of text can open more than a million.
-_MOST_KEYS = 50_000
+_MAX_KEYS = 50_000
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'''
     r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+""",
@@ -138,9 +138,9 @@ class Document:
         return self.error(key, f"{subject} must be {expected}, not {shown(self.get(key))}.{hint}")
 
     def _folded(self, value: Any, path: tuple[str, ...]) -> Any:
-        if len(path) > _MOST_DEPTH:
+        if len(path) > _MAX_DEPTH:
             raise _too_deep(self.where)
-        if isinstance(value, int) and value.bit_length() > _MOST_NUMBER_BITS:
+        if isinstance(value, int) and value.bit_length() > _MAX_NUMBER_BITS:
             raise InputError(f"{self.where}: the number in {shown(path[0])} is too long.")
         if isinstance(value, list):
             return [self._folded(item, (*path, "")) for item in value]
@@ -156,7 +156,7 @@ class Document:
 
 
 def _too_deep(where: str) -> InputError:
-    return InputError(f"{where}: lists or tables are nested more than {_MOST_DEPTH} deep.")
+    return InputError(f"{where}: lists or tables are nested more than {_MAX_DEPTH} deep.")
 
 
 def _count_keys(text: str) -> int:
@@ -167,11 +167,8 @@ def parse_document(text: str, where: str, folder: Path | None = None) -> Documen
     """Parse TOML that is already in hand. `where` names it in errors."""
     if _ENDLESS_KEY.search(text):
         raise _too_deep(where)
-    if (
-        _count_keys(text) > _MOST_KEYS
-        and _count_keys(_STRING_OR_COMMENT.sub("", text)) > _MOST_KEYS
-    ):
-        raise InputError(f"{where} has more than {_MOST_KEYS:,} keys, lists and tables.")
+    if _count_keys(text) > _MAX_KEYS and _count_keys(_STRING_OR_COMMENT.sub("", text)) > _MAX_KEYS:
+        raise InputError(f"{where} has more than {_MAX_KEYS:,} keys, lists and tables.")
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TextIO
 
 from turnhall.errors import InputError
+from turnhall.files.names import composed
 from turnhall.files.text import detect_encoding, open_limited, undecodable
-from turnhall.names import composed
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
 _DELIMITERS = ",;\t|"
-_MOST_LINES_BEFORE_HEADER = 50
-_MOST_ROW_CHARACTERS = 1 << 20
+_MAX_LINES_BEFORE_HEADER = 50
+_MAX_ROW_CHARACTERS = 1 << 20
 
 
 def spreadsheet_text(text: str) -> str:
@@ -80,8 +80,8 @@ def _column_name(cell: str) -> str:
 def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
     delimiters = _DELIMITERS
     missing = list(required)
-    for number in range(1, _MOST_LINES_BEFORE_HEADER + 1):
-        line = file.readline(_MOST_ROW_CHARACTERS)
+    for number in range(1, _MAX_LINES_BEFORE_HEADER + 1):
+        line = file.readline(_MAX_ROW_CHARACTERS)
         if declared := re.match(r'"?sep=([^"\n])', line, re.IGNORECASE):
             delimiters = declared[1] + _DELIMITERS
             continue
@@ -111,7 +111,7 @@ def _rows(
     titles = [_clean_cell([*header, ""][position]) for position in positions]
     # With one position, itemgetter would give a cell and not a sequence of them.
     pick = itemgetter(*positions) if len(positions) > 1 else lambda row: [row[positions[0]]]
-    room = _MOST_ROW_CHARACTERS
+    room = _MAX_ROW_CHARACTERS
 
     def lines() -> Iterator[str]:
         """The csv module bounds a cell, but would build a row of any number of them."""
@@ -126,7 +126,7 @@ def _rows(
     line = header_line + 1
     try:
         for row in reader:
-            room = _MOST_ROW_CHARACTERS
+            room = _MAX_ROW_CHARACTERS
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     raise InputError(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from turnhall.errors import InputError
-from turnhall.limits import MB, limit
-from turnhall.names import composed
+from turnhall.files.names import composed
+from turnhall.runtime.limits import MB, limit
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = {

@@ -1,24 +1,80 @@
-"""The games that exist, and their built-in rulesets."""
+"""The installed games, found through the entry-point group `turnhall.games`."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
-from turnhall.errors import InputError
-from turnhall.games.protocol import Game
+from turnhall.gamekit import Game, InputError
 
-GAMES = {
-    "dots": ("dots",),
-    "words": ("krestoslovitsa", "classic"),
-}
-# Those whose rulesets say `hides`, for whoever asks without waiting for a lexicon to load.
-HIDING_GAMES = ("words",)
-
-BUILT_IN_RULESETS = {ruleset: game for game, rulesets in GAMES.items() for ruleset in rulesets}
-DEFAULT_RULESETS = {game: rulesets[0] for game, rulesets in GAMES.items()}
+_SECTION = "[turnhall.games]"
 
 
+class EntryPoint(NamedTuple):
+    package: str
+    target: str
+    """`MODULE:ATTRIBUTE`."""
+
+
+@cache
+def entry_points() -> dict[str, EntryPoint]:
+    """By the game's name. Ours come first, and no other package can take their names.
+
+    The files are read here because importing `importlib.metadata` would slow each bot's start.
+    """
+    found = [
+        (package != "turnhall", name, EntryPoint(package, target))
+        for package, text in _entry_point_files()
+        for line in text.partition(_SECTION)[2].partition("\n[")[0].splitlines()
+        if "=" in line
+        for name, target in [map(str.strip, line.split("=", 1))]
+    ]
+    points: dict[str, EntryPoint] = {}
+    for _, name, point in sorted(found, key=lambda each: each[:2]):
+        points.setdefault(name, point)
+    return points
+
+
+def _entry_point_files() -> Iterator[tuple[str, str]]:
+    for folder in filter(os.path.isdir, sys.path):
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name.endswith((".dist-info", ".egg-info")):
+                    path = os.path.join(folder, name, "entry_points.txt")
+                    with suppress(OSError), open(path, "rb") as file:
+                        package = name.rpartition(".")[0].partition("-")[0]
+                        yield package, file.read().decode(errors="replace")
+
+
+@cache
 def game_named(name: str) -> Game:
-    """Import a game only when it is needed, so that a bot starts quickly."""
-    if name not in GAMES:
-        raise InputError(f'unknown game "{name}". This Turnhall has: {", ".join(GAMES)}.')
-    game: Game = import_module(f"turnhall.games.{name}.game").GAME
+    """Imports that game alone, so that a bot starts quickly."""
+    if name not in (points := entry_points()):
+        raise InputError(f'unknown game "{name}". This Turnhall has: {", ".join(points)}.')
+    module, _, attribute = points[name].target.partition(":")
+    game: Game = getattr(import_module(module), attribute)
     return game
+
+
+def installed_games() -> dict[str, Game]:
+    return {name: game_named(name) for name in entry_points()}
+
+
+def built_in_rulesets() -> dict[str, str]:
+    """The game of each built-in ruleset. If two games use one name, the earlier has it."""
+    games: dict[str, str] = {}
+    for name, game in installed_games().items():
+        for ruleset in game.rulesets:
+            games.setdefault(ruleset, name)
+    return games
+
+
+def default_rulesets() -> dict[str, str]:
+    return {name: game.rulesets[0] for name, game in installed_games().items()}
+
+
+def rules_versions() -> dict[str, int]:
+    return {name: game.rules_version for name, game in installed_games().items()}

@@ -4,22 +4,19 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from turnhall.errors import InputError, OptionError, suggestion
 from turnhall.files.document import Document, parse_document, read_document, shown
+from turnhall.files.names import clean_name, printable
 from turnhall.files.toml_lines import fold_key
-from turnhall.games.protocol import Json, Ruleset
-from turnhall.games.registry import BUILT_IN_RULESETS, game_named
-from turnhall.limits import limit
-from turnhall.names import clean_name, printable
+from turnhall.gamekit import Fetch, Json, Ruleset
+from turnhall.games.registry import built_in_rulesets, game_named
+from turnhall.runtime.limits import limit
 
-Fetch = Callable[[str], Path]
-"""Gives a local file from the SHA-256 of its bytes."""
-
-_MOST_FILES = 8
+_MAX_FILES = 8
 _KEYWORD = re.compile(r"[A-Za-z -]{1,40}")
 _LIST_OPTIONS = ("lexicon", "words", "add_words", "drop_words")
 # Two ways to give one thing, so the later replaces the earlier.
@@ -95,17 +92,17 @@ def _folded(rules: Mapping[str, Any]) -> Json:
 
 
 def _resolve(game: str, folder: Path | None, seen: tuple[str, ...]) -> tuple[str, list[_Layer]]:
-    if (base := game.strip().lower()) in BUILT_IN_RULESETS:
+    if (base := game.strip().lower()) in built_in_rulesets():
         return base, []
-    choices = f"Name one of {', '.join(BUILT_IN_RULESETS)}"
-    unknown = f"unknown game {shown(game)}.{suggestion(game[:60], BUILT_IN_RULESETS)} {choices}"
+    choices = f"Name one of {', '.join(built_in_rulesets())}"
+    unknown = f"unknown game {shown(game)}.{suggestion(game[:60], built_in_rulesets())} {choices}"
     if folder is None:
         raise OptionError("game", f"{unknown}; a ruleset file can't be read from here.")
     path = folder / game.replace("\\", "/")
     if not os.path.exists(path) or os.path.isdir(path):
         raise OptionError("game", f"{unknown}, or a ruleset file that exists.")
-    if os.path.realpath(path) in seen or len(seen) >= _MOST_FILES:
-        raise OptionError("game", f"{path} extends itself, or over {_MOST_FILES} files in a row.")
+    if os.path.realpath(path) in seen or len(seen) >= _MAX_FILES:
+        raise OptionError("game", f"{path} extends itself, or over {_MAX_FILES} files in a row.")
     document = read_document(path)
     if "extends" not in document.data:
         raise document.error(
@@ -141,7 +138,7 @@ def _build(base: str, layers: list[_Layer]) -> Ruleset:
         options |= {key: _tidied(key, value, layer.folder) for key, value in layer.options.items()}
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
-        ruleset = game_named(BUILT_IN_RULESETS[base]).load(base, options, base, folder)
+        ruleset = game_named(built_in_rulesets()[base]).load(base, options, base, folder)
     except OptionError as error:
         raise _placed(error, layers) from None
     ruleset.name = _name(ruleset, base, options, layers)
@@ -149,7 +146,7 @@ def _build(base: str, layers: list[_Layer]) -> Ruleset:
 
 
 def _built_in(base: str) -> Ruleset:
-    return game_named(BUILT_IN_RULESETS[base]).load(base, {}, base, None)
+    return game_named(built_in_rulesets()[base]).load(base, {}, base, None)
 
 
 def _is_path(key: str, value: object) -> bool:
@@ -183,7 +180,7 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> s
     for layer in layers:
         keys.update(layer.options)
         # A file may not pose as a built-in ruleset.
-        if layer.name and layer.name.lower() not in BUILT_IN_RULESETS:
+        if layer.name and layer.name.lower() not in built_in_rulesets():
             name, keys = layer.name, set()
     if name == base:
         keys = {key for key in keys if key not in built_in or built_in[key] != canonical.get(key)}

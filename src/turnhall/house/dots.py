@@ -12,11 +12,11 @@ from turnhall.sdk import Turn
 # Each of a move's two searches gets this much, which takes about an eighth of the clock.
 _WORK_PER_MS = 1200
 # Enough to solve 3x3 dots from the first move, on any clock.
-_LEAST_WORK = 30_000
-_MOST_THOUGHT_MS = 1000
-_MOST_CHAINS_TO_SOLVE = 40
+_MIN_WORK = 30_000
+_MAX_THOUGHT_MS = 1000
+_MAX_CHAINS_TO_SOLVE = 40
 # With more safe lines than this, nobody can yet tell who will run out of them first.
-_MOST_SAFE_LINES_TO_ESTIMATE = 8
+_MAX_SAFE_LINES_TO_ESTIMATE = 8
 
 
 def play_random(turn: Turn) -> str:
@@ -53,7 +53,7 @@ def play_strong(turn: Turn) -> str:
             return chains[_search(turn).best_move(position, winning_target)][1].name
         except OutOfWork:
             pass
-    if len(safe) > _MOST_SAFE_LINES_TO_ESTIMATE:
+    if len(safe) > _MAX_SAFE_LINES_TO_ESTIMATE:
         return safe[turn.seed % len(safe)].name
     return chains[_search(turn).likely_move(position)][1].name
 
@@ -75,7 +75,7 @@ def _is_worse_than(turn: Turn, position: Position, margin: int) -> bool:
             return not _search(turn).reaches(position, boxes_in(position), margin)
         except OutOfWork:
             pass
-    if sum(chain[0] == 0 for chain in position) > _MOST_SAFE_LINES_TO_ESTIMATE:
+    if sum(chain[0] == 0 for chain in position) > _MAX_SAFE_LINES_TO_ESTIMATE:
         return False
     try:
         return _search(turn).estimate(position) < margin
@@ -86,7 +86,7 @@ def _is_worse_than(turn: Turn, position: Position, margin: int) -> bool:
 def _work(turn: Turn) -> int:
     # With a bank, `time_ms` can be all the time that is left for the rest of the game.
     share = 8 if turn.match.clock.get("bank_ms") else 1
-    return max(_LEAST_WORK, _WORK_PER_MS * min(turn.time_ms // share, _MOST_THOUGHT_MS))
+    return max(_MIN_WORK, _WORK_PER_MS * min(turn.time_ms // share, _MAX_THOUGHT_MS))
 
 
 def _search(turn: Turn) -> Search:
@@ -96,7 +96,7 @@ def _search(turn: Turn) -> Search:
 def _is_solvable(turn: Turn, position: Position) -> bool:
     """Whether a search has a hope: each safe line about doubles it."""
     safe_lines = len({chain for chain in position if chain[0] == 0})
-    return len(position) <= _MOST_CHAINS_TO_SOLVE and 2**safe_lines * 50 <= _work(turn)
+    return len(position) <= _MAX_CHAINS_TO_SOLVE and 2**safe_lines * 50 <= _work(turn)
 
 
 STRATEGIES: dict[str, Callable[[Turn], str]] = {

@@ -15,9 +15,9 @@ from turnhall.sdk import Turn
 # An endgame search gets this much, which takes about a quarter of the clock.
 _WORK_PER_MS = 2.0
 _INTERPRETED_SLOWDOWN = 25
-_MOST_THOUGHT_MS = 1000
+_MAX_THOUGHT_MS = 1000
 # With the runner's grace, even the shortest clock leaves time to find a placement.
-_LEAST_THOUGHT_MS = 10
+_MIN_THOUGHT_MS = 10
 
 
 def play_random(turn: Turn) -> str:
@@ -59,13 +59,13 @@ def _thought_ms(turn: Turn) -> float:
 
 
 def _work(turn: Turn) -> float:
-    work = _WORK_PER_MS * min(_thought_ms(turn), _MOST_THOUGHT_MS)
+    work = _WORK_PER_MS * min(_thought_ms(turn), _MAX_THOUGHT_MS)
     return work if is_compiled() else work / _INTERPRETED_SLOWDOWN
 
 
 def _alarm(turn: Turn) -> Callable[[], bool]:
     """A safety net for a slow or busy machine. Until it rings, the clock decides nothing."""
-    reserve_ms = turn.time_ms - max(_LEAST_THOUGHT_MS, 0.7 * _thought_ms(turn))
+    reserve_ms = turn.time_ms - max(_MIN_THOUGHT_MS, 0.7 * _thought_ms(turn))
     return lambda: turn.time_left_ms() < reserve_ms
 
 

@@ -17,7 +17,7 @@ from turnhall.house.words_racks import RackValues
 
 # The letter that a blank stands for decides whether it comes back, so the best isn't enough.
 _PLACEMENTS_PER_LEAVE_WITH_A_BLANK = 4
-_MOST_REDEMPTIONS = 4
+_MAX_REDEMPTIONS = 4
 _MOVES_BETWEEN_POLLS = 64
 _RACKS_OF_DRAWS_AHEAD = 2
 
@@ -74,7 +74,7 @@ def redemptions(state: WordsState) -> Iterator[Position]:
         # But for that tile's points, which now and then matter more.
         yield choices.position(state, seat)
     else:
-        yield from islice(choices.positions(state, seat), _MOST_REDEMPTIONS)
+        yield from islice(choices.positions(state, seat), _MAX_REDEMPTIONS)
 
 
 class _Judge:

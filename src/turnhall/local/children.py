@@ -59,7 +59,7 @@ class Child:
         self.process.wait()
 
 
-class Household:
+class ProcessGroup:
     """Everything below this process, which must lead its own process group."""
 
     def __init__(self) -> None:

@@ -12,21 +12,21 @@ from pathlib import Path
 import msgspec
 
 from turnhall.errors import InputError, Unreachable
+from turnhall.local.control import CONTROL_SOCKET, FAREWELL, HallRequest, Welcome
 from turnhall.local.folder import HallFolder, open_private
 from turnhall.local.redis_server import find_redis_server
-from turnhall.local.wishes import CONTROL_SOCKET, FAREWELL, Welcome, Wish
 
 # Another command's hall may be starting or stopping.
-_PATIENCE_S = 60
+_TIMEOUT_S = 60
 _LEAVE_S = 60
 
 
 @contextlib.contextmanager
-def joined(folder: HallFolder, wish: Wish) -> Iterator[Welcome]:
+def joined(folder: HallFolder, wish: HallRequest) -> Iterator[Welcome]:
     """If this was the hall's last command, its processes are gone when the block has ended."""
     folder.check_format()
     folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    give_up = time.monotonic() + _PATIENCE_S
+    give_up = time.monotonic() + _TIMEOUT_S
     while time.monotonic() < give_up:
         connection, supervisor = _connect(folder), None
         if connection is None and (started := _start(folder)):
@@ -82,7 +82,7 @@ def _start(folder: HallFolder) -> tuple[socket.socket, subprocess.Popen[bytes]] 
         return ours, supervisor
 
 
-def _greet(connection: socket.socket, wish: Wish) -> Welcome | None:
+def _greet(connection: socket.socket, wish: HallRequest) -> Welcome | None:
     """None if the hall was already stopping."""
     try:
         connection.sendall(msgspec.json.encode(wish) + b"\n")

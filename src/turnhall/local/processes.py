@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.local.children import Child
+from turnhall.local.control import HallRequest, Welcome
 from turnhall.local.folder import HallFolder
 from turnhall.local.redis_server import redis_command
-from turnhall.local.wishes import Welcome, Wish
 
 _TURNHALL = (sys.executable, "-P", "-m", "turnhall")
 _REDIS_STOP_S = 50
@@ -33,7 +33,7 @@ class HallProcesses:
         self._redis: Child | None = None
         self._services: Child | None = None
         self._worker: Child | None = None
-        self._served = self._granted = Wish()
+        self._served = self._granted = HallRequest()
         own = {f"TURNHALL_{name}_TOKEN": folder.token(name) for name in ("WORKER", "WEB")}
         self._settings = {name: os.environ.get(name) or token for name, token in own.items()} | {
             **{f"TURNHALL_{name}": "" for name in _NOT_INHERITED},
@@ -55,7 +55,7 @@ class HallProcesses:
             granted=self._granted,
         )
 
-    def satisfy(self, wishes: Sequence[Wish]) -> None:
+    def satisfy(self, wishes: Sequence[HallRequest]) -> None:
         """The oldest wish for something decides it."""
         serving = [wish for wish in wishes if wish.grpc]
         if len(serving) > 1:
@@ -74,14 +74,14 @@ class HallProcesses:
                 raise self._failure(self._redis, log_start)
         if is_new and all(wish.redis_only for wish in wishes):
             return
-        served = serving[0] if serving else Wish()
+        served = serving[0] if serving else HallRequest()
         if is_new or served != self._served:
             self._start_services(served, is_new=is_new)
         self._provide_worker([wish for wish in wishes if wish.workers])
         if self._services and not self._services.await_socket(self._grpc_socket):
             raise self._failure(self._services, log_start)
 
-    def _start_services(self, served: Wish, *, is_new: bool) -> None:
+    def _start_services(self, served: HallRequest, *, is_new: bool) -> None:
         if self._services:
             self._services.kill()
         self._grpc_socket.unlink(missing_ok=True)
@@ -94,12 +94,12 @@ class HallProcesses:
         self._services, self._served = Child(command + is_alone, settings), served
         self._services.command = command
 
-    def _provide_worker(self, wanting: Sequence[Wish]) -> None:
+    def _provide_worker(self, wanting: Sequence[HallRequest]) -> None:
         # Nobody's games go on outside the sandbox once the command that allowed it has left.
         is_allowed = not self._granted.no_sandbox or any(wish.no_sandbox for wish in wanting)
         if self._worker and not (wanting and is_allowed):
             self._worker.kill()
-            self._worker, self._granted = None, Wish()
+            self._worker, self._granted = None, HallRequest()
         if wanting and self._worker is None:
             self._granted = wish = wanting[0]
             command = [*_TURNHALL, "worker", f"--server=unix:{self._grpc_socket}"]

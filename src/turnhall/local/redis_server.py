@@ -5,8 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from turnhall.programs import fetch_program, find_program
-from turnhall.redis_address import parse_redis_url
+from turnhall.runtime.programs import fetch_program, find_program
+from turnhall.runtime.redis_address import parse_redis_url
 
 _NAMES = ("redis-server", "valkey-server")
 _PACKAGE = "redis-server"

@@ -13,22 +13,24 @@ from pathlib import Path
 import msgspec
 
 from turnhall.errors import TurnhallError
-from turnhall.limits import MB
-from turnhall.local.children import Household
+from turnhall.local.children import ProcessGroup
+from turnhall.local.control import CONTROL_SOCKET, FAREWELL, HallRequest, Welcome
 from turnhall.local.folder import HallFolder, write_private
 from turnhall.local.processes import HallProcesses
-from turnhall.local.wishes import CONTROL_SOCKET, FAREWELL, Welcome, Wish
+from turnhall.runtime.limits import MB
 
 _LOOK_EVERY_S = 0.5
-_MOST_LOG_BYTES = 8 * MB
+_MAX_LOG_BYTES = 8 * MB
 _SOCKETS_PREFIX = "turnhall-hall-"
 # A socket's whole path must fit in about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 60
 
 
 class _Supervisor:
-    def __init__(self, folder: HallFolder, processes: HallProcesses, household: Household) -> None:
-        self.commands: dict[socket.socket, Wish | None] = {}
+    def __init__(
+        self, folder: HallFolder, processes: HallProcesses, household: ProcessGroup
+    ) -> None:
+        self.commands: dict[socket.socket, HallRequest | None] = {}
         self._folder = folder
         self._processes = processes
         self._household = household
@@ -40,7 +42,7 @@ class _Supervisor:
                 if ready is listener:
                     self.commands[listener.accept()[0]] = None
                 elif line := _read(ready):
-                    self._admit(ready, msgspec.json.decode(line, type=Wish))
+                    self._admit(ready, msgspec.json.decode(line, type=HallRequest))
                 elif len(self.commands) == 1:
                     return
                 else:
@@ -56,7 +58,7 @@ class _Supervisor:
     def _satisfy(self) -> None:
         self._processes.satisfy([wish for wish in self.commands.values() if wish])
 
-    def _admit(self, command: socket.socket, wish: Wish) -> None:
+    def _admit(self, command: socket.socket, wish: HallRequest) -> None:
         self.commands[command] = wish
         try:
             self._satisfy()
@@ -70,7 +72,7 @@ class _Supervisor:
     def _trim_log(self) -> None:
         """The log is our standard error. Its name may have been moved or removed."""
         log = self._folder.log
-        if os.fstat(sys.stderr.fileno()).st_size > _MOST_LOG_BYTES:
+        if os.fstat(sys.stderr.fileno()).st_size > _MAX_LOG_BYTES:
             with contextlib.suppress(OSError):
                 shutil.copy(log, log.with_suffix(".log.old"))
             os.ftruncate(sys.stderr.fileno(), 0)
@@ -98,7 +100,7 @@ def _new_sockets_folder(folder: HallFolder) -> Path:
 
 def main(data: str, redis_server: str, lock_fd: str, first_fd: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    folder, household = HallFolder(Path(data)), Household()
+    folder, household = HallFolder(Path(data)), ProcessGroup()
     sockets = _new_sockets_folder(folder)
     processes = HallProcesses(folder, sockets, redis_server, int(lock_fd))
     supervisor = _Supervisor(folder, processes, household)

@@ -9,7 +9,7 @@ CENTRE = 1500.0
 PRIOR_ELO = 500.0
 Z_95 = 1.959964
 # Whole-number displays would show anything less as "± 0".
-LEAST_MARGIN_ELO = 1.0
+MIN_MARGIN_ELO = 1.0
 
 
 class Rating(Struct, frozen=True, gc=False):
@@ -34,7 +34,7 @@ def fit(evidence: Evidence, players: int) -> list[Rating]:
     from turnhall.ratings.solver import estimate
 
     for player, found in estimate(evidence, islands, PRIOR_ELO).items():
-        margin = max(Z_95 * found.error_elo, LEAST_MARGIN_ELO)
+        margin = max(Z_95 * found.error_elo, MIN_MARGIN_ELO)
         ratings[player] = Rating(
             round(CENTRE + found.elo, 2),
             round(CENTRE + min(found.elo, found.distinct_elo) - margin, 2),

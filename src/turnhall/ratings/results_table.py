@@ -6,18 +6,18 @@ from pathlib import Path
 
 from turnhall.errors import InputError
 from turnhall.files.document import shown
+from turnhall.files.names import clean_name
 from turnhall.files.tables import read_table
-from turnhall.limits import limit
-from turnhall.names import clean_name
 from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, Table
+from turnhall.runtime.limits import limit
 
 _SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
 # As NumPy's savetxt and a spreadsheet's scientific format write a number.
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{1,3}")
 _DASH = re.compile(r"[-:‐‑‒–—−]")
-_MOST_RESULT_CHARACTERS = 100
-_MOST_SPELLINGS = 1000
-_MOST_OPEN_DEALS = 1_000_000
+_MAX_RESULT_CHARACTERS = 100
+_MAX_SPELLINGS = 1000
+_MAX_OPEN_DEALS = 1_000_000
 _SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _RARE_COLUMNS = (
     *_SEATS[2:],
@@ -81,7 +81,7 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
                 half_points = _half_points(result)
             except InputError as error:
                 raise InputError(f"{path}, line {line}: {error}") from None
-            if len(half_points_of) < _MOST_SPELLINGS:
+            if len(half_points_of) < _MAX_SPELLINGS:
                 half_points_of[result] = half_points
         if first > second:
             first, second, half_points = second, first, 2 - half_points
@@ -98,9 +98,9 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
             other = open_deals.pop((deal, first, second), None)
             if other is None:
                 open_deals[deal, first, second] = half_points, is_repeat
-                if len(open_deals) > _MOST_OPEN_DEALS:
+                if len(open_deals) > _MAX_OPEN_DEALS:
                     raise InputError(
-                        f"{path}, line {line}: over {_MOST_OPEN_DEALS:,} games wait for the other"
+                        f"{path}, line {line}: over {_MAX_OPEN_DEALS:,} games wait for the other"
                         ' game of their deal. Sort the rows by "deal", or remove that column.'
                     )
             else:
@@ -159,9 +159,9 @@ def _add_larger_game(
         by_game, marks = zip(*open_rotations.pop((deal, seated)), strict=True)
         table.add_deal([sum(own) for own in zip(*by_game, strict=True)])
         table.repeats += any(marks)
-    elif len(open_rotations) > _MOST_OPEN_DEALS:
+    elif len(open_rotations) > _MAX_OPEN_DEALS:
         raise InputError(
-            f"over {_MOST_OPEN_DEALS:,} deals wait for their other games."
+            f"over {_MAX_OPEN_DEALS:,} deals wait for their other games."
             ' Sort the rows by "deal", or remove that column.'
         )
 
@@ -184,12 +184,12 @@ def _enrol(players: dict[str, int], name: str, column: str) -> int:
 
 def _half_points(result: str) -> int:
     """Read `1`, `0,5` or `½`, or both sides' scores: `1-0`, `1/2-1/2`."""
-    text = "".join(unicodedata.normalize("NFKC", result[:_MOST_RESULT_CHARACTERS]).split())
+    text = "".join(unicodedata.normalize("NFKC", result[:_MAX_RESULT_CHARACTERS]).split())
     if _SCIENTIFIC.fullmatch(text):
         text = str(float(text.replace(",", ".")))
     scores = [_SCORE.fullmatch(side) for side in _DASH.split(text)]
     halves = [3 - score.lastindex for score in scores if score and score.lastindex]
-    is_whole = len(halves) == len(scores) and len(result) <= _MOST_RESULT_CHARACTERS
+    is_whole = len(halves) == len(scores) and len(result) <= _MAX_RESULT_CHARACTERS
     if is_whole and (len(halves) == 1 or len(halves) == sum(halves) == 2):
         return halves[0]
     looks_like_date = re.fullmatch(r"\d+[-./]\d+[-./]\d+.*|\d+[-.][^\W\d]{3,}\.?", text)

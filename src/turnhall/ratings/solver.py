@@ -23,7 +23,7 @@ Indexes = NDArray[np.intp]
 ELO_PER_LOGIT = 400 / log(10)
 # How many evenly matched games' worth of trust the model's variance gets against the observed one.
 MODEL_GAMES = 4.0
-MOST_STEPS = 100
+MAX_STEPS = 100
 SETTLED = 1e-6
 
 
@@ -141,7 +141,7 @@ def _mode(links: Links, share: Floats | float, start: Floats, precision: float) 
         return float((games * np.logaddexp(0, lead) - points * lead).sum() + prior)
 
     strength, current = start, misfit(start)
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         chance = _win_chance(strength[links.first] - strength[links.second])
         surprise = points - games * chance
         pull = np.bincount(links.first, surprise, size) - np.bincount(links.second, surprise, size)

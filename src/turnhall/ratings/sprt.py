@@ -21,8 +21,8 @@ _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # A pair's lead over an even score, in standard deviations, for each point of normalized Elo.
 _T_PER_NORMALIZED_ELO = sqrt(2) * log(10) / 800
 # Past about 230 normalized Elo the iteration below has no starting point.
-_MOST_ELO = {"normalized": 200, "logistic": 800}
-_MOST_STEPS = 100
+_MAX_ELO = {"normalized": 200, "logistic": 800}
+_MAX_STEPS = 100
 _SETTLED = 1e-12
 
 
@@ -53,7 +53,7 @@ class Sprt(Struct, frozen=True):
     model: Model = "normalized"
 
     def __post_init__(self) -> None:
-        most = _MOST_ELO[self.model]
+        most = _MAX_ELO[self.model]
         for key, elo in (("elo0", self.elo0), ("elo1", self.elo1)):
             if not -most <= elo <= most:
                 raise OptionError(key, f"{key} is {elo:g}. It must be from -{most} to {most}.")
@@ -91,7 +91,7 @@ class Sprt(Struct, frozen=True):
             return _tilt(seen, [score - mean for score in _PAIR_SCORES])
         # The constraint (mean - ½) / deviation = t is linearized about the last answer.
         t, found = elo * _T_PER_NORMALIZED_ELO, _shares([1] * len(seen))
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             mean, variance = _moments(found)
             slope = t / (2 * sqrt(variance))
             gaps = [s - 0.5 - slope * (variance + (s - mean) ** 2) for s in _PAIR_SCORES]
@@ -150,7 +150,7 @@ def _tilt(seen: Sequence[float], gaps: Sequence[float]) -> list[float]:
     """
     terms = list(zip(seen, gaps, strict=True))
     low, high, x = -1 / max(gaps), -1 / min(gaps), 0.0
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         value = slope = 0.0
         for share, gap in terms:
             ratio = gap / (1 + x * gap)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from turnhall.games.protocol import Json, MoveAnalysis, Ruling
-from turnhall.games.rulesets import Fetch
+from turnhall.gamekit import Fetch, Json, MoveAnalysis, Ruling
+from turnhall.matches.record import Record, replay, ruleset_of
+from turnhall.matches.verdict import Replayed, Verdict
 from turnhall.records.gcg import GCG_WITHDRAWAL
-from turnhall.records.record import Record, replay
-from turnhall.records.verdict import Replayed, Verdict
 
 _BEST_MOVES_SHOWN = 3
 _UNKNOWN_POSITION = MoveAnalysis(None, exact=False)
@@ -24,9 +23,9 @@ class AnalysedMove(Struct, frozen=True):
 
 def analyse_record(record: Record, fetch: Fetch) -> list[MoveAnalysis]:
     """One analysis for each move. It can take seconds, so keep it off an event loop."""
-    ruleset, states, rulings = replay(record, fetch)
-    found = ruleset.analyse(states[:-1], [ruling.move for ruling in rulings])
-    return _after_challenges(found, rulings)
+    ruleset, played = ruleset_of(record.ruleset, fetch), replay(record, fetch)
+    found = ruleset.analyse(played.states[:-1], [ruling.move for ruling in played.rulings])
+    return _after_challenges(found, played.rulings)
 
 
 def analyse_replayed(replayed: Replayed) -> list[AnalysedMove]:

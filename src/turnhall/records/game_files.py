@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 from turnhall.errors import InputError
 from turnhall.files.document import parse_document
 from turnhall.files.text import decode_text, open_limited
-from turnhall.games.protocol import Json
-from turnhall.limits import MB, limit
-from turnhall.records.audit import referee_record
+from turnhall.gamekit import Json
+from turnhall.matches.audit import referee_record
+from turnhall.matches.record import parse_record
+from turnhall.matches.verdict import Replayed, Verdict
 from turnhall.records.lexicons import LexiconFinder
-from turnhall.records.record import parse_record
 from turnhall.records.sheets import referee_sheet
-from turnhall.records.verdict import Replayed, Verdict
+from turnhall.runtime.limits import MB, limit
 
 Format = Literal["sheet", "record", "gcg"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from turnhall.errors import InputError
 from turnhall.files.text import open_limited
-from turnhall.games.protocol import Ruleset
+from turnhall.gamekit import Ruleset
 from turnhall.games.rulesets import load_ruleset
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import tomli_w
 
-from turnhall.games.protocol import Ruleset
-from turnhall.games.registry import BUILT_IN_RULESETS, DEFAULT_RULESETS
+from turnhall.gamekit import Ruleset
+from turnhall.games.registry import built_in_rulesets, default_rulesets
 from turnhall.records.lexicons import lexicon_option
 
 _MOVES_ON_A_LINE = 8
@@ -47,8 +47,8 @@ def _quoted(text: str) -> str:
 def _ruleset_text(ruleset: Ruleset) -> tuple[str, str]:
     """What goes above the moves, and what goes below."""
     base = ruleset.name.partition(" ")[0]
-    if BUILT_IN_RULESETS.get(base) != ruleset.game:
-        base = DEFAULT_RULESETS[ruleset.game]
+    if built_in_rulesets().get(base) != ruleset.game:
+        base = default_rulesets()[ruleset.game]
     head, rules = {"game": base}, ruleset.options()
     if lexicon_hash := rules.pop("lexicon_hash", None):
         head["lexicon_hash"] = lexicon_hash

@@ -2,10 +2,11 @@
 
 from turnhall.errors import InputError
 from turnhall.files.document import Document
-from turnhall.games.protocol import Deal, Json
+from turnhall.files.names import clean_name
+from turnhall.gamekit import Deal, Json
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import ruleset_in
-from turnhall.names import clean_name
-from turnhall.records.verdict import Replayed, referee_moves
+from turnhall.matches.verdict import Replayed, referee_moves
 
 _KEYS = ("game", "players", "draws", "moves", "lexicon_hash", "rules")
 
@@ -30,7 +31,7 @@ def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed
                 "Give the word list that the game was played with, with --lexicon.",
             )
     draws = document.text("draws") if "draws" in document.data else None
-    if draws is not None and not ruleset.hides:
+    if draws is not None and not game_named(ruleset.game).has_chance:
         raise document.error("draws", f"{ruleset.name} has no tiles to draw. Remove this key.")
     key = "draws" if len(players) in ruleset.seat_counts else "players"
     try:

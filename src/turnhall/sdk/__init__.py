@@ -8,7 +8,7 @@ def choose(turn: Turn) -> str:
 run(choose)
 """
 
-from turnhall.games.protocol import Outcome, Refusal, Ruleset, Ruling, State
+from turnhall.gamekit import Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.sdk.pipes import guard_output_in_a_bot
 from turnhall.sdk.session import run
 from turnhall.sdk.turn import Match, PlayedMove, Turn

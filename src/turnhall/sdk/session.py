@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import DecodeError, json
 
-from turnhall.games.protocol import Json, Ruleset
+from turnhall.gamekit import Json, Ruleset
 from turnhall.games.registry import game_named
 from turnhall.sdk.pipes import take_input, take_output
 from turnhall.sdk.turn import Match, Turn

@@ -7,7 +7,7 @@ from typing import Self
 
 from msgspec import Struct, convert
 
-from turnhall.games.protocol import Json, Ruleset, State
+from turnhall.gamekit import Json, Ruleset, State
 
 
 class PlayedMove(Struct, frozen=True, gc=False):

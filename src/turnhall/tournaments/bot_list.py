@@ -14,9 +14,9 @@ from turnhall.bots.manifest import read_manifest
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of, main_candidates
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, shown
+from turnhall.files.names import clean_name, printable
 from turnhall.house import HOUSE_BOTS, HOUSE_PREFIX, HOUSE_REFERENCES
-from turnhall.limits import limit
-from turnhall.names import clean_name, printable
+from turnhall.runtime.limits import limit
 
 _SUBMITTED = re.compile(r"[^/@\\*?\[.~][^/@\\*?\[]*/([^/@\\*?\[]+)(?:@(\d{1,9}))?")
 _ARCHIVES = (".tar.gz", ".tgz", ".zip")

@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import Document, read_document, shown
-from turnhall.games.protocol import Json, Ruleset
+from turnhall.files.names import clean_name
+from turnhall.gamekit import Json, Ruleset
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import ruleset_in
-from turnhall.limits import limit
-from turnhall.names import clean_name
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.bot_list import BotEntry, read_bots
 from turnhall.tournaments.plan import FORMATS, ROUND_ROBIN, Plan, Stage, check_plan
 
@@ -27,10 +28,10 @@ __all__ = [
 
 DEFAULT_MOVE_TIME_MS = 1000
 LADDER_OPENINGS = 4
-_MOST_OPENINGS = 1000
-_MOST_SEED_CHARACTERS = 256
-_LEAST_OPEN_SEED_CHARACTERS = 32
-_LEAST_OPEN_SEED_BITS = 64
+_MAX_OPENINGS = 1000
+_MAX_SEED_CHARACTERS = 256
+_MIN_OPEN_SEED_CHARACTERS = 32
+_MIN_OPEN_SEED_BITS = 64
 
 _STAGE_KEYS = ("format", "games", "rounds", "third_place", "groups", "advance")
 _ENTRY_KEYS = ("deadline", "entries_per_author")
@@ -119,13 +120,13 @@ def check_open_seed(seed: str) -> None:
     steps = [ord(after) - ord(before) for before, after in pairwise(seed)]
     surprises = len(set(pairwise(steps)))
     if (
-        len(seed) < _LEAST_OPEN_SEED_CHARACTERS
-        or surprises * log2(len(set(seed))) < _LEAST_OPEN_SEED_BITS
+        len(seed) < _MIN_OPEN_SEED_CHARACTERS
+        or surprises * log2(len(set(seed))) < _MIN_OPEN_SEED_BITS
     ):
         raise OptionError(
             "seed",
             "with open entry, an entrant who guessed this seed would know every deal. Remove"
-            f' "seed", or give at least {_LEAST_OPEN_SEED_CHARACTERS} random characters.',
+            f' "seed", or give at least {_MIN_OPEN_SEED_CHARACTERS} random characters.',
         )
 
 
@@ -210,10 +211,10 @@ def _seed(document: Document, is_open: bool) -> str | None:
     if given is None:
         return None
     seed = str(given)
-    if type(given) not in (int, str) or not 0 < len(seed) <= _MOST_SEED_CHARACTERS:
+    if type(given) not in (int, str) or not 0 < len(seed) <= _MAX_SEED_CHARACTERS:
         raise document.error(
             "seed",
-            f"seed must be a whole number, or text of 1 to {_MOST_SEED_CHARACTERS} characters,"
+            f"seed must be a whole number, or text of 1 to {_MAX_SEED_CHARACTERS} characters,"
             f" not {shown(given)}.",
         )
     if is_open:
@@ -229,9 +230,9 @@ def default_openings(*, hides: bool, is_ladder: bool) -> int:
 
 
 def _openings(document: Document, ruleset: Ruleset, plan: Plan) -> int:
-    default = default_openings(hides=ruleset.hides, is_ladder=plan.is_ladder)
-    openings = document.integer("openings", default, most=_MOST_OPENINGS)
-    if openings and ruleset.hides:
+    default = default_openings(hides=game_named(ruleset.game).has_chance, is_ladder=plan.is_ladder)
+    openings = document.integer("openings", default, most=_MAX_OPENINGS)
+    if openings and game_named(ruleset.game).has_chance:
         raise document.error(
             "openings", f"{ruleset.name} has no openings, since its deals already vary. Remove it."
         )

@@ -13,7 +13,7 @@ from turnhall.tournaments.plan import Stage, swiss_rounds
 from turnhall.tournaments.results import Tally
 
 # Unpaired rounds all look alike, and a Swiss may have thousands.
-MOST_FUTURE_ROUNDS = 32
+MAX_FUTURE_ROUNDS = 32
 
 
 class Source(Struct, frozen=True, gc=False):
@@ -125,7 +125,7 @@ def swiss_views(
                     view.winner = first if points[0] > points[1] else second
             views.append(view)
 
-    last_round = min(swiss_rounds(stage, max(map(len, groups))), len(blocks) + MOST_FUTURE_ROUNDS)
+    last_round = min(swiss_rounds(stage, max(map(len, groups))), len(blocks) + MAX_FUTURE_ROUNDS)
     sizes = [sum(entrant not in retired for entrant in group) for group in groups]
     for round_number in range(len(blocks) + 1, last_round + 1):
         for group, size in enumerate(sizes):

@@ -6,7 +6,7 @@ from math import comb
 from msgspec import Struct
 
 from turnhall.errors import OptionError, suggestion
-from turnhall.limits import limit
+from turnhall.runtime.limits import limit
 
 ROUND_ROBIN = "round-robin"
 GAUNTLET = "gauntlet"
@@ -24,8 +24,8 @@ DECIDER_NAMES = {
 }
 FORMATS = (ROUND_ROBIN, GAUNTLET, SWISS, *KNOCKOUTS, LADDER)
 
-MOST_SEATS = 6
-MOST_STAGES = 16
+MAX_SEATS = 6
+MAX_STAGES = 16
 # The store keeps a bit for each game number, so no setting of the limits may pass this.
 GAME_NUMBERS = 2**25
 
@@ -118,12 +118,10 @@ def check_plan(plan: Plan, entrants: int | None) -> None:
 
     A stage's key is `games` in a plan of one stage, and otherwise `stages.0.games`, from 0.
     """
-    if not 1 <= len(plan.stages) <= MOST_STAGES:
-        raise OptionError(
-            "stages", f"there are {len(plan.stages)} stages. Give 1 to {MOST_STAGES}."
-        )
-    if not 2 <= plan.seats <= MOST_SEATS:
-        raise OptionError("seats", f'"seats" is {plan.seats}. A table seats 2 to {MOST_SEATS}.')
+    if not 1 <= len(plan.stages) <= MAX_STAGES:
+        raise OptionError("stages", f"there are {len(plan.stages)} stages. Give 1 to {MAX_STAGES}.")
+    if not 2 <= plan.seats <= MAX_SEATS:
+        raise OptionError("seats", f'"seats" is {plan.seats}. A table seats 2 to {MAX_SEATS}.')
     if plan.max_replays < 0:
         raise OptionError("max_replays", '"max_replays" can\'t be below 0.')
     for index, stage in enumerate(plan.stages):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, groupby
 
-from turnhall.games.chance import choose
+from turnhall.gamekit import choose
 
 BYE = -1
 # Matching is cubic, so in a larger field each bot is first offered only its nearest neighbours.

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from turnhall.errors import InputError, OptionError
-from turnhall.games.protocol import Deal, Refusal
+from turnhall.gamekit import Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
 
 ALL_BUT_THE_MIDDLE = ("a1-b1", "b1-c1", "a2-b2", "b2-c2", "a1-a2", "c1-c2")

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from turnhall.games.protocol import Deal, Refusal
+from turnhall.gamekit import Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words.game import GAME
 

@@ -1,7 +1,7 @@
 """The best placements that a move missed."""
 
 from tests.games.words.table import dealt, ruleset
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 
 RULES = {"words": ["ЗАБОР", "МЕЛОК", "МОЛОТ", "ОМ", "РЕ"]}
 DRAWS = "АБЗОРТ? ЕКЛМООТ"

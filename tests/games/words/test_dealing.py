@@ -6,7 +6,7 @@ import pytest
 
 from tests.games.words.table import after, dealt, reason, ruleset, ruling
 from turnhall.errors import InputError
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 from turnhall.games.words import bag
 
 RACKS = "ААБЗОПР ЕКЛМООТ"

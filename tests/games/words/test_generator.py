@@ -12,7 +12,7 @@ import pytest
 
 import turnhall
 from tests.games.words.table import after, random_positions, random_rules, ruleset, ruling
-from turnhall.games.protocol import Deal, Refusal
+from turnhall.gamekit import Deal, Refusal
 from turnhall.games.words import choices
 from turnhall.games.words.generator import ALL, Generator, Position, compiled_search, is_compiled
 

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from tests.games.words.table import after, dealt, reason, refusal, ruleset, ruling, square
-from turnhall.games.protocol import Deal
+from turnhall.gamekit import Deal
 
 DRAWS = "ААБЗОПР ЕКЛМООТ ВГДИ?"
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.games.words.table import after, random_positions, random_rules, ruleset, ruling
-from turnhall.games.protocol import Deal, Refusal
+from turnhall.gamekit import Deal, Refusal
 from turnhall.games.words.notation import Placement, parse_move
 
 SEEDED = settings(derandomize=True, max_examples=80, deadline=None, database=None)

@@ -27,9 +27,9 @@ from turnhall.bots import BOT_MARKER
 from turnhall.bots.bundle import unpack
 from turnhall.bots.manifest import Manifest
 from turnhall.errors import InputError
-from turnhall.folders import cache_folder
-from turnhall.limits import DEFAULTS, limit
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.runtime.folders import cache_folder
+from turnhall.runtime.limits import DEFAULTS, limit
 from turnhall_workers.builds import python
 from turnhall_workers.builds.errors import BuildFailed, MachineFault
 from turnhall_workers.builds.languages import (

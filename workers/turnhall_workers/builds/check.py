@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import RESIGN, Json, Ruleset
-from turnhall.games.registry import DEFAULT_RULESETS
+from turnhall.files.names import printable
+from turnhall.gamekit import RESIGN, Json, Ruleset
+from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset
-from turnhall.names import printable
 from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, PlayedMove
@@ -57,7 +57,7 @@ def check_bot(
 
     A fault of this machine's is raised, never reported as the bot's.
     """
-    names = program.rulesets or DEFAULT_RULESETS.values()
+    names = program.rulesets or default_rulesets().values()
     verdicts = []
     for ruleset in [only] if only else [load_ruleset(name, {}, None) for name in names]:
         with BotPool(sandbox) as pool:

@@ -16,7 +16,7 @@ from pathlib import Path
 import turnhall
 
 _PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
-_OUR_PACKAGES_FOR_BOTS = ("sdk", "house", "games", "bots")
+_OUR_PACKAGES_FOR_BOTS = ("sdk", "house", "gamekit", "games", "bots", "files", "runtime")
 _COMMON_IMPORTS = ("json", "random", "msgspec", "numpy")
 
 

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from turnhall.bots.sources import first_bytes
-from turnhall.folders import cache_folder
+from turnhall.runtime.folders import cache_folder
 from turnhall_workers.builds import python
 from turnhall_workers.builds.errors import MissingTool
 from turnhall_workers.builds.languages import COMES_WITH, TOOLS

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
-from turnhall.games.protocol import RESIGN, Deal, Ruleset, Ruling, State
+from turnhall.gamekit import RESIGN, Deal, Ruleset, Ruling, State
 from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.builds.house import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, PlayedMove, Seat, play_match

@@ -3,7 +3,7 @@
 import re
 
 from turnhall.bots.messages import CRASH, MEMORY, TIMEOUT, quoted
-from turnhall.names import printable
+from turnhall.files.names import printable
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.seats import Forfeit
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 
-from turnhall.games.protocol import RESIGN, Refusal, Ruling, State
+from turnhall.gamekit import RESIGN, Refusal, Ruling, State
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
 from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
-from turnhall.games.protocol import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
+from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall_workers.play.faults import explained
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.seats import Forfeit, LineHook, MatchSetup, Seat, Table

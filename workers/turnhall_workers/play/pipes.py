@@ -11,7 +11,7 @@ from contextlib import suppress
 from time import monotonic
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
-from turnhall.limits import KB, MB, limit
+from turnhall.runtime.limits import KB, MB, limit
 from turnhall_workers.play.seats import Forfeit, RunnerStalled, Seat, Table
 from turnhall_workers.sandbox import Process
 from turnhall_workers.sandbox.chain import without_java_notice
@@ -23,12 +23,12 @@ _READ_BYTES = 64 * KB
 _LATE_SECONDS = 0.02
 # And by more than this, the whole machine may have stood still, the bot included.
 _STALL_SECONDS = 0.5
-_MOST_STALLS = 10
+_MAX_STALLS = 10
 # Memory is next looked at when the bot could first have used up what it has to spare.
 _FASTEST_GROWTH_BYTES_A_SECOND = 3000 * MB
 _SLOWEST_SAMPLE_SECONDS = 0.2
 _LAST_WORDS_MS = 5
-_PATIENCE = 2
+_TIMEOUT = 2
 _EXIT_SECONDS = 1.0
 # SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a whole service is stopped at once.
 _STOP_STATUSES = (129, 130, 137, 143)
@@ -56,7 +56,7 @@ class Pipes:
         self._output_closed = False
         self._was_slow = False
         self._sample_due = 0.0
-        self._patience = _PATIENCE
+        self._patience = _TIMEOUT
 
     def exchange(
         self, line: bytes, most_ms: int, table: Table, seat: Seat, ending: bytes = b""
@@ -121,7 +121,7 @@ class Pipes:
             if self.process.suspended:
                 self.process.resume()
             spoke = self.collect(_LAST_WORDS_MS if self._patience else 0)
-            self._patience = _PATIENCE if spoke else max(0, self._patience - 1)
+            self._patience = _TIMEOUT if spoke else max(0, self._patience - 1)
             if spoke:
                 self.collect(1)
 
@@ -183,7 +183,7 @@ class Pipes:
             if answer is not None:
                 return answer, self._charge(charged, now)
             used_ms = round(charged * 1000)
-            if stalls > _MOST_STALLS:
+            if stalls > _MAX_STALLS:
                 raise RunnerStalled("The worker keeps stalling, so it can't time a move fairly.")
             if self._output_closed:
                 raise self._ended(used_ms, table)

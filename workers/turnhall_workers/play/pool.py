@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from turnhall.bots.messages import NO_START
-from turnhall.games.protocol import Ruleset
+from turnhall.gamekit import Ruleset
 from turnhall_workers.play.piped import PipedSeat
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.seats import Forfeit, Table

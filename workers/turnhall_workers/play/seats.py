@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from turnhall.bots.clock import Clock
 from turnhall.errors import Unreachable
-from turnhall.games.protocol import Deal, Outcome, Refusal, Ruleset, Ruling, State
+from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
 
 # `tick` is promised every 50 ms; the rest is left for waking up and for a move's own work.
 TICK_SECONDS = 0.04

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnhall.games.protocol import Refusal, Ruling, State
+from turnhall.gamekit import Refusal, Ruling, State
 from turnhall_workers.play.seats import Seat
 
 _REMARK = "played for it, in a walkover"

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from turnhall.limits import KB, MB, limit
+from turnhall.runtime.limits import KB, MB, limit
 from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.chain import without_java_notice
 from turnhall_workers.sandbox.process import Process

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, Mount, plan_mounts
 from turnhall_workers.sandbox.program import Limits, Program
 from turnhall_workers.sandbox.staging import Stage

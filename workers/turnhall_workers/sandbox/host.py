@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from turnhall import folders
 from turnhall.errors import Unreachable
-from turnhall.programs import fetch_program, find_program
+from turnhall.runtime import folders
+from turnhall.runtime.programs import fetch_program, find_program
 from turnhall_workers.sandbox import chain, seccomp
 from turnhall_workers.sandbox.building import Build, Finished, room_for_build
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, FILES_FOLDER, private_folders

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from time import sleep
 
-from turnhall.limits import KB
+from turnhall.runtime.limits import KB
 
 # The kernel's own cost for a file, which a tmpfs leaves out of its size.
 _INODE_BYTES = KB

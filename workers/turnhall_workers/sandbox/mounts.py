@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import turnhall
-from turnhall import folders
+from turnhall.runtime import folders
 from turnhall_workers.sandbox.program import Program, SandboxError
 
 BOT_FOLDER = Path("/bot")

@@ -5,7 +5,7 @@ import signal
 import subprocess
 from contextlib import suppress
 
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.process import Process, shell_status
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from turnhall.limits import KB, MB
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.runtime.limits import KB, MB
 from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.program import Limits, SandboxError
 

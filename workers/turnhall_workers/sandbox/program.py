@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from turnhall.errors import Unreachable
-from turnhall.limits import limit
+from turnhall.runtime.limits import limit
 
 
 class SandboxError(Unreachable):

@@ -16,7 +16,7 @@ from turnhall_services.web.visit import Visit, whole_number
 
 SEAT_HEADER = "X-Seat-Token"
 PAGE_SIZE = 50
-MOST_PAGE_SIZE = 1000
+MAX_PAGE_SIZE = 1000
 
 Schema = dict[str, Any]
 Shape = Descriptor | Schema
@@ -95,7 +95,7 @@ def relay(
 
 
 def page_size(visit: Visit) -> int:
-    return visit.query.number("page_size", PAGE_SIZE, 1, MOST_PAGE_SIZE)
+    return visit.query.number("page_size", PAGE_SIZE, 1, MAX_PAGE_SIZE)
 
 
 def _read_parameter(visit: Visit, field: FieldDescriptor, request: Message) -> None:

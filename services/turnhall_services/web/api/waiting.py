@@ -6,7 +6,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from turnhall.client import Refused
-from turnhall.records.record import record_json, ruleset_of
+from turnhall.matches.record import record_json, ruleset_of
 from turnhall.v1 import referee_pb2, tournaments_pb2
 from turnhall_services.web.api.endpoint import Endpoint, Schema
 from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed

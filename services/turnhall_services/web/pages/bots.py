@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from turnhall.client.channel import CHUNK_BYTES
 from turnhall.errors import InputError
-from turnhall.limits import limit
+from turnhall.runtime.limits import limit
 from turnhall.v1 import bots_pb2, tournaments_pb2
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
 from turnhall_services.web.pages.links import bot_link

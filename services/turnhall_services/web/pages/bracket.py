@@ -12,7 +12,7 @@ _ELBOW = 12
 _COLUMN = CARD_WIDTH + 2 * _ELBOW
 _ROW = CARD_HEIGHT + 8
 _HEADING = 28
-_MOST_ROWS = 32
+_MAX_ROWS = 32
 
 Round = list[Pairing]
 
@@ -44,7 +44,7 @@ class Bracket:
         self._lower = [each for key, each in rounds.items() if key[0] == "losers"]
         self._third = [each for key, each in rounds.items() if key[0] == "third"]
         widest = max(map(len, rounds.values()), default=0)
-        self.parts = widest // _MOST_ROWS if widest > _MOST_ROWS else 0
+        self.parts = widest // _MAX_ROWS if widest > _MAX_ROWS else 0
         entering = [side for pairing in pairings for side in pairing.sides if side.source < 0]
         self.seeds = {
             side.entrant: seed + 1
@@ -73,7 +73,7 @@ class Bracket:
             shares = [(each, len(each) // self.parts) for each in rounds]
             rounds = [each[(part - 1) * share : part * share] for each, share in shares if share]
         else:
-            rounds = [each for each in rounds if len(each) <= _MOST_ROWS]
+            rounds = [each for each in rounds if len(each) <= _MAX_ROWS]
         return [each for each in rounds if not all(pairing.bye for pairing in each)]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from turnhall.v1 import leaderboards_pb2, tournaments_pb2
 
-_MOST_POINTS = 120
+_MAX_POINTS = 120
 _TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
@@ -42,7 +42,7 @@ class Curve(NamedTuple):
 
 def rating_curves(history: Sequence[leaderboards_pb2.RatingPoint]) -> tuple[Scale, list[Curve]]:
     """Each version has an equal stretch, along which its games are counted."""
-    stride = len(history) // _MOST_POINTS + 1
+    stride = len(history) // _MAX_POINTS + 1
     by_version: dict[int, list[leaderboards_pb2.RatingPoint]] = {}
     for point in sorted(history, key=lambda point: point.version)[::-stride][::-1]:
         by_version.setdefault(point.version, []).append(point)

@@ -5,21 +5,15 @@ from collections.abc import Callable
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
-from turnhall.games.registry import BUILT_IN_RULESETS
-from turnhall.games.rulesets import Fetch
-from turnhall.records.lexicons import lexicon_option
-from turnhall.records.record import (
-    Record,
-    files_beside,
-    gcg_text,
-    record_json,
-    ruleset_of,
-    sheet_text,
-)
+from turnhall.gamekit import Fetch
+from turnhall.games.registry import built_in_rulesets
+from turnhall.matches.record import Record, record_json, ruleset_of
+from turnhall.records.exports import gcg_text, sheet_text
+from turnhall.records.lexicons import files_beside, lexicon_option
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render
-from turnhall_services.web.visit import MOST_INT32, Visit
+from turnhall_services.web.visit import MAX_INT32, Visit
 
 _DOWNLOADS: dict[str, tuple[str, str, Callable[[Record, Fetch], str | bytes]]] = {
     "record": ("json", "application/json", lambda record, fetch: record_json(record) + b"\n"),
@@ -29,7 +23,7 @@ _DOWNLOADS: dict[str, tuple[str, str, Callable[[Record, Fetch], str | bytes]]] =
 
 
 def _without_rulings(visit: Visit) -> referee_pb2.Match:
-    request = referee_pb2.GetMatchRequest(match_id=visit.path["match_id"], after_move=MOST_INT32)
+    request = referee_pb2.GetMatchRequest(match_id=visit.path["match_id"], after_move=MAX_INT32)
     return visit.hall.referee.GetMatch(request).match
 
 
@@ -49,7 +43,7 @@ def match(visit: Visit) -> Response:
 
 
 def _has_own_word_list(shown: referee_pb2.Match) -> bool:
-    if shown.ruleset.name in BUILT_IN_RULESETS or not shown.HasField("words_setup"):
+    if shown.ruleset.name in built_in_rulesets() or not shown.HasField("words_setup"):
         return False
     return lexicon_option(shown.words_setup.lexicon_hash).endswith(".txt")
 

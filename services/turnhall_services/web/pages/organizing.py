@@ -4,7 +4,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.errors import InputError
-from turnhall.games.registry import BUILT_IN_RULESETS, HIDING_GAMES
+from turnhall.games.registry import built_in_rulesets, game_named
 from turnhall.tournaments.file import default_openings
 from turnhall.tournaments.plan import FORMATS, LADDER, SINGLE_ELIMINATION, SWISS
 from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
@@ -55,8 +55,8 @@ def _from_fields(form: Fields) -> tournaments_pb2.CreateTournamentRequest:
 
 
 def _openings(form: Fields, *, is_ladder: bool) -> int:
-    name = form.choice("game", BUILT_IN_RULESETS)
-    hides = BUILT_IN_RULESETS[name] in HIDING_GAMES
+    name = form.choice("game", built_in_rulesets())
+    hides = game_named(built_in_rulesets()[name]).has_chance
     openings = form.number("openings", default_openings(hides=hides, is_ladder=is_ladder))
     if openings and hides:
         raise InputError(

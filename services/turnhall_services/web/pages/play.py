@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
-from turnhall.tournaments.plan import MOST_SEATS
+from turnhall.tournaments.plan import MAX_SEATS
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
@@ -25,12 +25,12 @@ def match_form(visit: Visit) -> Response:
     offered = list(HOUSE_REFERENCES)
     offered += [b.reference for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
     bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
-    return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MOST_SEATS)
+    return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MAX_SEATS)
 
 
 def create(visit: Visit) -> Response:
     form = visit.form
-    opponents = [text for n in range(1, MOST_SEATS) if (text := form.text(f"opponent{n}"))]
+    opponents = [text for n in range(1, MAX_SEATS) if (text := form.text(f"opponent{n}"))]
     mine = 0 if form.choice("turn", ("first", "last")) == "first" else len(opponents)
     opponents.insert(mine, _FRIEND)
     seats = [

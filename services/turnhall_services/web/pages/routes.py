@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from turnhall.errors import TurnhallError
-from turnhall.limits import MB, limit
+from turnhall.runtime.limits import MB, limit
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages import (
     accounts,
@@ -26,7 +26,7 @@ from turnhall_services.web.visit import Fields, Visit
 
 Handler = Callable[[Visit], Response]
 
-_MOST_FIELDS = 64
+_MAX_FIELDS = 64
 
 
 def _page(path: str, handler: Handler) -> Route:
@@ -72,7 +72,7 @@ def _form(
         refuse_other_sites(request)
         visit = Visit(request)
         async with limited_body(request, most).form(
-            max_files=1, max_fields=_MOST_FIELDS, max_part_size=limit("document_mb") * MB
+            max_files=1, max_fields=_MAX_FIELDS, max_part_size=limit("document_mb") * MB
         ) as form:
             visit.form = Fields(form)
             return visit.with_cookies(await run_in_threadpool(handle, visit))

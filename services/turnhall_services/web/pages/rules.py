@@ -13,13 +13,15 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.files.document import shown
-from turnhall.games.registry import GAMES
+from turnhall.games.registry import installed_games
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words.layout import NAMED_BOARDS
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.visit import Visit
 
-_PAGE_OF_FILE = {"rules.md": "/rules"} | {f"rules-{game}.md": f"/rules/{game}" for game in GAMES}
+_PAGE_OF_FILE = {"rules.md": "/rules"} | {
+    f"rules-{game}.md": f"/rules/{game}" for game in installed_games()
+}
 _RULE_ID = re.compile(r"[A-Z][0-9]+")
 _IN_THE_WHEEL = Path(__file__).parent.with_name("manual")
 _IN_A_CHECKOUT = Path(__file__).parents[4] / "docs"

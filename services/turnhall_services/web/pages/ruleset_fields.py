@@ -2,7 +2,7 @@
 
 import json
 
-from turnhall.games.registry import BUILT_IN_RULESETS
+from turnhall.games.registry import built_in_rulesets
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.v1 import records_pb2
 from turnhall_services.web.visit import Fields
@@ -10,8 +10,8 @@ from turnhall_services.web.visit import Fields
 
 def chosen_ruleset(form: Fields) -> records_pb2.Ruleset:
     """A field `dots.size` is the option `size` when the game is Dots. The hall checks them all."""
-    name = form.choice("game", BUILT_IN_RULESETS)
-    prefix = f"{BUILT_IN_RULESETS[name]}."
+    name = form.choice("game", built_in_rulesets())
+    prefix = f"{built_in_rulesets()[name]}."
     options = {
         key.removeprefix(prefix): form.text(key)
         for key in form.values

@@ -9,7 +9,7 @@ from importlib.resources import files
 import tomli_w
 
 from turnhall.bots.manifest import DEFAULT_PLACEMENTS, MANIFEST_FILE
-from turnhall.games.registry import BUILT_IN_RULESETS
+from turnhall.games.registry import built_in_rulesets
 
 SOURCE_FILES = {
     "python": "bot.py",
@@ -35,7 +35,7 @@ run = "{source}"
 
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
     """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
-    folder, parts = files(__name__) / language, ("frame", BUILT_IN_RULESETS.get(game, game))
+    folder, parts = files(__name__) / language, ("frame", built_in_rulesets().get(game, game))
     frame, strategy = ((folder / f"{part}.txt").read_text("utf-8") for part in parts)
     source = SOURCE_FILES[language]
     manifest = _MANIFEST.format(

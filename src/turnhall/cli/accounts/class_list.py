@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
+from turnhall.files.names import clean_name
 from turnhall.files.tables import read_table
-from turnhall.names import clean_name
 
 ROLES = ("author", "organizer", "admin", "worker")
 _NOT_IN_USER_NAMES = "/@:"

@@ -15,10 +15,10 @@ from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import notice, print_json
 from turnhall.client import HallClient
 from turnhall.errors import InputError
+from turnhall.files.names import printable
 from turnhall.files.text import decode_text
-from turnhall.folders import data_folder
-from turnhall.limits import KB
-from turnhall.names import printable
+from turnhall.runtime.folders import data_folder
+from turnhall.runtime.limits import KB
 from turnhall.v1 import accounts_pb2
 
 # What mail, chat programs and shells leave around a pasted token.

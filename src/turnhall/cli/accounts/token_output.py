@@ -9,8 +9,8 @@ from pathlib import Path
 
 from turnhall.cli.output import notice
 from turnhall.errors import InputError
-from turnhall.folders import config_folder
 from turnhall.local.folder import open_private
+from turnhall.runtime.folders import config_folder
 
 
 @contextlib.contextmanager

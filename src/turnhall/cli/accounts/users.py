@@ -18,9 +18,9 @@ from turnhall.cli.views.tables import counted, print_table
 from turnhall.client import HallClient
 from turnhall.client.hall import pages
 from turnhall.errors import InputError
+from turnhall.files.names import printable
 from turnhall.files.tables import row_writer
-from turnhall.games.protocol import Json
-from turnhall.names import printable
+from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2 as pb
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods")

@@ -18,10 +18,10 @@ from turnhall.cli.local_bots import (
 from turnhall.cli.options import JsonFlag, NoSandboxFlag, RuleOptions
 from turnhall.cli.output import print_json
 from turnhall.errors import CheckFailed, InputError
-from turnhall.games.protocol import Ruleset
-from turnhall.games.registry import DEFAULT_RULESETS
+from turnhall.files.names import printable
+from turnhall.gamekit import Ruleset
+from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
-from turnhall.names import printable
 from turnhall_workers.builds import BuildFailed, CheckReport, check_bot
 
 
@@ -75,5 +75,5 @@ def _chosen_ruleset(manifest: Manifest, game: str | None, rule: list[str] | None
         return None
     if game is None and len(manifest.rulesets) != 1:
         raise InputError("--rule changes the rules of one game. Say which with --game.")
-    name = manifest.rulesets[0] if game is None else DEFAULT_RULESETS.get(game, game)
+    name = manifest.rulesets[0] if game is None else default_rulesets().get(game, game)
     return load_ruleset(name, parse_rule_options(rule), Path())

@@ -13,7 +13,7 @@ from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import print_json
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
-from turnhall.names import clean_name, printable
+from turnhall.files.names import clean_name, printable
 
 
 def bot_download(

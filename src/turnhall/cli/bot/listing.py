@@ -10,7 +10,7 @@ from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.views.tables import print_table
 from turnhall.client.hall import pages
-from turnhall.names import printable
+from turnhall.files.names import printable
 from turnhall.v1 import bots_pb2
 
 

@@ -14,8 +14,8 @@ from turnhall.cli.output import print_json
 from turnhall.cli.views.tables import print_table
 from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
-from turnhall.games.protocol import Json
-from turnhall.names import printable
+from turnhall.files.names import printable
+from turnhall.gamekit import Json
 from turnhall.v1 import bots_pb2, records_pb2, tournaments_pb2
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")

@@ -14,9 +14,9 @@ from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import print_json
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
-from turnhall.games.registry import BUILT_IN_RULESETS, DEFAULT_RULESETS
+from turnhall.files.names import clean_name, printable
+from turnhall.games.registry import built_in_rulesets, default_rulesets
 from turnhall.games.rulesets import load_ruleset
-from turnhall.names import clean_name, printable
 
 _OTHER_SPELLINGS = {
     "py": "python",
@@ -30,7 +30,7 @@ _OTHER_SPELLINGS = {
 def bot_new(
     name: Annotated[str, Argument(metavar="NAME", help="The bot's name, and its new folder.")],
     game: Annotated[
-        str, Option("--game", metavar="GAME", help=f"{', '.join(BUILT_IN_RULESETS)}, or a file.")
+        str, Option("--game", metavar="GAME", help=f"{', '.join(built_in_rulesets())}, or a file.")
     ] = "dots",
     language: Annotated[
         str, Option("--language", metavar="LANGUAGE", help=f"{', '.join(SOURCE_FILES)}.")
@@ -42,7 +42,7 @@ def bot_new(
     game, ruleset = _game_and_ruleset(game)
     bot_name = clean_name(Path(name).name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
     folder = Path(name).with_name(bot_name)
-    files = starter_files(bot_name, ruleset if ruleset in BUILT_IN_RULESETS else game, language)
+    files = starter_files(bot_name, ruleset if ruleset in built_in_rulesets() else game, language)
     _create(folder, files)
     if as_json:
         made = {"name": bot_name, "game": game, "language": language, "folder": str(folder)}
@@ -73,10 +73,10 @@ def _language(given: str) -> str:
 def _game_and_ruleset(given: str) -> tuple[str, str]:
     """A built-in ruleset is not loaded, since its lexicon takes time and isn't needed yet."""
     folded = given.strip().lower()
-    if folded in BUILT_IN_RULESETS:
-        return BUILT_IN_RULESETS[folded], folded
-    if folded in DEFAULT_RULESETS:
-        return folded, DEFAULT_RULESETS[folded]
+    if folded in built_in_rulesets():
+        return built_in_rulesets()[folded], folded
+    if folded in default_rulesets():
+        return folded, default_rulesets()[folded]
     return load_ruleset(given, {}, Path()).game, given
 
 

@@ -10,10 +10,12 @@ from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice
 from turnhall.cli.record_files import check_writable, save_record
+from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_ruleset
-from turnhall.messages import record_from_message
-from turnhall.names import printable
-from turnhall.records.record import files_beside, record_json, sheet_text
+from turnhall.files.names import printable
+from turnhall.matches.record import record_json
+from turnhall.records.exports import sheet_text
+from turnhall.records.lexicons import files_beside
 from turnhall.v1 import referee_pb2
 
 

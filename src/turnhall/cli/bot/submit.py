@@ -17,7 +17,7 @@ from turnhall.cli.output import notice, print_json
 from turnhall.client import HallClient
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, Unreachable
-from turnhall.names import clean_name, printable
+from turnhall.files.names import clean_name, printable
 from turnhall.v1 import bots_pb2, work_pb2
 
 _POLL_S = 0.2

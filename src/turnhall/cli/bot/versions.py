@@ -2,9 +2,9 @@
 
 from turnhall.client import HallClient
 from turnhall.errors import InputError
-from turnhall.games.protocol import Json
+from turnhall.files.names import printable
+from turnhall.gamekit import Json
 from turnhall.house import HOUSE_PREFIX
-from turnhall.names import printable
 from turnhall.v1 import accounts_pb2, bots_pb2
 
 

@@ -20,8 +20,8 @@ from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.views.tables import counted
-from turnhall.games.protocol import Json
-from turnhall.names import clean_name, printable
+from turnhall.files.names import clean_name, printable
+from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2, bots_pb2, records_pb2
 
 

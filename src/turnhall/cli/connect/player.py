@@ -7,8 +7,8 @@ import msgspec
 from turnhall.bots import messages
 from turnhall.bots.clock import Clock
 from turnhall.errors import CheckFailed
-from turnhall.games.protocol import Json, Ruleset
-from turnhall.games.registry import DEFAULT_RULESETS
+from turnhall.gamekit import Json, Ruleset
+from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset, options_json
 from turnhall.v1.referee_pb2 import RemoteTurn
 from turnhall_workers.play import BotPool, Forfeit, PipedSeat
@@ -43,7 +43,7 @@ class RemotePlayer:
     def warm_up(self, rulesets: tuple[str, ...]) -> None:
         """Start the process before any clock runs. One that can't start fails here, not in play."""
         faults = []
-        for name in rulesets or DEFAULT_RULESETS.values():
+        for name in rulesets or default_rulesets().values():
             ruleset = load_ruleset(name, {}, None)
             seat = self._new_seat(ruleset)
             line = messages.start_line("warm-up", ruleset, 0, 2, _WARM_UP_CLOCK, seat.locate)

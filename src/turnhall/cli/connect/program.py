@@ -18,7 +18,7 @@ from turnhall.bots.contents import is_clutter
 from turnhall.bots.manifest import MANIFEST_FILE, Manifest, read_manifest
 from turnhall.bots.sources import EXECUTABLE, LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, language_of
 from turnhall.errors import InputError
-from turnhall.limits import MB
+from turnhall.runtime.limits import MB
 from turnhall_workers.builds import BuildFailed
 from turnhall_workers.builds.languages import OUTPUT, recipe_for
 from turnhall_workers.builds.toolbox import Toolbox

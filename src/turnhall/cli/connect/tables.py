@@ -20,7 +20,7 @@ from turnhall.cli.connect.program import NoSandbox, OwnBot
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import Unreachable
-from turnhall.games.protocol import Json, Ruleset
+from turnhall.gamekit import Json, Ruleset
 from turnhall.v1 import bots_pb2, records_pb2
 from turnhall.v1 import referee_pb2 as pb
 from turnhall_workers.play import BotPool, Forfeit
@@ -31,7 +31,7 @@ _FREE_WAIT_MS = 10_000
 _HELD_WAIT_MS = (300, 900)
 _ANSWER_DEADLINE_S = 10.0
 _RETRY_PAUSE_S = 0.25
-_STOP_PATIENCE_S = 2.0
+_STOP_TIMEOUT_S = 2.0
 
 Reply = TypeVar("Reply")
 
@@ -87,7 +87,7 @@ class Tables:
         self._registered.set()
         # This ends the polls that are under way.
         self._client.close()
-        give_up = time.monotonic() + _STOP_PATIENCE_S
+        give_up = time.monotonic() + _STOP_TIMEOUT_S
         for thread in self._threads:
             thread.join(max(0, give_up - time.monotonic()))
 

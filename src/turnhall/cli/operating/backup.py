@@ -14,11 +14,11 @@ from turnhall.cli.halls import chosen_server
 from turnhall.cli.options import DataOption
 from turnhall.cli.output import notice
 from turnhall.errors import InputError
-from turnhall.folders import data_folder
-from turnhall.limits import MB
+from turnhall.local.control import HallRequest
 from turnhall.local.folder import HallFolder
 from turnhall.local.joining import joined
-from turnhall.local.wishes import Wish
+from turnhall.runtime.folders import data_folder
+from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying
 from turnhall_services.backup.frames import MAGIC
 from turnhall_services.store import Store
@@ -69,7 +69,7 @@ def _opened(data: Path | None, *, must_exist: bool) -> Iterator[Store]:
     folder.check_format()
     if must_exist and not folder.files.is_dir():
         raise InputError(f"{folder.path} holds no hall. Name its folder with --data DIR.")
-    with joined(folder, Wish(redis_only=True)) as welcome:
+    with joined(folder, HallRequest(redis_only=True)) as welcome:
         yield Store(welcome.redis_url, files_url or str(folder.files))
 
 

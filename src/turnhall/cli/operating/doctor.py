@@ -12,10 +12,10 @@ from turnhall import __version__
 from turnhall.cli.options import JsonFlag
 from turnhall.cli.output import print_json
 from turnhall.errors import InputError, Unreachable
+from turnhall.files.names import printable
 from turnhall.games.words.built_in_lexicons import english_word_list
 from turnhall.games.words.generator import is_compiled
-from turnhall.names import printable
-from turnhall.programs import fetching_is_off, installed_program
+from turnhall.runtime.programs import fetching_is_off, installed_program
 from turnhall_workers.builds.languages import TOOLS
 from turnhall_workers.builds.toolbox import find_tool
 from turnhall_workers.sandbox import Sandbox

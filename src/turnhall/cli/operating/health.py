@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from typer import Argument
 
 from turnhall.errors import CheckFailed, InputError, Unreachable
-from turnhall.names import printable
+from turnhall.files.names import printable
 
 _DEADLINE_S = 8
 _EVERY_INTERFACE = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.addresses import is_loopback
 from turnhall.errors import InputError
+from turnhall.runtime.addresses import is_loopback
 
 HttpOption = Annotated[
     str, Option(envvar="TURNHALL_HTTP", metavar="HOST:PORT", help="Where the web site listens.")

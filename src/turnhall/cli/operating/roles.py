@@ -8,14 +8,6 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.addresses import (
-    DEFAULT_GRPC,
-    DEFAULT_HTTP,
-    DEFAULT_REFEREE,
-    address_of,
-    bind,
-    free_address,
-)
 from turnhall.cli.operating.listening import (
     HttpOption,
     MetricsOption,
@@ -26,9 +18,17 @@ from turnhall.cli.operating.listening import (
 )
 from turnhall.cli.options import NoSandboxFlag
 from turnhall.errors import InputError
-from turnhall.folders import data_folder
-from turnhall.limits import check_limits
-from turnhall.logs import set_up_logs
+from turnhall.runtime.addresses import (
+    DEFAULT_GRPC,
+    DEFAULT_HTTP,
+    DEFAULT_REFEREE,
+    address_of,
+    bind,
+    free_address,
+)
+from turnhall.runtime.folders import data_folder
+from turnhall.runtime.limits import check_limits
+from turnhall.runtime.logs import set_up_logs
 
 _SHORTEST_TOKEN = 24
 
@@ -56,7 +56,7 @@ def referee(
     tls_key: TlsKeyOption = None,
 ) -> None:
     """Check, score and store moves. Needs TURNHALL_REDIS_URL and TURNHALL_FILES."""
-    from turnhall_services.server import ServerSettings, serve_grpc
+    from turnhall_services.server.serving import ServerSettings, serve_grpc
 
     _begin("referee")
     tls = tls_pair(tls_cert, tls_key)
@@ -93,8 +93,8 @@ def coordinator(
     Needs TURNHALL_REDIS_URL and TURNHALL_FILES. TURNHALL_ADMIN_TOKEN, TURNHALL_WORKER_TOKEN and
     TURNHALL_WEB_TOKEN set the tokens of the accounts admin, worker and web.
     """
-    from turnhall_services.coordinator.accounts import SERVICE_ACCOUNTS
-    from turnhall_services.server import ServerSettings, serve_grpc
+    from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
+    from turnhall_services.server.serving import ServerSettings, serve_grpc
 
     _begin("coordinator")
     tls = tls_pair(tls_cert, tls_key)

@@ -12,7 +12,6 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
 from turnhall.cli.halls import local_hall, slots_for
 from turnhall.cli.operating.listening import (
     HttpOption,
@@ -25,10 +24,11 @@ from turnhall.cli.operating.listening import (
 from turnhall.cli.options import DataOption, NoSandboxFlag, WorkersOption
 from turnhall.cli.output import notice
 from turnhall.errors import Unreachable
-from turnhall.folders import data_folder
+from turnhall.local.control import HallRequest, Welcome
 from turnhall.local.folder import HallFolder
-from turnhall.local.wishes import Welcome, Wish
-from turnhall.logs import set_up_logs
+from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
+from turnhall.runtime.folders import data_folder
+from turnhall.runtime.logs import set_up_logs
 
 # Once it has started, what it said meanwhile is only its banner.
 _REDIS_LINE = re.compile(r"^\d+:[CM] .*\n", re.MULTILINE)
@@ -48,7 +48,7 @@ def serve(
 ) -> None:
     """Run Redis, the referee, the coordinator, a worker and the web site, until stopped."""
     tls, bound = tls_pair(tls_cert, tls_key), bind(http)
-    wish = Wish(
+    wish = HallRequest(
         workers=slots_for(workers),
         no_sandbox=no_sandbox,
         grpc=free_address(grpc),

@@ -7,7 +7,7 @@ from rich.text import Text
 from turnhall.cli.halls import open_hall
 from turnhall.cli.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.output import notice, print_json
-from turnhall.names import printable
+from turnhall.files.names import printable
 from turnhall.v1 import work_pb2
 
 

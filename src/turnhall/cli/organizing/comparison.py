@@ -8,7 +8,7 @@ from turnhall.cli.organizing.packing import Bundles
 from turnhall.cli.output import notice, print_json
 from turnhall.cli.views.tables import counted, say
 from turnhall.client import HallClient
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.ratings.sprt import Sprt, difference
 from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import tournaments_pb2 as pb

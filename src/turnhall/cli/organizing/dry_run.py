@@ -4,13 +4,13 @@ from itertools import islice
 
 from turnhall.cli.output import print_json
 from turnhall.cli.views.tables import counted, print_table, say
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.tournaments.file import TournamentFile
 from turnhall.tournaments.plan import fewest_entrants, group_sizes, plan_size, stage_size
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.schedule import next_blocks
 
-_MOST_PAIRINGS = 200
+_MAX_PAIRINGS = 200
 
 
 def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
@@ -68,7 +68,7 @@ def _schedule(file: TournamentFile) -> Json:
     )
     pairings = [
         {"round": game.round, "bots": [names[seat] for seat in game.seats], "games": games}
-        for game, games in islice(firsts, _MOST_PAIRINGS)
+        for game, games in islice(firsts, _MAX_PAIRINGS)
     ]
     return {
         "name": file.name,

@@ -13,17 +13,19 @@ from turnhall.cli.output import notice
 from turnhall.cli.views.shapes import standing_json
 from turnhall.cli.views.tables import counted
 from turnhall.client import HallClient
+from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
-from turnhall.games.registry import HIDING_GAMES
-from turnhall.messages import record_from_message
-from turnhall.records.record import files_beside, gcg_text, record_json, sheet_text
+from turnhall.games.registry import game_named
+from turnhall.matches.record import record_json
+from turnhall.records.exports import gcg_text, sheet_text
+from turnhall.records.lexicons import files_beside
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 _SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_LEAST_DIGITS = 4
+_MIN_DIGITS = 4
 
 Write = Callable[[pb.ExportedMatch], None]
 
@@ -32,7 +34,7 @@ def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder)
     """Return how many games there were."""
     tournament, needs_records = report.tournament, out.formats != [Format.CSV]
     # Repeats are told by their moves. Where tiles are dealt, no two deals are alike.
-    with_records = needs_records or tournament.settings.ruleset.game not in HIDING_GAMES
+    with_records = needs_records or not game_named(tournament.settings.ruleset.game).has_chance
     request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
     games = withheld = 0
     with out.replacing(tournament.id) as folder, contextlib.ExitStack() as stack:
@@ -117,7 +119,7 @@ def _record_lines(path: Path) -> Iterator[Write]:
 
 def _game_files(client: HallClient, tournament: pb.Tournament, kind: Format, folder: Path) -> Write:
     fetch = partial(fetch_file, client)
-    digits = max(_LEAST_DIGITS, len(str(max(tournament.games, tournament.planned_games))))
+    digits = max(_MIN_DIGITS, len(str(max(tournament.games, tournament.planned_games))))
 
     def write(match: pb.ExportedMatch) -> None:
         if not match.HasField("record"):

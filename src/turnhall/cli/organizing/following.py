@@ -13,9 +13,9 @@ from turnhall.cli.views.standings import planned_text
 from turnhall.cli.views.tables import counted
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
-from turnhall.folders import data_folder
 from turnhall.house import HOUSE_PREFIX
 from turnhall.local.folder import HallFolder
+from turnhall.runtime.folders import data_folder
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1 import work_pb2
 
@@ -26,9 +26,9 @@ STREAM_S = 5.0
 LOOK_EVERY_S = 2.0
 _LONGEST_LOOK_GAP_S = 10.0
 HALL_NOTICE_S = 3.0
-HALL_PATIENCE_S = 120.0
+HALL_TIMEOUT_S = 120.0
 WORKER_NOTICE_S = 10.0
-WORKER_PATIENCE_S = 60.0
+WORKER_TIMEOUT_S = 60.0
 _RETRY_PAUSE_S = 0.2
 
 Describe = Callable[[pb.Tournament], str | None]
@@ -68,7 +68,7 @@ class Follower:
                 if last and report:
                     self._check_not_stopped(last)
                     return report
-                if self._log and self._alone_s >= WORKER_PATIENCE_S:
+                if self._log and self._alone_s >= WORKER_TIMEOUT_S:
                     raise Unreachable(f"the local hall has no worker.{self._see_log()}")
 
     def report(self) -> pb.GetTournamentResponse:
@@ -135,10 +135,10 @@ class Follower:
     def _await_hall(self, error: Unreachable) -> None:
         self._away_since = self._away_since or time.monotonic()
         away_s = time.monotonic() - self._away_since
-        if away_s >= HALL_PATIENCE_S:
+        if away_s >= HALL_TIMEOUT_S:
             raise Unreachable(f"{error} The games played so far are kept.{self._see_log()}")
         if away_s >= HALL_NOTICE_S:
-            self._say_once(f"The hall is not answering. Waiting up to {HALL_PATIENCE_S:.0f} s.")
+            self._say_once(f"The hall is not answering. Waiting up to {HALL_TIMEOUT_S:.0f} s.")
         time.sleep(_RETRY_PAUSE_S)
         self._worker_seen_at = time.monotonic()
 

@@ -8,8 +8,8 @@ from turnhall.client.hall import HallClient, pages
 from turnhall.v1 import bots_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
-_MOST_EXPLAINED = 20
-_MOST_PAGES = 10
+_MAX_EXPLAINED = 20
+_MAX_PAGES = 10
 
 
 class Forfeits:
@@ -24,7 +24,7 @@ class Forfeits:
             for cause in sorted(row.forfeits):
                 if (row.player.entrant, cause) in self._explained:
                     continue
-                if len(self._explained) == _MOST_EXPLAINED:
+                if len(self._explained) == _MAX_EXPLAINED:
                     self._leave_the_rest()
                     return
                 if text := self._explanation(report.tournament.id, row.player, cause):
@@ -57,7 +57,7 @@ class Forfeits:
         )
         found = [
             match.id
-            for page in islice(pages(self._client.tournaments.ListMatches, request), _MOST_PAGES)
+            for page in islice(pages(self._client.tournaments.ListMatches, request), _MAX_PAGES)
             for match in page.matches
             for player, forfeit in zip(match.players, match.forfeits, strict=True)
             if (player.entrant, forfeit) == (entrant, cause)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from turnhall.cli.output import notice
-from turnhall.names import printable
+from turnhall.files.names import printable
 
 Show = Callable[[str, int, int], None]
 """Takes the text, the games played, and the games planned or 0."""

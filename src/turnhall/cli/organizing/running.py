@@ -15,7 +15,7 @@ from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import tournaments_pb2 as pb
 
 _HEARTBEAT_S = 1.0
-_MOST_HEARTBEATS = 5
+_MAX_HEARTBEATS = 5
 
 
 def run_to_end(
@@ -60,7 +60,7 @@ def _leave(client: HallClient, tournament: pb.Tournament, *, is_ladder: bool) ->
 def _once_still(follower: Follower) -> pb.GetTournamentResponse:
     """Workers learn of a pause at their next heartbeat, and until then games are still counted."""
     report = follower.report()
-    for _ in range(_MOST_HEARTBEATS):
+    for _ in range(_MAX_HEARTBEATS):
         time.sleep(_HEARTBEAT_S)
         earlier, report = report, follower.report()
         if earlier.tournament.games == report.tournament.games == report.standings.games:

@@ -17,10 +17,11 @@ from turnhall.cli.playing.here import HUMAN, Terms, is_submitted, play_here
 from turnhall.cli.playing.screen import Screen
 from turnhall.cli.record_files import check_fits, check_writable, save_record
 from turnhall.errors import InputError
-from turnhall.games.protocol import Deal, Json, Ruleset
+from turnhall.gamekit import Deal, Json, Ruleset
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
-from turnhall.records.record import Record, deal_of
-from turnhall.records.verdict import referee_moves, verdict_json
+from turnhall.matches.record import Record, deal_of
+from turnhall.matches.verdict import referee_moves, verdict_json
 
 # Short enough to type again, and exact in any reader of JSON.
 _SEED_BITS = 48
@@ -74,7 +75,7 @@ def play(
         check_writable(out)
         check_fits(out, ruleset, len(bots))
     terms = Terms(ruleset, clock, secrets.randbits(_SEED_BITS) if seed is None else seed, openings)
-    if protocol and HUMAN in bots and ruleset.hides:
+    if protocol and HUMAN in bots and game_named(ruleset.game).has_secrets:
         notice("--protocol shows what the bots are told, their racks included.")
     beside_json = sys.stderr if HUMAN in bots or protocol or logs else None
     screen = Screen(beside_json if as_json else sys.stdout, protocol=protocol, logs=logs)

@@ -12,10 +12,11 @@ from turnhall.bots.clock import Clock
 from turnhall.cli.local_bots import local_program, open_sandbox
 from turnhall.cli.playing.screen import Screen
 from turnhall.errors import InputError
-from turnhall.games.protocol import Deal, Refusal, Ruleset, Ruling, State
+from turnhall.gamekit import Deal, Refusal, Ruleset, Ruling, State
+from turnhall.games.registry import game_named
 from turnhall.games.rulesets import options_json
 from turnhall.house import HOUSE_PREFIX
-from turnhall.records.record import Record, RecordedMove, RecordedRuleset
+from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_match
@@ -143,8 +144,8 @@ def _play_once(
         match=setup.name,
         ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
         players=names,
-        key=key.hex() if ruleset.hides else "",
-        key_hash=hashlib.sha256(key).hexdigest() if ruleset.hides else "",
+        key=key.hex() if game_named(ruleset.game).has_chance else "",
+        key_hash=hashlib.sha256(key).hexdigest() if game_named(ruleset.game).has_chance else "",
         moves=moves,
         scores=list(outcome.scores),
         winners=list(outcome.winners),

@@ -15,17 +15,18 @@ from turnhall.cli.output import notice
 from turnhall.cli.playing.here import HUMAN, told_apart
 from turnhall.cli.playing.screen import Screen
 from turnhall.client import HallClient, Refused
+from turnhall.client.protos import clock_message, record_from_message
 from turnhall.client.transfers import send_ruleset, submit_bot
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall.games.protocol import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
-from turnhall.messages import clock_message, record_from_message
-from turnhall.records.record import Record
+from turnhall.gamekit import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
+from turnhall.matches.deals import is_guarded
+from turnhall.matches.record import Record
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2, work_pb2
 from turnhall.v1 import referee_pb2 as pb
 from turnhall_workers.play import PlayedMove
 
-_PATIENCE_S = 30.0
+_TIMEOUT_S = 30.0
 _RETRY_PAUSE_S = 0.25
 _MOVED_ON = ("WRONG_MOVE_NUMBER", "GAME_OVER", "CANCELLED")
 
@@ -107,7 +108,7 @@ class _Friendly:
                 return
             except Unreachable:
                 lost_at = lost_at or time.monotonic()
-                if time.monotonic() - lost_at > _PATIENCE_S:
+                if time.monotonic() - lost_at > _TIMEOUT_S:
                     raise
                 time.sleep(_RETRY_PAUSE_S)
 
@@ -131,7 +132,7 @@ class _Friendly:
     def _pictures(self, match: pb.Match) -> list[str]:
         """Moves come in batches, and with hidden tiles only a batch's last position is known."""
         count = len(match.rulings)
-        if self._ruleset.hides:
+        if is_guarded(self._ruleset):
             if self._tokens or not match.key or count < match.move_count:
                 return [""] * (count - 1) + [self._picture(match)]
             deal = Deal(key=bytes.fromhex(match.key))
@@ -176,7 +177,7 @@ class _Friendly:
             move=bot_protocol_pb2.Move(notation=move),
             after_move=match.move_count,
         )
-        give_up = time.monotonic() + _PATIENCE_S
+        give_up = time.monotonic() + _TIMEOUT_S
         while True:
             try:
                 return self._client.referee.SubmitMove(request).refusal

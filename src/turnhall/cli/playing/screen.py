@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from turnhall.games.protocol import RESIGN, Outcome, Ruling
-from turnhall.names import printable
-from turnhall.records.verdict import explain
+from turnhall.files.names import printable
+from turnhall.gamekit import RESIGN, Outcome, Ruling
+from turnhall.matches.verdict import explain
 from turnhall_workers.builds.check import forfeit_text
 from turnhall_workers.play import PlayedMove
 

@@ -2,7 +2,7 @@
 
 from turnhall.cli.views.tables import points_text, print_table, say
 from turnhall.client import HallClient
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.v1 import tournaments_pb2 as pb
 
 Cells = dict[tuple[int, int], pb.Matchup]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnhall.bots.messages import FORFEIT_CAUSES
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.v1 import leaderboards_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 

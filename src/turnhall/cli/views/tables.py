@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from turnhall.names import printable
+from turnhall.files.names import printable
 
 Row = Mapping[str, Any]
 """A row of standings, as `--json` prints it."""

@@ -1,1 +1,23 @@
 """Dots and Boxes."""
+
+from pathlib import Path
+
+from turnhall.gamekit import Game, Json, Ruleset
+
+
+class Dots(Game):
+    name = "dots"
+    title = "Dots and Boxes"
+    rulesets = ("dots",)
+
+    def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
+        from turnhall.games.dots.ruleset import DotsRuleset
+
+        return DotsRuleset(name, options)
+
+    def from_setup(self, setup: Json) -> Ruleset:
+        size, long_lines = f"{setup['rows']}x{setup['cols']}", setup.get("long_lines", "trim")
+        return self.load("dots", {"size": size, "long_lines": long_lines}, "dots", None)
+
+
+GAME = Dots()

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from turnhall.gamekit import MoveAnalysis
 from turnhall.games.dots.board import Line, boxes_closed, is_safe
 from turnhall.games.dots.solver import Solution
 from turnhall.games.dots.state import DotsState
-from turnhall.games.protocol import MoveAnalysis
 
 SOLVED_LINES = 24
 # A board that is only a little larger, up to 3x6 dots, is worth solving from its first move.
 SOLVED_BOARD_LINES = 27
-_MOST_BEST_MOVES = 12
+_MAX_BEST_MOVES = 12
 _RESULTS = {1: "win", 0: "draw", -1: "loss"}
 
 
@@ -68,7 +68,7 @@ def _estimate(state: DotsState, played: Line) -> MoveAnalysis:
     best = [(name, -least) for name, count in options.items() if count == least]
     comment = f"gives away {given} {'box' if given == 1 else 'boxes'}"
     return MoveAnalysis(
-        given - least, False, -given, tuple(best[:_MOST_BEST_MOVES]), comment=comment
+        given - least, False, -given, tuple(best[:_MAX_BEST_MOVES]), comment=comment
     )
 
 

@@ -2,8 +2,8 @@
 
 import re
 
+from turnhall.gamekit import BadNotation, Refusal
 from turnhall.games.dots.board import Board, Dot, Line, dot_name, line_name
-from turnhall.games.protocol import BadNotation, Refusal
 
 _LINE = re.compile(r"([a-z])0*+([0-9]*+)(?<=[0-9])[-‐‑–—−]([a-z])0*+([0-9]*+)(?<=[0-9])")
 _LATIN_LOOKALIKES = str.maketrans("авсенкмортху", "abcehkmoptxy")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import final
 
+from turnhall.gamekit import Json, Outcome, Refusal, Ruling, ScoreLine, State
 from turnhall.games.dots.board import Board, Line, dot_name, line_name
 from turnhall.games.dots.notation import read_line, squeezed
-from turnhall.games.protocol import Json, Outcome, Refusal, Ruling, ScoreLine, State
 
 OPEN_BOX = "."
 

@@ -2,14 +2,14 @@
 
 from itertools import islice
 
-from turnhall.games.protocol import MoveAnalysis
+from turnhall.gamekit import MoveAnalysis
 from turnhall.games.words import choices
 from turnhall.games.words.state import WordsState
 from turnhall.games.words.tiles import UNKNOWN
 
 _BEST_SHOWN = 3
 # Every way to redeem up to six blanks. Only a set with far more blanks than usual goes past it.
-_MOST_REDEMPTIONS = 64
+_MAX_REDEMPTIONS = 64
 
 
 def analyse_move(state: WordsState, move: str) -> MoveAnalysis:
@@ -24,7 +24,7 @@ def analyse_move(state: WordsState, move: str) -> MoveAnalysis:
     starts = choices.positions(state, seat)
     found = [
         placement
-        for start in islice(starts, _MOST_REDEMPTIONS)
+        for start in islice(starts, _MAX_REDEMPTIONS)
         for placement in state.ruleset.generator.best(start, _BEST_SHOWN)
     ]
     is_exact = next(starts, None) is None

@@ -6,11 +6,10 @@ from typing import Self
 from msgspec import Struct
 
 from turnhall.errors import InputError
-from turnhall.games.chance import choose
-from turnhall.games.protocol import Deal
+from turnhall.files.names import composed
+from turnhall.gamekit import Deal, choose
 from turnhall.games.words.letters import look_alike_hint, quoted
 from turnhall.games.words.tiles import BLANK, UNKNOWN, TileSet
-from turnhall.names import composed
 
 
 class Bag(Struct, frozen=True, gc=False):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from turnhall.errors import InputError
-from turnhall.folders import cache_folder
+from turnhall.runtime.folders import cache_folder
 
 
 def cached_path(name: str) -> Path:

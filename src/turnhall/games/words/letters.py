@@ -2,12 +2,12 @@
 
 from collections.abc import Container
 
-from turnhall.names import printable
+from turnhall.files.names import printable
 
 _LATIN = "ABCEËHKMOPTXY"
 _CYRILLIC = "АВСЕЁНКМОРТХУ"
 _TWINS = dict(zip(_LATIN + _CYRILLIC, _CYRILLIC + _LATIN, strict=True))
-_MOST_QUOTED_CHARACTERS = 40
+_MAX_QUOTED_CHARACTERS = 40
 
 
 def has_two_cases(letter: str) -> bool:
@@ -24,8 +24,8 @@ def has_two_cases(letter: str) -> bool:
 def quoted(text: object) -> str:
     """A stranger's text in quotes, short and safe enough for a message."""
     shown = str(text)
-    if len(shown) > _MOST_QUOTED_CHARACTERS:
-        shown = shown[:_MOST_QUOTED_CHARACTERS] + "..."
+    if len(shown) > _MAX_QUOTED_CHARACTERS:
+        shown = shown[:_MAX_QUOTED_CHARACTERS] + "..."
     return '"' + printable(shown).replace("\n", " ") + '"'
 
 

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct, field
 
 from turnhall.errors import suggestion
-from turnhall.games.protocol import BadNotation, Json
+from turnhall.files.names import composed
+from turnhall.gamekit import BadNotation, Json
 from turnhall.games.words.letters import look_alike_hint, quoted
-from turnhall.names import composed
 
 Call = Literal["pass", "accept", "challenge", "resign"]
 _CALLS = get_args(Call)

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from turnhall.errors import OptionError, suggestion
-from turnhall.games.protocol import Json
+from turnhall.files.names import composed
+from turnhall.gamekit import Json
 from turnhall.games.words.layout import LONGEST_SIDE, Layout, parse_layout
 from turnhall.games.words.letters import has_two_cases, quoted
 from turnhall.games.words.tiles import TileSet, parse_tiles
-from turnhall.names import composed
 
 LEXICON_KEYS = ("lexicon", "words", "add_words", "drop_words", "lexicon_hash")
 
@@ -55,12 +55,12 @@ _CLASSIC: Json = _KRESTOSLOVITSA | {
 DEFAULTS = {"krestoslovitsa": _KRESTOSLOVITSA, "classic": _CLASSIC}
 DEFAULT_LEXICONS = {"krestoslovitsa": "ru-nouns", "classic": "en"}
 
-_MOST_BONUS_POINTS = 100_000
+_MAX_BONUS_POINTS = 100_000
 # Scores travel as 32-bit numbers.
-_MOST_WORD_POINTS = 50_000_000
+_MAX_WORD_POINTS = 50_000_000
 _RANGES = {
     "rack_size": (2, 10),
-    "challenge_points": (0, _MOST_BONUS_POINTS),
+    "challenge_points": (0, _MAX_BONUS_POINTS),
     "pass_rounds": (1, 1000),
     "scoreless_rounds": (1, 1000),
     "max_replays": (0, 100),
@@ -168,7 +168,7 @@ def _bonus(key: str, given: object) -> Bonus:
             raise OptionError(
                 key, f'"{key}" has the key {quoted(count)}. Its keys are counts, from 1 to 99.'
             )
-        steps[int(count)] = _number(key, f'"{key}" for {count}', points, 0, _MOST_BONUS_POINTS)
+        steps[int(count)] = _number(key, f'"{key}" for {count}', points, 0, _MAX_BONUS_POINTS)
     return Bonus(steps)
 
 
@@ -214,9 +214,9 @@ def _check_playable(rules: Rules) -> None:
     lines += [factors[column::width] for column in range(width)]
     factor = max(prod(sorted(line)[-rules.rack_size :]) for line in lines)
     letters = max(layout.rows, width) * max(layout.letter_factors)
-    if factor * letters * max(rules.tiles.values.values()) > _MOST_WORD_POINTS:
+    if factor * letters * max(rules.tiles.values.values()) > _MAX_WORD_POINTS:
         raise OptionError(
             "board",
-            f"one word could score over {_MOST_WORD_POINTS:,} points on this board with these"
+            f"one word could score over {_MAX_WORD_POINTS:,} points on this board with these"
             " tiles. Use fewer word premiums in a line, or lower values.",
         )

@@ -5,7 +5,7 @@ To score a placement from a record: `new_tiles`, then `lay`, then `scoring.score
 
 from msgspec import Struct
 
-from turnhall.games.protocol import Refusal
+from turnhall.gamekit import Refusal
 from turnhall.games.words.layout import EMPTY, Layout
 from turnhall.games.words.letters import look_alike_hint, quoted
 from turnhall.games.words.notation import Placement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from turnhall.games.protocol import BadNotation, Refusal
+from turnhall.gamekit import BadNotation, Refusal
 from turnhall.games.words.letters import look_alike_hint, quoted
 from turnhall.games.words.notation import Exchange
 from turnhall.games.words.options import Rules

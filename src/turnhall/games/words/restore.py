@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.games.words.bag import Bag
 from turnhall.games.words.layout import EMPTY
 from turnhall.games.words.placement import rack_tiles, with_tiles

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from turnhall.errors import InputError
-from turnhall.games.protocol import Deal, Json, MoveAnalysis, Ruleset, State
+from turnhall.gamekit import Deal, Json, MoveAnalysis, Ruleset, State
 from turnhall.games.words.analysis import analyse_move
 from turnhall.games.words.bag import Bag, draw_for_seats
 from turnhall.games.words.generator import Generator
@@ -16,14 +16,13 @@ from turnhall.games.words.options import Rules
 from turnhall.games.words.restore import restore
 from turnhall.games.words.state import WordsState
 
-_MOST_SEATS = 6
+_MAX_SEATS = 6
 
 
 class WordsRuleset(Ruleset):
     """With no lexicon, every word passes and no placement can be found."""
 
     game = "words"
-    hides = True
 
     def __init__(self, name: str, rules: Rules, lexicon: Lexicon | None) -> None:
         self.name = name
@@ -32,7 +31,7 @@ class WordsRuleset(Ruleset):
         self.tie = rules.tie
         self.max_replays = rules.max_replays
         full_racks = len(rules.tiles.full_bag) // rules.rack_size
-        self.seat_counts = range(2, min(full_racks, _MOST_SEATS) + 1)
+        self.seat_counts = range(2, min(full_racks, _MAX_SEATS) + 1)
 
     @cached_property
     def generator(self) -> Generator:
@@ -51,8 +50,8 @@ class WordsRuleset(Ruleset):
 
     def start(self, seats: int, deal: Deal) -> WordsState:
         rules = self.rules
-        if not 2 <= seats <= _MOST_SEATS:
-            raise InputError(f"{self.name} is for 2 to {_MOST_SEATS} players, not {seats}.")
+        if not 2 <= seats <= _MAX_SEATS:
+            raise InputError(f"{self.name} is for 2 to {_MAX_SEATS} players, not {seats}.")
         if seats not in self.seat_counts:
             raise InputError(
                 f"{self.name} has {len(rules.tiles.full_bag)} tiles, too few for {seats} racks of"

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from turnhall.games.protocol import ScoreLine, WordScore
+from turnhall.gamekit import ScoreLine, WordScore
 from turnhall.games.words.options import Rules
 from turnhall.games.words.placement import Laid
 

@@ -35,7 +35,7 @@ ENDS_WORD = 2
 STEPS_BETWEEN_POLLS = 512
 # One more than any line has, for an empty square beyond its end that takes no letter.
 LINE_SIZE = 26
-MOST_SQUARES = 625
+MAX_SQUARES = 625
 # A stem's numbers: its last edge and last tile, its length, the stem that it extends, and the one
 # listed before it with the same bit for its last letter. Stem 0 is none.
 STEM_EDGE, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_NEXT, STEM_SIZE = range(6)
@@ -85,17 +85,17 @@ class Search:
         self.coordinates = list(coordinates)
         if max(self.rows, columns) >= LINE_SIZE:
             raise ValueError("the board is too large for the search")
-        self.letter_factors = [*letter_factors] + [1] * (MOST_SQUARES - squares)
-        self.word_factors = [*word_factors] + [1] * (MOST_SQUARES - squares)
+        self.letter_factors = [*letter_factors] + [1] * (MAX_SQUARES - squares)
+        self.word_factors = [*word_factors] + [1] * (MAX_SQUARES - squares)
         self.tile_bonus = array("q", tile_bonus)
         self.word_bonus = array("q", word_bonus)
         self.best_word_bonus = array("q", accumulate(word_bonus, max))
 
-        self.cells = filled(EMPTY, MOST_SQUARES)
-        self.cell_values = filled(0, MOST_SQUARES)
+        self.cells = filled(EMPTY, MAX_SQUARES)
+        self.cell_values = filled(0, MAX_SQUARES)
         self.board = "." * squares
-        self.crossing_values = filled(NO_CROSSING, 2 * MOST_SQUARES)
-        self.crossing_masks = filled(ANY_LETTER, 2 * MOST_SQUARES)
+        self.crossing_values = filled(NO_CROSSING, 2 * MAX_SQUARES)
+        self.crossing_masks = filled(ANY_LETTER, 2 * MAX_SQUARES)
         self.crossing_letters = bytearray(2 * squares * self.blank)
         self.rack = array("q", [0] * (self.blank + 1))
         self.strides = array("q", [0] * (self.blank + 1))

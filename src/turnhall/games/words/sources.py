@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from turnhall.errors import InputError, OptionError, suggestion
+from turnhall.files.names import composed, printable
 from turnhall.files.text import read_text
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.games.words import built_in_lexicons
 from turnhall.games.words.cache import read_cached, try_to_cache
 from turnhall.games.words.layout import LONGEST_SIDE
@@ -16,7 +17,6 @@ from turnhall.games.words.letters import quoted
 from turnhall.games.words.lexicon import Lexicon
 from turnhall.games.words.options import DEFAULT_LEXICONS
 from turnhall.games.words.tiles import TileSet
-from turnhall.names import composed, printable
 
 _BUILT_IN = tuple(DEFAULT_LEXICONS.values())
 # Names what the cache remembers of a list: change it with the way that lines are read.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from turnhall.games.protocol import Json, Refusal, Ruling, ScoreLine, State, WordScore
+from turnhall.gamekit import Json, Refusal, Ruling, ScoreLine, State, WordScore
 from turnhall.games.words import choices, racks, turns, views
 from turnhall.games.words.bag import Bag
 from turnhall.games.words.notation import Exchange, Placement, parse_move, redemption_prefix

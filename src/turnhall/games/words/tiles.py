@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from turnhall.errors import OptionError
+from turnhall.files.names import composed
 from turnhall.games.words.letters import has_two_cases, quoted
-from turnhall.names import composed
 
 BLANK = "?"
 UNKNOWN = "*"
 """Stands on a rack, or in the bag, for a tile that can't be seen."""
 
-MOST_TILES = 10_000
-MOST_TILE_VALUE = 1000
+MAX_TILES = 10_000
+MAX_TILE_VALUE = 1000
 
 # A Russian keyboard gives the Cyrillic х.
 _KIND = re.compile(r"(.)([0-9]{1,9})[xXхХ×]([0-9]{1,9})")
@@ -71,8 +71,8 @@ def parse_tiles(text: str, aliases: Mapping[str, str]) -> TileSet:
         if kind.letter in kinds:
             raise OptionError("tiles", f'"tiles" lists {kind.letter} twice. Keep one of them.')
         kinds[kind.letter] = kind
-    if (total := sum(kind.copies for kind in kinds.values())) > MOST_TILES:
-        raise OptionError("tiles", f'"tiles" makes {total} tiles; the limit is {MOST_TILES}.')
+    if (total := sum(kind.copies for kind in kinds.values())) > MAX_TILES:
+        raise OptionError("tiles", f'"tiles" makes {total} tiles; the limit is {MAX_TILES}.')
     if not kinds.keys() - {BLANK}:
         raise OptionError("tiles", '"tiles" has no letters. Write them like "A1x9 B3x2 ?0x2".')
 
@@ -103,8 +103,8 @@ def _parse_kind(entry: str) -> Tile:
             f'{quoted(match[1])} in "tiles" is not a letter with an upper and a lower case.'
             " Lower case is how a blank is written.",
         )
-    if kind.value > MOST_TILE_VALUE:
+    if kind.value > MAX_TILE_VALUE:
         raise OptionError(
-            "tiles", f"{kind.letter} is worth {kind.value}; the limit is {MOST_TILE_VALUE}."
+            "tiles", f"{kind.letter} is worth {kind.value}; the limit is {MAX_TILE_VALUE}."
         )
     return kind

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from turnhall.games.protocol import Outcome, ScoreLine
+from turnhall.gamekit import Outcome, ScoreLine
 from turnhall.games.words import choices
 from turnhall.games.words.tiles import UNKNOWN
 

@@ -3,7 +3,7 @@
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from turnhall.games.protocol import Json
+from turnhall.gamekit import Json
 from turnhall.games.words import choices
 from turnhall.games.words.layout import EMPTY
 from turnhall.games.words.tiles import UNKNOWN

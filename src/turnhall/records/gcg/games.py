@@ -6,15 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from turnhall.errors import InputError
-from turnhall.games.protocol import Deal, Json, Refusal, State
-from turnhall.games.registry import GAMES
+from turnhall.gamekit import Deal, Json, Refusal, State
+from turnhall.games.registry import installed_games
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.game import GAME
+from turnhall.games.words.game import load_without_lexicon
 from turnhall.games.words.layout import EMPTY
 from turnhall.games.words.ruleset import WordsRuleset
+from turnhall.matches.verdict import Replayed, Verdict
 from turnhall.records.gcg.reader import Event, parse_gcg
 from turnhall.records.gcg.referee import GcgReferee
-from turnhall.records.verdict import Replayed, Verdict
 
 
 def verify_gcg(text: str, where: str, game: str | None, rules: Json) -> Verdict:
@@ -48,8 +48,8 @@ def _looks_up(rules: Json) -> bool:
 
 def _ruleset(game: str | None, rules: Json, needs_lexicon: bool) -> WordsRuleset:
     base = (game or "classic").lower()
-    if base in GAMES["words"] and not needs_lexicon:
-        return GAME.load_without_lexicon(base, rules, base)
+    if base in installed_games()["words"].rulesets and not needs_lexicon:
+        return load_without_lexicon(base, rules, base)
     ruleset = load_ruleset(game or base, rules, Path())
     if not isinstance(ruleset, WordsRuleset):
         raise InputError(f"GCG records the word game, not {ruleset.name}. Leave out --game.")

@@ -10,9 +10,9 @@ from turnhall.files.document import shown
 
 Kind = Literal["placement", "pass", "exchange", "withdrawal", "challenge", "time", "last rack"]
 
-_MOST_PLAYERS = 6
-_MOST_EVENTS = 10_000
-_MOST_EVENT_CHARACTERS = 1000
+_MAX_PLAYERS = 6
+_MAX_EVENTS = 10_000
+_MAX_EVENT_CHARACTERS = 1000
 _PLAYER = re.compile(r"#player([1-9])\s+(\S+)\s*(.*)", re.IGNORECASE)
 _EVENT = re.compile(r">(\S{1,200}):(?:\s+|$)(.*)")
 _LOOSE_EVENT = re.compile(r">\s*+([^:]{1,200}?) ?:(.*)")
@@ -72,10 +72,10 @@ def parse_gcg(text: str, where: str) -> GcgGame:
         if event and is_move and len(declared) < 2 and mover not in nicknames:
             nicknames.append(mover)
         if event and mover in nicknames and (is_move or mover == event[1]):
-            if len(game.events) == _MOST_EVENTS or len(nicknames) > _MOST_PLAYERS:
+            if len(game.events) == _MAX_EVENTS or len(nicknames) > _MAX_PLAYERS:
                 raise InputError(
-                    f"{where}, line {number}: a game has at most {_MOST_PLAYERS} players "
-                    f"and {_MOST_EVENTS:,} moves."
+                    f"{where}, line {number}: a game has at most {_MAX_PLAYERS} players "
+                    f"and {_MAX_EVENTS:,} moves."
                 )
             game.events.append(_event(event[2], number, nicknames.index(mover), where))
             in_note = False
@@ -126,7 +126,7 @@ def _nickname(written: str, declared: dict[str, str]) -> str:
 
 
 def _event(text: str, line: int, seat: int, where: str) -> Event:
-    tokens = text[:_MOST_EVENT_CHARACTERS].split()
+    tokens = text[:_MAX_EVENT_CHARACTERS].split()
     rack = ""
     if tokens and tokens[0][0] not in "-(" and not _COORDINATE.fullmatch(tokens[0]):
         rack = tokens.pop(0).upper()

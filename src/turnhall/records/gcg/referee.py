@@ -9,15 +9,15 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from turnhall.games.protocol import Refusal, Ruling, ScoreLine
+from turnhall.gamekit import Refusal, Ruling, ScoreLine
 from turnhall.games.words.notation import Placement, parse_move
 from turnhall.games.words.options import Rules
 from turnhall.games.words.placement import Laid, lay, new_tiles, rack_tiles
 from turnhall.games.words.racks import off_the_board
 from turnhall.games.words.scoring import score
+from turnhall.matches.verdict import Fault, Verdict
 from turnhall.records.gcg import GCG_WITHDRAWAL
 from turnhall.records.gcg.reader import Event, GcgGame
-from turnhall.records.verdict import Fault, Verdict
 
 
 class GcgReferee:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from turnhall.errors import InputError
-from turnhall.games.protocol import Ruleset, Ruling, State
+from turnhall.gamekit import Ruleset, Ruling, State
 from turnhall.games.words.notation import Placement, parse_move
 from turnhall.games.words.options import Rules, parse_rules
 from turnhall.games.words.placement import lay, new_tiles

@@ -1,0 +1,1 @@
+"""Bots, their versions, and the files that users upload."""

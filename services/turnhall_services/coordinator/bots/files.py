@@ -1,0 +1,56 @@
+"""FileService."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+
+from turnhall.client.channel import CHUNK_BYTES
+from turnhall.v1 import files_pb2 as pb
+from turnhall_services.lookup.rulesets import FILE_HASH
+from turnhall_services.lookup.versions import find_version
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import NotAllowed, NotFound
+from turnhall_services.rpc.quota import keep_ruleset_file
+from turnhall_services.rpc.uploads import received
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Role
+from turnhall_services.store.files import Shelf
+
+
+class FileService:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def has_file(self, request: pb.HasFileRequest, _: Caller) -> pb.HasFileResponse:
+        is_hash = bool(FILE_HASH.fullmatch(request.hash))
+        return pb.HasFileResponse(
+            stored=is_hash and self._store.files.exists(Shelf.RULESETS, request.hash)
+        )
+
+    async def upload_file(
+        self, requests: AsyncIterator[pb.UploadFileRequest], caller: Caller
+    ) -> pb.UploadFileResponse:
+        async with received(requests, "word_list_mb") as (_, path):
+            return pb.UploadFileResponse(hash=await asyncio.to_thread(self._keep, path, caller))
+
+    def _keep(self, path: Path, caller: Caller) -> str:
+        with path.open("rb") as file:
+            file_hash = hashlib.file_digest(file, "sha256").hexdigest()
+        keep_ruleset_file(self._store, caller, file_hash, path)
+        return file_hash
+
+    def download_file(
+        self, request: pb.DownloadFileRequest, caller: Caller
+    ) -> Iterator[pb.DownloadFileResponse]:
+        shelf, name = Shelf.RULESETS, request.hash
+        if request.bot:
+            version = find_version(self._store, request.bot)
+            if caller.role is not Role.WORKER and not caller.may_see_source_of(version.owner):
+                raise NotAllowed("only its owner and the organizers see a bot's source.")
+            shelf, name = Shelf.BUNDLES, "" if version.remote else version.content_hash
+        if not (FILE_HASH.fullmatch(name) and self._store.files.exists(shelf, name)):
+            raise NotFound("stored file for", request.bot or request.hash)
+        with self._store.files.open(shelf, name) as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield pb.DownloadFileResponse(chunk=chunk)

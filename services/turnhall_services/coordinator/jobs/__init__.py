@@ -1,0 +1,1 @@
+"""Hands games and checks to the workers, and does the periodic upkeep."""

@@ -1,0 +1,188 @@
+"""WorkService: hands out games and checks, and decides what a failure means."""
+
+import logging
+import math
+
+from msgspec.structs import replace
+
+from turnhall import __version__
+from turnhall.bots import HALL_COULD_NOT_CHECK
+from turnhall.client.protos import clock_message
+from turnhall.errors import InputError
+from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import installed_games
+from turnhall.runtime.limits import KB
+from turnhall.v1 import work_pb2 as pb
+from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments.director import Director
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.to_proto import shown_ruleset
+from turnhall_services.lookup.versions import find_version
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import RulesDiffer
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Entrant, Version, VersionState, Worker, now_ms
+from turnhall_services.store.ids import MatchId
+from turnhall_services.store.leases import (
+    LEASE_MS,
+    CheckLease,
+    EndedLease,
+    Ending,
+    Renewal,
+    RunLease,
+)
+
+log = logging.getLogger(__name__)
+
+# Failures at the same move of the same game, before the organizer is asked to look.
+MAX_FAILURES = 8
+# The same while some worker has yet to try: the fault may be one machine's, and the rest busy.
+_MAX_FAILURES_ON_SOME = 100
+_MAX_CHECK_CHARACTERS = 32 * KB
+_MAX_TEXT_CHARACTERS = 500
+
+
+class WorkService:
+    def __init__(self, store: Store, schedules: Schedules, director: Director) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._director = director
+
+    def claim_work(self, request: pb.ClaimWorkRequest, _: Caller) -> pb.ClaimWorkResponse:
+        _check_rules(request.rules_version)
+        lease = self._store.leases.claim(request.worker[:_MAX_TEXT_CHARACTERS])
+        if lease is None:
+            return pb.ClaimWorkResponse()
+        response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=LEASE_MS)
+        try:
+            if isinstance(lease, CheckLease):
+                response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+            else:
+                self._describe(lease, response.run)
+        except InputError as error:
+            # Such as a word list gone from the file store. Told this, a worker would think itself
+            # refused, and stop.
+            if ended := self._store.leases.end(lease.token, "failed"):
+                self.after_lease(ended, str(error))
+            return pb.ClaimWorkResponse()
+        return response
+
+    def _describe(self, lease: RunLease, run: pb.Run) -> None:
+        schedule = self._schedules.get(lease.tournament_id)
+        assert schedule is not None
+        tournament = schedule.tournament
+        run.tournament_id = tournament.id
+        run.ruleset.CopyFrom(shown_ruleset(tournament.ruleset))
+        run.clock.CopyFrom(clock_message(tournament.clock))
+        run.start_time_ms, run.memory_mb = tournament.start_time_ms, tournament.memory_mb
+        run.openings, run.pace_ms = tournament.openings, tournament.pace_ms
+        replays = self._store.matches.replays_begun(tournament.id, list(lease.numbers))
+        seated: set[int] = set()
+        for number in lease.numbers:
+            fixture = schedule.fixture(MatchId(tournament.id, number, replays.get(number, 0)))
+            seated.update(fixture.entrants)
+            game = run.games.add(
+                match_id=str(fixture.id),
+                number=number,
+                name=fixture.name,
+                entrants=fixture.entrants,
+                key=fixture.key,
+                seeds=fixture.turn_seeds(),
+            )
+            if number in replays and (stored := self._store.matches.load(fixture.id)):
+                moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
+                for seat, move, time_ms in moves:
+                    game.history.add(seat=seat, move=move, time_ms=time_ms)
+        for index in seated:
+            run.bots[index].CopyFrom(_entrant_to_run(tournament.entrants[index]))
+
+    def renew_lease(self, request: pb.RenewLeaseRequest, _: Caller) -> pb.RenewLeaseResponse:
+        keep_before = request.give_back_from if request.HasField("give_back_from") else None
+        renewal = self._store.leases.renew(request.lease, keep_before)
+        return pb.RenewLeaseResponse(
+            stop=renewal is Renewal.STOP, others_wait=renewal is Renewal.OTHERS_WAIT
+        )
+
+    def release_lease(self, request: pb.ReleaseLeaseRequest, _: Caller) -> pb.ReleaseLeaseResponse:
+        if request.HasField("check"):
+            self._settle_check(request.lease, request.check)
+            return pb.ReleaseLeaseResponse()
+        game_ms = max(0.0, request.game_ms) if math.isfinite(request.game_ms) else 0.0
+        how: Ending = "failed" if request.failure else "released"
+        worker = self._store.leases.holder(request.lease) if request.failure else ""
+        if ended := self._store.leases.end(request.lease, how, game_ms):
+            self.after_lease(ended, request.failure[:_MAX_TEXT_CHARACTERS], worker)
+        return pb.ReleaseLeaseResponse()
+
+    def after_lease(self, ended: EndedLease, failure: str, worker: str = "") -> None:
+        """Our fault retries, but not for ever. `worker` is one that reported the failure."""
+        if ended.failures:
+            about = {"match" if ended.tournament_id else "bot": ended.subject}
+            about |= {"tournament": ended.tournament_id, "worker": worker}
+            log.warning("failure %d: %s", ended.failures, failure, extra=about)
+        is_hopeless = self._is_hopeless(ended, worker)
+        if is_hopeless and ended.tournament_id:
+            error = f"match {ended.subject} failed {ended.failures} times: {failure}"
+            self._store.tournaments.change(ended.tournament_id, lambda t: life.pause(t, "", error))
+        elif is_hopeless:
+            version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
+            output = f"{HALL_COULD_NOT_CHECK}: {failure}"
+            self._store.bots.settle(version, output)
+        # Going over a large bracket costs more than a game. While games wait, the sweep will do.
+        elif ended.tournament_id and not self._store.leases.has_unclaimed_games(
+            ended.tournament_id
+        ):
+            self._director.advance(ended.tournament_id)
+
+    def _is_hopeless(self, ended: EndedLease, worker: str) -> bool:
+        if ended.failures and worker:
+            failed_on = self._store.leases.note_failure(ended.subject, worker)
+            if any(other.name not in failed_on for other in self._store.leases.workers()):
+                return ended.failures >= _MAX_FAILURES_ON_SOME
+        return ended.failures >= MAX_FAILURES
+
+    def _settle_check(self, lease: str, check: pb.CheckResult) -> None:
+        if not set(check.games) <= installed_games().keys():
+            raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
+        if reference := self._store.leases.checked_version(lease):
+            version = find_version(self._store, reference)
+            version.state = VersionState.PASSED if check.passed else VersionState.FAILED
+            version.games = tuple(check.games) or version.games
+            self._store.bots.settle(version, check.output[:_MAX_CHECK_CHARACTERS], lease)
+            log.info("a version has %s its check", version.state, extra={"bot": reference})
+
+    def report_worker(self, request: pb.ReportWorkerRequest, _: Caller) -> pb.ReportWorkerResponse:
+        worker = request.worker
+        _check_rules(worker.rules_version)
+        name = worker.name[:_MAX_TEXT_CHARACTERS]
+        if request.leaving:
+            self._store.leases.forget_worker(name)
+        else:
+            version, now = worker.version[:_MAX_TEXT_CHARACTERS], now_ms()
+            seen = Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now)
+            if worker.problem:
+                seen.problem, seen.problem_ms = worker.problem[:_MAX_TEXT_CHARACTERS], now
+            self._store.leases.report_worker(seen)
+        return pb.ReportWorkerResponse()
+
+
+def _check_rules(rules_version: int) -> None:
+    if rules_version != RULES_VERSION:
+        raise RulesDiffer(
+            f"this worker has version {rules_version} of the rules, and the hall has version "
+            f"{RULES_VERSION}. Install Turnhall {__version__} on the worker."
+        )
+
+
+def _bot_to_run(version: Version) -> pb.BotToRun:
+    return pb.BotToRun(
+        reference=version.reference, bundle_hash=version.content_hash, trusted=version.trusted
+    )
+
+
+def _entrant_to_run(entrant: Entrant) -> pb.BotToRun:
+    if entrant.withdrawn:
+        return pb.BotToRun(withdrawn=True)
+    if entrant.version is None or entrant.is_external:
+        return pb.BotToRun()
+    return _bot_to_run(entrant.version)

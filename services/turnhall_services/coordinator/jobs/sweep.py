@@ -1,0 +1,74 @@
+"""The coordinator's round. Nothing here is urgent, and all of it is safe to do twice."""
+
+import time
+
+from turnhall.runtime.limits import limit
+from turnhall_services.coordinator.jobs.service import WorkService
+from turnhall_services.coordinator.results.leaderboards import Boards
+from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments.director import Director
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.rpc.periodic import PeriodicJob
+from turnhall_services.store import Store
+from turnhall_services.store.documents import State
+
+_CHART_EVERY_S = 30
+_TIDY_EVERY_S = 3600
+
+
+class Sweep:
+    def __init__(
+        self,
+        store: Store,
+        schedules: Schedules,
+        director: Director,
+        boards: Boards,
+        work: WorkService,
+    ) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._director = director
+        self._boards = boards
+        self._work = work
+        self._charted_at = time.monotonic()
+        self.chore = PeriodicJob(store, "sweep", self._step, period_s=0.5)
+
+    def _step(self) -> None:
+        store = self._store
+        for token in store.leases.expired():
+            worker = store.leases.holder(token)
+            if ended := store.leases.end(token, "expired"):
+                self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
+        for due in store.tournaments.past_deadline():
+            store.tournaments.change(due, lambda stored: life.start_at_deadline(store, stored))
+        running = store.tournaments.running()
+        # One tournament that can't advance must not hold up the others.
+        failures = []
+        for tournament_id in running:
+            try:
+                self._director.advance(tournament_id)
+            except Exception as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
+        now = time.monotonic()
+        if now - self._charted_at > _CHART_EVERY_S:
+            self._charted_at = now
+            for schedule in filter(None, map(self._schedules.get, running)):
+                if schedule.tournament.rated:
+                    self._boards.refresh_later(schedule.tournament.ruleset.id)
+
+
+def tidier(store: Store) -> PeriodicJob:
+    """On a thread of its own: removing a day's logs can take minutes."""
+
+    def tidy() -> None:
+        # Any other idle match has a deadline, or is in a tournament that can be resumed.
+        for match_id in store.matches.idle_for(limit("idle_match_days")):
+            stored = store.tournaments.get(match_id.tournament)
+            if stored and not stored.plan and stored.state is State.PAUSED:
+                store.matches.drop_unfinished(stored.id)
+                store.tournaments.forget_friendly(stored.id)
+        store.files.expire_logs(limit("log_days"))
+
+    return PeriodicJob(store, "tidier", tidy, period_s=_TIDY_EVERY_S, is_vital=False)

@@ -1,0 +1,58 @@
+"""HallService: what the hall is, and how its workers are doing."""
+
+from turnhall import __version__
+from turnhall.games.protocol import RULES_VERSION
+from turnhall.v1 import work_pb2 as pb
+from turnhall_services.lookup.to_proto import timestamp
+from turnhall_services.rpc.access import Caller
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Worker
+
+
+class HallService:
+    def __init__(self, store: Store, referee_address: str) -> None:
+        self._store = store
+        self._referee_address = referee_address
+
+    def get_hall(self, _request: pb.GetHallRequest, _: Caller) -> pb.GetHallResponse:
+        return pb.GetHallResponse(
+            version=__version__, rules_version=RULES_VERSION, referee_address=self._referee_address
+        )
+
+    def list_workers(
+        self, _request: pb.ListWorkersRequest, caller: Caller
+    ) -> pb.ListWorkersResponse:
+        busy = self._store.leases.held_by_worker()
+        return pb.ListWorkersResponse(
+            workers=[
+                pb.Worker(
+                    name=worker.name,
+                    slots=worker.slots,
+                    busy=min(busy[worker.name], worker.slots),
+                    sandbox=worker.sandbox,
+                    version=worker.version,
+                    rules_version=worker.rules_version,
+                    seen_time=timestamp(worker.seen_ms),
+                    problem=_problem_of(worker, caller),
+                )
+                for worker in self._store.leases.workers()
+            ]
+        )
+
+
+def holdup(store: Store, caller: Caller) -> str:
+    """What may be keeping games from being played. Empty if nothing is known."""
+    if unwritable := store.why_unwritable():
+        return unwritable
+    workers = store.leases.workers()
+    if workers and all(worker.problem for worker in workers):
+        cause = _problem_of(workers[0], caller)
+        return f"every worker has work that keeps failing. {workers[0].name}: {cause}"
+    return ""
+
+
+def _problem_of(worker: Worker, caller: Caller) -> str:
+    """The cause can name a private match or a path of the machine."""
+    if worker.problem and not caller.is_staff:
+        return "its work keeps failing. An organizer can see why."
+    return worker.problem

@@ -1,0 +1,1 @@
+"""Standings and leaderboards, worked out from the results."""

@@ -1,0 +1,142 @@
+"""Computes a ruleset's leaderboard from all its rated tournaments, and charts each bot's rating."""
+
+from collections import Counter, defaultdict
+from functools import partial
+
+import msgspec
+from msgspec import Raw, Struct
+
+from turnhall.ratings import Evidence, fit
+from turnhall.tournaments.results import WALKOVER
+from turnhall_services.coordinator.results.cached_views import CachedViews
+from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.store import Store
+from turnhall_services.store.documents import RatingPoint, Version, encode, now_ms
+
+_CHART_EVERY_MS = 30_000
+
+Rivals = dict[str, tuple[int, int, int]]
+"""Wins, draws and losses, by the rival's version."""
+
+
+class BoardRow(Struct, array_like=True):
+    version: Version
+    wins: int
+    draws: int
+    losses: int
+    rating: float
+    low: float
+    high: float
+    forfeits: dict[str, int]
+    charted_games: int
+    rivals: Raw
+    """`Rivals`, decoded only for a bot's own page."""
+
+    @property
+    def played(self) -> int:
+        return self.wins + self.draws + self.losses
+
+
+class Board(Struct):
+    rows: list[BoardRow] = []
+    """Every version that has played, best first."""
+    games: int = 0
+    """Those that the ratings rest on: no walkovers, and none of a version against itself."""
+    made_ms: int = 0
+    charted_ms: int = 0
+
+
+class Boards:
+    def __init__(self, store: Store, schedules: Schedules, tallies: Tallies) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._tallies = tallies
+        self._views = CachedViews(store, "leaderboard", msgspec.msgpack.Decoder(Board).decode)
+
+    def get(self, ruleset_id: str, games: int, *, fresh: bool = False) -> Board:
+        """`games` is the store's count for the ruleset, which tells whether the view is stale."""
+        if not games:
+            return Board()
+        compute = partial(self._compute, ruleset_id)
+        return self._views.get(ruleset_id, f":{games}", compute, fresh=fresh)
+
+    def refresh_later(self, ruleset_id: str) -> None:
+        if games := self._store.leaderboards.rated_games().get(ruleset_id):
+            compute = partial(self._compute, ruleset_id)
+            self._views.refresh_later(ruleset_id, f":{games}", compute)
+
+    def _compute(self, ruleset_id: str) -> bytes:
+        versions, evidence, forfeits, is_playing = self._gather(ruleset_id)
+        ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
+        rivals = evidence.all_rivals(len(versions))
+        rows = [
+            BoardRow(
+                version,
+                totals[index].wins,
+                totals[index].draws,
+                totals[index].losses,
+                ratings[index].rating,
+                ratings[index].low,
+                ratings[index].high,
+                dict(forfeits[index]),
+                0,
+                Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),
+            )
+            for index, version in enumerate(versions)
+            if totals[index].played
+        ]
+        rows.sort(key=lambda row: (-row.rating, row.version.reference))
+        board = Board(rows, evidence.games, now_ms())
+        self._chart(ruleset_id, board, is_playing=is_playing)
+        return encode(board)
+
+    def _gather(
+        self, ruleset_id: str
+    ) -> tuple[list[Version], Evidence, dict[int, Counter[str]], bool]:
+        versions: list[Version] = []
+        index_of: dict[str, int] = {}
+        forfeits: dict[int, Counter[str]] = defaultdict(Counter)
+        parts, is_playing = [], False
+        running = self._store.tournaments.running()
+        for tournament_id in self._store.leaderboards.tournaments(ruleset_id):
+            with self._tallies.of(tournament_id) as tally:
+                part, causes = tally.evidence(anywhere=True), dict(tally.forfeits)
+                schedule = self._schedules.get(tournament_id)
+                assert schedule is not None
+                if tournament_id in running:
+                    is_playing |= tally.games < sum(block.count for block in schedule.blocks())
+            common = []
+            for entrant in schedule.tournament.entrants:
+                assert entrant.version is not None
+                common.append(index_of.setdefault(entrant.version.reference, len(versions)))
+                if common[-1] == len(versions):
+                    versions.append(entrant.version)
+            parts.append((part, common))
+            for (_, entrant_index, cause), count in causes.items():
+                if cause != WALKOVER:
+                    forfeits[common[entrant_index]][cause] += count
+        return versions, Evidence.merge(parts), forfeits, is_playing
+
+    def _chart(self, ruleset_id: str, board: Board, *, is_playing: bool) -> None:
+        """Add a point for each version that has played since its last."""
+        earlier = self._views.last(ruleset_id) or Board()
+        charted = {row.version.reference: row.charted_games for row in earlier.rows}
+        is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
+        board.charted_ms = board.made_ms if is_due else earlier.charted_ms
+        points = defaultdict(list)
+        for row in board.rows:
+            row.charted_games = charted.get(row.version.reference, 0)
+            if is_due and row.played != row.charted_games:
+                row.charted_games = row.played
+                points[row.version.bot].append(
+                    RatingPoint(
+                        board.made_ms, row.version.number, row.played, row.rating, row.low, row.high
+                    )
+                )
+        try:
+            self._store.leaderboards.extend_histories(ruleset_id, points)
+        except Exception as error:
+            # A full Redis should not keep anyone from reading.
+            if not self._store.connection.explain(error):
+                raise

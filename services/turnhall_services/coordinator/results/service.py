@@ -1,0 +1,158 @@
+"""LeaderboardService."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from turnhall.errors import suggestion
+from turnhall.games.registry import built_in_rulesets
+from turnhall.v1 import leaderboards_pb2 as pb
+from turnhall.v1 import records_pb2, tournaments_pb2
+from turnhall_services.coordinator.results.leaderboards import Board, BoardRow, Boards, Rivals
+from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
+from turnhall_services.lookup.versions import find_bot
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import NotFound
+from turnhall_services.rpc.paging import MAX_SIZE, page_of
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Entrant, Ruleset, Version
+
+Ranked = tuple[int, BoardRow]
+
+
+class _Catalogue:
+    """The leaderboards that exist. A built-in ruleset has one even before its first game."""
+
+    def __init__(self, store: Store) -> None:
+        self.ids = store.leaderboards.ids_by_name()
+        self.games = store.leaderboards.rated_games()
+        self.rulesets = {ruleset.id: ruleset for ruleset in store.leaderboards.rulesets()}
+
+    def find(self, key: str) -> Ruleset:
+        key = key.lower() if key.lower() in built_in_rulesets() else key
+        if ruleset := self.rulesets.get(key) or self.rulesets.get(self.ids.get(key, "")):
+            return msgspec.structs.replace(ruleset, name=key) if key in self.ids else ruleset
+        if key in built_in_rulesets():
+            return Ruleset("", key, built_in_rulesets()[key], "")
+        advice = suggestion(key[:64], {*built_in_rulesets(), *self.ids})
+        raise NotFound("leaderboard", key, f"{advice} `turnhall leaderboard` lists them.")
+
+    def listed(self) -> list[Ruleset]:
+        built_in = [self.find(name) for name in built_in_rulesets()]
+        others = self.games.keys() - {ruleset.id for ruleset in built_in}
+        return built_in + [
+            self.rulesets[i] for i in sorted(others, key=lambda i: (-self.games[i], i))
+        ]
+
+    def shown(self, ruleset: Ruleset, board: Board, rows: Sequence[Ranked]) -> pb.Leaderboard:
+        owns_name = self.ids.get(ruleset.name, ruleset.id) == ruleset.id
+        return pb.Leaderboard(
+            ruleset=shown_ruleset(ruleset),
+            key=ruleset.name if owns_name else ruleset.id,
+            games=board.games,
+            bots=len({row.version.bot for row in board.rows}),
+            rows=[_shown_row(*ranked) for ranked in rows],
+            update_time=timestamp(board.made_ms),
+        )
+
+
+class LeaderboardService:
+    def __init__(self, store: Store, boards: Boards) -> None:
+        self._store = store
+        self._boards = boards
+
+    def list_leaderboards(
+        self, request: pb.ListLeaderboardsRequest, _: Caller
+    ) -> pb.ListLeaderboardsResponse:
+        catalogue = _Catalogue(self._store)
+        rulesets, token = page_of(request).cut(catalogue.listed())
+        response = pb.ListLeaderboardsResponse(next_page_token=token)
+        for ruleset in rulesets:
+            board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
+            top = _ranked(_newest(board.rows))[: max(0, min(request.top, MAX_SIZE))]
+            response.leaderboards.append(catalogue.shown(ruleset, board, top))
+        return response
+
+    def get_leaderboard(
+        self, request: pb.GetLeaderboardRequest, _: Caller
+    ) -> pb.GetLeaderboardResponse:
+        catalogue, page = _Catalogue(self._store), page_of(request)
+        ruleset = catalogue.find(request.key)
+        games = catalogue.games.get(ruleset.id, 0)
+        board = self._boards.get(ruleset.id, games, fresh=request.fresh)
+        rows, token = page.cut(_ranked(board.rows if request.all_versions else _newest(board.rows)))
+        return pb.GetLeaderboardResponse(
+            leaderboard=catalogue.shown(ruleset, board, rows), next_page_token=token
+        )
+
+    def get_bot_results(
+        self, request: pb.GetBotResultsRequest, _: Caller
+    ) -> pb.GetBotResultsResponse:
+        bot = find_bot(self._store, request.bot).versions[0].bot
+        catalogue, played = _Catalogue(self._store), self._store.leaderboards.rulesets_of(bot)
+        response = pb.GetBotResultsResponse()
+        for ruleset in catalogue.listed():
+            if ruleset.id in played:
+                board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
+                if own := [
+                    ranked for ranked in _ranked(board.rows) if ranked[1].version.bot == bot
+                ]:
+                    results = response.results.add(leaderboard=catalogue.shown(ruleset, board, ()))
+                    self._fill(results, board, sorted(own, key=lambda r: -r[1].version.number))
+        return response
+
+    def _fill(self, results: pb.BotResults, board: Board, own: list[Ranked]) -> None:
+        for rank, row in own:
+            results.versions.append(_shown_row(rank, row))
+            rivals = msgspec.msgpack.decode(row.rivals, type=Rivals)
+            for rival in board.rows:
+                if score := rivals.get(rival.version.reference):
+                    results.rivals.add(
+                        version=row.version.number,
+                        rival=_player(rival.version),
+                        wins=score[0],
+                        draws=score[1],
+                        losses=score[2],
+                    )
+        ruleset_id, bot = results.leaderboard.ruleset.id, own[0][1].version.bot
+        for point in self._store.leaderboards.history(ruleset_id, bot):
+            results.history.add(
+                time=timestamp(point.time_ms),
+                version=point.version,
+                games=point.games,
+                rating=tournaments_pb2.Rating(rating=point.rating, low=point.low, high=point.high),
+            )
+
+
+def _newest(rows: list[BoardRow]) -> list[BoardRow]:
+    newest: dict[str, int] = {}
+    for row in rows:
+        newest[row.version.bot] = max(row.version.number, newest.get(row.version.bot, 0))
+    return [row for row in rows if row.version.number == newest[row.version.bot]]
+
+
+def _ranked(rows: list[BoardRow]) -> list[Ranked]:
+    """Equal ratings share a rank."""
+    ranked: list[Ranked] = []
+    for place, row in enumerate(rows, 1):
+        is_level = ranked and abs(ranked[-1][1].rating - row.rating) < 1e-6
+        ranked.append((ranked[-1][0] if is_level else place, row))
+    return ranked
+
+
+def _player(version: Version) -> records_pb2.Player:
+    return shown_player(Entrant(version.name, version), 0)
+
+
+def _shown_row(rank: int, row: BoardRow) -> tournaments_pb2.Standing:
+    return tournaments_pb2.Standing(
+        rank=rank,
+        player=_player(row.version),
+        played=row.played,
+        wins=row.wins,
+        draws=row.draws,
+        losses=row.losses,
+        points=row.wins + row.draws / 2,
+        forfeits=row.forfeits,
+        rating=tournaments_pb2.Rating(rating=row.rating, low=row.low, high=row.high),
+    )

@@ -1,0 +1,1 @@
+"""Tournaments, from their creation to their archive."""

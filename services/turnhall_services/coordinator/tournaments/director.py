@@ -1,0 +1,76 @@
+"""Moves running tournaments on: opens the games that can be played next, and sees the end."""
+
+from turnhall.tournaments.schedule import next_blocks
+from turnhall_services.coordinator.results.leaderboards import Boards
+from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments.entries import take_new_versions
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.store import Store
+from turnhall_services.store.documents import State, Tournament
+from turnhall_services.store.lru import LruCache
+
+
+class Director:
+    """Any number of coordinators may do this at once: the store takes each step only once."""
+
+    def __init__(
+        self, store: Store, schedules: Schedules, tallies: Tallies, boards: Boards
+    ) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._tallies = tallies
+        self._boards = boards
+        self._idle_at: LruCache[str, object] = LruCache(store.connection, 4096)
+        self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
+
+    def advance(self, tournament_id: str) -> None:
+        schedule = self._schedules.get(tournament_id)
+        if schedule is None or schedule.tournament.state is not State.RUNNING:
+            return
+        if (plan := schedule.tournament.plan) is None:
+            return
+        if plan.is_ladder:
+            self._take_new_versions(tournament_id)
+        with self._tallies.of(tournament_id) as tally:
+            # Read after the tally, the blocks and the entrants cover every game in it.
+            blocks, tournament = schedule.blocks(), schedule.latest()
+            retired = self._retired(tournament, is_ladder=plan.is_ladder)
+            situation = (tournament.revision, tally.games, len(blocks), retired)
+            if self._idle_at.get(tournament_id) == situation:
+                return
+            if opened := next_blocks(plan, len(tournament.entrants), blocks, tally, retired):
+                self._store.tournaments.open_blocks(tournament_id, len(blocks), opened)
+                return
+            if plan.is_ladder or tally.games < sum(block.count for block in blocks):
+                self._idle_at.put(tournament_id, situation)
+                return
+        self.wind_up(self._store.tournaments.change(tournament_id, life.finish))
+
+    def wind_up(self, tournament: Tournament) -> None:
+        if tournament.is_over:
+            self._store.matches.drop_unfinished(tournament.id)
+            self._tallies.save(tournament.id)
+            if tournament.rated:
+                self._boards.refresh_later(tournament.ruleset.id)
+
+    def _take_new_versions(self, ladder_id: str) -> None:
+        changes = self._store.connection.counters().get("version_changes", 0)
+        if self._versions_seen.get(ladder_id) != changes:
+            self._store.tournaments.change(ladder_id, lambda t: take_new_versions(self._store, t))
+            self._versions_seen.put(ladder_id, changes)
+
+    def _retired(self, tournament: Tournament, *, is_ladder: bool) -> frozenset[int]:
+        """A ladder also passes over a remote bot while it is away, rather than forfeit it."""
+        return frozenset(
+            index
+            for index, entrant in enumerate(tournament.entrants)
+            if entrant.withdrawn
+            or entrant.superseded
+            or (
+                is_ladder
+                and entrant.version
+                and entrant.version.remote
+                and not self._store.remote.is_polling(entrant.version.reference)
+            )
+        )

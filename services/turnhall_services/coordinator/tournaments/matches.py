@@ -1,0 +1,111 @@
+"""Lists and exports of finished matches."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from turnhall.errors import InputError
+from turnhall.tournaments.results import WALKOVER, Result
+from turnhall.v1 import records_pb2
+from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.lookup.schedules import Schedule, Schedules
+from turnhall_services.lookup.to_proto import shown_record, shown_summary
+from turnhall_services.lookup.versions import find_bot
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.paging import offset, page_size
+from turnhall_services.store import Store
+from turnhall_services.store.ids import MatchId
+
+# Bounds one call's work where few matches pass the filter.
+_MAX_SCANNED = 10_000
+_SCAN_STEP = 500
+_EXPORT_STEP = 200
+_NO_FORFEIT = frozenset({"", WALKOVER})
+
+Source = tuple[Schedule, int | None]
+"""A list of results: a tournament's, or one entrant's."""
+
+
+def list_matches(
+    store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
+) -> pb.ListMatchesResponse:
+    """A page token is "SOURCE.STOP": where to go on, backwards, in which list."""
+    size, wanted, forfeits_only = page_size(request), set(request.entrants), request.forfeits_only
+    first_source, _, first_stop = (request.page_token or "0.").partition(".")
+    skipped = offset(first_source)
+    response, scanned = pb.ListMatchesResponse(), 0
+    sources = islice(_sources(store, schedules, request, caller), skipped, None)
+    for place, (schedule, entrant) in enumerate(sources, skipped):
+        tournament_id = schedule.tournament.id
+        stop = store.results.count(tournament_id, entrant)
+        if place == skipped and first_stop:
+            stop = min(stop, offset(first_stop))
+        while stop > 0:
+            step = _SCAN_STEP if scanned else size + 1
+            results = store.results.between(tournament_id, max(0, stop - step), stop, entrant)
+            schedule.latest()
+            for result in reversed(results):
+                is_wanted = not (forfeits_only and _NO_FORFEIT.issuperset(result.forfeits))
+                is_wanted = is_wanted and wanted.issubset(result.seats)
+                if (is_wanted and len(response.matches) == size) or scanned == _MAX_SCANNED:
+                    response.next_page_token = f"{place}.{stop}"
+                    return response
+                if is_wanted:
+                    response.matches.append(_summary(schedule, result))
+                stop, scanned = stop - 1, scanned + 1
+    return response
+
+
+def _sources(
+    store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
+) -> Iterator[Source]:
+    if not (request.tournament_id or request.bot):
+        raise InputError("name a tournament or a bot.")
+    named = schedules.named(request.tournament_id, caller) if request.tournament_id else None
+    if named and not request.bot:
+        yield named, request.entrants[0] if request.entrants else None
+        return
+    bot = find_bot(store, request.bot)
+    references = {version.reference for version in ([bot.pinned] if bot.pinned else bot.versions)}
+    played = map(schedules.get, store.tournaments.of_bot(bot.versions[0].bot))
+    for schedule in [named] if named else played:
+        if schedule and schedule.is_visible_to(caller):
+            for index, entrant in reversed(list(enumerate(schedule.tournament.entrants))):
+                if entrant.version and entrant.version.reference in references:
+                    yield schedule, index
+
+
+def _match_id(schedule: Schedule, result: Result) -> MatchId:
+    return MatchId(schedule.tournament.id, result.number, result.replays)
+
+
+def _summary(schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
+    summary = shown_summary(schedule, _match_id(schedule, result), result.seats, result.scores)
+    summary.ranks.extend(result.ranks)
+    summary.forfeits.extend(result.forfeits)
+    return summary
+
+
+def export_matches(
+    store: Store, schedule: Schedule, *, with_records: bool
+) -> Iterator[pb.ExportMatchesResponse]:
+    """Results are stored in the order counted, so only their places are sorted in memory."""
+    tournament_id = schedule.tournament.id
+    results = enumerate(store.results.since(tournament_id, 0))
+    order = array("Q", sorted(result.number << 32 | place for place, result in results))
+    for start in range(0, len(order), _EXPORT_STEP):
+        places = [key & 0xFFFFFFFF for key in order[start : start + _EXPORT_STEP]]
+        yield _exported(store, schedule, store.results.at(tournament_id, places), with_records)
+
+
+def _exported(
+    store: Store, schedule: Schedule, results: Sequence[Result], with_records: bool
+) -> pb.ExportMatchesResponse:
+    tournament, response = schedule.latest(), pb.ExportMatchesResponse()
+    ids = [_match_id(schedule, result) for result in results]
+    logs = store.matches.records(tournament, ids) if with_records else [None] * len(ids)
+    for result, match_id, log in zip(results, ids, logs, strict=True):
+        exported = response.matches.add(summary=_summary(schedule, result))
+        if log and (fixture := schedule.fixture(match_id)).is_deal_over(store, is_finished=True):
+            exported.record.CopyFrom(shown_record(fixture, log))
+    return response

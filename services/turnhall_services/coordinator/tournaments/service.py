@@ -1,0 +1,230 @@
+"""TournamentService."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+
+from turnhall.client.protos import clock_message, stage_message
+from turnhall.errors import InputError
+from turnhall.tournaments.plan import plan_size
+from turnhall.v1 import records_pb2
+from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.jobs import workers as overview
+from turnhall_services.coordinator.results.standings import Standings
+from turnhall_services.coordinator.tournaments import entries
+from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments import matches as listing
+from turnhall_services.coordinator.tournaments.director import Director
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import NotAllowed
+from turnhall_services.rpc.paging import page_of
+from turnhall_services.rpc.waiting import changes
+from turnhall_services.store import Store
+from turnhall_services.store.documents import State, Tournament
+
+_PROGRESS_EVERY_S = 0.5
+_PROBE_EVERY_S = 3.0
+_MAX_CELLS = 10_000
+_OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
+
+
+class TournamentService:
+    def __init__(
+        self, store: Store, schedules: Schedules, standings: Standings, director: Director
+    ) -> None:
+        self._store = store
+        self._schedules = schedules
+        self._standings = standings
+        self._director = director
+
+    def create_tournament(
+        self, request: pb.CreateTournamentRequest, caller: Caller
+    ) -> pb.CreateTournamentResponse:
+        tournament, existed = life.create(self._store, self._schedules, request, caller)
+        self._director.advance(tournament.id)
+        return pb.CreateTournamentResponse(tournament=self._shown(tournament), existed=existed)
+
+    def change_tournament(
+        self, request: pb.ChangeTournamentRequest, caller: Caller
+    ) -> pb.ChangeTournamentResponse:
+        tournament, user = (
+            self._schedules.named(request.tournament_id, caller).tournament,
+            caller.name,
+        )
+        if not caller.is_staff and tournament.organizer != user:
+            raise NotAllowed("only an organizer changes a tournament.")
+        is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
+        if is_to_run and not caller.is_staff and tournament.state is not State.RUNNING:
+            life.check_running_of_author(self._store, self._schedules, user)
+        edits: dict[int, Callable[[Tournament], entries.Audit]] = {
+            pb.CHANGE_START: lambda stored: life.start(self._store, stored, user),
+            pb.CHANGE_PAUSE: lambda stored: life.pause(stored, user),
+            pb.CHANGE_RESUME: lambda stored: life.resume(stored, user),
+            pb.CHANGE_CANCEL: lambda stored: life.cancel(stored, user),
+        }
+        if request.change == pb.CHANGE_ARCHIVE:
+            tournament = life.archive(self._store, tournament, user)
+        elif request.change in edits:
+            tournament = self._store.tournaments.change(tournament.id, edits[request.change])
+            self._director.advance(tournament.id)
+            self._director.wind_up(tournament)
+        else:
+            raise InputError("say which change to make.")
+        return pb.ChangeTournamentResponse(tournament=self._shown(tournament))
+
+    def enter_bot(self, request: pb.EnterBotRequest, caller: Caller) -> pb.EnterBotResponse:
+        # Someone not yet entered can't see a tournament for entrants, but may enter an open one.
+        schedule = self._schedules.named(request.tournament_id, None)
+        if not schedule.tournament.open_entry:
+            self._schedules.named(request.tournament_id, caller)
+        tournament = self._store.tournaments.change(
+            schedule.tournament.id, lambda t: entries.enter(self._store, t, request.entry, caller)
+        )
+        return pb.EnterBotResponse(tournament=self._shown(tournament))
+
+    def withdraw_bot(
+        self, request: pb.WithdrawBotRequest, caller: Caller
+    ) -> pb.WithdrawBotResponse:
+        tournament = self._store.tournaments.change(
+            self._schedules.named(request.tournament_id, caller).tournament.id,
+            lambda stored: entries.withdraw(stored, request.bot, caller),
+        )
+        return pb.WithdrawBotResponse(tournament=self._shown(tournament))
+
+    def list_tournaments(
+        self, request: pb.ListTournamentsRequest, caller: Caller
+    ) -> pb.ListTournamentsResponse:
+        (place, size), response = page_of(request), pb.ListTournamentsResponse()
+        while ids := self._store.tournaments.newest(place, size + 1):
+            for schedule in map(self._schedules.get, ids):
+                if schedule and schedule.is_visible_to(caller):
+                    if len(response.tournaments) == size:
+                        response.next_page_token = str(place)
+                        return response
+                    response.tournaments.append(self._shown(schedule.tournament))
+                place += 1
+        return response
+
+    def get_tournament(
+        self, request: pb.GetTournamentRequest, caller: Caller
+    ) -> pb.GetTournamentResponse:
+        schedule = self._schedules.named(request.tournament_id, caller)
+        # The state is read first, so that a finished tournament never comes with earlier standings.
+        shown, standings = self._shown(schedule.tournament), self._standings.of(schedule)
+        tournament = schedule.tournament
+        entrants = [
+            shown_player(each, index) for index, each in enumerate(tournament.entrants)
+        ] or [
+            records_pb2.Player(
+                name=entry.name,
+                bot=entries.reference_of(entry),
+                owner=entry.owner,
+                version=entry.pinned,
+                entrant=index,
+            )
+            for index, entry in enumerate(tournament.entries)
+        ]
+        return pb.GetTournamentResponse(tournament=shown, entrants=entrants, standings=standings)
+
+    async def watch_tournament(
+        self, request: pb.WatchTournamentRequest, caller: Caller
+    ) -> AsyncIterator[pb.WatchTournamentResponse]:
+        def read(tournament_id: str) -> tuple[pb.Tournament, int]:
+            tournament = self._schedules.named(tournament_id, caller).tournament
+            return self._shown(tournament), tournament.revision
+
+        sent = await asyncio.to_thread(read, request.tournament_id)
+        yield pb.WatchTournamentResponse(tournament=sent[0])
+        holdup, probe_due = "", time.monotonic() + _PROBE_EVERY_S
+        async with changes(self._store, f"tournament:{sent[0].id}") as wait:
+            while sent[0].state not in _OVER:
+                is_running = sent[0].state == pb.TOURNAMENT_STATE_RUNNING
+                await wait(_PROGRESS_EVERY_S if is_running else 2.0)
+                if (latest := await asyncio.to_thread(read, sent[0].id)) != sent:
+                    sent, holdup, probe_due = latest, "", time.monotonic() + _PROBE_EVERY_S
+                    yield pb.WatchTournamentResponse(tournament=sent[0])
+                elif is_running and time.monotonic() > probe_due:
+                    probe_due = time.monotonic() + _PROBE_EVERY_S
+                    found = await asyncio.to_thread(overview.holdup, self._store, caller)
+                    if found != holdup:
+                        holdup = found
+                        yield pb.WatchTournamentResponse(tournament=sent[0], holdup=holdup)
+
+    def get_crosstable(
+        self, request: pb.GetCrosstableRequest, caller: Caller
+    ) -> pb.GetCrosstableResponse:
+        tournament = self._schedules.named(request.tournament_id, caller).tournament
+        everyone = range(len(tournament.entrants))
+        rows, columns = request.rows or everyone, request.columns or everyone
+        if len(rows) * len(columns) > _MAX_CELLS:
+            raise InputError(f"ask for at most {_MAX_CELLS:,} cells at once, by rows and columns.")
+        cells = self._standings.crosstable(tournament.id, list(rows), list(columns))
+        return pb.GetCrosstableResponse(matchups=cells)
+
+    def list_matches(
+        self, request: pb.ListMatchesRequest, caller: Caller
+    ) -> pb.ListMatchesResponse:
+        return listing.list_matches(self._store, self._schedules, request, caller)
+
+    def export_matches(
+        self, request: pb.ExportMatchesRequest, caller: Caller
+    ) -> Iterator[pb.ExportMatchesResponse]:
+        schedule = self._schedules.named(request.tournament_id, caller)
+        yield from listing.export_matches(self._store, schedule, with_records=request.with_records)
+
+    def list_audit_entries(
+        self, request: pb.ListAuditEntriesRequest, caller: Caller
+    ) -> pb.ListAuditEntriesResponse:
+        page = page_of(request)
+        tournament_id = self._schedules.named(request.tournament_id, caller).tournament.id
+        audit, token = page.trim(
+            self._store.tournaments.audit(tournament_id, page.start, page.size + 1)
+        )
+        return pb.ListAuditEntriesResponse(
+            entries=[
+                pb.AuditEntry(
+                    time=timestamp(e.time_ms), user=e.user, action=e.action, detail=e.detail
+                )
+                for e in audit
+            ],
+            next_page_token=token,
+        )
+
+    def _shown(self, tournament: Tournament) -> pb.Tournament:
+        assert tournament.plan is not None
+        games = self._store.results.count(tournament.id)
+        field = len(tournament.entrants or tournament.entries)
+        is_finished = tournament.state is State.FINISHED
+        return pb.Tournament(
+            id=tournament.id,
+            settings=pb.TournamentSettings(
+                name=tournament.name,
+                ruleset=shown_ruleset(tournament.ruleset),
+                stages=map(stage_message, tournament.plan.stages),
+                seats=tournament.plan.seats,
+                clock=clock_message(tournament.clock),
+                start_time_ms=tournament.start_time_ms,
+                memory_mb=tournament.memory_mb,
+                openings=tournament.openings,
+                pace_ms=tournament.pace_ms,
+                open_entry=tournament.open_entry,
+                deadline=timestamp(tournament.deadline_ms),
+                entries_per_author=tournament.entries_per_author,
+                unrated=not tournament.rated,
+                entrants_only=tournament.entrants_only,
+            ),
+            state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
+            organizer=tournament.organizer,
+            entrant_count=field,
+            games=games,
+            planned_games=games
+            if is_finished
+            else min(plan_size(tournament.plan, field)[1], 2**31 - 1),
+            error=tournament.error,
+            archived=tournament.archived,
+            create_time=timestamp(tournament.created_ms),
+            start_time=timestamp(tournament.started_ms),
+            end_time=timestamp(tournament.ended_ms),
+        )

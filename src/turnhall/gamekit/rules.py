@@ -1,0 +1,202 @@
+"""The one small interface that every game gives to the referee, the workers and the tools."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+from msgspec import Struct
+
+# The one move that every game has. A forfeit is recorded as it (G3).
+RESIGN = "resign"
+
+Json = dict[str, Any]
+
+
+class Refusal(Exception):
+    """A move that the rules don't allow. It has changed nothing (G2)."""
+
+    def __init__(self, reason: str, rule: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.rule = rule
+        self.message = message
+
+
+class BadNotation(Refusal):
+    """Text that is no move at all."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("BAD_NOTATION", "G1", message)
+
+
+class ScoreLine(Struct, frozen=True, gc=False):
+    """Points given to or taken from one seat, with the rule behind them."""
+
+    seat: int
+    points: int
+    rule: str
+    label: str
+
+
+class WordScore(Struct, frozen=True, gc=False):
+    """A word formed: `base` is its face value, `points` what it scored."""
+
+    word: str
+    base: int
+    points: int
+
+
+class Ruling(Struct, frozen=True, gc=False):
+    """What one accepted move did."""
+
+    seat: int
+    move: str
+    """In canonical notation: playing this text again gives the same ruling."""
+    public_move: str
+    """As other seats are told it: `exchange 7`."""
+    points: int
+    outcome: str
+    """One lower-case word, such as `played`, `withdrawn` or `resigned`."""
+    rule: str
+    """The rule behind the outcome."""
+    scores: tuple[int, ...]
+    """After this move, and before the end's adjustments."""
+    lines: tuple[ScoreLine, ...] = ()
+    """Adds up, seat by seat, to the change in `scores`."""
+    marks: tuple[tuple[str, str], ...] = ()
+    """Changes to the board, as (place, what is there now); "" clears the place."""
+    words: tuple[WordScore, ...] = ()
+    note: str = ""
+    """A public remark of the referee's, such as which word was missing."""
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    """How a game ended."""
+
+    reason: str
+    rule: str
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    ranks: tuple[int, ...]
+    """1 is best; equal seats share a rank; dropouts rank by how long they stayed (G3)."""
+    spreads: tuple[int, ...]
+    """Each seat's score less the best of the others', with G3's floor for a dropout."""
+    lines: tuple[ScoreLine, ...] = ()
+    """The end's adjustments (W18)."""
+
+
+class Deal(Struct, frozen=True):
+    """Where hidden tiles come from: a key, or a sheet's draws. With neither, they are unknown."""
+
+    key: bytes | None = None
+    draws: str | None = None
+
+
+class State(ABC):
+    """A position. It never changes: a move returns the next one."""
+
+    __slots__ = ()
+
+    to_move: int
+    """The seat that must move or answer now. Meaningless once there is an outcome."""
+    scores: tuple[int, ...]
+    outcome: Outcome | None
+
+    @abstractmethod
+    def play(self, seat: int, move: str) -> tuple[Self, Ruling]:
+        """Rule on a move in notation, or raise `Refusal`. A forfeit is played as `resign`."""
+
+    @abstractmethod
+    def view(self, seat: int | None, hints: int = 0) -> Json:
+        """What a seat (None: a viewer) may know, as the JSON of the game's `View` message.
+
+        `hints` is how many of the best moves to list, in a game that lists them.
+        """
+
+    @abstractmethod
+    def legal_moves(self) -> Iterator[str]:
+        """Moves that `play` accepts from the seat to move; never `resign`."""
+
+    @abstractmethod
+    def draw(self, seat: int | None) -> str:
+        """The position in plain text, for a terminal, showing only what the seat may know."""
+
+    def holdings(self) -> tuple[str, ...]:
+        """What each seat holds in secret; empty in a game that hides nothing."""
+        return ()
+
+    def draws(self) -> str | None:
+        """All that has left the bag, in order, as a sheet's `draws`; None where there is none."""
+        return None
+
+    def skipped_checks(self) -> tuple[str, ...]:
+        """What can't be checked because the deal is unknown."""
+        return ()
+
+
+class MoveAnalysis(Struct, frozen=True):
+    """One move set against the best."""
+
+    loss: int | None
+    """Points lost against the best move; None where nothing can be said."""
+    exact: bool
+    """False for an estimate."""
+    value: int | None = None
+    best: tuple[tuple[str, int], ...] = ()
+    """The best moves, each with its value."""
+    decisive: bool = False
+    """This move threw the game away."""
+    comment: str = ""
+
+
+class Ruleset(ABC):
+    """How to play: a game and all its options."""
+
+    game: ClassVar[str]
+    """The `name` of its `Game`."""
+
+    name: str
+    seat_counts: range
+    tie: Literal["draw", "replay"]
+    max_replays: int
+
+    @abstractmethod
+    def options(self) -> Json:
+        """Every option, with files named by hash. `Game.thaw` turns this back into a ruleset."""
+
+    @abstractmethod
+    def start(self, seats: int, deal: Deal) -> State:
+        """The first position. Raises `InputError` if that many can't play."""
+
+    @abstractmethod
+    def setup(self, locate: Callable[[str], str]) -> Json:
+        """The JSON of the game's `Setup` message. `locate` gives a file's path from its hash."""
+
+    @abstractmethod
+    def notation(self, move: Json) -> str:
+        """Write the JSON of the game's `Move` message as notation, or raise `BadNotation`."""
+
+    @abstractmethod
+    def restore(self, seat: int, scores: Sequence[int], view: Json) -> State:
+        """A position for looking ahead, rebuilt from one seat's view on its turn."""
+
+    @abstractmethod
+    def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
+        """Judge each move of a game; `states[i]` is the position before `moves[i]`."""
+
+    def files(self) -> Mapping[str, Path]:
+        """The files that `options` names, by the SHA-256 of their bytes."""
+        return {}
+
+    def bot_files(self) -> Mapping[str, Path]:
+        """What a bot may read, by file name: each of `files` as `HASH.txt`, and helpers to it."""
+        return {}
+
+    def seating(self, seats: int, key: bytes) -> tuple[int, ...]:
+        """For each seat, which of the listed players takes it (W1)."""
+        return tuple(range(seats))
+
+    def opening(self, length: int, key: bytes) -> list[str]:
+        """Up to `length` seeded moves to start from; none in a game whose deals already vary."""
+        return []

@@ -1,0 +1,1 @@
+"""What every match has in common, as a pure library: its deal, its replay and its record."""
