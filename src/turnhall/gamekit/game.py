@@ -1,5 +1,6 @@
 """A game's descriptor: all that the rest of Turnhall knows about it."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,11 @@ class Game(ABC):
     """Play depends on the deal's key, as it does with dice or a bag of tiles."""
     has_secrets = False
     """A seat knows something that the others must not."""
+
+    @property
+    def folder(self) -> Path:
+        """Where its rules text, starters and web files are."""
+        return Path(sys.modules[type(self).__module__].__file__ or "").parent
 
     @abstractmethod
     def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
