@@ -12,7 +12,7 @@ from time import perf_counter, sleep
 
 import psutil
 
-from turnhall.cli.halls import local_hall
+from turnhall.cli.common.halls import local_hall
 from turnhall.local.control import HallRequest
 from turnhall.v1 import work_pb2
 

@@ -10,7 +10,7 @@ import grpc
 
 from benchmarks.desk import new_desk
 from benchmarks.figures import ROUNDS, ratios, show
-from turnhall.cli.halls import local_hall
+from turnhall.cli.common.halls import local_hall
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.local.control import HallRequest

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.bots.running import wait_until
-from turnhall.cli.operating import doctor as doctor_module
+from turnhall.cli import doctor as doctor_module
 from turnhall_workers.sandbox import Sandbox
 
 

@@ -16,7 +16,7 @@ import pytest
 from tests.operators.playing import outcome
 from tests.support.hall import Hall
 from tests.support.processes import run_cli
-from turnhall.cli.halls import local_hall
+from turnhall.cli.common.halls import local_hall
 from turnhall.local.control import HallRequest
 from turnhall.v1 import accounts_pb2, bots_pb2
 

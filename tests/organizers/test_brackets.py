@@ -5,7 +5,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from turnhall.cli.views.pairings import print_bracket
+from turnhall.cli.common.views.pairings import print_bracket
 from turnhall.tournaments.plan import KNOCKOUTS, Plan, Stage
 from turnhall.tournaments.results import Result, Tally
 from turnhall.tournaments.schedule import next_blocks

@@ -7,7 +7,7 @@ import pytest
 
 from tests.organizers.files import EXAMPLES, ask, by_name, cup, table, write
 from tests.support.processes import run_cli
-from turnhall.cli.organizing.out_folder import Format, OutFolder
+from turnhall.cli.common.tournaments.out_folder import Format, OutFolder
 from turnhall.errors import InputError
 
 

@@ -5,9 +5,9 @@ import pytest
 from tests.organizers.files import FIRST_FREE, cup, read_until, write
 from tests.support.acting_worker import ActingWorker
 from tests.support.processes import kill_tree, wait_for
-from turnhall.cli.halls import local_hall
-from turnhall.cli.organizing import following, steps
-from turnhall.cli.organizing.exhibition import ladder_running
+from turnhall.cli.common.halls import local_hall
+from turnhall.cli.common.tournaments import following, steps
+from turnhall.cli.demo.exhibition import ladder_running
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.games.protocol import RULES_VERSION

@@ -1,6 +1,6 @@
 """Standings as the terminal lays them out."""
 
-from turnhall.cli.views.tables import print_rows
+from turnhall.cli.common.views.tables import print_rows
 
 ROWS = [
     {"rank": 1, "name": "Аня", "points": 2, "forfeits": {}},

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.guides import run_guide
-from turnhall.cli.halls import open_hall
+from turnhall.cli.common.halls import open_hall
 
 
 @pytest.mark.usefixtures("sandboxed")

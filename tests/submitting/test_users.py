@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.processes import TURNHALL
-from turnhall.cli.accounts.class_list import read_class_list
+from turnhall.cli.user.class_list import read_class_list
 from turnhall.client import Refused
 from turnhall.errors import InputError
 from turnhall.v1 import accounts_pb2 as pb

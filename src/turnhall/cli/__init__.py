@@ -1,1 +1,1 @@
-"""The `turnhall` command."""
+"""The `turnhall` command: `turnhall X` is the module or package X, and `common` is shared."""

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from turnhall.cli.options import JsonFlag, RuleOptions
-from turnhall.cli.output import notice, print_json
+from turnhall.cli.common.options import JsonFlag, RuleOptions
+from turnhall.cli.common.output import notice, print_json
 from turnhall.cli.verify import GameOption, LexiconOption
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable

@@ -6,18 +6,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, RuleOptions, ServerOption
-from turnhall.cli.output import print_json
-from turnhall.cli.views.leaderboards import fetch_leaderboard, print_leaderboard, print_versions
-from turnhall.cli.views.shapes import (
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, RuleOptions, ServerOption
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.views.leaderboards import (
+    fetch_leaderboard,
+    print_leaderboard,
+    print_versions,
+)
+from turnhall.cli.common.views.shapes import (
     leaderboard_json,
     rated_json,
     rating_json,
     time_json,
     time_text,
 )
-from turnhall.cli.views.tables import print_table, say
+from turnhall.cli.common.views.tables import print_table, say
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
 from turnhall.client.protos import ruleset_message

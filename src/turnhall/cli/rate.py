@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from turnhall.cli.options import JsonFlag
-from turnhall.cli.output import notice, print_json
-from turnhall.cli.views.shapes import forfeits_json
-from turnhall.cli.views.tables import print_ratings
+from turnhall.cli.common.options import JsonFlag
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.views.shapes import forfeits_json
+from turnhall.cli.common.views.tables import print_ratings
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from turnhall.cli.options import JsonFlag, RuleOptions
-from turnhall.cli.output import notice, print_json
+from turnhall.cli.common.options import JsonFlag, RuleOptions
+from turnhall.cli.common.output import notice, print_json
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable
 from turnhall.games.rulesets import parse_rule_options

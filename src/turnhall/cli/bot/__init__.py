@@ -1,1 +1,1 @@
-"""`turnhall bot ...`, but for `connect`."""
+"""`turnhall bot`: writing, testing and submitting a bot."""

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import Manifest
-from turnhall.cli.local_bots import (
+from turnhall.cli.common.local_bots import (
     BankOption,
     IncrementOption,
     MoveTimeOption,
@@ -15,8 +15,8 @@ from turnhall.cli.local_bots import (
     local_program,
     open_sandbox,
 )
-from turnhall.cli.options import JsonFlag, NoSandboxFlag, RuleOptions
-from turnhall.cli.output import print_json
+from turnhall.cli.common.options import JsonFlag, NoSandboxFlag, RuleOptions
+from turnhall.cli.common.output import print_json
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable
 from turnhall.gamekit import Ruleset

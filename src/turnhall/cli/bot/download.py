@@ -7,10 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.bots.bundle import unpack
-from turnhall.cli.bot.versions import full_reference, versions_of
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.output import print_json
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name, printable

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from turnhall.cli.bot.versions import state_name, typed, version_json, versions_of
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.output import notice, print_json
-from turnhall.cli.views.tables import print_table
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.versions import state_name, typed, version_json, versions_of
+from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
 from turnhall.files.names import printable
 from turnhall.v1 import bots_pb2

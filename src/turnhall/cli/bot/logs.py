@@ -7,11 +7,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.bot.versions import full_reference, typed, versions_of
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.output import print_json
-from turnhall.cli.views.tables import print_table
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.versions import full_reference, typed, versions_of
+from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
 from turnhall.files.names import printable

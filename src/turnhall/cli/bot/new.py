@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.starters import SOURCE_FILES, starter_files
-from turnhall.cli.options import JsonFlag
-from turnhall.cli.output import print_json
+from turnhall.cli.common.options import JsonFlag
+from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
 from turnhall.files.names import clean_name, printable

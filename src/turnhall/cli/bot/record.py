@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.bot.versions import typed
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.output import notice
-from turnhall.cli.record_files import check_writable, save_record
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import notice
+from turnhall.cli.common.record_files import check_writable, save_record
+from turnhall.cli.common.versions import typed
 from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.files.names import printable

@@ -10,10 +10,16 @@ from typer import Argument, Exit, Option
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
-from turnhall.cli.bot.versions import version_json, versions_of
-from turnhall.cli.halls import chosen_server, open_hall
-from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
-from turnhall.cli.output import notice, print_json
+from turnhall.cli.common.halls import chosen_server, open_hall
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    NoSandboxFlag,
+    ServerOption,
+    WorkersOption,
+)
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.versions import version_json, versions_of
 from turnhall.client import HallClient
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, Unreachable

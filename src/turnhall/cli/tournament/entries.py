@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.bots.bundle import pack
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.organizing.steps import titled, upload
-from turnhall.cli.output import print_json
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.tournaments.steps import titled, upload
+from turnhall.cli.common.views.shapes import tournament_json
+from turnhall.cli.common.views.tables import counted, say
 from turnhall.cli.tournament.arguments import TournamentArgument
-from turnhall.cli.views.shapes import tournament_json
-from turnhall.cli.views.tables import counted, say
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.tournaments.bot_list import names_a_file

@@ -5,15 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.cli.halls import open_hall
-from turnhall.cli.options import DataOption, JsonFlag, NoSandboxFlag, ServerOption, WorkersOption
-from turnhall.cli.organizing.following import Follower
-from turnhall.cli.organizing.forfeits import Forfeits
-from turnhall.cli.organizing.steps import fetch_report
-from turnhall.cli.output import print_json
-from turnhall.cli.tournament.arguments import TournamentArgument
-from turnhall.cli.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
-from turnhall.cli.views.shapes import (
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    NoSandboxFlag,
+    ServerOption,
+    WorkersOption,
+)
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.tournaments.following import Follower
+from turnhall.cli.common.tournaments.forfeits import Forfeits
+from turnhall.cli.common.tournaments.steps import fetch_report
+from turnhall.cli.common.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
+from turnhall.cli.common.views.shapes import (
     format_of,
     report_json,
     state_of,
@@ -21,8 +26,9 @@ from turnhall.cli.views.shapes import (
     time_text,
     tournament_json,
 )
-from turnhall.cli.views.standings import print_report
-from turnhall.cli.views.tables import print_table, say
+from turnhall.cli.common.views.standings import print_report
+from turnhall.cli.common.views.tables import print_table, say
+from turnhall.cli.tournament.arguments import TournamentArgument
 from turnhall.client.hall import pages
 from turnhall.v1 import tournaments_pb2 as pb
 

@@ -1,1 +1,0 @@
-"""`turnhall login`, `logout` and `user ...`."""

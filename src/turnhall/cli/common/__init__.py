@@ -1,0 +1,1 @@
+"""What several commands share. Nothing here is a command, or imports one."""

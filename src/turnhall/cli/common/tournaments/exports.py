@@ -1,0 +1,138 @@
+"""Writes a tournament as files, one match at a time, so that its size doesn't matter."""
+
+import contextlib
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from turnhall.bots.messages import FORFEIT_CAUSES
+from turnhall.cli.common.output import notice
+from turnhall.cli.common.tournaments.out_folder import SUFFIXES, Format, OutFolder
+from turnhall.cli.common.tournaments.repeats import Repeats
+from turnhall.cli.common.views.shapes import standing_json
+from turnhall.cli.common.views.tables import counted
+from turnhall.client import HallClient
+from turnhall.client.protos import record_from_message
+from turnhall.client.transfers import fetch_file, fetch_ruleset
+from turnhall.files.tables import row_writer, write_table
+from turnhall.games.registry import game_named
+from turnhall.matches.record import record_json
+from turnhall.records.exports import gcg_text, sheet_text
+from turnhall.records.lexicons import files_beside
+from turnhall.tournaments.results import WALKOVER
+from turnhall.v1 import records_pb2
+from turnhall.v1 import tournaments_pb2 as pb
+
+_SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_MIN_DIGITS = 4
+
+Write = Callable[[pb.ExportedMatch], None]
+
+
+def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> int:
+    """Return how many games there were."""
+    tournament, needs_records = report.tournament, out.formats != [Format.CSV]
+    # Repeats are told by their moves. Where tiles are dealt, no two deals are alike.
+    with_records = needs_records or not game_named(tournament.settings.ruleset.game).has_chance
+    request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
+    games = withheld = 0
+    with out.replacing(tournament.id) as folder, contextlib.ExitStack() as stack:
+        writers = [stack.enter_context(_writer(client, report, f, folder)) for f in out.formats]
+        for reply in client.tournaments.ExportMatches(request):
+            for match in reply.matches:
+                games += 1
+                withheld += needs_records and not match.HasField("record")
+                for write in writers:
+                    write(match)
+    notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
+    if withheld:
+        notice(f"The moves of {withheld:,} are left out until the games on their deals are over.")
+    return games
+
+
+def _writer(
+    client: HallClient, report: pb.GetTournamentResponse, kind: Format, folder: Path
+) -> contextlib.AbstractContextManager[Write]:
+    if kind is Format.CSV:
+        _write_standings(folder / "standings.csv", report)
+        return _games_table(folder / "games.csv", report.tournament.settings.seats)
+    beside = folder if kind is Format.JSONL else folder / kind
+    beside.mkdir(exist_ok=True)
+    for name, path in files_beside(
+        fetch_ruleset(client, report.tournament.settings.ruleset)
+    ).items():
+        shutil.copyfile(path, beside / name)
+    if kind is Format.JSONL:
+        return _record_lines(folder / "games.jsonl")
+    return contextlib.nullcontext(_game_files(client, report.tournament, kind, beside))
+
+
+def _write_standings(path: Path, report: pb.GetTournamentResponse) -> None:
+    columns = [key for key in standing_json(pb.Standing()) if key != "forfeits"]
+    rows = (
+        [
+            *(round(row[key], 2) if isinstance(row[key], float) else row[key] for key in columns),
+            *(row["forfeits"].get(cause, 0) for cause in FORFEIT_CAUSES),
+        ]
+        for row in map(standing_json, report.standings.rows)
+    )
+    write_table(path, [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES)], rows)
+
+
+@contextlib.contextmanager
+def _games_table(path: Path, seats: int) -> Iterator[Write]:
+    """It holds no ids or times, so the same games give the same bytes."""
+    of_seats = [
+        f"{seat}_{what}" for what in ("score", "rank", "forfeit") for seat in _SEATS[:seats]
+    ]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_row = row_writer(file)
+        of_game = ("result", "deal", "number", "stage", "round")
+        write_row([*_SEATS[:seats], *of_game, *of_seats, "replays", "repeat"])
+        repeats = Repeats()
+        yield lambda match: write_row(_game_row(match.summary, repeats.completes_one(match)))
+
+
+def _game_row(game: records_pb2.MatchSummary, is_repeat: bool) -> list[object]:
+    first, second = game.ranks[:2]
+    return [
+        *(player.name for player in game.players),
+        0.5 if first == second and game.forfeits[0] != WALKOVER else int(first < second),
+        *(game.deal, game.number, game.stage + 1, game.round),
+        *(*game.scores, *game.ranks, *game.forfeits),
+        game.replays,
+        int(is_repeat),
+    ]
+
+
+@contextlib.contextmanager
+def _record_lines(path: Path) -> Iterator[Write]:
+    with path.open("wb") as file:
+
+        def write(match: pb.ExportedMatch) -> None:
+            if match.HasField("record"):
+                file.write(record_json(record_from_message(match.record)) + b"\n")
+
+        yield write
+
+
+def _game_files(client: HallClient, tournament: pb.Tournament, kind: Format, folder: Path) -> Write:
+    fetch = partial(fetch_file, client)
+    digits = max(_MIN_DIGITS, len(str(max(tournament.games, tournament.planned_games))))
+
+    def write(match: pb.ExportedMatch) -> None:
+        if not match.HasField("record"):
+            return
+        record, number = record_from_message(match.record), match.summary.number
+        if kind is Format.RECORDS:
+            text = record_json(record).decode() + "\n"
+        elif kind is Format.GCG:
+            text = gcg_text(record, fetch)
+        else:
+            # With no id in it, a repeated run gives the same sheet.
+            record.match = f"{number} of {tournament.settings.name}"
+            text = sheet_text(record, fetch)
+        (folder / f"{number:0{digits}}{SUFFIXES[kind]}").write_text(text, encoding="utf-8")
+
+    return write

@@ -1,0 +1,31 @@
+"""Fetches a leaderboard whole, and prints it."""
+
+from collections.abc import Sequence
+
+from turnhall.cli.common.views.shapes import rated_json
+from turnhall.cli.common.views.tables import counted, print_ratings, say
+from turnhall.client.hall import HallClient, pages
+from turnhall.v1 import leaderboards_pb2 as pb
+from turnhall.v1.tournaments_pb2 import Standing
+
+
+def fetch_leaderboard(client: HallClient, key: str, all_versions: bool = False) -> pb.Leaderboard:
+    request = pb.GetLeaderboardRequest(key=key, all_versions=all_versions, fresh=True)
+    first, *others = pages(client.leaderboards.GetLeaderboard, request)
+    board: pb.Leaderboard = first.leaderboard
+    for page in others:
+        board.rows.extend(page.leaderboard.rows)
+    return board
+
+
+def print_leaderboard(board: pb.Leaderboard) -> None:
+    if not board.rows:
+        say(f"No rated game of {board.ruleset.name} has been played yet.")
+        return
+    say(f"Leaderboard of {board.ruleset.name}, from {counted(board.games, 'game')}\n")
+    print_versions(board.rows)
+
+
+def print_versions(rows: Sequence[Standing]) -> None:
+    """Two authors may use one name, so a row is named by its whole reference."""
+    print_ratings([rated_json(row) | {"name": row.player.bot} for row in rows])

@@ -1,0 +1,157 @@
+"""The API's messages as `--json` prints them. Scripts depend on these keys."""
+
+import datetime
+import json
+from collections.abc import Mapping
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from turnhall.bots.messages import FORFEIT_CAUSES
+from turnhall.gamekit import Json
+from turnhall.v1 import accounts_pb2, leaderboards_pb2, records_pb2
+from turnhall.v1 import tournaments_pb2 as pb
+
+
+def state_of(tournament: pb.Tournament) -> str:
+    return pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
+
+
+def format_of(tournament: pb.Tournament) -> str:
+    return ", then ".join(stage.format for stage in tournament.settings.stages)
+
+
+def time_json(time: Timestamp) -> str | None:
+    return time.ToJsonString() if time.seconds else None
+
+
+def time_text(time: Timestamp) -> str:
+    """In the reader's own zone."""
+    moment = time.ToDatetime(datetime.UTC)
+    try:
+        moment = moment.astimezone()
+    except (OverflowError, ValueError):
+        return f"{moment:%Y-%m-%d %H:%M:%S} UTC"
+    return f"{moment:%Y-%m-%d %H:%M:%S}"
+
+
+def player_json(player: records_pb2.Player) -> Json:
+    return {
+        "name": player.name,
+        "owner": player.owner,
+        "version": player.version,
+        "bot": player.bot,
+    }
+
+
+def rating_json(rating: pb.Rating) -> Json:
+    return {"rating": rating.rating, "rating_low": rating.low, "rating_high": rating.high}
+
+
+def forfeits_json(counts: Mapping[str, int]) -> dict[str, int]:
+    """Every cause, zeros too."""
+    return {cause: counts.get(cause, 0) for cause in FORFEIT_CAUSES}
+
+
+def rated_json(row: pb.Standing) -> Json:
+    """What a leaderboard's rows and a tournament's have in common."""
+    return {
+        "rank": row.rank,
+        **player_json(row.player),
+        "played": row.played,
+        "wins": row.wins,
+        "draws": row.draws,
+        "losses": row.losses,
+        "points": row.points,
+        **rating_json(row.rating),
+        "forfeits": forfeits_json(row.forfeits),
+    }
+
+
+def standing_json(row: pb.Standing) -> Json:
+    return rated_json(row) | {
+        "head_to_head": row.head_to_head,
+        "sonneborn_berger": row.sonneborn_berger,
+        "buchholz": row.buchholz,
+        "spread": round(row.spread),
+        "decided_by": row.decided_by,
+        "byes": row.byes,
+        "reached": row.reached,
+        "withdrawn": row.withdrawn,
+    }
+
+
+def tournament_json(tournament: pb.Tournament) -> Json:
+    settings = tournament.settings
+    return {
+        "id": tournament.id,
+        "name": settings.name,
+        "state": state_of(tournament),
+        "game": settings.ruleset.name,
+        "format": format_of(tournament),
+        "organizer": tournament.organizer,
+        "bots": tournament.entrant_count,
+        "games": tournament.games,
+        "planned_games": tournament.planned_games,
+        "entry": "open" if settings.open_entry else "list",
+        "deadline": time_json(settings.deadline),
+        "rated": not settings.unrated,
+        "visibility": "entrants" if settings.entrants_only else "public",
+        "error": tournament.error,
+        "archived": tournament.archived,
+        "create_time": time_json(tournament.create_time),
+        "start_time": time_json(tournament.start_time),
+        "end_time": time_json(tournament.end_time),
+    }
+
+
+def report_json(report: pb.GetTournamentResponse) -> Json:
+    standings, names = report.standings, [player.name for player in report.entrants]
+    return tournament_json(report.tournament) | {
+        # The standings of a running tournament can trail its progress.
+        "games": standings.games,
+        "distinct_games": standings.distinct_games,
+        "standings": [standing_json(row) for row in standings.rows],
+        "entrants": [player_json(player) for player in report.entrants],
+        "stages": [_stage_json(stage, names) for stage in standings.stages],
+        "notices": list(standings.notices),
+    }
+
+
+def _stage_json(stage: pb.StageReport, names: list[str]) -> Json:
+    def name(entrant: int) -> str | None:
+        return names[entrant] if entrant >= 0 else None
+
+    return {
+        "format": stage.format,
+        "groups": [[standing_json(row) for row in table.rows] for table in stage.tables],
+        "pairings": [
+            {
+                "group": pairing.group + 1,
+                "bracket": pairing.bracket,
+                "round": pairing.round,
+                "title": pairing.title,
+                "bots": [name(side.entrant) for side in pairing.sides],
+                "points": [side.points for side in pairing.sides],
+                "games": pairing.games,
+                "winner": name(pairing.winner),
+                "decided_by": pairing.decided_by,
+                "bye": pairing.bye,
+            }
+            for pairing in stage.pairings
+        ],
+    }
+
+
+def leaderboard_json(board: leaderboards_pb2.Leaderboard) -> Json:
+    return {
+        "game": board.ruleset.name,
+        "key": board.key,
+        "rules": json.loads(board.ruleset.options_json or "{}"),
+        "games": board.games,
+        "bots": board.bots,
+        "standings": [rated_json(row) for row in board.rows],
+    }
+
+
+def role_name(user: accounts_pb2.User) -> str:
+    return accounts_pb2.Role.Name(user.role).removeprefix("ROLE_").lower()

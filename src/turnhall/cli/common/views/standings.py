@@ -1,0 +1,100 @@
+"""A tournament in the terminal: its heading, each stage, and the standings."""
+
+from collections.abc import Sequence
+
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.views.pairings import print_bracket, print_rounds
+from turnhall.cli.common.views.shapes import (
+    format_of,
+    report_json,
+    standing_json,
+    state_of,
+    time_text,
+)
+from turnhall.cli.common.views.tables import RATING, RECORD, counted, print_rows, print_table, say
+from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
+from turnhall.v1 import tournaments_pb2 as pb
+
+
+def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: bool = False) -> None:
+    """`rounds` adds the pairings of a Swiss."""
+    if as_json:
+        print_json(report_json(report))
+    else:
+        say(heading(report.tournament))
+        if report.standings.rows:
+            _print_standings(report, rounds)
+        else:
+            _print_entries(report)
+    for text in report.standings.notices:
+        notice(text)
+
+
+def heading(tournament: pb.Tournament) -> str:
+    settings, state = tournament.settings, state_of(tournament)
+    if state == "created":
+        progress = "not started"
+    elif state != "finished" and tournament.planned_games:
+        progress = f"{state}, {tournament.games:,} of {planned_text(tournament)}"
+    else:
+        progress = f"{state}, {counted(tournament.games, 'game')}"
+    what = f"{format_of(tournament)} in {settings.ruleset.name}"
+    reason = f"\nStopped by the hall: {tournament.error}" if tournament.error else ""
+    return f"{settings.name} ({tournament.id}): {what}; {progress}{reason}"
+
+
+def planned_text(tournament: pb.Tournament) -> str:
+    has_knockout = any(stage.format in KNOCKOUTS for stage in tournament.settings.stages)
+    return f"{'at most ' if has_knockout else ''}{counted(tournament.planned_games, 'game')}"
+
+
+def _print_entries(report: pb.GetTournamentResponse) -> None:
+    settings = report.tournament.settings
+    if settings.open_entry and report.tournament.state == pb.TOURNAMENT_STATE_CREATED:
+        until = f" until {time_text(settings.deadline)}" if settings.deadline.seconds else ""
+        say(f"Entry is open{until}.")
+    if not report.entrants:
+        say("No bot is entered.")
+        return
+    lines = [[str(seed), each.name, each.bot] for seed, each in enumerate(report.entrants, 1)]
+    say()
+    print_table([["Seed", "Name", "Bot"], *lines], left=(1, 2))
+
+
+def _print_standings(report: pb.GetTournamentResponse, rounds: bool) -> None:
+    stages, names = report.standings.stages, [player.name for player in report.entrants]
+    is_one_table = len(stages) == 1 and len(stages[0].tables) == 1
+    for number, stage in enumerate(stages, 1):
+        groups = max([len(stage.tables), *(pairing.group + 1 for pairing in stage.pairings)])
+        for group in range(max(1, groups)):
+            if not is_one_table:
+                which = f", group {group + 1}" if groups > 1 else ""
+                say(f"\nStage {number}{which}: {stage.format}")
+            pairings = [pairing for pairing in stage.pairings if pairing.group == group]
+            if stage.format in KNOCKOUTS:
+                print_bracket(pairings, names)
+                continue
+            if stage.format == SWISS and rounds:
+                print_rounds(pairings, names)
+            if not stage.tables:
+                say("Its bots are not known yet.")
+            elif not is_one_table:
+                _print(stage.tables[group].rows, ("Points", *RECORD, *_tie_breaks(stage.format)))
+    if not is_one_table:
+        say("\nOverall")
+    if stages[0].format == LADDER:
+        _print(report.standings.rows, (*RATING, *RECORD, "Points"))
+    else:
+        tie_breaks = _tie_breaks(stages[0].format) if is_one_table else ()
+        _print(report.standings.rows, ("Points", *RECORD, *tie_breaks, *RATING))
+
+
+def _tie_breaks(stage_format: str) -> tuple[str, ...]:
+    if stage_format in KNOCKOUTS:
+        return ()
+    return "H2H", "Buchholz" if stage_format == SWISS else "SB", "Spread"
+
+
+def _print(rows: Sequence[pb.Standing], columns: Sequence[str]) -> None:
+    say()
+    print_rows([standing_json(row) for row in rows], columns)

@@ -1,0 +1,71 @@
+"""`turnhall coordinator`: a coordinator of a cluster."""
+
+from typing import Annotated
+
+from typer import Option
+
+from turnhall.cli.common.listening import (
+    MetricsOption,
+    TlsCertOption,
+    TlsKeyOption,
+    tls_pair,
+)
+from turnhall.cli.common.roles import (
+    GrpcOptions,
+    files_url,
+    listen_addresses,
+    monitor_port,
+    redis_url,
+    service_token,
+    start_role,
+)
+from turnhall.errors import InputError
+from turnhall.runtime.addresses import (
+    DEFAULT_GRPC,
+    DEFAULT_REFEREE,
+)
+
+
+def coordinator(
+    grpc: GrpcOptions = None,
+    referee: Annotated[
+        str,
+        Option(
+            envvar="TURNHALL_REFEREE", metavar="ADDRESS", help="Where clients find the referee."
+        ),
+    ] = DEFAULT_REFEREE,
+    with_referee: Annotated[
+        bool, Option("--with-referee", help="Be the referee too, at the same address.")
+    ] = False,
+    metrics: MetricsOption = "",
+    tls_cert: TlsCertOption = None,
+    tls_key: TlsKeyOption = None,
+    no_workers_left: Annotated[bool, Option("--no-workers-left", hidden=True)] = False,
+) -> None:
+    """Keep accounts, bots, tournaments and leaderboards, and hand out games.
+
+    Needs TURNHALL_REDIS_URL and TURNHALL_FILES. TURNHALL_ADMIN_TOKEN, TURNHALL_WORKER_TOKEN and
+    TURNHALL_WEB_TOKEN set the tokens of the accounts admin, worker and web.
+    """
+    from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
+    from turnhall_services.server.serving import ServerSettings, serve_grpc
+
+    start_role("coordinator")
+    tls = tls_pair(tls_cert, tls_key)
+    tokens = {account: token for account in SERVICE_ACCOUNTS if (token := service_token(account))}
+    if len(set(tokens.values())) < len(tokens):
+        raise InputError("each of the TURNHALL_*_TOKEN settings needs a token of its own.")
+    serve_grpc(
+        ServerSettings(
+            redis_url=redis_url(),
+            files_url=files_url(),
+            listen=listen_addresses(grpc or [DEFAULT_GRPC], tls),
+            tls=tls,
+            referee=with_referee,
+            coordinator=True,
+            referee_address="" if with_referee else referee,
+            tokens=tokens,
+            no_workers_left=no_workers_left,
+            metrics=monitor_port(metrics),
+        )
+    )

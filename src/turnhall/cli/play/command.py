@@ -1,0 +1,127 @@
+"""`turnhall play`: one game in the terminal.
+
+`here` holds it, or `on_hall` where a bot is a submitted one. `screen` shows it.
+"""
+
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from typer import Argument, Option
+
+from turnhall.cli.common.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    NoSandboxFlag,
+    RuleOptions,
+    ServerOption,
+)
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.record_files import check_fits, check_writable, save_record
+from turnhall.cli.play.here import HUMAN, Terms, is_submitted, play_here
+from turnhall.cli.play.screen import Screen
+from turnhall.errors import InputError
+from turnhall.gamekit import Deal, Json, Ruleset
+from turnhall.games.registry import game_named
+from turnhall.games.rulesets import load_ruleset, parse_rule_options
+from turnhall.matches.record import Record, deal_of
+from turnhall.matches.verdict import referee_moves, verdict_json
+
+# Short enough to type again, and exact in any reader of JSON.
+_SEED_BITS = 48
+
+
+class _HallOptions(NamedTuple):
+    server: str | None
+    data: Path | None
+    no_sandbox: bool
+
+
+def play(
+    game: Annotated[str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")],
+    bots: Annotated[
+        list[str],
+        Argument(
+            metavar="BOT BOT...",
+            help="In seat order: house:NAME, a path, OWNER/NAME[@VERSION], human.",
+        ),
+    ],
+    rule: RuleOptions = None,
+    seed: Annotated[
+        int | None, Option(min=0, metavar="N", help="Repeat a game. Default: a random one.")
+    ] = None,
+    openings: Annotated[
+        int, Option(min=0, metavar="N", help="Dots: start from this many random lines.")
+    ] = 0,
+    move_time_ms: MoveTimeOption = None,
+    bank_ms: BankOption = 0,
+    increment_ms: IncrementOption = 0,
+    protocol: Annotated[
+        bool, Option("--protocol", help="Show each line to a bot (>) and from it (<).")
+    ] = False,
+    logs: Annotated[bool, Option("--logs", help="Show the bots' logs at the end.")] = False,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg."),
+    ] = None,
+    server: ServerOption = None,
+    data: DataOption = None,
+    no_sandbox: NoSandboxFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one game, and draw the board after each move. A human has no clock.
+
+    With a submitted bot it is an unrated match on the hall, and any local bot is uploaded for it.
+    """
+    clock = clock_of(move_time_ms, bank_ms, increment_ms)
+    ruleset = load_ruleset(game, parse_rule_options(rule), Path())
+    if out is not None:
+        check_writable(out)
+        check_fits(out, ruleset, len(bots))
+    terms = Terms(ruleset, clock, secrets.randbits(_SEED_BITS) if seed is None else seed, openings)
+    if protocol and HUMAN in bots and game_named(ruleset.game).has_secrets:
+        notice("--protocol shows what the bots are told, their racks included.")
+    beside_json = sys.stderr if HUMAN in bots or protocol or logs else None
+    screen = Screen(beside_json if as_json else sys.stdout, protocol=protocol, logs=logs)
+    if any(map(is_submitted, bots)):
+        hall = _HallOptions(server, data, no_sandbox)
+        record = _play_on_hall(terms, seed is not None, bots, screen, hall)
+        screen.say(f"This was match {record.match} on the hall.")
+        known: Json = {"seed": seed, "match": record.match}
+    else:
+        record = play_here(terms, bots, screen, no_sandbox)
+        screen.say(f"To play it again: --seed {terms.seed}")
+        known = {"seed": terms.seed}
+    if as_json:
+        print_json(_result_json(record, ruleset) | known)
+    if out is not None:
+        save_record(record, ruleset, out)
+
+
+def _play_on_hall(
+    terms: Terms, is_seeded: bool, bots: list[str], screen: Screen, hall: _HallOptions
+) -> Record:
+    # Imported here, since gRPC takes longer to load than a local game takes to play.
+    from turnhall.cli.common.halls import chosen_server, open_hall
+    from turnhall.cli.play.on_hall import play_on_hall, warn_if_no_worker
+
+    for option, given in (("--openings", terms.openings), ("--protocol", screen.shows_protocol)):
+        if given:
+            raise InputError(f"{option} is only for local bots. A submitted one plays on the hall.")
+    terms.ruleset.start(len(bots), Deal(bytes(32)))
+    with open_hall(hall.server, hall.data, plays=True, no_sandbox=hall.no_sandbox) as client:
+        if chosen_server(hall.server, hall.data):
+            warn_if_no_worker(client)
+        seed = terms.seed if is_seeded else None
+        return play_on_hall(client, terms.ruleset, terms.clock, seed, bots, screen)
+
+
+def _result_json(record: Record, ruleset: Ruleset) -> Json:
+    """What `verify --json` would say of the game, and what only the runner knew."""
+    moves = [(move.seat, move.move) for move in record.moves]
+    result = verdict_json(referee_moves(ruleset, record.players, deal_of(record), moves).verdict)
+    for ruled, move in zip(result["moves"], record.moves, strict=True):
+        ruled |= {"time_ms": move.time_ms, "remark": move.remark, "forfeit": move.forfeit}
+    return result

@@ -1,0 +1,153 @@
+"""Where `play` holds a match that needs no hall: in this process."""
+
+import hashlib
+import hmac
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from turnhall.bots.bundle import Bundle, pack
+from turnhall.bots.clock import Clock
+from turnhall.cli.common.local_bots import local_program, open_sandbox
+from turnhall.cli.play.screen import Screen
+from turnhall.errors import InputError
+from turnhall.gamekit import Deal, Refusal, Ruleset, Ruling, State
+from turnhall.games.registry import game_named
+from turnhall.games.rulesets import options_json
+from turnhall.house import HOUSE_PREFIX
+from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
+from turnhall.tournaments.bot_list import names_a_file
+from turnhall_workers.builds import house_program
+from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_match
+from turnhall_workers.sandbox import Limits, Program, Sandbox
+
+HUMAN = "human"
+
+
+class Terms(NamedTuple):
+    ruleset: Ruleset
+    clock: Clock
+    seed: int
+    openings: int
+
+
+class _Player(NamedTuple):
+    name: str
+    program: Program | None
+    """None for a person."""
+
+
+class _Person(Seat):
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+
+    def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
+        asked_at = monotonic()
+        move = self._screen.ask(state.to_move, state.draw(state.to_move))
+        return move, "", round((monotonic() - asked_at) * 1000)
+
+    def refused(self, refusal: Refusal) -> None:
+        self._screen.refused(refusal.reason, refusal.rule, refusal.message)
+
+
+def is_submitted(bot: str) -> bool:
+    """A file or a folder of that name counts first."""
+    return not (bot == HUMAN or bot.startswith(HOUSE_PREFIX) or names_a_file(bot))
+
+
+def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
+    """Each of `bots` is `human`, `house:NAME` or a path. A replayed draw gives its last match."""
+    ruleset = terms.ruleset
+    # This says if that many can't play, before anything slow is done.
+    ruleset.start(len(bots), Deal(bytes(32)))
+    found = [_find(bot, ruleset) for bot in bots]
+    has_bundles = any(isinstance(bot, Bundle) for bot in found)
+    sandbox = open_sandbox(no_sandbox) if has_bundles else Sandbox.detect(no_sandbox)
+    programs = [local_program(bot, sandbox) if isinstance(bot, Bundle) else bot for bot in found]
+    names = told_apart([program.name if program else HUMAN for program in programs])
+    players = list(map(_Player, names, programs))
+    players = [players[index] for index in ruleset.seating(len(bots), _key(terms, "seating"))]
+    replays = ruleset.max_replays if ruleset.tie == "replay" and len(bots) == 2 else 0
+    with BotPool(sandbox) as pool:
+        record = _play_once(terms, 0, players, pool, screen)
+        for number in range(1, replays + 1):
+            if len(record.winners) == 1:
+                break
+            screen.say("\nA draw is played again, with the other player starting (G4).")
+            players.reverse()
+            record = _play_once(terms, number, players, pool, screen)
+    return record
+
+
+def _find(bot: str, ruleset: Ruleset) -> Bundle | Program | None:
+    if bot == HUMAN:
+        return None
+    if bot.startswith(HOUSE_PREFIX):
+        return house_program(bot.removeprefix(HOUSE_PREFIX), ruleset.game)
+    bundle = pack(Path(bot))
+    games = bundle.manifest.games
+    if games and ruleset.game not in games:
+        raise InputError(
+            f'{bot} doesn\'t play {ruleset.name}: its "games" lists only {", ".join(games)}.'
+        )
+    return bundle
+
+
+def told_apart(names: list[str]) -> list[str]:
+    return [
+        f"{name} ({names[: index + 1].count(name)})" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    ]
+
+
+def _key(terms: Terms, purpose: str) -> bytes:
+    return hmac.digest(str(terms.seed).encode(), purpose.encode(), "sha256")
+
+
+def _play_once(
+    terms: Terms, number: int, players: list[_Player], pool: BotPool, screen: Screen
+) -> Record:
+    ruleset = terms.ruleset
+    key = _key(terms, f"deal {number}")
+    seeds = tuple(_key(terms, f"seat {number} {seat}") for seat in range(len(players)))
+    opening = ruleset.opening(terms.openings, key)
+    setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
+    seats = [
+        pool.seat(name, program, Limits(), ruleset) if program else _Person(screen)
+        for name, program in players
+    ]
+    names = [player.name for player in players]
+    people = [seat for seat, player in enumerate(players) if player.program is None]
+    moves = []
+
+    def picture(state: State) -> str:
+        """One person sees their rack all along; several, each on their turn; a viewer, each."""
+        if people:
+            return state.draw(people[0] if len(people) == 1 else None)
+        return state.draw(None if state.outcome else state.to_move)
+
+    def on_ruling(state: State, ruling: Ruling, played: PlayedMove) -> None:
+        seat, move, time_ms = played.seat, played.move, played.time_ms
+        moves.append(
+            RecordedMove(seat, move, ruling.points, time_ms, played.remark, played.forfeit)
+        )
+        screen.move(ruling, played, picture(state))
+
+    screen.begin(ruleset.name, names, people, picture(ruleset.start(len(players), setup.deal)))
+    on_line = screen.protocol_line if screen.shows_protocol else None
+    end = play_match(setup, seats, [], on_ruling=on_ruling, on_line=on_line)
+    outcome = end.state.outcome
+    assert outcome is not None, "Only a match with an external seat stops before its end."
+    screen.end(outcome, end.logs)
+    return Record(
+        match=setup.name,
+        ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
+        players=names,
+        key=key.hex() if game_named(ruleset.game).has_chance else "",
+        key_hash=hashlib.sha256(key).hexdigest() if game_named(ruleset.game).has_chance else "",
+        moves=moves,
+        scores=list(outcome.scores),
+        winners=list(outcome.winners),
+        reason=outcome.reason,
+    )

@@ -1,0 +1,84 @@
+"""What a tournament file would play, worked out with no hall."""
+
+from itertools import islice
+
+from turnhall.cli.common.output import print_json
+from turnhall.cli.common.views.tables import counted, print_table, say
+from turnhall.gamekit import Json
+from turnhall.tournaments.file import TournamentFile
+from turnhall.tournaments.plan import fewest_entrants, group_sizes, plan_size, stage_size
+from turnhall.tournaments.results import Tally
+from turnhall.tournaments.schedule import next_blocks
+
+_MAX_PAIRINGS = 200
+
+
+def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
+    schedule = _schedule(file)
+    if as_json:
+        print_json(schedule)
+        return
+    formats = ", then ".join(stage.format for stage in file.plan.stages)
+    size = "games until it is stopped" if file.plan.is_ladder else _size_text(schedule)
+    bots = len(file.bots) + schedule["bots_needed"]
+    say(f"{file.name}: {formats} in {file.ruleset.name}; {counted(bots, 'bot')}, {size}")
+    if schedule["bots_needed"]:
+        listed = counted(len(file.bots), "bot")
+        say(f"Entry is open and the file lists {listed}, so this counts the fewest that can start.")
+    elif file.entry == "open":
+        say("Entry is open, so this counts only the bots that the file lists.")
+    if len(file.plan.stages) > 1:
+        for number, stage in enumerate(schedule["stages"], 1):
+            groups = f" in {stage['groups']} groups" if stage["groups"] > 1 else ""
+            field = f"{counted(stage['bots'], 'bot')}{groups}"
+            say(f"Stage {number}: {stage['format']}; {field}, {_size_text(stage)}")
+    if pairings := schedule["pairings"]:
+        say()
+        lines = [[str(p["round"]), str(p["games"]), " - ".join(p["bots"])] for p in pairings]
+        print_table([["Round", "Games", "Pairing"], *lines], left=(2,))
+    if schedule["more_pairings"]:
+        say(f"and {counted(schedule['more_pairings'], 'more pairing')}")
+    if not schedule["bots_needed"] and schedule["known_games"] < schedule["most_games"]:
+        say("\nThe rest depends on the results.")
+
+
+def _size_text(size: Json) -> str:
+    least, most = size["least_games"], size["most_games"]
+    return counted(most, "game") if least == most else f"{least:,} to {most:,} games"
+
+
+def _schedule(file: TournamentFile) -> Json:
+    plan, names = file.plan, [bot.name or bot.reference for bot in file.bots]
+    # A ladder may start empty. Any other plan is sized for a field that can play it.
+    field = len(names) if plan.is_ladder else max(len(names), fewest_entrants(plan))
+    stages = []
+    for stage, sizes in zip(plan.stages, group_sizes(plan, field), strict=True):
+        least, most = stage_size(plan, stage, sizes)
+        stages.append(
+            {"format": stage.format, "bots": sum(sizes), "groups": stage.groups}
+            | {"least_games": least, "most_games": most}
+        )
+    least, most = plan_size(plan, field)
+    is_known = most > 0 and field == len(names)
+    blocks = next_blocks(plan, field, (), Tally(), frozenset()) if is_known else []
+    firsts = (
+        (block.game(number), block.games)
+        for block in blocks
+        for number in range(block.first, block.first + block.count, block.games)
+    )
+    pairings = [
+        {"round": game.round, "bots": [names[seat] for seat in game.seats], "games": games}
+        for game, games in islice(firsts, _MAX_PAIRINGS)
+    ]
+    return {
+        "name": file.name,
+        "game": file.ruleset.name,
+        "bots": names,
+        "bots_needed": field - len(names),
+        "least_games": least,
+        "most_games": most,
+        "known_games": sum(block.count for block in blocks),
+        "stages": stages,
+        "pairings": pairings,
+        "more_pairings": sum(block.count // block.games for block in blocks) - len(pairings),
+    }

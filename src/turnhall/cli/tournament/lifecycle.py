@@ -1,0 +1,93 @@
+"""`turnhall tournament create|start|pause|resume|cancel|archive`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import DataOption, JsonFlag, RuleOptions, ServerOption
+from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.tournaments import steps
+from turnhall.cli.common.tournaments.packing import pack_bots
+from turnhall.cli.common.views.shapes import time_text, tournament_json
+from turnhall.cli.common.views.standings import heading
+from turnhall.cli.common.views.tables import say
+from turnhall.cli.tournament.arguments import TournamentArgument
+from turnhall.client import HallClient
+from turnhall.games.rulesets import parse_rule_options
+from turnhall.tournaments.file import read_tournament_file
+from turnhall.v1 import tournaments_pb2 as pb
+from turnhall.v1 import work_pb2
+
+
+def create(
+    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    start: Annotated[bool, Option("--start", help="Start it at once.")] = False,
+    rule: RuleOptions = None,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Create a tournament from its file. It waits for `start`, or for its deadline."""
+    described = read_tournament_file(file, parse_rule_options(rule))
+    bundles = pack_bots(described)
+    with open_hall(server, data) as client:
+        _show(client, steps.create(client, described, bundles, start=start), as_json)
+
+
+def _changing(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None]:
+    def command(
+        tournament: TournamentArgument,
+        server: ServerOption = None,
+        data: DataOption = None,
+        as_json: JsonFlag = False,
+    ) -> None:
+        with open_hall(server, data) as client:
+            _show(client, steps.change(client, tournament, step), as_json)
+
+    command.__doc__ = help_text
+    return command
+
+
+start = _changing(pb.CHANGE_START, "Close entry, fix each bot's version, and start the games.")
+pause = _changing(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
+resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
+cancel = _changing(pb.CHANGE_CANCEL, "End a tournament or a ladder for good. Counted games stay.")
+archive = _changing(
+    pb.CHANGE_ARCHIVE, "Move an ended tournament's records from Redis to files. All stays readable."
+)
+
+
+def _show(client: HallClient, tournament: pb.Tournament, as_json: bool) -> None:
+    if as_json:
+        print_json(tournament_json(tournament))
+    else:
+        say(heading(tournament) + ("; archived" if tournament.archived else ""))
+    if tournament.state == pb.TOURNAMENT_STATE_CREATED:
+        _say_how_it_starts(tournament)
+    elif tournament.state == pb.TOURNAMENT_STATE_RUNNING:
+        _say_if_nothing_plays(client, tournament)
+
+
+def _say_how_it_starts(tournament: pb.Tournament) -> None:
+    settings = tournament.settings
+    if settings.open_entry:
+        notice(f"Authors enter with `turnhall tournament enter {tournament.id} OWNER/NAME`.")
+    if settings.deadline.seconds:
+        notice(f"It starts when entry closes, at {time_text(settings.deadline)}.")
+    else:
+        notice(f"Start it with `turnhall tournament start {tournament.id}`.")
+
+
+def _say_if_nothing_plays(client: HallClient, tournament: pb.Tournament) -> None:
+    if client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers:
+        return
+    if steps.is_local(client):
+        notice(
+            "A local hall plays games only while `turnhall serve`, `turnhall run` or "
+            f"`turnhall tournament watch {tournament.id}` is there."
+        )
+    else:
+        notice("No worker is there to play the games. Start one with `turnhall worker`.")

@@ -1,0 +1,1 @@
+"""`turnhall user`: accounts and their tokens."""
