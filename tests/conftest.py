@@ -5,6 +5,7 @@ import pytest
 
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest.register_assert_rewrite("tests.support")
 
 # Under `&` or nohup these are ignored, and the commands that tests interrupt would inherit that.

@@ -1,10 +1,9 @@
 import itertools
 import os
-import subprocess
-import sys
 
 import pytest
 
+from tests.support.processes import run_cli
 from turnhall.bots.bundle import pack
 from turnhall_workers.builds import prepare
 from turnhall_workers.builds.toolbox import find_tool
@@ -78,15 +77,7 @@ def turnhall(tmp_path):
     """Run the command in the test's own folder."""
 
     def run(*arguments, typed="", status=0):
-        done = subprocess.run(
-            [sys.executable, "-m", "turnhall", *map(str, arguments)],
-            cwd=tmp_path,
-            input=typed,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        return done
+        options = {"cwd": tmp_path, "input": typed, "errors": "surrogateescape"}
+        return run_cli(*arguments, status=status, **options)
 
     return run

@@ -2,13 +2,12 @@
 
 import csv
 import json
-import os
 import subprocess
 from pathlib import Path
 
 import tomli_w
 
-from tests.support.processes import TURNHALL
+from tests.support.processes import start_command
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -62,9 +61,7 @@ def start_cli(hall, *arguments, **options):
     """A command that goes on beside the test."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     own = {"TURNHALL_SERVER": hall.address, "TURNHALL_TOKEN": hall.admin_token} if hall else {}
-    return subprocess.Popen(
-        [*TURNHALL, *map(str, arguments)], env=os.environ | own, **(pipes | options)
-    )
+    return start_command(*arguments, env=own, **pipes | options)
 
 
 def read_until(stream, text):

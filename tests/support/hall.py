@@ -1,16 +1,15 @@
 """A hall whose roles are separate processes, set up as on a cluster."""
 
 import contextlib
-import os
 import secrets
 import subprocess
 
 from tests.support.processes import (
-    TURNHALL,
     free_port,
     is_listening,
     kill_tree,
     run_cli,
+    start_command,
     wait_for,
 )
 from tests.support.redis_server import redis_url
@@ -44,11 +43,13 @@ class Hall:
         self._processes = []
         self._client = HallClient(self.address, referee=self.referee_address, patience_s=20)
 
-    def start(self, role, *arguments, **settings):
+    def start(self, role, *arguments, real=False, **settings):
         with self.log.open("ab") as log:
-            process = subprocess.Popen(
-                [*TURNHALL, role, *map(str, arguments)],
-                env=os.environ | self.environment | settings,
+            process = start_command(
+                role,
+                *arguments,
+                env=self.environment | settings,
+                real=real,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

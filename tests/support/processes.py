@@ -9,7 +9,12 @@ import time
 
 import psutil
 
+from tests.support.fork_server import ForkedCommand
+
 TURNHALL = (sys.executable, "-m", "turnhall")
+
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
+_FORK_OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding", "errors", "text"}
 
 
 def free_port():
@@ -45,16 +50,30 @@ def kill_tree(process):
     process.wait()
 
 
-def run_cli(*arguments, env=None, status=0, timeout=180, **options):
-    """Run `turnhall`, and check its exit status unless that is None. `env` adds to ours."""
-    done = subprocess.run(
-        [*TURNHALL, *map(str, arguments)],
-        env=os.environ | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=timeout,
-        **options,
-    )
+def start_command(*arguments, env=None, real=False, **options):
+    """Start `turnhall`, and return its `Popen`. `env` adds to ours.
+
+    It is a fork of the fork server. A `real` one is a new Python, as a user's is: that is for tests
+    of start-up, terminals and process groups.
+    """
+    arguments, env = [str(argument) for argument in arguments], env or {}
+    is_read_at_start = any(name.startswith(_READ_AT_START) for name in env)
+    if real or is_read_at_start or options.keys() - _FORK_OPTIONS or sys.platform != "linux":
+        return subprocess.Popen([*TURNHALL, *arguments], env=os.environ | env, **options)
+    return ForkedCommand(arguments, env=os.environ | env, **options)
+
+
+def run_cli(*arguments, status=0, timeout=180, input=None, **options):
+    """Run `turnhall`, and check its exit status unless that is None. See `start_command`."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    if input is not None:
+        pipes["stdin"] = subprocess.PIPE
+    with start_command(*arguments, **pipes | options) as process:
+        try:
+            output = process.communicate(input, timeout)
+        finally:
+            kill_tree(process)
+    done = subprocess.CompletedProcess(process.args, process.returncode, *output)
     assert "Traceback" not in done.stderr, done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done

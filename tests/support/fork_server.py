@@ -1,0 +1,159 @@
+"""Runs commands in forks of a process that has already imported Turnhall.
+
+Most of a short command's time goes on imports. A fork skips them, and still has its own
+environment, folder, streams, signal handlers, logging and exit status.
+"""
+
+import atexit
+import contextlib
+import functools
+import gc
+import json
+import os
+import pkgutil
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from importlib import import_module
+
+_MAX_REQUEST_BYTES = 200_000
+_PACKAGES = ("turnhall.cli", "turnhall_services", "turnhall_workers")
+# Libraries import these at first use.
+_LATE_IMPORTS = (
+    "celery.app.amqp",
+    "celery.apps.worker",
+    "celery.concurrency.prefork",
+    "kombu.transport.redis",
+)
+
+
+class ForkedCommand(subprocess.Popen):
+    """A `Popen` of `turnhall ARGUMENTS`. It takes `env`, `cwd` and the options for streams."""
+
+    def _execute_child(self, args, _program, _preexec, _close, _pass, cwd, env, *rest):
+        pipes = rest[3:9]
+        streams = [fd if fd != -1 else own for own, fd in enumerate(pipes[i] for i in (0, 3, 5))]
+        request = {"arguments": args, "cwd": os.path.abspath(cwd or "."), "env": env}
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            socket.send_fds(_server(), [json.dumps(request).encode()], [theirs.fileno(), *streams])
+        self._close_pipe_fds(*pipes)
+        self._reports, self._reading = ours, threading.Lock()
+        self.pid = int(ours.recv(16))
+
+    def poll(self):
+        with self._reading:
+            if self.returncode is None and _readable(self._reports, 0):
+                self.returncode = int(self._reports.recv(16))
+        return self.returncode
+
+    def wait(self, timeout=None):
+        if self.returncode is None and not _readable(self._reports, timeout):
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        return self.poll()
+
+    def __del__(self):
+        self._reports.close()
+
+
+def _readable(connection, seconds):
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    return poller.poll(None if seconds is None else max(0, seconds) * 1000)
+
+
+@functools.cache
+def _server():
+    """It ends when this process does, since its socket closes."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        os.posix_spawn(
+            sys.executable,
+            [sys.executable, "-P", __file__],
+            # `main` sets these, but here the libraries that read them are imported before it runs.
+            {"GRPC_ENABLE_FORK_SUPPORT": "0", "GRPC_VERBOSITY": "NONE", "OPENBLAS_NUM_THREADS": "1"}
+            | dict(os.environ),
+            file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)],
+        )
+    return ours
+
+
+def _preload():
+    for package in _PACKAGES:
+        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+            import_module(module.name)
+    for name in _LATE_IMPORTS:
+        import_module(name)
+    # Or a child's collector would touch, and so copy, every page.
+    gc.freeze()
+
+
+def _serve():
+    """Report each child's pid and then its exit status. Only a child returns, with its request."""
+    requests, reports = socket.socket(fileno=os.dup(0)), {}
+    while True:
+        for ready in select.select([requests, *reports], [], [])[0]:
+            if ready is not requests:
+                pid, report = reports.pop(ready)
+                _report(report, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+                os.close(report)
+                os.close(ready)
+                continue
+            request, fds, _, _ = socket.recv_fds(requests, _MAX_REQUEST_BYTES, 4)
+            if not request:
+                os._exit(0)
+            report, *streams = fds
+            if not (pid := os.fork()):
+                for number, fd in enumerate(streams):
+                    os.dup2(fd, number)
+                requests.close()
+                for fd in (*fds, *reports, *(other for _, other in reports.values())):
+                    os.close(fd)
+                return json.loads(request)
+            for fd in streams:
+                os.close(fd)
+            reports[os.pidfd_open(pid)] = pid, report
+            _report(report, pid)
+
+
+def _report(fd, number):
+    with contextlib.suppress(ConnectionError):
+        os.write(fd, str(number).encode())
+
+
+def _run(arguments, cwd, env):
+    from turnhall.cli.main import main
+
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    sys.argv = ["turnhall", *arguments]
+    sys.stdin = sys.__stdin__ = _reopened(sys.stdin, "r")
+    sys.stdout = sys.__stdout__ = _reopened(sys.stdout, "w")
+    sys.stderr = sys.__stderr__ = _reopened(sys.stderr, "w", buffering=1)
+    tempfile.tempdir = None
+    try:
+        main()
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int):
+            raise
+        # What Python does at exit, but for the slow freeing of every module.
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(leaving.code)
+
+
+def _reopened(stream, mode, **options):
+    """The old object remembers what kind of file it had."""
+    text = {"encoding": stream.encoding, "errors": stream.errors, "newline": "\n"}
+    return open(stream.fileno(), mode, closefd=False, **text, **options)
+
+
+if __name__ == "__main__":
+    _preload()
+    _run(**_serve())
