@@ -11,7 +11,7 @@ from turnhall.cli.bot.new import bot_new
 from turnhall.gamekit import Deal
 from turnhall.games.registry import installed_games
 from turnhall.games.rulesets import load_ruleset
-from turnhall_workers.play import BotPool
+from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
 
 TOOLS = {"python": "python", "javascript": "node", "cpp": "g++", "rust": "rustc", "java": "javac"}
@@ -39,7 +39,7 @@ def test_a_word_starter_reads_escapes_challenges_and_passes(language, build, nee
     # Python's json writes \u escapes, with a pair for the emoji, and spaces after separators.
     unknown = {"later": [True, False, None, -1.5e3, {}, [], 'a"\\/\n}😀']}
     with BotPool(sandbox) as pool:
-        seat = pool.seat("mine", program, Limits(), ruleset)
+        seat = PipedSeat(pool, "mine", program, Limits(), ruleset)
 
         def answer(state):
             turn = {"time_ms": 10_000, "seed": 1, "scores": [0, 0], "moves": []}

@@ -11,7 +11,7 @@ from turnhall.bots.clock import Clock
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.python import interpreter
-from turnhall_workers.play import MatchEnd, MatchSetup, PlayedMove, play_match
+from turnhall_workers.play import MatchEnd, MatchSetup, PipedSeat, TimedMove, play_match
 from turnhall_workers.sandbox import Limits, Program
 
 MISBEHAVING = Path(__file__).parent / "misbehaving"
@@ -42,7 +42,7 @@ BEHAVES = bot("behaves")
 
 
 class Played(NamedTuple):
-    moves: list[PlayedMove]
+    moves: list[TimedMove]
     end: MatchEnd
 
     @property
@@ -58,7 +58,7 @@ def play(pool, *players, ruleset=SMALL, clock=PATIENT, limits=None, name="m1", *
     """Seat programs, ready-made seats or None. `behaves` takes the second seat if nobody does."""
     players = (*players, BEHAVES) if len(players) == 1 else players
     seats = [
-        pool.seat(player.name, player, limits or Limits(), ruleset)
+        PipedSeat(pool, player.name, player, limits or Limits(), ruleset)
         if isinstance(player, Program)
         else player
         for player in players

@@ -13,7 +13,7 @@ import pytest
 
 from tests.bots.running import BEHAVES, PYTHON, bot, descendants, dots, play, wait_until
 from turnhall.bots.clock import Clock
-from turnhall_workers.play import PlayedMove, RunnerStalled
+from turnhall_workers.play import RunnerStalled, TimedMove
 
 
 class Cancelled(Exception):
@@ -90,7 +90,7 @@ def test_an_overrun_within_the_grace_leaves_an_empty_bank_not_a_debt(confined, m
     monkeypatch.setattr("turnhall_workers.play.piped.GRACE_MS", 5000)
     clock = Clock(bank_ms=100)
     played, sent = times_sent(confined, bot("overruns"), None, clock=clock)
-    history = [*played.moves, PlayedMove(1, "a1-a2", 0)]
+    history = [*played.moves, TimedMove(1, "a1-a2", 0)]
     resumed, sent_later = times_sent(confined, bot("overruns"), None, clock=clock, history=history)
     assert played.forfeits == resumed.forfeits == []
     assert (sent, sent_later) == ([100], [0])

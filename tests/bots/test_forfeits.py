@@ -7,7 +7,7 @@ import pytest
 
 from tests.bots.running import BEHAVES, bot, descendants, dots, play, python
 from turnhall.bots.clock import GRACE_MS, Clock
-from turnhall_workers.play import ForfeitedSeat
+from turnhall_workers.play import ForfeitedSeat, PipedSeat
 from turnhall_workers.sandbox import Limits, Program
 
 SHORT = Clock(move_time_ms=150)
@@ -101,7 +101,7 @@ def test_a_failed_start_takes_effect_when_the_seat_is_asked(pool):
 def test_a_bot_that_hung_at_its_start_is_not_waited_for_again(pool):
     limits, lines = Limits(start_time_ms=200), []
     assert 'no "ready" in 200 ms' in play(pool, bot("hangs_at_start"), None, limits=limits).detail
-    other_seating = pool.seat("another key", bot("hangs_at_start"), limits, dots("2x3"))
+    other_seating = PipedSeat(pool, "another key", bot("hangs_at_start"), limits, dots("2x3"))
     again = play(pool, other_seating, None, on_line=lambda *line: lines.append(line))
     assert again.forfeits == [(0, "no_start")]
     assert 'no "ready" in 200 ms' in again.detail

@@ -9,7 +9,7 @@ from turnhall.bots import messages
 from turnhall.bots.clock import Clock
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall_workers.play import Forfeit, PlayedMove, Seat
+from turnhall_workers.play import Forfeit, PipedSeat, Seat, TimedMove
 from turnhall_workers.sandbox import Limits
 
 WORDS_BOT = """
@@ -54,12 +54,12 @@ def test_each_bot_is_told_every_move_once(pool):
     assert len(moves) == 7
     assert lines.told(0) == lines.told(1) == rulings == moves
     assert [start["seat"] for seat in (0, 1) for start in lines.of(seat, "start")] == [0, 1]
-    assert (played.end.logs, played.end.parked) == ((b"", b""), False)
+    assert played.end.logs == (b"", b"") and played.end.state.outcome
 
 
 def test_the_opening_is_recorded_as_moves_that_took_no_time(plain):
     played = play(plain, BEHAVES, opening=["c2-b2", "b1-c1"])
-    assert played.moves[:2] == [PlayedMove(0, "b2-c2", 0), PlayedMove(1, "b1-c1", 0)]
+    assert played.moves[:2] == [TimedMove(0, "b2-c2", 0), TimedMove(1, "b1-c1", 0)]
     history = played.moves[:1]
     resumed = play(plain, BEHAVES, opening=["c2-b2", "b1-c1"], history=history)
     assert [move.move for move in resumed.moves] == [move.move for move in played.moves[1:]]
@@ -68,7 +68,7 @@ def test_the_opening_is_recorded_as_moves_that_took_no_time(plain):
 def test_a_resumed_game_has_the_same_seeds_and_its_banks_back(plain):
     whole, resumed, clock = Transcript(), Transcript(), Clock(bank_ms=30_000, increment_ms=10)
     first, second = play(plain, BEHAVES, clock=clock, on_line=whole).moves[:2]
-    history = [PlayedMove(0, first.move, 4000), PlayedMove(1, second.move, 900)]
+    history = [TimedMove(0, first.move, 4000), TimedMove(1, second.move, 900)]
     play(plain, BEHAVES, clock=clock, history=history, on_line=resumed)
     assert [resumed.of(seat, "turn")[0]["time_ms"] for seat in (0, 1)] == [26_010, 29_110]
     assert resumed.told(0) == whole.told(0)
@@ -78,14 +78,14 @@ def test_a_resumed_game_has_the_same_seeds_and_its_banks_back(plain):
 
 def test_a_match_parks_on_an_external_seats_turn(plain):
     played = play(plain, BEHAVES, None)
-    assert (len(played.moves), played.end.parked, played.end.state.to_move) == (1, True, 1)
+    assert (len(played.moves), played.end.state.outcome, played.end.state.to_move) == (1, None, 1)
 
 
 def test_no_bot_is_started_when_there_is_nothing_to_play(plain):
     before = descendants()
-    assert play(plain, None, BEHAVES).end.parked
-    over = play(plain, BEHAVES, history=[PlayedMove(0, "resign", 0)])
-    assert (over.moves, over.end.parked, over.end.state.outcome.winners) == ([], False, (1,))
+    assert play(plain, None, BEHAVES).end.state.outcome is None
+    over = play(plain, BEHAVES, history=[TimedMove(0, "resign", 0)])
+    assert (over.moves, over.end.state.outcome.winners) == ([], (1,))
     assert descendants() == before
 
 
@@ -116,7 +116,7 @@ def test_a_seat_can_be_fed_one_line_at_a_time(pool):
     state = SMALL.start(2, Deal())
     turn = messages.turn_line(SMALL, state, 9000, 1, [], 0)
     for name in ("behaves", "exits_mid_move"):
-        seat = pool.seat(name, bot(name), Limits(), SMALL)
+        seat = PipedSeat(pool, name, bot(name), Limits(), SMALL)
         seat.start(messages.start_line("m", SMALL, 0, 2, Clock(9000), seat.locate))
         if name == "behaves":
             assert seat.turn(turn.rstrip(), 9000)[0] == b"a1-b1"

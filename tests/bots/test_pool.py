@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.bots.running import BEHAVES, SMALL, bot, descendants, is_gone, play, wait_until
-from turnhall_workers.play import BotPool
+from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
 
 
@@ -60,7 +60,7 @@ def test_nothing_outlives_a_killed_worker(request, disabled):
 
 def test_only_equal_keys_share_a_process(plain):
     def processes_after(key):
-        play(plain, plain.seat(key, BEHAVES, Limits(), SMALL), None)
+        play(plain, PipedSeat(plain, key, BEHAVES, Limits(), SMALL), None)
         return descendants()
 
     first = processes_after("seat 0")
@@ -85,7 +85,7 @@ def test_the_process_that_waited_longest_is_ended(plain):
         started = {}
         for key in "abac":
             before = descendants()
-            play(pool, pool.seat(key, BEHAVES, Limits(), SMALL), None)
+            play(pool, PipedSeat(pool, key, BEHAVES, Limits(), SMALL), None)
             started.setdefault(key, descendants() - before)
         gone = {key for key, processes in started.items() if all(map(is_gone, processes))}
         assert gone == {"b"}

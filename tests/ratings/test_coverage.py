@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from turnhall.ratings import Evidence, fit
-from turnhall.ratings.evidence import Duel, Table
+from turnhall.ratings.evidence import Duel, TableScore
 
 LOGITS_PER_ELO = np.log(10) / 400
 INTERVALS = 3000
@@ -55,7 +55,7 @@ def tables(seats, deals, shared_luck):
     def simulate(luck, strengths):
         evidence = Evidence()
         for players in combinations(range(len(strengths)), seats):
-            table = evidence.tables[players] = Table.empty(seats)
+            table = evidence.tables[players] = TableScore.empty(seats)
             noise = luck.gumbel(size=(deals, seats, seats))
             noise = np.where(luck.random((deals, 1, 1)) < shared_luck, noise[:, :1], noise)
             for deal in (-strengths[list(players)] - noise).argsort().argsort().tolist():

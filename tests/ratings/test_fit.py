@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 from turnhall.ratings import Evidence, fit
-from turnhall.ratings.evidence import Duel, Score, Table
+from turnhall.ratings.evidence import Duel, Score, TableScore
 
 
 def width(rating):
@@ -80,7 +80,7 @@ def test_the_joint_fit_recovers_known_strengths_from_an_uneven_schedule():
 
 
 def table_of(*games):
-    table = Table.empty(3)
+    table = TableScore.empty(3)
     table.add_deal([sum(points) for points in zip(*map(table.add_game, games), strict=True)])
     return table
 

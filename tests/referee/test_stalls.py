@@ -29,7 +29,7 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import Role
 from turnhall_services.store.ids import MatchId
 from turnhall_workers import slot
-from turnhall_workers.play import MatchEnd, PlayedMove
+from turnhall_workers.play import MatchEnd, TimedMove
 from turnhall_workers.reporter import MovesLost, Reporter
 from turnhall_workers.settings import WorkerSettings
 
@@ -139,7 +139,7 @@ def test_a_referee_that_never_answers_is_given_up_on(monkeypatch):
     server.start()
     with HallClient(address, referee=address) as client:
         reporter = Reporter(client, "lease", is_paced=False)
-        reporter.moves.append(PlayedMove(0, "resign", 0))
+        reporter.moves.append(TimedMove(0, "resign", 0))
         with pytest.raises(Unreachable):
             reporter.flush()
         reporter.close()
@@ -178,8 +178,8 @@ def test_long_reasons_for_many_forfeits_fit_in_the_referees_requests(hall, worke
     reporter = Reporter(worker.client, worker.lease, is_paced=False)
     for game in games:
         reporter.begin(game.match_id, 0)
-        reporter.moves.append(PlayedMove(0, "resign", 0, forfeit="no_start", detail="e" * 30 * KB))
-        reporter.end(MatchEnd(state, (), parked=False))
+        reporter.moves.append(TimedMove(0, "resign", 0, forfeit="no_start", detail="e" * 30 * KB))
+        reporter.end(MatchEnd(state, ()))
     reporter.flush()
     reporter.close()
     assert hall.tournament(cup).tournament.games == len(games)

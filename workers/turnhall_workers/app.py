@@ -84,7 +84,7 @@ class _Consumer(Consumer):
         return super().ensure_connected(conn)  # type: ignore[no-untyped-call,unused-ignore]
 
 
-class _Family:
+class _WorkerState:
     """What the parent and its children share. It is made before they fork."""
 
     def __init__(self, settings: WorkerSettings) -> None:
@@ -126,8 +126,8 @@ class _Family:
 
 
 def _await_broker(app: Any, address: RedisAddress) -> None:
-    """Once it has begun, a worker waits for ever. At its start, a wrong address is likelier."""
-    give_up = time.monotonic() + START_TIMEOUT_S
+    """Time out only at the start, when the address is probably wrong. Later, wait for ever."""
+    deadline = time.monotonic() + START_TIMEOUT_S
     while True:
         with app.connection_for_read() as connection:
             try:
@@ -135,16 +135,16 @@ def _await_broker(app: Any, address: RedisAddress) -> None:
                 return
             except Exception as error:
                 if address.is_loading(error):
-                    give_up = time.monotonic() + START_TIMEOUT_S
-                elif time.monotonic() > give_up:
+                    deadline = time.monotonic() + START_TIMEOUT_S
+                elif time.monotonic() > deadline:
                     raise Unreachable(address.why_unreachable(error)) from None
         time.sleep(0.1)
 
 
 def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -> None:
     """Work until SIGTERM or SIGINT, or until the hall refuses this worker."""
-    family = _Family(settings)
-    _Consumer.pulse = family.pulse
+    state = _WorkerState(settings)
+    _Consumer.pulse = state.pulse
     app = Celery("turnhall", fixups=[])
     app.conf.update(
         celery_settings(settings.redis_url),
@@ -160,17 +160,17 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     if metrics:
         from turnhall.runtime.monitor import start_monitor
 
-        start_monitor(metrics, family.pulse.problem)
+        start_monitor(metrics, state.pulse.problem)
 
     @app.task(name=TASK)
     def work() -> None:
-        family.work()
+        state.work()
 
     # With a receiver of this signal, Celery leaves our logging alone.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_process_init.connect(family.start_child, weak=False)
-    signals.worker_process_shutdown.connect(family.end_child, weak=False)
-    signals.worker_shutting_down.connect(family.drain, weak=False)
+    signals.worker_process_init.connect(state.start_child, weak=False)
+    signals.worker_process_shutdown.connect(state.end_child, weak=False)
+    signals.worker_shutting_down.connect(state.drain, weak=False)
     # Celery prints a line of its own at a signal, which would break a log of JSON.
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
@@ -190,8 +190,8 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     warnings.simplefilter("ignore", CPendingDeprecationWarning)
     log.info("starting, with %d slots", settings.slots, extra={"worker": settings.name})
     worker.start()
-    if family.refusal.value:
-        raise InputError(family.refusal.value.decode(errors="replace"))
+    if state.refusal.value:
+        raise InputError(state.refusal.value.decode(errors="replace"))
     if worker.exitcode:
         raise Unreachable("the worker stopped, since Celery's broker failed it. Start it again.")
     log.info("stopped", extra={"worker": settings.name})

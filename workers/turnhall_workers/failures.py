@@ -3,14 +3,14 @@
 from time import monotonic
 
 _FIRST_PAUSE_S = 0.25
-_LONGEST_PAUSE_S = 2.0
+_MAX_PAUSE_S = 2.0
 _FAILURES_FOR_A_PROBLEM = 3
 # A slot that gets no more work can't show that it is well again.
 _PROBLEM_LASTS_S = 15.0
 
 
 class Failures:
-    """Those since the slot's last success."""
+    """The failures since the slot's last success."""
 
     def __init__(self) -> None:
         self._count = 0
@@ -25,10 +25,10 @@ class Failures:
 
     @property
     def pause_s(self) -> float:
-        """Before the next claim, so that a worker which is better off gets the work first."""
+        """Before the next claim, so that a healthy worker gets the work first."""
         if not self._count:
             return 0.0
-        return min(_FIRST_PAUSE_S * 2.0 ** min(self._count - 1, 10), _LONGEST_PAUSE_S)
+        return min(_FIRST_PAUSE_S * 2.0 ** min(self._count - 1, 10), _MAX_PAUSE_S)
 
     @property
     def problem(self) -> str:

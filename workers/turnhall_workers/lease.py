@@ -1,4 +1,4 @@
-"""Keeps a lease alive from a thread, and tells the one who works under it when to stop."""
+"""Renews a lease from a thread, and tells the slot when to stop working under it."""
 
 import contextlib
 import threading
@@ -14,7 +14,7 @@ _RENEW_S = 1.0
 # A paced game gives way to other work, and a person may be waiting for that.
 _RENEW_PACED_S = 0.25
 _RENEW_DEADLINE_S = 2.0
-# Once a game or a run has taken this long, the run's later games are better off elsewhere.
+# Once a game or a run has taken this long, the run's later games go back to the queue.
 _SLOW_GAME_S = 1.5
 _SLOW_RUN_S = 5.0
 

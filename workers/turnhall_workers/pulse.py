@@ -1,4 +1,4 @@
-"""Whether a worker is getting anywhere: each of its processes notes when it last was."""
+"""A worker's health: each of its processes notes when it last made progress."""
 
 import ctypes
 import multiprocessing

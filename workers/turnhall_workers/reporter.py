@@ -1,4 +1,4 @@
-"""Sends a run's moves to the referee, while the bots play on. Its verdict stands."""
+"""Sends a run's moves to the referee, while the bots play on."""
 
 import math
 import queue
@@ -11,16 +11,16 @@ from turnhall.errors import TurnhallError, Unreachable
 from turnhall.runtime.limits import MB
 from turnhall.v1 import referee_pb2
 from turnhall_workers.lease import CalledOff
-from turnhall_workers.play import MatchEnd, PlayedMove
+from turnhall_workers.play import MatchEnd, TimedMove
 
 # The least time between requests, each of which costs the machine a millisecond or two whatever it
 # holds. There is none for a match that is paced or watched: its moves go at the next tick.
 _SEND_EVERY_S = 0.5
-# Of logs, remarks and forfeits' details: the referee takes no request past 8 MB.
+# For the logs, remarks and forfeits' details in one request. The referee's limit is 8 MB.
 _MAX_TEXT_SIZE = MB
 # Keepalive finds a referee that is gone. This is for one that is there, but stuck.
 _REPLY_TIMEOUT_S = 60.0
-_NOT_OUR_FAULT = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
+_MATCH_TAKEN_AWAY = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
 
 
 class Overruled(TurnhallError):
@@ -35,7 +35,7 @@ class Reporter:
     """One request is under way at a time, so the worker is never far ahead of what is stored."""
 
     def __init__(self, client: HallClient, lease: str, *, is_paced: bool) -> None:
-        self.moves: list[PlayedMove] = []
+        self.moves: list[TimedMove] = []
         """The present match's moves that are not yet in a batch."""
         self._lease = lease
         self._outbox: queue.SimpleQueue[referee_pb2.SubmitMovesRequest | None] = queue.SimpleQueue()
@@ -48,18 +48,22 @@ class Reporter:
         self._awaits_reply = False
         self._match_id = ""
         self._reported = 0
-        self._is_known = True
+        self._has_reported_match = True
         self._give_up_at = math.inf
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name="reporter", daemon=True).start()
 
     def begin(self, match_id: str, stored_moves: int) -> None:
-        self._match_id, self._reported, self._is_known = match_id, stored_moves, stored_moves > 0
+        self._match_id, self._reported, self._has_reported_match = (
+            match_id,
+            stored_moves,
+            stored_moves > 0,
+        )
 
     def tick(self) -> None:
         """A match that takes a while is reported before its first move, so it can be watched."""
         if monotonic() >= self._send_due:
-            if self.moves or not self._is_known:
+            if self.moves or not self._has_reported_match:
                 self._add_batch()
             self._send()
 
@@ -102,7 +106,7 @@ class Reporter:
                 )
                 self._text_size += len(played.remark) + len(played.detail)
         self._reported += len(moves)
-        self._is_known = True
+        self._has_reported_match = True
         moves.clear()
         return batch
 
@@ -142,7 +146,7 @@ class Reporter:
         for verdict in reply.verdicts:
             if verdict.HasField("refusal"):
                 refusal = verdict.refusal
-                if refusal.reason in _NOT_OUR_FAULT:
+                if refusal.reason in _MATCH_TAKEN_AWAY:
                     raise MovesLost
                 raise Overruled(
                     f"the referee refused moves of {verdict.match_id} "

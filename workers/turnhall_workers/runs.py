@@ -17,7 +17,15 @@ from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, house_program, prepare
 from turnhall_workers.lease import CalledOff, Lease
-from turnhall_workers.play import BotPool, ForfeitedSeat, MatchSetup, PlayedMove, Seat, play_match
+from turnhall_workers.play import (
+    BotPool,
+    ForfeitedSeat,
+    MatchSetup,
+    PipedSeat,
+    Seat,
+    TimedMove,
+    play_match,
+)
 from turnhall_workers.play.stand_in import StandIn
 from turnhall_workers.reporter import Reporter
 from turnhall_workers.sandbox import Limits, Program
@@ -80,14 +88,14 @@ class RunPlayer:
             self._clock,
             tuple(game.seeds),
             ruleset.opening(run.openings, game.key) if run.openings else (),
-            [PlayedMove(move.seat, move.move, move.time_ms) for move in game.history],
+            [TimedMove(move.seat, move.move, move.time_ms) for move in game.history],
             0 if is_walkover else run.pace_ms,
         )
         reporter.begin(game.match_id, len(setup.history))
         reporter.end(play_match(setup, seats, reporter.moves, self._tick))
 
     def _tick(self) -> None:
-        # Just after a move, so that no thinking is thrown away and every lease gets somewhere.
+        # A paced game yields its slot only just after a move, so that no thinking is wasted.
         gives_way = self._run.pace_ms and self._reporter.moves and self._lease.others_wait
         self._reporter.tick()
         self._check()
@@ -95,7 +103,7 @@ class RunPlayer:
             raise CalledOff
 
     def _seat(self, entrant: int, number: int) -> Seat | None:
-        # A process that had played a deal from one seat would know the bag in the other.
+        # A process that had played a deal from one seat would know its secrets in the other.
         seating = (entrant, number if is_guarded(self._ruleset) else 0)
         if seating not in self._seats:
             self._seats[seating] = self._new_seat(self._run.bots[entrant], seating)
@@ -111,7 +119,7 @@ class RunPlayer:
         except BuildFailed as failure:
             return ForfeitedSeat(NO_START, f"it does not build.\n{failure.output}")
         key = (self._run.tournament_id, *seating)
-        return self._pool.seat(key, program, self._limits, self._ruleset)
+        return PipedSeat(self._pool, key, program, self._limits, self._ruleset)
 
     def _program(self, bot: work_pb2.BotToRun) -> Program:
         if bot.reference.startswith(HOUSE_PREFIX):
@@ -124,8 +132,7 @@ class RunPlayer:
 
 def _limits(run: work_pb2.Run) -> Limits:
     default = Limits()
-    return replace(
-        default,
+    return Limits(
         memory_mb=run.memory_mb or default.memory_mb,
         start_time_ms=run.start_time_ms or default.start_time_ms,
     )

@@ -28,7 +28,7 @@ from turnhall.local.folder import HallFolder
 from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
 from turnhall.runtime.folders import data_folder
 
-# Once it has started, what it said meanwhile is only its banner.
+# If Redis started, all that it logged meanwhile is its banner, which is not shown.
 _REDIS_LINE = re.compile(r"^\d+:[CM] .*\n", re.MULTILINE)
 
 
@@ -46,7 +46,7 @@ def serve(
 ) -> None:
     """Run Redis, the referee, the coordinator, a worker and the web site, until stopped."""
     tls, bound = tls_pair(tls_cert, tls_key), bind(http)
-    wish = HallRequest(
+    request = HallRequest(
         workers=slots_for(workers),
         no_sandbox=no_sandbox,
         grpc=free_address(grpc),
@@ -55,10 +55,10 @@ def serve(
     )
     folder = HallFolder(data or data_folder())
     log_start = folder.log.stat().st_size if folder.log.is_file() else 0
-    with local_hall(folder.path, wish) as (_, welcome):
-        for address in (address_of(bound), wish.grpc):
+    with local_hall(folder.path, request) as (_, welcome):
+        for address in (address_of(bound), request.grpc):
             warn_if_exposed(address, tls)
-        notice(f"gRPC:  {'grpcs://' if tls else ''}{wish.grpc}")
+        notice(f"gRPC:  {'grpcs://' if tls else ''}{request.grpc}")
         notice(f"Data:  {folder.path} (the admin's token is in its file `token`)")
         threading.Thread(target=_echo, args=(folder.log, log_start), daemon=True).start()
         serve_site(bound, welcome, tls)

@@ -34,15 +34,15 @@ _WESTERN_PAIR = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]|\d ?\xd7 ?
 
 def open_limited(path: Path, limit_name: str) -> BinaryIO:
     """Open a file, seekable, refusing one that is larger than the limit (in MB)."""
-    most_mb = limit(limit_name)
+    max_mb = limit(limit_name)
     try:
         file = path.open("rb")
         status = os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode) and 0 < status.st_size <= most_mb * MB:
+        if stat.S_ISREG(status.st_mode) and 0 < status.st_size <= max_mb * MB:
             return file
         with file:
             # A pipe or a device has no size, and may never end.
-            data = file.read(most_mb * MB + 1) if status.st_size <= most_mb * MB else None
+            data = file.read(max_mb * MB + 1) if status.st_size <= max_mb * MB else None
     except FileNotFoundError:
         raise InputError(f"{path}: no such file.") from None
     except IsADirectoryError:
@@ -51,10 +51,9 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"{str(path)!r} is not a file name.") from None
-    if data is None or len(data) > most_mb * MB:
+    if data is None or len(data) > max_mb * MB:
         raise InputError(
-            f"{path} is larger than the limit of {most_mb} MB "
-            f"(TURNHALL_LIMIT_{limit_name.upper()})."
+            f"{path} is larger than the limit of {max_mb} MB (TURNHALL_LIMIT_{limit_name.upper()})."
         )
     return io.BytesIO(data)
 

@@ -31,7 +31,7 @@ class Child:
             self.command, env=os.environ | self.environment, pass_fds=self._shared
         )
 
-    def revive(self, after_s: float = _RESTART_AFTER_S) -> None:
+    def restart_if_dead(self, after_s: float = _RESTART_AFTER_S) -> None:
         has_died = self.process.poll() is not None
         if has_died and time.monotonic() - self._started_at > after_s:
             self._start()
@@ -45,10 +45,10 @@ class Child:
             time.sleep(0.01)
         return False
 
-    def stop(self, patience_s: float) -> None:
+    def stop(self, timeout_s: float) -> None:
         self.process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(patience_s)
+            self.process.wait(timeout_s)
         self.kill()
 
     def kill(self) -> None:

@@ -27,7 +27,7 @@ class Welcome(Struct, frozen=True, kw_only=True):
     redis_url: str = ""
     web_token: str = ""
     granted: HallRequest = HallRequest()
-    """The wish that the running worker was started for."""
+    """The request that the running worker was started for."""
     error: str = ""
     exit_status: int = 0
     connection_fd: int = -1

@@ -54,7 +54,7 @@ class HallFolder:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Whole or not at all, and for its owner's eyes."""
+    """Write atomically, and readable only by its owner."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     with open(partial, "w", encoding="utf-8", opener=open_private) as file:
         file.write(text)

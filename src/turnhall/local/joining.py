@@ -22,18 +22,18 @@ _LEAVE_S = 60
 
 
 @contextlib.contextmanager
-def joined(folder: HallFolder, wish: HallRequest) -> Iterator[Welcome]:
+def joined(folder: HallFolder, request: HallRequest) -> Iterator[Welcome]:
     """If this was the hall's last command, its processes are gone when the block has ended."""
     folder.check_format()
     folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    give_up = time.monotonic() + _TIMEOUT_S
-    while time.monotonic() < give_up:
+    deadline = time.monotonic() + _TIMEOUT_S
+    while time.monotonic() < deadline:
         connection, supervisor = _connect(folder), None
         if connection is None and (started := _start(folder)):
             connection, supervisor = started
         if connection is not None:
             try:
-                if welcome := _greet(connection, wish):
+                if welcome := _greet(connection, request):
                     yield msgspec.structs.replace(welcome, connection_fd=connection.fileno())
                     return
             finally:
@@ -82,10 +82,10 @@ def _start(folder: HallFolder) -> tuple[socket.socket, subprocess.Popen[bytes]] 
         return ours, supervisor
 
 
-def _greet(connection: socket.socket, wish: HallRequest) -> Welcome | None:
+def _greet(connection: socket.socket, request: HallRequest) -> Welcome | None:
     """None if the hall was already stopping."""
     try:
-        connection.sendall(msgspec.json.encode(wish) + b"\n")
+        connection.sendall(msgspec.json.encode(request) + b"\n")
         with connection.makefile("rb") as replies:
             line = replies.readline()
     except ConnectionError:

@@ -1,4 +1,4 @@
-"""The processes of a local hall, kept in line with what its commands wish for."""
+"""The processes of a local hall, kept in line with what its commands ask for."""
 
 import contextlib
 import os
@@ -55,15 +55,15 @@ class HallProcesses:
             granted=self._granted,
         )
 
-    def satisfy(self, wishes: Sequence[HallRequest]) -> None:
-        """The oldest wish for something decides it."""
-        serving = [wish for wish in wishes if wish.grpc]
+    def satisfy(self, requests: Sequence[HallRequest]) -> None:
+        """Start and stop processes to suit the requests. Where they differ, the oldest counts."""
+        serving = [request for request in requests if request.grpc]
         if len(serving) > 1:
             raise InputError(f"the hall in {self._folder.path} is served on {serving[0].grpc}.")
         log_start = os.fstat(sys.stderr.fileno()).st_size
         is_new = self._services is None
         for child in self.children:
-            child.revive(after_s=0)
+            child.restart_if_dead(after_s=0)
         if self._redis_server and self._redis is None:
             command = redis_command(
                 Path(self._redis_server), self._folder.redis, self._redis_socket
@@ -72,12 +72,12 @@ class HallProcesses:
             self._redis = Child(command, {}, [self._lock_fd])
             if not self._redis.await_socket(self._redis_socket):
                 raise self._failure(self._redis, log_start)
-        if is_new and all(wish.redis_only for wish in wishes):
+        if is_new and all(request.redis_only for request in requests):
             return
         served = serving[0] if serving else HallRequest()
         if is_new or served != self._served:
             self._start_services(served, is_new=is_new)
-        self._provide_worker([wish for wish in wishes if wish.workers])
+        self._provide_worker([request for request in requests if request.workers])
         if self._services and not self._services.await_socket(self._grpc_socket):
             raise self._failure(self._services, log_start)
 
@@ -90,20 +90,21 @@ class HallProcesses:
         command += [f"--metrics={served.metrics}"] if served.metrics else []
         command += ["--tls-cert", served.tls[0], "--tls-key", served.tls[1]] if served.tls else []
         settings = self._settings | {"TURNHALL_LOCAL_TOKEN": self._folder.token()}
-        is_alone = ["--no-workers-left"] if is_new and self._redis else []
-        self._services, self._served = Child(command + is_alone, settings), served
+        first_start = ["--no-workers-left"] if is_new and self._redis else []
+        self._services, self._served = Child(command + first_start, settings), served
+        # A restart goes without that flag: by then a worker may hold leases.
         self._services.command = command
 
-    def _provide_worker(self, wanting: Sequence[HallRequest]) -> None:
+    def _provide_worker(self, playing: Sequence[HallRequest]) -> None:
         # Nobody's games go on outside the sandbox once the command that allowed it has left.
-        is_allowed = not self._granted.no_sandbox or any(wish.no_sandbox for wish in wanting)
-        if self._worker and not (wanting and is_allowed):
+        is_allowed = not self._granted.no_sandbox or any(request.no_sandbox for request in playing)
+        if self._worker and not (playing and is_allowed):
             self._worker.kill()
             self._worker, self._granted = None, HallRequest()
-        if wanting and self._worker is None:
-            self._granted = wish = wanting[0]
+        if playing and self._worker is None:
+            self._granted = request = playing[0]
             command = [*_TURNHALL, "worker", f"--server=unix:{self._grpc_socket}"]
-            command += [f"--workers={wish.workers}", *(["--no-sandbox"] * wish.no_sandbox)]
+            command += [f"--workers={request.workers}", *(["--no-sandbox"] * request.no_sandbox)]
             # It is stopped by a kill, so Celery never removes its temporary folders.
             scratch = {"TMPDIR": str(self._grpc_socket.parent)}
             self._worker = Child(command, self._settings | scratch)
@@ -116,12 +117,12 @@ class HallProcesses:
 
     def _failure(self, child: Child, log_start: int) -> TurnhallError:
         if self._redis and self._redis.process.poll() is not None:
-            said = self._last_words(log_start, " # ")
+            said = self._last_log_line(log_start, " # ")
             return Unreachable(f"Redis could not open {self._folder.redis}: {said}")
         is_bad_use = child.process.returncode == InputError.exit_status
-        return (InputError if is_bad_use else Unreachable)(self._last_words(log_start))
+        return (InputError if is_bad_use else Unreachable)(self._last_log_line(log_start))
 
-    def _last_words(self, log_start: int, mark: str = "") -> str:
+    def _last_log_line(self, log_start: int, mark: str = "") -> str:
         lines = []
         with contextlib.suppress(OSError), self._folder.log.open("rb") as log:
             log.seek(log_start)

@@ -11,7 +11,7 @@ from turnhall.runtime.redis_address import parse_redis_url
 _NAMES = ("redis-server", "valkey-server")
 _PACKAGE = "redis-server"
 # An older one would not see the append-only files of a newer one, and would start empty.
-_OLDEST_MAJOR = 7
+_MIN_MAJOR = 7
 
 
 def find_redis_server() -> Path | None:
@@ -23,8 +23,8 @@ def find_redis_server() -> Path | None:
     program = find_program(_NAMES, _PACKAGE)
     said = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
     version = re.search(rb"v=(\d+)", said)
-    if version and int(version[1]) < _OLDEST_MAJOR:
-        return fetch_program(_NAMES, _PACKAGE, f"on PATH is older than version {_OLDEST_MAJOR}")
+    if version and int(version[1]) < _MIN_MAJOR:
+        return fetch_program(_NAMES, _PACKAGE, f"on PATH is older than version {_MIN_MAJOR}")
     return program
 
 

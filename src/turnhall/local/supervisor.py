@@ -19,26 +19,24 @@ from turnhall.local.folder import HallFolder, write_private
 from turnhall.local.processes import HallProcesses
 from turnhall.runtime.limits import MB
 
-_LOOK_EVERY_S = 0.5
+_POLL_S = 0.5
 _MAX_LOG_BYTES = 8 * MB
 _SOCKETS_PREFIX = "turnhall-hall-"
 # A socket's whole path must fit in about 100 bytes.
-_LONGEST_TEMPORARY_FOLDER = 60
+_MAX_TMPDIR_LENGTH = 60
 
 
 class _Supervisor:
-    def __init__(
-        self, folder: HallFolder, processes: HallProcesses, household: ProcessGroup
-    ) -> None:
+    def __init__(self, folder: HallFolder, processes: HallProcesses, group: ProcessGroup) -> None:
         self.commands: dict[socket.socket, HallRequest | None] = {}
         self._folder = folder
         self._processes = processes
-        self._household = household
+        self._group = group
 
     def run(self, listener: socket.socket) -> None:
         """Return when the last command has left. Its connection is still open then."""
         while True:
-            for ready in select.select([listener, *self.commands], [], [], _LOOK_EVERY_S)[0]:
+            for ready in select.select([listener, *self.commands], [], [], _POLL_S)[0]:
                 if ready is listener:
                     self.commands[listener.accept()[0]] = None
                 elif line := _read(ready):
@@ -51,15 +49,15 @@ class _Supervisor:
                         self._satisfy()
                     ready.close()
             for child in self._processes.children:
-                child.revive()
-            self._household.reap_orphans(self._processes.children)
+                child.restart_if_dead()
+            self._group.reap_orphans(self._processes.children)
             self._trim_log()
 
     def _satisfy(self) -> None:
-        self._processes.satisfy([wish for wish in self.commands.values() if wish])
+        self._processes.satisfy([request for request in self.commands.values() if request])
 
-    def _admit(self, command: socket.socket, wish: HallRequest) -> None:
-        self.commands[command] = wish
+    def _admit(self, command: socket.socket, request: HallRequest) -> None:
+        self.commands[command] = request
         try:
             self._satisfy()
             welcome = self._processes.welcome()
@@ -92,7 +90,7 @@ def _new_sockets_folder(folder: HallFolder) -> Path:
         if earlier.name.startswith(_SOCKETS_PREFIX) and (earlier / "data").samefile(folder.path):
             shutil.rmtree(earlier)
     usual = tempfile.gettempdir()
-    is_fit = len(usual) <= _LONGEST_TEMPORARY_FOLDER and usual.isascii()
+    is_fit = len(usual) <= _MAX_TMPDIR_LENGTH and usual.isascii()
     sockets = Path(tempfile.mkdtemp(prefix=_SOCKETS_PREFIX, dir=usual if is_fit else "/tmp"))
     (sockets / "data").symlink_to(folder.path)
     return sockets
@@ -100,10 +98,10 @@ def _new_sockets_folder(folder: HallFolder) -> Path:
 
 def main(data: str, redis_server: str, lock_fd: str, first_fd: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    folder, household = HallFolder(Path(data)), ProcessGroup()
+    folder, group = HallFolder(Path(data)), ProcessGroup()
     sockets = _new_sockets_folder(folder)
     processes = HallProcesses(folder, sockets, redis_server, int(lock_fd))
-    supervisor = _Supervisor(folder, processes, household)
+    supervisor = _Supervisor(folder, processes, group)
     supervisor.commands[socket.socket(fileno=int(first_fd))] = None
     try:
         with socket.create_server(str(sockets / CONTROL_SOCKET), family=socket.AF_UNIX) as listener:
@@ -112,7 +110,7 @@ def main(data: str, redis_server: str, lock_fd: str, first_fd: str) -> None:
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         processes.stop()
-        household.end()
+        group.end()
         folder.sockets.unlink(missing_ok=True)
         shutil.rmtree(sockets, ignore_errors=True)
         os.close(int(lock_fd))

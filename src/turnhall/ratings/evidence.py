@@ -84,7 +84,7 @@ class Duel(Score, array_like=True, gc=False):
         self.repeats += other.repeats
 
 
-class Table(Struct, array_like=True):
+class TableScore(Struct, array_like=True):
     """The games between the same three or more players, each list in order of their indexes."""
 
     wins: list[int]
@@ -102,11 +102,11 @@ class Table(Struct, array_like=True):
     repeats: int = 0
 
     @classmethod
-    def empty(cls, seats: int) -> "Table":
+    def empty(cls, seats: int) -> "TableScore":
         def square() -> list[list[int]]:
             return [[0] * seats for _ in range(seats)]
 
-        return Table([0] * seats, [0] * seats, square(), [0] * seats, square())
+        return TableScore([0] * seats, [0] * seats, square(), [0] * seats, square())
 
     def add_game(self, ranks: Sequence[int]) -> list[int]:
         """Count a game, and return each player's half points against the others."""
@@ -131,7 +131,7 @@ class Table(Struct, array_like=True):
             for rival, theirs in enumerate(half_points):
                 self.products[player][rival] += own * theirs
 
-    def absorb(self, other: "Table", order: Sequence[int], repeats: int) -> None:
+    def absorb(self, other: "TableScore", order: Sequence[int], repeats: int) -> None:
         """Add another table, whose player `order[i]` is this one's player i."""
         self.games += other.games
         self.deals += other.deals
@@ -159,7 +159,7 @@ class Evidence(Struct):
     """Who did how well against whom. Each key lists its players in rising order."""
 
     duels: dict[tuple[int, int], Duel] = {}
-    tables: dict[tuple[int, ...], Table] = {}
+    tables: dict[tuple[int, ...], TableScore] = {}
     version: int = FORMAT_VERSION
 
     @classmethod
@@ -185,12 +185,12 @@ class Evidence(Struct):
         if known is not added:
             known.absorb(added)
 
-    def add_table(self, players: Sequence[int], table: Table, repeats: int) -> None:
+    def add_table(self, players: Sequence[int], table: TableScore, repeats: int) -> None:
         key = tuple(sorted(players))
         if key[0] == key[-1]:
             return
         if key not in self.tables:
-            self.tables[key] = Table.empty(len(key))
+            self.tables[key] = TableScore.empty(len(key))
         order = sorted(range(len(players)), key=players.__getitem__)
         self.tables[key].absorb(table, order, repeats)
 

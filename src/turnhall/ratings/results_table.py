@@ -8,7 +8,7 @@ from turnhall.errors import InputError
 from turnhall.files.document import shown
 from turnhall.files.names import clean_name
 from turnhall.files.tables import read_table
-from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, Table
+from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, TableScore
 from turnhall.runtime.limits import limit
 
 _SCORE = re.compile(r"(1(?:[.,]0*)?)|(0?[.,]50*|1[/⁄]2)|(0(?:[.,]0*)?)")
@@ -148,7 +148,7 @@ def _add_larger_game(
         rank_of[player] = int(place[1])
     seated = tuple(sorted(rank_of))
     if seated not in evidence.tables:
-        evidence.tables[seated] = Table.empty(len(seated))
+        evidence.tables[seated] = TableScore.empty(len(seated))
     table = evidence.tables[seated]
     half_points = table.add_game([rank_of[player] for player in seated])
     if not deal:

@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from turnhall.ratings.evidence import Duel, Evidence, Table
+from turnhall.ratings.evidence import Duel, Evidence, TableScore
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -87,7 +87,7 @@ class _Duels:
 class _Tables:
     """Tables of one size, each game read as a result between every two of its players."""
 
-    def __init__(self, rows: Sequence[tuple[tuple[int, ...], Table]]) -> None:
+    def __init__(self, rows: Sequence[tuple[tuple[int, ...], TableScore]]) -> None:
         self.players = np.array([players for players, _ in rows], np.intp)
         self.seats = seats = self.players.shape[1]
         self.left, self.right = left, right = np.triu_indices(seats, 1)

@@ -108,7 +108,7 @@ def difference(counts: Sequence[int], distinct: int | None = None) -> Difference
     """
     weights = _shrunk(counts, distinct)
     if sum(map(bool, weights)) < 2:
-        # All alike, or none: a loss and a win at half weight keep the answer finite and humble.
+        # All alike, or none: half a loss and half a win keep the answer finite and uncertain.
         weights[0] += 0.5
         weights[-1] += 0.5
     total = sum(weights)

@@ -11,7 +11,7 @@ from prometheus_client import Gauge, MetricsHandler, disable_created_metrics
 
 
 def start_monitor(bound: socket.socket, problem: Callable[[], str]) -> None:
-    """Answer on a thread. `problem` says why the role is getting nowhere, or gives ""."""
+    """Answer on a thread. `problem` says why the role makes no progress, or gives ""."""
     disable_created_metrics()  # type: ignore[no-untyped-call,unused-ignore]
     healthy = Gauge("turnhall_healthy", "1 while this process makes progress, as /healthz says.")
     healthy.set_function(lambda: not problem())
@@ -48,5 +48,5 @@ class _Server(ThreadingHTTPServer):
         try:
             super().finish_request(request, client_address)
         except (ConnectionError, TimeoutError):
-            # A probe that has run out of patience hangs up.
+            # A probe that has timed out hangs up.
             return

@@ -1,4 +1,4 @@
-"""Reads TURNHALL_REDIS_URL once, for the store and for Celery, whose libraries read URLs unalike.
+"""Reads TURNHALL_REDIS_URL once, for the store and for Celery, which parse URLs differently.
 
     redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]         rediss:// is the same with TLS
     redis+sentinel://[[USER]:PASSWORD@]HOST[:PORT],HOST[:PORT]/MASTER[/DB]     or rediss+sentinel://

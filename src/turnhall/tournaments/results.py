@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec import Struct, msgpack, structs
 
-from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, Table
+from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, TableScore
 
 __all__ = ["WALKOVER", "Result", "Tally", "as_walkover"]
 
@@ -70,7 +70,7 @@ class DuelTally(Duel, array_like=True, gc=False):
 class TableTally(Struct, array_like=True):
     """The games of a pairing of three or more, each list in order of entrant."""
 
-    table: Table
+    table: TableScore
     scores: list[int]
     spreads: list[int]
     repeats_anywhere: int = 0
@@ -163,7 +163,7 @@ class Tally(Struct):
         order = sorted(range(size), key=result.seats.__getitem__)
         key = (result.stage, tuple(sorted(result.seats)), walkover)
         if key not in self.tables:
-            self.tables[key] = TableTally(Table.empty(size), [0] * size, [0] * size)
+            self.tables[key] = TableTally(TableScore.empty(size), [0] * size, [0] * size)
         pairing = self.tables[key]
         if result.forfeits.count(WALKOVER) == size:
             # Nobody came first.

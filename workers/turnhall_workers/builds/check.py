@@ -12,7 +12,7 @@ from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.trial import Trial, play_trial
-from turnhall_workers.play import BotPool, PlayedMove
+from turnhall_workers.play import BotPool, TimedMove
 from turnhall_workers.sandbox import Program, Sandbox
 
 DEFAULT_CLOCK = Clock(move_time_ms=1000)
@@ -41,7 +41,7 @@ class _Verdict(NamedTuple):
     text: str
 
 
-def forfeit_text(name: str, number: int, forfeit: PlayedMove) -> str:
+def forfeit_text(name: str, number: int, forfeit: TimedMove) -> str:
     return f"{name} forfeits at move {number} ({forfeit.forfeit}): {forfeit.detail}"
 
 

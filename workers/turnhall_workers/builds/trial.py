@@ -9,7 +9,7 @@ from turnhall.bots.clock import Clock
 from turnhall.gamekit import RESIGN, Deal, Ruleset, Ruling, State
 from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.builds.house import house_program
-from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, PlayedMove, Seat, play_match
+from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
 from turnhall_workers.sandbox import Limits, Program
 
 # Once the bot has thought for this long its opponent resigns, which keeps a check short.
@@ -19,11 +19,11 @@ _THOUGHT_MS = 4000
 class Trial(Struct):
     """What the bot did."""
 
-    moves: list[PlayedMove] = []
+    moves: list[TimedMove] = []
     withdrawn: int = 0
     starts: int = 0
     """More than one means that the process left by its last match could not be used again."""
-    forfeit: PlayedMove | None = None
+    forfeit: TimedMove | None = None
     forfeit_number: int = 0
     log: str = ""
 
@@ -47,12 +47,12 @@ def play_trial(
 ) -> Trial:
     """The deal and the seeds are fixed, so that a failure can be seen again."""
     trial = Trial()
-    moves: list[PlayedMove] = []
+    moves: list[TimedMove] = []
 
     def on_line(number: int, to_bot: bool, line: bytes) -> None:
         trial.starts += number == seat and to_bot and line.startswith(b'{"start"')
 
-    def on_ruling(_: State, ruling: Ruling, played: PlayedMove) -> None:
+    def on_ruling(_: State, ruling: Ruling, played: TimedMove) -> None:
         if played.seat != seat:
             if played.forfeit:
                 raise MachineFault(f"house:random can't play on this machine: {played.detail}")
@@ -65,7 +65,7 @@ def play_trial(
     opponent = _Opponent(pool, "opponent", house_program("random", ruleset.game), Limits(), ruleset)
     opponent.trial = trial
     seats: list[Seat] = [opponent]
-    seats.insert(seat, pool.seat("checked", program, Limits(), ruleset))
+    seats.insert(seat, PipedSeat(pool, "checked", program, Limits(), ruleset))
     key = hashlib.sha256(b"check %d" % seat).digest()
     setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, (key + b"0", key + b"1"))
     end = play_match(setup, seats, moves, tick, on_ruling=on_ruling, on_line=on_line)

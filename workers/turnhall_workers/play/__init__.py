@@ -1,7 +1,7 @@
 """Plays matches between bot processes. Knows nothing of gRPC, Celery or Redis.
 
     pool = BotPool(Sandbox.detect())
-    seats = [pool.seat(key, program, Limits(), ruleset) for key, program in bots]
+    seats = [PipedSeat(pool, key, program, Limits(), ruleset) for key, program in bots]
     end = play_match(MatchSetup(...), seats, moves, tick)
     pool.close()
 
@@ -15,26 +15,22 @@ from turnhall_workers.play.pool import BotPool
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,
-    LineHook,
     MatchEnd,
     MatchSetup,
-    PlayedMove,
     RunnerStalled,
     Seat,
-    Table,
+    TimedMove,
 )
 
 __all__ = [
     "BotPool",
     "Forfeit",
     "ForfeitedSeat",
-    "LineHook",
     "MatchEnd",
     "MatchSetup",
     "PipedSeat",
-    "PlayedMove",
     "RunnerStalled",
     "Seat",
-    "Table",
+    "TimedMove",
     "play_match",
 ]

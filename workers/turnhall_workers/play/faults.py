@@ -1,4 +1,4 @@
-"""Turns the bare fact of a forfeit into words that let its owner mend the bot."""
+"""Adds to a forfeit the hints and the end of the log that help its owner fix the bot."""
 
 import re
 
@@ -9,13 +9,13 @@ from turnhall_workers.play.seats import Forfeit
 
 _TAIL_BYTES = 1500
 _TAIL_LINES = 12
-# The last words of Python, C, C++, Java, Node and Rust when they are refused memory.
+# What Python, C, C++, Java, Node and Rust print when they are refused memory.
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError(?!: unable to create)|Cannot allocate memory|bad_alloc|heap out of memory"
     r"|memory allocation of \d+ bytes failed|Array buffer allocation failed"
 )
-# A stack trace can follow them.
-_LAST_WORDS_BYTES = 4096
+# A stack trace can follow that message.
+_SEARCHED_LOG_BYTES = 4096
 
 
 def explained(fault: Forfeit, pipes: Pipes, awaited: str, time_ms: int) -> Forfeit:
@@ -23,7 +23,7 @@ def explained(fault: Forfeit, pipes: Pipes, awaited: str, time_ms: int) -> Forfe
     cause, detail, log = fault.cause, fault.detail, pipes.log
     if cause == TIMEOUT:
         detail = f"no {awaited} in {time_ms} ms. {_timeout_hint(pipes)}"
-    elif cause == CRASH and _OUT_OF_MEMORY.search(log[-_LAST_WORDS_BYTES:].decode("latin-1")):
+    elif cause == CRASH and _OUT_OF_MEMORY.search(log[-_SEARCHED_LOG_BYTES:].decode("latin-1")):
         cause = MEMORY
         detail = (
             f"it was refused memory, and {detail} The limit is"

@@ -4,25 +4,26 @@ from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 
 from turnhall.gamekit import RESIGN, Refusal, Ruling, State
+from turnhall.matches.replay import Replay
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,
     LineHook,
+    MatchContext,
     MatchEnd,
     MatchSetup,
-    PlayedMove,
     Seat,
-    Table,
+    TimedMove,
 )
 
-RulingHook = Callable[[State, Ruling, PlayedMove], None]
+RulingHook = Callable[[State, Ruling, TimedMove], None]
 """Is given the position after a new move, its ruling, and the move as noted."""
 
 
 def play_match(
     setup: MatchSetup,
     seats: Sequence[Seat | None],
-    moves: list[PlayedMove],
+    moves: list[TimedMove],
     tick: Callable[[], None] = lambda: None,
     *,
     on_ruling: RulingHook | None = None,
@@ -32,18 +33,18 @@ def play_match(
 
     Each new move is appended to `moves`, which the caller may empty at any time. `tick` is called
     at least every 50 ms, so not at all in a shorter match, and may raise to abandon the match.
-    Our own faults raise `RunnerStalled` or `SandboxError`, and are never forfeits.
+    If the worker fails, it raises `RunnerStalled` or `SandboxError`, and nobody forfeits.
     """
     match = _Match(setup, seats, moves, tick, on_ruling)
     match.catch_up()
     if match.state.outcome is not None or seats[match.state.to_move] is None:
-        return MatchEnd(match.state, (b"",) * len(seats), match.state.outcome is None)
+        return MatchEnd(match.state, (b"",) * len(seats))
     try:
         match.seat_players(on_line)
         match.play()
     finally:
         logs = match.dismiss_players()
-    return MatchEnd(match.state, logs, match.state.outcome is None)
+    return MatchEnd(match.state, logs)
 
 
 class _Match:
@@ -51,7 +52,7 @@ class _Match:
         self,
         setup: MatchSetup,
         seats: Sequence[Seat | None],
-        moves: list[PlayedMove],
+        moves: list[TimedMove],
         tick: Callable[[], None],
         on_ruling: RulingHook | None,
     ) -> None:
@@ -61,38 +62,35 @@ class _Match:
         self._players = list(seats)
         self._moves = moves
         self._on_ruling = on_ruling
-        self._table = Table(tick, seats)
+        self._context = MatchContext(tick, seats)
         self._rulings: list[Ruling] = []
         self._banks_ms = [setup.clock.bank_ms] * len(seats)
 
     def catch_up(self) -> None:
         """Replay the history, then play what is left of the opening."""
         setup, banks_ms = self._setup, self._banks_ms
+        replay = Replay(self.state).play((played.seat, played.move) for played in setup.history)
+        self.state, self._rulings = replay.state, replay.rulings
         for played in setup.history:
-            self.state, ruling = self.state.play(played.seat, played.move)
-            self._rulings.append(ruling)
             banks_ms[played.seat] = setup.clock.bank_after(banks_ms[played.seat], played.time_ms)
         for move in setup.opening[len(setup.history) :]:
             number = self.state.to_move
             self.state, ruling = self.state.play(number, move)
-            self._note(ruling, PlayedMove(number, ruling.move, 0))
+            self._note(ruling, TimedMove(number, ruling.move, 0))
 
     def seat_players(self, on_line: LineHook | None) -> None:
         dropped_out = {played.seat for played in self._setup.history if played.move == RESIGN}
         for number, seat in enumerate(self._seats):
             if seat is not None and number not in dropped_out:
                 try:
-                    seat.begin(self._setup, number, self._table, on_line)
+                    seat.begin(self._setup, number, self._context, on_line)
                 except Forfeit as forfeit:
                     self._players[number] = ForfeitedSeat(forfeit.cause, forfeit.detail)
 
     def play(self) -> None:
-        players, table, rulings, banks_ms = (
-            self._players,
-            self._table,
-            self._rulings,
-            self._banks_ms,
-        )
+        # In local variables, since this loop runs once for every move of a worker.
+        players, context = self._players, self._context
+        rulings, banks_ms = self._rulings, self._banks_ms
         allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
         state, used_ms = self.state, 0
         while state.outcome is None:
@@ -101,9 +99,9 @@ class _Match:
             if seat is None:
                 return
             asked_at = monotonic()
-            # A tick that would fall within the move is cheaper now, while we are awake.
-            if asked_at + used_ms / 1000 >= table.tick_due:
-                table.tick()
+            # Ticking now is cheaper than waking up for it during the move.
+            if asked_at + used_ms / 1000 >= context.tick_due:
+                context.tick()
             try:
                 try:
                     move, remark, used_ms = seat.ask(state, rulings, allowance_ms(banks_ms[number]))
@@ -111,10 +109,10 @@ class _Match:
                 except Refusal as refusal:
                     seat.refused(refusal)
                     continue
-                played = PlayedMove(number, ruling.move, used_ms, remark)
+                played = TimedMove(number, ruling.move, used_ms, remark)
             except Forfeit as forfeit:
                 state, ruling = state.play(number, RESIGN)
-                played = PlayedMove(
+                played = TimedMove(
                     number, ruling.move, forfeit.time_ms, "", forfeit.cause, forfeit.detail
                 )
             if pace_seconds:
@@ -126,7 +124,7 @@ class _Match:
         outcome, rulings = self.state.outcome, self._rulings
         return tuple(b"" if seat is None else seat.leave(outcome, rulings) for seat in self._seats)
 
-    def _note(self, ruling: Ruling, played: PlayedMove) -> None:
+    def _note(self, ruling: Ruling, played: TimedMove) -> None:
         self._rulings.append(ruling)
         self._moves.append(played)
         clock = self._setup.clock
@@ -137,10 +135,10 @@ class _Match:
             self._on_ruling(self.state, ruling, played)
 
     def _wait_until(self, moment: float) -> None:
-        table = self._table
-        table.suspend_others(None)
+        context = self._context
+        context.suspend_others(None)
         while (now := monotonic()) < moment:
-            if now >= table.tick_due:
-                table.tick()
+            if now >= context.tick_due:
+                context.tick()
             else:
-                sleep(min(moment, table.tick_due) - now)
+                sleep(min(moment, context.tick_due) - now)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
@@ -11,29 +10,24 @@ from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, NO_START, READY, TI
 from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall_workers.play.faults import explained
 from turnhall_workers.play.pipes import Pipes
-from turnhall_workers.play.seats import Forfeit, LineHook, MatchSetup, Seat, Table
+from turnhall_workers.play.pool import BotPool, PooledBot
+from turnhall_workers.play.seats import Forfeit, LineHook, MatchContext, MatchSetup, Seat
 from turnhall_workers.sandbox import Limits, Program
-
-if TYPE_CHECKING:
-    from turnhall_workers.play.pool import BotPool
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class PipedSeat(Seat):
-    """Made by `BotPool.seat`. It holds a process only from a match's start to its end.
+    """It holds one of the pool's processes only from a match's start to its end.
 
     `play_match` drives it as a `Seat`. To feed it lines from elsewhere, call `start`, then `turn`
     for each move, and always `finish`. The first two may raise `Forfeit`, which ends the process.
     """
 
     def __init__(
-        self, pool: "BotPool", key: Hashable, program: Program, limits: Limits, ruleset: Ruleset
+        self, pool: BotPool, key: Hashable, program: Program, limits: Limits, ruleset: Ruleset
     ) -> None:
-        self.key = key
-        self.program = program
-        self.limits = limits
-        self.ruleset = ruleset
+        self._bot = PooledBot(key, program, limits, ruleset)
         self._pool = pool
         self._pipes: Pipes | None = None
         self._on_line: LineHook | None = None
@@ -47,11 +41,11 @@ class PipedSeat(Seat):
 
     @cached_property
     def _files_folder(self) -> Path:
-        return self._pool.sandbox.files_folder(self.ruleset.bot_files())
+        return self._pool.sandbox.files_folder(self._bot.ruleset.bot_files())
 
     def start(self, line: bytes, tick: Callable[[], None] = lambda: None) -> None:
         """Send a `start` line and wait for `ready`."""
-        self._table = Table(tick)
+        self._context = MatchContext(tick)
         self._start(line.rstrip() + b"\n")
 
     def turn(self, line: bytes, time_ms: int) -> tuple[bytes, int]:
@@ -67,25 +61,26 @@ class PipedSeat(Seat):
                 pipes.send_last(line.rstrip() + b"\n")
             self._log = pipes.take_log()
             self._pipes = None
-            self._pool.give_back(self, pipes)
+            self._pool.give_back(self._bot, pipes)
         log, self._log = self._log, b""
         return log
 
-    def begin(self, setup: MatchSetup, number: int, table: Table, on_line: LineHook | None) -> None:
-        self._number, self._table, self._on_line = number, table, on_line
+    def begin(
+        self, setup: MatchSetup, number: int, context: MatchContext, on_line: LineHook | None
+    ) -> None:
+        self._number, self._context, self._on_line = number, context, on_line
         self._seed = setup.seeds[number]
         self._told = 0
-        players = len(setup.seeds)
-        self._start(
-            messages.start_line(setup.name, self.ruleset, number, players, setup.clock, self.locate)
-        )
+        ruleset, players = self._bot.ruleset, len(setup.seeds)
+        line = messages.start_line(setup.name, ruleset, number, players, setup.clock, self.locate)
+        self._start(line)
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
-        ruleset, told = self.ruleset, self._told
+        ruleset, told = self._bot.ruleset, self._told
         self._told = played = len(rulings)
         seed = messages.turn_seed(self._seed, played)
         line = messages.turn_line(
-            ruleset, state, time_ms, seed, rulings[told:], self.program.placements
+            ruleset, state, time_ms, seed, rulings[told:], self._bot.program.placements
         )
         self._answer, self._used_ms = self._turn(line, time_ms)
         move, remark = messages.parse_answer(self._answer, ruleset)
@@ -117,31 +112,32 @@ class PipedSeat(Seat):
     def _start(self, line: bytes) -> None:
         self.finish()
         pool = self._pool
-        self._pipes = pool.take_idle(self)
+        self._pipes = pool.take_idle(self._bot)
         if self._pipes is not None:
             try:
                 self._await_ready(self._pipes, line, fresh=False)
                 return
             except Forfeit as fault:
-                # Whether a process is reused must not change a result, so a new one gets its try.
+                # Reusing a process must not change a result, so try again with a new one.
                 self._log = b""
                 if fault.cause == TIMEOUT:
-                    pool.never_reuse(self)
-        self._pipes = pool.spawn(self, self._table)
+                    pool.never_reuse(self._bot)
+        self._context.suspend_others(self)
+        self._pipes = pool.spawn(self._bot, self._context.tick)
         try:
             self._await_ready(self._pipes, line, fresh=True)
         except Forfeit as fault:
-            pool.note_failed_start(self, fault.detail, fault.time_ms)
+            pool.note_failed_start(self._bot, fault.detail, fault.time_ms)
             raise Forfeit(NO_START, fault.detail) from None
-        pool.note_start(self)
+        pool.note_start(self._bot)
 
     def _await_ready(self, pipes: Pipes, line: bytes, *, fresh: bool) -> None:
-        most_ms = self.limits.start_time_ms
+        max_ms = self._bot.limits.start_time_ms
         try:
             self._show(True, line)
             # What an old process has printed since its last move belongs to no match.
             ending = b"" if fresh else READY
-            answer, used_ms = pipes.exchange(line, most_ms, self._table, self, ending)
+            answer, used_ms = pipes.exchange(line, max_ms, self._context, self, ending)
             self._show(False, answer)
             if fresh and answer.removeprefix(_BYTE_ORDER_MARK).strip() != READY:
                 raise Forfeit(
@@ -151,7 +147,7 @@ class PipedSeat(Seat):
                     used_ms,
                 )
         except Forfeit as fault:
-            raise self._forfeit(fault, '"ready"', most_ms) from None
+            raise self._forfeit(fault, '"ready"', max_ms) from None
         except BaseException:
             self._kill()
             raise
@@ -162,15 +158,15 @@ class PipedSeat(Seat):
             raise RuntimeError("A seat was asked to move outside a match.")
         try:
             if self._on_line is None:
-                return pipes.exchange(line, time_ms + GRACE_MS, self._table, self)
+                return pipes.exchange(line, time_ms + GRACE_MS, self._context, self)
             self._show(True, line)
-            answer, used_ms = pipes.exchange(line, time_ms + GRACE_MS, self._table, self)
+            answer, used_ms = pipes.exchange(line, time_ms + GRACE_MS, self._context, self)
             self._show(False, answer)
             return answer, used_ms
         except Forfeit as fault:
             raise self._forfeit(fault, "answer", time_ms) from None
         except BaseException:
-            # Its answer would come in some later match.
+            # If it lived, its late answer would be read in the next match.
             self._kill()
             raise
 

@@ -12,11 +12,11 @@ from time import monotonic
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
 from turnhall.runtime.limits import KB, MB, limit
-from turnhall_workers.play.seats import Forfeit, RunnerStalled, Seat, Table
+from turnhall_workers.play.seats import Forfeit, MatchContext, RunnerStalled, Seat
 from turnhall_workers.sandbox import Process
 from turnhall_workers.sandbox.chain import without_java_notice
 
-# An answer within this needs no signals: the others can't have taken much from it.
+# For an answer this quick the other bots are not suspended: they can't have slowed it much.
 _QUICK_SECONDS = 0.002
 _READ_BYTES = 64 * KB
 # A wait that overruns by more than this was not the scheduler's ordinary delay.
@@ -24,11 +24,11 @@ _LATE_SECONDS = 0.02
 # And by more than this, the whole machine may have stood still, the bot included.
 _STALL_SECONDS = 0.5
 _MAX_STALLS = 10
-# Memory is next looked at when the bot could first have used up what it has to spare.
+# Memory is next sampled at the earliest moment when the bot could have reached its limit.
 _FASTEST_GROWTH_BYTES_A_SECOND = 3000 * MB
 _SLOWEST_SAMPLE_SECONDS = 0.2
-_LAST_WORDS_MS = 5
-_TIMEOUT = 2
+_END_LOG_WAIT_MS = 5
+_QUIET_ENDS = 2
 _EXIT_SECONDS = 1.0
 # SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a whole service is stopped at once.
 _STOP_STATUSES = (129, 130, 137, 143)
@@ -56,10 +56,10 @@ class Pipes:
         self._output_closed = False
         self._was_slow = False
         self._sample_due = 0.0
-        self._patience = _TIMEOUT
+        self._end_waits_left = _QUIET_ENDS
 
     def exchange(
-        self, line: bytes, most_ms: int, table: Table, seat: Seat, ending: bytes = b""
+        self, line: bytes, max_ms: int, context: MatchContext, seat: Seat, ending: bytes = b""
     ) -> tuple[bytes, int]:
         """Send a line. Return the answer and the milliseconds charged for it.
 
@@ -67,9 +67,9 @@ class Pipes:
         """
         began, wait_seconds = monotonic(), _QUICK_SECONDS
         if self._was_slow:
-            table.suspend_others(seat)
+            context.suspend_others(seat)
             began = monotonic()
-            next_due = min(table.tick_due, self._sample_due, began + most_ms / 1000)
+            next_due = min(context.tick_due, self._sample_due, began + max_ms / 1000)
             wait_seconds = max(0.0, next_due - began)
         self.send(line)
         if self.process.suspended:
@@ -92,7 +92,7 @@ class Pipes:
                 self.has_printed = True
                 return answer, self._charge(took, now)
             self.unread = data
-        return self._await_line(began, wait_seconds, most_ms / 1000, table, seat, ending)
+        return self._await_line(began, wait_seconds, max_ms / 1000, context, seat, ending)
 
     def send(self, line: bytes) -> None:
         """Never blocks. What doesn't fit goes while we wait for the next answer."""
@@ -113,16 +113,16 @@ class Pipes:
     def send_last(self, line: bytes) -> None:
         """Send a match's last line, which has no answer to wait for.
 
-        What the bot logs on reading it belongs to this match, so we wait a moment for that,
-        until it has twice had nothing to say.
+        What the bot logs on reading it belongs to this match, so we wait a moment for that.
+        We stop waiting for a bot that has logged nothing at the end of two matches in a row.
         """
         self.send(line)
-        if self._patience or self._log:
+        if self._end_waits_left or self._log:
             if self.process.suspended:
                 self.process.resume()
-            spoke = self.collect(_LAST_WORDS_MS if self._patience else 0)
-            self._patience = _TIMEOUT if spoke else max(0, self._patience - 1)
-            if spoke:
+            logged = self.collect(_END_LOG_WAIT_MS if self._end_waits_left else 0)
+            self._end_waits_left = _QUIET_ENDS if logged else max(0, self._end_waits_left - 1)
+            if logged:
                 self.collect(1)
 
     def collect(self, wait_ms: float) -> bool:
@@ -161,8 +161,8 @@ class Pipes:
         self,
         began: float,
         waited: float,
-        most_seconds: float,
-        table: Table,
+        max_seconds: float,
+        context: MatchContext,
         seat: Seat,
         ending: bytes,
     ) -> tuple[bytes, int]:
@@ -186,29 +186,29 @@ class Pipes:
             if stalls > _MAX_STALLS:
                 raise RunnerStalled("The worker keeps stalling, so it can't time a move fairly.")
             if self._output_closed:
-                raise self._ended(used_ms, table)
+                raise self._ended(used_ms, context)
             if last_look:
                 raise Forfeit(TIMEOUT, "", used_ms)
             if charged >= _QUICK_SECONDS and not others_suspended:
-                table.suspend_others(seat)
+                context.suspend_others(seat)
                 others_suspended = True
             if now >= self._sample_due:
                 self._sample(used_ms)
                 # A child of its own may be holding its pipes open.
                 self._output_closed = self.process.exit_status() is not None
-            if now >= table.tick_due:
-                table.tick()
+            if now >= context.tick_due:
+                context.tick()
                 counted_to = now = monotonic()
-            # With no time left this is the one more read before a timeout is called.
-            last_look = charged >= most_seconds
-            waited = min(most_seconds - charged, table.tick_due - now, self._sample_due - now)
+            # With no time left, read once more before calling a timeout.
+            last_look = charged >= max_seconds
+            waited = min(max_seconds - charged, context.tick_due - now, self._sample_due - now)
             waited = max(0.0, waited if others_suspended else min(waited, _QUICK_SECONDS))
             self.collect(0 if self._output_closed else waited * 1000)
 
     def _charge(self, seconds: float, now: float) -> int:
-        """Settle an answer that took so long, and return its milliseconds."""
+        """Return an answer's time in milliseconds, after sampling memory if that is due."""
         used_ms, self._was_slow = round(seconds * 1000), seconds > _QUICK_SECONDS
-        # A look that would fall within its next move is cheaper now, while we are awake.
+        # Sampling now is cheaper than waking up for it during the bot's next move.
         if now + 2 * seconds >= self._sample_due or seconds > self.process.sample_seconds:
             self._sample(used_ms)
         return used_ms
@@ -236,27 +236,27 @@ class Pipes:
         safe_seconds = min(spare_bytes / _FASTEST_GROWTH_BYTES_A_SECOND, _SLOWEST_SAMPLE_SECONDS)
         self._sample_due = monotonic() + max(safe_seconds, process.sample_seconds)
 
-    def _ended(self, used_ms: int, table: Table) -> Exception:
+    def _ended(self, used_ms: int, context: MatchContext) -> Exception:
         """Its output has closed. Say how it ended, unless that was our doing."""
         process = self.process
         deadline = monotonic() + _EXIT_SECONDS
         while (status := process.exit_status()) is None and monotonic() < deadline:
-            self._linger(1, table)
+            self._linger(1, context)
         if status in _STOP_STATUSES:
             # If the worker got the same signal, `tick` will soon raise.
             deadline = monotonic() + _STOP_SECONDS
             while monotonic() < deadline:
-                self._linger(10, table)
+                self._linger(10, context)
         if process.was_ended_from_outside():
             return RunnerStalled("A bot's sandbox was ended from outside.")
         self.collect(0)
         return Forfeit(CRASH, _ending(status), used_ms)
 
-    def _linger(self, wait_ms: int, table: Table) -> None:
+    def _linger(self, wait_ms: int, context: MatchContext) -> None:
         self.unread = self.unread[: self._line_bytes]
         self.collect(wait_ms)
-        if monotonic() >= table.tick_due:
-            table.tick()
+        if monotonic() >= context.tick_due:
+            context.tick()
 
 
 def _ending(status: int | None) -> str:

@@ -1,6 +1,6 @@
 """Keeps bot processes between matches, since starting one costs as much as dozens of games."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from time import monotonic, sleep
 from typing import NamedTuple, Self
 
@@ -8,9 +8,8 @@ import msgspec
 
 from turnhall.bots.messages import NO_START
 from turnhall.gamekit import Ruleset
-from turnhall_workers.play.piped import PipedSeat
 from turnhall_workers.play.pipes import Pipes
-from turnhall_workers.play.seats import Forfeit, Table
+from turnhall_workers.play.seats import Forfeit
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 _IDLE_PROCESSES = 16
@@ -22,12 +21,13 @@ _FORGET_SECONDS = 300
 _EXIT_SECONDS = 0.1
 
 
-class _Idle(NamedTuple):
+class PooledBot(NamedTuple):
+    """Only seats with equal keys ever share a process, and never two at once."""
+
     key: Hashable
     program: Program
     limits: Limits
     ruleset: Ruleset
-    pipes: Pipes
 
 
 class _FailedStart(NamedTuple):
@@ -45,7 +45,7 @@ class BotPool:
     def __init__(self, sandbox: Sandbox, capacity: int = _IDLE_PROCESSES) -> None:
         self.sandbox = sandbox
         self._capacity = capacity
-        self._idle: list[_Idle] = []
+        self._idle: list[tuple[PooledBot, Pipes]] = []
         self._failed_starts: dict[Hashable, _FailedStart] = {}
         self._single_use: set[Hashable] = set()
 
@@ -55,13 +55,9 @@ class BotPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def seat(self, key: Hashable, program: Program, limits: Limits, ruleset: Ruleset) -> PipedSeat:
-        """Only seats with equal keys ever share a process, and never two at once."""
-        return PipedSeat(self, key, program, limits, ruleset)
-
     def close(self) -> None:
         """End every waiting process, after a moment to see its input end. The pool stays usable."""
-        leaving, self._idle = [idle.pipes for idle in self._idle], []
+        leaving, self._idle = [pipes for _, pipes in self._idle], []
         try:
             for pipes in leaving:
                 pipes.process.close_input()
@@ -74,61 +70,61 @@ class BotPool:
             for pipes in leaving:
                 pipes.process.kill()
 
-    def take_idle(self, seat: PipedSeat) -> Pipes | None:
+    def take_idle(self, bot: PooledBot) -> Pipes | None:
         for index in range(len(self._idle) - 1, -1, -1):
-            key, program, limits, ruleset, pipes = self._idle[index]
-            if (key, program, limits) == (seat.key, seat.program, seat.limits) and (
-                ruleset is seat.ruleset or ruleset.bot_files() == seat.ruleset.bot_files()
+            (key, program, limits, ruleset), pipes = self._idle[index]
+            if (key, program, limits) == (bot.key, bot.program, bot.limits) and (
+                ruleset is bot.ruleset or ruleset.bot_files() == bot.ruleset.bot_files()
             ):
                 del self._idle[index]
                 return pipes
         return None
 
-    def give_back(self, seat: PipedSeat, pipes: Pipes) -> None:
-        if pipes.is_spent or (self._single_use and _identity(seat) in self._single_use):
+    def give_back(self, bot: PooledBot, pipes: Pipes) -> None:
+        if pipes.is_spent or (self._single_use and _identity(bot) in self._single_use):
             pipes.process.kill()
             return
         if not pipes.process.suspended:
             pipes.process.suspend()
-        self._idle.append(_Idle(seat.key, seat.program, seat.limits, seat.ruleset, pipes))
+        self._idle.append((bot, pipes))
         if len(self._idle) > self._capacity:
-            self._idle.pop(0).pipes.process.kill()
+            _, oldest = self._idle.pop(0)
+            oldest.process.kill()
 
-    def spawn(self, seat: PipedSeat, table: Table) -> Pipes:
+    def spawn(self, bot: PooledBot, tick: Callable[[], None]) -> Pipes:
         """Raises `Forfeit` at once for a bot that is known not to start."""
-        failed = self._failed_start(seat)
+        failed = self._failed_start(bot)
         if failed is not None and not failed.tries_left:
             raise Forfeit(NO_START, f"not tried again, since at its last start {failed.detail}")
-        table.suspend_others(seat)
-        files = seat.ruleset.bot_files()
-        return Pipes(self.sandbox.spawn(seat.program, seat.limits, files, table.tick))
+        files = bot.ruleset.bot_files()
+        return Pipes(self.sandbox.spawn(bot.program, bot.limits, files, tick))
 
-    def note_start(self, seat: PipedSeat) -> None:
+    def note_start(self, bot: PooledBot) -> None:
         if self._failed_starts:
-            self._failed_starts.pop(_identity(seat), None)
+            self._failed_starts.pop(_identity(bot), None)
 
-    def note_failed_start(self, seat: PipedSeat, detail: str, took_ms: int) -> None:
-        earlier = self._failed_start(seat)
+    def note_failed_start(self, bot: PooledBot, detail: str, took_ms: int) -> None:
+        earlier = self._failed_start(bot)
         tries_left = (earlier.tries_left if earlier else _QUICK_TRIES) - 1
-        if took_ms >= min(_QUICK_FAILURE_MS, seat.limits.start_time_ms):
+        if took_ms >= min(_QUICK_FAILURE_MS, bot.limits.start_time_ms):
             tries_left = 0
         forget_at = monotonic() + _FORGET_SECONDS
-        self._failed_starts[_identity(seat)] = _FailedStart(tries_left, detail, forget_at)
+        self._failed_starts[_identity(bot)] = _FailedStart(tries_left, detail, forget_at)
 
-    def never_reuse(self, seat: PipedSeat) -> None:
+    def never_reuse(self, bot: PooledBot) -> None:
         """It plays one match and then hangs, so waiting for it again would only waste time."""
-        self._single_use.add(_identity(seat))
+        self._single_use.add(_identity(bot))
 
-    def _failed_start(self, seat: PipedSeat) -> _FailedStart | None:
+    def _failed_start(self, bot: PooledBot) -> _FailedStart | None:
         now = monotonic()
         self._failed_starts = {
-            bot: failed for bot, failed in self._failed_starts.items() if failed.forget_at > now
+            key: failed for key, failed in self._failed_starts.items() if failed.forget_at > now
         }
-        return self._failed_starts.get(_identity(seat)) if self._failed_starts else None
+        return self._failed_starts.get(_identity(bot)) if self._failed_starts else None
 
 
-def _identity(seat: PipedSeat) -> Hashable:
+def _identity(bot: PooledBot) -> Hashable:
     """What decides whether a bot starts. A key is narrower: it can name a single seating."""
-    program = seat.program
-    rules = msgspec.json.encode(seat.ruleset.options())
-    return program.command, program.folder, tuple(program.environment.items()), seat.limits, rules
+    program = bot.program
+    rules = msgspec.json.encode(bot.ruleset.options())
+    return program.command, program.folder, tuple(program.environment.items()), bot.limits, rules

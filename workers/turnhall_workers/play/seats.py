@@ -18,7 +18,7 @@ LineHook = Callable[[int, bool, bytes], None]
 
 
 class RunnerStalled(Unreachable):
-    """What went wrong may be our doing, so nobody forfeits: play the match again."""
+    """The worker may be at fault, so nobody forfeits and the match is retried."""
 
 
 class Forfeit(Exception):
@@ -31,10 +31,10 @@ class Forfeit(Exception):
         self.time_ms = time_ms
 
 
-class PlayedMove(Struct, array_like=True, gc=False):
+class TimedMove(Struct, array_like=True, gc=False):
     """A move in canonical notation. A forfeit is `resign`, with its cause and a detail.
 
-    The detail can quote the bot's log or its rack, so it is as private as the log.
+    The detail can quote the bot's log or its secrets, so it is as private as the log.
     """
 
     seat: int
@@ -54,20 +54,19 @@ class MatchSetup(Struct, frozen=True):
     """Each seat's secret, from which its turns' seeds come."""
     opening: Sequence[str] = ()
     """The match's first moves. The runner plays those that `history` doesn't yet hold."""
-    history: Sequence[PlayedMove] = ()
+    history: Sequence[TimedMove] = ()
     """The moves of a resumed match."""
     pace_ms: int = 0
 
 
 class MatchEnd(Struct, frozen=True):
     state: State
+    """It has no outcome if play stopped at an external seat's turn."""
     logs: tuple[bytes, ...]
-    parked: bool
-    """It is an external seat's turn."""
 
 
-class Table:
-    """What the seats of one match share."""
+class MatchContext:
+    """What the seats of one match share: the caller's `tick`, and a way to suspend each other."""
 
     def __init__(self, tick: Callable[[], None], seats: Sequence["Seat | None"] = ()) -> None:
         self._tick = tick
@@ -88,14 +87,16 @@ class Table:
 class Seat(Protocol):
     """A player. Subclass this and write `ask`: the other defaults suit a person."""
 
-    def begin(self, setup: MatchSetup, number: int, table: Table, on_line: LineHook | None) -> None:
+    def begin(
+        self, setup: MatchSetup, number: int, context: MatchContext, on_line: LineHook | None
+    ) -> None:
         """Get ready to play. A `Forfeit` takes effect when the seat is first asked (G3)."""
         return
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
         """Return a move's notation, a remark and the milliseconds used, or raise `Forfeit`.
 
-        `rulings` are all of the match's so far. A seat that takes long calls the table's
+        `rulings` are all of the match's so far. A seat that takes long calls the context's
         `suspend_others`, and its `tick` when that is due.
         """
         raise NotImplementedError

@@ -4,19 +4,8 @@
 that starts it, `seccomp` what it may not call, and `process` (or `plain`) holds it while it runs.
 """
 
-from turnhall_workers.sandbox.building import Finished
 from turnhall_workers.sandbox.host import Sandbox
-from turnhall_workers.sandbox.mounts import BOT_FOLDER, FILES_FOLDER
 from turnhall_workers.sandbox.process import Process
 from turnhall_workers.sandbox.program import Limits, Program, SandboxError
 
-__all__ = [
-    "BOT_FOLDER",
-    "FILES_FOLDER",
-    "Finished",
-    "Limits",
-    "Process",
-    "Program",
-    "Sandbox",
-    "SandboxError",
-]
+__all__ = ["Limits", "Process", "Program", "Sandbox", "SandboxError"]

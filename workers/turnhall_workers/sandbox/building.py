@@ -18,7 +18,7 @@ from turnhall_workers.sandbox.program import SandboxError
 
 STOPPED = 137
 _POLL_MS = 20
-_DEEPEST = 100
+_MAX_DEPTH = 100
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 
 
@@ -103,7 +103,7 @@ class Build:
             data = os.read(descriptor, MB)
         except BlockingIOError:
             return True
-        # A compiler's first error and its last words are the ones that matter.
+        # Keep both ends: a compiler's first error and its summary matter most.
         free = self._half_bytes - len(self._head)
         self._head += data[:free]
         tail = self._tail + data[free:]
@@ -158,10 +158,10 @@ def _leads_into(link: Path, folder: Path) -> bool:
         return False
 
 
-def _list_workspace(source: Path, most_bytes: int) -> list[tuple[Path, int]]:
+def _list_workspace(source: Path, max_bytes: int) -> list[tuple[Path, int]]:
     """Return each entry's relative path and mode, folders before what they hold."""
     entries = []
-    most_entries = 2 * limit("upload_files")
+    max_entries = 2 * limit("upload_files")
     waiting = [Path()]
     source.chmod(0o700)
     while waiting:
@@ -175,11 +175,11 @@ def _list_workspace(source: Path, most_bytes: int) -> list[tuple[Path, int]]:
             elif stat.S_ISREG(facts.st_mode):
                 (source / name).chmod(0o400)
                 # A file with holes, or with many names, takes little room until it is copied.
-                most_bytes -= facts.st_size
-            if most_bytes < 0:
+                max_bytes -= facts.st_size
+            if max_bytes < 0:
                 raise _too_much_written()
-            if len(entries) > most_entries:
-                raise _PastLimit(f"it left more than {most_entries} files")
-            if len(name.parts) > _DEEPEST:
-                raise _PastLimit(f"it made folders more than {_DEEPEST} deep")
+            if len(entries) > max_entries:
+                raise _PastLimit(f"it left more than {max_entries} files")
+            if len(name.parts) > _MAX_DEPTH:
+                raise _PastLimit(f"it made folders more than {_MAX_DEPTH} deep")
     return entries

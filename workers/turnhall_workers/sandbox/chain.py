@@ -13,7 +13,7 @@ from pathlib import Path
 from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, Mount, plan_mounts
 from turnhall_workers.sandbox.program import Limits, Program
-from turnhall_workers.sandbox.staging import Stage
+from turnhall_workers.sandbox.staging import StagingArea
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _SOURCE_FOLDER = Path("/source")
@@ -67,12 +67,12 @@ def confined_command(
     mounts = plan_mounts(program, files, private, _SOURCE_FOLDER if writable_bytes else BOT_FOLDER)
     step_down = []
     if os.geteuid() == 0:
-        stage = Stage()
-        mounts = stage.mounts(mounts)
+        staging = StagingArea()
+        mounts = staging.mounts(mounts)
         # With the folder above its own, since a fetched bubblewrap has its libraries there.
         prefix = bubblewrap.parent.parent
-        bubblewrap = stage.reach(prefix) / bubblewrap.relative_to(prefix)
-        step_down = stage.command()
+        bubblewrap = staging.reach(prefix) / bubblewrap.relative_to(prefix)
+        step_down = staging.command()
 
     command = [*step_down, str(bubblewrap), "--unshare-all", "--unshare-user", "--disable-userns"]
     command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]

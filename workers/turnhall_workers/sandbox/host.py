@@ -22,7 +22,7 @@ from turnhall_workers.sandbox.program import Limits, Program, SandboxError
 from turnhall_workers.sandbox.staging import NOBODY
 
 # Before this, the process limit counts all of a user's processes, not each sandbox's own.
-_OLDEST_KERNEL = (5, 14)
+_MIN_KERNEL = (5, 14)
 
 
 def _nothing() -> None:
@@ -110,14 +110,17 @@ class Sandbox:
             if isinstance(bubblewrap, Path):
                 return self._confine(bubblewrap, program, limits, files, writable_bytes)
             if program.trusted or self.disabled:
-                command, environment = chain.plain_command(program, limits)
-                return PlainProcess(command, environment, limits, folder=program.folder)
+                return self._unconfined(program, limits)
         except OSError as error:
             raise SandboxError(f"Can't start {program.name}: {error}.") from error
         raise SandboxError(
             f"{program.name} was submitted, so it runs only in the sandbox. {bubblewrap}"
             " See `turnhall doctor`, or pass --no-sandbox if you trust every author."
         )
+
+    def _unconfined(self, program: Program, limits: Limits) -> Process:
+        command, environment = chain.plain_command(program, limits)
+        return PlainProcess(command, environment, limits, folder=program.folder)
 
     def _confine(
         self,
@@ -191,6 +194,6 @@ def _why_unfit() -> str:
     system = os.uname()
     if system.machine not in seccomp.MACHINES:
         return f"The sandbox needs {' or '.join(seccomp.MACHINES)}, and this is {system.machine}."
-    if tuple(map(int, re.findall(r"\d+", system.release)[:2])) < _OLDEST_KERNEL:
+    if tuple(map(int, re.findall(r"\d+", system.release)[:2])) < _MIN_KERNEL:
         return f"The sandbox needs Linux 5.14 or later, and this is {system.release}."
     return ""

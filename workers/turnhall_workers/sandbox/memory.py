@@ -43,14 +43,14 @@ def tmpfs_bytes(descriptor: int) -> int:
     return (usage.f_blocks - usage.f_bfree) * usage.f_frsize + files * _INODE_BYTES
 
 
-def spare_bytes(most_bytes: int, processes: Sequence[str], *, count_shared: bool) -> int:
-    """Return at most what is left of `most_bytes`, and less than 0 only if it is truly passed.
+def spare_bytes(max_bytes: int, processes: Sequence[str], *, count_shared: bool) -> int:
+    """Return at most what is left of `max_bytes`, and less than 0 only if it is truly passed.
 
     `processes` are folders in /proc. Shared pages are left out where /tmp is counted instead.
     """
     for _ in range(_LOOKS):
         statuses = dict(map(_status, processes))
-        spare = most_bytes - _held_bytes(statuses, most_bytes, count_shared)
+        spare = max_bytes - _held_bytes(statuses, max_bytes, count_shared)
         sizes = [status[b"RssAnon"] for status in statuses.values() if b"RssAnon" in status]
         if spare >= 0 or sizes.count(max(sizes, default=0)) < 2:
             break
@@ -59,13 +59,13 @@ def spare_bytes(most_bytes: int, processes: Sequence[str], *, count_shared: bool
     return spare
 
 
-def _held_bytes(statuses: dict[str, dict[bytes, int]], most_bytes: int, count_shared: bool) -> int:
+def _held_bytes(statuses: dict[str, dict[bytes, int]], max_bytes: int, count_shared: bool) -> int:
     resident = (b"RssAnon", b"VmSwap", b"RssShmem")[: 2 + count_shared]
     page_tables = sum(status.get(b"VmPTE", 0) for status in statuses.values())
     rough = {
         folder: sum(status.get(name, 0) for name in resident) for folder, status in statuses.items()
     }
-    if (held := page_tables + sum(rough.values())) <= most_bytes:
+    if (held := page_tables + sum(rough.values())) <= max_bytes:
         return held
     # That counted a page once for each fork that shares it. Exact shares cost milliseconds.
     proportional = (b"Pss_Anon", b"SwapPss", b"Pss_Shmem")[: 2 + count_shared]

@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox import memory
-from turnhall_workers.sandbox.process import Process, shell_status
+from turnhall_workers.sandbox.process import Process
 
 _PROC_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
-# Our death closes its input. It reads the processes that left the group, a line at each change.
+# Kills the program when we die, which closes its input. Each line that we send it lists the
+# processes that have left the group, to be killed too.
 _GUARDIAN = 'while read -r line; do strays=$line; done; kill -s KILL -- "-$1" $strays'
 
 
@@ -36,14 +37,11 @@ class PlainProcess(Process):
 
     def spare_bytes(self) -> int:
         family = self._find_family()
-        most_bytes = self.limits.memory_mb * MB
+        max_bytes = self.limits.memory_mb * MB
         if _PROC_LISTS_CHILDREN:
             folders = [f"/proc/{pid}" for pid in family]
-            return memory.spare_bytes(most_bytes, folders, count_shared=True)
-        return most_bytes - sum(map(_resident_bytes, family))
-
-    def exit_status(self) -> int | None:
-        return shell_status(self._child.poll())
+            return memory.spare_bytes(max_bytes, folders, count_shared=True)
+        return max_bytes - sum(map(_resident_bytes, family))
 
     def _signal(self, number: int) -> None:
         super()._signal(number)

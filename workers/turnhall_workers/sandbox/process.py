@@ -108,11 +108,12 @@ class Process(ABC):
         """How far it is below its memory limit; negative once it is past it."""
 
     @abstractmethod
+    def _kill_all(self) -> None: ...
+
     def exit_status(self) -> int | None:
         """None while it runs. As in a shell, 128 + N means signal N."""
-
-    @abstractmethod
-    def _kill_all(self) -> None: ...
+        status = self._child.poll()
+        return 128 - status if status is not None and status < 0 else status
 
     def was_ended_from_outside(self) -> bool:
         """True only when it is certain that the program didn't do it itself."""
@@ -186,11 +187,8 @@ class ConfinedProcess(Process):
         # The sandbox's own /proc lists exactly its processes. The first is our shell.
         listed = memory.list_proc(f"/proc/{self._group}/root/proc")
         processes = [folder for folder in listed if not folder.endswith("/1")]
-        most_bytes = self.limits.memory_mb * MB - memory.tmpfs_bytes(self._tmp)
-        return memory.spare_bytes(most_bytes, processes, count_shared=False)
-
-    def exit_status(self) -> int | None:
-        return shell_status(self._child.poll())
+        max_bytes = self.limits.memory_mb * MB - memory.tmpfs_bytes(self._tmp)
+        return memory.spare_bytes(max_bytes, processes, count_shared=False)
 
     def was_ended_from_outside(self) -> bool:
         # Nothing inside can signal bubblewrap.
@@ -201,7 +199,3 @@ class ConfinedProcess(Process):
         if self._child.poll() is None:
             self._signal(signal.SIGKILL)
             self._child.send_signal(signal.SIGCONT)
-
-
-def shell_status(returncode: int | None) -> int | None:
-    return 128 - returncode if returncode is not None and returncode < 0 else returncode

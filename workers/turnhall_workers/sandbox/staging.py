@@ -1,4 +1,4 @@
-"""Only as root, whom the process limit doesn't bind: the step down to an unprivileged user.
+"""Runs the sandbox as an unprivileged user when we are root, whom the process limit doesn't bind.
 
 That user can't reach an interpreter under root's home, so whatever it needs is first bound to a
 reachable place, in a mount namespace that nobody else sees.
@@ -17,7 +17,7 @@ NOBODY = 65534
 _STAGE = Path("/sys")
 
 
-class Stage:
+class StagingArea:
     """Collects the paths to be made reachable, then gives the command that does it."""
 
     def __init__(self) -> None:

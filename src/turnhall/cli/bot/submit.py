@@ -73,7 +73,7 @@ def bot_submit(
 
 
 def _checked(
-    hall: HallClient, version: bots_pb2.BotVersion, patience_s: int, is_server: bool
+    hall: HallClient, version: bots_pb2.BotVersion, timeout_s: int, is_server: bool
 ) -> bots_pb2.BotVersion:
     # A local hall's worker is only just starting, which is no news.
     has_told = not is_server
@@ -81,10 +81,10 @@ def _checked(
     while version.state == bots_pb2.VERSION_STATE_CHECKING:
         if _has_worker(hall):
             worker_seen_at = time.monotonic()
-        elif time.monotonic() - worker_seen_at >= patience_s:
+        elif time.monotonic() - worker_seen_at >= timeout_s:
             raise Unreachable(f"the hall has no worker. {_still_waiting(version)}")
         elif not has_told:
-            notice(f"The hall has no worker now. Waiting up to {patience_s} s for one.")
+            notice(f"The hall has no worker now. Waiting up to {timeout_s} s for one.")
             has_told = True
         time.sleep(_POLL_S)
         [version] = versions_of(hall, version.reference)

@@ -58,20 +58,20 @@ def open_hall(
         with HallClient(address, token_for(address)) as client:
             yield client
     else:
-        wish = HallRequest(workers=slots_for(workers) if plays else 0, no_sandbox=no_sandbox)
-        with local_hall(data, wish) as (client, welcome):
-            if plays and workers and welcome.granted.workers != wish.workers:
+        request = HallRequest(workers=slots_for(workers) if plays else 0, no_sandbox=no_sandbox)
+        with local_hall(data, request) as (client, welcome):
+            if plays and workers and welcome.granted.workers != request.workers:
                 notice(f"The hall is running already, with {welcome.granted.workers} workers.")
             yield client
 
 
 @contextlib.contextmanager
-def local_hall(data: Path | None, wish: HallRequest) -> Iterator[tuple["HallClient", Welcome]]:
+def local_hall(data: Path | None, request: HallRequest) -> Iterator[tuple["HallClient", Welcome]]:
     folder = HallFolder(data or data_folder())
-    with joined(folder, wish) as welcome:
+    with joined(folder, request) as welcome:
         from turnhall.client import HallClient
 
-        if wish.workers and wish.no_sandbox != welcome.granted.no_sandbox:
+        if request.workers and request.no_sandbox != welcome.granted.no_sandbox:
             how = "without" if welcome.granted.no_sandbox else "with"
             notice(f"The hall is running already, {how} the sandbox.")
         with HallClient(welcome.address, folder.token(), patience_s=_LOCAL_TIMEOUT_S) as client:

@@ -22,7 +22,7 @@ class Comparison:
     ) -> None:
         self._client = client
         self._sprt = sprt
-        self._most_games = file.plan.stages[0].games
+        self._max_games = file.plan.stages[0].games
         self._id = steps.create(client, file, bundles, start=True, resume=True).id
         self._cell = pb.Matchup(pairs=[0] * 5)
         self._judgement = sprt.judge(self._cell.pairs)
@@ -86,7 +86,7 @@ class Comparison:
             return f"{new} is not stronger than {old}, or by under {sprt.elo1:g} {sprt.model} Elo."
         if verdict == "not_stronger":
             return f"{new} is weaker than {old}."
-        if self._games < self._most_games:
+        if self._games < self._max_games:
             return "No verdict: it was stopped too soon."
         if 2 * self._cell.distinct_pairs < sum(self._cell.pairs):
             return "No verdict: the games repeat. In Dots, more --openings would vary them."

@@ -40,8 +40,8 @@ def demo(
 
             play_round_robins(client, data, as_json)
         return
-    wish = HallRequest(workers=slots_for(workers), no_sandbox=no_sandbox)
-    with bind(http) as bound, local_hall(data, wish) as (client, welcome):
+    request = HallRequest(workers=slots_for(workers), no_sandbox=no_sandbox)
+    with bind(http) as bound, local_hall(data, request) as (client, welcome):
         from turnhall.cli.common.listening import serve_site
         from turnhall.cli.demo.exhibition import ladder_running, play_round_robins
 

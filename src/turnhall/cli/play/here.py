@@ -19,7 +19,7 @@ from turnhall.house import HOUSE_PREFIX
 from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
-from turnhall_workers.play import BotPool, MatchSetup, PlayedMove, Seat, play_match
+from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 HUMAN = "human"
@@ -114,7 +114,7 @@ def _play_once(
     opening = ruleset.opening(terms.openings, key)
     setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
     seats = [
-        pool.seat(name, program, Limits(), ruleset) if program else _Person(screen)
+        PipedSeat(pool, name, program, Limits(), ruleset) if program else _Person(screen)
         for name, program in players
     ]
     names = [player.name for player in players]
@@ -127,7 +127,7 @@ def _play_once(
             return state.draw(people[0] if len(people) == 1 else None)
         return state.draw(None if state.outcome else state.to_move)
 
-    def on_ruling(state: State, ruling: Ruling, played: PlayedMove) -> None:
+    def on_ruling(state: State, ruling: Ruling, played: TimedMove) -> None:
         seat, move, time_ms = played.seat, played.move, played.time_ms
         moves.append(
             RecordedMove(seat, move, ruling.points, time_ms, played.remark, played.forfeit)

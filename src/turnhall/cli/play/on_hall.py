@@ -24,7 +24,7 @@ from turnhall.matches.record import Record
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2, work_pb2
 from turnhall.v1 import referee_pb2 as pb
-from turnhall_workers.play import PlayedMove
+from turnhall_workers.play import TimedMove
 
 _TIMEOUT_S = 30.0
 _RETRY_PAUSE_S = 0.25
@@ -124,7 +124,7 @@ class _Friendly:
         for ruling, picture in zip(match.rulings, pictures, strict=True):
             seat = ruling.seat
             detail = logs[seat].detail if seat in logs else "its owner can see why."
-            played = PlayedMove(
+            played = TimedMove(
                 seat, ruling.move, ruling.time_ms, ruling.remark, ruling.forfeit, detail
             )
             self._screen.move(_ruling(ruling), played, picture)
@@ -177,12 +177,12 @@ class _Friendly:
             move=bot_protocol_pb2.Move(notation=move),
             after_move=match.move_count,
         )
-        give_up = time.monotonic() + _TIMEOUT_S
+        deadline = time.monotonic() + _TIMEOUT_S
         while True:
             try:
                 return self._client.referee.SubmitMove(request).refusal
             except Unreachable:
-                if time.monotonic() > give_up:
+                if time.monotonic() > deadline:
                     raise
                 time.sleep(_RETRY_PAUSE_S)
 

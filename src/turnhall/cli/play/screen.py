@@ -12,7 +12,7 @@ from turnhall.files.names import printable
 from turnhall.gamekit import RESIGN, Outcome, Ruling
 from turnhall.matches.verdict import explain
 from turnhall_workers.builds.check import forfeit_text
-from turnhall_workers.play import PlayedMove
+from turnhall_workers.play import TimedMove
 
 
 class Screen:
@@ -36,7 +36,7 @@ class Screen:
         self.say(f"{ruleset}: {seats}.")
         self._draw(picture)
 
-    def move(self, ruling: Ruling, played: PlayedMove, picture: str) -> None:
+    def move(self, ruling: Ruling, played: TimedMove, picture: str) -> None:
         self._moves += 1
         name = self._players[ruling.seat]
         if played.forfeit:

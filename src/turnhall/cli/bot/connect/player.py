@@ -78,7 +78,7 @@ class RemotePlayer:
             raise
 
     def leave(self, end: RemoteTurn | None = None) -> None:
-        """Get up from the match. With no `end`, the bot's next line is some other `start`."""
+        """Leave the match. With no `end`, the bot's next line is some other `start`."""
         seat, self._seat = self._seat, None
         if seat is not None:
             line = None
@@ -96,7 +96,7 @@ class RemotePlayer:
         if (rules := options_json(ruleset)) != self._rules:
             self._pool.close()
             self._rules = rules
-        return self._pool.seat(self._program.name, self._program, self._limits, ruleset)
+        return PipedSeat(self._pool, self._program.name, self._program, self._limits, ruleset)
 
 
 def _untold(line: bytes, told: int) -> Json:

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ from turnhall_workers.builds import BuildFailed
 from turnhall_workers.builds.languages import OUTPUT, recipe_for
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.builds.wheels import install_wheels
-from turnhall_workers.sandbox import Limits, Process, Program, Sandbox, SandboxError
+from turnhall_workers.sandbox import Limits, Process, Program, Sandbox
 from turnhall_workers.sandbox.chain import plain_command
 from turnhall_workers.sandbox.plain import PlainProcess
 
@@ -45,25 +44,14 @@ class NoSandbox(Sandbox):
     def __init__(self) -> None:
         super().__init__(disabled=True, hidden=())
 
-    def spawn(
-        self,
-        program: Program,
-        limits: Limits,
-        files: Mapping[str, Path],
-        tick: Callable[[], None] = lambda: None,
-    ) -> Process:
+    def _unconfined(self, program: Program, limits: Limits) -> Process:
         command = plain_command(program, limits)[0]
-        try:
-            process = _UnlimitedProcess(command, program.environment, limits, folder=program.folder)
-        except OSError as error:
-            raise SandboxError(f"Can't start {program.name}: {error}.") from error
-        process.launch(tick)
-        return process
+        return _UnlimitedProcess(command, program.environment, limits, folder=program.folder)
 
 
 class _UnlimitedProcess(PlainProcess):
     def spare_bytes(self) -> int:
-        # Looking keeps track of children that leave its group, so that they end with it.
+        # Children that leave its group must still be tracked, so that they end with it.
         self._find_family()
         return sys.maxsize
 

@@ -62,7 +62,7 @@ class Tables:
         self._matches: list[str] = []
         """The match at each table, or ""."""
         self._seeker = threading.Lock()
-        self._news: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
         """None as each table gets ready, and the failure of any."""
         self._registration = bots_pb2.RegisterRemoteBotResponse()
         self._registered = threading.Event()
@@ -74,28 +74,28 @@ class Tables:
             self._matches.append("")
             self._threads.append(threading.Thread(target=self._run, args=(table,), daemon=True))
             self._threads[-1].start()
-            self._await_news()
+            self._await_event()
 
     def play(self, registration: bots_pb2.RegisterRemoteBotResponse) -> None:
         """Ends only by raising: Ctrl-C, or the hall's refusal."""
         self._registration = registration
         self._registered.set()
-        self._await_news()
+        self._await_event()
 
     def close(self) -> None:
         self._stopping.set()
         self._registered.set()
         # This ends the polls that are under way.
         self._client.close()
-        give_up = time.monotonic() + _STOP_TIMEOUT_S
+        deadline = time.monotonic() + _STOP_TIMEOUT_S
         for thread in self._threads:
-            thread.join(max(0, give_up - time.monotonic()))
+            thread.join(max(0, deadline - time.monotonic()))
 
-    def _await_news(self) -> None:
-        if failure := self._news.get():
+    def _await_event(self) -> None:
+        if failure := self._events.get():
             raise failure
 
-    def _check(self) -> None:
+    def _raise_if_stopped(self) -> None:
         if self._stopping.is_set():
             raise _Stopped
 
@@ -103,16 +103,16 @@ class Tables:
         try:
             with BotPool(NoSandbox()) as pool:
                 program, on_log = self._bot.program, self._reporter.logged
-                player = RemotePlayer(pool, program, self._limits, self._check, on_log)
+                player = RemotePlayer(pool, program, self._limits, self._raise_if_stopped, on_log)
                 try:
                     player.warm_up(self._bot.manifest.rulesets)
-                    self._news.put(None)
+                    self._events.put(None)
                     self._registered.wait()
                     self._keep_playing(table, player)
                 finally:
                     player.leave()
         except Exception as failure:
-            self._news.put(failure)
+            self._events.put(failure)
 
     def _keep_playing(self, table: int, player: RemotePlayer) -> None:
         is_kept_waiting = False
@@ -133,7 +133,7 @@ class Tables:
         may_seek = is_free or (is_kept_waiting and all(self._matches))
         seeks = may_seek and self._seeker.acquire(blocking=is_free)
         try:
-            turns = self._insist(lambda: self._poll(table, seeks))
+            turns = self._with_retries(lambda: self._poll(table, seeks))
             for turn in turns:
                 self._matches[table] = "" if turn.ended else turn.match_id
             return turns
@@ -161,7 +161,7 @@ class Tables:
             return []
 
     def _answer(self, turn: pb.RemoteTurn, player: RemotePlayer) -> None:
-        ruleset = self._insist(lambda: self._ruleset(turn.ruleset.SerializeToString()))
+        ruleset = self._with_retries(lambda: self._ruleset(turn.ruleset.SerializeToString()))
         request = pb.AnswerTurnRequest(match_id=turn.match_id, after_move=turn.after_move)
         detail = ""
         try:
@@ -170,21 +170,23 @@ class Tables:
             request.forfeit, request.time_ms, detail = fault.cause, fault.time_ms, fault.detail
             # A stack trace quotes the code, which is to stay on this machine.
             request.detail = detail.partition(" Its log ends:")[0]
-        reply = self._insist(lambda: self._referee.AnswerTurn(request, timeout=_ANSWER_DEADLINE_S))
+        reply = self._with_retries(
+            lambda: self._referee.AnswerTurn(request, timeout=_ANSWER_DEADLINE_S)
+        )
         if reply.ruling.forfeit:
             self._reporter.forfeited(turn.match_id, reply.ruling, detail or reply.detail)
 
     def _fetch_ruleset(self, message: bytes) -> Ruleset:
         return fetch_ruleset(self._client, records_pb2.Ruleset.FromString(message))
 
-    def _insist(self, call: Callable[[], Reply]) -> Reply:
+    def _with_retries(self, call: Callable[[], Reply]) -> Reply:
         """Repeating is safe: a turn is sent until it is answered, and an answer counts once."""
         while True:
-            self._check()
+            self._raise_if_stopped()
             try:
                 reply = call()
             except Unreachable as error:
-                self._check()
+                self._raise_if_stopped()
                 self._reporter.lost(str(error))
                 self._stopping.wait(_RETRY_PAUSE_S)
             else:

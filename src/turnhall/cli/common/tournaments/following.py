@@ -24,7 +24,7 @@ OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 # A stream is silent while nothing changes, so it is opened anew this often, to look around.
 STREAM_S = 5.0
 LOOK_EVERY_S = 2.0
-_LONGEST_LOOK_GAP_S = 10.0
+_MAX_LOOK_GAP_S = 10.0
 HALL_NOTICE_S = 3.0
 HALL_TIMEOUT_S = 120.0
 WORKER_NOTICE_S = 10.0
@@ -120,7 +120,7 @@ class Follower:
     def _is_time_to_look(self) -> bool:
         """Less often as it goes on: most trouble shows early, and a look costs the bots time."""
         now = time.monotonic()
-        gap_s = max(LOOK_EVERY_S, min((now - self._began_at) / 4, _LONGEST_LOOK_GAP_S))
+        gap_s = max(LOOK_EVERY_S, min((now - self._began_at) / 4, _MAX_LOOK_GAP_S))
         return now - self._looked_at >= gap_s
 
     def _explain_wait(self, tournament: pb.Tournament) -> None:

@@ -13,7 +13,7 @@ Show = Callable[[str, int, int], None]
 """Takes the text, the games played, and the games planned or 0."""
 
 _FIRST_GAP_S = 2.0
-_LONGEST_GAP_S = 300.0
+_MAX_GAP_S = 300.0
 
 
 @contextlib.contextmanager
@@ -58,4 +58,4 @@ class _Lines:
         if text != self._said and (time.monotonic() >= self._due or 0 < total == done):
             notice(text)
             self._said, self._due = text, time.monotonic() + self._gap_s
-            self._gap_s = min(2 * self._gap_s, _LONGEST_GAP_S)
+            self._gap_s = min(2 * self._gap_s, _MAX_GAP_S)
