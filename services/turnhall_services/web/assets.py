@@ -8,19 +8,24 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from turnhall_services.web.games import STATIC_FOLDERS
+
 _FOLDER = Path(__file__).with_name("static")
 
 
-def _edition() -> str:
-    files = sorted(path for path in _FOLDER.rglob("*") if path.is_file())
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
+def _files_in(*folders: Path) -> list[Path]:
+    return [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
 
 
-STATIC_PATH = f"/static/{_edition()}"
+_HASH = hashlib.sha256(b"".join(path.read_bytes() for path in _files_in(_FOLDER, *STATIC_FOLDERS)))
+STATIC_PATH = f"/static/{_HASH.hexdigest()[:12]}"
+GAME_FILES = [path.name for path in _files_in(*STATIC_FOLDERS)]
 
 
 def static_files() -> Mount:
-    """Any edition is answered, for a page that was opened before an upgrade."""
+    """Any hash in the address is answered, for a page that was opened before an upgrade."""
+    of_games = StaticFiles()
+    of_games.all_directories = [*STATIC_FOLDERS]
+    routes = [Mount("/games", of_games), Mount("", StaticFiles(directory=_FOLDER))]
     # Only these are compressed: a page's size could give away the form token inside it.
-    compressed = [Middleware(GZipMiddleware)]
-    return Mount("/static/{edition}", StaticFiles(directory=_FOLDER), middleware=compressed)
+    return Mount("/static/{hash}", routes=routes, middleware=[Middleware(GZipMiddleware)])

@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 @_typing.final
 class WordsSetup(_message.Message):
     """The rules of a word game, as a bot is told them in `start.words`.
-    docs/rules-words.md explains each option.
+    src/turnhall/games/words/rules.md explains each option.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -10,7 +10,7 @@ from tests.games.words.table import dealt, ruleset, ruling
 from turnhall.errors import OptionError
 from turnhall.games.words.options import DEFAULTS, LEXICON_KEYS
 
-PAGE = (Path(__file__).parents[3] / "docs/rules-words.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "src/turnhall/games/words/rules.md").read_text(encoding="utf-8")
 
 
 def test_the_page_has_every_rule_and_every_option():

@@ -1,8 +1,10 @@
-"""The addresses of things whose names may hold any character."""
+"""Builds the addresses of pages."""
 
 from urllib.parse import quote, urlencode
 
-from turnhall.v1 import leaderboards_pb2
+from turnhall.games.registry import default_rulesets
+from turnhall.v1 import bots_pb2, leaderboards_pb2
+from turnhall_services.web.games import RULES_FILES
 from turnhall_services.web.lookups import unversioned
 
 
@@ -19,6 +21,16 @@ def bot_link(reference: str, page: str = "bots") -> str:
 def leaderboard_link(leaderboard: leaderboards_pb2.Leaderboard) -> str:
     key = leaderboard.ruleset.id if _has_odd_segment(leaderboard.key) else leaderboard.key
     return "/leaderboards/" + quote(key, safe="=")
+
+
+def rules_link(game: str) -> str:
+    return f"/rules/{game}" if game in RULES_FILES else "/rules"
+
+
+def play_link(bot: bots_pb2.BotVersion) -> str:
+    """The form opens on a game that the bot plays."""
+    rulesets = (ruleset for game, ruleset in default_rulesets().items() if game in bot.games)
+    return link("/play", bot=bot.reference, game=next(rulesets, ""))
 
 
 def link(path: str, /, **query: object) -> str:

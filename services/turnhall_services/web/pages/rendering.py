@@ -1,9 +1,12 @@
 """Fills in templates, which escape everything that they are given."""
 
+import inspect
 import json
 import secrets
 from functools import partial
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -11,9 +14,15 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from turnhall import __version__
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
-from turnhall_services.web.assets import STATIC_PATH
+from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
+from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.visit import Visit
+
+
+def _functions_of(module: ModuleType) -> dict[str, Any]:
+    return dict(inspect.getmembers(module, inspect.isfunction))
+
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent.with_name("templates")),
@@ -23,20 +32,20 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update({function.__name__: function for function in wording.FILTERS})
+_templates.filters.update(_functions_of(wording))
 _templates.filters["from_json"] = json.loads
 _templates.globals.update(
+    _functions_of(links) | _functions_of(charts),
     version=__version__,
     static=STATIC_PATH,
+    installed_games=GAMES,
+    game_pages=PAGES,
+    game_files=GAME_FILES,
+    printable_games=list(BLANK_BOARDS),
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     tie_break_names=wording.TIE_BREAK_NAMES,
     decider_names=DECIDER_NAMES,
-    link=links.link,
-    bot_link=links.bot_link,
-    leaderboard_link=links.leaderboard_link,
-    rating_scale=charts.rating_scale,
-    rating_curves=charts.rating_curves,
     card_width=bracket.CARD_WIDTH,
     card_height=bracket.CARD_HEIGHT,
     new_request_id=partial(secrets.token_urlsafe, 18),

@@ -1,4 +1,4 @@
-"""The manual's rules as pages, and blank boards to print."""
+"""The general rules and each game's as pages, and blank boards to print."""
 
 import re
 from functools import cache
@@ -13,15 +13,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.files.document import shown
-from turnhall.games.registry import installed_games
-from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.layout import NAMED_BOARDS
+from turnhall_services.web.games import BLANK_BOARDS, RULES_FILES
+from turnhall_services.web.pages.links import rules_link
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.visit import Visit
 
-_PAGE_OF_FILE = {"rules.md": "/rules"} | {
-    f"rules-{game}.md": f"/rules/{game}" for game in installed_games()
-}
+_RULES_FILE = re.compile(r"(?:.*games/(\w+)/|.*docs/)?rules\.md")
 _RULE_ID = re.compile(r"[A-Z][0-9]+")
 _IN_THE_WHEEL = Path(__file__).parent.with_name("manual")
 _IN_A_CHECKOUT = Path(__file__).parents[4] / "docs"
@@ -35,10 +32,10 @@ class _Chapter(NamedTuple):
 
 @cache
 def _chapters() -> dict[str, _Chapter]:
+    """By the game's name. The general rules are under ""."""
     folder = _IN_THE_WHEEL if _IN_THE_WHEEL.is_dir() else _IN_A_CHECKOUT
-    return {
-        page: _chapter((folder / name).read_text("utf-8")) for name, page in _PAGE_OF_FILE.items()
-    }
+    files = {"": folder / "rules.md"} | RULES_FILES
+    return {game: _chapter(path.read_text("utf-8")) for game, path in files.items()}
 
 
 def _chapter(markdown: str) -> _Chapter:
@@ -54,7 +51,8 @@ def _chapter(markdown: str) -> _Chapter:
             rule = _RULE_ID.match(following.content)
             anchors.append(rule[0] if rule else _slug(following.content))
             token.attrs["id"] = anchors[-1]
-    return _Chapter(titles[0], Markup(parser.renderer.render(tokens, parser.options, {})), anchors)
+    html = Markup(parser.renderer.render(tokens, parser.options, {}))
+    return _Chapter(titles[0] if titles else "Rules", html, anchors)
 
 
 def _slug(heading: str) -> str:
@@ -69,37 +67,36 @@ def _repoint_links(tokens: list[Token]) -> None:
             name, mark, anchor = target.partition("#")
             if rule := _RULE_ID.match(anchor.upper()):
                 anchor = rule[0]
-            if name and name not in _PAGE_OF_FILE:
+            if rules := _RULES_FILE.fullmatch(name):
+                token.attrs["href"] = rules_link(rules[1] or "") + mark + anchor
+            elif name:
                 del token.attrs["href"]
             else:
-                token.attrs["href"] = _PAGE_OF_FILE.get(name, "") + mark + anchor
+                token.attrs["href"] = mark + anchor
 
 
 def rules_page(visit: Visit) -> Response:
-    page = visit.request.scope["path"]
-    if page not in _chapters():
+    game = visit.path.get("game", "")
+    if game not in _chapters():
         raise HTTPException(404)
-    return render(visit, "rules.html", chapters=_chapters(), page=page)
+    return render(visit, "rules.html", chapters=_chapters(), game=game)
 
 
 def find_rule(visit: Visit) -> Response:
     """`W16a` is a part of `W16`."""
     rule = _RULE_ID.match(visit.path["rule"].upper())
-    for page, chapter in _chapters().items():
+    for game, chapter in _chapters().items():
         if rule and rule[0] in chapter.anchors:
-            return see(f"{page}#{rule[0]}")
+            return see(f"{rules_link(game)}#{rule[0]}")
     raise HTTPException(404, f"there is no rule {shown(visit.path['rule'])}.")
 
 
-def print_dots(visit: Visit) -> Response:
-    size = visit.query.text("size") or "6x6"
-    setup = load_ruleset("dots", {"size": size}, None).setup(str)
-    return render(visit, "print.html", game="dots", setup=setup, copies=2, size=size)
-
-
-def print_words(visit: Visit) -> Response:
-    board = visit.query.choice("board", NAMED_BOARDS)
-    setup = {"board": NAMED_BOARDS[board]}
-    return render(
-        visit, "print.html", game="words", setup=setup, copies=1, board=board, boards=NAMED_BOARDS
-    )
+def blank_board(visit: Visit) -> Response:
+    if not (board := BLANK_BOARDS.get(visit.path["game"])):
+        raise HTTPException(404)
+    field = board.field
+    value = visit.query.text(field.name)
+    if value and field.choices:
+        visit.query.choice(field.name, [c if isinstance(c, str) else c[0] for c in field.choices])
+    value = value or field.default
+    return render(visit, "print.html", board=board, value=value, setup=board.setup(value))

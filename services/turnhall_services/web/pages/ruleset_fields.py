@@ -9,7 +9,7 @@ from turnhall_services.web.visit import Fields
 
 
 def chosen_ruleset(form: Fields) -> records_pb2.Ruleset:
-    """A field `dots.size` is the option `size` when the game is Dots. The hall checks them all."""
+    """A field `GAME.KEY` sets the option KEY if GAME is chosen. The hall checks the options."""
     name = form.choice("game", built_in_rulesets())
     prefix = f"{built_in_rulesets()[name]}."
     options = {

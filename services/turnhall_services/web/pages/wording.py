@@ -1,7 +1,7 @@
-"""How numbers and the protos' values read on a page."""
+"""How numbers and the protos' values read on a page. Each function is a template filter."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
@@ -41,6 +41,11 @@ def points(number: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = [*items] or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def sentence(text: str) -> str:
@@ -105,23 +110,3 @@ def version_state(version: bots_pb2.BotVersion) -> str:
     if version.unchecked:
         return "unchecked"
     return bots_pb2.VersionState.Name(version.state).rpartition("_")[2].lower()
-
-
-FILTERS = (
-    whole,
-    elo,
-    signed,
-    points,
-    counted,
-    sentence,
-    spaced,
-    time,
-    clock,
-    tournament_state,
-    version_state,
-    status,
-    formats,
-    causes,
-    option,
-    code,
-)

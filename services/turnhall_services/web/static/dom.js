@@ -9,6 +9,8 @@ function filled(element, attributes, children) {
   return element;
 }
 
+export const part = (id) => document.getElementById(id);
+
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
 }
@@ -32,6 +34,9 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const range = (length) => [...Array(length).keys()];
+
+// Rows down and columns across.
+export const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 // Asks in a modal dialog. Resolves to the pressed button's value, or "" if dismissed.
 export function ask(title, ...content) {

@@ -1,22 +1,34 @@
-// What the match page and the featured game share. A game is found by its name:
-//   games/NAME.js       createBoard(setup) gives {element, draw(marks, latest)};
-//                       optionally drawHolding(text, setup) and describeView(view)
-//   games/NAME_seat.js  createSeat(table) gives {element, update(match, isMyTurn, isLive)}
-//   games/NAME.css
+// What the match page and the featured game share. docs/web.md describes a game's own scripts.
 
 import { html } from "./dom.js";
 
+// What a game gets for whatever its scripts leave out.
+const DEFAULTS = {
+  createBoard: () => ({ element: html("p", { class: "empty" }, "This game has no board to show."), draw() {} }),
+  createSeat: () => ({ update() {} }),
+  drawHolding: (text) => text,
+  describeView: () => "",
+  withheld: "Downloads",
+};
+
+const hasFile = (file) => document.body.dataset.gameFiles.split(" ").includes(file);
+
+export const loadScript = async (file) => ({ ...DEFAULTS, ...(hasFile(file) && (await import(`./games/${file}`))) });
+
 export async function loadGame(name) {
   const href = import.meta.resolve(`./games/${name}.css`);
-  if (!document.querySelector(`link[href="${href}"]`)) {
+  if (hasFile(`${name}.css`) && !document.querySelector(`link[href="${href}"]`)) {
     const link = html("link", { rel: "stylesheet", href });
     document.head.append(link);
     await new Promise((resolve) => (link.onload = link.onerror = resolve));
   }
-  return import(`./games/${name}.js`);
+  return loadScript(`${name}.js`);
 }
 
-export const setupOf = (match) => match[`${match.ruleset.game}_setup`];
+// A game with no typed fields in the protos sends its setup and view as JSON text.
+export const setupOf = (match) => match[`${match.ruleset.game}_setup`] ?? JSON.parse(match.setup_json || "null");
+
+export const viewOf = (match) => (match.view_json ? JSON.parse(match.view_json) : match[match.ruleset.game]);
 
 export const isOver = (match) => Boolean(match.outcome) || match.cancelled;
 

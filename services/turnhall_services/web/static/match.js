@@ -1,6 +1,6 @@
 // The match page. A seat's token stays in the address's fragment, which no server or referrer sees.
 
-import { button, fill, html, pause, sentence } from "./dom.js";
+import { button, fill, html, part, pause, sentence } from "./dom.js";
 import { isOver, loadGame, merged } from "./game.js";
 import { api, follow } from "./hall.js";
 import { Replay } from "./replay.js";
@@ -8,7 +8,6 @@ import { takeSeat } from "./seat.js";
 
 const RETRY_MS = 1000;
 const DEAL_POLL_MS = 3000;
-const part = (id) => document.getElementById(id);
 const { id, move } = part("match").dataset;
 const fragment = new URLSearchParams(location.hash.slice(1));
 let seatToken = fragment.get("seat");
@@ -56,7 +55,7 @@ showInvitations();
 const first = await fetchMatch(0);
 const replay = new Replay(await loadGame(first.ruleset.game), first, move ? Number(move) : null);
 
-// Events are the viewers' and hold no rack, so a seat asks for its own view after each one.
+// Events are public and hold no secrets, so a seat asks for its own view after each one.
 let caughtUp = Promise.resolve();
 function catchUp(update) {
   caughtUp = caughtUp.then(async () => {
@@ -67,7 +66,7 @@ function catchUp(update) {
   return caughtUp;
 }
 
-// The end of the deal reveals racks, exchanges and remarks in all the earlier rulings.
+// The end of the deal reveals the secrets and remarks in all the earlier rulings.
 async function awaitDealOver() {
   if (replay.match.cancelled) return;
   while (!(await fetchMatch(replay.match.move_count)).deal_over) await pause(DEAL_POLL_MS);

@@ -1,10 +1,7 @@
-// Draws blank boards. The imports are static, so the boards are there before a browser prints.
-
-import * as dots from "./games/dots.js";
-import * as words from "./games/words.js";
+// Draws blank boards. The page has already loaded the game's script, so printing need not wait.
 
 for (const place of document.querySelectorAll("[data-game]")) {
-  const game = { dots, words }[place.dataset.game];
-  place.append(game.createBoard(JSON.parse(place.dataset.setup)).element);
+  const { createBoard } = await import(`./games/${place.dataset.game}.js`);
+  place.append(createBoard(JSON.parse(place.dataset.setup)).element);
 }
 document.getElementById("print").onclick = () => print();

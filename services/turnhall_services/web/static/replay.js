@@ -1,12 +1,11 @@
 // Draws a match at any move, and lets a person step through it.
 
 import { drawChart } from "./chart.js";
-import { button, fill, html, signed } from "./dom.js";
-import { drawPosition, isOver, scoresAt, setupOf } from "./game.js";
+import { button, fill, html, part, signed } from "./dom.js";
+import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
 import { describeAnalysis, describeEnding, describeOutcome, describeRuling, lossMark, moveText } from "./rulings.js";
 
 const ADDRESS_DELAY_MS = 150;
-const part = (id) => document.getElementById(id);
 
 export class Replay {
   #listed = [];
@@ -105,12 +104,12 @@ export class Replay {
       return fill(
         part("status"),
         match.outcome ? describeOutcome(match) : say("This game was cancelled."),
-        isWithheld && say("Racks and downloads come once every game on this deal is over.", "quiet"),
+        isWithheld && say(`${this.game.withheld} come once every game on this deal is over.`, "quiet"),
       );
     }
     const turn = match.to_move === match.seat ? "Your turn" : `${match.players[match.to_move].name} to move`;
     const deadline = match.move_by && `, by ${new Date(match.move_by).toLocaleTimeString()}`;
-    const view = this.game.describeView?.(match[match.ruleset.game]);
+    const view = this.game.describeView(viewOf(match));
     fill(
       part("status"),
       html("p", {}, html("b", {}, turn), deadline, view && html("span", { class: "quiet" }, ` · ${view}`)),

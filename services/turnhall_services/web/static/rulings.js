@@ -1,4 +1,4 @@
-// Puts rulings, outcomes and their analysis into words.
+// Describes rulings, outcomes and their analysis.
 
 import { html, ruleLink, sentence, signed } from "./dom.js";
 

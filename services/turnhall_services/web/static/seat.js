@@ -1,7 +1,7 @@
 // Lets the holder of a seat move, in any game. The game's own module turns gestures into notation.
 
 import { ask, button, fill, html, ruleLink, sentence, signed } from "./dom.js";
-import { isOver, setupOf } from "./game.js";
+import { isOver, loadScript, setupOf, viewOf } from "./game.js";
 import { api } from "./hall.js";
 import { scoreLines } from "./rulings.js";
 import { noteSeat } from "./unfinished.js";
@@ -50,7 +50,7 @@ export async function takeSeat(replay, seatToken, catchUp) {
     if (await play(typed.value)) typed.value = "";
   };
   const typing = html("fieldset", { class: "row" }, typed, html("button", {}, "Send"), button("Resign", resign));
-  const { createSeat } = await import(`./games/${ruleset.game}_seat.js`);
+  const { createSeat } = await loadScript(`${ruleset.game}_seat.js`);
   const say = (text) => fill(message, html("p", { class: "bad" }, text));
   const seat = createSeat({ board: replay.board, setup: setupOf(replay.match), draftKey: `draft ${id} ${replay.match.seat}`, play, preview, say });
   const panel = document.getElementById("seat");
@@ -61,6 +61,6 @@ export async function takeSeat(replay, seatToken, catchUp) {
     const isMyTurn = replay.isAtLatest && match.to_move === match.seat;
     panel.hidden = isOver(match);
     noteSeat(match, isOver(match));
-    seat.update(match, isMyTurn, replay.isAtLatest && !isOver(match));
+    seat.update({ match, view: viewOf(match), isMyTurn, isLive: replay.isAtLatest && !isOver(match) });
   };
 }

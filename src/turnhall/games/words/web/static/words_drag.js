@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 
-const LEAST_DRAG_PX = 6;
+const MIN_DRAG_PX = 6;
 
 // Calls `onDrop` with the last pointer event if the pointer has moved, and else `onTap`.
 export function startDrag(down, face, onDrop, onTap) {
@@ -15,7 +15,7 @@ export function startDrag(down, face, onDrop, onTap) {
     ghost.remove();
   };
   on("pointermove", ({ clientX, clientY }) => {
-    if (Math.hypot(clientX - down.clientX, clientY - down.clientY) > LEAST_DRAG_PX) document.body.append(ghost);
+    if (Math.hypot(clientX - down.clientX, clientY - down.clientY) > MIN_DRAG_PX) document.body.append(ghost);
     Object.assign(ghost.style, { left: `${clientX}px`, top: `${clientY}px` });
   });
   on("pointerup", (up) => {

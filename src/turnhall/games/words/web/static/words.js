@@ -45,6 +45,8 @@ export const tileFace = (letter, setup) =>
 export const drawHolding = (rack, setup) =>
   [...rack].map((letter) => html("span", { class: "rack-tile" }, tileFace(letter, setup)));
 
+export const withheld = "Racks and downloads";
+
 export const describeView = (view) => `${view.bag} in the bag`;
 
 function square(premium, transform) {

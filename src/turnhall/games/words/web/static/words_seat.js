@@ -1,11 +1,10 @@
 // Plays the word game: tiles are typed or tapped in at a cursor, or dragged to a square.
 
-import { ask, button, fill, html, svg } from "../dom.js";
+import { ARROWS, ask, button, fill, html, svg } from "../dom.js";
 import { at, BLANK, boardTile, SIDE, squareName, squareOf, tileFace } from "./words.js";
 import { Draft, tileFor } from "./words_draft.js";
 import { startDrag } from "./words_drag.js";
 
-const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 const HELP =
   "Drag tiles, or pick a square and type or tap them. A second click, or Space, turns the word. " +
   "Shift with a letter plays a blank, a digit plays that tile of the rack, " +
@@ -88,7 +87,7 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
   function onKey(event) {
     const { key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (MOVES[key]) moveCursor(...MOVES[key]);
+    if (ARROWS[key]) moveCursor(...ARROWS[key]);
     else if (key === " ") cursor.down = !cursor.down;
     else if (key === "Backspace" || key === "Delete") takeBack();
     else if (key === "Escape") draft.clear();
@@ -210,11 +209,11 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
     if (notation === null) say("The tiles must be in one row or column.");
   }
 
-  function update(latest, isTurn, isLive) {
-    [match, isMyTurn] = [latest, isTurn];
+  function update({ view, isLive, ...turn }) {
+    ({ match, isMyTurn } = turn);
     board.overlay.setAttribute("display", isLive ? "inline" : "none");
-    if (!match.words) return;
-    draft.view = match.words;
+    if (!view) return;
+    draft.view = view;
     draw();
   }
 

@@ -1,29 +1,19 @@
 // The move that a person is putting together. It is saved at each change, so a reload loses nothing.
 
+import { load, save } from "../storage.js";
 import { BLANK, isBlank, squareName, squareOf } from "./words.js";
 
 export class Draft {
-  placed = new Map();
-  redeemed = new Set();
-
   constructor(key) {
+    const saved = load(key);
     this.key = key;
-    try {
-      const saved = JSON.parse(localStorage.getItem(key));
-      [this.placed, this.redeemed] = [new Map(saved?.placed), new Set(saved?.redeemed)];
-    } catch {
-      // A browser that keeps nothing can still play.
-    }
+    this.placed = new Map(saved?.placed);
+    this.redeemed = new Set(saved?.redeemed);
   }
 
   save() {
-    const saved = JSON.stringify({ placed: [...this.placed], redeemed: [...this.redeemed] });
-    try {
-      if (this.placed.size || this.redeemed.size) localStorage.setItem(this.key, saved);
-      else localStorage.removeItem(this.key);
-    } catch {
-      // As above.
-    }
+    const isEmpty = !this.placed.size && !this.redeemed.size;
+    save(this.key, isEmpty ? null : { placed: [...this.placed], redeemed: [...this.redeemed] });
   }
 
   clear() {

@@ -1,9 +1,7 @@
 // Plays Dots and Boxes: click a line, or walk to it with the arrow keys and press Enter.
 
-import { html, range, svg } from "../dom.js";
+import { ARROWS, html, range, svg } from "../dom.js";
 import { dotName, STEP } from "./dots.js";
-
-const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 export function createSeat({ board, setup, play }) {
   // Rows of lines across alternate with rows of lines down.
@@ -18,7 +16,7 @@ export function createSeat({ board, setup, play }) {
     const [row, down] = [Math.floor(band / 2), band % 2];
     const name = `${dotName(row, col)}-${dotName(row + down, col + 1 - down)}`;
     const onkeydown = (event) => {
-      const [bands, cols] = MOVES[event.key] ?? [];
+      const [bands, cols] = ARROWS[event.key] ?? [];
       if (event.key === "Enter" || event.key === " ") {
         play(name);
       } else if (bands !== undefined) {
@@ -51,8 +49,8 @@ export function createSeat({ board, setup, play }) {
     return element;
   }
 
-  function update(match, isMyTurn, isLive) {
-    const free = new Set(match.dots?.free);
+  function update({ match, view, isMyTurn, isLive }) {
+    const free = new Set(view?.free);
     board.overlay.setAttribute("class", `targets seat-${match.seat} ${isMyTurn ? "active" : ""}`);
     board.overlay.setAttribute("display", isLive ? "inline" : "none");
     for (const line of board.overlay.children) line.classList.toggle("free", free.has(line.getAttribute("aria-label")));

@@ -1,0 +1,19 @@
+"""The word game on the web site."""
+
+from turnhall.gamekit.web import BlankBoard, Field, Pages
+from turnhall.games.words.layout import NAMED_BOARDS
+
+_CHECKING = (("", "by the referee, at once"), ("challenge", "only when challenged"))
+
+PAGES = Pages(
+    rulesets={
+        "krestoslovitsa": ("Krestoslovitsa", "Crosswords of Russian nouns"),
+        "classic": ("Classic", "The English crossword game"),
+    },
+    options=[Field("checking", "Words are checked", choices=_CHECKING)],
+    example_option="exchange=any",
+    blank_board=BlankBoard(
+        Field("board", "Board", "krestoslovitsa", tuple(NAMED_BOARDS)),
+        lambda name: {"board": NAMED_BOARDS[name]},
+    ),
+)
