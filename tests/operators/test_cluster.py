@@ -194,14 +194,16 @@ def test_workers_with_no_shared_folder_join_drain_and_leave(cluster, tmp_path):
 @pytest.mark.parametrize(
     ("change", "settings", "cause"),
     [
-        ("protocol.RULES_VERSION += 1", {}, "of the rules, and the hall has version"),
+        ("game_named('dots').rules_version += 1", {}, "of the rules, and the hall has version"),
         ("", {"TURNHALL_WORKER_TOKEN": "x" * 32}, "doesn't know this token"),
     ],
 )
 def test_a_worker_that_does_not_belong_is_refused(cluster, monkeypatch, change, settings, cause):
     for name, value in (cluster.environment | settings).items():
         monkeypatch.setenv(name, value)
-    code = f"from turnhall.games import protocol\n{change}\nimport turnhall.cli.main as m\nm.main()"
+    code = (
+        f"from turnhall.games.registry import *\n{change}\nimport turnhall.cli.main as m\nm.main()"
+    )
     command = [sys.executable, "-c", code, "worker", "--workers", "1"]
     worker = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
@@ -242,10 +244,10 @@ def test_a_worker_that_cannot_reach_the_referee_says_so(cluster):
 
 def test_a_server_whose_chore_gets_nowhere_is_not_well(cluster):
     store = Store(cluster.redis_url, str(cluster.folder / "files"))
-    chore = SimpleNamespace(name="sweep", is_vital=True, succeeded_at=time.monotonic())
-    service = HealthService(store, [chore], [])
+    job = SimpleNamespace(name="sweep", is_vital=True, succeeded_at=time.monotonic())
+    service = HealthService(store, [job], [])
     assert service.problem() == ""
-    chore.succeeded_at -= 60
+    job.succeeded_at -= 60
     assert "sweep has not succeeded" in service.problem()
 
 

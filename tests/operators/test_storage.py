@@ -15,8 +15,8 @@ from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall_services.coordinator.jobs.sweep import tidier
 from turnhall_services.coordinator.tournaments import lifecycle as life
 from turnhall_services.store import Store
-from turnhall_services.store.documents import now_ms
 from turnhall_services.store.files import Files, Shelf
+from turnhall_services.store.timings import now_ms
 
 DAY_MS = 24 * 3600 * 1000
 LIVE_KEYS = ("th:m:*", "th:live", "th:move-deadlines", "th:lease*", "th:running")

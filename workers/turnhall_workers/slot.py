@@ -13,7 +13,7 @@ from turnhall.client.errors import HallFault
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall.gamekit import Ruleset
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import rules_versions
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
 from turnhall_workers.checks import check_version
@@ -53,6 +53,7 @@ class Slot:
     ) -> None:
         self._core = pin_to_free_core() if settings.pin else None
         self._settings = settings
+        self._rules = rules_versions()
         self._draining_since = draining_since
         self._give_up = give_up
         self._is_well = is_well
@@ -69,7 +70,11 @@ class Slot:
 
     def work(self) -> None:
         """Return when nothing is left to claim. If the hall is away, it sends a task later."""
-        request = work_pb2.ClaimWorkRequest(worker=self._settings.name, rules_version=RULES_VERSION)
+        request = work_pb2.ClaimWorkRequest(
+            worker=self._settings.name,
+            rules_version=max(self._rules.values()),
+            game_rules=self._rules,
+        )
         with self._working:
             try:
                 while not self._draining_since():
@@ -142,7 +147,8 @@ class Slot:
             slots=self._settings.slots,
             sandbox=self._has_sandbox,
             version=__version__,
-            rules_version=RULES_VERSION,
+            rules_version=max(self._rules.values()),
+            game_rules=self._rules,
             problem=self._failures.problem,
         )
         request = work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving)

@@ -22,7 +22,6 @@ from turnhall_services.backup.frames import (
 from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
 from turnhall_services.store.connection import FORMAT_VERSION
-from turnhall_services.store.documents import now_ms
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.snapshot import KeyPiece, KeyWriter, Overtaken, read_keys
 
@@ -38,7 +37,7 @@ def back_up(store: Store, file: IO[bytes]) -> None:
     for _ in range(_TRIES):
         file.seek(0)
         file.truncate()
-        start = Start(FORMAT_VERSION, __version__, now_ms())
+        start = Start(FORMAT_VERSION, __version__, store.now_ms())
         with contextlib.suppress(Overtaken), _in_plain_words(store), writing(file, start) as write:
             for piece in read_keys(connection):
                 write(piece)

@@ -2,6 +2,17 @@
 
 from collections.abc import Mapping
 
+import grpc
+
+from turnhall.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
+from turnhall.v1.bots_pb2_grpc import add_BotServiceServicer_to_server
+from turnhall.v1.files_pb2_grpc import add_FileServiceServicer_to_server
+from turnhall.v1.leaderboards_pb2_grpc import add_LeaderboardServiceServicer_to_server
+from turnhall.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
+from turnhall.v1.work_pb2_grpc import (
+    add_HallServiceServicer_to_server,
+    add_WorkServiceServicer_to_server,
+)
 from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS, AccountService
 from turnhall_services.coordinator.bots.files import FileService
 from turnhall_services.coordinator.bots.service import BotService
@@ -16,31 +27,32 @@ from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.coordinator.tournaments.service import TournamentService
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.rpc.assembled import Assembled
 from turnhall_services.store import Store
+from turnhall_services.store.periodic import PeriodicJob
 
 
 def assemble_coordinator(
+    server: grpc.aio.Server,
     store: Store,
     schedules: Schedules,
     redis_url: str,
     referee_address: str,
     tokens: Mapping[str, str],
-) -> Assembled:
+) -> list[PeriodicJob]:
+    """Add its services to the server, and return its periodic jobs."""
     for account, token in tokens.items():
         store.accounts.set_service_token(account, SERVICE_ACCOUNTS[account], token)
     tallies = Tallies(store)
     boards = Boards(store, schedules, tallies)
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
-    services = [
-        AccountService(store),
-        BotService(store, schedules),
-        FileService(store),
-        HallService(store, referee_address),
-        LeaderboardService(store, boards),
-        TournamentService(store, schedules, Standings(store, tallies), director),
-        work,
-    ]
+    tournaments = TournamentService(store, schedules, Standings(store, tallies), director)
+    add_AccountServiceServicer_to_server(AccountService(store), server)
+    add_BotServiceServicer_to_server(BotService(store, schedules), server)
+    add_FileServiceServicer_to_server(FileService(store), server)
+    add_HallServiceServicer_to_server(HallService(store, referee_address), server)
+    add_LeaderboardServiceServicer_to_server(LeaderboardService(store, boards), server)
+    add_TournamentServiceServicer_to_server(tournaments, server)
+    add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return Assembled(services, [sweep.chore, Waker(store, redis_url).chore, tidier(store)])
+    return [sweep.job, Waker(store, redis_url).job, tidier(store)]

@@ -17,7 +17,7 @@ from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, MoveLog, State, Tournament, now_ms
+from turnhall_services.store.documents import Entrant, MoveLog, State, Tournament
 from turnhall_services.store.ids import MatchId, new_tournament_id
 
 
@@ -48,7 +48,7 @@ def create_friendly(
         pace_ms=checked_pace_ms(request.pace_ms, caller),
         people_on_clock=request.people_on_clock,
         seat_secret=secrets.token_hex(32),
-        created_ms=now_ms(),
+        created_ms=store.now_ms(),
     )
     stored = store.tournaments.create(friendly, scoped(request.request_id, "match", caller), ())
     fixture = schedules.fixture(str(MatchId(stored.id, 0)))

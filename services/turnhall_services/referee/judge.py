@@ -9,7 +9,7 @@ from turnhall_services.referee.endings_log import EndingsLog
 from turnhall_services.referee.positions import Position, replay
 from turnhall_services.referee.writes import batch_for
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, now_ms
+from turnhall_services.store.documents import MoveLog
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.lru import LruCache
 from turnhall_services.store.matches import Batch, Stored
@@ -84,13 +84,16 @@ class Judge:
     def _try(self, lease: str, attempts: list[tuple[Submission, Position]]) -> list[Verdict]:
         verdicts: list[Verdict] = []
         batches: dict[int, Batch] = {}
+        now_ms = self._store.now_ms()
         for index, (submission, before) in enumerate(attempts):
             try:
-                verdict, batches[index] = _rule(submission, before)
+                verdict, batches[index] = _rule(submission, before, now_ms)
             except Refusal as refusal:
                 verdict = Verdict(before, refusal=refusal)
             verdicts.append(verdict)
-        outcomes = self._store.matches.store(lease, list(batches.values())) if batches else []
+        outcomes = (
+            self._store.matches.store(lease, now_ms, list(batches.values())) if batches else []
+        )
         for index, stored in zip(batches, outcomes, strict=True):
             after = verdicts[index].position
             if stored is Stored.STORED_AND_WATCHED:
@@ -105,7 +108,7 @@ class Judge:
         return verdicts
 
 
-def _rule(submission: Submission, before: Position) -> tuple[Verdict, Batch]:
+def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Verdict, Batch]:
     state = before.state
     if state.outcome is not None:
         raise Refusal(*_NOT_STORED[Stored.OVER])
@@ -127,5 +130,5 @@ def _rule(submission: Submission, before: Position) -> tuple[Verdict, Batch]:
         raise Refusal("WRONG_CLAIM", "", message)
     canonical = [ruling.move for ruling in rulings]
     added = MoveLog(proposed.seats, canonical, proposed.times_ms, proposed.notes, proposed.logs)
-    after = Position(submission.fixture, state, before.log + added, now_ms())
+    after = Position(submission.fixture, state, before.log + added, now_ms)
     return Verdict(after, rulings), batch_for(after, added, lag)

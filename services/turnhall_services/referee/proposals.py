@@ -12,7 +12,7 @@ from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
-from turnhall_services.store.documents import MoveLog, Note, now_ms
+from turnhall_services.store.documents import MoveLog, Note
 from turnhall_services.store.files import Files
 
 DETAIL_CHARACTERS = 4000
@@ -60,7 +60,11 @@ def claim_in(batch: MoveBatch) -> tuple[bool, tuple[int, ...]] | None:
 
 
 def from_people(
-    position: Position, held: Collection[int], seats: Sequence[int], moves: Sequence[str]
+    position: Position,
+    held: Collection[int],
+    seats: Sequence[int],
+    moves: Sequence[str],
+    now_ms: int,
 ) -> Proposal:
     """The referee runs the clock. Moves after the first were made in no time."""
     if len(seats) != len(moves) or not moves:
@@ -68,7 +72,7 @@ def from_people(
     for seat in seats:
         if seat not in held:
             raise _not_your_seat(seat)
-    elapsed_ms = min(max(0, now_ms() - position.since_ms), _MAX_TIME_MS) * bool(position.since_ms)
+    elapsed_ms = min(max(0, now_ms - position.since_ms), _MAX_TIME_MS) * bool(position.since_ms)
     if position.is_on_clock and seats[0] == position.state.to_move:
         allowance_ms = position.allowance_ms()
         if elapsed_ms > allowance_ms + NETWORK_GRACE_MS:

@@ -25,7 +25,7 @@ from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Note, State, Version, now_ms
+from turnhall_services.store.documents import MoveLog, Note, State, Version
 
 MAX_WAIT_MS = 20_000
 _MAX_IN_HAND = 256
@@ -79,7 +79,7 @@ class RemoteSeats:
         state, count = position.state, position.move_count
         if state.outcome or not _sits(fixture, state.to_move, version):
             return None
-        if now_ms() < position.since_ms + tournament.pace_ms:
+        if self._store.now_ms() < position.since_ms + tournament.pace_ms:
             return None
         allowance_ms = position.allowance_ms()
         lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms
@@ -136,7 +136,7 @@ class RemoteSeats:
         if request.forfeit:
             return forfeit(position, request.forfeit, request.detail, time_ms)
         # An outage of our own, however long, is not the bot's lag.
-        elapsed_ms = min(now_ms() - delivered_ms, self._steady_ms())
+        elapsed_ms = min(self._store.now_ms() - delivered_ms, self._steady_ms())
         lag_ms += max(0, elapsed_ms - time_ms - NETWORK_GRACE_MS)
         if time_ms > allowance_ms + GRACE_MS:
             return forfeit(position, messages.TIMEOUT, f"no answer in {allowance_ms} ms.", time_ms)

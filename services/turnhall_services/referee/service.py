@@ -13,6 +13,7 @@ from turnhall.gamekit import BadNotation, Refusal, Ruleset
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall.v1.records_pb2 import MatchSummary
+from turnhall.v1.referee_pb2_grpc import RefereeServiceServicer
 from turnhall_services.lookup.schedules import Fixture, Schedule, Schedules
 from turnhall_services.lookup.to_proto import shown_record, shown_summary
 from turnhall_services.referee import proposals
@@ -22,7 +23,7 @@ from turnhall_services.referee.positions import Position, replay
 from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
 from turnhall_services.referee.timekeeper import Timekeeper
 from turnhall_services.referee.views import own_rulings, shown_match, shown_refusal
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.rpc.waiting import changes
@@ -35,7 +36,7 @@ _WATCH_POLL_S = 2.0
 _REMOTE_POLL_S = 0.5
 
 
-class RefereeService:
+class RefereeService(RefereeServiceServicer):
     def __init__(self, store: Store, schedules: Schedules) -> None:
         self._store = store
         self._schedules = schedules
@@ -43,14 +44,13 @@ class RefereeService:
         self.timekeeper = Timekeeper(store, schedules, self._judge)
         self._remote = RemoteSeats(store, schedules, self._judge, self.timekeeper.steady_ms)
 
-    def create_match(
-        self, request: pb.CreateMatchRequest, caller: Caller
-    ) -> pb.CreateMatchResponse:
-        return create_friendly(self._store, self._schedules, self._judge, request, caller)
+    def CreateMatch(self, request: pb.CreateMatchRequest, _: object) -> pb.CreateMatchResponse:
+        return create_friendly(self._store, self._schedules, self._judge, request, current_caller())
 
-    async def submit_moves(
-        self, requests: AsyncIterator[pb.SubmitMovesRequest], caller: Caller
+    async def SubmitMoves(
+        self, requests: AsyncIterator[pb.SubmitMovesRequest], _: object
     ) -> AsyncIterator[pb.SubmitMovesResponse]:
+        caller = current_caller()
         async for request in requests:
             yield await asyncio.to_thread(self._rule_on_batches, request, caller)
 
@@ -80,7 +80,7 @@ class RefereeService:
                 held = {s for s in map(fixture.seat_of, request.seat_tokens) if s is not None}
                 if not held:
                     raise _no_such_seat()
-                propose = partial(_from_holder, batch=batch, held=held)
+                propose = partial(_from_holder, batch=batch, held=held, now_ms=self._store.now_ms())
             submissions.append(Submission(fixture, batch.after_move, propose))
         verdicts = self._judge.submit(submissions, request.lease)
         response = pb.SubmitMovesResponse(watched=any(each.is_watched for each in verdicts))
@@ -94,13 +94,12 @@ class RefereeService:
             )
         return response
 
-    # On the event loop: the hop to a thread would cost more than the one call to Redis does.
-    async def submit_move(self, request: pb.SubmitMoveRequest, _: Caller) -> pb.SubmitMoveResponse:
+    def SubmitMove(self, request: pb.SubmitMoveRequest, _: object) -> pb.SubmitMoveResponse:
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
 
         def propose(position: Position) -> Proposal:
             move = _notation(request.move, fixture.ruleset)
-            return proposals.from_people(position, (seat,), [seat], [move])
+            return proposals.from_people(position, (seat,), [seat], [move], self._store.now_ms())
 
         after_move = request.after_move if request.HasField("after_move") else None
         [verdict] = self._judge.submit([Submission(fixture, after_move, propose)])
@@ -111,7 +110,7 @@ class RefereeService:
             ruling=own_rulings(verdict)[0], outcome=outcome_message(outcome) if outcome else None
         )
 
-    def preview_move(self, request: pb.PreviewMoveRequest, _: Caller) -> pb.PreviewMoveResponse:
+    def PreviewMove(self, request: pb.PreviewMoveRequest, _: object) -> pb.PreviewMoveResponse:
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
         position = replay(self._store, fixture).position
         try:
@@ -136,13 +135,16 @@ class RefereeService:
             raise NotFound("match", match_id, " It may not have begun yet.")
         return shown_match(self._store, played, seat, after_move)
 
-    def get_match(self, request: pb.GetMatchRequest, caller: Caller) -> pb.GetMatchResponse:
-        match = self._match(request.match_id, request.seat_token, request.after_move, caller)
+    def GetMatch(self, request: pb.GetMatchRequest, _: object) -> pb.GetMatchResponse:
+        match = self._match(
+            request.match_id, request.seat_token, request.after_move, current_caller()
+        )
         return pb.GetMatchResponse(match=match)
 
-    async def watch_match(
-        self, request: pb.WatchMatchRequest, caller: Caller
+    async def WatchMatch(
+        self, request: pb.WatchMatchRequest, _: object
     ) -> AsyncIterator[pb.WatchMatchResponse]:
+        caller = current_caller()
         read = partial(self._match, request.match_id, request.seat_token)
         match = await asyncio.to_thread(read, request.after_move, caller)
         yield pb.WatchMatchResponse(match=match)
@@ -161,8 +163,8 @@ class RefereeService:
                     match = latest
                     yield pb.WatchMatchResponse(match=match)
 
-    def get_record(self, request: pb.GetRecordRequest, caller: Caller) -> pb.GetRecordResponse:
-        fixture = self._schedules.fixture(request.match_id, caller)
+    def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
+        fixture = self._schedules.fixture(request.match_id, current_caller())
         [log] = self._store.matches.records(fixture.tournament, [fixture.id])
         if log is None:
             raise NotFound("finished match", request.match_id)
@@ -170,9 +172,10 @@ class RefereeService:
             raise WrongState("the record waits until the other games on its deal are over.")
         return pb.GetRecordResponse(record=shown_record(fixture, log))
 
-    def list_live_matches(
-        self, request: pb.ListLiveMatchesRequest, caller: Caller
+    def ListLiveMatches(
+        self, request: pb.ListLiveMatchesRequest, _: object
     ) -> pb.ListLiveMatchesResponse:
+        caller = current_caller()
         page, wanted = page_of(request), request.tournament_id
         wanted = wanted and self._schedules.named(wanted, caller).tournament.id
         seen: dict[str, Schedule | None] = {}
@@ -193,23 +196,21 @@ class RefereeService:
         matches, token = page.cut(found)
         return pb.ListLiveMatchesResponse(matches=matches, next_page_token=token)
 
-    async def take_turns(
-        self, request: pb.TakeTurnsRequest, caller: Caller
-    ) -> pb.TakeTurnsResponse:
+    async def TakeTurns(self, request: pb.TakeTurnsRequest, _: object) -> pb.TakeTurnsResponse:
         give_up = time.monotonic() + min(request.wait_ms, MAX_WAIT_MS) / 1000
         async with changes(self._store, "remote") as wait:
             while True:
-                turns = await asyncio.to_thread(self._remote.turns, request, caller)
+                turns = await asyncio.to_thread(self._remote.turns, request, current_caller())
                 if turns or time.monotonic() >= give_up:
                     return pb.TakeTurnsResponse(turns=turns)
                 await wait(min(_REMOTE_POLL_S, give_up - time.monotonic()))
 
-    def answer_turn(self, request: pb.AnswerTurnRequest, caller: Caller) -> pb.AnswerTurnResponse:
-        return self._remote.answer(request, caller)
+    def AnswerTurn(self, request: pb.AnswerTurnRequest, _: object) -> pb.AnswerTurnResponse:
+        return self._remote.answer(request, current_caller())
 
 
-def _from_holder(position: Position, batch: pb.MoveBatch, held: set[int]) -> Proposal:
-    proposal = proposals.from_people(position, held, batch.seats, batch.moves)
+def _from_holder(position: Position, batch: pb.MoveBatch, held: set[int], now_ms: int) -> Proposal:
+    proposal = proposals.from_people(position, held, batch.seats, batch.moves, now_ms)
     return proposal._replace(claim=proposals.claim_in(batch))
 
 

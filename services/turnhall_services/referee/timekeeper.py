@@ -13,10 +13,10 @@ from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.writes import patience_ms
-from turnhall_services.rpc.periodic import PeriodicJob
 from turnhall_services.store import Store
-from turnhall_services.store.documents import State, now_ms
+from turnhall_services.store.documents import State
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.periodic import PeriodicJob
 
 log = logging.getLogger(__name__)
 
@@ -30,14 +30,14 @@ class Timekeeper:
         self._store = store
         self._schedules = schedules
         self._judge = judge
-        self.chore = PeriodicJob(store, "timekeeper", self._step, period_s=0.5)
+        self.job = PeriodicJob(store, "timekeeper", self._step, period_s=store.timings.sweep_s)
         self._seen_paused: set[MatchId] = set()
 
     def steady_ms(self) -> int:
         """How long this referee has worked without a break. 0 until it notices that one is over."""
         now = time.monotonic()
-        is_back = now - self.chore.succeeded_at < _BREAK_S
-        return round(1000 * (now - self.chore.steady_since)) if is_back else 0
+        is_back = now - self.job.succeeded_at < _BREAK_S
+        return round(1000 * (now - self.job.steady_since)) if is_back else 0
 
     def _step(self) -> None:
         for match_id in self._store.matches.overdue():
@@ -46,18 +46,18 @@ class Timekeeper:
             except InputError as error:
                 # Such as a word list gone from the file store. The other clocks must run on.
                 log.error("its clock can't be run: %s", error, extra={"match": str(match_id)})
-                self._store.matches.postpone(match_id, now_ms() + _READ_AGAIN_MS)
+                self._store.matches.postpone(match_id, self._store.now_ms() + _READ_AGAIN_MS)
                 continue
             if fixture.tournament.is_over:
                 self._store.matches.drop_unfinished(match_id.tournament)
                 continue
             [verdict] = self._judge.submit([Submission(fixture, None, self._call_time)])
             if verdict.refusal:
-                self._store.matches.postpone(match_id, now_ms() + _LOOK_AGAIN_MS)
+                self._store.matches.postpone(match_id, self._store.now_ms() + _LOOK_AGAIN_MS)
 
     def _call_time(self, position: Position) -> Proposal:
         fixture, seat = position.fixture, position.state.to_move
-        player, waited_ms = fixture.player(seat), now_ms() - position.since_ms
+        player, waited_ms = fixture.player(seat), self._store.now_ms() - position.since_ms
         not_yet = Refusal("NOT_YET", "", "the seat still has time.")
         if player.withdrawn:
             return forfeit(position, WALKOVER, "it was withdrawn.")
@@ -69,7 +69,7 @@ class Timekeeper:
         is_paused = fixture.tournament.state is State.PAUSED
         if is_paused or fixture.id in self._seen_paused:
             (self._seen_paused.add if is_paused else self._seen_paused.discard)(fixture.id)
-            self._store.matches.postpone(fixture.id, now_ms() + patience_ms(position))
+            self._store.matches.postpone(fixture.id, self._store.now_ms() + patience_ms(position))
             raise not_yet
         if min(self.steady_ms(), waited_ms - fixture.tournament.pace_ms) < patience_ms(position):
             raise not_yet

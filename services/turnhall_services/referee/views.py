@@ -1,5 +1,7 @@
 """A match as one seat, or a viewer, may see it. All that is hidden is hidden here."""
 
+import json
+
 from google.protobuf.json_format import ParseDict
 
 from turnhall.client.protos import clock_message, outcome_message, ruling_message
@@ -65,8 +67,11 @@ def shown_match(store: Store, played: Replay, seat: int | None, after: int) -> r
     is_timing_person = match.to_move >= 0 and not fixture.player(state.to_move).version
     if is_timing_person and tournament.people_on_clock:
         match.move_by.FromMilliseconds(position.since_ms + position.allowance_ms())
-    game = {f"{ruleset.game}_setup": ruleset.setup(lambda _: ""), ruleset.game: state.view(seat)}
-    return ParseDict(game, match)
+    setup, view = ruleset.setup(lambda _: ""), state.view(seat)
+    if f"{ruleset.game}_setup" in match.DESCRIPTOR.fields_by_name:
+        return ParseDict({f"{ruleset.game}_setup": setup, ruleset.game: view}, match)
+    match.setup_json, match.view_json = json.dumps(setup), json.dumps(view)
+    return match
 
 
 def _rulings(

@@ -1,8 +1,9 @@
-"""Who may make each call. A call with no row here stops the server from starting.
+"""Who may make each call. A call with no row here is always refused.
 
 A handler narrows this where it depends on the thing asked for: an author's own bot, a seat's token.
 """
 
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from turnhall.runtime.limits import limit
@@ -22,6 +23,11 @@ class Caller(NamedTuple):
 
     def may_see_source_of(self, owner: str) -> bool:
         return self.is_staff or (self.role is Role.AUTHOR and self.name == owner)
+
+
+CALLER: ContextVar[Caller] = ContextVar("caller")
+current_caller = CALLER.get
+"""Who makes the call that is being answered. The interceptor has admitted them."""
 
 
 class Access(NamedTuple):

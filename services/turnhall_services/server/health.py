@@ -1,4 +1,4 @@
-"""gRPC's standard health service. Serving means that Redis answers and every chore gets done."""
+"""gRPC's standard health service. Serving means that Redis answers and every job gets done."""
 
 import asyncio
 import time
@@ -9,21 +9,19 @@ import grpc
 from grpc_health.v1 import health_pb2_grpc
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 
-from turnhall_services.rpc.periodic import PeriodicJob
 from turnhall_services.store import Store
+from turnhall_services.store.periodic import PeriodicJob
 
-# Longer than the slowest step of a chore, such as pairing a large Swiss round.
+# Longer than the slowest step of a job, such as pairing a large Swiss round.
 _STUCK_S = 20.0
 _WATCH_EVERY_S = 1.0
 _ANSWER_S = 6.0
 
 
 class HealthService(health_pb2_grpc.HealthServicer):
-    def __init__(
-        self, store: Store, chores: Sequence[PeriodicJob], services: Sequence[str]
-    ) -> None:
+    def __init__(self, store: Store, jobs: Sequence[PeriodicJob], services: Sequence[str]) -> None:
         self._store = store
-        self._chores = chores
+        self._chores = jobs
         self._known = {"", *services}
 
     def problem(self) -> str:
@@ -32,9 +30,9 @@ class HealthService(health_pb2_grpc.HealthServicer):
             self._store.connection.ping()
         except Exception as error:
             return self._store.connection.explain(error) or f"Redis says: {error}"
-        for chore in self._chores:
-            if chore.is_vital and (idle_s := time.monotonic() - chore.succeeded_at) > _STUCK_S:
-                return f"its {chore.name} has not succeeded for {idle_s:.0f} s. Its log says why."
+        for job in self._chores:
+            if job.is_vital and (idle_s := time.monotonic() - job.succeeded_at) > _STUCK_S:
+                return f"its {job.name} has not succeeded for {idle_s:.0f} s. Its log says why."
         return ""
 
     def problem_seen_from_outside(self, loop: asyncio.AbstractEventLoop) -> str:

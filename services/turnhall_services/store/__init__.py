@@ -12,23 +12,32 @@ from turnhall_services.store.matches import Matches
 from turnhall_services.store.remote import RemoteTurns
 from turnhall_services.store.results import Results
 from turnhall_services.store.signals import Signals
+from turnhall_services.store.timings import EpochClock, Timings, now_ms
 from turnhall_services.store.tournaments import Tournaments
 from turnhall_services.store.views import Views
 
 
 class Store:
-    def __init__(self, redis_url: str, files_url: str) -> None:
+    def __init__(
+        self,
+        redis_url: str,
+        files_url: str,
+        clock: EpochClock = now_ms,
+        timings: Timings | None = None,
+    ) -> None:
+        self.now_ms = clock
+        self.timings = timings or Timings()
         self.connection = connection = Connection(redis_url)
         self.files = Files(files_url)
-        self.accounts = Accounts(connection)
+        self.accounts = Accounts(connection, clock)
         self.bots = Bots(connection)
         self.leaderboards = Leaderboards(connection)
-        self.leases = Leases(connection)
-        self.matches = Matches(connection, self.files)
-        self.remote = RemoteTurns(connection)
+        self.leases = Leases(connection, clock, self.timings)
+        self.matches = Matches(connection, clock, self.files)
+        self.remote = RemoteTurns(connection, clock)
         self.results = Results(connection)
         self.signals = Signals(connection)
-        self.tournaments = Tournaments(connection)
+        self.tournaments = Tournaments(connection, clock)
         self.views = Views(connection)
 
     def why_unwritable(self) -> str:

@@ -9,7 +9,8 @@ import msgspec
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Role, User, encode, now_ms
+from turnhall_services.store.documents import Role, User, encode
+from turnhall_services.store.timings import EpochClock
 
 _decode = msgspec.msgpack.Decoder(User).decode
 
@@ -29,7 +30,8 @@ def folded(name: str) -> str:
 
 
 class Accounts:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock) -> None:
+        self._now_ms = clock
         self._connection = connection
         self._redis = connection.redis
 
@@ -67,7 +69,7 @@ class Accounts:
 
         def change(pipe: Any) -> None:
             raw = pipe.hget(keys.USERS, folded(name))
-            user = _decode(raw) if raw else User(name, role, now_ms())
+            user = _decode(raw) if raw else User(name, role, self._now_ms())
             if user.token_hashes != [token_hash(token)]:
                 _replace_tokens(pipe, user, [token_hash(token)])
 

@@ -1,6 +1,5 @@
 """What is stored, as MessagePack. This is the stored format: add fields last, with defaults."""
 
-import time
 import zlib
 from enum import StrEnum
 from typing import Self
@@ -14,10 +13,6 @@ from turnhall.tournaments.plan import Plan
 HOUSE = "house"
 
 encode = msgspec.msgpack.encode
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class Role(StrEnum):

@@ -11,17 +11,16 @@ import msgspec
 from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Worker, encode, now_ms
+from turnhall_services.store.documents import Worker, encode
+from turnhall_services.store.timings import EpochClock, Timings
 
 log = logging.getLogger(__name__)
 
-LEASE_MS = 5000
 # Long enough to hide the cost of a claim. A worker ends a run early if other work waits.
 _RUN_MS = 3000
 _MAX_GAMES_IN_RUN = 1000
 # Bounds the live keys of a tournament whose remote bots are slower than its workers.
 _MAX_PARKED = 1000
-_WORKER_GONE_MS = 15_000
 # Each slot reports for its whole worker every 5 s, and one that is well mustn't hide another.
 _PROBLEM_STANDS_MS = 7000
 _FAILED_ON_SECONDS = 600
@@ -57,7 +56,9 @@ class Renewal(Enum):
 
 
 class Leases:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock, timings: Timings) -> None:
+        self._timings = timings
+        self._now_ms = clock
         self._redis = connection.redis
         self._claim = connection.script("claim")
         self._renew = connection.script("renew")
@@ -65,7 +66,9 @@ class Leases:
 
     def claim(self, worker: str) -> RunLease | CheckLease | None:
         token = secrets.token_hex(16)
-        work = self._claim(token, worker, LEASE_MS, _RUN_MS, _MAX_GAMES_IN_RUN, _MAX_PARKED)
+        work = self._claim(
+            token, worker, self._timings.lease_ms, _RUN_MS, _MAX_GAMES_IN_RUN, _MAX_PARKED
+        )
         if work is None:
             return None
         if work[0] == b"check":
@@ -74,7 +77,7 @@ class Leases:
 
     def renew(self, token: str, give_back_from: int | None) -> Renewal:
         first = "" if give_back_from is None else give_back_from
-        return Renewal(self._renew(token, LEASE_MS, first))
+        return Renewal(self._renew(token, self._timings.lease_ms, first))
 
     def end(self, token: str, how: Ending, game_ms: float = 0) -> EndedLease | None:
         """None if the lease had ended already, or has not expired after all."""
@@ -136,7 +139,7 @@ class Leases:
         present = []
         for raw in self._redis.hvals(keys.WORKERS):
             worker = msgspec.msgpack.decode(raw, type=Worker)
-            if now_ms() - worker.seen_ms < _WORKER_GONE_MS:
+            if self._now_ms() - worker.seen_ms < self._timings.worker_gone_ms:
                 present.append(worker)
             else:
                 self.forget_worker(worker.name, "has gone silent")

@@ -15,11 +15,11 @@ from turnhall_services.store.documents import (
     Tournament,
     decode_move_log,
     encode,
-    now_ms,
     unpack_move_log,
 )
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.timings import EpochClock
 
 _NUMBERS_IN_ARCHIVE_FILE = 1000
 
@@ -82,19 +82,20 @@ class StoredMatch(NamedTuple):
 
 
 class Matches:
-    def __init__(self, connection: Connection, files: Files) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock, files: Files) -> None:
+        self._now_ms = clock
         self._redis = connection.redis
         self._files = files
         self._load = connection.script("load_match")
         self._store_moves = connection.script("store_moves")
         self._archive_file = lru_cache(maxsize=4)(self._read_archive_file)
 
-    def store(self, lease: str, batches: Sequence[Batch]) -> list[Stored]:
+    def store(self, lease: str, now_ms: int, batches: Sequence[Batch]) -> list[Stored]:
         """Store each batch, or refuse it, in one atomic step."""
         arguments: list[bytes] = []
         for write, moves, result in batches:
             arguments += (msgspec.json.encode(write), moves, result)
-        return [Stored(word) for word in self._store_moves(lease, now_ms(), *arguments)]
+        return [Stored(word) for word in self._store_moves(lease, now_ms, *arguments)]
 
     def load(self, match_id: MatchId) -> StoredMatch | None:
         """None for a match that has not begun, or whose record is archived."""
@@ -136,17 +137,17 @@ class Matches:
         ]
 
     def idle_for(self, days: int) -> list[MatchId]:
-        found = self._redis.zrangebyscore(keys.LIVE, 0, now_ms() - days * 24 * 3600 * 1000)
+        found = self._redis.zrangebyscore(keys.LIVE, 0, self._now_ms() - days * 24 * 3600 * 1000)
         return [match_id for raw in found if (match_id := MatchId.parse(raw.decode()))]
 
     def overdue(self) -> list[MatchId]:
         """Parked matches whose external seat has had its time."""
-        found = self._redis.zrangebyscore(keys.MOVE_DEADLINES, 0, now_ms(), start=0, num=500)
+        found = self._redis.zrangebyscore(keys.MOVE_DEADLINES, 0, self._now_ms(), start=0, num=500)
         return [match_id for raw in found if (match_id := MatchId.parse(raw.decode()))]
 
     def is_overdue(self, match_id: MatchId) -> bool:
         deadline_ms = self._redis.zscore(keys.MOVE_DEADLINES, str(match_id))
-        return deadline_ms is not None and deadline_ms <= now_ms()
+        return deadline_ms is not None and deadline_ms <= self._now_ms()
 
     def postpone(self, match_id: MatchId, deadline_ms: int) -> None:
         self._redis.zadd(keys.MOVE_DEADLINES, {str(match_id): deadline_ms}, xx=True, gt=True)

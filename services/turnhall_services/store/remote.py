@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import now_ms
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.timings import EpochClock
 
 
 class Delivery(NamedTuple):
@@ -17,7 +17,8 @@ class Delivery(NamedTuple):
 
 
 class RemoteTurns:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock) -> None:
+        self._now_ms = clock
         self._redis = connection.redis
         self._deliver = connection.script("deliver_turn")
 
@@ -48,7 +49,7 @@ class RemoteTurns:
     def deliver(self, version: str, match_id: MatchId, after_move: int, within_ms: int) -> bool:
         """Start the turn's clock, unless it runs already. False if the match has moved on."""
         playing = keys.remote(version, "playing")
-        return bool(self._deliver(str(match_id), after_move, now_ms(), within_ms, playing))
+        return bool(self._deliver(str(match_id), after_move, self._now_ms(), within_ms, playing))
 
     def delivery(self, match_id: MatchId, seat: int) -> Delivery:
         values = self._redis.hmget(keys.match(str(match_id)), "delivered", f"lag:{seat}")

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from turnhall.tournaments.schedule import Block, decode_block, encode_block
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import AuditEntry, State, Tournament, encode, now_ms
+from turnhall_services.store.documents import AuditEntry, State, Tournament, encode
 from turnhall_services.store.ids import TOURNAMENT_ID
+from turnhall_services.store.timings import EpochClock
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,8 @@ _decode = msgspec.msgpack.Decoder(Tournament).decode
 
 
 class Tournaments:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock) -> None:
+        self._now_ms = clock
         self._connection = connection
         self._redis = connection.redis
         self._mark_archived = connection.script("mark_archived")
@@ -56,7 +59,7 @@ class Tournaments:
                 pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
                 pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
                 pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
-            _write(pipe, tournament, audit, known_entrants=0)
+            _write(pipe, tournament, self._stamped(audit), known_entrants=0)
             return tournament
 
         stored = self._connection.transact(create, request, keys.RESUMABLE)
@@ -82,7 +85,7 @@ class Tournaments:
             if audit := edit(tournament):
                 tournament.revision += 1
                 pipe.multi()
-                _write(pipe, tournament, audit, known_entrants)
+                _write(pipe, tournament, self._stamped(audit), known_entrants)
             return tournament, audit
 
         changed, audit = self._connection.transact(change, document)
@@ -96,10 +99,13 @@ class Tournaments:
             if tournament.archived:
                 return tournament
             tournament.archived, tournament.revision = True, tournament.revision + 1
-            stored = encode(tournament), encode(entry)
+            stored = encode(tournament), *self._stamped([entry])
             if self._mark_archived(tournament_id, tournament.revision, *stored):
                 _log_life(tournament, [entry])
                 return tournament
+
+    def _stamped(self, audit: Sequence[AuditEntry]) -> list[bytes]:
+        return [encode(replace(entry, time_ms=self._now_ms())) for entry in audit]
 
     def forget_friendly(self, tournament_id: str) -> None:
         """For one that will never finish. A finished one expires by itself."""
@@ -130,7 +136,7 @@ class Tournaments:
         return _texts(self._redis.smembers(keys.RUNNING))
 
     def past_deadline(self) -> list[str]:
-        return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, now_ms()))
+        return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, self._now_ms()))
 
     def audit(self, tournament_id: str, start: int, count: int) -> list[AuditEntry]:
         raw = self._redis.lrange(keys.tournament(tournament_id, "audit"), start, start + count - 1)
@@ -176,16 +182,14 @@ def _offer(pipe: Any, tournament_id: str) -> None:
     pipe.publish(keys.SIGNAL + "work", "")
 
 
-def _write(
-    pipe: Any, tournament: Tournament, audit: Sequence[AuditEntry], known_entrants: int
-) -> None:
+def _write(pipe: Any, tournament: Tournament, audit: Sequence[bytes], known_entrants: int) -> None:
     """Store the document, and bring every index in line with it."""
     id_, state = tournament.id, tournament.state
     pipe.set(keys.tournament(id_, "document"), encode(tournament))
     pipe.hset(keys.tournament(id_), mapping={"revision": tournament.revision, "state": state.value})
     if not tournament.plan:
         return
-    pipe.rpush(keys.tournament(id_, "audit"), *map(encode, audit))
+    pipe.rpush(keys.tournament(id_, "audit"), *audit)
     for entrant in tournament.entrants[known_entrants:]:
         if entrant.version:
             pipe.zadd(keys.bot(entrant.version.bot, "tournaments"), {id_: tournament.created_ms})

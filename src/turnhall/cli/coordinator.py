@@ -48,7 +48,7 @@ def coordinator(
     TURNHALL_WEB_TOKEN set the tokens of the accounts admin, worker and web.
     """
     from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
-    from turnhall_services.server.serving import ServerSettings, serve_grpc
+    from turnhall_services.server.assembly import ServerSettings, serve_grpc
 
     start_role("coordinator")
     tls = tls_pair(tls_cert, tls_key)

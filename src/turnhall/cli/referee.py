@@ -26,7 +26,7 @@ def referee(
     tls_key: TlsKeyOption = None,
 ) -> None:
     """Check, score and store moves. Needs TURNHALL_REDIS_URL and TURNHALL_FILES."""
-    from turnhall_services.server.serving import ServerSettings, serve_grpc
+    from turnhall_services.server.assembly import ServerSettings, serve_grpc
 
     start_role("referee")
     tls = tls_pair(tls_cert, tls_key)

@@ -2,12 +2,14 @@
 
 import re
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 
 from turnhall.errors import TurnhallError, Unreachable
 
 REASON_KEY = "turnhall-reason"
+FIELD_KEY = "turnhall-field"
 
 _NO_CONNECTION = re.compile("failed to connect to all|errors resolving|DNS resolution failed")
 _OUT_OF_SERVICE = {
@@ -23,10 +25,12 @@ _OUT_OF_SERVICE = {
 class Refused(TurnhallError):
     """The hall won't do what was asked. `reason` is for programs, such as `NOT_FOUND`."""
 
-    def __init__(self, code: grpc.StatusCode, reason: str, message: str) -> None:
+    def __init__(self, code: grpc.StatusCode, reason: str, message: str, field: str = "") -> None:
         super().__init__(message)
         self.code = code
         self.reason = reason
+        self.field = field
+        """The setting at fault, if one is: `openings`, `stages.0.games`, `bots.3`."""
 
 
 class HallFault(Unreachable):
@@ -43,7 +47,8 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
     trailers = dict(tuple(error.trailing_metadata() or ()))
     reason = trailers.get(REASON_KEY)
     if error.code() not in _OUT_OF_SERVICE:
-        return Refused(error.code(), reason or error.code().name, error.details())
+        field = unquote(trailers.get(FIELD_KEY, ""))
+        return Refused(error.code(), reason or error.code().name, error.details(), field)
     if reason:
         return (HallFault if reason == "INTERNAL" else Unreachable)(error.details())
     # gRPC also calls a plain connection that times out a failed handshake.

@@ -33,7 +33,7 @@ class Ruleset(_message.Message):
     name: _builtins.str
     """In a request with no `game`: the built-in ruleset that `options_json` changes."""
     game: _builtins.str
-    """"dots" or "words"."""
+    """Such as "dots" or "words"."""
     options_json: _builtins.str
     """A JSON object. With `game` set it holds every option, and names uploaded files by hash."""
     def __init__(
@@ -345,7 +345,7 @@ class Record(_message.Message):
     match: _builtins.str
     tournament: _builtins.str
     key: _builtins.str
-    """The deal's key in hex; empty in a game that hides nothing."""
+    """The deal's key in hex; empty in a game with no chance."""
     key_hash: _builtins.str
     """The SHA-256 of the key, as published at the match's start."""
     reason: _builtins.str

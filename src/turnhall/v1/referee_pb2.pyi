@@ -50,8 +50,10 @@ class Match(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     DOTS_SETUP_FIELD_NUMBER: _builtins.int
     WORDS_SETUP_FIELD_NUMBER: _builtins.int
+    SETUP_JSON_FIELD_NUMBER: _builtins.int
     DOTS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    VIEW_JSON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tournament_id: _builtins.str
     """Empty for a friendly match."""
@@ -64,13 +66,17 @@ class Match(_message.Message):
     cancelled: _builtins.bool
     """The match will never be finished."""
     key_hash: _builtins.str
-    """Empty in a game that hides nothing."""
+    """Empty in a game with no chance."""
     deal_over: _builtins.bool
     """Nothing about this match is hidden any longer."""
     key: _builtins.str
     """Withheld until the deal is over."""
     error: _builtins.str
     """Why play has stopped, if it has."""
+    setup_json: _builtins.str
+    """For any other game: the JSON that its bots get in `start`."""
+    view_json: _builtins.str
+    """For any other game: the JSON that its bots get in `turn`."""
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -129,16 +135,18 @@ class Match(_message.Message):
         error: _builtins.str = ...,
         dots_setup: _dots_pb2.DotsSetup | None = ...,
         words_setup: _words_pb2.WordsSetup | None = ...,
+        setup_json: _builtins.str = ...,
         dots: _dots_pb2.DotsView | None = ...,
         words: _words_pb2.WordsView | None = ...,
+        view_json: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "view", b"view", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup"]  # noqa: Y015
+    _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015
-    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["dots", "words"]  # noqa: Y015
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["dots", "words", "view_json"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_setup) -> _WhichOneofReturnType_setup | None: ...

@@ -181,20 +181,46 @@ class ClaimWorkRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class GameRulesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     WORKER_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
+    GAME_RULES_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     rules_version: _builtins.int
-    """A worker whose rules differ from the hall's is refused."""
+    """The highest of `game_rules`. Where that is empty, it stands for every game."""
+    @_builtins.property
+    def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """Each installed game's rules version. A worker whose rules differ from the hall's is refused."""
+
     def __init__(
         self,
         *,
         worker: _builtins.str = ...,
         rules_version: _builtins.int = ...,
+        game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rules_version", b"rules_version", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_rules", b"game_rules", "rules_version", b"rules_version", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -372,6 +398,26 @@ class Worker(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class GameRulesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     SLOTS_FIELD_NUMBER: _builtins.int
     BUSY_FIELD_NUMBER: _builtins.int
@@ -380,6 +426,7 @@ class Worker(_message.Message):
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     SEEN_TIME_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    GAME_RULES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     slots: _builtins.int
     busy: _builtins.int
@@ -391,6 +438,10 @@ class Worker(_message.Message):
     """Set while its work keeps failing. Only organizers and admins are told the cause."""
     @_builtins.property
     def seen_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """As in ClaimWorkRequest."""
+
     def __init__(
         self,
         *,
@@ -402,10 +453,11 @@ class Worker(_message.Message):
         rules_version: _builtins.int = ...,
         seen_time: _timestamp_pb2.Timestamp | None = ...,
         problem: _builtins.str = ...,
+        game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_time", b"seen_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "game_rules", b"game_rules", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

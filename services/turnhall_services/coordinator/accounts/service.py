@@ -5,13 +5,14 @@ from collections import Counter
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.v1 import accounts_pb2 as pb
+from turnhall.v1.accounts_pb2_grpc import AccountServiceServicer
 from turnhall_services.lookup.to_proto import timestamp
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.store import Store
 from turnhall_services.store.accounts import folded, new_token, token_hash
-from turnhall_services.store.documents import HOUSE, Role, User, now_ms
+from turnhall_services.store.documents import HOUSE, Role, User
 
 LOCAL_USER = "local"
 # Their tokens come from the operator's settings, which would undo any change made here.
@@ -27,11 +28,12 @@ _MAX_USERS_AT_ONCE = 10_000
 _MAX_TOKENS = 100
 
 
-class AccountService:
+class AccountService(AccountServiceServicer):
     def __init__(self, store: Store) -> None:
-        self._accounts = store.accounts
+        self._store = store
 
-    def add_users(self, request: pb.AddUsersRequest, caller: Caller) -> pb.AddUsersResponse:
+    def AddUsers(self, request: pb.AddUsersRequest, _: object) -> pb.AddUsersResponse:
+        caller = current_caller()
         if not 1 <= len(request.users) <= _MAX_USERS_AT_ONCE:
             raise InputError(f"add 1 to {_MAX_USERS_AT_ONCE:,} users at once.")
         tokens = [new_token() for _ in request.users]
@@ -42,39 +44,37 @@ class AccountService:
                 raise Taken(f'"{name}" is a name that the hall keeps for itself.')
             if wanted.role and wanted.role not in _ROLES:
                 raise InputError(f"{name} has an unknown role.")
-            users.append(User(name, _ROLES.get(wanted.role, Role.AUTHOR), now_ms()))
+            users.append(User(name, _ROLES.get(wanted.role, Role.AUTHOR), self._store.now_ms()))
             users[-1].token_hashes = [token_hash(token)]
             _check_may_manage(caller, users[-1])
         name, count = Counter(folded(user.name) for user in users).most_common(1)[0]
         if count > 1:
             raise InputError(f'"{name}" is listed {count} times. Nobody was added.')
-        if taken := self._accounts.add(users):
+        if taken := self._store.accounts.add(users):
             raise Taken(f"there already is a user {', '.join(taken[:10])}. Nobody was added.")
         return pb.AddUsersResponse(tokens=tokens)
 
-    def list_users(self, request: pb.ListUsersRequest, _: Caller) -> pb.ListUsersResponse:
-        users, token = page_of(request).cut(self._accounts.all())
+    def ListUsers(self, request: pb.ListUsersRequest, _: object) -> pb.ListUsersResponse:
+        users, token = page_of(request).cut(self._store.accounts.all())
         return pb.ListUsersResponse(users=map(_shown, users), next_page_token=token)
 
-    def get_caller(self, _: pb.GetCallerRequest, caller: Caller) -> pb.GetCallerResponse:
-        return pb.GetCallerResponse(user=_shown(self._user(caller.name)))
+    def GetCaller(self, request: pb.GetCallerRequest, _: object) -> pb.GetCallerResponse:
+        return pb.GetCallerResponse(user=_shown(self._user(current_caller().name)))
 
-    def issue_token(self, request: pb.IssueTokenRequest, caller: Caller) -> pb.IssueTokenResponse:
-        user, token = self._managed_user(request.name, caller), new_token()
+    def IssueToken(self, request: pb.IssueTokenRequest, _: object) -> pb.IssueTokenResponse:
+        user, token = self._managed_user(request.name, current_caller()), new_token()
         if len(user.token_hashes) >= _MAX_TOKENS:
             raise OverLimit(f"{user.name} has {_MAX_TOKENS} tokens already. Revoke them first.")
-        self._accounts.change_tokens(user.name, lambda hashes: [*hashes, token_hash(token)])
+        self._store.accounts.change_tokens(user.name, lambda hashes: [*hashes, token_hash(token)])
         return pb.IssueTokenResponse(token=token)
 
-    def revoke_tokens(
-        self, request: pb.RevokeTokensRequest, caller: Caller
-    ) -> pb.RevokeTokensResponse:
-        user = self._managed_user(request.name, caller)
-        before = self._accounts.change_tokens(user.name, lambda _: []) or user
+    def RevokeTokens(self, request: pb.RevokeTokensRequest, _: object) -> pb.RevokeTokensResponse:
+        user = self._managed_user(request.name, current_caller())
+        before = self._store.accounts.change_tokens(user.name, lambda _: []) or user
         return pb.RevokeTokensResponse(revoked=len(before.token_hashes))
 
     def _user(self, name: str) -> User:
-        user = self._accounts.get(clean_name(name, "a user's name"))
+        user = self._store.accounts.get(clean_name(name, "a user's name"))
         if user is None:
             raise NotFound("user", name)
         return user

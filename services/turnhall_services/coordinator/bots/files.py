@@ -7,9 +7,10 @@ from pathlib import Path
 
 from turnhall.client.channel import CHUNK_BYTES
 from turnhall.v1 import files_pb2 as pb
+from turnhall.v1.files_pb2_grpc import FileServiceServicer
 from turnhall_services.lookup.rulesets import FILE_HASH
 from turnhall_services.lookup.versions import find_version
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound
 from turnhall_services.rpc.quota import keep_ruleset_file
 from turnhall_services.rpc.uploads import received
@@ -18,21 +19,23 @@ from turnhall_services.store.documents import Role
 from turnhall_services.store.files import Shelf
 
 
-class FileService:
+class FileService(FileServiceServicer):
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def has_file(self, request: pb.HasFileRequest, _: Caller) -> pb.HasFileResponse:
+    def HasFile(self, request: pb.HasFileRequest, _: object) -> pb.HasFileResponse:
         is_hash = bool(FILE_HASH.fullmatch(request.hash))
         return pb.HasFileResponse(
             stored=is_hash and self._store.files.exists(Shelf.RULESETS, request.hash)
         )
 
-    async def upload_file(
-        self, requests: AsyncIterator[pb.UploadFileRequest], caller: Caller
+    async def UploadFile(
+        self, requests: AsyncIterator[pb.UploadFileRequest], _: object
     ) -> pb.UploadFileResponse:
         async with received(requests, "word_list_mb") as (_, path):
-            return pb.UploadFileResponse(hash=await asyncio.to_thread(self._keep, path, caller))
+            return pb.UploadFileResponse(
+                hash=await asyncio.to_thread(self._keep, path, current_caller())
+            )
 
     def _keep(self, path: Path, caller: Caller) -> str:
         with path.open("rb") as file:
@@ -40,9 +43,10 @@ class FileService:
         keep_ruleset_file(self._store, caller, file_hash, path)
         return file_hash
 
-    def download_file(
-        self, request: pb.DownloadFileRequest, caller: Caller
+    def DownloadFile(
+        self, request: pb.DownloadFileRequest, _: object
     ) -> Iterator[pb.DownloadFileResponse]:
+        caller = current_caller()
         shelf, name = Shelf.RULESETS, request.hash
         if request.bot:
             version = find_version(self._store, request.bot)

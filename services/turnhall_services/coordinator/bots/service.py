@@ -12,34 +12,35 @@ from turnhall.files.names import clean_name
 from turnhall.games.registry import installed_games
 from turnhall.runtime.limits import KB, limit
 from turnhall.v1 import bots_pb2 as pb
+from turnhall.v1.bots_pb2_grpc import BotServiceServicer
 from turnhall_services.coordinator.accounts.service import LOCAL_USER
 from turnhall_services.lookup.schedules import Fixture, Schedules
 from turnhall_services.lookup.settings import within
 from turnhall_services.lookup.to_proto import shown_player, timestamp
 from turnhall_services.lookup.versions import find_bot
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import check_quota
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Version, VersionState, now_ms
+from turnhall_services.store.documents import MoveLog, Version, VersionState
 from turnhall_services.store.files import Shelf
 
 # The referee itself finds a remote bot's placements.
 _MAX_REMOTE_PLACEMENTS = 1000
 
 
-class BotService:
+class BotService(BotServiceServicer):
     def __init__(self, store: Store, schedules: Schedules) -> None:
         self._store = store
         self._schedules = schedules
 
-    async def submit_bot(
-        self, requests: AsyncIterator[pb.SubmitBotRequest], caller: Caller
+    async def SubmitBot(
+        self, requests: AsyncIterator[pb.SubmitBotRequest], _: object
     ) -> pb.SubmitBotResponse:
         async with received(requests, "upload_mb") as (first, path):
-            version = await asyncio.to_thread(self._accept, first, path, caller)
+            version = await asyncio.to_thread(self._accept, first, path, current_caller())
         return pb.SubmitBotResponse(version=version)
 
     def _accept(self, request: pb.SubmitBotRequest, upload: Path, caller: Caller) -> pb.BotVersion:
@@ -55,7 +56,7 @@ class BotService:
             language=manifest.language,
             unchecked=request.unchecked,
             trusted=request.unchecked and caller.name == LOCAL_USER,
-            created_ms=now_ms(),
+            created_ms=self._store.now_ms(),
         )
         if not _twin(version, self._store.bots.versions(version.bot)):
             check_quota(self._store, caller, bundle.size, versions=1)
@@ -63,9 +64,10 @@ class BotService:
             self._store.files.write(Shelf.BUNDLES, bundle.hash, bundle.path)
         return self._add(version, caller)
 
-    def register_remote_bot(
-        self, request: pb.RegisterRemoteBotRequest, caller: Caller
+    def RegisterRemoteBot(
+        self, request: pb.RegisterRemoteBotRequest, _: object
     ) -> pb.RegisterRemoteBotResponse:
+        caller = current_caller()
         if not set(request.games) <= installed_games().keys():
             raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
         version = Version(
@@ -75,7 +77,7 @@ class BotService:
             games=tuple(sorted(set(request.games))),
             placements=within("placements", request.placements, _MAX_REMOTE_PLACEMENTS),
             remote=True,
-            created_ms=now_ms(),
+            created_ms=self._store.now_ms(),
         )
         if not _twin(version, self._store.bots.versions(version.bot)):
             check_quota(self._store, caller, 0, versions=1)
@@ -87,17 +89,17 @@ class BotService:
         stored = self._store.bots.add(version, lambda earlier: _twin(version, earlier))
         return self._shown_in_full([stored], caller)[0]
 
-    def list_bots(self, request: pb.ListBotsRequest, _: Caller) -> pb.ListBotsResponse:
+    def ListBots(self, request: pb.ListBotsRequest, _: object) -> pb.ListBotsResponse:
         page = page_of(request)
         user = self._store.accounts.get(request.owner)
         owner = user.name if user else request.owner
         versions, token = page.trim(self._store.bots.newest_of(owner, page.start, page.size + 1))
         return pb.ListBotsResponse(bots=map(_shown, versions), next_page_token=token)
 
-    def get_bot(self, request: pb.GetBotRequest, caller: Caller) -> pb.GetBotResponse:
+    def GetBot(self, request: pb.GetBotRequest, _: object) -> pb.GetBotResponse:
         bot = find_bot(self._store, request.bot)
         versions = [bot.pinned] if bot.pinned else bot.versions[::-1]
-        return pb.GetBotResponse(versions=self._shown_in_full(versions, caller))
+        return pb.GetBotResponse(versions=self._shown_in_full(versions, current_caller()))
 
     def _shown_in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
         shown = [_shown(version) for version in versions]
@@ -108,7 +110,8 @@ class BotService:
                 message.check_output = output
         return shown
 
-    def get_logs(self, request: pb.GetLogsRequest, caller: Caller) -> pb.GetLogsResponse:
+    def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:
+        caller = current_caller()
         fixture = self._schedules.fixture(request.match_id, caller)
         seats = [
             seat

@@ -9,22 +9,20 @@ from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message
 from turnhall.errors import InputError
-from turnhall.games.protocol import RULES_VERSION
-from turnhall.games.registry import installed_games
+from turnhall.games.registry import installed_games, rules_versions
 from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
-from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall.v1.work_pb2_grpc import WorkServiceServicer
+from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import shown_ruleset
 from turnhall_services.lookup.versions import find_version
-from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import RulesDiffer
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Version, VersionState, Worker, now_ms
+from turnhall_services.store.documents import Entrant, Version, VersionState, Worker
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.leases import (
-    LEASE_MS,
     CheckLease,
     EndedLease,
     Ending,
@@ -42,18 +40,18 @@ _MAX_CHECK_CHARACTERS = 32 * KB
 _MAX_TEXT_CHARACTERS = 500
 
 
-class WorkService:
+class WorkService(WorkServiceServicer):
     def __init__(self, store: Store, schedules: Schedules, director: Director) -> None:
         self._store = store
         self._schedules = schedules
         self._director = director
 
-    def claim_work(self, request: pb.ClaimWorkRequest, _: Caller) -> pb.ClaimWorkResponse:
-        _check_rules(request.rules_version)
+    def ClaimWork(self, request: pb.ClaimWorkRequest, _: object) -> pb.ClaimWorkResponse:
+        _check_rules(request)
         lease = self._store.leases.claim(request.worker[:_MAX_TEXT_CHARACTERS])
         if lease is None:
             return pb.ClaimWorkResponse()
-        response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=LEASE_MS)
+        response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
         try:
             if isinstance(lease, CheckLease):
                 response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
@@ -96,14 +94,14 @@ class WorkService:
         for index in seated:
             run.bots[index].CopyFrom(_entrant_to_run(tournament.entrants[index]))
 
-    def renew_lease(self, request: pb.RenewLeaseRequest, _: Caller) -> pb.RenewLeaseResponse:
+    def RenewLease(self, request: pb.RenewLeaseRequest, _: object) -> pb.RenewLeaseResponse:
         keep_before = request.give_back_from if request.HasField("give_back_from") else None
         renewal = self._store.leases.renew(request.lease, keep_before)
         return pb.RenewLeaseResponse(
             stop=renewal is Renewal.STOP, others_wait=renewal is Renewal.OTHERS_WAIT
         )
 
-    def release_lease(self, request: pb.ReleaseLeaseRequest, _: Caller) -> pb.ReleaseLeaseResponse:
+    def ReleaseLease(self, request: pb.ReleaseLeaseRequest, _: object) -> pb.ReleaseLeaseResponse:
         if request.HasField("check"):
             self._settle_check(request.lease, request.check)
             return pb.ReleaseLeaseResponse()
@@ -123,7 +121,9 @@ class WorkService:
         is_hopeless = self._is_hopeless(ended, worker)
         if is_hopeless and ended.tournament_id:
             error = f"match {ended.subject} failed {ended.failures} times: {failure}"
-            self._store.tournaments.change(ended.tournament_id, lambda t: life.pause(t, "", error))
+            self._store.tournaments.change(
+                ended.tournament_id, lambda t: lifecycle.pause(t, "", error)
+            )
         elif is_hopeless:
             version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
@@ -151,14 +151,14 @@ class WorkService:
             self._store.bots.settle(version, check.output[:_MAX_CHECK_CHARACTERS], lease)
             log.info("a version has %s its check", version.state, extra={"bot": reference})
 
-    def report_worker(self, request: pb.ReportWorkerRequest, _: Caller) -> pb.ReportWorkerResponse:
+    def ReportWorker(self, request: pb.ReportWorkerRequest, _: object) -> pb.ReportWorkerResponse:
         worker = request.worker
-        _check_rules(worker.rules_version)
+        _check_rules(worker)
         name = worker.name[:_MAX_TEXT_CHARACTERS]
         if request.leaving:
             self._store.leases.forget_worker(name)
         else:
-            version, now = worker.version[:_MAX_TEXT_CHARACTERS], now_ms()
+            version, now = worker.version[:_MAX_TEXT_CHARACTERS], self._store.now_ms()
             seen = Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now)
             if worker.problem:
                 seen.problem, seen.problem_ms = worker.problem[:_MAX_TEXT_CHARACTERS], now
@@ -166,12 +166,16 @@ class WorkService:
         return pb.ReportWorkerResponse()
 
 
-def _check_rules(rules_version: int) -> None:
-    if rules_version != RULES_VERSION:
-        raise RulesDiffer(
-            f"this worker has version {rules_version} of the rules, and the hall has version "
-            f"{RULES_VERSION}. Install Turnhall {__version__} on the worker."
-        )
+def _check_rules(worker: pb.ClaimWorkRequest | pb.Worker) -> None:
+    ours = rules_versions()
+    theirs = worker.game_rules or dict.fromkeys(ours, worker.rules_version)
+    for game, version in ours.items():
+        if theirs.get(game) != version:
+            has = f"version {theirs[game]}" if game in theirs else "no version"
+            raise RulesDiffer(
+                f"for {game}, this worker has {has} of the rules, and the hall has version "
+                f"{version}. Install Turnhall {__version__} and the hall's games on the worker."
+            )
 
 
 def _bot_to_run(version: Version) -> pb.BotToRun:

@@ -5,12 +5,12 @@ import time
 from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.results.leaderboards import Boards
-from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.rpc.periodic import PeriodicJob
 from turnhall_services.store import Store
 from turnhall_services.store.documents import State
+from turnhall_services.store.periodic import PeriodicJob
 
 _CHART_EVERY_S = 30
 _TIDY_EVERY_S = 3600
@@ -31,7 +31,7 @@ class Sweep:
         self._boards = boards
         self._work = work
         self._charted_at = time.monotonic()
-        self.chore = PeriodicJob(store, "sweep", self._step, period_s=0.5)
+        self.job = PeriodicJob(store, "sweep", self._step, period_s=store.timings.sweep_s)
 
     def _step(self) -> None:
         store = self._store
@@ -40,7 +40,7 @@ class Sweep:
             if ended := store.leases.end(token, "expired"):
                 self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
         for due in store.tournaments.past_deadline():
-            store.tournaments.change(due, lambda stored: life.start_at_deadline(store, stored))
+            store.tournaments.change(due, lambda stored: lifecycle.start_at_deadline(store, stored))
         running = store.tournaments.running()
         # One tournament that can't advance must not hold up the others.
         failures = []

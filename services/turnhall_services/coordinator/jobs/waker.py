@@ -5,15 +5,15 @@ from typing import Any
 
 from turnhall.errors import Unreachable
 from turnhall.runtime.broker import TASK, celery_settings
-from turnhall_services.rpc.periodic import PeriodicJob
 from turnhall_services.store import Store
+from turnhall_services.store.periodic import PeriodicJob
 
 
 class Waker:
     def __init__(self, store: Store, redis_url: str) -> None:
         self._store = store
         self._redis_url = redis_url
-        self.chore = PeriodicJob(store, "waker", self._step, period_s=1.0, topic="work")
+        self.job = PeriodicJob(store, "waker", self._step, period_s=1.0, topic="work")
 
     @cached_property
     def _celery(self) -> Any:

@@ -1,27 +1,28 @@
 """HallService: what the hall is, and how its workers are doing."""
 
 from turnhall import __version__
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import rules_versions
 from turnhall.v1 import work_pb2 as pb
+from turnhall.v1.work_pb2_grpc import HallServiceServicer
 from turnhall_services.lookup.to_proto import timestamp
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Worker
 
 
-class HallService:
+class HallService(HallServiceServicer):
     def __init__(self, store: Store, referee_address: str) -> None:
         self._store = store
         self._referee_address = referee_address
 
-    def get_hall(self, _request: pb.GetHallRequest, _: Caller) -> pb.GetHallResponse:
+    def GetHall(self, request: pb.GetHallRequest, _: object) -> pb.GetHallResponse:
         return pb.GetHallResponse(
-            version=__version__, rules_version=RULES_VERSION, referee_address=self._referee_address
+            version=__version__,
+            rules_version=max(rules_versions().values()),
+            referee_address=self._referee_address,
         )
 
-    def list_workers(
-        self, _request: pb.ListWorkersRequest, caller: Caller
-    ) -> pb.ListWorkersResponse:
+    def ListWorkers(self, request: pb.ListWorkersRequest, _: object) -> pb.ListWorkersResponse:
         busy = self._store.leases.held_by_worker()
         return pb.ListWorkersResponse(
             workers=[
@@ -33,7 +34,7 @@ class HallService:
                     version=worker.version,
                     rules_version=worker.rules_version,
                     seen_time=timestamp(worker.seen_ms),
-                    problem=_problem_of(worker, caller),
+                    problem=_problem_of(worker, current_caller()),
                 )
                 for worker in self._store.leases.workers()
             ]

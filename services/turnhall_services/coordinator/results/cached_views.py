@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
 from turnhall_services.store import Store
-from turnhall_services.store.documents import now_ms
 from turnhall_services.store.lru import LruCache
 from turnhall_services.store.views import ViewHeader
 
@@ -42,7 +41,7 @@ class CachedViews(Generic[View]):
             is_usable = header and header.stamp.partition(":")[0] == stamp.partition(":")[0]
             if header is None or fresh or not is_usable or header.cost_ms <= _QUICK_MS:
                 return self._refresh(name, stamp, compute)
-            if now_ms() - header.made_ms > _AGE_PER_COST * header.cost_ms:
+            if self._store.now_ms() - header.made_ms > _AGE_PER_COST * header.cost_ms:
                 self.refresh_later(name, stamp, compute)
         return self._stored(name, header.stamp) or self._refresh(name, stamp, compute)
 
@@ -84,7 +83,9 @@ class CachedViews(Generic[View]):
             data = compute()
             cost_ms = round(1000 * (time.thread_time() - started))
             try:
-                self._store.views.save(self._key(name), ViewHeader(stamp, now_ms(), cost_ms), data)
+                self._store.views.save(
+                    self._key(name), ViewHeader(stamp, self._store.now_ms(), cost_ms), data
+                )
             except Exception as error:
                 # A full Redis should not keep anyone from reading.
                 if not self._store.connection.explain(error):

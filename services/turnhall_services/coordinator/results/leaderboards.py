@@ -12,7 +12,7 @@ from turnhall_services.coordinator.results.cached_views import CachedViews
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
-from turnhall_services.store.documents import RatingPoint, Version, encode, now_ms
+from turnhall_services.store.documents import RatingPoint, Version, encode
 
 _CHART_EVERY_MS = 30_000
 
@@ -87,7 +87,7 @@ class Boards:
             if totals[index].played
         ]
         rows.sort(key=lambda row: (-row.rating, row.version.reference))
-        board = Board(rows, evidence.games, now_ms())
+        board = Board(rows, evidence.games, self._store.now_ms())
         self._chart(ruleset_id, board, is_playing=is_playing)
         return encode(board)
 

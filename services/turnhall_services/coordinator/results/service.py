@@ -8,10 +8,10 @@ from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1 import records_pb2, tournaments_pb2
+from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceServicer
 from turnhall_services.coordinator.results.leaderboards import Board, BoardRow, Boards, Rivals
 from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
 from turnhall_services.lookup.versions import find_bot
-from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.store import Store
@@ -56,13 +56,13 @@ class _Catalogue:
         )
 
 
-class LeaderboardService:
+class LeaderboardService(LeaderboardServiceServicer):
     def __init__(self, store: Store, boards: Boards) -> None:
         self._store = store
         self._boards = boards
 
-    def list_leaderboards(
-        self, request: pb.ListLeaderboardsRequest, _: Caller
+    def ListLeaderboards(
+        self, request: pb.ListLeaderboardsRequest, _: object
     ) -> pb.ListLeaderboardsResponse:
         catalogue = _Catalogue(self._store)
         rulesets, token = page_of(request).cut(catalogue.listed())
@@ -73,8 +73,8 @@ class LeaderboardService:
             response.leaderboards.append(catalogue.shown(ruleset, board, top))
         return response
 
-    def get_leaderboard(
-        self, request: pb.GetLeaderboardRequest, _: Caller
+    def GetLeaderboard(
+        self, request: pb.GetLeaderboardRequest, _: object
     ) -> pb.GetLeaderboardResponse:
         catalogue, page = _Catalogue(self._store), page_of(request)
         ruleset = catalogue.find(request.key)
@@ -85,8 +85,8 @@ class LeaderboardService:
             leaderboard=catalogue.shown(ruleset, board, rows), next_page_token=token
         )
 
-    def get_bot_results(
-        self, request: pb.GetBotResultsRequest, _: Caller
+    def GetBotResults(
+        self, request: pb.GetBotResultsRequest, _: object
     ) -> pb.GetBotResultsResponse:
         bot = find_bot(self._store, request.bot).versions[0].bot
         catalogue, played = _Catalogue(self._store), self._store.leaderboards.rulesets_of(bot)

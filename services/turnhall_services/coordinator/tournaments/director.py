@@ -1,9 +1,11 @@
 """Moves running tournaments on: opens the games that can be played next, and sees the end."""
 
+from functools import partial
+
 from turnhall.tournaments.schedule import next_blocks
 from turnhall_services.coordinator.results.leaderboards import Boards
 from turnhall_services.coordinator.results.tallies import Tallies
-from turnhall_services.coordinator.tournaments import lifecycle as life
+from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.entries import take_new_versions
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
@@ -45,7 +47,9 @@ class Director:
             if plan.is_ladder or tally.games < sum(block.count for block in blocks):
                 self._idle_at.put(tournament_id, situation)
                 return
-        self.wind_up(self._store.tournaments.change(tournament_id, life.finish))
+        self.wind_up(
+            self._store.tournaments.change(tournament_id, partial(lifecycle.finish, self._store))
+        )
 
     def wind_up(self, tournament: Tournament) -> None:
         if tournament.is_over:

@@ -17,14 +17,14 @@ from turnhall_services.store.documents import (
     State,
     Tournament,
     Version,
-    now_ms,
 )
 
 Audit = list[AuditEntry]
 
 
 def audited(user: str, action: str, detail: str = "") -> Audit:
-    return [AuditEntry(now_ms(), user, action, detail)]
+    """The store fills in the time."""
+    return [AuditEntry(0, user, action, detail)]
 
 
 def reference_of(entry: Entry) -> str:
@@ -70,7 +70,7 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
     if tournament.is_over or (is_started and not tournament.plan.is_ladder):
         raise WrongState(f"{tournament.name} has started, so entry is closed.")
     if not caller.is_staff:
-        _check_authors_limits(tournament, caller)
+        _check_authors_limits(tournament, caller, store.now_ms())
     if len(tournament.entries) >= limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
     entry, version = new_entry(store, tournament, wanted)
@@ -80,8 +80,8 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
     return audited(caller.name, "enter", reference_of(entry))
 
 
-def _check_authors_limits(tournament: Tournament, caller: Caller) -> None:
-    if 0 < tournament.deadline_ms <= now_ms():
+def _check_authors_limits(tournament: Tournament, caller: Caller, now_ms: int) -> None:
+    if 0 < tournament.deadline_ms <= now_ms:
         raise WrongState(f"the deadline of {tournament.name} has passed.")
     own = sum(entry.owner == caller.name for entry in tournament.entries)
     if 0 < tournament.entries_per_author <= own:

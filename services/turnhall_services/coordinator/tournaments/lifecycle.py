@@ -21,7 +21,7 @@ from turnhall_services.lookup.settings import (
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, State, Tournament, now_ms
+from turnhall_services.store.documents import Entrant, State, Tournament
 from turnhall_services.store.ids import new_tournament_id
 
 _MAX_OPENINGS = 10_000
@@ -43,7 +43,7 @@ def create(
         return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
-    tournament = _described(schedules, request, caller)
+    tournament = _described(store, schedules, request, caller)
     assert tournament.plan is not None
     for wanted in request.entries:
         tournament.entries.append(new_entry(store, tournament, wanted)[0])
@@ -62,7 +62,7 @@ def create(
 
 
 def _described(
-    schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
+    store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
 ) -> Tournament:
     settings = request.settings
     name = clean_name(settings.name, "a tournament's name")
@@ -75,7 +75,7 @@ def _described(
     if request.seed and settings.open_entry:
         check_open_seed(request.seed)
     deadline_ms = settings.deadline.seconds * 1000 + settings.deadline.nanos // 10**6
-    if settings.HasField("deadline") and not now_ms() < deadline_ms <= _LAST_DEADLINE_MS:
+    if settings.HasField("deadline") and not store.now_ms() < deadline_ms <= _LAST_DEADLINE_MS:
         raise InputError("the deadline has passed, or is no date.")
     stages = tuple(stage_from_message(stage, seats) for stage in settings.stages)
     most_memory_mb = _MAX_MEMORY_MB if caller.is_staff else limit("bot_memory_mb")
@@ -100,7 +100,7 @@ def _described(
         rated=not settings.unrated,
         entrants_only=settings.entrants_only,
         resume_key=scoped(request.resume_key, "resume_key", caller),
-        created_ms=now_ms(),
+        created_ms=store.now_ms(),
     )
 
 
@@ -144,7 +144,7 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
             audit += audited("", "leave out", str(error))
     check_plan(tournament.plan, len(entrants))
     tournament.entries, tournament.entrants = entries, entrants
-    tournament.state, tournament.started_ms, tournament.error = State.RUNNING, now_ms(), ""
+    tournament.state, tournament.started_ms, tournament.error = State.RUNNING, store.now_ms(), ""
     return audit + audited(user, "start")
 
 
@@ -172,19 +172,19 @@ def resume(tournament: Tournament, user: str) -> Audit:
     return audited(user, "resume")
 
 
-def cancel(tournament: Tournament, user: str) -> Audit:
+def cancel(store: Store, tournament: Tournament, user: str) -> Audit:
     if tournament.state is State.CANCELLED:
         return []
     if tournament.state is State.FINISHED:
         raise WrongState(f"{tournament.name} is finished, so it can't be cancelled.")
-    tournament.state, tournament.ended_ms = State.CANCELLED, now_ms()
+    tournament.state, tournament.ended_ms = State.CANCELLED, store.now_ms()
     return audited(user, "cancel")
 
 
-def finish(tournament: Tournament) -> Audit:
+def finish(store: Store, tournament: Tournament) -> Audit:
     if tournament.state is not State.RUNNING:
         return []
-    tournament.state, tournament.ended_ms = State.FINISHED, now_ms()
+    tournament.state, tournament.ended_ms = State.FINISHED, store.now_ms()
     return audited("", "finish")
 
 

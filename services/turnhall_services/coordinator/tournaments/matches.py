@@ -105,7 +105,9 @@ def _exported(
     ids = [_match_id(schedule, result) for result in results]
     logs = store.matches.records(tournament, ids) if with_records else [None] * len(ids)
     for result, match_id, log in zip(results, ids, logs, strict=True):
-        exported = response.matches.add(summary=_summary(schedule, result))
+        exported = response.matches.add(
+            summary=_summary(schedule, result), repeat=result.repeat_deal
+        )
         if log and (fixture := schedule.fixture(match_id)).is_deal_over(store, is_finished=True):
             exported.record.CopyFrom(shown_record(fixture, log))
     return response

@@ -9,28 +9,25 @@ from turnhall.errors import InputError
 from turnhall.tournaments.plan import plan_size
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.jobs import workers as overview
+from turnhall.v1.tournaments_pb2_grpc import TournamentServiceServicer
+from turnhall_services.coordinator.jobs import workers
 from turnhall_services.coordinator.results.standings import Standings
-from turnhall_services.coordinator.tournaments import entries
-from turnhall_services.coordinator.tournaments import lifecycle as life
-from turnhall_services.coordinator.tournaments import matches as listing
+from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import State, Tournament
 
-_PROGRESS_EVERY_S = 0.5
-_PROBE_EVERY_S = 3.0
 _MAX_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
 
-class TournamentService:
+class TournamentService(TournamentServiceServicer):
     def __init__(
         self, store: Store, schedules: Schedules, standings: Standings, director: Director
     ) -> None:
@@ -39,16 +36,19 @@ class TournamentService:
         self._standings = standings
         self._director = director
 
-    def create_tournament(
-        self, request: pb.CreateTournamentRequest, caller: Caller
+    def CreateTournament(
+        self, request: pb.CreateTournamentRequest, _: object
     ) -> pb.CreateTournamentResponse:
-        tournament, existed = life.create(self._store, self._schedules, request, caller)
+        tournament, existed = lifecycle.create(
+            self._store, self._schedules, request, current_caller()
+        )
         self._director.advance(tournament.id)
         return pb.CreateTournamentResponse(tournament=self._shown(tournament), existed=existed)
 
-    def change_tournament(
-        self, request: pb.ChangeTournamentRequest, caller: Caller
+    def ChangeTournament(
+        self, request: pb.ChangeTournamentRequest, _: object
     ) -> pb.ChangeTournamentResponse:
+        caller = current_caller()
         tournament, user = (
             self._schedules.named(request.tournament_id, caller).tournament,
             caller.name,
@@ -57,15 +57,15 @@ class TournamentService:
             raise NotAllowed("only an organizer changes a tournament.")
         is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
         if is_to_run and not caller.is_staff and tournament.state is not State.RUNNING:
-            life.check_running_of_author(self._store, self._schedules, user)
+            lifecycle.check_running_of_author(self._store, self._schedules, user)
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
-            pb.CHANGE_START: lambda stored: life.start(self._store, stored, user),
-            pb.CHANGE_PAUSE: lambda stored: life.pause(stored, user),
-            pb.CHANGE_RESUME: lambda stored: life.resume(stored, user),
-            pb.CHANGE_CANCEL: lambda stored: life.cancel(stored, user),
+            pb.CHANGE_START: lambda stored: lifecycle.start(self._store, stored, user),
+            pb.CHANGE_PAUSE: lambda stored: lifecycle.pause(stored, user),
+            pb.CHANGE_RESUME: lambda stored: lifecycle.resume(stored, user),
+            pb.CHANGE_CANCEL: lambda stored: lifecycle.cancel(self._store, stored, user),
         }
         if request.change == pb.CHANGE_ARCHIVE:
-            tournament = life.archive(self._store, tournament, user)
+            tournament = lifecycle.archive(self._store, tournament, user)
         elif request.change in edits:
             tournament = self._store.tournaments.change(tournament.id, edits[request.change])
             self._director.advance(tournament.id)
@@ -74,7 +74,8 @@ class TournamentService:
             raise InputError("say which change to make.")
         return pb.ChangeTournamentResponse(tournament=self._shown(tournament))
 
-    def enter_bot(self, request: pb.EnterBotRequest, caller: Caller) -> pb.EnterBotResponse:
+    def EnterBot(self, request: pb.EnterBotRequest, _: object) -> pb.EnterBotResponse:
+        caller = current_caller()
         # Someone not yet entered can't see a tournament for entrants, but may enter an open one.
         schedule = self._schedules.named(request.tournament_id, None)
         if not schedule.tournament.open_entry:
@@ -84,18 +85,18 @@ class TournamentService:
         )
         return pb.EnterBotResponse(tournament=self._shown(tournament))
 
-    def withdraw_bot(
-        self, request: pb.WithdrawBotRequest, caller: Caller
-    ) -> pb.WithdrawBotResponse:
+    def WithdrawBot(self, request: pb.WithdrawBotRequest, _: object) -> pb.WithdrawBotResponse:
+        caller = current_caller()
         tournament = self._store.tournaments.change(
             self._schedules.named(request.tournament_id, caller).tournament.id,
             lambda stored: entries.withdraw(stored, request.bot, caller),
         )
         return pb.WithdrawBotResponse(tournament=self._shown(tournament))
 
-    def list_tournaments(
-        self, request: pb.ListTournamentsRequest, caller: Caller
+    def ListTournaments(
+        self, request: pb.ListTournamentsRequest, _: object
     ) -> pb.ListTournamentsResponse:
+        caller = current_caller()
         (place, size), response = page_of(request), pb.ListTournamentsResponse()
         while ids := self._store.tournaments.newest(place, size + 1):
             for schedule in map(self._schedules.get, ids):
@@ -107,10 +108,10 @@ class TournamentService:
                 place += 1
         return response
 
-    def get_tournament(
-        self, request: pb.GetTournamentRequest, caller: Caller
+    def GetTournament(
+        self, request: pb.GetTournamentRequest, _: object
     ) -> pb.GetTournamentResponse:
-        schedule = self._schedules.named(request.tournament_id, caller)
+        schedule = self._schedules.named(request.tournament_id, current_caller())
         # The state is read first, so that a finished tournament never comes with earlier standings.
         shown, standings = self._shown(schedule.tournament), self._standings.of(schedule)
         tournament = schedule.tournament
@@ -128,34 +129,37 @@ class TournamentService:
         ]
         return pb.GetTournamentResponse(tournament=shown, entrants=entrants, standings=standings)
 
-    async def watch_tournament(
-        self, request: pb.WatchTournamentRequest, caller: Caller
+    async def WatchTournament(
+        self, request: pb.WatchTournamentRequest, _: object
     ) -> AsyncIterator[pb.WatchTournamentResponse]:
+        caller = current_caller()
+
         def read(tournament_id: str) -> tuple[pb.Tournament, int]:
             tournament = self._schedules.named(tournament_id, caller).tournament
             return self._shown(tournament), tournament.revision
 
+        timings = self._store.timings
         sent = await asyncio.to_thread(read, request.tournament_id)
         yield pb.WatchTournamentResponse(tournament=sent[0])
-        holdup, probe_due = "", time.monotonic() + _PROBE_EVERY_S
+        holdup, probe_due = "", time.monotonic() + timings.probe_s
         async with changes(self._store, f"tournament:{sent[0].id}") as wait:
             while sent[0].state not in _OVER:
                 is_running = sent[0].state == pb.TOURNAMENT_STATE_RUNNING
-                await wait(_PROGRESS_EVERY_S if is_running else 2.0)
+                await wait(timings.progress_s if is_running else 2.0)
                 if (latest := await asyncio.to_thread(read, sent[0].id)) != sent:
-                    sent, holdup, probe_due = latest, "", time.monotonic() + _PROBE_EVERY_S
+                    sent, holdup, probe_due = latest, "", time.monotonic() + timings.probe_s
                     yield pb.WatchTournamentResponse(tournament=sent[0])
                 elif is_running and time.monotonic() > probe_due:
-                    probe_due = time.monotonic() + _PROBE_EVERY_S
-                    found = await asyncio.to_thread(overview.holdup, self._store, caller)
+                    probe_due = time.monotonic() + timings.probe_s
+                    found = await asyncio.to_thread(workers.holdup, self._store, caller)
                     if found != holdup:
                         holdup = found
                         yield pb.WatchTournamentResponse(tournament=sent[0], holdup=holdup)
 
-    def get_crosstable(
-        self, request: pb.GetCrosstableRequest, caller: Caller
+    def GetCrosstable(
+        self, request: pb.GetCrosstableRequest, _: object
     ) -> pb.GetCrosstableResponse:
-        tournament = self._schedules.named(request.tournament_id, caller).tournament
+        tournament = self._schedules.named(request.tournament_id, current_caller()).tournament
         everyone = range(len(tournament.entrants))
         rows, columns = request.rows or everyone, request.columns or everyone
         if len(rows) * len(columns) > _MAX_CELLS:
@@ -163,22 +167,20 @@ class TournamentService:
         cells = self._standings.crosstable(tournament.id, list(rows), list(columns))
         return pb.GetCrosstableResponse(matchups=cells)
 
-    def list_matches(
-        self, request: pb.ListMatchesRequest, caller: Caller
-    ) -> pb.ListMatchesResponse:
-        return listing.list_matches(self._store, self._schedules, request, caller)
+    def ListMatches(self, request: pb.ListMatchesRequest, _: object) -> pb.ListMatchesResponse:
+        return matches.list_matches(self._store, self._schedules, request, current_caller())
 
-    def export_matches(
-        self, request: pb.ExportMatchesRequest, caller: Caller
+    def ExportMatches(
+        self, request: pb.ExportMatchesRequest, _: object
     ) -> Iterator[pb.ExportMatchesResponse]:
-        schedule = self._schedules.named(request.tournament_id, caller)
-        yield from listing.export_matches(self._store, schedule, with_records=request.with_records)
+        schedule = self._schedules.named(request.tournament_id, current_caller())
+        yield from matches.export_matches(self._store, schedule, with_records=request.with_records)
 
-    def list_audit_entries(
-        self, request: pb.ListAuditEntriesRequest, caller: Caller
+    def ListAuditEntries(
+        self, request: pb.ListAuditEntriesRequest, _: object
     ) -> pb.ListAuditEntriesResponse:
         page = page_of(request)
-        tournament_id = self._schedules.named(request.tournament_id, caller).tournament.id
+        tournament_id = self._schedules.named(request.tournament_id, current_caller()).tournament.id
         audit, token = page.trim(
             self._store.tournaments.audit(tournament_id, page.start, page.size + 1)
         )

@@ -1,15 +1,16 @@
 """Runs the referee, the coordinator or both as one gRPC server."""
 
 import asyncio
+import contextlib
 import logging
 import signal
 import socket
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import grpc
-from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from msgspec import Struct
@@ -17,13 +18,13 @@ from msgspec import Struct
 from turnhall.errors import InputError
 from turnhall.runtime.broker import START_TIMEOUT_S
 from turnhall.runtime.limits import MB
+from turnhall.v1.referee_pb2_grpc import add_RefereeServiceServicer_to_server
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.referee.assembly import assemble_referee
-from turnhall_services.rpc.assembled import descriptor_of
-from turnhall_services.rpc.handlers import CallTimer, service_handler
-from turnhall_services.rpc.periodic import PeriodicJob
+from turnhall_services.referee.service import RefereeService
+from turnhall_services.rpc.interceptor import CallTimer, Interceptor
 from turnhall_services.server.health import HealthService
 from turnhall_services.store import Store
+from turnhall_services.store.periodic import PeriodicJob
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,8 @@ _OPTIONS = (
     ("grpc.http2.max_pings_without_data", 0),
 )
 
-Services = dict[ServiceDescriptor, object]
+_REFEREE_SERVICES = ("Referee",)
+_COORDINATOR_SERVICES = ("Account", "Bot", "File", "Hall", "Leaderboard", "Tournament", "Work")
 
 
 class ServerSettings(Struct, frozen=True, kw_only=True):
@@ -68,65 +70,79 @@ def serve_grpc(settings: ServerSettings) -> None:
     store.files.check()
     for risk in store.connection.await_answer(store.connection.risks, START_TIMEOUT_S):
         log.warning("%s", risk)
-    schedules = Schedules(store)
-    roles = [assemble_referee(store, schedules)] if settings.referee else []
+
+    async def serve() -> None:
+        stopping = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        async with serving(store, settings):
+            log.info("listening on %s", ", ".join(settings.listen))
+            await stopping.wait()
+            log.info("stopping")
+
+    asyncio.run(serve())
+
+
+@contextlib.asynccontextmanager
+async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]:
+    """Assemble the roles over a store, and serve while the block lasts. Tests call this too."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    timer = _start_metrics(settings, store)
+    server = grpc.aio.server(interceptors=[Interceptor(store, timer)], options=_OPTIONS)
+    jobs = _add_roles(server, store, settings)
+    kinds = _REFEREE_SERVICES * settings.referee + _COORDINATOR_SERVICES * settings.coordinator
+    names = [f"turnhall.v1.{kind}Service" for kind in kinds]
+    own_health = HealthService(store, jobs, names)
+    health_pb2_grpc.add_HealthServicer_to_server(own_health, server)
+    reflection.enable_server_reflection(
+        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    if settings.metrics:
+        from turnhall.runtime.monitor import start_monitor
+
+        loop = asyncio.get_running_loop()
+        start_monitor(settings.metrics, lambda: own_health.problem_seen_from_outside(loop))
+    for address in settings.listen:
+        _listen(server, address, None if address.startswith("unix:") else settings.tls)
+    with contextlib.ExitStack() as stack:
+        for job in jobs:
+            stack.enter_context(job.running())
+        await server.start()
+        try:
+            yield
+        finally:
+            await server.stop(_FINISH_CALLS_S)
+
+
+def _add_roles(
+    server: grpc.aio.Server, store: Store, settings: ServerSettings
+) -> list[PeriodicJob]:
+    schedules, jobs = Schedules(store), []
+    if settings.referee:
+        referee = RefereeService(store, schedules)
+        add_RefereeServiceServicer_to_server(referee, server)
+        jobs.append(referee.timekeeper.job)
     if settings.coordinator:
         # A referee alone has no need of NumPy and Celery.
         from turnhall_services.coordinator.assembly import assemble_coordinator
 
         if settings.no_workers_left:
             store.leases.release_all()
-        roles.append(
-            assemble_coordinator(
-                store, schedules, settings.redis_url, settings.referee_address, settings.tokens
-            )
+        jobs += assemble_coordinator(
+            server, store, schedules, settings.redis_url, settings.referee_address, settings.tokens
         )
-    services = {descriptor_of(service): service for role in roles for service in role.services}
-    chores = [chore for role in roles for chore in role.chores]
-    asyncio.run(_serve(settings, store, services, chores))
+    return jobs
 
 
-async def _serve(
-    settings: ServerSettings, store: Store, services: Services, chores: list[PeriodicJob]
-) -> None:
-    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, stopping.set)
-    names = [service.full_name for service in services]
-    own_health = HealthService(store, chores, names)
-    timer = _start_metrics(settings, store, own_health)
-    handlers = [service_handler(store, *service, timer) for service in services.items()]
-    server = grpc.aio.server(handlers=handlers, options=_OPTIONS)
-    health_pb2_grpc.add_HealthServicer_to_server(own_health, server)
-    reflection.enable_server_reflection(
-        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
-    for address in settings.listen:
-        _listen(server, address, None if address.startswith("unix:") else settings.tls)
-    for chore in chores:
-        chore.start()
-    await server.start()
-    log.info("listening on %s", ", ".join(settings.listen))
-    await stopping.wait()
-    log.info("stopping")
-    await server.stop(_FINISH_CALLS_S)
-
-
-def _start_metrics(
-    settings: ServerSettings, store: Store, own_health: HealthService
-) -> CallTimer | None:
+def _start_metrics(settings: ServerSettings, store: Store) -> CallTimer | None:
     if settings.metrics is None:
         return None
     from prometheus_client import REGISTRY
 
-    from turnhall.runtime.monitor import start_monitor
     from turnhall_services.server.metrics import HallCollector, call_timer
 
     if settings.coordinator:
         REGISTRY.register(HallCollector(store))
-    loop = asyncio.get_running_loop()
-    start_monitor(settings.metrics, lambda: own_health.problem_seen_from_outside(loop))
     return call_timer()
 
 

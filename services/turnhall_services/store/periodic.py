@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 from turnhall.errors import Unreachable
 from turnhall_services.store import Store
@@ -36,18 +36,22 @@ class PeriodicJob:
         self._period_s = period_s
         self._topic = topic
         self._woken = threading.Event()
+        self._is_stopped = False
         self._last_problem = ""
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, name=self.name, daemon=True).start()
-
-    def _run(self) -> None:
+    @contextmanager
+    def running(self) -> Iterator[None]:
         signals = self._store.signals
         with signals.listening(self._topic, self._woken.set) if self._topic else nullcontext():
-            self._repeat()
+            threading.Thread(target=self._repeat, name=self.name, daemon=True).start()
+            try:
+                yield
+            finally:
+                self._is_stopped = True
+                self._woken.set()
 
     def _repeat(self) -> None:
-        while True:
+        while not self._is_stopped:
             self._woken.clear()
             if time.monotonic() - self.succeeded_at > self._period_s + 5:
                 self.steady_since = time.monotonic()
