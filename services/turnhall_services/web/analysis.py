@@ -10,24 +10,24 @@ from pathlib import Path
 import msgspec
 from starlette.exceptions import HTTPException
 
-from turnhall_services.web.sharing import SharedWork
+from turnhall_services.web.task_cache import TaskCache
 
 _log = logging.getLogger(__name__)
 
-_MAX_S = 120
+_TIMEOUT_S = 120
 _MAX_WAITING = 8
 _MAX_KEPT = 256
 
 
-class Analyst:
+class AnalysisQueue:
     def __init__(self) -> None:
-        self._results: SharedWork[bytes, bytes] = SharedWork(_MAX_KEPT)
-        self._turn = asyncio.Lock()
+        self._results: TaskCache[bytes, bytes] = TaskCache(_MAX_KEPT)
+        self._lock = asyncio.Lock()
         self._waiting = 0
 
-    async def analyse(self, record: bytes, word_lists: dict[str, Path]) -> bytes:
-        """JSON in and out. Whoever was given the record may see its analysis."""
-        job = msgspec.json.encode([msgspec.Raw(record), word_lists], enc_hook=str)
+    async def analyse(self, record: bytes, files: dict[str, Path]) -> bytes:
+        """JSON in and out. The cache is shared, since anyone with the record may see this."""
+        job = msgspec.json.encode([msgspec.Raw(record), files], enc_hook=str)
         return await self._results.result(hashlib.sha256(record).digest(), lambda: self._queue(job))
 
     async def _queue(self, job: bytes) -> bytes:
@@ -36,7 +36,7 @@ class Analyst:
             raise HTTPException(503, message, {"Retry-After": "60"})
         self._waiting += 1
         try:
-            async with self._turn:
+            async with self._lock:
                 return await _run_child(job)
         finally:
             self._waiting -= 1
@@ -44,7 +44,7 @@ class Analyst:
 
 async def _run_child(job: bytes) -> bytes:
     pipe = asyncio.subprocess.PIPE
-    command = (sys.executable, "-P", "-m", "turnhall_services.web.analysis_child", str(_MAX_S))
+    command = (sys.executable, "-P", "-m", "turnhall_services.web.analysis_child", str(_TIMEOUT_S))
     child = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=pipe)
     try:
         output, errors = await child.communicate(job)
@@ -57,7 +57,7 @@ async def _run_child(job: bytes) -> bytes:
         )
         raise HTTPException(
             503,
-            f"the site could not analyse this game within its limits ({_MAX_S} s). "
+            f"the site could not analyse this game within its limits ({_TIMEOUT_S} s). "
             "Download the record, and run turnhall analyse on it.",
         )
     return output

@@ -29,7 +29,7 @@ def _answer_failure(request: Request, error: Exception) -> Response:
         body = json_bytes({"error": failure._asdict()})
         response = Response(body, failure.status, media_type="application/json")
     else:
-        # Asking who this is would only fail again, and slowly, when the hall is away.
+        # If the hall is down, looking up the user would only fail again, and slowly.
         visit.user = None
         if failure.status < 500:
             with suppress(TurnhallError):
@@ -41,7 +41,7 @@ def _answer_failure(request: Request, error: Exception) -> Response:
     return response
 
 
-def _nobody_to_answer(request: Request, error: Exception) -> Response:
+def _client_left(request: Request, error: Exception) -> Response:
     return Response(status_code=400)
 
 
@@ -57,7 +57,7 @@ def build_app(site: Site) -> ASGIApp:
             HTTPException: _answer_failure,
             TurnhallError: _answer_failure,
             Exception: _answer_failure,
-            ClientDisconnect: _nobody_to_answer,
+            ClientDisconnect: _client_left,
         },
         lifespan=lifespan,
     )

@@ -1,4 +1,4 @@
-"""Says what each kind of failure is over HTTP."""
+"""Maps errors to HTTP statuses and messages."""
 
 from http import HTTPStatus
 from typing import NamedTuple

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -49,17 +50,18 @@ class Feed(ABC):
     def _watch(self, channel: grpc.aio.Channel) -> AsyncIterator[Any]: ...
 
     @abstractmethod
-    def _take(self, reply: Any) -> None: ...
+    def _apply(self, reply: Any) -> None: ...
 
     @abstractmethod
-    def _write_event(self, cursor: int) -> tuple[int, bytes]: ...
+    def _event(self, cursor: int) -> tuple[int, Message]:
+        """The id and the data of the event for a viewer at `cursor`."""
 
     async def follow(self, channel: grpc.aio.Channel) -> None:
         """When the watch breaks, the viewers' streams end, and their reconnecting renews it."""
-        heartbeat = asyncio.create_task(self._beat())
+        heartbeat = asyncio.create_task(self._send_heartbeats())
         try:
             async for reply in self._watch(channel):
-                self._take(reply)
+                self._apply(reply)
                 self._events.clear()
                 self.version += 1
                 self._wake()
@@ -88,16 +90,17 @@ class Feed(ABC):
         await self._changed.wait()
 
     def event_after(self, cursor: int) -> tuple[int, bytes]:
-        """The next cursor, and the event. Viewers who are level share one encoding."""
+        """The next cursor, and the event. Viewers at the same cursor share one encoding."""
         if cursor not in self._events:
-            self._events[cursor] = self._write_event(cursor)
+            event_id, data = self._event(cursor)
+            self._events[cursor] = event_id, b"id: %d\ndata: %s\n\n" % (event_id, json_bytes(data))
         return self._events[cursor]
 
     def _wake(self) -> None:
         self._changed.set()
         self._changed.clear()
 
-    async def _beat(self) -> None:
+    async def _send_heartbeats(self) -> None:
         while True:
             await asyncio.sleep(_HEARTBEAT_S)
             self._wake()
@@ -115,21 +118,21 @@ class MatchFeed(Feed):
         request = referee_pb2.WatchMatchRequest(match_id=self._watched_id)
         return aiter(RefereeServiceStub(channel).WatchMatch(request, metadata=self._metadata))
 
-    def _take(self, reply: referee_pb2.WatchMatchResponse) -> None:
+    def _apply(self, reply: referee_pb2.WatchMatchResponse) -> None:
         match = self._match = reply.match
         self._rulings[match.move_count - len(match.rulings) :] = match.rulings
         self.is_complete = match.cancelled or match.HasField("outcome")
 
-    def _write_event(self, cursor: int) -> tuple[int, bytes]:
+    def _event(self, cursor: int) -> tuple[int, Message]:
         match = referee_pb2.Match()
         match.CopyFrom(self._match)
         del match.rulings[:]
         match.rulings.extend(self._rulings[cursor:])
-        return match.move_count, b"id: %d\ndata: %s\n\n" % (match.move_count, json_bytes(match))
+        return match.move_count, match
 
 
 class TournamentFeed(Feed):
-    """An event is the tournament's whole progress, so one after a drop makes up for the rest."""
+    """An event is the tournament's whole progress, so missed events don't matter."""
 
     _tournament: tournaments_pb2.Tournament
 
@@ -138,13 +141,12 @@ class TournamentFeed(Feed):
         stub = TournamentServiceStub(channel)
         return aiter(stub.WatchTournament(request, metadata=self._metadata))
 
-    def _take(self, reply: tournaments_pb2.WatchTournamentResponse) -> None:
+    def _apply(self, reply: tournaments_pb2.WatchTournamentResponse) -> None:
         self._tournament = reply.tournament
         self.is_complete = reply.tournament.state >= tournaments_pb2.TOURNAMENT_STATE_FINISHED
 
-    def _write_event(self, cursor: int) -> tuple[int, bytes]:
-        games = self._tournament.games
-        return games, b"id: %d\ndata: %s\n\n" % (games, json_bytes(self._tournament))
+    def _event(self, cursor: int) -> tuple[int, Message]:
+        return self._tournament.games, self._tournament
 
 
 class Feeds:
@@ -205,7 +207,10 @@ class EventStream(Response):
         self.init_headers({"content-type": "text/event-stream", "x-accel-buffering": "no"})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        tasks = [asyncio.create_task(self._send_all(send)), asyncio.create_task(_gone(receive))]
+        tasks = [
+            asyncio.create_task(self._send_all(send)),
+            asyncio.create_task(_disconnected(receive)),
+        ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             done.pop().result()
@@ -228,6 +233,6 @@ class EventStream(Response):
         await send({"type": "http.response.body", "body": _END if feed.is_complete else b""})
 
 
-async def _gone(receive: Receive) -> None:
+async def _disconnected(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass

@@ -1,4 +1,4 @@
-"""Questions to the hall that both the pages and the API ask."""
+"""Calls to the hall that both the pages and the API make."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -31,7 +31,7 @@ def match_record(visit: Visit) -> Record:
 
 
 def bot_results(visit: Visit) -> Sequence[leaderboards_pb2.BotResults]:
-    """Of all its versions. The hall refuses one in the address that doesn't exist."""
+    """Covers all the bot's versions. A version in the address must still exist."""
     request = leaderboards_pb2.GetBotResultsRequest(bot=visit.path["bot"])
     return visit.hall.leaderboards.GetBotResults(request).results
 

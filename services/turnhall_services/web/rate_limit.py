@@ -13,11 +13,11 @@ _WINDOW_S = 60
 
 
 class RateLimit:
-    """`name` is the stated limit that says how many times a minute."""
+    """`name` is the configurable limit that gives the number of uses a minute."""
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._most = limit(name)
+        self._limit = limit(name)
         self._lock = threading.Lock()
         self._uses: deque[tuple[float, str]] = deque()
         self._counts: Counter[str] = Counter()
@@ -30,10 +30,10 @@ class RateLimit:
                 self._counts[earlier] -= 1
                 if not self._counts[earlier]:
                     del self._counts[earlier]
-            if self._counts[client] >= self._most:
+            if self._counts[client] >= self._limit:
                 raise HTTPException(
                     429,
-                    f"this address has reached the limit of {self._most} "
+                    f"this address has reached the limit of {self._limit} "
                     f"{self._name.replace('_', ' ')}. Wait a minute, or sign in.",
                     {"Retry-After": str(_WINDOW_S)},
                 )

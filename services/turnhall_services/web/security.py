@@ -27,8 +27,8 @@ _HEADERS = [
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
-_KEEP = (b"cache-control", b"max-age=31536000, immutable")
-_DO_NOT_KEEP = (b"cache-control", b"no-store")
+_CACHE_FOREVER = (b"cache-control", b"max-age=31536000, immutable")
+_NO_CACHE = (b"cache-control", b"no-store")
 
 
 class SecurityHeaders:
@@ -42,7 +42,7 @@ class SecurityHeaders:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                caching = _KEEP if is_static and message["status"] < 400 else _DO_NOT_KEEP
+                caching = _CACHE_FOREVER if is_static and message["status"] < 400 else _NO_CACHE
                 message["headers"] = [*message["headers"], *_HEADERS, caching]
             await send(message)
 
@@ -84,13 +84,13 @@ def local_path(target: str) -> str:
 
 def limited_body(request: Request, limit_name: str) -> Request:
     """The same request, refused as soon as its body is known to pass a stated limit in MB."""
-    most_mb = limit(limit_name)
+    max_mb = limit(limit_name)
     received = 0
 
     def check(size: int) -> None:
-        if size > most_mb * MB + _WRAPPING_BYTES:
+        if size > max_mb * MB + _WRAPPING_BYTES:
             variable = f"TURNHALL_LIMIT_{limit_name.upper()}"
-            raise HTTPException(413, f"this is larger than the limit of {most_mb} MB ({variable}).")
+            raise HTTPException(413, f"this is larger than the limit of {max_mb} MB ({variable}).")
 
     async def receive() -> Message:
         nonlocal received

@@ -14,7 +14,7 @@ from turnhall.errors import InputError
 from turnhall_services.web.app import build_app
 from turnhall_services.web.site import Site
 
-_FINISH_REQUESTS_S = 2
+_SHUTDOWN_TIMEOUT_S = 2
 _MAX_FILES = 65_536
 
 
@@ -50,7 +50,7 @@ def serve_web(
     `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
     guest's, or empty. `tls` is the certificate and its key.
     """
-    _allow_many_viewers()
+    _raise_open_file_limit()
     site = Site(server, referee, token)
     config = uvicorn.Config(
         build_app(site),
@@ -61,7 +61,7 @@ def serve_web(
         access_log=False,
         server_header=False,
         ws="none",
-        timeout_graceful_shutdown=_FINISH_REQUESTS_S,
+        timeout_graceful_shutdown=_SHUTDOWN_TIMEOUT_S,
     )
     try:
         config.load()
@@ -74,7 +74,7 @@ def serve_web(
         _Server(config, site, is_over).run([bound])
 
 
-def _allow_many_viewers() -> None:
+def _raise_open_file_limit() -> None:
     """Each holds a connection, and a process may at first open only 1,024 files, or 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MAX_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_FILES)

@@ -1,14 +1,12 @@
 """What one web process shares between its requests."""
 
 from functools import cached_property
-from pathlib import Path
 
 from turnhall.client import HallClient
-from turnhall.client.transfers import fetch_file
-from turnhall_services.web.analysis import Analyst
+from turnhall_services.web.analysis import AnalysisQueue
 from turnhall_services.web.feeds import Feeds
 from turnhall_services.web.rate_limit import RateLimit
-from turnhall_services.web.sharing import SharedWork
+from turnhall_services.web.task_cache import TaskCache
 
 # Long enough for a server's restart to go unseen, and short enough for a person to wait.
 _TIMEOUT_S = 1.0
@@ -16,22 +14,19 @@ _LIVE_PAGE_S = 1.0
 
 
 class Site:
-    """`hall` is anonymous. The guest's token only starts matches and fetches word lists."""
+    """`hall` is anonymous. The guest's token only starts matches and fetches rulesets' files."""
 
     def __init__(self, server: str, referee: str, guest_token: str) -> None:
         self.hall = HallClient(server, referee=referee, patience_s=_TIMEOUT_S)
         self.guest_token = guest_token
         self.guest_matches = RateLimit("guest_matches_per_minute")
         self.feeds = Feeds()
-        self.analyst = Analyst()
-        self.live_pages: SharedWork[str, bytes] = SharedWork(256, _LIVE_PAGE_S)
+        self.analyses = AnalysisQueue()
+        self.live_pages: TaskCache[str, bytes] = TaskCache(256, _LIVE_PAGE_S)
 
     @cached_property
     def guest(self) -> HallClient:
         return self.hall.as_user(self.guest_token)
-
-    def word_list(self, file_hash: str) -> Path:
-        return fetch_file(self.guest, file_hash)
 
     async def close(self) -> None:
         await self.feeds.close()

@@ -29,7 +29,7 @@ _TOKEN = re.compile(r"[!-~]{1,512}")
 
 
 class Fields:
-    """Named texts from a query or a form. A bad one is an `InputError` that names it."""
+    """The fields of a query or a form. A bad one is an `InputError` that names it."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.values = values
@@ -87,7 +87,7 @@ class Visit:
 
     @cached_property
     def token(self) -> str:
-        """A write to the API ignores the cookie, so another site has nothing to ride on."""
+        """A write to the API ignores the cookie, so another site can't forge one."""
         if self.is_api and (header := self.request.headers.get("authorization")):
             scheme, _, token = header.partition(" ")
             if scheme.lower() != "bearer" or not is_token(token.strip()):
@@ -123,16 +123,16 @@ class Visit:
 
     @property
     def sign_in_link(self) -> str:
-        """It leads back here, unless here is the answer to a form."""
+        """Signing in returns to this page, unless it is the response to a form."""
         path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
         if self.request.method != "GET" or path in ("/", "/sign-in"):
             return "/sign-in"
         return "/sign-in?next=" + quote(f"{path}?{query.decode('latin1')}".rstrip("?"))
 
     @property
-    def word_list(self) -> Fetch:
-        """Fetching one takes a token: the guest's, where the site has it."""
-        return self.site.word_list if self.site.guest_token else partial(fetch_file, self.hall)
+    def fetch(self) -> Fetch:
+        """Downloads a ruleset's file. That takes a token: the guest's, if the site has one."""
+        return partial(fetch_file, self.site.guest if self.site.guest_token else self.hall)
 
     def require_user(self, to_do: str) -> None:
         if self.user is None:

@@ -21,6 +21,8 @@ MAX_PAGE_SIZE = 1000
 Schema = dict[str, Any]
 Shape = Descriptor | Schema
 """A message, or a JSON Schema that may have messages inside."""
+TEXT: Schema = {"type": "string"}
+INTEGER: Schema = {"type": "integer"}
 
 _CLIENT_STUBS = {
     "AccountService": "accounts",
@@ -54,6 +56,14 @@ class Endpoint(NamedTuple):
             if name not in self.query:
                 hint = suggestion(name[:60], self.query)
                 raise InputError(f"unknown parameter {shown(name)}.{hint}")
+
+
+def object_of(**properties: Shape) -> Schema:
+    return {"type": "object", "properties": properties}
+
+
+def array_of(item: Shape) -> Schema:
+    return {"type": "array", "items": item}
 
 
 def path_names(path: str) -> list[str]:

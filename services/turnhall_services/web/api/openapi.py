@@ -6,10 +6,18 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from turnhall import __version__
-from turnhall_services.web.api.endpoint import SEAT_HEADER, Endpoint, Schema, path_names
+from turnhall_services.web.api.endpoint import (
+    INTEGER,
+    SEAT_HEADER,
+    TEXT,
+    Endpoint,
+    Schema,
+    array_of,
+    object_of,
+    path_names,
+)
 from turnhall_services.web.visit import API_PATH
 
-_TEXT: Schema = {"type": "string"}
 _SCALARS: dict[int, Schema] = {
     FieldDescriptor.CPPTYPE_BOOL: {"type": "boolean"},
     FieldDescriptor.CPPTYPE_INT32: {"type": "integer", "format": "int32"},
@@ -17,15 +25,7 @@ _SCALARS: dict[int, Schema] = {
     FieldDescriptor.CPPTYPE_FLOAT: {"type": "number"},
     FieldDescriptor.CPPTYPE_DOUBLE: {"type": "number"},
 }
-_FAILURE: Schema = {
-    "type": "object",
-    "properties": {
-        "error": {
-            "type": "object",
-            "properties": {"status": {"type": "integer"}, "reason": _TEXT, "message": _TEXT},
-        }
-    },
-}
+_FAILURE = object_of(error=object_of(status=INTEGER, reason=TEXT, message=TEXT))
 
 
 class _Schemas:
@@ -61,8 +61,8 @@ class _Schemas:
         elif field.enum_type:
             one = {"type": "string", "enum": [value.name for value in field.enum_type.values]}
         else:
-            one = _SCALARS.get(field.cpp_type, _TEXT)
-        return {"type": "array", "items": one} if field.is_repeated else one
+            one = _SCALARS.get(field.cpp_type, TEXT)
+        return array_of(one) if field.is_repeated else one
 
 
 def _reference(name: str) -> Schema:
@@ -71,7 +71,7 @@ def _reference(name: str) -> Schema:
 
 def _operation(endpoint: Endpoint, schemas: _Schemas) -> Schema:
     parameters = [
-        {"name": name, "in": "path", "required": True, "schema": _TEXT}
+        {"name": name, "in": "path", "required": True, "schema": TEXT}
         for name in path_names(endpoint.path)
     ]
     parameters += [
@@ -79,7 +79,7 @@ def _operation(endpoint: Endpoint, schemas: _Schemas) -> Schema:
         for name, shape in endpoint.query.items()
     ]
     if endpoint.takes_seat:
-        parameters.append({"name": SEAT_HEADER, "in": "header", "schema": _TEXT})
+        parameters.append({"name": SEAT_HEADER, "in": "header", "schema": TEXT})
     operation = {
         "summary": endpoint.summary,
         "parameters": parameters,

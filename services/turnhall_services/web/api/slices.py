@@ -1,27 +1,34 @@
 """Endpoints that page what the hall returns whole: a tournament's report, and a bot's rivals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from google.protobuf.descriptor import Descriptor
 from starlette.exceptions import HTTPException
 
 from turnhall.files.document import shown
 from turnhall.v1 import leaderboards_pb2, records_pb2, tournaments_pb2
-from turnhall_services.web.api.endpoint import Endpoint, Schema, page_size
+from turnhall_services.web.api.endpoint import (
+    INTEGER,
+    TEXT,
+    Endpoint,
+    Schema,
+    array_of,
+    object_of,
+    page_size,
+)
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, tournament_report
 from turnhall_services.web.visit import Visit
 
 _NUMBER: Schema = {"type": "integer", "minimum": 1}
-_TEXT: Schema = {"type": "string"}
 _TOURNAMENT = "/tournaments/{tournament_id}"
 
 
-def _sliced(
+def _paged(
     path: str,
     summary: str,
     find: Callable[[Visit], Sequence[object]],
     item: Descriptor,
-    query: dict[str, Schema],
+    query: Mapping[str, Schema] = {},
 ) -> Endpoint:
     """The reply's key is the name of the function that finds the items."""
     key = find.__name__.lstrip("_")
@@ -32,10 +39,9 @@ def _sliced(
         items = find(visit)
         return {key: items[start:end], "next_page_token": str(end) if end < len(items) else ""}
 
-    properties = {key: {"type": "array", "items": item}, "next_page_token": _TEXT}
-    reply = {"type": "object", "properties": properties}
+    reply = object_of(**{key: array_of(item)}, next_page_token=TEXT)
     return Endpoint(
-        path, summary, handler, reply, {**query, "page_size": _NUMBER, "page_token": _TEXT}
+        path, summary, handler, reply, {**query, "page_size": _NUMBER, "page_token": TEXT}
     )
 
 
@@ -89,48 +95,43 @@ ENDPOINTS = [
         _TOURNAMENT,
         "A tournament's settings and progress.",
         _tournament,
-        {
-            "type": "object",
-            "properties": {
-                "tournament": tournaments_pb2.Tournament.DESCRIPTOR,
-                "notices": {"type": "array", "items": _TEXT},
-                "distinct_games": {"type": "integer"},
-            },
-        },
+        object_of(
+            tournament=tournaments_pb2.Tournament.DESCRIPTOR,
+            notices=array_of(TEXT),
+            distinct_games=INTEGER,
+        ),
     ),
-    _sliced(
+    _paged(
         f"{_TOURNAMENT}/entrants",
         "The entrants, in seeding order.",
         _entrants,
         records_pb2.Player.DESCRIPTOR,
-        {},
     ),
-    _sliced(
+    _paged(
         f"{_TOURNAMENT}/standings",
         "The standings, best first: overall, or of one stage's group.",
         _standings,
         tournaments_pb2.Standing.DESCRIPTOR,
         {"stage": _NUMBER, "group": _NUMBER},
     ),
-    _sliced(
+    _paged(
         f"{_TOURNAMENT}/pairings",
         "The pairings of a Swiss or a knockout stage.",
         _pairings,
         tournaments_pb2.Pairing.DESCRIPTOR,
         {"stage": _NUMBER, "round": _NUMBER},
     ),
-    _sliced(
+    _paged(
         "/bot-results/{bot:path}",
         "A bot's ratings and their history on each leaderboard, without its rivals.",
         _results,
         leaderboards_pb2.BotResults.DESCRIPTOR,
-        {},
     ),
-    _sliced(
+    _paged(
         "/bot-rivals/{bot:path}",
         "A bot's results against each rival on one leaderboard, by default its first.",
         _rivals,
         leaderboards_pb2.RivalResults.DESCRIPTOR,
-        {"leaderboard": _TEXT},
+        {"leaderboard": TEXT},
     ),
 ]

@@ -8,29 +8,25 @@ from starlette.responses import Response
 from turnhall.client import Refused
 from turnhall.matches.record import record_json, ruleset_of
 from turnhall.v1 import referee_pb2, tournaments_pb2
-from turnhall_services.web.api.endpoint import Endpoint, Schema
+from turnhall_services.web.api.endpoint import INTEGER, TEXT, Endpoint, array_of, object_of
 from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.visit import Visit, whole_number
 
 _EVENTS = "text/event-stream"
-_INTEGER: Schema = {"type": "integer"}
-_JUDGED_MOVE: Schema = {
-    "number": _INTEGER,
-    "loss": {"type": ["integer", "null"], "description": "Points lost against the best move."},
-    "exact": {"type": "boolean", "description": "False for an estimate."},
-    "value": {"type": ["integer", "null"]},
-    "best": {
-        "type": "array",
-        "items": {"type": "object", "properties": {"move": {"type": "string"}, "value": _INTEGER}},
-    },
-    "decisive": {"type": "boolean", "description": "This move threw the game away."},
-    "comment": {"type": "string"},
-}
+_MOVE_ANALYSIS = object_of(
+    number=INTEGER,
+    loss={"type": ["integer", "null"], "description": "Points lost against the best move."},
+    exact={"type": "boolean", "description": "False for an estimate."},
+    value={"type": ["integer", "null"]},
+    best=array_of(object_of(move=TEXT, value=INTEGER)),
+    decisive={"type": "boolean", "description": "This move threw the game away."},
+    comment=TEXT,
+)
 
 
 async def _stream(visit: Visit, kind: type[Feed], address: str, cursor: int) -> Response:
-    """What is public has one watch for everyone. Anything else has one for each token."""
+    """Viewers of a public stream share one watch. A private one has a watch for each token."""
     (watched_id,) = visit.path.values()
     try:
         return await visit.site.feeds.stream(kind(address, watched_id, ""), cursor)
@@ -55,9 +51,9 @@ async def _tournament_events(visit: Visit) -> Response:
 async def _analysis(visit: Visit) -> Response:
     def gather() -> tuple[bytes, dict[str, Path]]:
         record = match_record(visit)
-        return record_json(record), dict(ruleset_of(record.ruleset, visit.word_list).files())
+        return record_json(record), dict(ruleset_of(record.ruleset, visit.fetch).files())
 
-    analysis = await visit.site.analyst.analyse(*await run_in_threadpool(gather))
+    analysis = await visit.site.analyses.analyse(*await run_in_threadpool(gather))
     return Response(analysis, media_type="application/json")
 
 
@@ -67,7 +63,7 @@ ENDPOINTS = [
         "The match after each change, with the new rulings. Resumes from Last-Event-ID.",
         _match_events,
         referee_pb2.Match.DESCRIPTOR,
-        {"after_move": _INTEGER},
+        {"after_move": INTEGER},
         media_type=_EVENTS,
     ),
     Endpoint(
@@ -81,11 +77,6 @@ ENDPOINTS = [
         "/matches/{match_id}/analysis",
         "What each move lost against the best one, once the deal is over.",
         _analysis,
-        {
-            "type": "object",
-            "properties": {
-                "moves": {"type": "array", "items": {"type": "object", "properties": _JUDGED_MOVE}}
-            },
-        },
+        object_of(moves=array_of(_MOVE_ANALYSIS)),
     ),
 ]

@@ -12,7 +12,7 @@ from turnhall.v1 import bots_pb2, tournaments_pb2
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
 from turnhall_services.web.pages.links import bot_link
 from turnhall_services.web.pages.lists import finished_matches
-from turnhall_services.web.pages.paging import PAGE_ROWS, Page
+from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.visit import Visit
 
@@ -20,11 +20,7 @@ _SHORT_LIST_ROWS = 10
 
 
 def bot_list(visit: Visit) -> Response:
-    request = bots_pb2.ListBotsRequest(
-        owner=visit.query.text("owner"),
-        page_size=PAGE_ROWS,
-        page_token=visit.query.text("page_token"),
-    )
+    request = paged(visit, bots_pb2.ListBotsRequest(owner=visit.query.text("owner")))
     return render(visit, "bots.html", found=visit.hall.bots.ListBots(request))
 
 
@@ -59,7 +55,7 @@ def bot_games(visit: Visit) -> Response:
 
 def upload_form(visit: Visit) -> Response:
     visit.require_user("upload a bot")
-    return render(visit, "upload.html", most_mb=limit("upload_mb"))
+    return render(visit, "upload.html", max_mb=limit("upload_mb"))
 
 
 def upload(visit: Visit) -> Response:

@@ -52,7 +52,7 @@ class Bracket:
         }
         """Each entrant's seed in this bracket, which its place in the first round tells."""
 
-    def liveliest_part(self) -> int:
+    def default_part(self) -> int:
         last_rounds = self._window(self._upper, 0)
         has_begun = any(
             side.entrant >= 0 for each in last_rounds[:1] for p in each for side in p.sides

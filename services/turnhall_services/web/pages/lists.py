@@ -1,9 +1,9 @@
-"""The home page, and the pages that list what it shows the top of."""
+"""The home page, and the lists of live games, tournaments, leaderboards and workers."""
 
 from starlette.responses import Response
 
 from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2, work_pb2
-from turnhall_services.web.pages.paging import PAGE_ROWS
+from turnhall_services.web.pages.paging import PAGE_ROWS, paged
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit
 
@@ -22,10 +22,8 @@ def finished_matches(
     visit: Visit, request: tournaments_pb2.ListMatchesRequest
 ) -> tournaments_pb2.ListMatchesResponse:
     """Where few games pass a filter, the page can be empty and still have a next one."""
-    request.page_size = request.page_size or PAGE_ROWS
-    request.page_token = visit.query.text("page_token")
     request.forfeits_only = visit.query.flag("forfeits")
-    return visit.hall.tournaments.ListMatches(request)
+    return visit.hall.tournaments.ListMatches(paged(visit, request))
 
 
 def home(visit: Visit) -> Response:
@@ -46,37 +44,31 @@ def home(visit: Visit) -> Response:
 
 
 def live_matches(visit: Visit) -> Response:
-    request = referee_pb2.ListLiveMatchesRequest(
-        tournament_id=visit.query.text("tournament"),
-        page_size=PAGE_ROWS,
-        page_token=visit.query.text("page_token"),
+    request = referee_pb2.ListLiveMatchesRequest(tournament_id=visit.query.text("tournament"))
+    return render(
+        visit, "live.html", live=visit.hall.referee.ListLiveMatches(paged(visit, request))
     )
-    return render(visit, "live.html", live=visit.hall.referee.ListLiveMatches(request))
 
 
 def tournaments(visit: Visit) -> Response:
-    request = tournaments_pb2.ListTournamentsRequest(
-        page_size=PAGE_ROWS, page_token=visit.query.text("page_token")
-    )
+    request = paged(visit, tournaments_pb2.ListTournamentsRequest())
     return render(visit, "tournaments.html", found=visit.hall.tournaments.ListTournaments(request))
 
 
 def leaderboards(visit: Visit) -> Response:
     request = leaderboards_pb2.ListLeaderboardsRequest(
-        top=_TOP_ROWS, page_size=_LEADERBOARDS_ON_A_PAGE, page_token=visit.query.text("page_token")
+        top=_TOP_ROWS, page_size=_LEADERBOARDS_ON_A_PAGE
     )
-    tops = visit.hall.leaderboards.ListLeaderboards(request)
+    tops = visit.hall.leaderboards.ListLeaderboards(paged(visit, request))
     return render(visit, "leaderboards.html", tops=tops)
 
 
 def leaderboard(visit: Visit) -> Response:
     request = leaderboards_pb2.GetLeaderboardRequest(
-        key=visit.path["key"],
-        all_versions=visit.query.flag("all_versions"),
-        page_size=PAGE_ROWS,
-        page_token=visit.query.text("page_token"),
+        key=visit.path["key"], all_versions=visit.query.flag("all_versions")
     )
-    return render(visit, "leaderboard.html", found=visit.hall.leaderboards.GetLeaderboard(request))
+    found = visit.hall.leaderboards.GetLeaderboard(paged(visit, request))
+    return render(visit, "leaderboard.html", found=found)
 
 
 def workers(visit: Visit) -> Response:

@@ -62,13 +62,13 @@ def download(visit: Visit) -> Response:
     suffix, media_type, write = _DOWNLOADS[visit.path["kind"]]
     record = match_record(visit)
     disposition = {"Content-Disposition": f'attachment; filename="{record.match}.{suffix}"'}
-    return Response(write(record, visit.word_list), 200, disposition, media_type)
+    return Response(write(record, visit.fetch), 200, disposition, media_type)
 
 
 def _word_list(visit: Visit) -> Response:
     # Tournament lexicons are under copyright, so they are not put on the open web.
     visit.require_user("download a word list")
-    ruleset = ruleset_of(match_record(visit).ruleset, visit.word_list)
+    ruleset = ruleset_of(match_record(visit).ruleset, visit.fetch)
     for name, path in files_beside(ruleset).items():
         return FileResponse(path, media_type="text/plain", filename=name)
     raise HTTPException(404, "this game needs no word list beside its record.")

@@ -1,13 +1,27 @@
-"""Numbered pages of a list that is already in hand."""
+"""Splits long lists into pages: by token in the hall, or by number here."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from turnhall_services.web.visit import Visit
 
 PAGE_ROWS = 50
 
+
+class _ListRequest(Protocol):
+    page_size: int
+    page_token: str
+
+
 Item = TypeVar("Item")
+Request = TypeVar("Request", bound=_ListRequest)
+
+
+def paged(visit: Visit, request: Request) -> Request:
+    """The request, for the page that the visitor is on."""
+    request.page_size = request.page_size or PAGE_ROWS
+    request.page_token = visit.query.text("page_token")
+    return request
 
 
 class Page(Generic[Item]):

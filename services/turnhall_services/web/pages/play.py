@@ -13,7 +13,7 @@ from turnhall_services.web.visit import Visit
 
 _FRIEND = "friend"
 _BOTS_OFFERED = 100
-# Slow enough to see each line of a bot's run of boxes.
+# Slow enough to follow a bot that moves several times in a row.
 _PACE_MS = 250
 
 
@@ -25,7 +25,7 @@ def match_form(visit: Visit) -> Response:
     offered = list(HOUSE_REFERENCES)
     offered += [b.reference for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
     bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
-    return render(visit, "play.html", bots=bots, wanted=wanted, most_seats=MAX_SEATS)
+    return render(visit, "play.html", bots=bots, wanted=wanted, max_seats=MAX_SEATS)
 
 
 def create(visit: Visit) -> Response:

@@ -29,20 +29,12 @@ Handler = Callable[[Visit], Response]
 _MAX_FIELDS = 64
 
 
-def _page(path: str, handler: Handler) -> Route:
-    async def answer(request: Request) -> Response:
-        visit = Visit(request)
-        return visit.with_cookies(await run_in_threadpool(handler, visit))
-
-    return Route(path, answer)
-
-
-def _live_page(path: str, handler: Handler) -> Route:
-    """Open pages refresh themselves, and anonymous viewers of one share each rendering."""
+def _page(path: str, handler: Handler, is_live: bool = False) -> Route:
+    """A live page refreshes itself, and its anonymous viewers share each rendering."""
 
     async def answer(request: Request) -> Response:
         visit = Visit(request)
-        if visit.token or "x-refresh" not in request.headers:
+        if not is_live or visit.token or "x-refresh" not in request.headers:
             return visit.with_cookies(await run_in_threadpool(handler, visit))
         address = repr((request.scope["path"], request.scope["query_string"]))
         body = await visit.site.live_pages.result(
@@ -54,7 +46,7 @@ def _live_page(path: str, handler: Handler) -> Route:
 
 
 def _form(
-    path: str, handler: Handler, show_again: Handler | None = None, most: str = "document_mb"
+    path: str, handler: Handler, show_again: Handler | None = None, size_limit: str = "document_mb"
 ) -> Route:
     """A refused form is shown again with what was typed, so that nothing is lost."""
 
@@ -71,7 +63,7 @@ def _form(
     async def answer(request: Request) -> Response:
         refuse_other_sites(request)
         visit = Visit(request)
-        async with limited_body(request, most).form(
+        async with limited_body(request, size_limit).form(
             max_files=1, max_fields=_MAX_FIELDS, max_part_size=limit("document_mb") * MB
         ) as form:
             visit.form = Fields(form)
@@ -84,20 +76,20 @@ _TOURNAMENT = "/tournaments/{tournament_id}"
 _MATCH = "/matches/{match_id}"
 
 PAGE_ROUTES = [
-    _live_page("/", lists.home),
-    _live_page("/live", lists.live_matches),
-    _live_page("/workers", lists.workers),
-    _live_page("/tournaments", lists.tournaments),
+    _page("/", lists.home, is_live=True),
+    _page("/live", lists.live_matches, is_live=True),
+    _page("/workers", lists.workers, is_live=True),
+    _page("/tournaments", lists.tournaments, is_live=True),
     _page("/leaderboards", lists.leaderboards),
-    _live_page("/leaderboards/{key:path}", lists.leaderboard),
+    _page("/leaderboards/{key:path}", lists.leaderboard, is_live=True),
     _page("/tournaments/new", organizing.tournament_form),
     _form("/tournaments/new", organizing.create, organizing.tournament_form),
-    _live_page(_TOURNAMENT, tournaments.overview),
-    _live_page(f"{_TOURNAMENT}/standings", tournaments.standings),
-    _live_page(f"{_TOURNAMENT}/crosstable", tournaments.crosstable),
-    _live_page(f"{_TOURNAMENT}/stage", tournaments.stage),
-    _live_page(f"{_TOURNAMENT}/games", tournaments.games),
-    _live_page(f"{_TOURNAMENT}/details", tournaments.details),
+    _page(_TOURNAMENT, tournaments.overview, is_live=True),
+    _page(f"{_TOURNAMENT}/standings", tournaments.standings, is_live=True),
+    _page(f"{_TOURNAMENT}/crosstable", tournaments.crosstable, is_live=True),
+    _page(f"{_TOURNAMENT}/stage", tournaments.stage, is_live=True),
+    _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
+    _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
     _form(f"{_TOURNAMENT}/change", organizing.change),
     _form(f"{_TOURNAMENT}/enter", organizing.enter),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw),

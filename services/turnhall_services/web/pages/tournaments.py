@@ -11,12 +11,12 @@ from turnhall.v1.tournaments_pb2 import GetTournamentResponse as Report
 from turnhall_services.web.lookups import numbered, tournament_report
 from turnhall_services.web.pages.bracket import Bracket
 from turnhall_services.web.pages.lists import finished_matches, live_in
-from turnhall_services.web.pages.paging import PAGE_ROWS, Page
+from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit, whole_number
 
 _CROSSTABLE_SIDE = 20
-_PODIUM_ROOM = 4
+_PODIUM_SIZE = 4
 _IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT_STATE_PAUSED)
 
 
@@ -39,12 +39,12 @@ def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
 
 
 def _podium(report: Report) -> list[tournaments_pb2.Standing]:
-    """The first three places, but for one that is shared by more bots than fit."""
+    """The first three places. A place is left out if more bots share it than fit."""
     if report.tournament.state != tournaments_pb2.TOURNAMENT_STATE_FINISHED:
         return []
     rows = report.standings.rows
-    best_left_out = rows[_PODIUM_ROOM].rank if len(rows) > _PODIUM_ROOM else math.inf
-    return [row for row in rows[:_PODIUM_ROOM] if row.rank <= 3 and row.rank < best_left_out]
+    best_left_out = rows[_PODIUM_SIZE].rank if len(rows) > _PODIUM_SIZE else math.inf
+    return [row for row in rows[:_PODIUM_SIZE] if row.rank <= 3 and row.rank < best_left_out]
 
 
 def overview(visit: Visit) -> Response:
@@ -52,7 +52,7 @@ def overview(visit: Visit) -> Response:
     stages = report.standings.stages
     is_bracket = len(stages) == 1 and stages[0].format in KNOCKOUTS
     is_in_parts = report.tournament.state in _IN_PLAY and _has_several_tables(report)
-    # A stage's own links name it, and still lead to it once play has moved on.
+    # Links within a stage carry `?stage=`, and must work after the tournament has moved on.
     if stages and (is_bracket or is_in_parts or visit.query.text("stage")):
         seeded = [number for number, each in enumerate(stages, 1) if each.tables]
         return _stage(visit, report, max(seeded, default=1))
@@ -117,7 +117,7 @@ def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
     place = {"stage": number, "group": group, "groups": len(groups)}
     if shown.format in KNOCKOUTS:
         bracket = Bracket(pairings)
-        part = visit.query.number("part", bracket.liveliest_part(), most=bracket.parts)
+        part = visit.query.number("part", bracket.default_part(), most=bracket.parts)
         drawings = bracket.drawings(part)
         return _tab(
             visit, report, "bracket", bracket=bracket, part=part, drawings=drawings, **place
@@ -154,11 +154,6 @@ def details(visit: Visit) -> Response:
     report = tournament_report(visit)
     audit = None
     if visit.is_organizer:
-        audit = visit.hall.tournaments.ListAuditEntries(
-            tournaments_pb2.ListAuditEntriesRequest(
-                tournament_id=report.tournament.id,
-                page_size=PAGE_ROWS,
-                page_token=visit.query.text("page_token"),
-            )
-        )
+        request = tournaments_pb2.ListAuditEntriesRequest(tournament_id=report.tournament.id)
+        audit = visit.hall.tournaments.ListAuditEntries(paged(visit, request))
     return _tab(visit, report, "details", audit=audit)

@@ -76,7 +76,7 @@ def tournament_state(state: tournaments_pb2.TournamentState.ValueType) -> str:
 
 
 def status(tournament: tournaments_pb2.Tournament) -> str:
-    """Cancelling is the only way to end a ladder, and no mishap."""
+    """A ladder can only end by being cancelled, so that reads as "ended"."""
     state = tournament_state(tournament.state)
     if state == "cancelled" and tournament.settings.stages[0].format == LADDER:
         return "ended"

@@ -5,8 +5,8 @@ import { drawPosition, isOver, loadGame, merged, scoresAt, setupOf } from "./gam
 import { api, follow } from "./hall.js";
 
 const LOOK_AGAIN_MS = 2000;
-// A person may think for days, so a still game gives way to one that has moved since.
-const STILL_MS = 10_000;
+// A person may think for days, so an idle game is replaced by one that has moved since.
+const IDLE_MS = 10_000;
 let current;
 
 function draw({ board, match, scoreboard }) {
@@ -39,8 +39,8 @@ async function feature(id) {
 }
 
 for (;;) {
-  const isDull = !current || isOver(current.match) || Date.now() - current.moved > STILL_MS;
-  if (isDull && !document.hidden && document.getElementById("featured") && document.querySelector("[data-live-match]")) {
+  const isStale = !current || isOver(current.match) || Date.now() - current.moved > IDLE_MS;
+  if (isStale && !document.hidden && document.getElementById("featured") && document.querySelector("[data-live-match]")) {
     const { liveMatch } = document.querySelector("[data-live-match]").dataset;
     // The page's own list stays useful if this fails, and the next round tries again.
     if (liveMatch !== current?.match.id) await feature(liveMatch).catch(() => {});

@@ -9,7 +9,7 @@ import { noteSeat } from "./unfinished.js";
 export async function takeSeat(replay, seatToken, catchUp) {
   const { id, ruleset } = replay.match;
   const message = html("div", { id: "seat-message", role: "status" });
-  const refusal = ({ message, rule }) => html("p", { class: "bad" }, sentence(message), " ", ruleLink(rule));
+  const remark = (text, rule, kind) => html("p", { class: kind }, sentence(text), " ", ruleLink(rule));
   const send = (step, body) =>
     api(`/matches/${id}/${step}`, { seatToken, body }).catch((error) => ({ refusal: error }));
   let newest = 0;
@@ -19,24 +19,24 @@ export async function takeSeat(replay, seatToken, catchUp) {
     if (isSending) return false;
     isSending = true;
     newest += 1;
-    const reply = await send("moves", { move: { notation }, after_move: replay.match.move_count });
-    fill(message, reply.refusal && refusal(reply.refusal), reply.ruling?.note && html("p", {}, sentence(reply.ruling.note), " ", ruleLink(reply.ruling.rule)));
+    const { ruling, refusal } = await send("moves", { move: { notation }, after_move: replay.match.move_count });
+    fill(message, refusal && remark(refusal.message, refusal.rule, "bad"), ruling?.note && remark(ruling.note, ruling.rule));
     await catchUp();
     isSending = false;
-    return !reply.refusal;
+    return !refusal;
   }
 
   async function preview(notation) {
     const mine = (newest += 1);
     if (!notation) return fill(message);
-    const { ruling, refusal: refused } = await send("preview", { move: { notation } });
+    const { ruling, refusal } = await send("preview", { move: { notation } });
     if (mine !== newest) return;
-    if (refused) return fill(message, html("p", { class: "quiet" }, sentence(refused.message), " ", ruleLink(refused.rule)));
+    if (refusal) return fill(message, remark(refusal.message, refusal.rule, "quiet"));
     const total =
       ruling.outcome === "withdrawn"
         ? html("p", {}, `${ruling.move} would lose the turn.`)
         : html("p", {}, `${ruling.move} would score `, html("b", {}, signed(ruling.points)));
-    fill(message, total, ruling.note && html("p", { class: "bad" }, sentence(ruling.note), " ", ruleLink(ruling.rule)), scoreLines(replay.match, ruling.lines, ruling.seat));
+    fill(message, total, ruling.note && remark(ruling.note, ruling.rule, "bad"), scoreLines(replay.match, ruling.lines, ruling.seat));
   }
 
   async function resign() {

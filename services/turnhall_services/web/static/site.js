@@ -1,4 +1,4 @@
-// What every page does: local times, and keeping itself up to date where it says that it is live.
+// Runs on every page: shows local times, and refreshes a page that is marked as live.
 
 import { pause } from "./dom.js";
 import { follow } from "./hall.js";

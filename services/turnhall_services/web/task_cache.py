@@ -1,4 +1,4 @@
-"""Lets many requests share one piece of work."""
+"""Lets concurrent requests share one task, and caches its result."""
 
 import asyncio
 import math
@@ -9,11 +9,11 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
-class SharedWork(Generic[Key, Value]):
-    """Keeps the newest results for a while, and no failure. A key must tell rights apart."""
+class TaskCache(Generic[Key, Value]):
+    """Failures are not cached. Callers who may see different things need different keys."""
 
-    def __init__(self, most_results: int, keep_s: float = math.inf) -> None:
-        self._most_results = most_results
+    def __init__(self, max_results: int, keep_s: float = math.inf) -> None:
+        self._most_results = max_results
         self._keep_s = keep_s
         self._tasks: dict[Key, asyncio.Future[Value]] = {}
 
