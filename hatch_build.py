@@ -10,9 +10,9 @@ from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGE = "turnhall/games/words"
+PACKAGE = "turnhall/games/words/search"
 # Not the source's own name, so that a module built from an older source can't hide it.
-MODULE = "search_compiled"
+MODULE = "loop_compiled"
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,
@@ -52,7 +52,7 @@ class CompileSearch(BuildHookInterface):
         self._scratch.cleanup()
 
     def _compile(self, package, scratch):
-        source, types = ((package / name).read_bytes() for name in ("search.py", "search.pxd"))
+        source, types = ((package / name).read_bytes() for name in ("loop.py", "loop.pxd"))
         stamp = f'\nSOURCE_HASH = "{hashlib.sha256(source + types).hexdigest()}"\n'
         (scratch / f"{MODULE}.py").write_bytes(source + stamp.encode())
         (scratch / f"{MODULE}.pxd").write_bytes(types)

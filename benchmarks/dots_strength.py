@@ -6,8 +6,8 @@ import time
 from random import Random
 
 from turnhall.gamekit import Deal
+from turnhall.games.dots.house import STRATEGIES
 from turnhall.games.rulesets import load_ruleset
-from turnhall.house.dots import STRATEGIES
 from turnhall.sdk import Turn
 
 MOVE_TIME_MS = 100

@@ -13,8 +13,8 @@ from unittest.mock import patch
 
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words import choices
-from turnhall.games.words.generator import is_compiled
+from turnhall.games.words.play import choices
+from turnhall.games.words.search.generator import is_compiled
 
 COMPILED_GAMES = 300
 INTERPRETED_GAMES = 30
@@ -22,7 +22,7 @@ BOT_STARTS = 9
 # What a bot does between reading `start` and answering `ready`, after its imports.
 LOAD_IN_A_BOT = """
 import json, sys, time
-from turnhall.games.words.game import GAME
+from turnhall.games.words import GAME
 setup = json.loads(sys.argv[1])
 started = time.perf_counter()
 ruleset = GAME.from_setup(setup)

@@ -12,7 +12,8 @@ import time
 
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.house.words import PLACEMENTS, STRATEGIES
+from turnhall.games.words import GAME
+from turnhall.games.words.house import STRATEGIES
 from turnhall.sdk import Match, Turn
 
 MOVE_TIME_MS = 100
@@ -25,7 +26,7 @@ def play(ruleset, deal, strong_seat, times_ms):
     while state.outcome is None:
         seat = state.to_move
         name = "strong" if seat == strong_seat else "greedy"
-        view = state.view(seat, PLACEMENTS.get(name, 0))
+        view = state.view(seat, GAME.house_hints.get(name, 0))
         message = {"time_ms": MOVE_TIME_MS, "seed": 0, "scores": state.scores, "words": view}
         started = time.process_time()
         move = STRATEGIES[name](Turn(Match("", seat, 2, ruleset, setup, CLOCK), message))

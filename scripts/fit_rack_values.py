@@ -15,9 +15,9 @@ import numpy as np
 
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.options import DEFAULTS
-from turnhall.house.words_equity import ranked_moves
-from turnhall.house.words_racks import FITTED_FILE, RackValues, terms_of
+from turnhall.games.words.house.equity import ranked_moves
+from turnhall.games.words.house.racks import FITTED_FILE, RackValues, terms_of
+from turnhall.games.words.rules.options import DEFAULTS
 
 DISCOUNT = 0.85
 # Some moves are picked among the best few, so that poor racks are seen too.

@@ -16,9 +16,8 @@ from turnhall.gamekit import BadNotation, Deal, Refusal
 from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import load_ruleset, options_json, ruleset_id, thaw_ruleset
 from turnhall.matches.record import Record, RecordedMove, RecordedRuleset, record_json, replay
-from turnhall.records.exports import sheet_text
+from turnhall.records.exports import files_beside, sheet_text
 from turnhall.records.game_files import verify_file
-from turnhall.records.lexicons import files_beside
 
 WORDS = [
     "ОН",

@@ -3,9 +3,9 @@ from random import Random
 import pytest
 
 from turnhall.gamekit import Deal
+from turnhall.games.dots.house import STRATEGIES
 from turnhall.games.dots.solver import Solution
 from turnhall.games.rulesets import load_ruleset
-from turnhall.house.dots import STRATEGIES
 from turnhall.sdk import Turn
 
 

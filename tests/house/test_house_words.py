@@ -7,10 +7,11 @@ import pytest
 
 from tests.games.words.table import after, dealt, random_positions, random_rules, ruleset, ruling
 from turnhall.gamekit import Deal
-from turnhall.games.words.generator import is_compiled
-from turnhall.house.words import PLACEMENTS, STRATEGIES
-from turnhall.house.words_endgame import Endgame
-from turnhall.house.words_racks import RackValues, fitted_tables, rack_values
+from turnhall.games.words import GAME
+from turnhall.games.words.house import STRATEGIES
+from turnhall.games.words.house.endgame import Endgame
+from turnhall.games.words.house.racks import RackValues, fitted_tables, rack_values
+from turnhall.games.words.search.generator import is_compiled
 from turnhall.sdk import Turn
 
 WORDS = ["ЗАБОР", "МЕЛОК", "МОЛОТ", "ОМ", "РЕ"]
@@ -31,7 +32,7 @@ def krestoslovitsa():
 
 
 def choose(bot, state, seed=0, time_ms=100):
-    placements = PLACEMENTS.get(bot, 0)
+    placements = GAME.house_hints.get(bot, 0)
     turn = Turn.from_state(state.ruleset, state, seed=seed, time_ms=time_ms, placements=placements)
     return STRATEGIES[bot](turn)
 

@@ -9,8 +9,8 @@ from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.record import record_json
 from turnhall.matches.verdict import move_lines, summary, verdict_json
+from turnhall.records.exports import files_beside
 from turnhall.records.game_files import verify_file
-from turnhall.records.lexicons import files_beside
 
 SHEETS = Path(__file__).parent / "sheets"
 ROUNDS = 500

@@ -6,7 +6,7 @@ import pytest
 
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
-from turnhall.records.exports import gcg_text
+from turnhall.records.exports import format_text
 
 REAL_GAMES = Path(__file__).parents[3] / "shared" / "cases" / "gcg"
 PLAYERS = "#player1 zoé Zoé Müller\n#player2 bo Bo\n"
@@ -222,7 +222,7 @@ def test_an_exported_game_verifies_with_the_same_scores(verify, play_record, rul
     exported = ""
     for seed in range(3):
         record = play_record(ruleset, choose, seed)
-        text = gcg_text(record, ruleset.files().__getitem__)
+        text = format_text("gcg", record, ruleset.files().__getitem__)
         status, verdict = verify("game.gcg", text)
         assert (status, verdict["scores"], verdict["notices"]) == (0, record.scores, [])
         assert verdict["players"] == record.players
@@ -238,4 +238,4 @@ def test_only_the_classic_game_is_exported(play_record, game, rules):
     ruleset = load_ruleset(game, rules, None)
     record = play_record(ruleset, lambda state, random: "resign")
     with pytest.raises(InputError, match="two-player classic"):
-        gcg_text(record, ruleset.files().__getitem__)
+        format_text("gcg", record, ruleset.files().__getitem__)

@@ -7,8 +7,7 @@ from google.protobuf import json_format
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.record import RecordedMove, parse_record, record_json
 from turnhall.records.analysis import analyse_record
-from turnhall.records.exports import sheet_text
-from turnhall.records.lexicons import files_beside
+from turnhall.records.exports import files_beside, sheet_text
 from turnhall.v1 import records_pb2
 
 

@@ -8,13 +8,12 @@ from typer import Argument
 
 from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import notice, print_json
-from turnhall.cli.verify import GameOption, LexiconOption
+from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable
-from turnhall.games.rulesets import parse_rule_options
 from turnhall.matches.verdict import summary
 from turnhall.records.analysis import analyse_replayed, analysis_json, analysis_lines
-from turnhall.records.game_files import Overrides, replay_file
+from turnhall.records.game_files import replay_file
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 
@@ -36,7 +35,7 @@ def analyse(
             f"{file}: no such file. If that is a match, fetch it first: "
             f"turnhall bot record {file} --out game.toml"
         )
-    replayed = replay_file(file, Overrides(game, parse_rule_options(rule), lexicon))
+    replayed = replay_file(file, overrides_of(game, rule, lexicon))
     verdict = replayed.verdict
     if verdict.error:
         raise CheckFailed(f"{file}: {summary(verdict)}")

@@ -4,17 +4,18 @@ import os
 import platform
 import shlex
 import sys
-from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import to_builtins
+from msgspec.structs import astuple
 
 from turnhall import __version__
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, Unreachable
 from turnhall.files.names import printable
-from turnhall.games.words.built_in_lexicons import english_word_list
-from turnhall.games.words.generator import is_compiled
+from turnhall.gamekit import Check
+from turnhall.games.registry import installed_games
 from turnhall.runtime.programs import fetching_is_off, installed_program
 from turnhall_workers.builds.languages import TOOLS
 from turnhall_workers.builds.toolbox import find_tool
@@ -22,13 +23,6 @@ from turnhall_workers.sandbox import Sandbox
 
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
-
-
-class Check(NamedTuple):
-    name: str
-    ok: bool
-    detail: str
-    fix: str = ""
 
 
 def doctor(json: JsonFlag = False) -> None:
@@ -42,13 +36,11 @@ def doctor(json: JsonFlag = False) -> None:
         redis,
         _sandbox(),
         *map(_tool, TOOLS),
-        _russian_lexicon(),
-        _english_lexicon(),
-        _word_generator(),
+        *(check for game in installed_games().values() for check in game.checks()),
         _cores(),
     ]
     if json:
-        print_json({"version": __version__, "checks": [check._asdict() for check in checks]})
+        print_json({"version": __version__, "checks": to_builtins(checks)})
     else:
         _print(checks)
     if not redis.ok:
@@ -57,7 +49,7 @@ def doctor(json: JsonFlag = False) -> None:
 
 def _print(checks: list[Check]) -> None:
     width = max(len(check.name) for check in checks)
-    for name, ok, detail, fix in checks:
+    for name, ok, detail, fix in map(astuple, checks):
         print(printable(f"{'ok' if ok else 'NO'}  {name:{width}}  {detail}"))
         for line in fix.splitlines():
             print(printable(f"{'':{width + 6}}{line}"))
@@ -134,33 +126,6 @@ def _tool(tool: str) -> Check:
     if found := find_tool(tool):
         return Check(tool, True, str(found))
     return Check(tool, False, "not found", f"For bots that need it, install {TOOLS[tool].install}.")
-
-
-def _russian_lexicon() -> Check:
-    if find_spec("pymorphy3_dicts_ru") and find_spec("dawg"):
-        return Check("lexicon ru-nouns", True, "from OpenCorpora, built on first use")
-    fix = "Install Turnhall again, with its dependencies."
-    return Check("lexicon ru-nouns", False, "pymorphy3-dicts-ru or dawg2 is missing", fix)
-
-
-def _english_lexicon() -> Check:
-    try:
-        return Check("lexicon en", True, str(english_word_list()))
-    except InputError:
-        fix = "For the classic game: apt install wamerican, or dnf install words."
-        return Check("lexicon en", False, "the system has no word list", fix)
-
-
-def _word_generator() -> Check:
-    if is_compiled():
-        return Check("word generator", True, "compiled")
-    return Check(
-        "word generator",
-        False,
-        "interpreted: the same moves, many times slower",
-        "Install a C compiler and Python's headers, then install Turnhall again."
-        " TURNHALL_PURE_PYTHON must be unset.",
-    )
 
 
 def _cores() -> Check:

@@ -9,8 +9,9 @@ from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import notice, print_json
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable
+from turnhall.gamekit import Fault, Verdict
 from turnhall.games.rulesets import parse_rule_options
-from turnhall.matches.verdict import Fault, Verdict, move_lines, summary, verdict_json
+from turnhall.matches.verdict import move_lines, summary, verdict_json
 from turnhall.records.game_files import Overrides, verify_games
 
 GameOption = Annotated[
@@ -27,6 +28,10 @@ LexiconOption = Annotated[
 ]
 
 
+def overrides_of(game: str | None, rule: list[str] | None, lexicon: str | None) -> Overrides:
+    return Overrides(game, parse_rule_options(rule), {"lexicon": lexicon} if lexicon else {})
+
+
 def verify(
     files: Annotated[list[Path], Argument(metavar="FILE...", readable=False)],
     as_json: JsonFlag = False,
@@ -39,7 +44,7 @@ def verify(
     One file is explained move by move; several get a line each. The exit status is 1 if a game
     breaks the rules or is scored wrongly, and 2 if a file can't be read.
     """
-    overrides = Overrides(game, parse_rule_options(rule), lexicon)
+    overrides = overrides_of(game, rule, lexicon)
     status = 0
     for where, verdict in (each for path in files for each in verify_games(path, overrides)):
         if isinstance(verdict, InputError):

@@ -1,5 +1,8 @@
 """All that a game needs from Turnhall. The names in `__all__` are public."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from turnhall.errors import InputError, OptionError, suggestion
 from turnhall.gamekit.chance import choose
 from turnhall.gamekit.game import Fetch, Game
@@ -18,23 +21,64 @@ from turnhall.gamekit.rules import (
     WordScore,
 )
 
+if TYPE_CHECKING:
+    from turnhall.files.document import shown
+    from turnhall.files.names import composed, printable
+    from turnhall.files.text import decode_text, open_limited, read_text
+    from turnhall.gamekit.formats import FileFormat, GameFile
+    from turnhall.gamekit.reports import Check, Fault, Replayed, Verdict
+    from turnhall.runtime.folders import cache_folder
+
 __all__ = [
     "RESIGN",
     "BadNotation",
+    "Check",
     "Deal",
+    "Fault",
     "Fetch",
+    "FileFormat",
     "Game",
+    "GameFile",
     "InputError",
     "Json",
     "MoveAnalysis",
     "OptionError",
     "Outcome",
     "Refusal",
+    "Replayed",
     "Ruleset",
     "Ruling",
     "ScoreLine",
     "State",
+    "Verdict",
     "WordScore",
+    "cache_folder",
     "choose",
+    "composed",
+    "decode_text",
+    "open_limited",
+    "printable",
+    "read_text",
+    "shown",
     "suggestion",
 ]
+
+# Imported on first use, so that a bot doesn't wait for what it never needs.
+_LAZY = {
+    "turnhall.files.document": ("shown",),
+    "turnhall.files.names": ("composed", "printable"),
+    "turnhall.files.text": ("decode_text", "open_limited", "read_text"),
+    "turnhall.gamekit.formats": ("FileFormat", "GameFile"),
+    "turnhall.gamekit.reports": ("Check", "Fault", "Replayed", "Verdict"),
+    "turnhall.runtime.folders": ("cache_folder",),
+}
+
+
+# Hidden from type checkers, which would otherwise accept any name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,10 +2,16 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
+from turnhall.errors import InputError
 from turnhall.gamekit.rules import Json, Ruleset
+
+if TYPE_CHECKING:
+    from turnhall.gamekit.formats import FileFormat, GameFile
+    from turnhall.gamekit.reports import Check
 
 Fetch = Callable[[str], Path]
 """Gives a local file from the SHA-256 of its bytes."""
@@ -28,6 +34,16 @@ class Game(ABC):
     """Play depends on the deal's key, as it does with dice or a bag of tiles."""
     has_secrets = False
     """A seat knows something that the others must not."""
+    variant: ClassVar[Json] = {}
+    """A common house rule. A bot's check tries it too, and only notes a failure."""
+    house_hints: ClassVar[Mapping[str, int]] = {}
+    """How many of the best moves a house bot's view must list, by the bot's name."""
+    file_options: tuple[str, ...] = ()
+    """Options whose value can be a path, relative to the file that gives it."""
+    exclusive_options: tuple[str, ...] = ()
+    """Different ways to give one thing, so that a later one replaces an earlier."""
+    sheet_keys: tuple[str, ...] = ()
+    """Options that a sheet states above its moves, for `check_sheet_key`."""
 
     @property
     def folder(self) -> Path:
@@ -48,3 +64,31 @@ class Game(ABC):
     @abstractmethod
     def from_setup(self, setup: Json) -> Ruleset:
         """Rebuild a ruleset inside a bot, from what `Ruleset.setup` told it."""
+
+    def house_bot(self, name: str) -> Callable[[Any], str] | None:
+        """A function from the SDK's `Turn` to a move, or None for a bot that plays any game."""
+        return None
+
+    def checks(self) -> list["Check"]:
+        """Whether this machine has what the game needs."""
+        return []
+
+    def formats(self) -> Mapping[str, "FileFormat"]:
+        """By file suffix, without the dot."""
+        return {}
+
+    def sheet_options(self, ruleset: Ruleset) -> Json:
+        """The options as an exported sheet gives them: `sheet_keys`, and the rest for `load`."""
+        return ruleset.options()
+
+    def check_sheet_key(self, key: str, stated: str, ruleset: Ruleset) -> None:
+        """Raise `InputError` if one of `sheet_keys` doesn't agree with the sheet's ruleset."""
+        return
+
+    def files_beside(self, ruleset: Ruleset) -> Mapping[str, Path]:
+        """What must be copied next to the ruleset's exports, by file name."""
+        return {}
+
+    def find_file(self, record: "GameFile", file_hash: str) -> Path:
+        """Find a file that an exported record names by its hash."""
+        raise InputError(f"it needs the file {file_hash}, which is missing.")

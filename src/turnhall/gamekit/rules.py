@@ -87,7 +87,7 @@ class Outcome(Struct, frozen=True, gc=False):
 
 
 class Deal(Struct, frozen=True):
-    """Where hidden tiles come from: a key, or a sheet's draws. With neither, they are unknown."""
+    """Where tiles or dice come from: a key, or a sheet's draws. With neither, they are unknown."""
 
     key: bytes | None = None
     draws: str | None = None
@@ -122,12 +122,16 @@ class State(ABC):
     def draw(self, seat: int | None) -> str:
         """The position in plain text, for a terminal, showing only what the seat may know."""
 
+    def idle_move(self) -> str:
+        """What a stand-in plays: a legal move that changes as little as possible."""
+        return next(self.legal_moves())
+
     def holdings(self) -> tuple[str, ...]:
         """What each seat holds in secret; empty in a game that hides nothing."""
         return ()
 
     def draws(self) -> str | None:
-        """All that has left the bag, in order, as a sheet's `draws`; None where there is none."""
+        """All that chance has given so far, as a sheet's `draws`; None in a game with none."""
         return None
 
     def skipped_checks(self) -> tuple[str, ...]:
@@ -184,6 +188,10 @@ class Ruleset(ABC):
     @abstractmethod
     def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
         """Judge each move of a game; `states[i]` is the position before `moves[i]`."""
+
+    def review(self, analyses: list[MoveAnalysis], rulings: Sequence[Ruling]) -> list[MoveAnalysis]:
+        """Revise the analyses of moves that a later ruling took back."""
+        return analyses
 
     def files(self) -> Mapping[str, Path]:
         """The files that `options` names, by the SHA-256 of their bytes."""

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from turnhall.gamekit import Game, InputError
+
+if TYPE_CHECKING:
+    from turnhall.gamekit import FileFormat
 
 _SECTION = "[turnhall.games]"
 
@@ -17,6 +20,8 @@ class EntryPoint(NamedTuple):
     package: str
     target: str
     """`MODULE:ATTRIBUTE`."""
+    metadata: str
+    """The folder whose `entry_points.txt` declares it."""
 
 
 @cache
@@ -26,8 +31,8 @@ def entry_points() -> dict[str, EntryPoint]:
     The files are read here because importing `importlib.metadata` would slow each bot's start.
     """
     found = [
-        (package != "turnhall", name, EntryPoint(package, target))
-        for package, text in _entry_point_files()
+        (package != "turnhall", name, EntryPoint(package, target, metadata))
+        for package, metadata, text in _entry_point_files()
         for line in text.partition(_SECTION)[2].partition("\n[")[0].splitlines()
         if "=" in line
         for name, target in [map(str.strip, line.split("=", 1))]
@@ -38,7 +43,7 @@ def entry_points() -> dict[str, EntryPoint]:
     return points
 
 
-def _entry_point_files() -> Iterator[tuple[str, str]]:
+def _entry_point_files() -> Iterator[tuple[str, str, str]]:
     for folder in filter(os.path.isdir, sys.path):
         with suppress(OSError):
             for name in os.listdir(folder):
@@ -46,7 +51,7 @@ def _entry_point_files() -> Iterator[tuple[str, str]]:
                     path = os.path.join(folder, name, "entry_points.txt")
                     with suppress(OSError), open(path, "rb") as file:
                         package = name.rpartition(".")[0].partition("-")[0]
-                        yield package, file.read().decode(errors="replace")
+                        yield package, os.path.dirname(path), file.read().decode(errors="replace")
 
 
 @cache
@@ -78,3 +83,9 @@ def default_rulesets() -> dict[str, str]:
 
 def rules_versions() -> dict[str, int]:
     return {name: game.rules_version for name, game in installed_games().items()}
+
+
+def file_formats() -> dict[str, "FileFormat"]:
+    """The games' own formats, by suffix. This may import their rules."""
+    games = reversed(installed_games().values())
+    return {suffix: each for game in games for suffix, each in game.formats().items()}

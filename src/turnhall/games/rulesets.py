@@ -12,15 +12,12 @@ from turnhall.errors import InputError, OptionError, suggestion
 from turnhall.files.document import Document, parse_document, read_document, shown
 from turnhall.files.names import clean_name, printable
 from turnhall.files.toml_lines import fold_key
-from turnhall.gamekit import Fetch, Json, Ruleset
+from turnhall.gamekit import Fetch, Game, Json, Ruleset
 from turnhall.games.registry import built_in_rulesets, game_named
 from turnhall.runtime.limits import limit
 
 _MAX_FILES = 8
 _KEYWORD = re.compile(r"[A-Za-z -]{1,40}")
-_LIST_OPTIONS = ("lexicon", "words", "add_words", "drop_words")
-# Two ways to give one thing, so the later replaces the earlier.
-_RIVALS = {"lexicon": "words", "words": "lexicon"}
 
 
 class _Layer(NamedTuple):
@@ -105,8 +102,9 @@ def _resolve(game: str, folder: Path | None, seen: tuple[str, ...]) -> tuple[str
         raise OptionError("game", f"{path} extends itself, or over {_MAX_FILES} files in a row.")
     document = read_document(path)
     if "extends" not in document.data:
+        first = next(iter(built_in_rulesets()))
         raise document.error(
-            "game", 'a ruleset file says what it starts from, as in extends = "dots".'
+            "game", f'a ruleset file says what it starts from, as in extends = "{first}".'
         )
     base, layers = _resolve_key(document, "extends", (*seen, os.path.realpath(path)))
     name = document.text("name", path.stem[: limit("name_characters")])
@@ -131,35 +129,41 @@ def _build(base: str, layers: list[_Layer]) -> Ruleset:
     layers = [layer for layer in layers if layer.options or layer.name]
     if not layers:
         return _built_in(base)
+    game = _game_of(base)
     options: Json = {}
     for layer in layers:
-        for key in layer.options:
-            options.pop(_RIVALS.get(key, ""), None)
-        options |= {key: _tidied(key, value, layer.folder) for key, value in layer.options.items()}
+        if layer.options.keys() & game.exclusive_options:
+            options = {k: v for k, v in options.items() if k not in game.exclusive_options}
+        for key, value in layer.options.items():
+            options[key] = _tidied(value, layer.folder if key in game.file_options else None)
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
-        ruleset = game_named(built_in_rulesets()[base]).load(base, options, base, folder)
+        ruleset = game.load(base, options, base, folder)
     except OptionError as error:
         raise _placed(error, layers) from None
     ruleset.name = _name(ruleset, base, options, layers)
     return ruleset
 
 
+def _game_of(base: str) -> Game:
+    return game_named(built_in_rulesets()[base])
+
+
 def _built_in(base: str) -> Ruleset:
-    return game_named(built_in_rulesets()[base]).load(base, {}, base, None)
+    return _game_of(base).load(base, {}, base, None)
 
 
-def _is_path(key: str, value: object) -> bool:
-    return key in _LIST_OPTIONS and isinstance(value, str) and any(c in value for c in "./\\")
+def _is_path(value: object) -> bool:
+    return isinstance(value, str) and any(c in value for c in "./\\")
 
 
-def _tidied(key: str, value: Any, folder: Path | None) -> Any:
-    """Put a keyword in lower case, and tie a path to its own layer's folder."""
+def _tidied(value: Any, folder: Path | None) -> Any:
+    """Put a keyword in lower case, and make a path absolute, where `folder` is given."""
     if not isinstance(value, str):
         return value
-    if folder is not None and key in _LIST_OPTIONS:
+    if folder is not None:
         path = folder / os.path.expanduser(value.replace("\\", "/").replace("\0", ""))
-        if _is_path(key, value) or os.path.isfile(path):
+        if _is_path(value) or os.path.isfile(path):
             return str(path.absolute())
     return value.strip().lower() if _KEYWORD.fullmatch(value) else value
 
@@ -186,11 +190,12 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> s
         keys = {key for key in keys if key not in built_in or built_in[key] != canonical.get(key)}
     parts, is_whole = [name], True
     for key in sorted(keys & options.keys()):
-        value = options[key] if key in _LIST_OPTIONS else canonical.get(key, options[key])
+        may_be_file = key in _game_of(base).file_options
+        value = options[key] if may_be_file else canonical.get(key, options[key])
         if not isinstance(value, str | int):
             value = options[key]
         is_short = isinstance(value, str | int) and len(str(value)) <= 16
-        if is_short and not _is_path(key, value):
+        if is_short and not (may_be_file and _is_path(value)):
             parts.append(f"{key}={value}")
         else:
             parts.append(key)
@@ -202,10 +207,10 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> s
 
 
 def _comparable_options(base: str, options: Json) -> Json:
-    """The built-in options, unless they surely differ: its lexicon is slow to build, or absent."""
-    for key in _LIST_OPTIONS:
+    """The built-in options, unless they surely differ: their files can be slow, or absent."""
+    for key in _game_of(base).file_options:
         value = options.get(key)
-        if value and (not isinstance(value, str) or _is_path(key, value)):
+        if value and (not isinstance(value, str) or _is_path(value)):
             return {}
     try:
         return _built_in(base).options()

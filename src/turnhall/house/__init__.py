@@ -1,4 +1,4 @@
-"""The house bots. `house/GAME.py` exports `STRATEGIES` and `PLACEMENTS`, each by bot name."""
+"""The house bots' names. Each game's descriptor gives their strategies."""
 
 HOUSE_BOTS = ("random", "greedy", "strong")
 HOUSE_PREFIX = "house:"

@@ -3,10 +3,10 @@
 import hashlib
 
 from turnhall.files.document import shown
-from turnhall.gamekit import Fetch
+from turnhall.gamekit import Fault, Fetch, Replayed, Verdict
 from turnhall.games.registry import game_named
 from turnhall.matches.record import Record, deal_of, ruleset_of
-from turnhall.matches.verdict import Fault, Replayed, Verdict, referee_moves
+from turnhall.matches.verdict import referee_moves
 
 
 def referee_record(record: Record, fetch: Fetch) -> Replayed:

@@ -2,46 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, to_builtins
+from msgspec import to_builtins
 
-from turnhall.gamekit import Deal, Json, Refusal, Ruleset, Ruling, ScoreLine, State
+from turnhall.gamekit import (
+    Deal,
+    Fault,
+    Json,
+    Refusal,
+    Replayed,
+    Ruleset,
+    Ruling,
+    ScoreLine,
+    Verdict,
+)
 from turnhall.matches.replay import Replay
-
-
-class Fault(Struct, frozen=True):
-    """The first thing wrong in a file."""
-
-    move: int | None
-    """Counted from 1; None where no one move is at fault."""
-    reason: str
-    rule: str
-    message: str
-
-
-class Verdict(Struct, kw_only=True):
-    game: str
-    """The ruleset's name."""
-    players: Sequence[str]
-    rulings: list[Ruling]
-    """For the moves before the first fault."""
-    scores: Sequence[int]
-    error: Fault | None = None
-    winners: Sequence[int] = ()
-    reason: str = ""
-    """Why the game ended; "" while it goes on."""
-    rule: str = ""
-    end_lines: Sequence[ScoreLine] = ()
-    skipped: Sequence[str] = ()
-    notices: Sequence[str] = ()
-
-
-class Replayed(Struct, frozen=True):
-    """A verdict with the positions behind it: `states[i]` is the one before `rulings[i]`."""
-
-    verdict: Verdict
-    ruleset: Ruleset
-    states: Sequence[State | None]
-    """None where the file tells too little to rebuild the position."""
 
 
 def referee_moves(

@@ -1,1 +1,1 @@
-"""What a game leaves behind: records, sheets and GCG files, written, refereed and analysed."""
+"""What a game leaves behind: records, sheets and its own files, written, refereed and analysed."""

@@ -1,14 +1,11 @@
 """What each move of a game lost against the best one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from turnhall.gamekit import Fetch, Json, MoveAnalysis, Ruling
+from turnhall.gamekit import Fetch, Json, MoveAnalysis, Replayed, Ruling, Verdict
 from turnhall.matches.record import Record, replay, ruleset_of
-from turnhall.matches.verdict import Replayed, Verdict
-from turnhall.records.gcg import GCG_WITHDRAWAL
 
 _BEST_MOVES_SHOWN = 3
 _UNKNOWN_POSITION = MoveAnalysis(None, exact=False)
@@ -25,7 +22,7 @@ def analyse_record(record: Record, fetch: Fetch) -> list[MoveAnalysis]:
     """One analysis for each move. It can take seconds, so keep it off an event loop."""
     ruleset, played = ruleset_of(record.ruleset, fetch), replay(record, fetch)
     found = ruleset.analyse(played.states[:-1], [ruling.move for ruling in played.rulings])
-    return _after_challenges(found, played.rulings)
+    return ruleset.review(found, played.rulings)
 
 
 def analyse_replayed(replayed: Replayed) -> list[AnalysedMove]:
@@ -36,24 +33,8 @@ def analyse_replayed(replayed: Replayed) -> list[AnalysedMove]:
     analyses = [by_index.get(index, _UNKNOWN_POSITION) for index in range(len(rulings))]
     return [
         AnalysedMove(index + 1, rulings[index], analysis)
-        for index, analysis in enumerate(_after_challenges(analyses, rulings))
+        for index, analysis in enumerate(replayed.ruleset.review(analyses, rulings))
     ]
-
-
-def _after_challenges(
-    analyses: list[MoveAnalysis], rulings: Sequence[Ruling]
-) -> list[MoveAnalysis]:
-    """A move that was challenged off scored nothing, whatever it was worth when it was made."""
-    settled, last_played = list(analyses), 0
-    for index, ruling in enumerate(rulings):
-        if ruling.outcome == "played":
-            last_played = index
-        is_taken_back = ruling.outcome == "upheld" or ruling.move == GCG_WITHDRAWAL
-        if is_taken_back and (made := settled[last_played]).loss is not None:
-            loss = made.best[0][1] if made.best else 0
-            comment = "; ".join(filter(None, ("challenged off", made.comment)))
-            settled[last_played] = replace(made, value=0, loss=loss, comment=comment)
-    return settled
 
 
 def analysis_json(verdict: Verdict, moves: list[AnalysedMove]) -> Json:

@@ -1,22 +1,73 @@
-"""A record in the other formats that a game can be saved in."""
+"""Writes a record as a sheet, or in a game's own format."""
 
-from turnhall.gamekit import Fetch
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import tomli_w
+
+from turnhall.gamekit import Fetch, InputError, Ruleset
+from turnhall.games.registry import built_in_rulesets, default_rulesets, file_formats, game_named
 from turnhall.matches.record import Record, replay, ruleset_of
-from turnhall.records.sheet_writer import write_sheet
+
+_MOVES_ON_A_LINE = 8
+
+
+def files_beside(ruleset: Ruleset) -> Mapping[str, Path]:
+    """What must be copied next to this ruleset's sheets and records, by file name."""
+    return game_named(ruleset.game).files_beside(ruleset)
+
+
+def formats_for(ruleset: Ruleset, seats: int) -> Iterator[str]:
+    """The suffixes of the game's own formats that can hold such a match."""
+    for suffix, file_format in game_named(ruleset.game).formats().items():
+        with suppress(InputError):
+            file_format.check_fits(ruleset, seats)
+            yield suffix
+
+
+def format_text(suffix: str, record: Record, fetch: Fetch) -> str:
+    """The match in one of `file_formats`. Raises `InputError` if that can't hold it."""
+    file_format, played = file_formats()[suffix], replay(record, fetch)
+    file_format.check_fits(ruleset_of(record.ruleset, fetch), len(record.players))
+    return file_format.write(record.players, played.states, played.rulings)
 
 
 def sheet_text(record: Record, fetch: Fetch) -> str:
     """The game as a sheet. Write `files_beside(ruleset)` in the same folder."""
     ruleset = ruleset_of(record.ruleset, fetch)
     draws = replay(record, fetch).state.draws() if record.key else None
-    moves = [(move.move, move.forfeit) for move in record.moves]
-    return write_sheet(ruleset, record.players, draws, moves, record.match)
+    head, rules = _ruleset_text(ruleset)
+    parts = [f"# Match {_quoted(record.match)[1:-1]}\n" if record.match else "", head]
+    parts.append(f"players = [{', '.join(map(_quoted, record.players))}]\n")
+    if draws is not None:
+        parts.append(f"draws = {_quoted(draws)}\n")
+    parts.append("moves = [\n")
+    row: list[str] = []
+    for number, move in enumerate(record.moves, 1):
+        row.append(_quoted(move.move))
+        if move.forfeit or len(row) == _MOVES_ON_A_LINE or number == len(record.moves):
+            comment = f"  # forfeit: {_quoted(move.forfeit)[1:-1]}" if move.forfeit else ""
+            parts.append(f"  {', '.join(row)},{comment}\n")
+            row.clear()
+    return f"{''.join(parts)}]\n{rules}"
 
 
-def gcg_text(record: Record, fetch: Fetch) -> str:
-    """The game as GCG. Raises `InputError` unless it is two-player `classic`."""
-    from turnhall.records.gcg.writer import write_gcg
+@lru_cache(maxsize=4096)
+def _quoted(text: str) -> str:
+    # A JSON string is a TOML string, but for the delete character.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
-    played = replay(record, fetch)
-    ruleset = ruleset_of(record.ruleset, fetch)
-    return write_gcg(record.players, ruleset, played.states, played.rulings)
+
+@lru_cache(maxsize=8)
+def _ruleset_text(ruleset: Ruleset) -> tuple[str, str]:
+    """What goes above the moves, and what goes below."""
+    base = ruleset.name.partition(" ")[0]
+    if built_in_rulesets().get(base) != ruleset.game:
+        base = default_rulesets()[ruleset.game]
+    game = game_named(ruleset.game)
+    rules = game.sheet_options(ruleset)
+    head = {"game": base} | {key: rules.pop(key) for key in game.sheet_keys if key in rules}
+    return tomli_w.dumps(head), "\n" + tomli_w.dumps({"rules": rules})

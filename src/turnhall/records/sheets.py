@@ -3,33 +3,32 @@
 from turnhall.errors import InputError
 from turnhall.files.document import Document
 from turnhall.files.names import clean_name
-from turnhall.gamekit import Deal, Json
-from turnhall.games.registry import game_named
+from turnhall.gamekit import Deal, Json, Replayed
+from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import ruleset_in
-from turnhall.matches.verdict import Replayed, referee_moves
+from turnhall.matches.verdict import referee_moves
 
-_KEYS = ("game", "players", "draws", "moves", "lexicon_hash", "rules")
+_KEYS = ("game", "players", "draws", "moves")
 
 
 def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed:
     """`game` and `rules` come from the command line, and override the sheet's own."""
     if "bots" in document.data and "moves" not in document.data:
         raise document.error("", "this is a tournament, not a game. Play it with turnhall run.")
-    document.check_keys(document.data, _KEYS)
-    for key in ("game", "players", "draws", "moves"):
+    own_keys = {key: each for each in installed_games().values() for key in each.sheet_keys}
+    document.check_keys(document.data, (*_KEYS, *own_keys, "rules"))
+    for key in _KEYS:
         if key in document.table("rules", {}):
             raise document.error(f"rules.{key}", f'"{key}" belongs above the [rules] line.')
     players = _players(document)
     moves = document.texts("moves")
     ruleset = ruleset_in(document, game, rules)
-    if "lexicon_hash" in document.data:
-        named, actual = document.text("lexicon_hash"), ruleset.options().get("lexicon_hash")
-        if named.strip().lower() != actual:
-            raise document.error(
-                "lexicon_hash",
-                f"lexicon_hash doesn't match the lexicon in use ({actual or 'there is none'}). "
-                "Give the word list that the game was played with, with --lexicon.",
-            )
+    for key in own_keys.keys() & document.data.keys():
+        stated = document.text(key)
+        try:
+            own_keys[key].check_sheet_key(key, stated, ruleset)
+        except InputError as error:
+            raise document.error(key, str(error)) from None
     draws = document.text("draws") if "draws" in document.data else None
     if draws is not None and not game_named(ruleset.game).has_chance:
         raise document.error("draws", f"{ruleset.name} has no tiles to draw. Remove this key.")

@@ -6,14 +6,14 @@ import pytest
 
 from turnhall.gamekit import Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.game import GAME
+from turnhall.games.words.loading import load_without_lexicon
 
 
 def ruleset(game="krestoslovitsa", **rules):
     """With neither `words` nor `lexicon`, every word passes."""
     if "words" in rules or "lexicon" in rules:
         return load_ruleset(game, rules, None)
-    return GAME.load_without_lexicon(game, rules, game)
+    return load_without_lexicon(game, rules, game)
 
 
 def dealt(draws, *moves, seats=2, board="plain", **rules):

@@ -7,7 +7,7 @@ import pytest
 from tests.games.words.table import after, dealt, reason, ruleset, ruling
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal
-from turnhall.games.words import bag
+from turnhall.games.words.rules import bag
 
 RACKS = "ААБЗОПР ЕКЛМООТ"
 

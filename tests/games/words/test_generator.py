@@ -13,8 +13,14 @@ import pytest
 import turnhall
 from tests.games.words.table import after, random_positions, random_rules, ruleset, ruling
 from turnhall.gamekit import Deal, Refusal
-from turnhall.games.words import choices
-from turnhall.games.words.generator import ALL, Generator, Position, compiled_search, is_compiled
+from turnhall.games.words.play import choices
+from turnhall.games.words.search.generator import (
+    ALL,
+    Generator,
+    Query,
+    compiled_search,
+    is_compiled,
+)
 
 needs_compiled = pytest.mark.skipif(not is_compiled(), reason="the generator isn't compiled")
 
@@ -150,7 +156,7 @@ def test_earlier_searches_even_stopped_ones_leave_no_trace(real_positions):
 
 
 def test_a_search_stops_when_told_to(real_positions):
-    generator, position = real_positions[0].generator, Position("." * 225, "??А")
+    generator, position = real_positions[0].generator, Query("." * 225, "??А")
     stopped = generator.best_per_leave(position, ALL, lambda: True)
     assert len(stopped) < len(generator.best_per_leave(position, ALL, lambda: False))
 
@@ -179,12 +185,12 @@ def test_ci_runs_the_compiled_path():
 
 @needs_compiled
 @pytest.mark.parametrize(
-    ("edited", "used"), [("dawg.py", "True"), ("search.py", "False"), ("search.pxd", "False")]
+    ("edited", "used"), [("generator.py", "True"), ("loop.py", "False"), ("loop.pxd", "False")]
 )
 def test_a_module_compiled_from_another_source_is_not_used(tmp_path, edited, used):
     shutil.copytree(Path(turnhall.__file__).parent, tmp_path / "turnhall")
-    with (tmp_path / "turnhall/games/words" / edited).open("a") as source:
+    with (tmp_path / "turnhall/games/words/search" / edited).open("a") as source:
         source.write("# An edit.\n")
-    code = "from turnhall.games.words.generator import is_compiled; print(is_compiled())"
+    code = "from turnhall.games.words.search.generator import is_compiled; print(is_compiled())"
     said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert said.strip() == used

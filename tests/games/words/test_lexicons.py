@@ -8,9 +8,9 @@ import pytest
 
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words import built_in_lexicons
-from turnhall.games.words.generator import Position
-from turnhall.games.words.lexicon import Lexicon
+from turnhall.games.words.lexicon import built_in
+from turnhall.games.words.lexicon.lexicon import Lexicon
+from turnhall.games.words.search.generator import Query
 
 WORDS = ["ЁЛКА", "ЗАБОР", "ЙОД", "ОМ"]
 CLEAN = "".join(f"{word}\n" for word in WORDS)
@@ -29,7 +29,7 @@ def load(tmp_path, monkeypatch):
 
 
 def test_ru_nouns_holds_59292_common_nouns_in_their_dictionary_form():
-    nouns = built_in_lexicons.russian_nouns()
+    nouns = built_in.russian_nouns()
     assert len(nouns) == 59_292
     assert {"ЗАБОР", "МОЛОТ", "МЕЛОК", "ОМ", "РЕ", "ПАРА", "ГРАФ", "ПАРАГРАФ", "НОЖНИЦЫ"} <= nouns
     assert not {"ЗАБОРЫ", "ЗАБОРОМ", "МОСКВА", "БЕЖАТЬ", "ЕЛКА"} & nouns
@@ -38,12 +38,12 @@ def test_ru_nouns_holds_59292_common_nouns_in_their_dictionary_form():
 
 def test_en_is_the_lower_case_words_of_the_system_list(load, tmp_path, monkeypatch):
     (tmp_path / "system").write_text("Aaron\na\ncat\ncat's\nNATO\nzoo\n")
-    monkeypatch.setattr(built_in_lexicons, "SYSTEM_WORD_LISTS", [tmp_path / "system"])
+    monkeypatch.setattr(built_in, "SYSTEM_WORD_LISTS", [tmp_path / "system"])
     assert load_ruleset("classic", {}, None).lexicon.words() == ["CAT", "ZOO"]
 
 
 def test_with_no_system_list_en_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(built_in_lexicons, "SYSTEM_WORD_LISTS", [])
+    monkeypatch.setattr(built_in, "SYSTEM_WORD_LISTS", [])
     with pytest.raises(InputError, match="wamerican"):
         load_ruleset("classic", {}, None)
 
@@ -122,7 +122,7 @@ def test_a_damaged_cache_is_made_again(load, tmp_path, damage):
     def placements():
         ruleset = load(CLEAN.encode() * 4000)
         assert ruleset.bot_files()[f"{ruleset.lexicon.hash}.txt"].read_bytes() == CLEAN.encode()
-        return ruleset.generator.best(Position("." * 225, "МО"))
+        return ruleset.generator.best(Query("." * 225, "МО"))
 
     expected = placements()
     assert len(expected) == 4

@@ -8,7 +8,7 @@ import pytest
 
 from tests.games.words.table import dealt, ruleset, ruling
 from turnhall.errors import OptionError
-from turnhall.games.words.options import DEFAULTS, LEXICON_KEYS
+from turnhall.games.words.rules.options import DEFAULTS, LEXICON_KEYS
 
 PAGE = (Path(__file__).parents[3] / "src/turnhall/games/words/rules.md").read_text(encoding="utf-8")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.games.words.table import after, random_positions, random_rules, ruleset, ruling
 from turnhall.gamekit import Deal, Refusal
-from turnhall.games.words.notation import Placement, parse_move
+from turnhall.games.words.rules.notation import Placement, parse_move
 
 SEEDED = settings(derandomize=True, max_examples=80, deadline=None, database=None)
 SEEDS = st.integers(0, 10**6)

@@ -3,7 +3,9 @@
 import re
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, MEMORY, NO_START, TIMEOUT
+from turnhall.games.registry import entry_points
 
+_GAMES = list(entry_points())
 _BY_LOG = {
     r"ModuleNotFoundError|Cannot find module": (
         "A bot has only its own files, the standard library and, in Python, NumPy and the SDK. "
@@ -25,8 +27,9 @@ _BY_LOG = {
     r": not found$": (
         'Check "run" in bot.toml and any #! line. A program in the bot\'s folder starts with ./'
     ),
-    r"KeyError: '(?:dots|words)'": (
-        'It was given a game that it doesn\'t play. List those that it does: games = ["dots"].'
+    f"KeyError: '(?:{'|'.join(_GAMES)})'": (
+        "It was given a game that it doesn't play. "
+        f'List those that it does: games = ["{_GAMES[0]}"].'
     ),
     r"\Aready$|\nready$": (
         'Its "ready" went to the log. Answers go to standard output; a bot that imports '

@@ -8,7 +8,7 @@ from msgspec import Struct
 from turnhall.bots.clock import Clock
 from turnhall.files.names import printable
 from turnhall.gamekit import RESIGN, Json, Ruleset
-from turnhall.games.registry import default_rulesets
+from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.trial import Trial, play_trial
@@ -17,12 +17,10 @@ from turnhall_workers.sandbox import Program, Sandbox
 
 DEFAULT_CLOCK = Clock(move_time_ms=1000)
 
-# Common house rules. A bot may be meant only for the standard ones, so failing these is a note.
-_VARIANTS: dict[str, Json] = {"dots": {"size": "3x4"}, "words": {"checking": "challenge"}}
 _CLOSE_TO_THE_CLOCK = 0.9
 _NAME_A_GAME = (
-    'It names no game, so each was tried. To name one, put games = ["dots"] in bot.toml, or '
-    "turnhall: games = dots in a comment."
+    'It names no game, so each was tried. To name one, put games = ["{0}"] in bot.toml, or '
+    "turnhall: games = {0} in a comment."
 )
 
 
@@ -33,7 +31,7 @@ class CheckReport(Struct, frozen=True):
     text: str
 
 
-class _Verdict(NamedTuple):
+class _Finding(NamedTuple):
     game: str
     ruleset: str
     passed: bool
@@ -58,24 +56,24 @@ def check_bot(
     A fault of this machine's is raised, never reported as the bot's.
     """
     names = program.rulesets or default_rulesets().values()
-    verdicts = []
+    findings = []
     for ruleset in [only] if only else [load_ruleset(name, {}, None) for name in names]:
         with BotPool(sandbox) as pool:
             examiner = _Examiner(program, clock, pool, tick)
-            verdicts.append(examiner.examine(ruleset, with_variant=only is None))
-    played = tuple(dict.fromkeys(verdict.game for verdict in verdicts if verdict.passed))
+            findings.append(examiner.examine(ruleset, with_variant=only is None))
+    played = tuple(dict.fromkeys(finding.game for finding in findings if finding.passed))
     must_play_all = bool(only or program.rulesets)
-    passed = all(verdict.passed for verdict in verdicts) if must_play_all else bool(played)
+    passed = all(finding.passed for finding in findings) if must_play_all else bool(played)
     rulesets_by_text: dict[str, list[str]] = {}
-    for verdict in verdicts:
-        text = "it doesn't play this game." if passed and not verdict.has_moved else verdict.text
-        rulesets_by_text.setdefault(text, []).append(verdict.ruleset)
+    for finding in findings:
+        text = "it doesn't play this game." if passed and not finding.has_moved else finding.text
+        rulesets_by_text.setdefault(text, []).append(finding.ruleset)
     lines = [
         f"{' and '.join(names)}: {text}".replace("\n", "\n  ")
         for text, names in rulesets_by_text.items()
     ]
     if not must_play_all and not passed and len(lines) > 1:
-        lines.append(_NAME_A_GAME)
+        lines.append(_NAME_A_GAME.format(findings[0].ruleset))
     lines.append(f"{program.name} {'passes' if passed else 'fails'} the check.")
     return CheckReport(passed, played, printable("\n".join(lines)))
 
@@ -86,7 +84,7 @@ class _Examiner(NamedTuple):
     pool: BotPool
     tick: Callable[[], None]
 
-    def examine(self, ruleset: Ruleset, *, with_variant: bool) -> _Verdict:
+    def examine(self, ruleset: Ruleset, *, with_variant: bool) -> _Finding:
         """A match in each seat and then one by a variant, all through one process."""
         trials = []
         for seat in (0, 1):
@@ -99,19 +97,19 @@ class _Examiner(NamedTuple):
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
                     f"To mend it: {advice(trial.forfeit.forfeit, trial.log)}",
                 ]
-                return _Verdict(
+                return _Finding(
                     ruleset.game, ruleset.name, False, bool(trials[0].moves), "\n".join(lines)
                 )
         moves = [move for trial in trials for move in trial.moves]
         slowest_ms = max((move.time_ms for move in moves), default=0)
         notes = list(self._notes(trials, slowest_ms))
-        if with_variant and ruleset.game in _VARIANTS:
-            notes += self._variant_notes(ruleset.name, _VARIANTS[ruleset.game])
+        if with_variant and (variant := game_named(ruleset.game).variant):
+            notes += self._variant_notes(ruleset.name, variant)
         summary = (
             f"passed. {len(moves)} moves in {len(trials)} games against house:random; "
             f"the slowest took {slowest_ms} ms."
         )
-        return _Verdict(ruleset.game, ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
+        return _Finding(ruleset.game, ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
 
     def _play(self, ruleset: Ruleset, seat: int) -> Trial:
         return play_trial(self.program, ruleset, seat, self.clock, self.pool, self.tick)

@@ -1,7 +1,5 @@
 """The house bots, which need no build."""
 
-from importlib import import_module
-
 from turnhall.bots import BOT_MARKER
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
@@ -19,7 +17,7 @@ def house_program(name: str, game: str) -> Program:
             f"there is no house bot {shown(name)}.{suggestion(name[:60], HOUSE_BOTS)} "
             f"They are: {', '.join(HOUSE_REFERENCES)}."
         )
-    game_named(game)
+    hints = game_named(game).house_hints.get(name, 0)
     python.compile_libraries()
     return Program(
         # -S skips the .pth files of whatever else is installed, which can double the start-up.
@@ -27,6 +25,6 @@ def house_program(name: str, game: str) -> Program:
         runtime=Toolbox(["python"]).runtime(),
         environment=python.environment() | {BOT_MARKER: "1"},
         trusted=True,
-        placements=import_module(f"turnhall.house.{game}").PLACEMENTS.get(name, 0),
+        placements=hints,
         name=HOUSE_PREFIX + name,
     )

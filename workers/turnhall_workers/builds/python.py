@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import turnhall
+from turnhall.games.registry import entry_points
 
 _PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
 _OUR_PACKAGES_FOR_BOTS = ("sdk", "house", "gamekit", "games", "bots", "files", "runtime")
@@ -39,11 +40,13 @@ def libraries() -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     installed = [
         Path(folder).resolve() for folder in site.getsitepackages() if os.path.isdir(folder)
     ]
-    packages = [
-        Path(spec.origin).parent.resolve()
-        for spec in map(find_spec, _PROMISED_PACKAGES)
-        if spec and spec.origin
-    ]
+    # The SDK and the house bots find a game as we do, so they need its code and its metadata.
+    games = entry_points().values()
+    names = [*_PROMISED_PACKAGES, *(game.target.split(":")[0].split(".")[0] for game in games)]
+    origins = [Path(spec.origin) for spec in map(find_spec, names) if spec and spec.origin]
+    found = [path.parent if path.stem == "__init__" else path for path in origins]
+    found += [Path(game.metadata) for game in games]
+    packages = list(dict.fromkeys(path.resolve() for path in found))
     search_path = dict.fromkeys([*(package.parent for package in packages), *installed])
     elsewhere = [package for package in packages if package.parent not in installed]
     # NumPy's wheel keeps its BLAS beside the package.

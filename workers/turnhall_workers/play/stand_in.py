@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnhall.gamekit import Refusal, Ruling, State
+from turnhall.gamekit import Ruling, State
 from turnhall_workers.play.seats import Seat
 
 _REMARK = "played for it, in a walkover"
@@ -15,9 +15,4 @@ class StandIn(Seat):
     """
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
-        try:
-            # Where the game has a pass, it leaves the scores alone.
-            move = state.play(state.to_move, "pass")[1].move
-        except Refusal:
-            move = next(state.legal_moves())
-        return move, _REMARK, 0
+        return state.idle_move(), _REMARK, 0

@@ -7,9 +7,8 @@ from starlette.responses import FileResponse, Response
 
 from turnhall.gamekit import Fetch
 from turnhall.games.registry import built_in_rulesets
-from turnhall.matches.record import Record, record_json, ruleset_of
-from turnhall.records.exports import gcg_text, sheet_text
-from turnhall.records.lexicons import files_beside, lexicon_option
+from turnhall.matches.record import Record, RecordedRuleset, record_json, ruleset_of
+from turnhall.records.exports import files_beside, format_text, sheet_text
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render
@@ -18,7 +17,7 @@ from turnhall_services.web.visit import MAX_INT32, Visit
 _DOWNLOADS: dict[str, tuple[str, str, Callable[[Record, Fetch], str | bytes]]] = {
     "record": ("json", "application/json", lambda record, fetch: record_json(record) + b"\n"),
     "sheet": ("toml", "application/toml", sheet_text),
-    "gcg": ("gcg", "text/plain", gcg_text),
+    "gcg": ("gcg", "text/plain", lambda record, fetch: format_text("gcg", record, fetch)),
 }
 
 
@@ -37,15 +36,16 @@ def match(visit: Visit) -> Response:
         match=shown,
         move=move,
         has_gcg=shown.ruleset.name.startswith("classic") and len(shown.players) == 2,
-        has_word_list=user and _has_own_word_list(shown),
+        has_word_list=user and _has_own_word_list(visit, shown),
         has_logs=user and owners and (visit.is_organizer or user.name in owners),
     )
 
 
-def _has_own_word_list(shown: referee_pb2.Match) -> bool:
+def _has_own_word_list(visit: Visit, shown: referee_pb2.Match) -> bool:
     if shown.ruleset.name in built_in_rulesets() or not shown.HasField("words_setup"):
         return False
-    return lexicon_option(shown.words_setup.lexicon_hash).endswith(".txt")
+    recorded = RecordedRuleset(shown.ruleset.name, shown.ruleset.game, shown.ruleset.options_json)
+    return bool(files_beside(ruleset_of(recorded, visit.fetch)))
 
 
 def logs(visit: Visit) -> Response:

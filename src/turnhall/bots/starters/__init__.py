@@ -1,7 +1,7 @@
 """A first bot for each game in each language.
 
-A language's folder holds `frame.txt`, which reads JSON and speaks the protocol, and a strategy
-for each game, `GAME.txt`, which takes the place of the frame's marker.
+`LANGUAGE.txt` here is a frame, which reads JSON and speaks the protocol. A game's own
+`starters/LANGUAGE.txt` is a strategy, which takes the place of the frame's marker.
 """
 
 from importlib.resources import files
@@ -9,7 +9,8 @@ from importlib.resources import files
 import tomli_w
 
 from turnhall.bots.manifest import DEFAULT_PLACEMENTS, MANIFEST_FILE
-from turnhall.games.registry import built_in_rulesets
+from turnhall.errors import InputError
+from turnhall.games.registry import built_in_rulesets, game_named
 
 SOURCE_FILES = {
     "python": "bot.py",
@@ -35,8 +36,11 @@ run = "{source}"
 
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
     """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
-    folder, parts = files(__name__) / language, ("frame", built_in_rulesets().get(game, game))
-    frame, strategy = ((folder / f"{part}.txt").read_text("utf-8") for part in parts)
+    descriptor = game_named(built_in_rulesets().get(game, game))
+    path = descriptor.folder / "starters" / f"{language}.txt"
+    if not path.is_file():
+        raise InputError(f"{descriptor.title} has no starter in {language}.")
+    frame, strategy = (files(__name__) / path.name).read_text("utf-8"), path.read_text("utf-8")
     source = SOURCE_FILES[language]
     manifest = _MANIFEST.format(
         name=tomli_w.dumps({"name": name}), game=game, source=source, placements=DEFAULT_PLACEMENTS

@@ -14,8 +14,7 @@ from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.files.names import printable
 from turnhall.matches.record import record_json
-from turnhall.records.exports import sheet_text
-from turnhall.records.lexicons import files_beside
+from turnhall.records.exports import files_beside, sheet_text
 from turnhall.v1 import referee_pb2
 
 

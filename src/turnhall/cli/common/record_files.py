@@ -7,18 +7,23 @@ from pathlib import Path
 from turnhall.cli.common.output import notice
 from turnhall.errors import InputError
 from turnhall.gamekit import Ruleset
+from turnhall.games.registry import file_formats
 from turnhall.matches.record import Record, record_json
-from turnhall.records.exports import gcg_text, sheet_text
-from turnhall.records.lexicons import files_beside
+from turnhall.records.exports import files_beside, format_text, sheet_text
 
-_SHEET, _RECORD, _GCG = ".toml", ".json", ".gcg"
+_SHEET, _RECORD = ".toml", ".json"
+
+
+def _own_format(out: Path) -> str | None:
+    return None if out.suffix.lower() in (_SHEET, _RECORD) else out.suffix.lower()[1:]
 
 
 def check_writable(out: Path) -> None:
     """Before the game, so that a person doesn't play it all only to lose it."""
-    if out.suffix.lower() not in (_SHEET, _RECORD, _GCG):
+    if (own := _own_format(out)) is not None and own not in file_formats():
+        others = " or ".join(f".{suffix}" for suffix in file_formats())
         raise InputError(
-            f"--out {out}: end it in {_SHEET} for a sheet, {_RECORD} for a record, or {_GCG}."
+            f"--out {out}: end it in {_SHEET} for a sheet, {_RECORD} for a record, or {others}."
         )
     if not out.parent.is_dir():
         raise InputError(f"--out {out}: there is no folder {out.parent}.")
@@ -27,17 +32,15 @@ def check_writable(out: Path) -> None:
 
 
 def check_fits(out: Path, ruleset: Ruleset, seats: int) -> None:
-    if out.suffix.lower() == _GCG:
-        from turnhall.records.gcg.writer import check_expressible
-
-        check_expressible(ruleset, seats)
+    if own := _own_format(out):
+        file_formats()[own].check_fits(ruleset, seats)
 
 
 def save_record(record: Record, ruleset: Ruleset, out: Path) -> None:
     if out.suffix.lower() == _SHEET:
         out.write_text(sheet_text(record, ruleset.files().__getitem__), encoding="utf-8")
-    elif out.suffix.lower() == _GCG:
-        out.write_text(gcg_text(record, ruleset.files().__getitem__), encoding="utf-8")
+    elif own := _own_format(out):
+        out.write_text(format_text(own, record, ruleset.files().__getitem__), encoding="utf-8")
     else:
         out.write_bytes(record_json(record) + b"\n")
     for name, path in files_beside(ruleset).items():

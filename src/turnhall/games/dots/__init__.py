@@ -1,6 +1,8 @@
 """Dots and Boxes."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, ClassVar
 
 from turnhall.gamekit import Game, Json, Ruleset
 
@@ -9,6 +11,7 @@ class Dots(Game):
     name = "dots"
     title = "Dots and Boxes"
     rulesets = ("dots",)
+    variant: ClassVar = {"size": "3x4"}
 
     def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
         from turnhall.games.dots.ruleset import DotsRuleset
@@ -18,6 +21,11 @@ class Dots(Game):
     def from_setup(self, setup: Json) -> Ruleset:
         size, long_lines = f"{setup['rows']}x{setup['cols']}", setup.get("long_lines", "trim")
         return self.load("dots", {"size": size, "long_lines": long_lines}, "dots", None)
+
+    def house_bot(self, name: str) -> Callable[[Any], str]:
+        from turnhall.games.dots.house import STRATEGIES
+
+        return STRATEGIES[name]
 
 
 GAME = Dots()

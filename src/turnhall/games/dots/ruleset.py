@@ -4,8 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-from turnhall.errors import InputError, OptionError, suggestion
-from turnhall.gamekit import BadNotation, Deal, Json, MoveAnalysis, Ruleset, State, choose
+from turnhall.gamekit import (
+    BadNotation,
+    Deal,
+    InputError,
+    Json,
+    MoveAnalysis,
+    OptionError,
+    Ruleset,
+    State,
+    choose,
+    suggestion,
+)
 from turnhall.games.dots.board import board_of, is_safe
 from turnhall.games.dots.state import OPEN_BOX, DotsState, full_board_outcome
 

@@ -1,8 +1,13 @@
 """Krestoslovitsa and its relatives."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from turnhall.gamekit import Fetch, Game, Json, Ruleset
+from turnhall.gamekit import Fetch, Game, InputError, Json, Ruleset
+
+if TYPE_CHECKING:
+    from turnhall.gamekit import Check, FileFormat, GameFile
 
 
 class Words(Game):
@@ -11,21 +16,63 @@ class Words(Game):
     rulesets = ("krestoslovitsa", "classic")
     has_chance = True
     has_secrets = True
+    variant: ClassVar = {"checking": "challenge"}
+    house_hints: ClassVar = {"random": 1, "greedy": 1}
+    file_options = ("lexicon", "words", "add_words", "drop_words")
+    exclusive_options = ("lexicon", "words")
+    sheet_keys = ("lexicon_hash",)
 
     def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
-        from turnhall.games.words.game import load
+        from turnhall.games.words.loading import load
 
         return load(name, options, base, folder)
 
     def thaw(self, name: str, options: Json, fetch: Fetch) -> Ruleset:
-        from turnhall.games.words.game import thaw
+        from turnhall.games.words.loading import thaw
 
         return thaw(name, options, fetch)
 
     def from_setup(self, setup: Json) -> Ruleset:
-        from turnhall.games.words.game import from_setup
+        from turnhall.games.words.loading import from_setup
 
         return from_setup(setup)
+
+    def house_bot(self, name: str) -> Callable[[Any], str]:
+        from turnhall.games.words.house import STRATEGIES
+
+        return STRATEGIES[name]
+
+    def checks(self) -> list["Check"]:
+        from turnhall.games.words.checks import english_lexicon, russian_lexicon, word_generator
+
+        return [russian_lexicon(), english_lexicon(), word_generator()]
+
+    def formats(self) -> Mapping[str, "FileFormat"]:
+        from turnhall.games.words.gcg import Gcg
+
+        return {"gcg": Gcg()}
+
+    def sheet_options(self, ruleset: Ruleset) -> Json:
+        from turnhall.games.words.exports import sheet_options
+
+        return sheet_options(ruleset)
+
+    def check_sheet_key(self, key: str, stated: str, ruleset: Ruleset) -> None:
+        if stated.strip().lower() != (actual := ruleset.options().get(key)):
+            raise InputError(
+                f"lexicon_hash doesn't match the lexicon in use ({actual or 'there is none'}). "
+                "Give the word list that the game was played with, with --lexicon."
+            )
+
+    def files_beside(self, ruleset: Ruleset) -> Mapping[str, Path]:
+        from turnhall.games.words.exports import files_beside
+
+        return files_beside(ruleset)
+
+    def find_file(self, record: "GameFile", file_hash: str) -> Path:
+        from turnhall.games.words.exports import find_lexicon
+
+        return find_lexicon(record, file_hash)
 
 
 GAME = Words()

@@ -18,8 +18,7 @@ from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
 from turnhall.games.registry import game_named
 from turnhall.matches.record import record_json
-from turnhall.records.exports import gcg_text, sheet_text
-from turnhall.records.lexicons import files_beside
+from turnhall.records.exports import files_beside, format_text, sheet_text
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
@@ -128,7 +127,7 @@ def _game_files(client: HallClient, tournament: pb.Tournament, kind: Format, fol
         if kind is Format.RECORDS:
             text = record_json(record).decode() + "\n"
         elif kind is Format.GCG:
-            text = gcg_text(record, fetch)
+            text = format_text(kind.value, record, fetch)
         else:
             # With no id in it, a repeated run gives the same sheet.
             record.match = f"{number} of {tournament.settings.name}"

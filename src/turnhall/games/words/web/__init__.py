@@ -1,7 +1,7 @@
 """The word game on the web site."""
 
 from turnhall.gamekit.web import BlankBoard, Field, Pages
-from turnhall.games.words.layout import NAMED_BOARDS
+from turnhall.games.words.rules.layout import NAMED_BOARDS
 
 _CHECKING = (("", "by the referee, at once"), ("challenge", "only when challenged"))
 

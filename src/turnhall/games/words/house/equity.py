@@ -1,0 +1,145 @@
+"""Ranks moves by equity: the points now, plus what the rack is then worth."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, cast
+
+from turnhall.games.words.house.racks import RackValues
+from turnhall.games.words.play import choices
+from turnhall.games.words.play.restore import unseen_tiles
+from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.notation import Placement, parse_move
+from turnhall.games.words.rules.placement import new_tiles
+from turnhall.games.words.rules.racks import exchanges
+from turnhall.games.words.rules.tiles import BLANK
+from turnhall.games.words.search.generator import Candidate, Query
+
+# The letter that a blank stands for decides whether it comes back, so the best isn't enough.
+_PLACEMENTS_PER_LEAVE_WITH_A_BLANK = 4
+_MAX_REDEMPTIONS = 4
+_MOVES_BETWEEN_POLLS = 64
+_RACKS_OF_DRAWS_AHEAD = 2
+
+
+class RankedMove(NamedTuple):
+    equity: float
+    move: str
+    points: int
+    kept: str
+    """With `?` for each letter that can redeem a blank on the next turn."""
+    lent_blanks: float
+    """How many of the seat's other blanks on the board are likely to come back."""
+
+
+def ranked_moves(
+    state: WordsState, values: RackValues, should_stop: Callable[[], bool] | None = None
+) -> list[RankedMove]:
+    """The moves worth a thought, best first. There is always one."""
+    judge = _Judge(state, values)
+    rules, rack = state.ruleset.rules, state.racks[state.to_move]
+    moves: list[RankedMove] = []
+    for position in redemptions(state):
+        lends = rules.redeem == "own" and (position.redeem or BLANK in rack)
+        limit = _PLACEMENTS_PER_LEAVE_WITH_A_BLANK if lends else 1
+        found = state.ruleset.generator.best_per_leave(position, limit, should_stop)
+        moves += _until(should_stop, judge.placements(position, found))
+    # After a whole round without a placement, more exchanges would only end the game (W16c).
+    seats = len(state.scores)
+    is_stalling = moves and state.scoreless_turns >= min(seats, rules.scoreless_rounds * seats - 1)
+    if len(state.bag.tiles) >= rules.rack_size and not is_stalling:
+        moves += _until(should_stop, map(judge.exchange, exchanges(rules, rack)))
+    if not moves:
+        return [RankedMove(0.0, "pass", 0, rack, 0.0)]
+    return sorted(moves, key=lambda move: (-move.equity, move.move))
+
+
+def _until(
+    should_stop: Callable[[], bool] | None, moves: Iterator[RankedMove]
+) -> Iterator[RankedMove]:
+    while batch := list(islice(moves, _MOVES_BETWEEN_POLLS)):
+        yield from batch
+        if should_stop is not None and should_stop():
+            return
+
+
+def redemptions(state: WordsState) -> Iterator[Query]:
+    """The sets of blanks that are worth redeeming."""
+    seat = state.to_move
+    if state.ruleset.rules.redeem == "own":
+        # It costs nothing: a blank does whatever the tile given for it could.
+        yield choices.position(state, seat, choices.most_redeemable(state, seat))
+        if not choices.redeemable(state, seat):
+            return
+        # But for that tile's points, which now and then matter more.
+        yield choices.position(state, seat)
+    else:
+        yield from islice(choices.positions(state, seat), _MAX_REDEMPTIONS)
+
+
+class _Judge:
+    """Works out equities in one position."""
+
+    def __init__(self, state: WordsState, values: RackValues) -> None:
+        self._state = state
+        self._rules = state.ruleset.rules
+        self._values = values
+        self._rack = state.racks[state.to_move]
+        self._is_lending = self._rules.redeem == "own"
+        # As the bag runs out, tiles kept turn from a prospect into a debt (W18).
+        self._future = min(1.0, len(state.bag.tiles) / self._rules.rack_size)
+        self._outlooks: dict[tuple[str, str], tuple[float, str, float]] = {}
+
+    def placements(self, position: Query, found: list[Candidate]) -> Iterator[RankedMove]:
+        lent_before = self._lent(position)
+        blanks = self._rack.count(BLANK) + len(position.redeem)
+        for move, points, kept in found:
+            lent = lent_before
+            if self._is_lending and kept.count(BLANK) < blanks:
+                tiles = new_tiles(self._rules, position.board, cast(Placement, parse_move(move)))
+                lent += "".join(filter(str.islower, tiles.values())).upper()
+            yield self._ranked(move, points, kept, lent)
+
+    def exchange(self, given: str) -> RankedMove:
+        kept = self._rack
+        for tile in given:
+            kept = kept.replace(tile, "", 1)
+        lent = self._lent(Query(self._state.board, self._rack))
+        return self._ranked(f"exchange {given}", 0, kept, lent)
+
+    def _lent(self, position: Query) -> str:
+        """The letters of the seat's blanks that stay on the board."""
+        if not self._is_lending:
+            return ""
+        return "".join(
+            position.board[square].upper()
+            for square, owner in self._state.blank_owners.items()
+            if owner == self._state.to_move
+            and position.board[square].islower()
+            and square not in position.redeem
+        )
+
+    def _ranked(self, move: str, points: int, kept: str, lent: str) -> RankedMove:
+        if (kept, lent) not in self._outlooks:
+            self._outlooks[kept, lent] = self._outlook(kept, lent)
+        worth, kept, lent_blanks = self._outlooks[kept, lent]
+        return RankedMove(points + worth, move, points, kept, lent_blanks)
+
+    def _outlook(self, kept: str, lent: str) -> tuple[float, str, float]:
+        debt, lent_blanks = self._rules.tiles.worth(kept), 0.0
+        for letter in lent:
+            if letter in kept:
+                kept = kept.replace(letter, BLANK, 1)
+            else:
+                lent_blanks += self._chance_of_drawing(letter)
+        prospect = self._values.of(kept) + self._values.lent_blank * lent_blanks
+        return self._future * prospect - (1 - self._future) * debt, kept, lent_blanks
+
+    def _chance_of_drawing(self, letter: str) -> float:
+        own_share = len(self._state.bag.tiles) / len(self._state.scores)
+        draws = min(own_share, _RACKS_OF_DRAWS_AHEAD * self._rules.rack_size)
+        return 1 - (1 - draws / max(1, len(self._unseen))) ** self._unseen.count(letter)
+
+    @cached_property
+    def _unseen(self) -> str:
+        return unseen_tiles(self._rules.tiles, self._state.board, self._rack)

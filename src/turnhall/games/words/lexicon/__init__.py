@@ -1,0 +1,1 @@
+"""Word lists: reading, hashing, compiling and caching them."""

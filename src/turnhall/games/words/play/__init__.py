@@ -1,0 +1,1 @@
+"""A whole game: its ruleset, its positions, and the order of turns."""

@@ -1,0 +1,87 @@
+"""What a seat could play in a position."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from turnhall.games.words.play.fields import StateFields
+from turnhall.games.words.rules.racks import exchanges
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
+from turnhall.games.words.search.generator import Query
+
+
+def redeemable(state: StateFields, seat: int) -> list[int]:
+    """The squares that the seat may redeem, each taken alone (W7)."""
+    mode, board = state.ruleset.rules.redeem, state.board
+    if mode == "off":
+        return []
+    return sorted(
+        square
+        for square, owner in state.blank_owners.items()
+        if (owner == seat or mode == "any")
+        and board[square].islower()
+        and board[square].upper() in state.racks[seat]
+    )
+
+
+def position(state: StateFields, seat: int, redeem: Sequence[int] = ()) -> Query:
+    return Query(state.board, state.racks[seat], state.played_words, redeem)
+
+
+def positions(state: StateFields, seat: int) -> Iterator[Query]:
+    """One for each set of blanks that the seat can redeem together, the smallest first."""
+    yield position(state, seat)
+    squares, rack = redeemable(state, seat), state.racks[seat]
+    for size in range(1, len(most_redeemable(state, seat)) + 1):
+        for chosen in combinations(squares, size):
+            letters = [state.board[square].upper() for square in chosen]
+            if all(letters.count(letter) <= rack.count(letter) for letter in letters):
+                yield position(state, seat, chosen)
+
+
+def most_redeemable(state: StateFields, seat: int) -> list[int]:
+    """One of the largest sets of blanks that the seat can redeem together."""
+    rack, chosen = state.racks[seat], []
+    for square in redeemable(state, seat):
+        if (letter := state.board[square].upper()) in rack:
+            rack = rack.replace(letter, "", 1)
+            chosen.append(square)
+    return chosen
+
+
+def can_place(state: StateFields, seat: int) -> bool:
+    """W16a, with one search: a blank does whatever the tile given for it could.
+
+    That holds under `redeem = "any"` too, where a player would redeem only the blanks needed.
+    """
+    rack = state.racks[seat]
+    for square in most_redeemable(state, seat):
+        rack = rack.replace(state.board[square].upper(), BLANK, 1)
+    return state.ruleset.generator.can_place(state.board, rack)
+
+
+def hints(state: StateFields, seat: int, limit: int) -> list[tuple[str, int]]:
+    """The best placements that redeem nothing or, where there are none, as little as will do."""
+    generator = state.ruleset.generator
+    if best := generator.best(position(state, seat), limit):
+        return best
+    if not (redeemable(state, seat) and can_place(state, seat)):
+        return []
+    return next(filter(None, (generator.best(start, limit) for start in positions(state, seat))))
+
+
+def legal_moves(state: StateFields) -> Iterator[str]:
+    if state.outcome is not None:
+        return
+    if state.pending is not None:
+        yield from ("accept", "challenge")
+        return
+    ruleset, rack = state.ruleset, state.racks[state.to_move]
+    if ruleset.lexicon is not None and rack.strip(UNKNOWN):
+        for start in positions(state, state.to_move):
+            yield from (move for move, _ in ruleset.generator.best(start))
+    if len(state.bag.tiles) >= ruleset.rules.rack_size:
+        if UNKNOWN in rack:
+            yield f"exchange {len(rack)}"
+        else:
+            yield from (f"exchange {tiles}" for tiles in exchanges(ruleset.rules, rack))
+    yield "pass"

@@ -1,0 +1,63 @@
+"""A position for looking ahead, rebuilt from one seat's view."""
+
+from collections.abc import Sequence
+
+from turnhall.gamekit import Json
+from turnhall.games.words.play.fields import Pending, Rulebook
+from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.bag import Bag
+from turnhall.games.words.rules.layout import EMPTY
+from turnhall.games.words.rules.placement import rack_tiles, with_tiles
+from turnhall.games.words.rules.racks import off_the_board
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
+
+
+def unseen_tiles(tile_set: TileSet, board: str, rack: str) -> str:
+    """All that is neither on the board nor on this rack, in alphabet order."""
+    left = off_the_board(tile_set, board)
+    return "".join(tile * (copies - rack.count(tile)) for tile, copies in left.items())
+
+
+def restore(ruleset: Rulebook, seat: int, scores: Sequence[int], view: Json) -> WordsState:
+    """The bag's tiles are unknown, and so are other racks, unless one holds all that is unseen."""
+    tile_set, squares = ruleset.rules.tiles, ruleset.rules.layout.squares
+    state = WordsState(ruleset, len(scores), Bag(tile_set, UNKNOWN * view["bag"]))
+    state.is_dealt = True
+    state.board = "".join(view["board"])
+    state.blank_owners = {squares[blank["square"]]: blank["seat"] for blank in view["blanks"]}
+    unseen = unseen_tiles(tile_set, state.board, view["rack"])
+    racks = [unseen if size == len(unseen) else UNKNOWN * size for size in view["rack_sizes"]]
+    racks[seat] = view["rack"]
+    state.racks = tuple(racks)
+    state.scores = tuple(scores)
+    state.played_words = tuple(view["played_words"])
+    state.to_move = seat
+    state.passes = tuple(view["passes_by_seat"])
+    state.owed_turns = tuple(view["owed_turns"])
+    state.scoreless_turns = view["scoreless_turns"]
+    state.out = tuple(view["out"])
+    if view["pending"]:
+        state.pending = _pending(state, view["pending"])
+    return state
+
+
+def _pending(state: WordsState, told: Json) -> Pending:
+    squares, seat = state.ruleset.rules.layout.squares, int(told["seat"])
+    placed = {squares[name]: state.board[squares[name]] for name in told["squares"]}
+    redeemed = {squares[name]: state.board[squares[name]].lower() for name in told["redeemed"]}
+    rack = state.racks[seat] + rack_tiles(placed)
+    for letter in redeemed.values():
+        rack = rack.replace(BLANK if BLANK in rack else UNKNOWN, letter.upper(), 1)
+    # An owner matters only where each redeems their own, and there it was this seat.
+    owners = {**state.blank_owners, **dict.fromkeys(redeemed, seat)}
+    return Pending(
+        seat=seat,
+        move=told["move"],
+        words=tuple(told["words"]),
+        points=told["points"],
+        squares=tuple(placed),
+        redeemed=tuple(redeemed),
+        board_before=with_tiles(state.board, dict.fromkeys(placed, EMPTY) | redeemed),
+        rack_before=rack,
+        blank_owners_before=owners,
+    )

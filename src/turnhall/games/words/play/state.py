@@ -1,0 +1,235 @@
+"""A position in the word game, and what each move does to it."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from turnhall.gamekit import Json, Refusal, Ruling, ScoreLine, WordScore
+from turnhall.games.words.play import choices, turns, views
+from turnhall.games.words.play.fields import Pending, StateFields
+from turnhall.games.words.rules import racks
+from turnhall.games.words.rules.notation import Exchange, Placement, parse_move, redemption_prefix
+from turnhall.games.words.rules.placement import lay, new_tiles, rack_tiles
+from turnhall.games.words.rules.scoring import counted, score
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
+
+_Item = TypeVar("_Item")
+
+
+def _with(items: tuple[_Item, ...], seat: int, item: _Item) -> tuple[_Item, ...]:
+    return (*items[:seat], item, *items[seat + 1 :])
+
+
+class WordsState(StateFields):
+    """`play` changes a copy, which nobody sees unless the move is accepted (G2)."""
+
+    def play(self, seat: int, move: str) -> tuple["WordsState", Ruling]:
+        if self.outcome is not None:
+            raise Refusal("GAME_OVER", "G1", "the game is over.")
+        if seat != self.to_move:
+            raise Refusal("NOT_YOUR_TURN", "G1", f"seat {self.to_move} is to move, not {seat}.")
+        parsed = parse_move(move)
+        after = object.__new__(WordsState)
+        after.__dict__ = self.__dict__.copy()
+        if parsed == "resign":
+            return after, after._resign(seat)
+        if self.pending is not None:
+            if parsed == "accept":
+                after._ask_next(self.pending)
+                return after, after._ruling(seat, "accept", "accepted", "W15")
+            if parsed == "challenge":
+                return after, after._challenge(seat, self.pending)
+            raise Refusal(
+                "ANSWER_EXPECTED", "W15", f"accept or challenge {self.pending.move} first."
+            )
+        if isinstance(parsed, Placement):
+            return after, after._place(seat, parsed)
+        if isinstance(parsed, Exchange):
+            return after, after._exchange(seat, parsed)
+        if parsed == "pass":
+            after.passes = _with(self.passes, seat, self.passes[seat] + 1)
+            after._end_scoreless_turn(seat)
+            return after, after._ruling(seat, "pass", "passed", "W6")
+        raise Refusal("NOTHING_TO_CHALLENGE", "W15", f"there is no placement to {parsed} now.")
+
+    def view(self, seat: int | None, hints: int = 0) -> Json:
+        return views.view(self, seat, hints)
+
+    def legal_moves(self) -> Iterator[str]:
+        """Of the placements, those whose words are all in the lexicon."""
+        return choices.legal_moves(self)
+
+    def draw(self, seat: int | None) -> str:
+        return views.draw(self, seat)
+
+    def idle_move(self) -> str:
+        return "pass" if self.pending is None else "accept"
+
+    def holdings(self) -> tuple[str, ...]:
+        """The racks, with `*` for a tile that isn't known."""
+        return self.racks
+
+    def draws(self) -> str | None:
+        return self.bag.drawn if self.bag.drawn.strip(UNKNOWN) else None
+
+    def skipped_checks(self) -> tuple[str, ...]:
+        if self.is_dealt:
+            return ()
+        blocked = ("W16a",) if self.ruleset.rules.ending == "blocked" else ()
+        return ("the rack checks", *blocked, "W18")
+
+    def _place(self, seat: int, placement: Placement) -> Ruling:
+        rules, names = self.ruleset.rules, self.ruleset.rules.layout.names
+        board, rack, redeemed = racks.redeemed(
+            rules, self.board, self.racks[seat], self.blank_owners, seat, placement.redeem
+        )
+        tiles = new_tiles(rules, board, placement)
+        taken = rack_tiles(tiles)
+        kept = racks.without(rules.tiles, rack, taken, "W2")
+        if UNKNOWN in rack:
+            racks.check_supply(rules.tiles, board, taken, "NOT_ON_RACK", "W2")
+        laid = lay(rules.layout, board, tiles, placement.down)
+        if rules.redeem == "any" and taken.count(BLANK) < len(redeemed):
+            raise Refusal("CANNOT_REDEEM", "W7", "each blank redeemed must be played in this move.")
+        scored = score(rules, laid, seat, self.played_words)
+        move = redemption_prefix([names[square] for square in redeemed]) + laid.move
+        words = tuple([word.word for word in scored.words])
+        self._restart_passes()
+        if rules.checking == "automatic" and (missing := self.ruleset.missing(words)):
+            self._end_scoreless_turn(seat)
+            unscored = tuple(WordScore(word.word, word.base, 0) for word in scored.words)
+            note = _not_in_lexicon(missing)
+            return Ruling(
+                seat, move, move, 0, "withdrawn", "W14", self.scores, (), (), unscored, note
+            )
+
+        pending = Pending(
+            seat=seat,
+            move=move,
+            words=words,
+            points=scored.points,
+            squares=tuple(tiles),
+            redeemed=tuple(redeemed),
+            board_before=self.board,
+            rack_before=self.racks[seat],
+            blank_owners_before=self.blank_owners,
+        )
+        self.board = laid.board
+        if BLANK in taken:
+            blanks = {square: seat for square, letter in tiles.items() if letter.islower()}
+            self.blank_owners = {**self.blank_owners, **blanks}
+        self._hold(seat, kept)
+        self._add_points(seat, scored.points)
+        if rules.checking == "challenge":
+            self.pending = pending
+            self._ask_next(pending)
+        else:
+            self._let_stand(pending)
+        marks = tuple([(names[square], letter) for square, letter in (redeemed | tiles).items()])
+        points, lines = scored.points, scored.lines
+        return Ruling(
+            seat, move, move, points, "played", "W8", self.scores, lines, marks, scored.words
+        )
+
+    def _ask_next(self, pending: Pending) -> None:
+        """W15: ask the next player still in; when all have accepted, the placement stands."""
+        self.to_move = turns.next_still_in(self, self.to_move)
+        if self.to_move == pending.seat:
+            self._let_stand(pending)
+
+    def _let_stand(self, pending: Pending) -> None:
+        self.pending = None
+        self.played_words += tuple(
+            [word for word in dict.fromkeys(pending.words) if word not in self.played_words]
+        )
+        self.scoreless_turns = 0
+        rack = self.racks[pending.seat]
+        self.bag, drawn = self.bag.draw(self.ruleset.rules.rack_size - len(rack))
+        self._hold(pending.seat, rack + drawn)
+        turns.end_turn(self, pending.seat)
+
+    def _challenge(self, seat: int, pending: Pending) -> Ruling:
+        rules = self.ruleset.rules
+        if missing := self.ruleset.missing(pending.words):
+            return self._withdraw(seat, pending, _not_in_lexicon(missing))
+        lines: tuple[ScoreLine, ...] = ()
+        if rules.failed_challenge == "points":
+            self._add_points(pending.seat, rules.challenge_points)
+            lines = (ScoreLine(pending.seat, rules.challenge_points, "W15", "a failed challenge"),)
+            note = "every word is in the lexicon"
+        else:
+            self.owed_turns = _with(self.owed_turns, seat, self.owed_turns[seat] + 1)
+            note = "every word is in the lexicon, so the challenger misses a turn"
+        self._let_stand(pending)
+        move = "challenge"
+        return Ruling(seat, move, move, 0, "dismissed", "W15", self.scores, lines, note=note)
+
+    def _withdraw(self, challenger: int, pending: Pending, note: str) -> Ruling:
+        names = self.ruleset.rules.layout.names
+        self.pending = None
+        self.board = pending.board_before
+        self.blank_owners = pending.blank_owners_before
+        self._hold(pending.seat, pending.rack_before)
+        self._add_points(pending.seat, -pending.points)
+        self._end_scoreless_turn(pending.seat)
+        lines = (ScoreLine(pending.seat, -pending.points, "W14", f"{pending.move} withdrawn"),)
+        marks = (
+            *((names[square], self.board[square]) for square in pending.redeemed),
+            *((names[square], "") for square in pending.squares),
+        )
+        move = "challenge"
+        return Ruling(
+            challenger, move, move, 0, "upheld", "W15", self.scores, lines, marks, (), note
+        )
+
+    def _exchange(self, seat: int, exchange: Exchange) -> Ruling:
+        rules = self.ruleset.rules
+        given, kept = racks.exchanged(rules, self.board, self.racks[seat], exchange)
+        if len(self.bag.tiles) < rules.rack_size:
+            raise Refusal(
+                "BAG_TOO_SMALL",
+                "W6",
+                f"an exchange needs {counted(rules.rack_size, 'tile')} in the bag,"
+                f" and it holds {counted(len(self.bag.tiles), 'tile')}.",
+            )
+        self.bag, drawn = self.bag.draw(len(given), returned=given)
+        self._hold(seat, kept + drawn)
+        self._restart_passes()
+        self._end_scoreless_turn(seat)
+        public = f"exchange {len(given)}"
+        move = public if UNKNOWN in given else f"exchange {given}"
+        return Ruling(seat, move, public, 0, "exchanged", "W6", self.scores)
+
+    def _resign(self, seat: int) -> Ruling:
+        self.out += (seat,)
+        self._hold(seat, "")
+        self._restart_passes()
+        if len(self.out) == len(self.scores) - 1:
+            self.pending = None
+            self.outcome = turns.outcome(self, "resigned", "G3", ())
+        elif self.pending is not None:
+            self._ask_next(self.pending)
+        else:
+            turns.end_turn(self, seat)
+        return self._ruling(seat, "resign", "resigned", "G3")
+
+    def _hold(self, seat: int, rack: str) -> None:
+        # With no deal, a tile glimpsed once (a redeemed blank) could be exchanged unseen.
+        rack = self.ruleset.rules.tiles.in_order(rack) if self.is_dealt else UNKNOWN * len(rack)
+        self.racks = _with(self.racks, seat, rack)
+
+    def _add_points(self, seat: int, points: int) -> None:
+        self.scores = _with(self.scores, seat, self.scores[seat] + points)
+
+    def _restart_passes(self) -> None:
+        self.passes = (0,) * len(self.passes)
+
+    def _end_scoreless_turn(self, seat: int) -> None:
+        self.scoreless_turns += 1
+        turns.end_turn(self, seat)
+
+    def _ruling(self, seat: int, move: str, outcome: str, rule: str) -> Ruling:
+        return Ruling(seat, move, move, 0, outcome, rule, self.scores)
+
+
+def _not_in_lexicon(words: list[str]) -> str:
+    return f"{', '.join(words)} {'is' if len(words) == 1 else 'are'} not in the lexicon"

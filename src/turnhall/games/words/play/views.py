@@ -1,0 +1,77 @@
+"""What a seat may know of a position: as the JSON of `WordsView`, and as text."""
+
+from string import ascii_uppercase
+
+from turnhall.gamekit import Json
+from turnhall.games.words.play import choices
+from turnhall.games.words.play.fields import StateFields
+from turnhall.games.words.rules.layout import EMPTY
+from turnhall.games.words.rules.tiles import UNKNOWN
+
+# Letters would read as tiles.
+_PREMIUM_SIGNS = {".": ".", "d": "'", "t": '"', "D": "-", "T": "="}
+_LEGEND = "' double letter   \" triple letter   - double word   = triple word"
+
+
+def view(state: StateFields, seat: int | None, hints: int) -> Json:
+    layout = state.ruleset.rules.layout
+    names, pending = layout.names, state.pending
+    rack = "" if seat is None else state.racks[seat].replace(UNKNOWN, "")
+    redeemable = [] if seat is None else choices.redeemable(state, seat)
+    placements = []
+    is_asked_to_move = seat == state.to_move and pending is None and state.outcome is None
+    if hints > 0 and is_asked_to_move and rack and state.ruleset.lexicon is not None:
+        placements = choices.hints(state, state.to_move, hints)
+    return {
+        "board": layout.split(state.board),
+        "rack": rack,
+        "bag": len(state.bag.tiles),
+        "rack_sizes": list(map(len, state.racks)),
+        "redeemable": [names[square] for square in redeemable],
+        "played_words": list(state.played_words),
+        "passes": sum(state.passes),
+        "scoreless_turns": state.scoreless_turns,
+        "out": list(state.out),
+        "asked": "move" if pending is None else "challenge",
+        "pending": pending
+        and {
+            "seat": pending.seat,
+            "move": pending.move,
+            "words": list(pending.words),
+            "points": pending.points,
+            "squares": [names[square] for square in pending.squares],
+            "redeemed": [names[square] for square in pending.redeemed],
+        },
+        "placements": [{"move": move, "points": points} for move, points in placements],
+        "to_move": state.to_move,
+        "passes_by_seat": list(state.passes),
+        "owed_turns": list(state.owed_turns),
+        "blanks": [
+            {"square": names[square], "seat": owner}
+            for square, owner in sorted(state.blank_owners.items())
+            if state.board[square].islower()
+        ],
+    }
+
+
+def draw(state: StateFields, seat: int | None) -> str:
+    rules, layout = state.ruleset.rules, state.ruleset.rules.layout
+    lines = ["   " + " ".join(ascii_uppercase[: layout.columns])]
+    rows = zip(layout.split(state.board), layout.premiums, strict=True)
+    for number, (tiles, premiums) in enumerate(rows, 1):
+        shown = (
+            _PREMIUM_SIGNS[premium] if tile == EMPTY else tile
+            for tile, premium in zip(tiles, premiums, strict=True)
+        )
+        lines.append(f"{number:2} {' '.join(shown)}")
+    if any(row.strip(EMPTY) for row in layout.premiums):
+        lines.append(_LEGEND)
+    lines.append(f"Bag: {len(state.bag.tiles)}")
+    if seat is not None and (rack := state.racks[seat].replace(UNKNOWN, "")):
+        lines.append("Rack: " + " ".join(f"{tile}{rules.tiles.values[tile]}" for tile in rack))
+        if squares := choices.redeemable(state, seat):
+            lines.append("May redeem: " + " ".join(layout.names[square] for square in squares))
+    if pending := state.pending:
+        words = ", ".join(pending.words)
+        lines.append(f"Accept or challenge {pending.move}, for {pending.points}: {words}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The rules of one move, which need no lexicon: tiles, the board, notation and scoring."""

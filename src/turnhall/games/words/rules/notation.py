@@ -1,0 +1,134 @@
+"""Reading a move's text. Whether the move is allowed is for the rules to say."""
+
+import re
+from collections.abc import Iterable
+from string import ascii_uppercase
+from typing import Literal, cast, get_args
+
+import msgspec
+from msgspec import Struct, field
+
+from turnhall.gamekit import BadNotation, Json, composed, suggestion
+from turnhall.games.words.rules.letters import look_alike_hint, quoted
+
+Call = Literal["pass", "accept", "challenge", "resign"]
+_CALLS = get_args(Call)
+
+_COORDINATE = r"(?:([0-9]{1,9})([A-Za-z])|([A-Za-z])([0-9]{1,9}))"
+_PLACEMENT = re.compile(rf"{_COORDINATE}\s+(\S+)")
+_REDEMPTION = re.compile(rf"(?i:redeem)\s+{_COORDINATE}\s*;\s*")
+_EXCHANGE = re.compile(r"(?i:exchange)(?:\s+(.*))?")
+_ANY_SCRIPT_COORDINATE = re.compile(r"\b(?:[0-9]{1,9}([^\W\d])|([^\W\d])[0-9]{1,9})\b")
+_SQUARE = re.compile(r"([^\W\d])([0-9]{1,9})")
+
+
+class Placement(Struct, frozen=True, gc=False):
+    """`redeem J8; 8H ЗАБОР`. Rows and columns count from 0, and may be off the board."""
+
+    row: int
+    column: int
+    down: bool
+    word: str
+    redeem: tuple[str, ...] = ()
+    """Names of squares, such as `J8`."""
+
+
+class Exchange(Struct, frozen=True, gc=False):
+    """`exchange АБ?`, or `exchange 3` where the tiles aren't known; with neither, the rack."""
+
+    tiles: str = ""
+    count: int = 0
+
+
+Move = Placement | Exchange | Call
+
+
+def parse_move(text: str) -> Move:
+    """Read notation, or raise `BadNotation`."""
+    text = composed(text).strip()
+    redeem = []
+    at = 0
+    while match := _REDEMPTION.match(text, at):
+        redeem.append(f"{(match[2] or match[3]).upper()}{int(match[1] or match[4])}")
+        at = match.end()
+    if match := _PLACEMENT.fullmatch(text, at):
+        row, column = int(match[1] or match[4]) - 1, ord((match[2] or match[3]).upper()) - ord("A")
+        return Placement(row, column, match[1] is None, match[5], tuple(redeem))
+    if text.lower() in _CALLS:
+        return cast(Call, text.lower())
+    if match := _EXCHANGE.fullmatch(text):
+        tiles = "".join((match[1] or "").split())
+        if not (tiles.isascii() and tiles.isdigit()):
+            return Exchange(tiles.upper())
+        if len(tiles) <= 9 and int(tiles) > 0:
+            return Exchange(count=int(tiles))
+    raise BadNotation(f"{quoted(text)} is not a move.{_advice(text[:200])}")
+
+
+def _advice(text: str) -> str:
+    for match in _ANY_SCRIPT_COORDINATE.finditer(text):
+        column = match[1] or match[2]
+        if not column.isascii():
+            return " Columns are Latin letters." + look_alike_hint(column, ascii_uppercase)
+    if text.lower().startswith("redeem"):
+        return " A redemption is the first step of a placement: redeem J8; 8H WORD."
+    nearest = suggestion(text, (*_CALLS, "exchange")) if text.isalpha() else ""
+    return (
+        f"{nearest} Write 8H WORD (across), H8 WORD (down), pass, exchange, accept, challenge"
+        " or resign."
+    )
+
+
+def redemption_prefix(squares: Iterable[str]) -> str:
+    """What goes before a placement that redeems the blanks on these squares."""
+    return "".join([f"redeem {square}; " for square in squares])
+
+
+class _PlacementMessage(Struct, forbid_unknown_fields=True):
+    square: str
+    word: str
+    down: bool = False
+    redeem: tuple[str, ...] = ()
+
+
+class _ExchangeMessage(Struct, forbid_unknown_fields=True):
+    tiles: str = ""
+
+
+class _EmptyMessage(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _MoveMessage(Struct, forbid_unknown_fields=True):
+    placement: _PlacementMessage | None = None
+    exchange: _ExchangeMessage | None = None
+    pass_turn: _EmptyMessage | None = field(default=None, name="pass")
+    accept: _EmptyMessage | None = None
+    challenge: _EmptyMessage | None = None
+    resign: _EmptyMessage | None = None
+
+
+def notation_of(message: Json) -> str:
+    """Write the JSON of a `WordsMove` as notation, or raise `BadNotation`."""
+    try:
+        move = msgspec.convert(message, _MoveMessage)
+    except msgspec.ValidationError as error:
+        raise BadNotation(f"this JSON is not a WordsMove: {quoted(error)}.") from None
+    kinds = [kind for kind, body in message.items() if body is not None]
+    if len(kinds) != 1:
+        raise BadNotation(
+            "a WordsMove holds exactly one of placement, exchange, pass, accept, challenge"
+            " and resign."
+        )
+    text = kinds[0]
+    if move.exchange:
+        text = f"exchange {move.exchange.tiles}".strip()
+    elif placement := move.placement:
+        for square in (placement.square, *placement.redeem):
+            if not _SQUARE.fullmatch(square):
+                raise BadNotation(f"{quoted(square)} is not a square. Write one like H8.")
+        square = placement.square
+        coordinate = square if placement.down else square[1:] + square[0]
+        text = f"{redemption_prefix(placement.redeem)}{coordinate} {placement.word}"
+    parse_move(text)
+    return text

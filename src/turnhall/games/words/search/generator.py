@@ -1,0 +1,145 @@
+"""Finds the placements whose words are all in the lexicon, with their exact points."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from turnhall.games.words.lexicon.lexicon import Lexicon
+from turnhall.games.words.rules.notation import redemption_prefix
+from turnhall.games.words.rules.options import Rules
+from turnhall.games.words.rules.placement import with_tiles
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
+
+if TYPE_CHECKING:
+    from turnhall.games.words.search.loop import Found, Search
+
+ALL = -1
+_ANY_ONE = 0
+
+
+class Candidate(NamedTuple):
+    """A placement, and the tiles that it leaves on the rack."""
+
+    move: str
+    points: int
+    kept: str
+
+
+class Query(NamedTuple):
+    """What a search starts from."""
+
+    board: str
+    rack: str
+    played_words: Iterable[str] = ()
+    redeem: Sequence[int] = ()
+    """The squares to redeem first, whose letters the rack must hold."""
+
+
+@cache
+def compiled_search() -> "type[Search] | None":
+    """The compiled loop, unless there is none or it was built from another source."""
+    folder = Path(__file__).parent
+    try:
+        module = import_module("turnhall.games.words.search.loop_compiled")
+        source = (folder / "loop.py").read_bytes() + (folder / "loop.pxd").read_bytes()
+    except (ImportError, OSError):
+        return None
+    search: type[Search] = module.Search
+    return search if hashlib.sha256(source).hexdigest() == module.SOURCE_HASH else None
+
+
+def is_compiled() -> bool:
+    """Whether searches run compiled. TURNHALL_PURE_PYTHON=1 says that they must not."""
+    forbidden = os.environ.get("TURNHALL_PURE_PYTHON", "") not in ("", "0")
+    return not forbidden and compiled_search() is not None
+
+
+class Generator:
+    """Safe to share between threads."""
+
+    def __init__(self, rules: Rules, lexicon: Lexicon) -> None:
+        self._rules = rules
+        self._dawg = lexicon.dawg
+        search_type = compiled_search() if is_compiled() else None
+        self._search_type: type[Search] = (
+            search_type or import_module("turnhall.games.words.search.loop").Search
+        )
+        self._idle = [self._new_search()]
+
+    def best(self, position: Query, limit: int = ALL) -> list[tuple[str, int]]:
+        """Up to `limit` moves with their points, best first and then by notation."""
+        if limit == 0:
+            return []
+        prefix, _, found = self._run(position, limit)
+        return [(prefix + move, -cost) for cost, move, _ in sorted(found)]
+
+    def best_per_leave(
+        self, position: Query, limit: int = 1, should_stop: Callable[[], bool] | None = None
+    ) -> list[Candidate]:
+        """The `limit` best moves for each set of tiles that can be kept, best first.
+
+        `should_stop` is polled now and then; once it is true, those found so far are returned.
+        """
+        prefix, rack, found = self._run(position, limit, True, should_stop)
+        kinds = [(kind, rack.count(kind)) for kind in dict.fromkeys(rack)]
+        leaves = {used: _kept(kinds, used) for used in {used for _, _, used in found}}
+        return [Candidate(prefix + move, -cost, leaves[used]) for cost, move, used in sorted(found)]
+
+    def can_place(self, board: str, rack: str) -> bool:
+        return bool(self._run(Query(board, rack), _ANY_ONE)[2])
+
+    def _run(
+        self,
+        position: Query,
+        limit: int,
+        per_leave: bool = False,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> "tuple[str, str, list[Found]]":
+        """Return what goes before each move, the rack after redeeming, and what was found."""
+        rules = self._rules
+        board, rack, played_words, redeem = position
+        rack = rack.replace(UNKNOWN, "")
+        prefix = ""
+        if redeem:
+            letters = {square: board[square].upper() for square in sorted(redeem)}
+            for letter in letters.values():
+                rack = rack.replace(letter, BLANK, 1)
+            board, rack = with_tiles(board, letters), rules.tiles.in_order(rack)
+            prefix = redemption_prefix(rules.layout.names[square] for square in letters)
+        played = frozenset(played_words) if rules.repeated_words == "zero" else None
+        fewest_blanks = len(redeem) if rules.redeem == "any" else 0
+        try:
+            search = self._idle.pop()
+        except IndexError:
+            search = self._new_search()
+        found = search.run(board, rack, played, limit, per_leave, fewest_blanks, should_stop)
+        self._idle.append(search)
+        return prefix, rack, found
+
+    def _new_search(self) -> "Search":
+        rules, layout, tile_set = self._rules, self._rules.layout, self._rules.tiles
+        alphabet = "".join(dict.fromkeys(self._dawg.alphabet + tile_set.letters))
+        squares = range(len(layout.names))
+        return self._search_type(
+            self._dawg.edges,
+            alphabet,
+            [tile_set.values[letter] if letter in tile_set.copies else -1 for letter in alphabet],
+            layout.columns,
+            [layout.coordinate(square, down) for down in (False, True) for square in squares],
+            layout.letter_factors,
+            layout.word_factors,
+            rules.tile_bonus.by_count,
+            rules.word_bonus.by_count,
+        )
+
+
+def _kept(kinds: list[tuple[str, int]], used: int) -> str:
+    kept = ""
+    for kind, copies in kinds:
+        used, taken = divmod(used, copies + 1)
+        kept += kind * (copies - taken)
+    return kept
