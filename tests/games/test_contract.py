@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from turnhall.errors import InputError
 from turnhall.gamekit import BadNotation, Deal, Refusal
-from turnhall.games.registry import game_named, installed_games
+from turnhall.games.registry import entry_points, game_named, installed_games
 from turnhall.games.rulesets import load_ruleset, options_json, ruleset_id, thaw_ruleset
-from turnhall.matches.record import Record, RecordedMove, RecordedRuleset, record_json, replay
+from turnhall.matches.record import RecordedMove, record_json, record_of, replay
 from turnhall.records.exports import files_beside, sheet_text
 from turnhall.records.game_files import verify_file
 
@@ -42,12 +42,15 @@ TABLES = {
     "words": ("krestoslovitsa", SMALL_SET, 2),
     "words, challenges": ("krestoslovitsa", SMALL_SET | {"checking": "challenge"}, 4),
     "words, going out": ("classic", SMALL_SET | {"redeem": "any", "aliases": {"Ё": "О"}}, 3),
+    "dice": ("dice", {}, 2),
 }
 SEEDS = range(4)
 
+pytestmark = pytest.mark.usefixtures("with_dice")
+
 
 @pytest.fixture(scope="module", params=TABLES)
-def table(request):
+def table(request, with_dice):
     game, rules, seats = TABLES[request.param]
     return load_ruleset(game, rules, None), seats
 
@@ -85,6 +88,9 @@ def everything_in(state):
 
 
 def through_proto(ruleset, kind, value):
+    """Only the built-in games have messages of their own. Others travel as JSON."""
+    if entry_points()[ruleset.game].package != "turnhall":
+        return json.loads(json.dumps(value))
     module = import_module(f"turnhall.v1.{ruleset.game}_pb2")
     message = json_format.ParseDict(value, getattr(module, ruleset.game.title() + kind)())
     return json_format.MessageToDict(
@@ -137,6 +143,11 @@ def test_the_canonical_move_repeats_its_ruling_and_the_position_never_changes(ga
         again, repeated = state.play(ruling.seat, ruling.move)
         assert (repeated, everything_in(again)) == (ruling, everything_in(after))
         assert everything_in(state) == before
+
+
+def test_a_stand_in_has_a_legal_move(games):
+    for state, _, _ in steps(games):
+        assert state.idle_move() in state.legal_moves()
 
 
 def test_lines_add_up_to_the_scores(games):
@@ -213,20 +224,12 @@ def test_every_move_is_analysed(table, games):
 def test_a_record_and_its_sheet_replay_to_the_score(table, games, seed, tmp_path):
     (ruleset, seats), (states, rulings) = table, games[seed]
     outcome, fetch = states[-1].outcome, ruleset.files().__getitem__
-    record = Record(
-        match="m1",
-        ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
-        players=[f'Аня "{seat}" \\ #' for seat in range(seats)],
-        key=key_of(seed).hex() if game_named(ruleset.game).has_chance else "",
-        key_hash=hashlib.sha256(key_of(seed)).hexdigest(),
-        moves=[
-            RecordedMove(r.seat, r.move, r.points, forfeit="timeout" * (r.move == "resign"))
-            for r in rulings
-        ],
-        scores=list(outcome.scores),
-        winners=list(outcome.winners),
-        reason=outcome.reason,
-    )
+    players = [f'Аня "{seat}" \\ #' for seat in range(seats)]
+    moves = [
+        RecordedMove(r.seat, r.move, r.points, forfeit="timeout" * (r.move == "resign"))
+        for r in rulings
+    ]
+    record = record_of("m1", ruleset, players, key_of(seed), moves, outcome)
     assert replay(record, fetch).rulings == rulings
     for name, path in files_beside(ruleset).items():
         shutil.copy(path, tmp_path / name)

@@ -1,4 +1,4 @@
-"""How much time a move may take. Pure: whoever holds a stopwatch passes the time in."""
+"""How much time a move may take. It reads no clock: the caller passes the time in."""
 
 from msgspec import Struct
 

@@ -41,6 +41,7 @@ COMMANDS = {
     "tournament archive": ("tournament.lifecycle:archive", "Move records out of Redis."),
     "tournament audit": ("tournament.viewing:audit", "List who did what."),
     "leaderboard": ("leaderboard:leaderboard", "Show the ratings of a game's bots."),
+    "games": ("games:games", "List the installed games."),
     "verify": ("verify:verify", "Referee game sheets, records and GCG files."),
     "analyse": ("analyse:analyse", "Show what each move lost against the best one."),
     "rate": ("rate:rate", "Rate the players in a CSV table of results."),

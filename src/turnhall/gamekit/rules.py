@@ -109,7 +109,7 @@ class State(ABC):
 
     @abstractmethod
     def view(self, seat: int | None, hints: int = 0) -> Json:
-        """What a seat (None: a viewer) may know, as the JSON of the game's `View` message.
+        """What a seat (None: a viewer) may know, as JSON.
 
         `hints` is how many of the best moves to list, in a game that lists them.
         """
@@ -175,11 +175,11 @@ class Ruleset(ABC):
 
     @abstractmethod
     def setup(self, locate: Callable[[str], str]) -> Json:
-        """The JSON of the game's `Setup` message. `locate` gives a file's path from its hash."""
+        """What a bot is told at the start. `locate` gives a file's path from its hash."""
 
     @abstractmethod
     def notation(self, move: Json) -> str:
-        """Write the JSON of the game's `Move` message as notation, or raise `BadNotation`."""
+        """Write a move that a bot gave in JSON as notation, or raise `BadNotation`."""
 
     @abstractmethod
     def restore(self, seat: int, scores: Sequence[int], view: Json) -> State:

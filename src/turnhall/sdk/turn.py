@@ -28,7 +28,7 @@ class Match(Struct, frozen=True):
     ruleset: Ruleset
     """The same object from game to game while the rules are the same: a key for your caches."""
     setup: Json
-    """The protocol's `start.dots` or `start.words`."""
+    """The game's own part of the protocol's `start`, such as `start.dots`."""
     clock: Json
     """The protocol's `start.clock`: `move_time_ms`, `bank_ms` and `increment_ms`."""
 

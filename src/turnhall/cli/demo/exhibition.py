@@ -11,25 +11,28 @@ from turnhall.cli.common.views.leaderboards import fetch_leaderboard, print_lead
 from turnhall.cli.common.views.shapes import leaderboard_json, report_json
 from turnhall.cli.common.views.tables import say
 from turnhall.client import HallClient
+from turnhall.gamekit import Game
+from turnhall.games.registry import default_rulesets, installed_games
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.file import LADDER_OPENINGS
 from turnhall.tournaments.plan import LADDER, ROUND_ROBIN
 from turnhall.v1 import bot_protocol_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
-_GAMES_OF_A_PAIRING = {"dots": 10, "krestoslovitsa": 10}
+_GAMES_OF_A_PAIRING = 10
 _MOVE_TIME_MS = 1000
 _PACE_MS = 600
 
 
 def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> None:
     notice("The house bots play a round-robin in each game.")
+    stage = pb.Stage(format=ROUND_ROBIN, games=_GAMES_OF_A_PAIRING)
     with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:
-        for game, games in _GAMES_OF_A_PAIRING.items():
-            request = _request(f"demo-{game}", game, pb.Stage(format=ROUND_ROBIN, games=games))
+        for game in installed_games().values():
+            request = _request(f"demo-{game.rulesets[0]}", game, stage)
             tournament_ids.append(create_or_resume(client, request).id)
         reports = [Follower(client, each, data).follow() for each in tournament_ids]
-    boards = [fetch_leaderboard(client, game) for game in _GAMES_OF_A_PAIRING]
+    boards = [fetch_leaderboard(client, name) for name in default_rulesets().values()]
     if as_json:
         print_json(
             {
@@ -45,21 +48,22 @@ def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> N
 
 @contextlib.contextmanager
 def ladder_running(client: HallClient) -> Iterator[None]:
-    request = _request("demo-ladder", "dots", pb.Stage(format=LADDER, games=2))
+    first_game = next(iter(installed_games().values()))
+    request = _request("demo-ladder", first_game, pb.Stage(format=LADDER, games=2))
     request.settings.pace_ms, request.settings.open_entry = _PACE_MS, True
     with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:
         tournament_ids.append(create_or_resume(client, request).id)
         yield
 
 
-def _request(name: str, game: str, stage: pb.Stage) -> pb.CreateTournamentRequest:
+def _request(name: str, game: Game, stage: pb.Stage) -> pb.CreateTournamentRequest:
     return pb.CreateTournamentRequest(
         settings=pb.TournamentSettings(
             name=name,
-            ruleset=records_pb2.Ruleset(name=game),
+            ruleset=records_pb2.Ruleset(name=game.rulesets[0]),
             stages=[stage],
             clock=bot_protocol_pb2.Clock(move_time_ms=_MOVE_TIME_MS),
-            openings=LADDER_OPENINGS if game == "dots" else 0,
+            openings=0 if game.has_chance else LADDER_OPENINGS,
         ),
         entries=[pb.Entry(bot=bot) for bot in HOUSE_REFERENCES],
         start=True,

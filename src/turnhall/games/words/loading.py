@@ -45,7 +45,7 @@ def from_setup(setup: Json) -> WordsRuleset:
 
 
 def _lexicon_hash(options: Json) -> str:
-    """It names files in the cache, and may come from a stranger's record."""
+    """It names files in the cache, and may come from an untrusted record."""
     given = options.get("lexicon_hash")
     if not isinstance(given, str) or len(given) not in (0, 64) or given.strip("0123456789abcdef"):
         raise InputError('"lexicon_hash" must be the SHA-256 of a lexicon, in 64 hex digits.')

@@ -93,7 +93,7 @@ def _search(turn: Turn) -> Search:
 
 
 def _is_solvable(turn: Turn, position: Chains) -> bool:
-    """Whether a search has a hope: each safe line about doubles it."""
+    """Whether a search can finish: each safe line about doubles its work."""
     safe_lines = len({chain for chain in position if chain[0] == 0})
     return len(position) <= _MAX_CHAINS_TO_SOLVE and 2**safe_lines * 50 <= _work(turn)
 

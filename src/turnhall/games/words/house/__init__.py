@@ -64,7 +64,7 @@ def _work(turn: Turn) -> float:
 
 
 def _alarm(turn: Turn) -> Callable[[], bool]:
-    """A safety net for a slow or busy machine. Until it rings, the clock decides nothing."""
+    """Stops a search on a slow or busy machine. Otherwise the move never depends on time."""
     reserve_ms = turn.time_ms - max(_MIN_THOUGHT_MS, 0.7 * _thought_ms(turn))
     return lambda: turn.time_left_ms() < reserve_ms
 

@@ -35,7 +35,7 @@ class RankedMove(NamedTuple):
 def ranked_moves(
     state: WordsState, values: RackValues, should_stop: Callable[[], bool] | None = None
 ) -> list[RankedMove]:
-    """The moves worth a thought, best first. There is always one."""
+    """The candidate moves, best first. There is always one."""
     judge = _Judge(state, values)
     rules, rack = state.ruleset.rules, state.racks[state.to_move]
     moves: list[RankedMove] = []
@@ -71,7 +71,7 @@ def redemptions(state: WordsState) -> Iterator[Query]:
         yield choices.position(state, seat, choices.most_redeemable(state, seat))
         if not choices.redeemable(state, seat):
             return
-        # But for that tile's points, which now and then matter more.
+        # Redeeming loses that tile's points, so also try without it.
         yield choices.position(state, seat)
     else:
         yield from islice(choices.positions(state, seat), _MAX_REDEMPTIONS)
@@ -86,7 +86,7 @@ class _Judge:
         self._values = values
         self._rack = state.racks[state.to_move]
         self._is_lending = self._rules.redeem == "own"
-        # As the bag runs out, tiles kept turn from a prospect into a debt (W18).
+        # As the bag runs out, kept tiles are likelier to be subtracted at the end (W18).
         self._future = min(1.0, len(state.bag.tiles) / self._rules.rack_size)
         self._outlooks: dict[tuple[str, str], tuple[float, str, float]] = {}
 

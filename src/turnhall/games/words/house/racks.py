@@ -54,7 +54,7 @@ def rack_values(rules: Rules) -> RackValues:
 
 
 def estimated_values(rules: Rules) -> RackValues:
-    """In any language a blank is worth keeping, and duplicates and dear letters are not."""
+    """In any language a blank is worth keeping, and duplicates and high-value letters are not."""
     tiles = rules.tiles
     mean = tiles.worth(tiles.full_bag) / len(tiles.full_bag)
     terms = {letter: (mean - tiles.values[letter]) / 2 for letter in tiles.letters}

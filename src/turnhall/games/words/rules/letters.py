@@ -22,7 +22,7 @@ def has_two_cases(letter: str) -> bool:
 
 
 def quoted(text: object) -> str:
-    """A stranger's text in quotes, short and safe enough for a message."""
+    """Untrusted text in quotes, short and safe enough for a message."""
     shown = str(text)
     if len(shown) > _MAX_QUOTED_CHARACTERS:
         shown = shown[:_MAX_QUOTED_CHARACTERS] + "..."
