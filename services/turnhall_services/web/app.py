@@ -6,21 +6,33 @@ from contextlib import asynccontextmanager, suppress
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from turnhall.client.health import is_serving
+from turnhall.client.proto_json import json_bytes
 from turnhall.errors import TurnhallError
 from turnhall_services.web.api.routes import api_routes
 from turnhall_services.web.assets import static_files
 from turnhall_services.web.failures import failure_of
-from turnhall_services.web.health import healthz
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.routes import PAGE_ROUTES
-from turnhall_services.web.proto_json import json_bytes
 from turnhall_services.web.security import SecurityHeaders
 from turnhall_services.web.site import Site
 from turnhall_services.web.visit import Visit
+
+_HEALTH_TIMEOUT_S = 2
+
+
+def _healthz(request: Request) -> Response:
+    hall = request.app.state.site.hall
+    with suppress(TurnhallError):
+        if all(
+            is_serving(each, _HEALTH_TIMEOUT_S) for each in {hall.address, hall.referee_address}
+        ):
+            return PlainTextResponse("ok\n")
+    return PlainTextResponse("not ready\n", 503)
 
 
 def _answer_failure(request: Request, error: Exception) -> Response:
@@ -52,7 +64,7 @@ def build_app(site: Site) -> ASGIApp:
         await site.close()
 
     app = Starlette(
-        routes=[Route("/healthz", healthz), static_files(), *api_routes(), *PAGE_ROUTES],
+        routes=[Route("/healthz", _healthz), static_files(), *api_routes(), *PAGE_ROUTES],
         exception_handlers={
             HTTPException: _answer_failure,
             TurnhallError: _answer_failure,

@@ -16,11 +16,11 @@ from starlette.types import Receive, Scope, Send
 
 from turnhall.client.channel import OPTIONS, target_and_credentials, token_metadata
 from turnhall.client.errors import translate
+from turnhall.client.proto_json import json_bytes
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall.v1 import records_pb2, referee_pb2, tournaments_pb2
 from turnhall.v1.referee_pb2_grpc import RefereeServiceStub
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceStub
-from turnhall_services.web.proto_json import json_bytes
 
 # Proxies close a connection that has been silent for a minute or so.
 _HEARTBEAT_S = 15

@@ -5,17 +5,12 @@ from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 
+from turnhall.client.proto_json import json_bytes
 from turnhall.matches.record import Record, parse_record
-from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2
-from turnhall_services.web.proto_json import json_bytes
+from turnhall.v1 import leaderboards_pb2, referee_pb2
 from turnhall_services.web.visit import Visit
 
 Item = TypeVar("Item")
-
-
-def tournament_report(visit: Visit) -> tournaments_pb2.GetTournamentResponse:
-    request = tournaments_pb2.GetTournamentRequest(tournament_id=visit.path["tournament_id"])
-    return visit.hall.tournaments.GetTournament(request)
 
 
 def numbered(items: Sequence[Item], number: int, what: str) -> Item:

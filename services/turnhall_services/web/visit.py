@@ -18,7 +18,7 @@ from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
 from turnhall.files.document import shown
 from turnhall.gamekit import Fetch
-from turnhall.v1 import accounts_pb2, referee_pb2
+from turnhall.v1 import accounts_pb2, referee_pb2, tournaments_pb2
 from turnhall_services.web.failures import Failure
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
 from turnhall_services.web.site import Site
@@ -115,6 +115,12 @@ class Visit:
     def hall(self) -> HallClient:
         is_known = self.token if self.is_api else self.user is not None
         return self.site.hall.as_user(self.token) if is_known else self.site.hall
+
+    @cached_property
+    def report(self) -> tournaments_pb2.GetTournamentResponse:
+        """Of the tournament in the address."""
+        request = tournaments_pb2.GetTournamentRequest(tournament_id=self.path["tournament_id"])
+        return self.hall.tournaments.GetTournament(request)
 
     @property
     def is_organizer(self) -> bool:

@@ -7,10 +7,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from turnhall.client.proto_json import json_bytes
 from turnhall_services.web.api import slices, waiting
 from turnhall_services.web.api.endpoint import Endpoint, relay
 from turnhall_services.web.api.openapi import describe
-from turnhall_services.web.proto_json import json_bytes
 from turnhall_services.web.security import limited_body, refuse_other_sites
 from turnhall_services.web.visit import API_PATH, Visit
 

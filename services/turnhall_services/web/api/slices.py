@@ -16,7 +16,7 @@ from turnhall_services.web.api.endpoint import (
     object_of,
     page_size,
 )
-from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, tournament_report
+from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games
 from turnhall_services.web.visit import Visit
 
 _NUMBER: Schema = {"type": "integer", "minimum": 1}
@@ -46,21 +46,20 @@ def _paged(
 
 
 def _tournament(visit: Visit) -> object:
-    report = tournament_report(visit)
     return {
-        "tournament": report.tournament,
-        "notices": list(report.standings.notices),
-        "distinct_games": report.standings.distinct_games,
+        "tournament": visit.report.tournament,
+        "notices": list(visit.report.standings.notices),
+        "distinct_games": visit.report.standings.distinct_games,
     }
 
 
 def _entrants(visit: Visit) -> Sequence[object]:
-    return tournament_report(visit).entrants
+    return visit.report.entrants
 
 
 def _standings(visit: Visit) -> Sequence[object]:
     stage, group = visit.query.number("stage", least=1), visit.query.number("group", least=1)
-    standings = tournament_report(visit).standings
+    standings = visit.report.standings
     if not (stage or group):
         return standings.rows
     tables = numbered(standings.stages, stage or 1, "stage").tables
@@ -69,7 +68,7 @@ def _standings(visit: Visit) -> Sequence[object]:
 
 def _pairings(visit: Visit) -> Sequence[object]:
     stage, wanted = visit.query.number("stage", 1, 1), visit.query.number("round", least=1)
-    pairings = numbered(tournament_report(visit).standings.stages, stage, "stage").pairings
+    pairings = numbered(visit.report.standings.stages, stage, "stage").pairings
     return [pairing for pairing in pairings if pairing.round == wanted] if wanted else pairings
 
 

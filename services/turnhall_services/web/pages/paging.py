@@ -1,20 +1,14 @@
 """Splits long lists into pages: by token in the hall, or by number here."""
 
 from collections.abc import Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from turnhall_services.web.visit import Visit
 
 PAGE_ROWS = 50
 
-
-class _ListRequest(Protocol):
-    page_size: int
-    page_token: str
-
-
 Item = TypeVar("Item")
-Request = TypeVar("Request", bound=_ListRequest)
+Request = TypeVar("Request", bound=Any)
 
 
 def paged(visit: Visit, request: Request) -> Request:

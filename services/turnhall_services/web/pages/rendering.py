@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
+from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
@@ -32,8 +33,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(_functions_of(wording))
-_templates.filters["from_json"] = json.loads
+_templates.filters.update(_functions_of(wording) | _functions_of(labels), from_json=json.loads)
 _templates.globals.update(
     _functions_of(links) | _functions_of(charts),
     version=__version__,

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from turnhall.tournaments.plan import KNOCKOUTS
 from turnhall.v1 import tournaments_pb2
 from turnhall.v1.tournaments_pb2 import GetTournamentResponse as Report
-from turnhall_services.web.lookups import numbered, tournament_report
+from turnhall_services.web.lookups import numbered
 from turnhall_services.web.pages.bracket import Bracket
 from turnhall_services.web.pages.lists import finished_matches, live_in
 from turnhall_services.web.pages.paging import Page, paged
@@ -20,8 +20,8 @@ _PODIUM_SIZE = 4
 _IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT_STATE_PAUSED)
 
 
-def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
-    tournament = report.tournament
+def _tab(visit: Visit, tab: str, **context: object) -> Response:
+    report, tournament = visit.report, visit.report.tournament
     is_running = tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     return render(
         visit,
@@ -32,7 +32,7 @@ def _tab(visit: Visit, report: Report, tab: str, **context: object) -> Response:
         entrants=report.entrants,
         has_several_tables=_has_several_tables(report),
         podium=_podium(report),
-        has_knockout=any(stage.format in KNOCKOUTS for stage in tournament.settings.stages),
+        has_knockout=any(each.format in KNOCKOUTS for each in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running else None,
         **context,
     )
@@ -48,15 +48,15 @@ def _podium(report: Report) -> list[tournaments_pb2.Standing]:
 
 
 def overview(visit: Visit) -> Response:
-    report = tournament_report(visit)
+    report = visit.report
     stages = report.standings.stages
     is_bracket = len(stages) == 1 and stages[0].format in KNOCKOUTS
     is_in_parts = report.tournament.state in _IN_PLAY and _has_several_tables(report)
     # Links within a stage carry `?stage=`, and must work after the tournament has moved on.
     if stages and (is_bracket or is_in_parts or visit.query.text("stage")):
         seeded = [number for number, each in enumerate(stages, 1) if each.tables]
-        return _stage(visit, report, max(seeded, default=1))
-    return _standings(visit, report)
+        return stage(visit, max(seeded, default=1))
+    return standings(visit)
 
 
 def _has_several_tables(report: Report) -> bool:
@@ -65,14 +65,11 @@ def _has_several_tables(report: Report) -> bool:
 
 
 def standings(visit: Visit) -> Response:
-    return _standings(visit, tournament_report(visit))
-
-
-def _standings(visit: Visit, report: Report) -> Response:
+    report = visit.report
     rows = report.standings.rows
     page = Page(visit, rows) if rows else Page(visit, report.entrants)
     tab = "standings" if rows else "entrants"
-    return _tab(visit, report, tab, page=page, withdrawable=_withdrawable(visit, report))
+    return _tab(visit, tab, page=page, withdrawable=_withdrawable(visit, report))
 
 
 def _withdrawable(visit: Visit, report: Report) -> list[str]:
@@ -87,7 +84,7 @@ def _withdrawable(visit: Visit, report: Report) -> list[str]:
 
 
 def crosstable(visit: Visit) -> Response:
-    report = tournament_report(visit)
+    report = visit.report
     rows = Page(visit, report.standings.rows, _CROSSTABLE_SIDE, "rows")
     columns = Page(visit, report.standings.rows, _CROSSTABLE_SIDE, "columns")
     cells = {}
@@ -101,15 +98,12 @@ def crosstable(visit: Visit) -> Response:
             cells[met.first, met.second] = met.wins, met.draws, met.losses
             cells[met.second, met.first] = met.losses, met.draws, met.wins
     rivals = [(column.player.entrant, column.player.name) for column in columns.rows]
-    return _tab(visit, report, "crosstable", rows=rows, columns=columns, rivals=rivals, cells=cells)
+    return _tab(visit, "crosstable", rows=rows, columns=columns, rivals=rivals, cells=cells)
 
 
-def stage(visit: Visit) -> Response:
-    return _stage(visit, tournament_report(visit))
-
-
-def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
-    number, group = visit.query.number("stage", usual, 1), visit.query.number("group", 1, 1)
+def stage(visit: Visit, default: int = 1) -> Response:
+    report = visit.report
+    number, group = visit.query.number("stage", default, 1), visit.query.number("group", 1, 1)
     shown = numbered(report.standings.stages, number, "stage")
     groups = range(max(1, report.tournament.settings.stages[number - 1].groups))
     numbered(groups, group, "group")
@@ -119,9 +113,7 @@ def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
         bracket = Bracket(pairings)
         part = visit.query.number("part", bracket.default_part(), most=bracket.parts)
         drawings = bracket.drawings(part)
-        return _tab(
-            visit, report, "bracket", bracket=bracket, part=part, drawings=drawings, **place
-        )
+        return _tab(visit, "bracket", bracket=bracket, part=part, drawings=drawings, **place)
     rounds = pairings[-1].round if pairings else 0
     paired = next((p.round for p in reversed(pairings) if p.sides[0].entrant >= 0), 1)
     wanted = visit.query.number("round", paired, 1, max(1, rounds))
@@ -129,7 +121,6 @@ def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
     rows = shown.tables[group - 1].rows if has_own_table else ()
     return _tab(
         visit,
-        report,
         "rounds",
         rounds=rounds,
         round=wanted,
@@ -140,20 +131,19 @@ def _stage(visit: Visit, report: Report, usual: int = 1) -> Response:
 
 
 def games(visit: Visit) -> Response:
-    report = tournament_report(visit)
+    report = visit.report
     wanted = [whole_number("entrant", n) for n in visit.request.query_params.getlist("entrant")]
     if any(entrant >= len(report.entrants) for entrant in wanted):
         raise HTTPException(404, "this tournament has no such entrant.")
     request = tournaments_pb2.ListMatchesRequest(
         tournament_id=report.tournament.id, entrants=wanted
     )
-    return _tab(visit, report, "games", found=finished_matches(visit, request), wanted=wanted)
+    return _tab(visit, "games", found=finished_matches(visit, request), wanted=wanted)
 
 
 def details(visit: Visit) -> Response:
-    report = tournament_report(visit)
     audit = None
     if visit.is_organizer:
-        request = tournaments_pb2.ListAuditEntriesRequest(tournament_id=report.tournament.id)
+        request = tournaments_pb2.ListAuditEntriesRequest(tournament_id=visit.report.tournament.id)
         audit = visit.hall.tournaments.ListAuditEntries(paged(visit, request))
-    return _tab(visit, report, "details", audit=audit)
+    return _tab(visit, "details", audit=audit)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
+from turnhall.client.labels import tournament_state
 from turnhall.tournaments.plan import LADDER
-from turnhall.v1 import bot_protocol_pb2, bots_pb2, tournaments_pb2
+from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
 
 _MINUS = "−"
 
@@ -71,20 +72,12 @@ def clock(given: bot_protocol_pb2.Clock) -> str:
     return ", ".join(parts) or "no clock"
 
 
-def tournament_state(state: tournaments_pb2.TournamentState.ValueType) -> str:
-    return tournaments_pb2.TournamentState.Name(state).rpartition("_")[2].lower()
-
-
 def status(tournament: tournaments_pb2.Tournament) -> str:
     """A ladder can only end by being cancelled, so that reads as "ended"."""
-    state = tournament_state(tournament.state)
+    state = tournament_state(tournament)
     if state == "cancelled" and tournament.settings.stages[0].format == LADDER:
         return "ended"
     return "upcoming" if state == "created" else state
-
-
-def formats(settings: tournaments_pb2.TournamentSettings) -> str:
-    return ", then ".join(stage.format for stage in settings.stages)
 
 
 def causes(forfeits: Mapping[str, int]) -> str:
@@ -104,9 +97,3 @@ def code(message: str) -> Markup:
     """The hall's messages put commands between backticks."""
     pieces = enumerate(re.split("`([^`]+)`", message))
     return Markup().join(Markup("<code>%s</code>") % p if n % 2 else p for n, p in pieces)
-
-
-def version_state(version: bots_pb2.BotVersion) -> str:
-    if version.unchecked:
-        return "unchecked"
-    return bots_pb2.VersionState.Name(version.state).rpartition("_")[2].lower()

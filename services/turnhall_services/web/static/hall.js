@@ -2,12 +2,7 @@
 
 const RECONNECT_MS = 1000;
 
-export class ApiError extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
+const apiError = (status, message) => Object.assign(new Error(message), { status });
 
 export async function api(path, { seatToken, body } = {}) {
   const headers = {};
@@ -19,9 +14,9 @@ export async function api(path, { seatToken, body } = {}) {
     response = await fetch(`/api/v1${path}`, options);
     reply = await response.json();
   } catch {
-    throw new ApiError(503, "the hall can't be reached. Try again in a moment.");
+    throw apiError(503, "the hall can't be reached. Try again in a moment.");
   }
-  if (!response.ok) throw new ApiError(response.status, reply.error.message);
+  if (!response.ok) throw apiError(response.status, reply.error.message);
   return reply;
 }
 

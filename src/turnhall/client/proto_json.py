@@ -7,7 +7,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 
-def _as_dict(message: Message) -> dict[str, Any]:
+def message_dict(message: Message) -> dict[str, Any]:
     return MessageToDict(
         message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
@@ -15,4 +15,4 @@ def _as_dict(message: Message) -> dict[str, Any]:
 
 def json_bytes(value: object) -> bytes:
     """Takes a message, or plain values with messages anywhere inside."""
-    return msgspec.json.encode(value, enc_hook=_as_dict)
+    return msgspec.json.encode(value, enc_hook=message_dict)

@@ -1,0 +1,18 @@
+"""The protos' values as people read them, on the site and in a terminal."""
+
+from turnhall.v1.bots_pb2 import BotVersion, VersionState
+from turnhall.v1.tournaments_pb2 import Tournament, TournamentState
+
+
+def tournament_state(tournament: Tournament) -> str:
+    return TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
+
+
+def tournament_format(tournament: Tournament) -> str:
+    return ", then ".join(stage.format for stage in tournament.settings.stages)
+
+
+def version_state(version: BotVersion) -> str:
+    if version.unchecked:
+        return "unchecked"
+    return VersionState.Name(version.state).removeprefix("VERSION_STATE_").lower()
