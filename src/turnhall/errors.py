@@ -18,6 +18,9 @@ class CheckFailed(TurnhallError):
 class InputError(TurnhallError):
     """Bad use, or a file that can't be read."""
 
+    key = ""
+    """The setting at fault, where that is known."""
+
 
 class OptionError(InputError):
     """One key has a bad value. Whoever read the key from a file adds the file and the line."""

@@ -13,7 +13,6 @@ from turnhall.errors import InputError, Unreachable
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall_services.coordinator.jobs.sweep import tidier
-from turnhall_services.coordinator.tournaments import lifecycle as life
 from turnhall_services.store import Store
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.timings import now_ms
@@ -119,7 +118,7 @@ def test_an_abandoned_friendly_match_is_ended_and_then_forgotten(hall):
 
 def test_a_friendly_match_that_the_hall_gave_up_on_is_forgotten_too(hall):
     (failed, failed_id, _), (waiting, _, _) = friendly(hall), friendly(hall)
-    hall.store.tournaments.change(failed_id, lambda t: life.pause(t, "", "it failed 8 times."))
+    hall.store.friendlies.give_up(failed_id, "it failed 8 times.")
     tidier(hall.store)._step()
     assert keys(hall, f"*{failed_id}*")
     hall.redis.zadd("th:live", dict.fromkeys((failed, waiting), now_ms() - 8 * DAY_MS))

@@ -10,7 +10,7 @@ from turnhall.tournaments.plan import KNOCKOUTS, Plan, Stage
 from turnhall.tournaments.results import Result, Tally
 from turnhall.tournaments.schedule import next_blocks
 from turnhall.tournaments.standings import standings
-from turnhall_services.coordinator.results.standings import _shown_pairing
+from turnhall_services.coordinator.results.standings import _pairing_to_proto
 
 
 def drawn(capsys, stage, names, waves=100):
@@ -23,7 +23,7 @@ def drawn(capsys, stage, names, waves=100):
             place = (game.number, game.stage, game.pairing, game.deal, 2, game.seats)
             tally.add(Result(*place, ranks, (0, 0), (0, 0), ("", "")))
     [report] = standings(plan, len(names), blocks, tally, set()).stages
-    print_bracket([_shown_pairing(view) for view in report.pairings], names)
+    print_bracket([_pairing_to_proto(view) for view in report.pairings], names)
     return capsys.readouterr().out
 
 

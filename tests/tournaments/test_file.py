@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 
 from tests.tournaments.playing import Run, by_luck
+from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import parse_document
 from turnhall.gamekit import Deal
-from turnhall.tournaments.file import check_open_seed, parse_tournament_file, read_tournament_file
+from turnhall.tournaments.file import parse_tournament_file, read_tournament_file
 from turnhall.tournaments.plan import FORMATS, Plan, Stage
+from turnhall.tournaments.settings import Settings, check_open_seed
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BASE = 'game = "dots"\nbots = ["house:greedy", "house:random"]\n'
@@ -33,19 +35,24 @@ def names(read, bots, *files):
 
 
 def test_the_defaults(read):
-    cup = read(BASE)
-    assert (cup.name, cup.plan, cup.seed) == ("cup", Plan((Stage("round-robin"),)), None)
-    assert (cup.move_time_ms, cup.bank_ms, cup.start_time_ms, cup.memory_mb) == (1000, 0, 0, 0)
-    assert (cup.entry, cup.deadline, cup.rated, cup.visibility) == ("list", None, True, "public")
-    assert (cup.openings, cup.pace_ms) == (0, 0)
+    expected = Settings(name="cup", plan=Plan((Stage("round-robin"),)), clock=Clock(1000))
+    assert read(BASE).settings == expected
+    assert (expected.rated, expected.open_entry, expected.entrants_only) == (True, False, False)
+    assert not any(
+        (expected.start_time_ms, expected.memory_mb, expected.openings, expected.pace_ms)
+    )
 
 
 def test_defaults_that_hang_on_other_keys(read):
-    assert read(BASE + "bank_ms = 5000").move_time_ms == 0
-    assert read(BASE + 'format = "ladder"').openings == 4
-    assert read(WORDS + 'format = "ladder"').openings == 0
-    assert read(WORDS + "seats = 3").plan == Plan((Stage("round-robin", games=3),), seats=3)
-    assert read(BASE + "seed = 0x10").seed == read(BASE + 'seed = "16"').seed == "16"
+    assert read(BASE + "bank_ms = 5000").settings.clock.move_time_ms == 0
+    assert read(BASE + 'format = "ladder"').settings.openings == 4
+    assert read(WORDS + 'format = "ladder"').settings.openings == 0
+    assert read(WORDS + "seats = 3").settings.plan == Plan(
+        (Stage("round-robin", games=3),), seats=3
+    )
+    assert (
+        read(BASE + "seed = 0x10").settings.seed == read(BASE + 'seed = "16"').settings.seed == "16"
+    )
 
 
 def test_every_key(read, tmp_path):
@@ -85,13 +92,21 @@ def test_every_key(read, tmp_path):
         "v1/bot.py",
     )
     stages = Stage("swiss", 4, 5, False, 2, 2), Stage("single-elimination", 6, third_place=True)
-    assert (cup.name, cup.plan) == ("Кубок", Plan(stages, 2, 1))
     assert cup.ruleset.options()["size"] == "3x3"
-    assert (cup.move_time_ms, cup.bank_ms, cup.increment_ms) == (50, 900, 10)
-    assert (cup.start_time_ms, cup.memory_mb, cup.openings, cup.pace_ms) == (2000, 128, 3, 250)
-    assert cup.deadline == datetime.datetime(2030, 1, 31, 15, tzinfo=datetime.UTC)
-    assert (cup.entry, cup.entries_per_author) == ("open", 2)
-    assert (cup.rated, cup.visibility) == (False, "entrants")
+    assert cup.settings == Settings(
+        name="Кубок",
+        plan=Plan(stages, 2, 1),
+        clock=Clock(50, 900, 10),
+        start_time_ms=2000,
+        memory_mb=128,
+        openings=3,
+        pace_ms=250,
+        deadline_ms=1000 * datetime.datetime(2030, 1, 31, 15, tzinfo=datetime.UTC).timestamp(),
+        open_entry=True,
+        entries_per_author=2,
+        rated=False,
+        entrants_only=True,
+    )
     assert [(bot.name, bot.reference, bot.path) for bot in cup.bots] == [
         ("", "house:greedy", None),
         ("mine", "./mine.py", tmp_path / "mine.py"),
@@ -156,13 +171,14 @@ def test_an_error_names_the_file_and_the_line(read, text, line, words):
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, encoding):
     text = 'Name = "Зимний кубок"\r\nGame = "Dots"\r\nFormat = "Single Elimination"\r\n'
     cup = read(text + "Bots = ['House:Greedy', 'a\\b.py']\r\n", "a/b.py", encoding=encoding)
-    assert (cup.name, cup.plan.stages[0].format) == ("Зимний кубок", "single-elimination")
+    assert (cup.settings.name, cup.settings.plan.stages[0].format) == ("Зимний кубок", "single-elimination")
     assert (cup.bots[0].reference, cup.bots[1].name) == ("house:greedy", "b")
 
 
 def test_a_deadline_without_an_offset_is_local_and_a_date_runs_to_its_end(read):
     def deadline(text):
-        return read(f'{BASE}entry = "open"\ndeadline = {text}').deadline
+        cup = read(f'{BASE}entry = "open"\ndeadline = {text}')
+        return datetime.datetime.fromtimestamp(cup.settings.deadline_ms / 1000, datetime.UTC)
 
     assert deadline('"2030-01-31 18:00"') == datetime.datetime(2030, 1, 31, 18).astimezone()
     assert deadline("2030-01-31") == deadline('"2030-01-31"') == deadline("2030-01-31T23:59:59")
@@ -212,15 +228,15 @@ def test_open_entry_takes_a_random_seed(read):
     for number in range(50):
         digits = hashlib.sha256(bytes(number)).hexdigest()[:32]
         seed = digits if number % 2 else str(int(digits, 16))
-        assert read(f'{BASE}entry = "open"\nseed = "{seed}"').seed == seed
+        assert read(f'{BASE}entry = "open"\nseed = "{seed}"').settings.seed == seed
 
 
 def test_the_examples_load_play_out_and_cover_every_format():
     cups = {path.stem: read_tournament_file(path) for path in EXAMPLES.glob("*.toml")}
     for name, cup in cups.items():
-        run = Run(cup.plan, len(cup.bots), by_luck(1)).play(100)
+        run = Run(cup.settings.plan, len(cup.bots), by_luck(1)).play(100)
         assert run.played and bool(run.waiting) == (name == "ladder")
-    assert {name: cups[name].plan.stages[0].format for name in FORMATS} == {f: f for f in FORMATS}
+    assert {name: cups[name].settings.plan.stages[0].format for name in FORMATS} == {f: f for f in FORMATS}
     assert len(cups["stages"].plan.stages) == 2
 
     erudit = cups["erudit"].ruleset.options()

@@ -20,7 +20,7 @@ from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jobs.sweep import Sweep, tidier
 from turnhall_services.coordinator.jobs.waker import Waker
 from turnhall_services.coordinator.jobs.workers import HallService
-from turnhall_services.coordinator.results.leaderboards import Boards
+from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.service import LeaderboardService
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.results.tallies import Tallies
@@ -43,7 +43,7 @@ def assemble_coordinator(
     for account, token in tokens.items():
         store.accounts.set_service_token(account, SERVICE_ACCOUNTS[account], token)
     tallies = Tallies(store)
-    boards = Boards(store, schedules, tallies)
+    boards = Leaderboards(store, schedules, tallies)
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
     tournaments = TournamentService(store, schedules, Standings(store, tallies), director)

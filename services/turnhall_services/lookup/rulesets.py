@@ -15,7 +15,8 @@ from turnhall.v1 import records_pb2
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.rpc.quota import keep_ruleset_file
-from turnhall_services.store import Store, documents
+from turnhall_services.store import Store
+from turnhall_services.store.documents import StoredRuleset
 from turnhall_services.store.files import Shelf
 
 FILE_HASH = re.compile("[0-9a-f]{64}")
@@ -26,7 +27,7 @@ class Rulesets:
         self._store = store
         self.thaw = lru_cache(maxsize=32)(self._thaw)
 
-    def freeze(self, message: records_pb2.Ruleset, caller: Caller) -> documents.Ruleset:
+    def freeze(self, message: records_pb2.Ruleset, caller: Caller) -> StoredRuleset:
         """Check it, and store its files, so that it plays the same for ever."""
         if message.game:
             ruleset = ruleset_from_message(message, self._fetch)
@@ -36,9 +37,9 @@ class Rulesets:
             keep_ruleset_file(self._store, caller, file_hash, path)
         identity = ruleset_id(ruleset)
         name = _honest_name(clean_name(ruleset.name or ruleset.game, "a ruleset's name"), identity)
-        return documents.Ruleset(identity, name, ruleset.game, options_json(ruleset))
+        return StoredRuleset(identity, name, ruleset.game, options_json(ruleset))
 
-    def _thaw(self, frozen: documents.Ruleset) -> Ruleset:
+    def _thaw(self, frozen: StoredRuleset) -> Ruleset:
         options = parse_options(frozen.options_json)
         try:
             return thaw_ruleset(frozen.game, frozen.name, options, self._fetch)

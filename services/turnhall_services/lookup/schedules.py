@@ -1,47 +1,60 @@
-"""From a match's id to all that is fixed about it: its rules, its players and its deal."""
+"""A tournament's or a friendly match's games, by number."""
 
-import hashlib
-import hmac
 import threading
 from bisect import bisect_right
 from functools import cached_property
+from typing import Generic, TypeVar, cast
 
-from turnhall.gamekit import Deal, Ruleset, State
-from turnhall.games.registry import game_named
+from turnhall.gamekit import Ruleset
 from turnhall.tournaments.schedule import Block, ScheduledGame
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Tournament
-from turnhall_services.store.ids import MatchId
+from turnhall_services.store.documents import Friendly, Tournament
 from turnhall_services.store.lru import LruCache
 
-
-def derive(secret: str, purpose: str) -> bytes:
-    return hmac.digest(secret.encode(), purpose.encode(), "sha256")
+_Event = TypeVar("_Event", Tournament, Friendly)
 
 
-class Schedule:
-    """One tournament, with the blocks opened so far."""
-
-    def __init__(self, store: Store, rulesets: Rulesets, tournament: Tournament) -> None:
-        self.tournament = tournament
+class _EventSchedule(Generic[_Event]):
+    def __init__(self, store: Store, rulesets: Rulesets, event: _Event) -> None:
+        self.event: _Event = event
         self._store = store
         self._rulesets = rulesets
+
+    @cached_property
+    def ruleset(self) -> Ruleset:
+        return self._rulesets.thaw(self.event.ruleset)
+
+    def latest(self) -> _Event:
+        """The document, brought up to date at the cost of one small read."""
+        if self._store.tournaments.revision(self.event.id) != self.event.revision:
+            self.event = cast(_Event, self._store.tournaments.event(self.event.id) or self.event)
+        return self.event
+
+
+class FriendlySchedule(_EventSchedule[Friendly]):
+    def game(self, number: int) -> ScheduledGame | None:
+        seats = tuple(range(len(self.event.entrants)))
+        return None if number else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
+
+    def is_visible_to(self, caller: Caller) -> bool:
+        return True
+
+
+class Schedule(_EventSchedule[Tournament]):
+    """A tournament, with the blocks opened so far."""
+
+    def __init__(self, store: Store, rulesets: Rulesets, tournament: Tournament) -> None:
+        super().__init__(store, rulesets, tournament)
         self._blocks: list[Block] = []
         self._in_order: list[Block] = []
         self._lock = threading.Lock()
 
-    @cached_property
-    def ruleset(self) -> Ruleset:
-        return self._rulesets.thaw(self.tournament.ruleset)
-
-    def latest(self) -> Tournament:
-        """The document, brought up to date at the cost of one small read."""
-        if self._store.tournaments.revision(self.tournament.id) != self.tournament.revision:
-            self.tournament = self._store.tournaments.get(self.tournament.id) or self.tournament
-        return self.tournament
+    @property
+    def tournament(self) -> Tournament:
+        return self.event
 
     def blocks(self) -> list[Block]:
         """In opening order, brought up to date."""
@@ -52,9 +65,6 @@ class Schedule:
             return self._blocks
 
     def game(self, number: int) -> ScheduledGame | None:
-        if self.tournament.plan is None:
-            seats = tuple(range(len(self.tournament.entrants)))
-            return None if number else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
         if (block := self._block_of(number)) is None:
             self.blocks()
             # A ladder's new block may seat a new entrant.
@@ -66,11 +76,6 @@ class Schedule:
         blocks = self._in_order
         index = bisect_right(blocks, number, key=_first) - 1
         return blocks[index] if index >= 0 and number < _stop(blocks[index]) else None
-
-    def fixture(self, match_id: MatchId) -> "Fixture":
-        if (game := self.game(match_id.number)) is None:
-            raise NotFound("match", str(match_id))
-        return Fixture(self, match_id, game)
 
     def is_visible_to(self, caller: Caller) -> bool:
         tournament = self.tournament
@@ -89,109 +94,38 @@ def _stop(block: Block) -> int:
     return block.first + block.count
 
 
-class Fixture:
-    """One match, as the schedule and the tournament's seed fix it."""
-
-    def __init__(self, schedule: Schedule, match_id: MatchId, game: ScheduledGame) -> None:
-        self.schedule = schedule
-        self.id = match_id
-        self.game = game
-        self.ruleset = ruleset = schedule.ruleset
-        seed, everyone = schedule.tournament.seed, schedule.tournament.entrants
-        # Only a process of our own can be kept from remembering the deal's other game.
-        self._shares_deal = not game_named(ruleset.game).has_chance or all(
-            (version := everyone[entrant].version) and not version.remote for entrant in game.seats
-        )
-        self.key = derive(seed, f"deal {game.deal}" if self._shares_deal else f"game {game.number}")
-        order = ruleset.seating(len(game.seats), self.key)
-        self.entrants = tuple(game.seats[listed] for listed in order)
-        if match_id.replay:
-            self._shares_deal = False
-            self.key = derive(seed, f"game {match_id.game}")
-            self.entrants = self.entrants[:: -1 if match_id.replay % 2 else 1]
-
-    @property
-    def tournament(self) -> Tournament:
-        return self.schedule.tournament
-
-    @property
-    def name(self) -> str:
-        """For the bots. It leaves out the tournament's id, which a repeated run doesn't share."""
-        return f"m{self.id.game}"
-
-    @property
-    def key_hash(self) -> str:
-        return (
-            hashlib.sha256(self.key).hexdigest() if game_named(self.ruleset.game).has_chance else ""
-        )
-
-    def player(self, seat: int) -> Entrant:
-        return self.schedule.tournament.entrants[self.entrants[seat]]
-
-    def start(self) -> State:
-        return self.ruleset.start(len(self.entrants), Deal(key=self.key))
-
-    @cached_property
-    def opening(self) -> list[str]:
-        return self.ruleset.opening(self.tournament.openings, self.key)
-
-    def turn_seeds(self) -> list[bytes]:
-        seed = derive(self.tournament.seed, f"turns {self.id.game}")
-        return [seed + bytes([seat]) for seat in range(len(self.entrants))]
-
-    def seat_token(self, seat: int) -> str:
-        """Only a person has one."""
-        if self.player(seat).version:
-            return ""
-        return derive(self.tournament.seat_secret, f"seat {self.id.game} {seat}").hex()[:40]
-
-    @cached_property
-    def _seat_tokens(self) -> list[bytes]:
-        return [self.seat_token(seat).encode() for seat in range(len(self.entrants))]
-
-    def seat_of(self, token: str) -> int | None:
-        for seat, expected in enumerate(self._seat_tokens):
-            if expected and hmac.compare_digest(token.encode(), expected):
-                return seat
-        return None
-
-    def is_deal_over(self, store: Store, *, is_finished: bool) -> bool:
-        """Whether no game on this deal is left, so that all about it may be shown."""
-        if not game_named(self.ruleset.game).has_chance or self.tournament.is_over:
-            return True
-        if not (is_finished and self._shares_deal) or self.game.deal_size == 1:
-            return is_finished
-        legs = range(self.game.deal, self.game.deal + self.game.deal_size)
-        return store.matches.are_counted(self.id.tournament, legs)
+AnySchedule = Schedule | FriendlySchedule
 
 
 class Schedules:
     def __init__(self, store: Store) -> None:
         self.rulesets = Rulesets(store)
         self._store = store
-        self._known: LruCache[str, Schedule] = LruCache(store.connection, 512)
+        self._known: LruCache[str, AnySchedule] = LruCache(store.connection, 512)
 
-    def get(self, tournament_id: str) -> Schedule | None:
+    def of_event(self, event_id: str) -> AnySchedule | None:
         """With its document up to date."""
-        if known := self._known.get(tournament_id):
+        if known := self._known.get(event_id):
             known.latest()
             return known
-        if (tournament := self._store.tournaments.get(tournament_id)) is None:
-            return None
-        return self._known.put(tournament_id, Schedule(self._store, self.rulesets, tournament))
+        match self._store.tournaments.event(event_id):
+            case Tournament() as event:
+                return self._known.put(event_id, Schedule(self._store, self.rulesets, event))
+            case Friendly() as friendly:
+                return self._known.put(
+                    event_id, FriendlySchedule(self._store, self.rulesets, friendly)
+                )
+        return None
+
+    def get(self, tournament_id: str) -> Schedule | None:
+        schedule = self.of_event(tournament_id)
+        return schedule if isinstance(schedule, Schedule) else None
 
     def named(self, id_or_name: str, caller: Caller | None) -> Schedule:
         """A tournament that the caller may see. With no caller, any."""
         schedule = self.get(id_or_name) or self.get(
             self._store.tournaments.id_named(id_or_name) or ""
         )
-        if schedule and schedule.tournament.plan and (not caller or schedule.is_visible_to(caller)):
+        if schedule and (not caller or schedule.is_visible_to(caller)):
             return schedule
         raise NotFound("tournament", id_or_name, " `turnhall tournament list` shows them.")
-
-    def fixture(self, text: str, caller: Caller | None = None) -> Fixture:
-        match_id = MatchId.parse(text)
-        schedule = self.get(match_id.tournament) if match_id else None
-        if match_id and schedule and (not caller or schedule.is_visible_to(caller)):
-            return schedule.fixture(match_id)
-        raise NotFound("match", text)

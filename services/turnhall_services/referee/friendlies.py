@@ -1,31 +1,33 @@
 """Starts a single, unrated match between any bots and people."""
 
-import secrets
+from msgspec.structs import asdict
 
+from turnhall.client.protos import clock_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
+from turnhall.tournaments.settings import MatchSettings, check_match_settings
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
+from turnhall_services.lookup.fixtures import find_fixture
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.settings import (
-    check_seats,
-    checked_clock,
-    checked_pace_ms,
-    checked_seed,
-    scoped,
-)
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, MoveLog, State, Tournament
-from turnhall_services.store.ids import MatchId, new_tournament_id
+from turnhall_services.store.documents import Entrant, Friendly, MoveLog
+from turnhall_services.store.ids import MatchId, new_secret, new_tournament_id
 
 
 def create_friendly(
     store: Store, schedules: Schedules, judge: Judge, request: CreateMatchRequest, caller: Caller
 ) -> CreateMatchResponse:
     frozen = schedules.rulesets.freeze(request.ruleset, caller)
-    check_seats(schedules.rulesets.thaw(frozen), len(request.seats))
+    settings = MatchSettings(
+        seed=request.seed or new_secret(),
+        clock=clock_from_message(request.clock),
+        pace_ms=request.pace_ms,
+    )
+    ruleset = schedules.rulesets.thaw(frozen)
+    check_match_settings(settings, ruleset, len(request.seats), is_staff=caller.is_staff)
     entrants = []
     for number, seat in enumerate(request.seats, 1):
         version = find_bot(store, seat.bot).to_play(frozen.game) if seat.bot else None
@@ -35,23 +37,18 @@ def create_friendly(
         raise InputError(
             "a seed would let its chooser know the other people's tiles. Leave it out."
         )
-    friendly = Tournament(
+    friendly = Friendly(
+        **asdict(settings),
         id=new_tournament_id(),
-        name="",
         organizer=caller.name,
         ruleset=frozen,
-        plan=None,
-        seed=checked_seed(request.seed),
-        clock=checked_clock(request.clock, caller),
-        state=State.RUNNING,
         entrants=entrants,
-        pace_ms=checked_pace_ms(request.pace_ms, caller),
         people_on_clock=request.people_on_clock,
-        seat_secret=secrets.token_hex(32),
+        seat_secret=new_secret(),
         created_ms=store.now_ms(),
     )
-    stored = store.tournaments.create(friendly, scoped(request.request_id, "match", caller), ())
-    fixture = schedules.fixture(str(MatchId(stored.id, 0)))
+    friendly_id = store.friendlies.create(friendly, caller.scoped("match", request.request_id))
+    fixture = find_fixture(schedules, str(MatchId(friendly_id, 0)))
     if store.matches.load(fixture.id) is None:
         # Storing no moves parks the match for a person, or queues it for a worker.
         judge.submit([Submission(fixture, 0, lambda _: Proposal(MoveLog()))])

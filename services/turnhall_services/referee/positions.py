@@ -1,59 +1,96 @@
-"""A match as far as it has been played, rebuilt from its log."""
+"""A match as far as it has been played, and the cache that spares reads and writes a replay."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from turnhall.gamekit import Ruling, State
-from turnhall_services.lookup.schedules import Fixture
+from turnhall.matches.replay import Replay
+from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog
+from turnhall_services.store.documents import MoveLog, joined
+from turnhall_services.store.ids import MatchId
+from turnhall_services.store.lru import LruCache
+from turnhall_services.store.matches import StoredMatch
 
 
 class Position(NamedTuple):
     fixture: Fixture
     state: State
     log: MoveLog
+    rulings: list[Ruling]
+    holdings: list[tuple[str, ...]]
+    """What the seats held at the start, and after each move."""
+    banks_ms: list[int]
     since_ms: int = 0
     """When the seat to move got its turn; 0 if nothing is stored yet, or the match is over."""
+
+    @classmethod
+    def first(cls, fixture: Fixture) -> Self:
+        state, banks_ms = fixture.start(), [fixture.event.clock.bank_ms] * len(fixture.entrants)
+        return cls(fixture, state, MoveLog(), [], [state.holdings()], banks_ms)
+
+    def after(self, added: MoveLog, now_ms: int) -> "Position":
+        """Rule on more moves, or raise `Refusal`. The log takes them in canonical notation."""
+        played = Replay(self.state).play(zip(added.seats, added.moves, strict=True))
+        log = joined((self.log, added))
+        log.moves[self.move_count :] = [ruling.move for ruling in played.rulings]
+        clock, banks_ms = self.fixture.event.clock, self.banks_ms.copy()
+        if clock.bank_ms:
+            for seat, time_ms in zip(added.seats, added.times_ms, strict=True):
+                banks_ms[seat] = clock.bank_after(banks_ms[seat], time_ms)
+        return Position(
+            self.fixture,
+            played.state,
+            log,
+            self.rulings + played.rulings,
+            self.holdings + [state.holdings() for state in played.states[1:]],
+            banks_ms,
+            0 if played.state.outcome else now_ms,
+        )
 
     @property
     def move_count(self) -> int:
         return len(self.log.moves)
 
     @property
-    def is_on_clock(self) -> bool:
-        fixture = self.fixture
-        return bool(fixture.player(self.state.to_move).version) or (
-            fixture.tournament.people_on_clock
-        )
+    def is_begun(self) -> bool:
+        return bool(self.since_ms or self.state.outcome)
 
     def allowance_ms(self) -> int:
         """The most that the seat to move may take."""
-        clock = self.fixture.tournament.clock
-        bank_ms = clock.bank_ms
-        if bank_ms:
-            for seat, time_ms in zip(self.log.seats, self.log.times_ms, strict=True):
-                if seat == self.state.to_move:
-                    bank_ms = clock.bank_after(bank_ms, time_ms)
-        return clock.allowance_ms(bank_ms)
+        return self.fixture.event.clock.allowance_ms(self.banks_ms[self.state.to_move])
 
 
-class Replay(NamedTuple):
-    position: Position
-    states: list[State]
-    """`states[i]` is before move i."""
-    rulings: list[Ruling]
-    is_begun: bool
+class Positions:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: LruCache[MatchId, Position] = LruCache(store.connection, 2048)
 
+    def guess(self, match_id: MatchId) -> Position | None:
+        """With no read, so another referee may have moved on from it."""
+        return self._known.get(match_id)
 
-def replay(store: Store, fixture: Fixture) -> Replay:
-    stored = store.matches.load(fixture.id)
-    log, since_ms = stored or (None, 0)
-    if log is None and fixture.tournament.is_over:
-        [log] = store.matches.records(fixture.schedule.latest(), [fixture.id])
-    states, rulings = [fixture.start()], []
-    for seat, move in zip(log.seats, log.moves, strict=True) if log else ():
-        state, ruling = states[-1].play(seat, move)
-        states.append(state)
-        rulings.append(ruling)
-    position = Position(fixture, states[-1], log or MoveLog(), since_ms)
-    return Replay(position, states, rulings, log is not None)
+    def read(self, fixture: Fixture) -> Position:
+        """Up to date. Only the moves that are new to this referee are ruled on again."""
+        known = self._known.get(fixture.id)
+        cached = known and StoredMatch(known.log, known.since_ms)
+        stored = self._store.matches.load(fixture.id, cached)
+        if stored is None and fixture.event.state.is_over:
+            [log] = self._store.matches.records(fixture.schedule.latest(), [fixture.id])
+            stored = StoredMatch(log) if log else None
+        if stored is None:
+            self._known.forget(fixture.id)
+            return Position.first(fixture)
+        if known and stored is cached:
+            return known._replace(fixture=fixture)
+        log, since_ms = stored
+        # A Redis that has restarted may have lost the last moves.
+        if not known or log.moves[: known.move_count] != known.log.moves:
+            known = Position.first(fixture)
+        new = slice(known.move_count, None)
+        position = known.after(MoveLog(log.seats[new], log.moves[new], log.times_ms[new]), since_ms)
+        return self._known.put(fixture.id, position._replace(fixture=fixture, log=log))
+
+    def keep(self, position: Position) -> None:
+        """Most games are stored whole and never looked at, and would only push others out."""
+        if position.state.outcome is None or self._known.get(position.fixture.id):
+            self._known.put(position.fixture.id, position)

@@ -31,7 +31,7 @@ def from_worker(position: Position, batch: MoveBatch, files: Files) -> Proposal:
     seats, moves, times_ms = batch.seats[:], batch.moves[:], batch.times_ms[:]
     if not len(seats) == len(moves) == len(times_ms) or min(times_ms, default=0) < 0:
         raise InputError(f"{fixture.id}: each move needs a seat, and a time of 0 or more.")
-    opening = fixture.opening[first:] if fixture.tournament.openings else []
+    opening = fixture.opening[first:]
     if moves[: len(opening)] != opening[: len(moves)]:
         raise Refusal("WRONG_CLAIM", "", f"the opening is {' '.join(fixture.opening)}.")
     for seat in range(len(fixture.entrants)):
@@ -73,7 +73,7 @@ def from_people(
         if seat not in held:
             raise _not_your_seat(seat)
     elapsed_ms = min(max(0, now_ms - position.since_ms), _MAX_TIME_MS) * bool(position.since_ms)
-    if position.is_on_clock and seats[0] == position.state.to_move:
+    if position.fixture.is_on_clock(seats[0]) and seats[0] == position.state.to_move:
         allowance_ms = position.allowance_ms()
         if elapsed_ms > allowance_ms + NETWORK_GRACE_MS:
             return forfeit(position, TIMEOUT, f"no move in {allowance_ms} ms.", elapsed_ms)

@@ -14,18 +14,19 @@ from turnhall.gamekit import BadNotation, Refusal
 from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
-from turnhall_services.lookup.schedules import Fixture, Schedules
-from turnhall_services.lookup.to_proto import shown_ruleset
+from turnhall_services.lookup.fixtures import Fixture, find_fixture
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_version
 from turnhall_services.referee.judge import Judge, Proposal, Submission
-from turnhall_services.referee.positions import Position, Replay, replay
+from turnhall_services.referee.positions import Position
 from turnhall_services.referee.proposals import forfeit
-from turnhall_services.referee.views import own_rulings, shown_refusal
+from turnhall_services.referee.views import own_rulings, refusal_to_proto
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Note, State, Version
+from turnhall_services.store.documents import EventState, MoveLog, Note, Version
 
 MAX_WAIT_MS = 20_000
 _MAX_IN_HAND = 256
@@ -60,8 +61,10 @@ class RemoteSeats:
         turns, room = [], request.room
         # A turn in hand uses up room too, so that no turn's clock runs while the bot is busy.
         for text in sorted(map(str, waiting), key=lambda text: text not in held):
-            if not held.pop(text) if text in held else room > 0:
-                turn = self._turn(self._schedules.fixture(text), version)
+            is_held = text in held
+            is_thinking = held.pop(text, False)
+            if not is_thinking and (is_held or room > 0):
+                turn = self._turn(find_fixture(self._schedules, text), version)
                 if turn is not None:
                     turns.append(turn)
                     room -= 1
@@ -69,17 +72,16 @@ class RemoteSeats:
         return [end for end in ends if end is not None] + turns
 
     def _turn(self, fixture: Fixture, version: Version) -> referee_pb2.RemoteTurn | None:
-        tournament = fixture.tournament
+        event = fixture.event
         # A turn whose clock runs is sent again even in a pause, or the pause would count as lag.
-        is_paused = tournament.state is State.PAUSED
+        is_paused = event.state is EventState.PAUSED
         if is_paused and not self._store.remote.delivery(fixture.id, 0).delivered_ms:
             return None
-        played = replay(self._store, fixture)
-        position = played.position
+        position = self._judge.positions.read(fixture)
         state, count = position.state, position.move_count
         if state.outcome or not _sits(fixture, state.to_move, version):
             return None
-        if self._store.now_ms() < position.since_ms + tournament.pace_ms:
+        if self._store.now_ms() < position.since_ms + event.pace_ms:
             return None
         allowance_ms = position.allowance_ms()
         lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms
@@ -88,21 +90,21 @@ class RemoteSeats:
             return None
         seed = messages.turn_seed(fixture.turn_seeds()[state.to_move], count)
         line = messages.turn_line(
-            fixture.ruleset, state, allowance_ms, seed, played.rulings, version.placements
+            fixture.ruleset, state, allowance_ms, seed, position.rulings, version.placements
         )
-        return _remote_turn(played, state.to_move, line)
+        return _remote_turn(position, state.to_move, line)
 
     def _end(self, match_id: str, version: Version) -> referee_pb2.RemoteTurn | None:
-        fixture = self._schedules.fixture(match_id)
+        fixture = find_fixture(self._schedules, match_id)
         seats = [seat for seat in range(len(fixture.entrants)) if _sits(fixture, seat, version)]
         if not seats:
             raise NotAllowed(f"{version.reference} has no seat in {fixture.id}.")
-        played = replay(self._store, fixture)
-        outcome = played.position.state.outcome
-        if outcome is None and not fixture.tournament.is_over:
+        position = self._judge.positions.read(fixture)
+        outcome = position.state.outcome
+        if outcome is None and not fixture.event.state.is_over:
             return None
-        line = messages.end_line(outcome, seats[0], played.rulings) if outcome else b""
-        end = _remote_turn(played, seats[0], line)
+        line = messages.end_line(outcome, seats[0], position.rulings) if outcome else b""
+        end = _remote_turn(position, seats[0], line)
         end.ended = True
         return end
 
@@ -111,13 +113,13 @@ class RemoteSeats:
     ) -> referee_pb2.AnswerTurnResponse:
         if request.forfeit and request.forfeit not in messages.FORFEIT_CAUSES:
             raise InputError(f"a forfeit's cause is one of {', '.join(messages.FORFEIT_CAUSES)}.")
-        fixture = self._schedules.fixture(request.match_id, caller)
+        fixture = find_fixture(self._schedules, request.match_id, caller)
         submission = Submission(
             fixture, request.after_move, lambda position: self._propose(position, request, caller)
         )
         [verdict] = self._judge.submit([submission])
         if verdict.refusal:
-            return referee_pb2.AnswerTurnResponse(refusal=shown_refusal(verdict.refusal))
+            return referee_pb2.AnswerTurnResponse(refusal=refusal_to_proto(verdict.refusal))
         [ruling] = own_rulings(verdict)
         detail = verdict.position.log.notes[-1].detail if ruling.forfeit else ""
         return referee_pb2.AnswerTurnResponse(ruling=ruling, detail=detail)
@@ -166,15 +168,15 @@ def _sits(fixture: Fixture, seat: int, version: Version) -> bool:
     return sitting is not None and sitting.reference == version.reference
 
 
-def _remote_turn(played: Replay, seat: int, line: bytes) -> referee_pb2.RemoteTurn:
-    fixture = played.position.fixture
-    tournament, players = fixture.tournament, len(fixture.entrants)
+def _remote_turn(position: Position, seat: int, line: bytes) -> referee_pb2.RemoteTurn:
+    fixture = position.fixture
+    event, players = fixture.event, len(fixture.entrants)
     return referee_pb2.RemoteTurn(
         match_id=str(fixture.id),
-        after_move=played.position.move_count,
-        ruleset=shown_ruleset(tournament.ruleset),
+        after_move=position.move_count,
+        ruleset=ruleset_to_proto(event.ruleset),
         start_line=messages.start_line(
-            fixture.name, fixture.ruleset, seat, players, tournament.clock, str
+            fixture.name, fixture.ruleset, seat, players, event.clock, str
         ),
         line=line,
     )

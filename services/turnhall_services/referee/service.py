@@ -14,21 +14,22 @@ from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall.v1.records_pb2 import MatchSummary
 from turnhall.v1.referee_pb2_grpc import RefereeServiceServicer
-from turnhall_services.lookup.schedules import Fixture, Schedule, Schedules
-from turnhall_services.lookup.to_proto import shown_record, shown_summary
+from turnhall_services.lookup.fixtures import Fixture, find_fixture
+from turnhall_services.lookup.schedules import AnySchedule, Schedules
+from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
 from turnhall_services.referee import proposals
 from turnhall_services.referee.friendlies import create_friendly
 from turnhall_services.referee.judge import Judge, Proposal, Submission
-from turnhall_services.referee.positions import Position, replay
+from turnhall_services.referee.positions import Position
 from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
 from turnhall_services.referee.timekeeper import Timekeeper
-from turnhall_services.referee.views import own_rulings, shown_match, shown_refusal
+from turnhall_services.referee.views import match_to_proto, own_rulings, refusal_to_proto
 from turnhall_services.rpc.access import Caller, current_caller
-from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
+from turnhall_services.rpc.errors import NotAllowed, NotFound
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Role, State
+from turnhall_services.store.documents import EventState, Role
 from turnhall_services.store.ids import MatchId
 
 _MAX_BATCHES = 2000
@@ -65,14 +66,14 @@ class RefereeService(RefereeServiceServicer):
             or max(len(ids), len(request.seat_tokens)) > _MAX_BATCHES
         ):
             raise InputError(f"send at most {_MAX_BATCHES} batches at once, one for each match.")
-        schedules: dict[str, Schedule] = {}
+        schedules: dict[str, AnySchedule] = {}
         submissions = []
         for batch in request.batches:
             match_id = MatchId.parse(batch.match_id)
             if match_id and match_id.tournament in schedules:
-                fixture = schedules[match_id.tournament].fixture(match_id)
+                fixture = Fixture(schedules[match_id.tournament], match_id)
             else:
-                fixture = self._schedules.fixture(batch.match_id)
+                fixture = find_fixture(self._schedules, batch.match_id)
                 schedules[fixture.id.tournament] = fixture.schedule
             if request.lease:
                 propose = partial(proposals.from_worker, batch=batch, files=self._store.files)
@@ -89,7 +90,7 @@ class RefereeService(RefereeServiceServicer):
                 match_id=batch.match_id,
                 move_count=verdict.position.move_count,
                 finished=verdict.position.state.outcome is not None,
-                refusal=shown_refusal(verdict.refusal),
+                refusal=refusal_to_proto(verdict.refusal),
                 rulings=own_rulings(verdict) if request.with_rulings else None,
             )
         return response
@@ -104,7 +105,7 @@ class RefereeService(RefereeServiceServicer):
         after_move = request.after_move if request.HasField("after_move") else None
         [verdict] = self._judge.submit([Submission(fixture, after_move, propose)])
         if verdict.refusal:
-            return pb.SubmitMoveResponse(refusal=shown_refusal(verdict.refusal))
+            return pb.SubmitMoveResponse(refusal=refusal_to_proto(verdict.refusal))
         outcome = verdict.position.state.outcome
         return pb.SubmitMoveResponse(
             ruling=own_rulings(verdict)[0], outcome=outcome_message(outcome) if outcome else None
@@ -112,28 +113,29 @@ class RefereeService(RefereeServiceServicer):
 
     def PreviewMove(self, request: pb.PreviewMoveRequest, _: object) -> pb.PreviewMoveResponse:
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
-        position = replay(self._store, fixture).position
+        position = self._judge.positions.read(fixture)
         try:
             ruling = position.state.play(seat, _notation(request.move, fixture.ruleset))[1]
         except Refusal as refusal:
-            return pb.PreviewMoveResponse(refusal=shown_refusal(refusal))
+            return pb.PreviewMoveResponse(refusal=refusal_to_proto(refusal))
         number = position.move_count + 1
         return pb.PreviewMoveResponse(ruling=ruling_message(ruling, number, in_full=True))
 
     def _held_seat(self, match_id: str, token: str) -> tuple[Fixture, int]:
         parsed = MatchId.parse(match_id)
-        fixture = (parsed and self._judge.remembered(parsed)) or self._schedules.fixture(match_id)
+        known = parsed and self._judge.positions.guess(parsed)
+        fixture = known.fixture if known else find_fixture(self._schedules, match_id)
         if (seat := fixture.seat_of(token)) is None:
             raise _no_such_seat()
         return fixture, seat
 
     def _match(self, match_id: str, token: str, after_move: int, caller: Caller) -> pb.Match:
-        fixture = self._schedules.fixture(match_id, caller)
+        fixture = find_fixture(self._schedules, match_id, caller)
         seat = self._held_seat(match_id, token)[1] if token else None
-        played = replay(self._store, fixture)
-        if not played.is_begun:
+        position = self._judge.positions.read(fixture)
+        if not position.is_begun:
             raise NotFound("match", match_id, " It may not have begun yet.")
-        return shown_match(self._store, played, seat, after_move)
+        return match_to_proto(self._store, position, seat, after_move)
 
     def GetMatch(self, request: pb.GetMatchRequest, _: object) -> pb.GetMatchResponse:
         match = self._match(
@@ -164,13 +166,9 @@ class RefereeService(RefereeServiceServicer):
                     yield pb.WatchMatchResponse(match=match)
 
     def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
-        fixture = self._schedules.fixture(request.match_id, current_caller())
-        [log] = self._store.matches.records(fixture.tournament, [fixture.id])
-        if log is None:
-            raise NotFound("finished match", request.match_id)
-        if not fixture.is_deal_over(self._store, is_finished=True):
-            raise WrongState("the record waits until the other games on its deal are over.")
-        return pb.GetRecordResponse(record=shown_record(fixture, log))
+        fixture = find_fixture(self._schedules, request.match_id, current_caller())
+        log = fixture.open_log(self._store, "the record waits")
+        return pb.GetRecordResponse(record=record_to_proto(fixture, log))
 
     def ListLiveMatches(
         self, request: pb.ListLiveMatchesRequest, _: object
@@ -178,21 +176,21 @@ class RefereeService(RefereeServiceServicer):
         caller = current_caller()
         page, wanted = page_of(request), request.tournament_id
         wanted = wanted and self._schedules.named(wanted, caller).tournament.id
-        seen: dict[str, Schedule | None] = {}
+        seen: dict[str, AnySchedule | None] = {}
         found: list[MatchSummary] = []
         for match_id, scores in self._store.matches.live(0, 2 * MAX_SIZE):
             if wanted in ("", match_id.tournament) and len(found) <= page.start + page.size:
                 if match_id.tournament not in seen:
-                    schedule = self._schedules.get(match_id.tournament)
+                    schedule = self._schedules.of_event(match_id.tournament)
                     is_shown = (
                         schedule is not None
-                        and schedule.tournament.state is State.RUNNING
+                        and schedule.event.state is EventState.RUNNING
                         and schedule.is_visible_to(caller)
                     )
                     seen[match_id.tournament] = schedule if is_shown else None
                 if schedule := seen[match_id.tournament]:
-                    entrants = schedule.fixture(match_id).entrants
-                    found.append(shown_summary(schedule, match_id, entrants, scores))
+                    entrants = Fixture(schedule, match_id).entrants
+                    found.append(summary_to_proto(schedule, match_id, entrants, scores))
         matches, token = page.cut(found)
         return pb.ListLiveMatchesResponse(matches=matches, next_page_token=token)
 

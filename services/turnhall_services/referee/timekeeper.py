@@ -8,13 +8,14 @@ from turnhall.errors import InputError
 from turnhall.gamekit import Refusal
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER
+from turnhall_services.lookup.fixtures import find_fixture
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.proposals import forfeit
-from turnhall_services.referee.writes import patience_ms
+from turnhall_services.referee.writes import wait_limit_ms
 from turnhall_services.store import Store
-from turnhall_services.store.documents import State
+from turnhall_services.store.documents import EventState
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.periodic import PeriodicJob
 
@@ -42,13 +43,13 @@ class Timekeeper:
     def _step(self) -> None:
         for match_id in self._store.matches.overdue():
             try:
-                fixture = self._schedules.fixture(str(match_id))
+                fixture = find_fixture(self._schedules, str(match_id))
             except InputError as error:
                 # Such as a word list gone from the file store. The other clocks must run on.
                 log.error("its clock can't be run: %s", error, extra={"match": str(match_id)})
                 self._store.matches.postpone(match_id, self._store.now_ms() + _READ_AGAIN_MS)
                 continue
-            if fixture.tournament.is_over:
+            if fixture.event.state.is_over:
                 self._store.matches.drop_unfinished(match_id.tournament)
                 continue
             [verdict] = self._judge.submit([Submission(fixture, None, self._call_time)])
@@ -61,17 +62,17 @@ class Timekeeper:
         not_yet = Refusal("NOT_YET", "", "the seat still has time.")
         if player.withdrawn:
             return forfeit(position, WALKOVER, "it was withdrawn.")
-        if not player.is_external or waited_ms < patience_ms(position):
+        if not player.is_external or waited_ms < wait_limit_ms(position):
             raise not_yet
         if player.version is None:
             return forfeit(position, TIMEOUT, "no move in time.")
         # After an outage of our own, or a pause, a remote bot gets its whole time to come back.
-        is_paused = fixture.tournament.state is State.PAUSED
+        is_paused = fixture.event.state is EventState.PAUSED
         if is_paused or fixture.id in self._seen_paused:
             (self._seen_paused.add if is_paused else self._seen_paused.discard)(fixture.id)
-            self._store.matches.postpone(fixture.id, self._store.now_ms() + patience_ms(position))
+            self._store.matches.postpone(fixture.id, self._store.now_ms() + wait_limit_ms(position))
             raise not_yet
-        if min(self.steady_ms(), waited_ms - fixture.tournament.pace_ms) < patience_ms(position):
+        if min(self.steady_ms(), waited_ms - fixture.event.pace_ms) < wait_limit_ms(position):
             raise not_yet
         if self._store.remote.delivery(fixture.id, seat).delivered_ms:
             if not self._store.matches.is_overdue(fixture.id):

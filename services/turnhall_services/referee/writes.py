@@ -1,13 +1,11 @@
 """What must be stored once moves have been accepted: the moves, and a result or a wait."""
 
-import hashlib
-
 from turnhall.gamekit import Outcome
-from turnhall.games.registry import game_named
+from turnhall.matches.deals import fingerprint, key_text, needs_rematch
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER, Result, as_walkover
 from turnhall_services.referee.positions import Position
-from turnhall_services.store.documents import MoveLog, encode
+from turnhall_services.store.documents import Friendly, MoveLog, encode
 from turnhall_services.store.matches import Batch, Ending, Write, turns_key_of
 
 # Allowed to a person or a remote bot on each move, for the network.
@@ -21,7 +19,7 @@ def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> B
     write = Write(
         match_id.tournament,
         match_id.number,
-        match_id.replay,
+        match_id.rematch,
         match_id.game,
         after=after.move_count - len(added.moves),
         count=after.move_count,
@@ -32,16 +30,16 @@ def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> B
     write.scores = " ".join(map(str, state.scores))
     player = after.fixture.player(state.to_move)
     if player.is_external and after.move_count >= len(after.fixture.opening):
-        write.deadline_ms = after.since_ms + patience_ms(after)
+        write.deadline_ms = after.since_ms + wait_limit_ms(after)
         write.turns_key = turns_key_of(player.version.reference) if player.version else None
     return Batch(write, encode(added))
 
 
-def patience_ms(position: Position) -> int:
+def wait_limit_ms(position: Position) -> int:
     """How long a parked match waits for a person's move, or for a remote bot to take its turn."""
     if position.fixture.player(position.state.to_move).version:
         return 1000 * limit("reconnect_seconds")
-    if position.is_on_clock:
+    if position.fixture.is_on_clock(position.state.to_move):
         return position.allowance_ms() + NETWORK_GRACE_MS
     return _DAY_MS * limit("idle_match_days")
 
@@ -50,12 +48,12 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     fixture, log = after.fixture, after.log
     game, ruleset = fixture.game, fixture.ruleset
     # A bot may have been withdrawn since this match's first moves.
-    tournament = fixture.schedule.latest() if write.after else fixture.tournament
+    event = fixture.schedule.latest() if write.after else fixture.event
     forfeits = [""] * len(fixture.entrants)
     for note in log.notes:
         if note.forfeit:
             forfeits[log.seats[note.index]] = note.forfeit
-    players = [tournament.entrants[entrant] for entrant in fixture.entrants]
+    players = [event.entrants[entrant] for entrant in fixture.entrants]
     result = Result(
         game.number,
         game.stage,
@@ -67,33 +65,26 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         outcome.scores,
         outcome.spreads,
         tuple(forfeits),
-        fixture.id.replay,
+        fixture.id.rematch,
     )
     withdrawn = [p.withdrawn or c == WALKOVER for p, c in zip(players, forfeits, strict=True)]
     if any(withdrawn):
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
     names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
-    played = "\n".join(
-        [*names, *log.moves, fixture.key.hex() if game_named(ruleset.game).has_chance else ""]
-    )
     write.has_remote = any(player.version and player.version.remote for player in players)
     write.ending = Ending(
         game.deal,
         game.deal_size,
-        int.from_bytes(hashlib.blake2b(played.encode(), digest_size=7).digest()) >> 6,
+        fingerprint(names, log.moves, key_text(ruleset, fixture.key)),
         fixture.entrants,
         [cause for cause in result.forfeits if cause],
-        play_again=(
-            ruleset.tie == "replay"
-            and len(outcome.winners) == len(players) == 2
-            and not any(withdrawn)
-            and fixture.id.replay < ruleset.max_replays
-            # A friendly's seat tokens and links belong to one match.
-            and tournament.plan is not None
-        ),
     )
-    if tournament.plan is None:
+    # It is never played again, since its seat tokens and links belong to one match.
+    if isinstance(event, Friendly):
         write.ending.keep_ms = _DAY_MS * limit("friendly_days")
         return Batch(write, log.packed())
+    write.ending.play_again = needs_rematch(ruleset, outcome, fixture.id.rematch) and not any(
+        withdrawn
+    )
     return Batch(write, log.packed(), encode(result))

@@ -6,10 +6,13 @@ A handler narrows this where it depends on the thing asked for: an author's own 
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from turnhall.errors import InputError
 from turnhall.runtime.limits import limit
 from turnhall_services.rpc.errors import NotAllowed, NotSignedIn, OverLimit
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Role
+
+_MAX_ID_CHARACTERS = 200
 
 
 class Caller(NamedTuple):
@@ -23,6 +26,12 @@ class Caller(NamedTuple):
 
     def may_see_source_of(self, owner: str) -> bool:
         return self.is_staff or (self.role is Role.AUTHOR and self.name == owner)
+
+    def scoped(self, what: str, text: str) -> str:
+        """The caller's own id for something, made so that it can't collide with another's."""
+        if len(text) > _MAX_ID_CHARACTERS:
+            raise InputError(f"{what} is longer than {_MAX_ID_CHARACTERS} characters.")
+        return f"{what}/{self.name}/{text}" if text else ""
 
 
 CALLER: ContextVar[Caller] = ContextVar("caller")

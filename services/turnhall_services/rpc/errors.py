@@ -1,5 +1,8 @@
 """Ways to say no. Each has a gRPC status, and a reason that programs can read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from grpc import StatusCode
 
 from turnhall.errors import InputError
@@ -46,3 +49,13 @@ class RulesDiffer(WrongState):
 class OverLimit(RpcError):
     code = StatusCode.RESOURCE_EXHAUSTED
     reason = "OVER_LIMIT"
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """Tell the caller which field of the request a refusal in this block is about."""
+    try:
+        yield
+    except InputError as error:
+        error.key = field
+        raise

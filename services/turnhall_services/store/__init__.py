@@ -6,6 +6,7 @@ from turnhall_services.store.accounts import Accounts
 from turnhall_services.store.bots import Bots
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.files import Files
+from turnhall_services.store.friendlies import Friendlies
 from turnhall_services.store.leaderboards import Leaderboards
 from turnhall_services.store.leases import Leases
 from turnhall_services.store.matches import Matches
@@ -31,6 +32,7 @@ class Store:
         self.files = Files(files_url)
         self.accounts = Accounts(connection, clock)
         self.bots = Bots(connection)
+        self.friendlies = Friendlies(connection)
         self.leaderboards = Leaderboards(connection)
         self.leases = Leases(connection, clock, self.timings)
         self.matches = Matches(connection, clock, self.files)

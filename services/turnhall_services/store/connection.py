@@ -65,17 +65,17 @@ class Connection:
     def ping(self) -> None:
         self.redis.ping()
 
-    def await_ready(self, patience_s: float) -> None:
-        self.await_answer(self.check_format, patience_s)
+    def await_ready(self, timeout_s: float) -> None:
+        self.await_answer(self.check_format, timeout_s)
 
-    def await_answer(self, ask: Callable[[], T], patience_s: float) -> T:
+    def await_answer(self, ask: Callable[[], T], timeout_s: float) -> T:
         """Wait that long for an answer, and for as long as Redis takes to load its data."""
-        give_up = time.monotonic() + patience_s
+        give_up = time.monotonic() + timeout_s
         while True:
             try:
                 return ask()
             except redis.BusyLoadingError:
-                give_up = time.monotonic() + patience_s
+                give_up = time.monotonic() + timeout_s
             except redis.RedisError as error:
                 if time.monotonic() > give_up or isinstance(error, redis.AuthenticationError):
                     raise Unreachable(self.explain(error) or self.refusal(error)) from None

@@ -1,14 +1,14 @@
 """What is stored, as MessagePack. This is the stored format: add fields last, with defaults."""
 
 import zlib
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
-from turnhall.bots.clock import Clock
 from turnhall.tournaments.plan import Plan
+from turnhall.tournaments.settings import MatchSettings, Settings
 
 HOUSE = "house"
 
@@ -61,7 +61,7 @@ class Version(Struct, kw_only=True):
         return self.name if self.owner == HOUSE else f"{self.bot}@{self.number}"
 
 
-class Ruleset(Struct, frozen=True):
+class StoredRuleset(Struct, frozen=True):
     id: str
     name: str
     game: str
@@ -69,7 +69,7 @@ class Ruleset(Struct, frozen=True):
 
 
 class Entry(Struct):
-    """A wish to play. It becomes an `Entrant` at the start."""
+    """A request to play. It becomes an `Entrant` at the start."""
 
     name: str
     owner: str
@@ -91,39 +91,26 @@ class Entrant(Struct):
         return self.version is None or (self.version.remote and not self.withdrawn)
 
 
-class State(StrEnum):
+class EventState(StrEnum):
     CREATED = "created"
     RUNNING = "running"
     PAUSED = "paused"
     FINISHED = "finished"
     CANCELLED = "cancelled"
 
+    @property
+    def is_over(self) -> bool:
+        return self in (EventState.FINISHED, EventState.CANCELLED)
 
-class Tournament(Struct, kw_only=True):
-    """A friendly match is kept as a tournament with no plan: one game, unlisted and unrated."""
 
+class Tournament(Settings, kw_only=True):
     id: str
-    name: str
     organizer: str
-    ruleset: Ruleset
-    plan: Plan | None
-    seed: str
-    clock: Clock
-    state: State = State.CREATED
+    ruleset: StoredRuleset
+    state: EventState = EventState.CREATED
     revision: int = 0
-    entries: list[Entry] = []
-    entrants: list[Entrant] = []
-    start_time_ms: int = 0
-    memory_mb: int = 0
-    openings: int = 0
-    pace_ms: int = 0
-    open_entry: bool = False
-    deadline_ms: int = 0
-    entries_per_author: int = 0
-    rated: bool = False
-    entrants_only: bool = False
-    people_on_clock: bool = False
-    seat_secret: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    entrants: list[Entrant] = field(default_factory=list)
     resume_key: str = ""
     error: str = ""
     archived: bool = False
@@ -131,9 +118,35 @@ class Tournament(Struct, kw_only=True):
     started_ms: int = 0
     ended_ms: int = 0
 
-    @property
-    def is_over(self) -> bool:
-        return self.state in (State.FINISHED, State.CANCELLED)
+
+class Friendly(MatchSettings, kw_only=True):
+    """One match, unlisted and unrated. It is stored as a tournament that has no plan."""
+
+    id: str
+    organizer: str
+    ruleset: StoredRuleset
+    state: EventState = EventState.RUNNING
+    revision: int = 0
+    entrants: list[Entrant] = field(default_factory=list)
+    people_on_clock: bool = False
+    seat_secret: str = ""
+    error: str = ""
+    created_ms: int = 0
+    plan: None = None
+
+
+Event = Tournament | Friendly
+"""What a match belongs to."""
+
+
+class _EventKind(Struct):
+    plan: Plan | None
+
+
+def decode_event(stored: bytes) -> Event:
+    has_plan = msgspec.msgpack.decode(stored, type=_EventKind).plan
+    event: Event = msgspec.msgpack.decode(stored, type=Tournament if has_plan else Friendly)
+    return event
 
 
 class AuditEntry(Struct, array_like=True):
@@ -163,19 +176,21 @@ class MoveLog(Struct, array_like=True, gc=False):
     logs: list[tuple[int, str]] = []
     """A seat, and where in the file store a piece of its bot's log is."""
 
-    def __add__(self, later: Self) -> "MoveLog":
-        return MoveLog(
-            self.seats + later.seats,
-            self.moves + later.moves,
-            self.times_ms + later.times_ms,
-            self.notes + later.notes,
-            self.logs + later.logs,
-        )
-
     def packed(self) -> bytes:
         # A small window and table: setting up zlib's default ones costs more than the work.
         packer = zlib.compressobj(1, zlib.DEFLATED, -10, 3)
         return packer.compress(encode(self)) + packer.flush()
+
+
+def joined(logs: Iterable[MoveLog]) -> MoveLog:
+    whole = MoveLog()
+    for log in logs:
+        whole.seats += log.seats
+        whole.moves += log.moves
+        whole.times_ms += log.times_ms
+        whole.notes += log.notes
+        whole.logs += log.logs
+    return whole
 
 
 decode_move_log = msgspec.msgpack.Decoder(MoveLog).decode

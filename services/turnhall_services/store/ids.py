@@ -12,15 +12,19 @@ def new_tournament_id() -> str:
     return secrets.token_hex(5)
 
 
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
 class MatchId(NamedTuple):
     tournament: str
     number: int
-    replay: int = 0
+    rematch: int = 0
     """How many drawn games came before, under `tie = "replay"`."""
 
     @property
     def game(self) -> str:
-        return f"{self.number}r{self.replay}" if self.replay else str(self.number)
+        return f"{self.number}r{self.rematch}" if self.rematch else str(self.number)
 
     def __str__(self) -> str:
         return f"{self.tournament}-{self.game}"

@@ -55,11 +55,11 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | audit      | list   | AuditEntry                                              |
     | blocks     | list   | the schedule's blocks, as opened                        |
     | queue      | list   | "first stop": ranges of unclaimed game numbers          |
-    | begun      | hash   | number -> replay, for unfinished games that have a past |
+    | begun      | hash   | number -> rematch, for unfinished games that have a past |
     | parked     | set    | matches that wait for an external seat                  |
     | failures   | hash   | "match:moves" -> our own failures at that point         |
     | done       | bitmap | counted game numbers                                    |
-    | records    | hash   | "17", or "17r1" for its first replay -> packed MoveLog  |
+    | records    | hash   | "17", or "17r1" for its first rematch -> packed MoveLog  |
     | results    | list   | flags and Result, in the order counted                  |
     | by:ENTRANT | list   | the same, for one entrant                               |
     | tally      | string | the results folded, once it is over                     |

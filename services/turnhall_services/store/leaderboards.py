@@ -6,7 +6,7 @@ import msgspec
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import RatingPoint, Ruleset, encode
+from turnhall_services.store.documents import RatingPoint, StoredRuleset, encode
 
 _MAX_HISTORY_POINTS = 500
 
@@ -15,9 +15,9 @@ class Leaderboards:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
 
-    def rulesets(self) -> list[Ruleset]:
+    def rulesets(self) -> list[StoredRuleset]:
         stored = self._redis.hvals(keys.RULESETS)
-        return [msgspec.msgpack.decode(raw, type=Ruleset) for raw in stored]
+        return [msgspec.msgpack.decode(raw, type=StoredRuleset) for raw in stored]
 
     def ids_by_name(self) -> dict[str, str]:
         return {n.decode(): i.decode() for n, i in self._redis.hgetall(keys.RULESET_NAMES).items()}

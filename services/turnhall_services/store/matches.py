@@ -11,10 +11,12 @@ from msgspec import Struct
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import (
+    Event,
     MoveLog,
     Tournament,
     decode_move_log,
     encode,
+    joined,
     unpack_move_log,
 )
 from turnhall_services.store.files import Files, Shelf
@@ -28,10 +30,9 @@ class Ending(Struct, gc=False):
     deal: int
     deal_size: int
     fingerprint: int
-    """Below 2^50, so that Lua can add up a deal's exactly."""
     entrants: tuple[int, ...]
     forfeits: list[str]
-    play_again: bool
+    play_again: bool = False
     keep_ms: int = 0
     """How long a friendly match is kept."""
 
@@ -41,7 +42,7 @@ class Write(Struct, omit_defaults=True, gc=False):
 
     tournament: str
     number: int
-    replay: int
+    rematch: int
     game: str
     after: int
     count: int
@@ -97,26 +98,30 @@ class Matches:
             arguments += (msgspec.json.encode(write), moves, result)
         return [Stored(word) for word in self._store_moves(lease, now_ms, *arguments)]
 
-    def load(self, match_id: MatchId) -> StoredMatch | None:
-        """None for a match that has not begun, or whose record is archived."""
-        record, batches, since_ms = self._load(match_id.tournament, match_id.game, str(match_id))
+    def load(self, match_id: MatchId, known: StoredMatch | None = None) -> StoredMatch | None:
+        """None if it has not begun, or is archived. If it is still as `known`, nothing is read."""
+        stamp = f"{len(known.log.moves)} {known.since_ms}" if known else ""
+        found = self._load(match_id.tournament, match_id.game, str(match_id), stamp)
+        if not found:
+            return known
+        record, batches, since_ms = found
         if record is not None:
             return StoredMatch(unpack_move_log(record))
         if not batches:
             return None
-        return StoredMatch(sum(map(decode_move_log, batches), MoveLog()), int(since_ms))
+        return StoredMatch(joined(map(decode_move_log, batches)), int(since_ms))
 
-    def records(self, tournament: Tournament, ids: Sequence[MatchId]) -> list[MoveLog | None]:
+    def records(self, event: Event, ids: Sequence[MatchId]) -> list[MoveLog | None]:
         """The records of finished matches, wherever they are kept."""
-        packed = self._redis.hmget(keys.tournament(tournament.id, "records"), [i.game for i in ids])
-        if tournament.archived:
+        packed = self._redis.hmget(keys.tournament(event.id, "records"), [i.game for i in ids])
+        if isinstance(event, Tournament) and event.archived:
             packed = [self._archive_file(_archive_name(i)).get(i.game) for i in ids]
         return [None if record is None else unpack_move_log(record) for record in packed]
 
-    def replays_begun(self, tournament_id: str, numbers: Sequence[int]) -> dict[int, int]:
-        """For those of the games that have a past, which replay is being played."""
-        replays = self._redis.hmget(keys.tournament(tournament_id, "begun"), numbers)
-        return {n: int(r) for n, r in zip(numbers, replays, strict=True) if r is not None}
+    def rematches_begun(self, tournament_id: str, numbers: Sequence[int]) -> dict[int, int]:
+        """For those of the games that have a past, which rematch is being played."""
+        rematches = self._redis.hmget(keys.tournament(tournament_id, "begun"), numbers)
+        return {n: int(r) for n, r in zip(numbers, rematches, strict=True) if r is not None}
 
     def are_counted(self, tournament_id: str, numbers: range) -> bool:
         pipe = self._redis.pipeline(transaction=False)
@@ -156,8 +161,8 @@ class Matches:
         """Delete what a cancelled tournament's unfinished matches left."""
         begun = keys.tournament(tournament_id, "begun")
         pipe = self._redis.pipeline()
-        for number, replay in self._redis.hgetall(begun).items():
-            text = str(MatchId(tournament_id, int(number), int(replay)))
+        for number, rematch in self._redis.hgetall(begun).items():
+            text = str(MatchId(tournament_id, int(number), int(rematch)))
             if turns_key := self._redis.hget(keys.match(text), "remote"):
                 pipe.zrem(turns_key, text)
             pipe.delete(keys.match(text), keys.match_log(text))
@@ -170,15 +175,15 @@ class Matches:
     def copy_to_archive(self, tournament_id: str) -> None:
         """Write an ended tournament's records to the file store, a file at a time."""
         records = keys.tournament(tournament_id, "records")
-        replays: dict[str, list[str]] = {}
+        rematches: dict[str, list[str]] = {}
         for game, _ in self._redis.hscan_iter(records, match="*r*", count=5000):
             if match_id := MatchId.parse(f"{tournament_id}-{game.decode()}"):
-                replays.setdefault(_archive_name(match_id), []).append(match_id.game)
+                rematches.setdefault(_archive_name(match_id), []).append(match_id.game)
         left, first = self._redis.hlen(records), 0
         while left > 0:
             name = _archive_name(MatchId(tournament_id, first))
             games = [*map(str, range(first, first + _NUMBERS_IN_ARCHIVE_FILE))]
-            games += set(replays.get(name, ()))
+            games += set(rematches.get(name, ()))
             found = zip(games, self._redis.hmget(records, games), strict=True)
             if content := {game: record for game, record in found if record is not None}:
                 self._files.write(Shelf.ARCHIVES, name, encode(content))

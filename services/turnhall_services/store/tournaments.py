@@ -10,14 +10,21 @@ from msgspec.structs import replace
 from turnhall.tournaments.schedule import Block, decode_block, encode_block
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import AuditEntry, State, Tournament, encode
+from turnhall_services.store.documents import (
+    AuditEntry,
+    Event,
+    EventState,
+    Tournament,
+    decode_event,
+    encode,
+)
 from turnhall_services.store.ids import TOURNAMENT_ID
 from turnhall_services.store.timings import EpochClock
 
 log = logging.getLogger(__name__)
 
-_REQUEST_ID_SECONDS = 24 * 3600
-_ONLY_WHILE_PLAYING = ("queue", "failures", "deals", "seen-games", "seen-deals")
+REQUEST_ID_SECONDS = 24 * 3600
+ONLY_WHILE_PLAYING = ("queue", "failures", "deals", "seen-games", "seen-deals")
 
 _decode = msgspec.msgpack.Decoder(Tournament).decode
 
@@ -46,11 +53,10 @@ class Tournaments:
                 return _decode(pipe.get(keys.tournament(earlier.decode(), "document")))
             pipe.multi()
             if request_key:
-                pipe.set(request, tournament.id, ex=_REQUEST_ID_SECONDS)
+                pipe.set(request, tournament.id, ex=REQUEST_ID_SECONDS)
             if tournament.resume_key:
                 pipe.hset(keys.RESUMABLE, tournament.resume_key, tournament.id)
-            if tournament.plan:
-                pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
+            pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
             if takes_name:
                 pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
             if tournament.rated:
@@ -71,7 +77,9 @@ class Tournaments:
         """The tournament that this request made, or the unfinished one with this resume key."""
         found = request_key and self._redis.get(keys.request(request_key))
         found = found or (resume_key and self._redis.hget(keys.RESUMABLE, resume_key))
-        return self.get(found.decode()) if found else None
+        return (
+            _decode(self._redis.get(keys.tournament(found.decode(), "document"))) if found else None
+        )
 
     def change(
         self, tournament_id: str, edit: Callable[[Tournament], Sequence[AuditEntry]]
@@ -107,16 +115,12 @@ class Tournaments:
     def _stamped(self, audit: Sequence[AuditEntry]) -> list[bytes]:
         return [encode(replace(entry, time_ms=self._now_ms())) for entry in audit]
 
-    def forget_friendly(self, tournament_id: str) -> None:
-        """For one that will never finish. A finished one expires by itself."""
-        parts = ("", "document", *_ONLY_WHILE_PLAYING)
-        self._redis.delete(*(keys.tournament(tournament_id, part) for part in parts))
-
-    def get(self, tournament_id: str) -> Tournament | None:
+    def event(self, tournament_id: str) -> Event | None:
+        """A tournament or a friendly match: their ids and keys are alike."""
         if not TOURNAMENT_ID.fullmatch(tournament_id):
             return None
         raw = self._redis.get(keys.tournament(tournament_id, "document"))
-        return _decode(raw) if raw else None
+        return decode_event(raw) if raw else None
 
     def revision(self, tournament_id: str) -> int:
         return int(self._redis.hget(keys.tournament(tournament_id), "revision") or 0)
@@ -167,7 +171,7 @@ def _log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:
         log.log(
             logging.WARNING if tournament.error and not entry.user else logging.INFO,
             "%s: %s%s%s",
-            *(tournament.name or "a friendly match", entry.action),
+            *(tournament.name, entry.action),
             *(entry.user and f" by {entry.user}", entry.detail and f": {entry.detail}"),
             extra={"tournament": tournament.id},
         )
@@ -182,31 +186,34 @@ def _offer(pipe: Any, tournament_id: str) -> None:
     pipe.publish(keys.SIGNAL + "work", "")
 
 
+def write_document(pipe: Any, event: Event) -> None:
+    pipe.set(keys.tournament(event.id, "document"), encode(event))
+    for_scripts = {"revision": event.revision, "state": event.state.value}
+    pipe.hset(keys.tournament(event.id), mapping=for_scripts)
+
+
 def _write(pipe: Any, tournament: Tournament, audit: Sequence[bytes], known_entrants: int) -> None:
     """Store the document, and bring every index in line with it."""
     id_, state = tournament.id, tournament.state
-    pipe.set(keys.tournament(id_, "document"), encode(tournament))
-    pipe.hset(keys.tournament(id_), mapping={"revision": tournament.revision, "state": state.value})
-    if not tournament.plan:
-        return
+    write_document(pipe, tournament)
     pipe.rpush(keys.tournament(id_, "audit"), *audit)
     for entrant in tournament.entrants[known_entrants:]:
         if entrant.version:
             pipe.zadd(keys.bot(entrant.version.bot, "tournaments"), {id_: tournament.created_ms})
             if tournament.rated:
                 pipe.sadd(keys.bot(entrant.version.bot, "rulesets"), tournament.ruleset.id)
-    if state is State.CREATED and tournament.deadline_ms and not tournament.error:
+    if state is EventState.CREATED and tournament.deadline_ms and not tournament.error:
         pipe.zadd(keys.ENTRY_DEADLINES, {id_: tournament.deadline_ms})
     else:
         pipe.zrem(keys.ENTRY_DEADLINES, id_)
-    if state is State.RUNNING:
+    if state is EventState.RUNNING:
         pipe.sadd(keys.RUNNING, id_)
         pipe.delete(keys.tournament(id_, "failures"))
         _offer(pipe, id_)
     else:
         pipe.srem(keys.RUNNING, id_)
-    if tournament.is_over:
-        pipe.unlink(*(keys.tournament(id_, part) for part in _ONLY_WHILE_PLAYING))
+    if tournament.state.is_over:
+        pipe.unlink(*(keys.tournament(id_, part) for part in ONLY_WHILE_PLAYING))
         if tournament.resume_key and not tournament.archived:
             pipe.hdel(keys.RESUMABLE, tournament.resume_key)
     pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")

@@ -3,12 +3,18 @@
 import json
 from collections.abc import Sequence
 
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from turnhall.bots.clock import Clock
 from turnhall.errors import InputError
-from turnhall.gamekit import Fetch, Outcome, Ruleset, Ruling, ScoreLine
+from turnhall.gamekit import Fetch, Json, Outcome, Ruleset, Ruling, ScoreLine
 from turnhall.games.rulesets import options_json, ruleset_id, thaw_ruleset
 from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
-from turnhall.tournaments.plan import Stage
+from turnhall.tournaments.plan import Plan, Stage
+from turnhall.tournaments.settings import Settings, clock_of
 from turnhall.v1 import bot_protocol_pb2, records_pb2, tournaments_pb2
 
 
@@ -38,34 +44,61 @@ def ruleset_from_message(message: records_pb2.Ruleset, fetch: Fetch) -> Ruleset:
 
 
 def clock_message(clock: Clock) -> bot_protocol_pb2.Clock:
-    return bot_protocol_pb2.Clock(
-        move_time_ms=clock.move_time_ms, bank_ms=clock.bank_ms, increment_ms=clock.increment_ms
-    )
+    return bot_protocol_pb2.Clock(**asdict(clock))
 
 
 def clock_from_message(message: bot_protocol_pb2.Clock) -> Clock:
-    return Clock(message.move_time_ms, message.bank_ms, message.increment_ms)
+    return clock_of(message.move_time_ms, message.bank_ms, message.increment_ms)
 
 
-def stage_message(stage: Stage) -> tournaments_pb2.Stage:
-    return tournaments_pb2.Stage(
-        format=stage.format,
-        games=stage.games,
-        rounds=stage.rounds,
-        third_place=stage.third_place,
-        groups=stage.groups,
-        advance=stage.advance,
+def timestamp(time_ms: int) -> Timestamp | None:
+    return Timestamp(seconds=time_ms // 1000, nanos=time_ms % 1000 * 10**6) if time_ms else None
+
+
+def plain_fields(source: object, kind: type[Struct], message: type[Message]) -> Json:
+    """The numbers, flags and texts of `source` that a struct and a message call by one name."""
+    names = (field.name for field in message.DESCRIPTOR.fields if not field.message_type)
+    return {name: getattr(source, name) for name in names if name in kind.__struct_fields__}
+
+
+def settings_message(
+    settings: Settings, ruleset: records_pb2.Ruleset
+) -> tournaments_pb2.TournamentSettings:
+    """It leaves out the seed, which is never shown."""
+    return tournaments_pb2.TournamentSettings(
+        **plain_fields(settings, Settings, tournaments_pb2.TournamentSettings),
+        ruleset=ruleset,
+        stages=[tournaments_pb2.Stage(**asdict(stage)) for stage in settings.plan.stages],
+        seats=settings.plan.seats,
+        clock=clock_message(settings.clock),
+        deadline=timestamp(settings.deadline_ms),
+        unrated=not settings.rated,
     )
 
 
-def stage_from_message(message: tournaments_pb2.Stage, seats: int) -> Stage:
-    return Stage(
-        message.format,
-        message.games or seats,
-        message.rounds,
-        message.third_place,
-        message.groups or 1,
-        message.advance,
+def settings_from_message(
+    message: tournaments_pb2.TournamentSettings, seed: str, ruleset: Ruleset
+) -> Settings:
+    seats, deadline = message.seats or 2, message.deadline
+    stages = tuple(
+        Stage(
+            each.format,
+            each.games or seats,
+            each.rounds,
+            each.third_place,
+            each.groups or 1,
+            each.advance,
+        )
+        for each in message.stages
+    )
+    deadline_ms = max(1, deadline.seconds * 1000 + deadline.nanos // 10**6)
+    return Settings(
+        **plain_fields(message, Settings, type(message)),
+        seed=seed,
+        plan=Plan(stages, seats, ruleset.max_replays),
+        clock=clock_from_message(message.clock),
+        deadline_ms=deadline_ms if message.HasField("deadline") else 0,
+        rated=not message.unrated,
     )
 
 
@@ -105,6 +138,13 @@ def outcome_message(outcome: Outcome) -> records_pb2.Outcome:
         ranks=outcome.ranks,
         lines=_line_messages(outcome.lines),
     )
+
+
+def record_message(record: Record, ruleset: records_pb2.Ruleset) -> records_pb2.Record:
+    message = records_pb2.Record(**plain_fields(record, Record, records_pb2.Record), ruleset=ruleset)
+    for move in record.moves:
+        message.moves.add(**asdict(move))
+    return message
 
 
 def record_from_message(message: records_pb2.Record) -> Record:

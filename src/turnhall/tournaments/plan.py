@@ -52,7 +52,7 @@ class Plan(Struct, frozen=True):
 
     @property
     def is_ladder(self) -> bool:
-        return self.stages[0].format == LADDER
+        return any(stage.format == LADDER for stage in self.stages)
 
 
 def most_games() -> int:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from turnhall.client.protos import timestamp
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.v1 import accounts_pb2 as pb
 from turnhall.v1.accounts_pb2_grpc import AccountServiceServicer
-from turnhall_services.lookup.to_proto import timestamp
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken
 from turnhall_services.rpc.paging import page_of
@@ -56,10 +56,10 @@ class AccountService(AccountServiceServicer):
 
     def ListUsers(self, request: pb.ListUsersRequest, _: object) -> pb.ListUsersResponse:
         users, token = page_of(request).cut(self._store.accounts.all())
-        return pb.ListUsersResponse(users=map(_shown, users), next_page_token=token)
+        return pb.ListUsersResponse(users=map(_to_proto, users), next_page_token=token)
 
     def GetCaller(self, request: pb.GetCallerRequest, _: object) -> pb.GetCallerResponse:
-        return pb.GetCallerResponse(user=_shown(self._user(current_caller().name)))
+        return pb.GetCallerResponse(user=_to_proto(self._user(current_caller().name)))
 
     def IssueToken(self, request: pb.IssueTokenRequest, _: object) -> pb.IssueTokenResponse:
         user, token = self._managed_user(request.name, current_caller()), new_token()
@@ -95,7 +95,7 @@ def _check_may_manage(caller: Caller, user: User) -> None:
         raise NotAllowed("an organizer manages authors' accounts, and only an admin all others.")
 
 
-def _shown(user: User) -> pb.User:
+def _to_proto(user: User) -> pb.User:
     return pb.User(
         name=user.name,
         role=pb.Role.Value(f"ROLE_{user.role.name}"),

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from turnhall.bots.bundle import accept_upload
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.client.protos import timestamp
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.games.registry import installed_games
 from turnhall.runtime.limits import KB, limit
+from turnhall.tournaments.settings import check_range
 from turnhall.v1 import bots_pb2 as pb
 from turnhall.v1.bots_pb2_grpc import BotServiceServicer
 from turnhall_services.coordinator.accounts.service import LOCAL_USER
-from turnhall_services.lookup.schedules import Fixture, Schedules
-from turnhall_services.lookup.settings import within
-from turnhall_services.lookup.to_proto import shown_player, timestamp
+from turnhall_services.lookup.fixtures import Fixture, find_fixture
+from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.to_proto import player_to_proto
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller, current_caller
-from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
+from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import check_quota
 from turnhall_services.rpc.uploads import received
@@ -75,7 +77,7 @@ class BotService(BotServiceServicer):
             name=_bot_name(request.name),
             content_hash=hashlib.sha256(request.SerializeToString()).hexdigest(),
             games=tuple(sorted(set(request.games))),
-            placements=within("placements", request.placements, _MAX_REMOTE_PLACEMENTS),
+            placements=check_range("placements", request.placements, _MAX_REMOTE_PLACEMENTS),
             remote=True,
             created_ms=self._store.now_ms(),
         )
@@ -87,22 +89,22 @@ class BotService(BotServiceServicer):
 
     def _add(self, version: Version, caller: Caller) -> pb.BotVersion:
         stored = self._store.bots.add(version, lambda earlier: _twin(version, earlier))
-        return self._shown_in_full([stored], caller)[0]
+        return self._to_proto_in_full([stored], caller)[0]
 
     def ListBots(self, request: pb.ListBotsRequest, _: object) -> pb.ListBotsResponse:
         page = page_of(request)
         user = self._store.accounts.get(request.owner)
         owner = user.name if user else request.owner
         versions, token = page.trim(self._store.bots.newest_of(owner, page.start, page.size + 1))
-        return pb.ListBotsResponse(bots=map(_shown, versions), next_page_token=token)
+        return pb.ListBotsResponse(bots=map(_to_proto, versions), next_page_token=token)
 
     def GetBot(self, request: pb.GetBotRequest, _: object) -> pb.GetBotResponse:
         bot = find_bot(self._store, request.bot)
         versions = [bot.pinned] if bot.pinned else bot.versions[::-1]
-        return pb.GetBotResponse(versions=self._shown_in_full(versions, current_caller()))
+        return pb.GetBotResponse(versions=self._to_proto_in_full(versions, current_caller()))
 
-    def _shown_in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
-        shown = [_shown(version) for version in versions]
+    def _to_proto_in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
+        shown = [_to_proto(version) for version in versions]
         if caller.may_see_source_of(versions[0].owner):
             outputs = self._store.bots.check_outputs(versions)
             for message, version, output in zip(shown, versions, outputs, strict=True):
@@ -112,7 +114,7 @@ class BotService(BotServiceServicer):
 
     def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:
         caller = current_caller()
-        fixture = self._schedules.fixture(request.match_id, caller)
+        fixture = find_fixture(self._schedules, request.match_id, caller)
         seats = [
             seat
             for seat in range(len(fixture.entrants))
@@ -120,11 +122,7 @@ class BotService(BotServiceServicer):
         ]
         if not seats:
             raise NotAllowed("only its owner and the organizers see a bot's logs.")
-        [log] = self._store.matches.records(fixture.tournament, [fixture.id])
-        if log is None:
-            raise NotFound("finished match", request.match_id)
-        if not fixture.is_deal_over(self._store, is_finished=True):
-            raise WrongState("the logs wait until the other games on this deal are over.")
+        log = fixture.open_log(self._store, "the logs wait")
         return pb.GetLogsResponse(logs=[self._log_of(fixture, log, seat) for seat in seats])
 
     def _log_of(self, fixture: Fixture, log: MoveLog, seat: int) -> pb.BotLog:
@@ -132,7 +130,7 @@ class BotService(BotServiceServicer):
         text = b"".join(piece or b"" for piece in pieces)[-limit("bot_log_kb") * KB :]
         shown = pb.BotLog(
             seat=seat,
-            player=shown_player(fixture.player(seat), fixture.entrants[seat]),
+            player=player_to_proto(fixture.player(seat), fixture.entrants[seat]),
             log=text.decode(errors="replace"),
             expired=None in pieces,
         )
@@ -161,7 +159,7 @@ def _twin(version: Version, earlier: list[Version]) -> Version | None:
     return next((other for other in alike if other.content_hash == version.content_hash), None)
 
 
-def _shown(version: Version) -> pb.BotVersion:
+def _to_proto(version: Version) -> pb.BotVersion:
     return pb.BotVersion(
         reference=version.reference,
         owner=version.owner,

@@ -7,16 +7,18 @@ from msgspec.structs import replace
 
 from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
-from turnhall.client.protos import clock_message
+from turnhall.client.protos import clock_message, plain_fields
 from turnhall.errors import InputError
 from turnhall.games.registry import installed_games, rules_versions
 from turnhall.runtime.limits import KB
+from turnhall.tournaments.settings import MatchSettings
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
+from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import shown_ruleset
+from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_version
 from turnhall_services.rpc.errors import RulesDiffer
 from turnhall_services.store import Store
@@ -56,7 +58,7 @@ class WorkService(WorkServiceServicer):
             if isinstance(lease, CheckLease):
                 response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
             else:
-                self._describe(lease, response.run)
+                response.run.CopyFrom(self._describe(lease))
         except InputError as error:
             # Such as a word list gone from the file store. Told this, a worker would think itself
             # refused, and stop.
@@ -65,19 +67,20 @@ class WorkService(WorkServiceServicer):
             return pb.ClaimWorkResponse()
         return response
 
-    def _describe(self, lease: RunLease, run: pb.Run) -> None:
-        schedule = self._schedules.get(lease.tournament_id)
+    def _describe(self, lease: RunLease) -> pb.Run:
+        schedule = self._schedules.of_event(lease.tournament_id)
         assert schedule is not None
-        tournament = schedule.tournament
-        run.tournament_id = tournament.id
-        run.ruleset.CopyFrom(shown_ruleset(tournament.ruleset))
-        run.clock.CopyFrom(clock_message(tournament.clock))
-        run.start_time_ms, run.memory_mb = tournament.start_time_ms, tournament.memory_mb
-        run.openings, run.pace_ms = tournament.openings, tournament.pace_ms
-        replays = self._store.matches.replays_begun(tournament.id, list(lease.numbers))
+        event = schedule.event
+        run = pb.Run(
+            **plain_fields(event, MatchSettings, pb.Run),
+            tournament_id=event.id,
+            ruleset=ruleset_to_proto(event.ruleset),
+            clock=clock_message(event.clock),
+        )
+        rematches = self._store.matches.rematches_begun(event.id, list(lease.numbers))
         seated: set[int] = set()
         for number in lease.numbers:
-            fixture = schedule.fixture(MatchId(tournament.id, number, replays.get(number, 0)))
+            fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0)))
             seated.update(fixture.entrants)
             game = run.games.add(
                 match_id=str(fixture.id),
@@ -87,12 +90,13 @@ class WorkService(WorkServiceServicer):
                 key=fixture.key,
                 seeds=fixture.turn_seeds(),
             )
-            if number in replays and (stored := self._store.matches.load(fixture.id)):
+            if number in rematches and (stored := self._store.matches.load(fixture.id)):
                 moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
                 for seat, move, time_ms in moves:
                     game.history.add(seat=seat, move=move, time_ms=time_ms)
         for index in seated:
-            run.bots[index].CopyFrom(_entrant_to_run(tournament.entrants[index]))
+            run.bots[index].CopyFrom(_entrant_to_run(event.entrants[index]))
+        return run
 
     def RenewLease(self, request: pb.RenewLeaseRequest, _: object) -> pb.RenewLeaseResponse:
         keep_before = request.give_back_from if request.HasField("give_back_from") else None
@@ -113,7 +117,7 @@ class WorkService(WorkServiceServicer):
         return pb.ReleaseLeaseResponse()
 
     def after_lease(self, ended: EndedLease, failure: str, worker: str = "") -> None:
-        """Our fault retries, but not for ever. `worker` is one that reported the failure."""
+        """Work that the hall failed at is tried again, up to a limit. `worker` reported it."""
         if ended.failures:
             about = {"match" if ended.tournament_id else "bot": ended.subject}
             about |= {"tournament": ended.tournament_id, "worker": worker}
@@ -121,9 +125,12 @@ class WorkService(WorkServiceServicer):
         is_hopeless = self._is_hopeless(ended, worker)
         if is_hopeless and ended.tournament_id:
             error = f"match {ended.subject} failed {ended.failures} times: {failure}"
-            self._store.tournaments.change(
-                ended.tournament_id, lambda t: lifecycle.pause(t, "", error)
-            )
+            if self._schedules.get(ended.tournament_id):
+                self._store.tournaments.change(
+                    ended.tournament_id, lambda t: lifecycle.fail(t, error)
+                )
+            else:
+                self._store.friendlies.give_up(ended.tournament_id, error)
         elif is_hopeless:
             version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"

@@ -4,12 +4,11 @@ import time
 
 from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.jobs.service import WorkService
-from turnhall_services.coordinator.results.leaderboards import Boards
-from turnhall_services.coordinator.tournaments import lifecycle
+from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
-from turnhall_services.store.documents import State
+from turnhall_services.store.documents import EventState, Friendly
 from turnhall_services.store.periodic import PeriodicJob
 
 _CHART_EVERY_S = 30
@@ -22,7 +21,7 @@ class Sweep:
         store: Store,
         schedules: Schedules,
         director: Director,
-        boards: Boards,
+        boards: Leaderboards,
         work: WorkService,
     ) -> None:
         self._store = store
@@ -40,17 +39,10 @@ class Sweep:
             if ended := store.leases.end(token, "expired"):
                 self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
         for due in store.tournaments.past_deadline():
-            store.tournaments.change(due, lambda stored: lifecycle.start_at_deadline(store, stored))
+            self._director.start(due)
         running = store.tournaments.running()
-        # One tournament that can't advance must not hold up the others.
-        failures = []
         for tournament_id in running:
-            try:
-                self._director.advance(tournament_id)
-            except Exception as error:
-                failures.append(error)
-        if failures:
-            raise failures[0]
+            self._director.advance(tournament_id)
         now = time.monotonic()
         if now - self._charted_at > _CHART_EVERY_S:
             self._charted_at = now
@@ -65,10 +57,10 @@ def tidier(store: Store) -> PeriodicJob:
     def tidy() -> None:
         # Any other idle match has a deadline, or is in a tournament that can be resumed.
         for match_id in store.matches.idle_for(limit("idle_match_days")):
-            stored = store.tournaments.get(match_id.tournament)
-            if stored and not stored.plan and stored.state is State.PAUSED:
+            stored = store.tournaments.event(match_id.tournament)
+            if isinstance(stored, Friendly) and stored.state is EventState.PAUSED:
                 store.matches.drop_unfinished(stored.id)
-                store.tournaments.forget_friendly(stored.id)
+                store.friendlies.forget(stored.id)
         store.files.expire_logs(limit("log_days"))
 
     return PeriodicJob(store, "tidier", tidy, period_s=_TIDY_EVERY_S, is_vital=False)

@@ -1,10 +1,10 @@
 """HallService: what the hall is, and how its workers are doing."""
 
 from turnhall import __version__
+from turnhall.client.protos import timestamp
 from turnhall.games.registry import rules_versions
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import HallServiceServicer
-from turnhall_services.lookup.to_proto import timestamp
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Worker

@@ -20,7 +20,7 @@ Rivals = dict[str, tuple[int, int, int]]
 """Wins, draws and losses, by the rival's version."""
 
 
-class BoardRow(Struct, array_like=True):
+class LeaderboardRow(Struct, array_like=True):
     version: Version
     wins: int
     draws: int
@@ -38,8 +38,8 @@ class BoardRow(Struct, array_like=True):
         return self.wins + self.draws + self.losses
 
 
-class Board(Struct):
-    rows: list[BoardRow] = []
+class Leaderboard(Struct):
+    rows: list[LeaderboardRow] = []
     """Every version that has played, best first."""
     games: int = 0
     """Those that the ratings rest on: no walkovers, and none of a version against itself."""
@@ -47,17 +47,17 @@ class Board(Struct):
     charted_ms: int = 0
 
 
-class Boards:
+class Leaderboards:
     def __init__(self, store: Store, schedules: Schedules, tallies: Tallies) -> None:
         self._store = store
         self._schedules = schedules
         self._tallies = tallies
-        self._views = CachedViews(store, "leaderboard", msgspec.msgpack.Decoder(Board).decode)
+        self._views = CachedViews(store, "leaderboard", msgspec.msgpack.Decoder(Leaderboard).decode)
 
-    def get(self, ruleset_id: str, games: int, *, fresh: bool = False) -> Board:
+    def get(self, ruleset_id: str, games: int, *, fresh: bool = False) -> Leaderboard:
         """`games` is the store's count for the ruleset, which tells whether the view is stale."""
         if not games:
-            return Board()
+            return Leaderboard()
         compute = partial(self._compute, ruleset_id)
         return self._views.get(ruleset_id, f":{games}", compute, fresh=fresh)
 
@@ -71,7 +71,7 @@ class Boards:
         ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
         rivals = evidence.all_rivals(len(versions))
         rows = [
-            BoardRow(
+            LeaderboardRow(
                 version,
                 totals[index].wins,
                 totals[index].draws,
@@ -87,7 +87,7 @@ class Boards:
             if totals[index].played
         ]
         rows.sort(key=lambda row: (-row.rating, row.version.reference))
-        board = Board(rows, evidence.games, self._store.now_ms())
+        board = Leaderboard(rows, evidence.games, self._store.now_ms())
         self._chart(ruleset_id, board, is_playing=is_playing)
         return encode(board)
 
@@ -118,9 +118,9 @@ class Boards:
                     forfeits[common[entrant_index]][cause] += count
         return versions, Evidence.merge(parts), forfeits, is_playing
 
-    def _chart(self, ruleset_id: str, board: Board, *, is_playing: bool) -> None:
+    def _chart(self, ruleset_id: str, board: Leaderboard, *, is_playing: bool) -> None:
         """Add a point for each version that has played since its last."""
-        earlier = self._views.last(ruleset_id) or Board()
+        earlier = self._views.last(ruleset_id) or Leaderboard()
         charted = {row.version.reference: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms

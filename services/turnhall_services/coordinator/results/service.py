@@ -4,20 +4,26 @@ from collections.abc import Sequence
 
 import msgspec
 
+from turnhall.client.protos import timestamp
 from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1 import records_pb2, tournaments_pb2
 from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceServicer
-from turnhall_services.coordinator.results.leaderboards import Board, BoardRow, Boards, Rivals
-from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
+from turnhall_services.coordinator.results.leaderboards import (
+    Leaderboard,
+    LeaderboardRow,
+    Leaderboards,
+    Rivals,
+)
+from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Ruleset, Version
+from turnhall_services.store.documents import Entrant, StoredRuleset, Version
 
-Ranked = tuple[int, BoardRow]
+Ranked = tuple[int, LeaderboardRow]
 
 
 class _Catalogue:
@@ -28,36 +34,38 @@ class _Catalogue:
         self.games = store.leaderboards.rated_games()
         self.rulesets = {ruleset.id: ruleset for ruleset in store.leaderboards.rulesets()}
 
-    def find(self, key: str) -> Ruleset:
+    def find(self, key: str) -> StoredRuleset:
         key = key.lower() if key.lower() in built_in_rulesets() else key
         if ruleset := self.rulesets.get(key) or self.rulesets.get(self.ids.get(key, "")):
             return msgspec.structs.replace(ruleset, name=key) if key in self.ids else ruleset
         if key in built_in_rulesets():
-            return Ruleset("", key, built_in_rulesets()[key], "")
+            return StoredRuleset("", key, built_in_rulesets()[key], "")
         advice = suggestion(key[:64], {*built_in_rulesets(), *self.ids})
         raise NotFound("leaderboard", key, f"{advice} `turnhall leaderboard` lists them.")
 
-    def listed(self) -> list[Ruleset]:
+    def listed(self) -> list[StoredRuleset]:
         built_in = [self.find(name) for name in built_in_rulesets()]
         others = self.games.keys() - {ruleset.id for ruleset in built_in}
         return built_in + [
             self.rulesets[i] for i in sorted(others, key=lambda i: (-self.games[i], i))
         ]
 
-    def shown(self, ruleset: Ruleset, board: Board, rows: Sequence[Ranked]) -> pb.Leaderboard:
+    def shown(
+        self, ruleset: StoredRuleset, board: Leaderboard, rows: Sequence[Ranked]
+    ) -> pb.Leaderboard:
         owns_name = self.ids.get(ruleset.name, ruleset.id) == ruleset.id
         return pb.Leaderboard(
-            ruleset=shown_ruleset(ruleset),
+            ruleset=ruleset_to_proto(ruleset),
             key=ruleset.name if owns_name else ruleset.id,
             games=board.games,
             bots=len({row.version.bot for row in board.rows}),
-            rows=[_shown_row(*ranked) for ranked in rows],
+            rows=[_row_to_proto(*ranked) for ranked in rows],
             update_time=timestamp(board.made_ms),
         )
 
 
 class LeaderboardService(LeaderboardServiceServicer):
-    def __init__(self, store: Store, boards: Boards) -> None:
+    def __init__(self, store: Store, boards: Leaderboards) -> None:
         self._store = store
         self._boards = boards
 
@@ -101,9 +109,9 @@ class LeaderboardService(LeaderboardServiceServicer):
                     self._fill(results, board, sorted(own, key=lambda r: -r[1].version.number))
         return response
 
-    def _fill(self, results: pb.BotResults, board: Board, own: list[Ranked]) -> None:
+    def _fill(self, results: pb.BotResults, board: Leaderboard, own: list[Ranked]) -> None:
         for rank, row in own:
-            results.versions.append(_shown_row(rank, row))
+            results.versions.append(_row_to_proto(rank, row))
             rivals = msgspec.msgpack.decode(row.rivals, type=Rivals)
             for rival in board.rows:
                 if score := rivals.get(rival.version.reference):
@@ -124,14 +132,14 @@ class LeaderboardService(LeaderboardServiceServicer):
             )
 
 
-def _newest(rows: list[BoardRow]) -> list[BoardRow]:
+def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
     newest: dict[str, int] = {}
     for row in rows:
         newest[row.version.bot] = max(row.version.number, newest.get(row.version.bot, 0))
     return [row for row in rows if row.version.number == newest[row.version.bot]]
 
 
-def _ranked(rows: list[BoardRow]) -> list[Ranked]:
+def _ranked(rows: list[LeaderboardRow]) -> list[Ranked]:
     """Equal ratings share a rank."""
     ranked: list[Ranked] = []
     for place, row in enumerate(rows, 1):
@@ -141,10 +149,10 @@ def _ranked(rows: list[BoardRow]) -> list[Ranked]:
 
 
 def _player(version: Version) -> records_pb2.Player:
-    return shown_player(Entrant(version.name, version), 0)
+    return player_to_proto(Entrant(version.name, version), 0)
 
 
-def _shown_row(rank: int, row: BoardRow) -> tournaments_pb2.Standing:
+def _row_to_proto(rank: int, row: LeaderboardRow) -> tournaments_pb2.Standing:
     return tournaments_pb2.Standing(
         rank=rank,
         player=_player(row.version),

@@ -8,7 +8,7 @@ from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.results.cached_views import CachedViews
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.lookup.schedules import Schedule
-from turnhall_services.lookup.to_proto import shown_player
+from turnhall_services.lookup.to_proto import player_to_proto
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Tournament
 from turnhall_services.store.lru import LruCache
@@ -34,7 +34,7 @@ class Standings:
             with self._tallies.of(tournament.id) as tally:
                 return _computed(schedule, tally).SerializeToString()
 
-        return self._views.get(tournament.id, stamp, compute, fresh=tournament.is_over)
+        return self._views.get(tournament.id, stamp, compute, fresh=tournament.state.is_over)
 
     def crosstable(
         self, tournament_id: str, rows: Collection[int], columns: Collection[int]
@@ -47,7 +47,7 @@ class Standings:
                 cells = {(cell.first, cell.second): cell for cell in matchups(tally)}
                 self._cells.put(tournament_id, (tally.games, cells))
         return [
-            _shown_cell(cell, mirrored=row > column)
+            _cell_to_proto(cell, mirrored=row > column)
             for row in rows
             for column in columns
             if (cell := cells.get((min(row, column), max(row, column))))
@@ -57,11 +57,10 @@ class Standings:
 def _computed(schedule: Schedule, tally: Tally) -> pb.Standings:
     # Read after the tally, the blocks and the entrants cover every game in it.
     blocks, tournament = schedule.blocks(), schedule.latest()
-    assert tournament.plan is not None
     withdrawn = {index for index, entrant in enumerate(tournament.entrants) if entrant.withdrawn}
     report = standings(tournament.plan, len(tournament.entrants), blocks, tally, withdrawn)
     shown = pb.Standings(
-        rows=[_shown_row(tournament, row) for row in report.rows],
+        rows=[_row_to_proto(tournament, row) for row in report.rows],
         notices=report.notices,
         games=tally.games,
         distinct_games=tally.distinct_games,
@@ -69,16 +68,16 @@ def _computed(schedule: Schedule, tally: Tally) -> pb.Standings:
     for stage in report.stages:
         shown.stages.add(
             format=stage.format,
-            tables=[pb.Table(rows=[_shown_row(tournament, r) for r in t]) for t in stage.tables],
-            pairings=map(_shown_pairing, stage.pairings),
+            tables=[pb.Table(rows=[_row_to_proto(tournament, r) for r in t]) for t in stage.tables],
+            pairings=map(_pairing_to_proto, stage.pairings),
         )
     return shown
 
 
-def _shown_row(tournament: Tournament, row: Row) -> pb.Standing:
+def _row_to_proto(tournament: Tournament, row: Row) -> pb.Standing:
     return pb.Standing(
         rank=row.rank,
-        player=shown_player(tournament.entrants[row.entrant], row.entrant),
+        player=player_to_proto(tournament.entrants[row.entrant], row.entrant),
         played=row.played,
         wins=row.wins,
         draws=row.draws,
@@ -97,7 +96,7 @@ def _shown_row(tournament: Tournament, row: Row) -> pb.Standing:
     )
 
 
-def _shown_pairing(view: PairingView) -> pb.Pairing:
+def _pairing_to_proto(view: PairingView) -> pb.Pairing:
     sides = zip(view.entrants, view.labels, view.sources, view.points, strict=True)
     return pb.Pairing(
         id=view.pairing,
@@ -123,7 +122,7 @@ def _shown_pairing(view: PairingView) -> pb.Pairing:
     )
 
 
-def _shown_cell(cell: Matchup, *, mirrored: bool) -> pb.Matchup:
+def _cell_to_proto(cell: Matchup, *, mirrored: bool) -> pb.Matchup:
     step = -1 if mirrored else 1
     first, second = (cell.first, cell.second)[::step]
     wins, losses = (cell.wins, cell.losses)[::step]

@@ -1,23 +1,31 @@
 """Moves running tournaments on: opens the games that can be played next, and sees the end."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
+from msgspec import DecodeError
+
+from turnhall.errors import InputError, Unreachable
 from turnhall.tournaments.schedule import next_blocks
-from turnhall_services.coordinator.results.leaderboards import Boards
+from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.entries import take_new_versions
-from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.store import Store
-from turnhall_services.store.documents import State, Tournament
+from turnhall_services.store.documents import EventState, Tournament
 from turnhall_services.store.lru import LruCache
+
+log = logging.getLogger(__name__)
 
 
 class Director:
     """Any number of coordinators may do this at once: the store takes each step only once."""
 
     def __init__(
-        self, store: Store, schedules: Schedules, tallies: Tallies, boards: Boards
+        self, store: Store, schedules: Schedules, tallies: Tallies, boards: Leaderboards
     ) -> None:
         self._store = store
         self._schedules = schedules
@@ -26,12 +34,39 @@ class Director:
         self._idle_at: LruCache[str, object] = LruCache(store.connection, 4096)
         self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
 
+    def start(self, tournament_id: str) -> None:
+        """For one whose deadline has come."""
+        with self._contained(tournament_id):
+            self._store.tournaments.change(
+                tournament_id, lambda stored: lifecycle.start(self._store, stored, "")
+            )
+
     def advance(self, tournament_id: str) -> None:
-        schedule = self._schedules.get(tournament_id)
-        if schedule is None or schedule.tournament.state is not State.RUNNING:
-            return
-        if (plan := schedule.tournament.plan) is None:
-            return
+        with self._contained(tournament_id):
+            schedule = self._schedules.get(tournament_id)
+            if schedule and schedule.tournament.state is EventState.RUNNING:
+                self._advance(schedule)
+
+    @contextmanager
+    def _contained(self, tournament_id: str) -> Iterator[None]:
+        """A fault in one tournament stops that one. Only an outage is the whole hall's."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, Unreachable) or self._store.connection.refusal(error):
+                raise
+            cause = str(error)
+            if not isinstance(error, InputError):
+                log.exception("it can't advance", extra={"tournament": tournament_id})
+                cause = (
+                    "the hall could not work out its next games. The coordinator's log says why."
+                )
+            # Its document may be the very thing that can't be read.
+            with suppress(DecodeError):
+                self._store.tournaments.change(tournament_id, partial(lifecycle.fail, error=cause))
+
+    def _advance(self, schedule: Schedule) -> None:
+        tournament_id, plan = schedule.tournament.id, schedule.tournament.plan
         if plan.is_ladder:
             self._take_new_versions(tournament_id)
         with self._tallies.of(tournament_id) as tally:
@@ -52,7 +87,7 @@ class Director:
         )
 
     def wind_up(self, tournament: Tournament) -> None:
-        if tournament.is_over:
+        if tournament.state.is_over:
             self._store.matches.drop_unfinished(tournament.id)
             self._tallies.save(tournament.id)
             if tournament.rated:

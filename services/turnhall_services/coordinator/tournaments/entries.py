@@ -14,7 +14,7 @@ from turnhall_services.store.documents import (
     AuditEntry,
     Entrant,
     Entry,
-    State,
+    EventState,
     Tournament,
     Version,
 )
@@ -55,7 +55,6 @@ def new_entry(store: Store, tournament: Tournament, wanted: pb.Entry) -> tuple[E
 
 
 def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller) -> Audit:
-    assert tournament.plan is not None
     bot = find_bot(store, wanted.bot)
     newest, pinned = bot.versions[-1], bot.pinned.number if bot.pinned else 0
     if not caller.is_staff:
@@ -66,8 +65,8 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
     for entry in tournament.entries:
         if (entry.bot, entry.pinned) == (newest.bot, pinned) and wanted.name in ("", entry.name):
             return []
-    is_started = tournament.state is not State.CREATED
-    if tournament.is_over or (is_started and not tournament.plan.is_ladder):
+    is_started = tournament.state is not EventState.CREATED
+    if tournament.state.is_over or (is_started and not tournament.plan.is_ladder):
         raise WrongState(f"{tournament.name} has started, so entry is closed.")
     if not caller.is_staff:
         _check_authors_limits(tournament, caller, store.now_ms())
@@ -92,7 +91,7 @@ def _check_authors_limits(tournament: Tournament, caller: Caller, now_ms: int) -
 
 
 def withdraw(tournament: Tournament, bot: str, caller: Caller) -> Audit:
-    if tournament.is_over:
+    if tournament.state.is_over:
         raise WrongState(f"{tournament.name} is over.")
     playing = {e.name: e for e in tournament.entrants if not e.superseded}
     found = [entry for entry in tournament.entries if entry.name == bot] or [

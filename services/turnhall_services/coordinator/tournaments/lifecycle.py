@@ -1,32 +1,22 @@
 """A tournament's life: created, running or paused, then finished or cancelled."""
 
-from turnhall.client.protos import stage_from_message
-from turnhall.errors import InputError
+from msgspec.structs import asdict
+
+from turnhall.client.protos import settings_from_message
+from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
-from turnhall.games.registry import game_named
 from turnhall.runtime.limits import limit
-from turnhall.tournaments.file import check_open_seed
-from turnhall.tournaments.plan import ROUND_ROBIN, Plan, check_plan, plan_size
+from turnhall.tournaments.plan import ROUND_ROBIN, check_plan, plan_size
+from turnhall.tournaments.settings import check_settings
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.tournaments.entries import Audit, audited, new_entry, version_of
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.settings import (
-    check_seats,
-    checked_clock,
-    checked_pace_ms,
-    checked_seed,
-    scoped,
-    within,
-)
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import NotAllowed, OverLimit, WrongState
+from turnhall_services.rpc.errors import NotAllowed, OverLimit, WrongState, about
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, State, Tournament
-from turnhall_services.store.ids import new_tournament_id
+from turnhall_services.store.documents import Entrant, EventState, Tournament
+from turnhall_services.store.ids import new_secret, new_tournament_id
 
-_MAX_OPENINGS = 10_000
-_MAX_START_MS = 3_600_000
-_MAX_MEMORY_MB = 1024 * 1024
 _LAST_DEADLINE_MS = 253_402_300_799_000
 _MAX_GAMES_OF_AUTHOR = 200_000
 _MAX_RUNNING_OF_AUTHOR = 2
@@ -36,77 +26,55 @@ def create(
     store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
 ) -> tuple[Tournament, bool]:
     """Return the tournament, and whether it was there already."""
-    request_key = scoped(request.request_id, "request_id", caller)
-    resume_key = scoped(request.resume_key, "resume_key", caller)
+    request_key = caller.scoped("request_id", request.request_id)
+    resume_key = caller.scoped("resume_key", request.resume_key)
     # Before the checks: its deadline may have passed by now, and it counts against its author.
     if earlier := store.tournaments.made_earlier(request_key, resume_key):
         return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
-    tournament = _described(store, schedules, request, caller)
-    assert tournament.plan is not None
-    for wanted in request.entries:
-        tournament.entries.append(new_entry(store, tournament, wanted)[0])
-    waits_for_entries = tournament.open_entry and not request.start
-    check_plan(tournament.plan, None if waits_for_entries else len(tournament.entries))
+    tournament = _checked(store, schedules, request, caller)
+    tournament.resume_key = resume_key
+    for index, wanted in enumerate(request.entries):
+        with about(f"bots.{index}"):
+            tournament.entries.append(new_entry(store, tournament, wanted)[0])
     if not caller.is_staff:
         _check_is_comparison(store, schedules, tournament)
     audit = audited(caller.name, "create")
     if request.start:
         audit += start(store, tournament, caller.name)
     # Commands find a tournament by its name, so an author's must not displace another user's.
-    namesake = store.tournaments.get(store.tournaments.id_named(tournament.name) or "")
+    namesake = store.tournaments.event(store.tournaments.id_named(tournament.name) or "")
     takes_name = caller.is_staff or namesake is None or namesake.organizer == caller.name
     stored = store.tournaments.create(tournament, request_key, audit, takes_name=takes_name)
     return stored, stored.id != tournament.id
 
 
-def _described(
+def _checked(
     store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
 ) -> Tournament:
-    settings = request.settings
-    name = clean_name(settings.name, "a tournament's name")
-    frozen = schedules.rulesets.freeze(settings.ruleset, caller)
-    ruleset, seats = schedules.rulesets.thaw(frozen), settings.seats or 2
-    check_seats(ruleset, seats)
-    if settings.openings and game_named(ruleset.game).has_chance:
-        raise InputError(f"{ruleset.name} has no openings, since its deals already vary.")
-    seed = checked_seed(request.seed)
-    if request.seed and settings.open_entry:
-        check_open_seed(request.seed)
-    deadline_ms = settings.deadline.seconds * 1000 + settings.deadline.nanos // 10**6
-    if settings.HasField("deadline") and not store.now_ms() < deadline_ms <= _LAST_DEADLINE_MS:
-        raise InputError("the deadline has passed, or is no date.")
-    stages = tuple(stage_from_message(stage, seats) for stage in settings.stages)
-    most_memory_mb = _MAX_MEMORY_MB if caller.is_staff else limit("bot_memory_mb")
-    most_start_ms = _MAX_START_MS if caller.is_staff else limit("bot_start_ms")
+    with about("name"):
+        name = clean_name(request.settings.name, "a tournament's name")
+    with about("game"):
+        frozen = schedules.rulesets.freeze(request.settings.ruleset, caller)
+    ruleset = schedules.rulesets.thaw(frozen)
+    settings = settings_from_message(request.settings, request.seed, ruleset)
+    entrants = None if settings.open_entry and not request.start else len(request.entries)
+    check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
+    if settings.deadline_ms and not store.now_ms() < settings.deadline_ms <= _LAST_DEADLINE_MS:
+        raise OptionError("deadline", "the deadline has passed, or is no date.")
+    settings.name, settings.seed = name, settings.seed or new_secret()
     return Tournament(
+        **asdict(settings),
         id=new_tournament_id(),
-        name=name,
         organizer=caller.name,
         ruleset=frozen,
-        plan=Plan(stages, seats, ruleset.max_replays),
-        seed=seed,
-        clock=checked_clock(settings.clock, caller),
-        start_time_ms=within("start_time_ms", settings.start_time_ms, most_start_ms),
-        memory_mb=within("memory_mb", settings.memory_mb, most_memory_mb),
-        openings=within("openings", settings.openings, _MAX_OPENINGS),
-        pace_ms=checked_pace_ms(settings.pace_ms, caller),
-        open_entry=settings.open_entry,
-        deadline_ms=deadline_ms,
-        entries_per_author=within(
-            "entries_per_author", settings.entries_per_author, limit("tournament_bots")
-        ),
-        rated=not settings.unrated,
-        entrants_only=settings.entrants_only,
-        resume_key=scoped(request.resume_key, "resume_key", caller),
         created_ms=store.now_ms(),
     )
 
 
 def _check_is_comparison(store: Store, schedules: Schedules, tournament: Tournament) -> None:
     """An author may hold only what `turnhall compare` needs."""
-    assert tournament.plan is not None
     formats = [stage.format for stage in tournament.plan.stages]
     is_private = tournament.entrants_only and not (tournament.rated or tournament.open_entry)
     is_duel = formats == [ROUND_ROBIN] and len(tournament.entries) == 2
@@ -130,10 +98,9 @@ def check_running_of_author(store: Store, schedules: Schedules, author: str) -> 
 
 def start(store: Store, tournament: Tournament, user: str) -> Audit:
     """Fix each entry's version. One that has none fit to play is left out."""
-    assert tournament.plan is not None
-    if tournament.state is State.CANCELLED:
+    if tournament.state is EventState.CANCELLED:
         raise WrongState(f"{tournament.name} was cancelled.")
-    if tournament.state is not State.CREATED:
+    if tournament.state is not EventState.CREATED:
         return []
     audit, entries, entrants = [], [], []
     for entry in tournament.entries:
@@ -144,53 +111,60 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
             audit += audited("", "leave out", str(error))
     check_plan(tournament.plan, len(entrants))
     tournament.entries, tournament.entrants = entries, entrants
-    tournament.state, tournament.started_ms, tournament.error = State.RUNNING, store.now_ms(), ""
+    tournament.state, tournament.started_ms, tournament.error = (
+        EventState.RUNNING,
+        store.now_ms(),
+        "",
+    )
     return audit + audited(user, "start")
 
 
-def start_at_deadline(store: Store, tournament: Tournament) -> Audit:
-    try:
-        return start(store, tournament, "")
-    except InputError as error:
+def fail(tournament: Tournament, error: str) -> Audit:
+    """Stop trying to start it or to play it, until its organizer has seen why."""
+    if tournament.state is EventState.CREATED:
         tournament.error = f"it could not start at its deadline: {error}"
-        return audited("", "fail to start", str(error))
-
-
-def pause(tournament: Tournament, user: str, error: str = "") -> Audit:
-    if tournament.state is State.PAUSED or (error and tournament.state is not State.RUNNING):
+        return audited("", "fail to start", error)
+    if tournament.state is not EventState.RUNNING:
         return []
-    _require(tournament, State.RUNNING, "paused")
-    tournament.state, tournament.error = State.PAUSED, error
-    return audited(user, "pause", error)
+    tournament.state, tournament.error = EventState.PAUSED, error
+    return audited("", "pause", error)
+
+
+def pause(tournament: Tournament, user: str) -> Audit:
+    if tournament.state is EventState.PAUSED:
+        return []
+    _require(tournament, EventState.RUNNING, "paused")
+    tournament.state = EventState.PAUSED
+    return audited(user, "pause")
 
 
 def resume(tournament: Tournament, user: str) -> Audit:
-    if tournament.state is State.RUNNING:
+    if tournament.state is EventState.RUNNING:
         return []
-    _require(tournament, State.PAUSED, "resumed")
-    tournament.state, tournament.error = State.RUNNING, ""
+    _require(tournament, EventState.PAUSED, "resumed")
+    tournament.state, tournament.error = EventState.RUNNING, ""
     return audited(user, "resume")
 
 
 def cancel(store: Store, tournament: Tournament, user: str) -> Audit:
-    if tournament.state is State.CANCELLED:
+    if tournament.state is EventState.CANCELLED:
         return []
-    if tournament.state is State.FINISHED:
+    if tournament.state is EventState.FINISHED:
         raise WrongState(f"{tournament.name} is finished, so it can't be cancelled.")
-    tournament.state, tournament.ended_ms = State.CANCELLED, store.now_ms()
+    tournament.state, tournament.ended_ms = EventState.CANCELLED, store.now_ms()
     return audited(user, "cancel")
 
 
 def finish(store: Store, tournament: Tournament) -> Audit:
-    if tournament.state is not State.RUNNING:
+    if tournament.state is not EventState.RUNNING:
         return []
-    tournament.state, tournament.ended_ms = State.FINISHED, store.now_ms()
+    tournament.state, tournament.ended_ms = EventState.FINISHED, store.now_ms()
     return audited("", "finish")
 
 
 def archive(store: Store, tournament: Tournament, user: str) -> Tournament:
     """The copy is whole before the document points to it, and only then does Redis let go."""
-    if not tournament.is_over:
+    if not tournament.state.is_over:
         raise WrongState(f"{tournament.name} is {tournament.state}. Archive it once it is over.")
     if not tournament.archived:
         store.matches.copy_to_archive(tournament.id)
@@ -198,7 +172,7 @@ def archive(store: Store, tournament: Tournament, user: str) -> Tournament:
     return store.tournaments.mark_archived(tournament.id, entry)
 
 
-def _require(tournament: Tournament, state: State, done: str) -> None:
+def _require(tournament: Tournament, state: EventState, done: str) -> None:
     if tournament.state is not state:
-        now = "not started" if tournament.state is State.CREATED else tournament.state
+        now = "not started" if tournament.state is EventState.CREATED else tournament.state
         raise WrongState(f"{tournament.name} is {now}, so it can't be {done}.")

@@ -8,8 +8,9 @@ from turnhall.errors import InputError
 from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedule, Schedules
-from turnhall_services.lookup.to_proto import shown_record, shown_summary
+from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.paging import offset, page_size
@@ -80,7 +81,7 @@ def _match_id(schedule: Schedule, result: Result) -> MatchId:
 
 
 def _summary(schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
-    summary = shown_summary(schedule, _match_id(schedule, result), result.seats, result.scores)
+    summary = summary_to_proto(schedule, _match_id(schedule, result), result.seats, result.scores)
     summary.ranks.extend(result.ranks)
     summary.forfeits.extend(result.forfeits)
     return summary
@@ -108,6 +109,6 @@ def _exported(
         exported = response.matches.add(
             summary=_summary(schedule, result), repeat=result.repeat_deal
         )
-        if log and (fixture := schedule.fixture(match_id)).is_deal_over(store, is_finished=True):
-            exported.record.CopyFrom(shown_record(fixture, log))
+        if log and (fixture := Fixture(schedule, match_id)).is_deal_over(store, is_finished=True):
+            exported.record.CopyFrom(record_to_proto(fixture, log))
     return response

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 
-from turnhall.client.protos import clock_message, stage_message
+from turnhall.client.protos import settings_message, timestamp
 from turnhall.errors import InputError
 from turnhall.tournaments.plan import plan_size
 from turnhall.v1 import records_pb2
@@ -15,13 +15,13 @@ from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import shown_player, shown_ruleset, timestamp
+from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
-from turnhall_services.store.documents import State, Tournament
+from turnhall_services.store.documents import EventState, Tournament
 
 _MAX_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
@@ -43,7 +43,7 @@ class TournamentService(TournamentServiceServicer):
             self._store, self._schedules, request, current_caller()
         )
         self._director.advance(tournament.id)
-        return pb.CreateTournamentResponse(tournament=self._shown(tournament), existed=existed)
+        return pb.CreateTournamentResponse(tournament=self._to_proto(tournament), existed=existed)
 
     def ChangeTournament(
         self, request: pb.ChangeTournamentRequest, _: object
@@ -56,7 +56,7 @@ class TournamentService(TournamentServiceServicer):
         if not caller.is_staff and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
         is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
-        if is_to_run and not caller.is_staff and tournament.state is not State.RUNNING:
+        if is_to_run and not caller.is_staff and tournament.state is not EventState.RUNNING:
             lifecycle.check_running_of_author(self._store, self._schedules, user)
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
             pb.CHANGE_START: lambda stored: lifecycle.start(self._store, stored, user),
@@ -72,7 +72,7 @@ class TournamentService(TournamentServiceServicer):
             self._director.wind_up(tournament)
         else:
             raise InputError("say which change to make.")
-        return pb.ChangeTournamentResponse(tournament=self._shown(tournament))
+        return pb.ChangeTournamentResponse(tournament=self._to_proto(tournament))
 
     def EnterBot(self, request: pb.EnterBotRequest, _: object) -> pb.EnterBotResponse:
         caller = current_caller()
@@ -83,7 +83,7 @@ class TournamentService(TournamentServiceServicer):
         tournament = self._store.tournaments.change(
             schedule.tournament.id, lambda t: entries.enter(self._store, t, request.entry, caller)
         )
-        return pb.EnterBotResponse(tournament=self._shown(tournament))
+        return pb.EnterBotResponse(tournament=self._to_proto(tournament))
 
     def WithdrawBot(self, request: pb.WithdrawBotRequest, _: object) -> pb.WithdrawBotResponse:
         caller = current_caller()
@@ -91,7 +91,7 @@ class TournamentService(TournamentServiceServicer):
             self._schedules.named(request.tournament_id, caller).tournament.id,
             lambda stored: entries.withdraw(stored, request.bot, caller),
         )
-        return pb.WithdrawBotResponse(tournament=self._shown(tournament))
+        return pb.WithdrawBotResponse(tournament=self._to_proto(tournament))
 
     def ListTournaments(
         self, request: pb.ListTournamentsRequest, _: object
@@ -104,7 +104,7 @@ class TournamentService(TournamentServiceServicer):
                     if len(response.tournaments) == size:
                         response.next_page_token = str(place)
                         return response
-                    response.tournaments.append(self._shown(schedule.tournament))
+                    response.tournaments.append(self._to_proto(schedule.tournament))
                 place += 1
         return response
 
@@ -113,10 +113,10 @@ class TournamentService(TournamentServiceServicer):
     ) -> pb.GetTournamentResponse:
         schedule = self._schedules.named(request.tournament_id, current_caller())
         # The state is read first, so that a finished tournament never comes with earlier standings.
-        shown, standings = self._shown(schedule.tournament), self._standings.of(schedule)
+        shown, standings = self._to_proto(schedule.tournament), self._standings.of(schedule)
         tournament = schedule.tournament
         entrants = [
-            shown_player(each, index) for index, each in enumerate(tournament.entrants)
+            player_to_proto(each, index) for index, each in enumerate(tournament.entrants)
         ] or [
             records_pb2.Player(
                 name=entry.name,
@@ -136,7 +136,7 @@ class TournamentService(TournamentServiceServicer):
 
         def read(tournament_id: str) -> tuple[pb.Tournament, int]:
             tournament = self._schedules.named(tournament_id, caller).tournament
-            return self._shown(tournament), tournament.revision
+            return self._to_proto(tournament), tournament.revision
 
         timings = self._store.timings
         sent = await asyncio.to_thread(read, request.tournament_id)
@@ -194,29 +194,13 @@ class TournamentService(TournamentServiceServicer):
             next_page_token=token,
         )
 
-    def _shown(self, tournament: Tournament) -> pb.Tournament:
-        assert tournament.plan is not None
+    def _to_proto(self, tournament: Tournament) -> pb.Tournament:
         games = self._store.results.count(tournament.id)
         field = len(tournament.entrants or tournament.entries)
-        is_finished = tournament.state is State.FINISHED
+        is_finished = tournament.state is EventState.FINISHED
         return pb.Tournament(
             id=tournament.id,
-            settings=pb.TournamentSettings(
-                name=tournament.name,
-                ruleset=shown_ruleset(tournament.ruleset),
-                stages=map(stage_message, tournament.plan.stages),
-                seats=tournament.plan.seats,
-                clock=clock_message(tournament.clock),
-                start_time_ms=tournament.start_time_ms,
-                memory_mb=tournament.memory_mb,
-                openings=tournament.openings,
-                pace_ms=tournament.pace_ms,
-                open_entry=tournament.open_entry,
-                deadline=timestamp(tournament.deadline_ms),
-                entries_per_author=tournament.entries_per_author,
-                unrated=not tournament.rated,
-                entrants_only=tournament.entrants_only,
-            ),
+            settings=settings_message(tournament, ruleset_to_proto(tournament.ruleset)),
             state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
             organizer=tournament.organizer,
             entrant_count=field,

@@ -22,13 +22,13 @@ end
 
 local function refusal(write, key, match)
   if redis.call('GETBIT', key .. ':done', write.number) == 1 then return 'over' end
-  local replay = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
-  if write.replay < replay then return 'over' end
+  local rematch = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
+  if write.rematch < rematch then return 'over' end
   -- With no state, it is a friendly match that has expired.
   if (redis.call('HGET', key, 'state') or 'cancelled') == 'cancelled' then return 'cancelled' end
   if lease and not is_leased(write) then return 'lease_lost' end
   local count = tonumber(redis.call('HGET', match, 'count')) or 0
-  if write.replay > replay or write.after ~= count then return 'stale' end
+  if write.rematch > rematch or write.after ~= count then return 'stale' end
 end
 
 -- The lease's holder has no more to do with this game, so ending the lease must not requeue it.
@@ -48,7 +48,7 @@ end
 local function go_on(write, key, match, id, moves)
   redis.call('RPUSH', match .. ':log', moves)
   redis.call('HSET', match, 'count', write.count, 'scores', write.scores, 'since', now)
-  redis.call('HSET', key .. ':begun', write.number, write.replay)
+  redis.call('HSET', key .. ':begun', write.number, write.rematch)
   redis.call('ZADD', 'th:live', now, id)
   if write.lag then redis.call('HSET', match, 'lag:' .. write.lag[1], write.lag[2]) end
   unpark(write, key, match, id)
@@ -117,7 +117,7 @@ local function finish(write, key, match, id, record, result)
   end
   if write.ending.play_again then
     leave_lease(write)
-    redis.call('HSET', key .. ':begun', write.number, write.replay + 1)
+    redis.call('HSET', key .. ':begun', write.number, write.rematch + 1)
     requeue(write.tournament, write.number, write.number + 1)
   else
     count(write, key, result)

@@ -3,11 +3,12 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from turnhall.errors import InputError
-from turnhall.games.registry import built_in_rulesets, game_named
-from turnhall.tournaments.file import default_openings
-from turnhall.tournaments.plan import FORMATS, LADDER, SINGLE_ELIMINATION, SWISS
-from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
+from turnhall.bots.clock import Clock
+from turnhall.client.protos import settings_message
+from turnhall.games.registry import built_in_rulesets
+from turnhall.tournaments.plan import FORMATS, LADDER, SINGLE_ELIMINATION, SWISS, Plan, Stage
+from turnhall.tournaments.settings import DEFAULT_MOVE_TIME_MS, Settings, default_openings
+from turnhall.v1 import tournaments_pb2
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
 from turnhall_services.web.visit import Fields, Visit
@@ -23,46 +24,35 @@ def tournament_form(visit: Visit) -> Response:
 
 
 def create(visit: Visit) -> Response:
-    request = _from_fields(visit.form)
-    request.request_id = visit.form.text("request_id")
-    request.start = visit.form.flag("start")
+    form, ruleset = visit.form, chosen_ruleset(visit.form)
+    request = tournaments_pb2.CreateTournamentRequest(
+        request_id=form.text("request_id"),
+        settings=settings_message(_settings(form, built_in_rulesets()[ruleset.name]), ruleset),
+        entries=[tournaments_pb2.Entry(bot=line) for line in form.lines("bots")],
+        start=form.flag("start"),
+    )
     return _show(visit.hall.tournaments.CreateTournament(request).tournament)
 
 
-def _from_fields(form: Fields) -> tournaments_pb2.CreateTournamentRequest:
+def _settings(form: Fields, game: str) -> Settings:
+    """The hall checks them."""
     chosen = form.choice("format", FORMATS)
-    stage = tournaments_pb2.Stage(
-        format=chosen,
+    stage = Stage(
+        chosen,
         games=form.number("games", 2),
         rounds=form.number("rounds") if chosen == SWISS else 0,
         third_place=chosen == SINGLE_ELIMINATION and form.flag("third_place"),
-        groups=1,
     )
-    settings = tournaments_pb2.TournamentSettings(
+    return Settings(
         name=form.text("name"),
-        ruleset=chosen_ruleset(form),
-        stages=[stage],
-        seats=form.number("seats", 2),
-        clock=bot_protocol_pb2.Clock(move_time_ms=form.number("move_time_ms", 1000, 1)),
-        openings=_openings(form, is_ladder=chosen == LADDER),
+        plan=Plan((stage,), form.number("seats", 2)),
+        clock=Clock(form.number("move_time_ms", DEFAULT_MOVE_TIME_MS, 1)),
+        openings=form.number("openings", default_openings(game, repeats_pairings=chosen == LADDER)),
         pace_ms=form.number("pace_ms"),
         open_entry=form.flag("open_entry"),
-        unrated=form.flag("unrated"),
+        rated=not form.flag("unrated"),
         entrants_only=form.flag("entrants_only"),
     )
-    entries = [tournaments_pb2.Entry(bot=line) for line in form.lines("bots")]
-    return tournaments_pb2.CreateTournamentRequest(settings=settings, entries=entries)
-
-
-def _openings(form: Fields, *, is_ladder: bool) -> int:
-    name = form.choice("game", built_in_rulesets())
-    hides = game_named(built_in_rulesets()[name]).has_chance
-    openings = form.number("openings", default_openings(hides=hides, is_ladder=is_ladder))
-    if openings and hides:
-        raise InputError(
-            f'{name} has no openings, since its deals already vary. Clear "Opening lines".'
-        )
-    return openings
 
 
 def change(visit: Visit) -> Response:

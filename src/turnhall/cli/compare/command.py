@@ -20,11 +20,11 @@ from turnhall.cli.common.options import (
 from turnhall.cli.common.preloading import preload
 from turnhall.cli.common.tournaments.packing import pack_bots
 from turnhall.files.document import Document
-from turnhall.games.registry import game_named
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.ratings.sprt import Model, Sprt
 from turnhall.tournaments.bot_list import names_a_file
-from turnhall.tournaments.file import LADDER_OPENINGS, parse_tournament_file
+from turnhall.tournaments.file import parse_tournament_file
+from turnhall.tournaments.settings import LADDER_OPENINGS, default_openings
 
 _USUAL = Sprt()
 
@@ -67,9 +67,7 @@ def compare(
     sprt = Sprt(elo0, elo1, alpha, beta, model)
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     rules = parse_rule_options(rule)
-    usual_openings = (
-        0 if game_named(load_ruleset(game, rules, Path()).game).has_chance else LADDER_OPENINGS
-    )
+    usual_openings = default_openings(load_ruleset(game, rules, Path()).game, repeats_pairings=True)
     keys = {
         "name": "compare",
         "game": game,

@@ -22,7 +22,7 @@ class Comparison:
     ) -> None:
         self._client = client
         self._sprt = sprt
-        self._max_games = file.plan.stages[0].games
+        self._max_games = file.settings.plan.stages[0].games
         self._id = steps.create(client, file, bundles, start=True, resume=True).id
         self._cell = pb.Matchup(pairs=[0] * 5)
         self._judgement = sprt.judge(self._cell.pairs)

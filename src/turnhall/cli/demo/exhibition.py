@@ -14,8 +14,8 @@ from turnhall.client import HallClient
 from turnhall.gamekit import Game
 from turnhall.games.registry import default_rulesets, installed_games
 from turnhall.house import HOUSE_REFERENCES
-from turnhall.tournaments.file import LADDER_OPENINGS
 from turnhall.tournaments.plan import LADDER, ROUND_ROBIN
+from turnhall.tournaments.settings import LADDER_OPENINGS
 from turnhall.v1 import bot_protocol_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 

@@ -18,16 +18,16 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
     if as_json:
         print_json(schedule)
         return
-    formats = ", then ".join(stage.format for stage in file.plan.stages)
-    size = "games until it is stopped" if file.plan.is_ladder else _size_text(schedule)
+    formats = ", then ".join(stage.format for stage in file.settings.plan.stages)
+    size = "games until it is stopped" if file.settings.plan.is_ladder else _size_text(schedule)
     bots = len(file.bots) + schedule["bots_needed"]
-    say(f"{file.name}: {formats} in {file.ruleset.name}; {counted(bots, 'bot')}, {size}")
+    say(f"{file.settings.name}: {formats} in {file.ruleset.name}; {counted(bots, 'bot')}, {size}")
     if schedule["bots_needed"]:
         listed = counted(len(file.bots), "bot")
         say(f"Entry is open and the file lists {listed}, so this counts the fewest that can start.")
-    elif file.entry == "open":
+    elif file.settings.open_entry:
         say("Entry is open, so this counts only the bots that the file lists.")
-    if len(file.plan.stages) > 1:
+    if len(file.settings.plan.stages) > 1:
         for number, stage in enumerate(schedule["stages"], 1):
             groups = f" in {stage['groups']} groups" if stage["groups"] > 1 else ""
             field = f"{counted(stage['bots'], 'bot')}{groups}"
@@ -48,7 +48,7 @@ def _size_text(size: Json) -> str:
 
 
 def _schedule(file: TournamentFile) -> Json:
-    plan, names = file.plan, [bot.name or bot.reference for bot in file.bots]
+    plan, names = file.settings.plan, [bot.name or bot.reference for bot in file.bots]
     # A ladder may start empty. Any other plan is sized for a field that can play it.
     field = len(names) if plan.is_ladder else max(len(names), fewest_entrants(plan))
     stages = []
@@ -71,7 +71,7 @@ def _schedule(file: TournamentFile) -> Json:
         for game, games in islice(firsts, _MAX_PAIRINGS)
     ]
     return {
-        "name": file.name,
+        "name": file.settings.name,
         "game": file.ruleset.name,
         "bots": names,
         "bots_needed": field - len(names),

@@ -26,15 +26,17 @@ def run_to_end(
     out: OutFolder | None,
     as_json: bool,
 ) -> None:
-    tournament = steps.create(client, file, bundles, start=not file.deadline, resume=True)
+    tournament = steps.create(
+        client, file, bundles, start=not file.settings.deadline_ms, resume=True
+    )
     follower = Follower(client, tournament.id, data)
     try:
-        if file.plan.is_ladder:
+        if file.settings.plan.is_ladder:
             notice("A ladder has no end. Ctrl-C stops it, and shows the standings.")
         report = follower.follow()
     except KeyboardInterrupt:
-        _leave(client, tournament, is_ladder=file.plan.is_ladder)
-        if not file.plan.is_ladder:
+        _leave(client, tournament, is_ladder=file.settings.plan.is_ladder)
+        if not file.settings.plan.is_ladder:
             raise
         report = _once_still(follower)
     # Neither a full disk nor a closed pipe may cost the other of the two.
@@ -43,7 +45,10 @@ def run_to_end(
     finally:
         if out:
             _export(client, report, out)
-    if report.tournament.state == pb.TOURNAMENT_STATE_CANCELLED and not file.plan.is_ladder:
+    if (
+        report.tournament.state == pb.TOURNAMENT_STATE_CANCELLED
+        and not file.settings.plan.is_ladder
+    ):
         raise CheckFailed(f"{steps.titled(tournament)} was cancelled before its end.")
 
 

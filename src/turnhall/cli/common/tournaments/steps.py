@@ -9,7 +9,7 @@ from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.tournaments.packing import Bundles
 from turnhall.client import HallClient, Refused
-from turnhall.client.tournament_files import create_request, placed, resume_key
+from turnhall.client.tournament_files import create_request, placed_refusal, resume_key
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import Unreachable
 from turnhall.tournaments.file import TournamentFile
@@ -40,7 +40,7 @@ def create(
             request.resume_key = resume_key(client, file, request)
         response = client.tournaments.CreateTournament(request)
     except Refused as refusal:
-        raise placed(file, refusal) from None
+        raise placed_refusal(file, refusal) from None
     return _resumed(client, response) if resume else response.tournament
 
 

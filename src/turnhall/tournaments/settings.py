@@ -1,0 +1,128 @@
+"""What an organizer decides, with its defaults and limits.
+
+A file, the site's form and a gRPC request are each read into `Settings`, and a hall stores it.
+A fault is an `OptionError` whose key is that of a tournament file.
+"""
+
+from itertools import pairwise
+from math import log2
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from turnhall.bots.clock import Clock
+from turnhall.errors import InputError, OptionError
+from turnhall.gamekit import Deal, Ruleset
+from turnhall.games.registry import game_named
+from turnhall.runtime.limits import limit
+from turnhall.tournaments.plan import Plan, check_plan
+
+DEFAULT_MOVE_TIME_MS = 1000
+LADDER_OPENINGS = 4
+_DAY_MS = 24 * 3600 * 1000
+_MAX_SEED_CHARACTERS = 1000
+_MIN_OPEN_SEED_CHARACTERS = 32
+_MIN_OPEN_SEED_BITS = 64
+
+
+class MatchSettings(Struct, kw_only=True):
+    """How games are played, in a tournament or a friendly match."""
+
+    name: str = ""
+    seed: str = ""
+    """Where it is empty, the hall makes a random one."""
+    clock: Clock = Clock(DEFAULT_MOVE_TIME_MS)
+    start_time_ms: int = 0
+    """0 leaves it to the hall, as with `memory_mb`."""
+    memory_mb: int = 0
+    openings: int = 0
+    pace_ms: int = 0
+
+
+class Settings(MatchSettings, kw_only=True):
+    plan: Plan
+    open_entry: bool = False
+    deadline_ms: int = 0
+    entries_per_author: int = 0
+    """0 is no limit."""
+    rated: bool = True
+    entrants_only: bool = False
+
+
+def upper_limits(*, is_staff: bool = True) -> dict[str, int]:
+    """Of each setting that is a count. A thinking bot holds a worker, so others get less."""
+    return {
+        "move_time_ms": _DAY_MS if is_staff else 10_000,
+        "bank_ms": _DAY_MS if is_staff else 600_000,
+        "increment_ms": _DAY_MS if is_staff else 10_000,
+        "pace_ms": _DAY_MS if is_staff else 10_000,
+        "start_time_ms": 3_600_000 if is_staff else limit("bot_start_ms"),
+        "memory_mb": 1024 * 1024 if is_staff else limit("bot_memory_mb"),
+        "openings": 10_000,
+        "entries_per_author": limit("tournament_bots"),
+    }
+
+
+def clock_of(move_time_ms: int, bank_ms: int = 0, increment_ms: int = 0) -> Clock:
+    """With neither a time for each move nor a bank, the default time applies."""
+    return Clock(move_time_ms or (0 if bank_ms else DEFAULT_MOVE_TIME_MS), bank_ms, increment_ms)
+
+
+def default_openings(game: str, *, repeats_pairings: bool) -> int:
+    """Without chance, deterministic bots that meet again would play the same game again."""
+    return LADDER_OPENINGS if repeats_pairings and not game_named(game).has_chance else 0
+
+
+def check_range(key: str, value: int, most: int) -> int:
+    if not 0 <= value <= most:
+        raise OptionError(key, f'"{key}" is {value:,}. It must be from 0 to {most:,}.')
+    return value
+
+
+def check_match_settings(
+    settings: MatchSettings, ruleset: Ruleset, seats: int, *, is_staff: bool = True
+) -> None:
+    try:
+        ruleset.start(seats, Deal(key=bytes(32)))
+    except InputError as error:
+        raise OptionError("seats", str(error)) from None
+    values = asdict(settings) | asdict(settings.clock)
+    for key, most in upper_limits(is_staff=is_staff).items():
+        check_range(key, values.get(key, 0), most)
+    if settings.clock.increment_ms and not settings.clock.bank_ms:
+        raise OptionError("increment_ms", '"increment_ms" tops up a bank. Add "bank_ms".')
+    if settings.openings and game_named(ruleset.game).has_chance:
+        raise OptionError(
+            "openings",
+            f"{ruleset.name} has no openings, since its deals already vary. Leave them out.",
+        )
+    if len(settings.seed) > _MAX_SEED_CHARACTERS:
+        raise OptionError("seed", f"the seed is longer than {_MAX_SEED_CHARACTERS} characters.")
+
+
+def check_settings(
+    settings: Settings, ruleset: Ruleset, entrants: int | None, *, is_staff: bool = True
+) -> None:
+    """`entrants` is None while entry is still open."""
+    check_match_settings(settings, ruleset, settings.plan.seats, is_staff=is_staff)
+    if settings.seed and settings.open_entry:
+        check_open_seed(settings.seed)
+    check_plan(settings.plan, entrants)
+
+
+def check_open_seed(seed: str) -> None:
+    """Raise `OptionError` for a seed that an entrant could guess, and so know every bag.
+
+    It catches what is short, repeats or counts up. It can't know a phrase for a famous one.
+    """
+    steps = [ord(after) - ord(before) for before, after in pairwise(seed)]
+    surprises = len(set(pairwise(steps)))
+    if (
+        len(seed) < _MIN_OPEN_SEED_CHARACTERS
+        or surprises * log2(len(set(seed))) < _MIN_OPEN_SEED_BITS
+    ):
+        raise OptionError(
+            "seed",
+            "with open entry, an entrant who guessed this seed would know every deal. Remove"
+            f' "seed", or give at least {_MIN_OPEN_SEED_CHARACTERS} random characters.',
+        )
