@@ -171,7 +171,10 @@ def test_an_error_names_the_file_and_the_line(read, text, line, words):
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, encoding):
     text = 'Name = "Зимний кубок"\r\nGame = "Dots"\r\nFormat = "Single Elimination"\r\n'
     cup = read(text + "Bots = ['House:Greedy', 'a\\b.py']\r\n", "a/b.py", encoding=encoding)
-    assert (cup.settings.name, cup.settings.plan.stages[0].format) == ("Зимний кубок", "single-elimination")
+    assert (cup.settings.name, cup.settings.plan.stages[0].format) == (
+        "Зимний кубок",
+        "single-elimination",
+    )
     assert (cup.bots[0].reference, cup.bots[1].name) == ("house:greedy", "b")
 
 
@@ -236,8 +239,10 @@ def test_the_examples_load_play_out_and_cover_every_format():
     for name, cup in cups.items():
         run = Run(cup.settings.plan, len(cup.bots), by_luck(1)).play(100)
         assert run.played and bool(run.waiting) == (name == "ladder")
-    assert {name: cups[name].settings.plan.stages[0].format for name in FORMATS} == {f: f for f in FORMATS}
-    assert len(cups["stages"].plan.stages) == 2
+    assert {name: cups[name].settings.plan.stages[0].format for name in FORMATS} == {
+        f: f for f in FORMATS
+    }
+    assert len(cups["stages"].settings.plan.stages) == 2
 
     erudit = cups["erudit"].ruleset.options()
     assert (erudit["redeem"], erudit["tile_bonus"]) == ("any", {"7": 15})

@@ -30,13 +30,14 @@ class Files:
     def __init__(self, url: str) -> None:
         import fsspec
 
-        self._to_proto = without_secrets(url)
+        self._safe_url = without_secrets(url)
         try:
             # Other servers write here too, so a remembered listing would hide their files.
             self._system, self._root = fsspec.core.url_to_fs(url, use_listings_cache=False)
         except (ImportError, ValueError) as error:
             raise InputError(
-                f"can't open the file store {self._to_proto}: {error}. For S3, install turnhall[s3]."
+                f"can't open the file store {self._safe_url}: {error}. "
+                "For S3, install turnhall[s3]."
             ) from None
         self._is_folder = "file" in self._system.protocol
 
@@ -46,7 +47,7 @@ class Files:
             nearest = next(p for p in (Path(self._root), *Path(self._root).parents) if p.exists())
             if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
                 raise InputError(
-                    f"the file store {self._to_proto} can't be used: {nearest} is no folder that "
+                    f"the file store {self._safe_url} can't be used: {nearest} is no folder that "
                     "this user can write to. Check TURNHALL_FILES."
                 )
             Path(self._root).mkdir(parents=True, exist_ok=True)
@@ -58,7 +59,7 @@ class Files:
             # A mistyped name would give a backup with no bots in it.
             if not Path(self._root).is_dir():
                 raise InputError(
-                    f"the file store {self._to_proto} is no folder. Check TURNHALL_FILES."
+                    f"the file store {self._safe_url} is no folder. Check TURNHALL_FILES."
                 )
             return
         with self._reaching("be opened"):
@@ -73,7 +74,7 @@ class Files:
         except (FileNotFoundError, Unreachable):
             raise
         except Exception as error:
-            problem = f"the file store {self._to_proto} can't {what}: {_cause(error)}."
+            problem = f"the file store {self._safe_url} can't {what}: {_cause(error)}."
             raise Unreachable(problem) from None
 
     def names(self, shelf: Shelf) -> Iterator[str]:

@@ -141,7 +141,9 @@ def outcome_message(outcome: Outcome) -> records_pb2.Outcome:
 
 
 def record_message(record: Record, ruleset: records_pb2.Ruleset) -> records_pb2.Record:
-    message = records_pb2.Record(**plain_fields(record, Record, records_pb2.Record), ruleset=ruleset)
+    message = records_pb2.Record(
+        **plain_fields(record, Record, records_pb2.Record), ruleset=ruleset
+    )
     for move in record.moves:
         message.moves.add(**asdict(move))
     return message

@@ -51,8 +51,8 @@ def run(
 
         print_schedule(tournament, as_json=as_json)
         return
-    if len(tournament.bots) < tournament.plan.seats and not (
-        tournament.deadline or tournament.plan.is_ladder
+    if len(tournament.bots) < tournament.settings.plan.seats and not (
+        tournament.settings.deadline_ms or tournament.settings.plan.is_ladder
     ):
         raise tournament.document.error(
             "entry",
