@@ -82,7 +82,10 @@ def mutate(message, chance):
         return
     field = chance.choice(message.DESCRIPTOR.fields)
     value = getattr(message, field.name)
-    if field.message_type and field.is_repeated:
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        key, item = field.message_type.fields
+        value[scalar(key, chance)] = scalar(item, chance)
+    elif field.message_type and field.is_repeated:
         mutate(chance.choice(value) if value and chance.random() < 0.7 else value.add(), chance)
     elif field.message_type:
         value.SetInParent()
