@@ -2,28 +2,13 @@
 
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Option
 
-from turnhall.cli.common.listening import (
-    MetricsOption,
-    TlsCertOption,
-    TlsKeyOption,
-    tls_pair,
-)
-from turnhall.cli.common.roles import (
-    GrpcOptions,
-    files_url,
-    listen_addresses,
-    monitor_port,
-    redis_url,
-    service_token,
-    start_role,
-)
+from turnhall.cli.common.listening import MetricsOption, TlsCertOption, TlsKeyOption, tls_pair
+from turnhall.cli.common.roles import GrpcOptions, server_settings, service_token, start_role
 from turnhall.errors import InputError
-from turnhall.runtime.addresses import (
-    DEFAULT_GRPC,
-    DEFAULT_REFEREE,
-)
+from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_REFEREE
 
 
 def coordinator(
@@ -48,7 +33,7 @@ def coordinator(
     TURNHALL_WEB_TOKEN set the tokens of the accounts admin, worker and web.
     """
     from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
-    from turnhall_services.server.assembly import ServerSettings, serve_grpc
+    from turnhall_services.server.assembly import serve_grpc
 
     start_role("coordinator")
     tls = tls_pair(tls_cert, tls_key)
@@ -56,16 +41,12 @@ def coordinator(
     if len(set(tokens.values())) < len(tokens):
         raise InputError("each of the TURNHALL_*_TOKEN settings needs a token of its own.")
     serve_grpc(
-        ServerSettings(
-            redis_url=redis_url(),
-            files_url=files_url(),
-            listen=listen_addresses(grpc or [DEFAULT_GRPC], tls),
-            tls=tls,
+        replace(
+            server_settings(grpc or [DEFAULT_GRPC], metrics, tls),
             referee=with_referee,
             coordinator=True,
             referee_address="" if with_referee else referee,
             tokens=tokens,
             no_workers_left=no_workers_left,
-            metrics=monitor_port(metrics),
         )
     )

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, RuleOptions, ServerOption
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.views.leaderboards import (
     fetch_leaderboard,
     print_leaderboard,
@@ -21,7 +21,7 @@ from turnhall.cli.common.views.shapes import (
     time_json,
     time_text,
 )
-from turnhall.cli.common.views.tables import print_table, say
+from turnhall.cli.common.views.tables import print_table
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
 from turnhall.client.protos import ruleset_message

@@ -8,10 +8,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import chosen_server
 from turnhall.cli.common.logins import Logins, read_logins, save_logins, token_for
 from turnhall.cli.common.options import JsonFlag
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.views.shapes import role_name
 from turnhall.client import HallClient
 from turnhall.errors import InputError
@@ -78,7 +79,7 @@ def _cleaned(typed: str) -> str:
 
 def _caller(server: str, token: str) -> accounts_pb2.User:
     with HallClient(server, token) as client:
-        return client.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
+        return get_caller(client)
 
 
 def _show(server: str, user: accounts_pb2.User | None, as_json: bool) -> None:
@@ -86,6 +87,6 @@ def _show(server: str, user: accounts_pb2.User | None, as_json: bool) -> None:
         name, role = (user.name, role_name(user)) if user else (None, None)
         print_json({"server": server or None, "name": name, "role": role})
     elif user:
-        print(printable(f"You are {user.name} ({role_name(user)}) at {server}."))
+        say(f"You are {user.name} ({role_name(user)}) at {server}.")
     else:
-        print(printable(f"Not logged in. Commands use the local hall in {data_folder()}."))
+        say(f"Not logged in. Commands use the local hall in {data_folder()}.")

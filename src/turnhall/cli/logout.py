@@ -6,8 +6,7 @@ from typer import Argument
 
 from turnhall.cli.common.logins import logins_file, read_logins, save_logins
 from turnhall.cli.common.options import JsonFlag
-from turnhall.cli.common.output import print_json
-from turnhall.files.names import printable
+from turnhall.cli.common.output import print_json, say
 
 
 def logout(
@@ -29,4 +28,4 @@ def logout(
     if as_json:
         print_json({"server": server, "logged_out": was_saved})
     else:
-        print(printable(f"Logged out of {server}." if was_saved else "No such login was saved."))
+        say(f"Logged out of {server}." if was_saved else "No such login was saved.")

@@ -75,7 +75,7 @@ GROUPS = {
 }
 
 
-def _listed_only() -> None:
+def _not_loaded() -> None:
     """Stands for a command in the help."""
 
 
@@ -111,7 +111,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     groups = {name: _new_typer(help_text) for name, help_text in GROUPS.items()}
     for name, (target, summary) in COMMANDS.items():
         words = name.split()
-        function: Callable[..., None] = _listed_only
+        function: Callable[..., None] = _not_loaded
         if arguments[: len(words)] == words:
             module, _, attribute = target.partition(":")
             function = getattr(import_module(f"turnhall.cli.{module}"), attribute)
@@ -150,7 +150,7 @@ def main() -> None:
     try:
         _run_command()
     except BrokenPipeError:
-        # Or Python would complain as it exits, flushing into the same pipe.
+        # Otherwise Python would fail again as it exits, flushing into the same pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(128 + signal.SIGPIPE)
     except TurnhallError as error:

@@ -8,12 +8,7 @@ from turnhall.cli.common.listening import (
     warn_if_exposed,
 )
 from turnhall.cli.common.roles import CoordinatorOption, RefereeOption, service_token, start_role
-from turnhall.runtime.addresses import (
-    DEFAULT_GRPC,
-    DEFAULT_HTTP,
-    address_of,
-    bind,
-)
+from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind
 
 
 def web(

@@ -7,9 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from turnhall.cli.common.halls import slots_for
-from turnhall.cli.common.listening import (
-    MetricsOption,
-)
+from turnhall.cli.common.listening import MetricsOption
 from turnhall.cli.common.options import NoSandboxFlag
 from turnhall.cli.common.roles import (
     CoordinatorOption,
@@ -20,9 +18,7 @@ from turnhall.cli.common.roles import (
     service_token,
     start_role,
 )
-from turnhall.runtime.addresses import (
-    DEFAULT_GRPC,
-)
+from turnhall.runtime.addresses import DEFAULT_GRPC
 from turnhall.runtime.folders import data_folder
 
 

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import notice, print_json
@@ -16,7 +17,7 @@ def workers(
 ) -> None:
     """List the workers that the hall has heard from in the last 15 seconds."""
     with open_hall(server, data) as client:
-        found = client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers
+        found = list_workers(client)
     if as_json:
         print_json({"workers": [_as_json(worker) for worker in found]})
     elif not found:

@@ -18,10 +18,10 @@ _DASH = re.compile(r"[-:‐‑‒–—−]")
 _MAX_RESULT_CHARACTERS = 100
 _MAX_SPELLINGS = 1000
 _MAX_OPEN_DEALS = 1_000_000
-_SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
+SEAT_COLUMNS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _RARE_COLUMNS = (
-    *_SEATS[2:],
-    *(f"{seat}_{what}" for what in ("rank", "forfeit") for seat in _SEATS),
+    *SEAT_COLUMNS[2:],
+    *(f"{seat}_{what}" for what in ("rank", "forfeit") for seat in SEAT_COLUMNS),
     "repeat",
 )
 # Where they are in a row, after first, second, result and deal.
@@ -56,56 +56,53 @@ def read_results(path: Path) -> tuple[list[str], Evidence]:
     open_rotations: _OpenRotations = {}
     columns = ("first", "second", "result")
     for line, cells in read_table(path, columns, "results_mb", ("deal",), _RARE_COLUMNS):
-        is_repeat = False
-        if len(cells) > 4:
-            try:
+        try:
+            is_repeat = False
+            if len(cells) > 4:
                 if WALKOVER in cells[_FORFEITS]:
-                    for seat, name in zip(_SEATS, _names(cells), strict=False):
+                    for seat, name in zip(SEAT_COLUMNS, _names(cells), strict=False):
                         _enrol(players, name, seat)
                     continue
                 is_repeat = _is_repeat(cells[-1])
                 if cells[4]:
                     _add_larger_game(evidence, players, open_rotations, cells, is_repeat)
                     continue
-            except InputError as error:
-                raise InputError(f"{path}, line {line}: {error}") from None
-            del cells[4:]
-        first_name, second_name, result, deal = cells
-        try:
-            first, second = players[first_name], players[second_name]
-            half_points = half_points_of[result]
-        except KeyError:
+                del cells[4:]
+            first_name, second_name, result, deal = cells
             try:
+                first, second = players[first_name], players[second_name]
+                half_points = half_points_of[result]
+            except KeyError:
                 first = _enrol(players, first_name, "first")
                 second = _enrol(players, second_name, "second")
                 half_points = _half_points(result)
-            except InputError as error:
-                raise InputError(f"{path}, line {line}: {error}") from None
-            if len(half_points_of) < _MAX_SPELLINGS:
-                half_points_of[result] = half_points
-        if first > second:
-            first, second, half_points = second, first, 2 - half_points
-        elif first == second:
-            raise InputError(
-                f"{path}, line {line}: {shown(first_name)} plays itself."
-                " Give the two different names, or remove the row."
-            )
-        duel = duels.get((first, second))
-        if duel is None:
-            duel = duels[first, second] = Duel()
-        duel.add_game(half_points)
-        if deal:
-            other = open_deals.pop((deal, first, second), None)
-            if other is None:
+                if len(half_points_of) < _MAX_SPELLINGS:
+                    half_points_of[result] = half_points
+            if first > second:
+                first, second, half_points = second, first, 2 - half_points
+            elif first == second:
+                raise InputError(
+                    f"{shown(first_name)} plays itself."
+                    " Give the two different names, or remove the row."
+                )
+            duel = duels.get((first, second))
+            if duel is None:
+                duel = duels[first, second] = Duel()
+            duel.add_game(half_points)
+            if not deal:
+                continue
+            if other := open_deals.pop((deal, first, second), None):
+                duel.add_pair(other[0] + half_points)
+                duel.repeats += is_repeat or other[1]
+            else:
                 open_deals[deal, first, second] = half_points, is_repeat
                 if len(open_deals) > _MAX_OPEN_DEALS:
                     raise InputError(
-                        f"{path}, line {line}: over {_MAX_OPEN_DEALS:,} games wait for the other"
-                        ' game of their deal. Sort the rows by "deal", or remove that column.'
+                        f"over {_MAX_OPEN_DEALS:,} games wait for the other game of their deal."
+                        ' Sort the rows by "deal", or remove that column.'
                     )
-            else:
-                duel.add_pair(other[0] + half_points)
-                duel.repeats += is_repeat or other[1]
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
     return list(players), evidence
 
 
@@ -134,7 +131,7 @@ def _add_larger_game(
 ) -> None:
     deal, names, ranks = cells[3], _names(cells), cells[_RANKS]
     rank_of: dict[int, int] = {}
-    for seat, name, rank in zip(_SEATS, names, ranks, strict=False):
+    for seat, name, rank in zip(SEAT_COLUMNS, names, ranks, strict=False):
         player = _enrol(players, name, seat)
         if player in rank_of:
             raise InputError(

@@ -29,8 +29,7 @@ class Mount(NamedTuple):
 
 def private_folders() -> list[Path]:
     """Folders that hold tokens, deals or other people's bots, wherever this user keeps them."""
-    named = [Path(given)] if (given := os.environ.get("TURNHALL_DATA")) else []
-    return [*named, folders.data_folder(), folders.config_folder(), folders.cache_folder()]
+    return [folders.data_folder(), folders.config_folder(), folders.cache_folder()]
 
 
 def plan_mounts(

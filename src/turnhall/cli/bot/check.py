@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import Manifest
@@ -15,10 +15,9 @@ from turnhall.cli.common.local_bots import (
     local_program,
     open_sandbox,
 )
-from turnhall.cli.common.options import JsonFlag, NoSandboxFlag, RuleOptions
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.options import BotPathArgument, JsonFlag, NoSandboxFlag, RuleOptions
+from turnhall.cli.common.output import print_json, say
 from turnhall.errors import CheckFailed, InputError
-from turnhall.files.names import printable
 from turnhall.gamekit import Ruleset
 from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
@@ -26,9 +25,7 @@ from turnhall_workers.builds import BuildFailed, CheckReport, check_bot
 
 
 def bot_check(
-    path: Annotated[
-        Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
-    ],
+    path: BotPathArgument,
     game: Annotated[
         str | None,
         Option("--game", metavar="GAME", help="Check only this ruleset. Default: the bot's games."),
@@ -65,7 +62,7 @@ def bot_check(
             }
         )
     else:
-        print(printable(report.text))
+        say(report.text)
     if not report.passed:
         raise Exit(CheckFailed.exit_status)
 

@@ -9,11 +9,11 @@ from typer import Argument, Option
 from turnhall.bots.bundle import unpack
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
-from turnhall.files.names import clean_name, printable
+from turnhall.files.names import clean_name
 
 
 def bot_download(
@@ -46,4 +46,4 @@ def bot_download(
     if as_json:
         print_json({"reference": version.reference, "hash": version.bundle_hash, "path": str(out)})
     else:
-        print(printable(f"Saved {version.reference} in {out}."))
+        say(f"Saved {version.reference} in {out}.")

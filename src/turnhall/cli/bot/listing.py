@@ -6,11 +6,10 @@ from typer import Argument
 
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.versions import state_name, typed, version_json, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
-from turnhall.files.names import printable
 from turnhall.v1 import bots_pb2
 
 
@@ -41,7 +40,7 @@ def bot_list(
                 "OWNER/NAME alone plays the last one that passed; `turnhall bot submit` makes one."
             )
         if versions[0].check_output:
-            print(f"\n{printable(versions[0].check_output)}")
+            say(f"\n{versions[0].check_output}")
     elif which:
         notice(f"No bot has the owner {which}. For one bot's versions, write OWNER/NAME.")
     else:

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.versions import full_reference, typed, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
-from turnhall.files.names import printable
 from turnhall.gamekit import Json
 from turnhall.v1 import bots_pb2, records_pb2, tournaments_pb2
 
@@ -37,7 +37,8 @@ def bot_logs(
     report: Json
     with open_hall(server, data) as client:
         if _MATCH_ID.fullmatch(target):
-            report = {"match": target, "logs": [_log_json(log) for log in _logs(client, target)]}
+            logs = get_logs(client, target).values()
+            report = {"match": target, "logs": [_log_json(log) for log in logs]}
             lines = _match_lines(report)
         else:
             report = _history(client, full_reference(client, target), last, lost)
@@ -49,11 +50,7 @@ def bot_logs(
         titles = ("Match", "Tournament", "Version", "Seat", "Against", "Result", "Score")
         print_table([titles, *map(_row, report["matches"])])
     for line in lines:
-        print(printable(line))
-
-
-def _logs(client: HallClient, match: str) -> list[bots_pb2.BotLog]:
-    return list(client.bots.GetLogs(bots_pb2.GetLogsRequest(match_id=match)).logs)
+        say(line)
 
 
 def _log_json(log: bots_pb2.BotLog) -> Json:
@@ -127,10 +124,9 @@ def _game_json(match: records_pb2.MatchSummary, seat: int) -> Json:
 def _explained(client: HallClient, game: Json) -> Json:
     """The cause is public. The detail is the owner's, and waits for the end of the deal."""
     try:
-        logs = [log for log in _logs(client, game["match"]) if log.seat == game["seat"]]
-    except Refused:
-        logs = []
-    log = logs[0] if logs else bots_pb2.BotLog()
+        log = get_logs(client, game["match"])[game["seat"]]
+    except (Refused, KeyError):
+        log = bots_pb2.BotLog()
     return game | {"forfeit_move": log.forfeit_move, "detail": log.detail}
 
 

@@ -1,12 +1,11 @@
 """`turnhall bot record`: one finished match, as a file for `verify` and `analyse`."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, GameFileOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.record_files import check_writable, save_record
 from turnhall.cli.common.versions import typed
@@ -20,10 +19,7 @@ from turnhall.v1 import referee_pb2
 
 def bot_record(
     match: Annotated[str, Argument(metavar="MATCH", help="An id, as `bot logs` lists them.")],
-    out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg."),
-    ] = None,
+    out: GameFileOption = None,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,

@@ -2,40 +2,38 @@
 
 import shlex
 import time
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
+    BotNameOption,
+    BotPathArgument,
     DataOption,
     JsonFlag,
     NoSandboxFlag,
     ServerOption,
     WorkersOption,
 )
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.versions import version_json, versions_of
 from turnhall.client import HallClient
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, Unreachable
-from turnhall.files.names import clean_name, printable
-from turnhall.v1 import bots_pb2, work_pb2
+from turnhall.files.names import clean_name
+from turnhall.v1 import bots_pb2
 
 _POLL_S = 0.2
 
 
 def bot_submit(
-    path: Annotated[
-        Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
-    ],
-    name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="Default: the bot's own name.")
-    ] = None,
+    path: BotPathArgument,
+    name: BotNameOption = None,
     no_wait: Annotated[bool, Option("--no-wait", help="Don't wait for the check.")] = False,
     patience: Annotated[
         int, Option(min=0, metavar="SECONDS", help="How long to wait if the hall has no worker.")
@@ -60,14 +58,14 @@ def bot_submit(
         elif not no_wait:
             notice(f"Uploaded {version.reference}. Waiting for its check.")
             version = _checked(hall, version, patience, is_server)
-        elif is_server and not _has_worker(hall):
+        elif is_server and not list_workers(hall):
             notice("The hall has no worker now. The check waits for one.")
     if as_json:
         print_json(version_json(version))
     if version.check_output.startswith(HALL_COULD_NOT_CHECK):
         raise Unreachable(f"{version.reference}: {version.check_output} Then submit it again.")
     if not as_json:
-        print(printable(version.check_output or _still_waiting(version)))
+        say(version.check_output or _still_waiting(version))
     if version.state == bots_pb2.VERSION_STATE_FAILED:
         raise Exit(CheckFailed.exit_status)
 
@@ -75,11 +73,11 @@ def bot_submit(
 def _checked(
     hall: HallClient, version: bots_pb2.BotVersion, timeout_s: int, is_server: bool
 ) -> bots_pb2.BotVersion:
-    # A local hall's worker is only just starting, which is no news.
+    # A local hall's worker is still starting, which needs no notice.
     has_told = not is_server
     worker_seen_at = time.monotonic()
     while version.state == bots_pb2.VERSION_STATE_CHECKING:
-        if _has_worker(hall):
+        if list_workers(hall):
             worker_seen_at = time.monotonic()
         elif time.monotonic() - worker_seen_at >= timeout_s:
             raise Unreachable(f"the hall has no worker. {_still_waiting(version)}")
@@ -89,10 +87,6 @@ def _checked(
         time.sleep(_POLL_S)
         [version] = versions_of(hall, version.reference)
     return version
-
-
-def _has_worker(hall: HallClient) -> bool:
-    return bool(hall.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers)
 
 
 def _still_waiting(version: bots_pb2.BotVersion) -> str:

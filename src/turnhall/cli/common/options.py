@@ -1,9 +1,9 @@
-"""Options that mean the same in every command."""
+"""Options and arguments that mean the same in every command."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON alone on standard output.")]
 RuleOptions = Annotated[
@@ -35,4 +35,16 @@ NoSandboxFlag = Annotated[
         envvar="TURNHALL_NO_SANDBOX",
         help="Run every bot, submitted ones too, with your own rights.",
     ),
+]
+GameFileOption = Annotated[
+    Path | None, Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg.")
+]
+BotNameOption = Annotated[
+    str | None, Option("--name", metavar="NAME", help="Default: the bot's own name.")
+]
+BotPathArgument = Annotated[
+    Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
+]
+TournamentArgument = Annotated[
+    str, Argument(metavar="TOURNAMENT", help="Its id, or a name for the newest of that name.")
 ]

@@ -10,5 +10,13 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
 def notice(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,21 +4,18 @@ import logging
 import os
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from turnhall.cli.common.listening import (
-    warn_if_exposed,
-)
+from turnhall.cli.common.listening import warn_if_exposed
 from turnhall.errors import InputError
-from turnhall.runtime.addresses import (
-    address_of,
-    bind,
-    free_address,
-)
+from turnhall.runtime.addresses import address_of, bind, free_address
 from turnhall.runtime.limits import check_limits
 from turnhall.runtime.logs import set_up_logs
+
+if TYPE_CHECKING:
+    from turnhall_services.server.assembly import ServerSettings
 
 _MIN_TOKEN_LENGTH = 24
 
@@ -69,12 +66,6 @@ def redis_url() -> str:
     )
 
 
-def files_url() -> str:
-    return required_variable(
-        "TURNHALL_FILES", "a folder or s3://BUCKET/PATH that all servers share"
-    )
-
-
 def service_token(account: str) -> str:
     variable = f"TURNHALL_{account.upper()}_TOKEN"
     token = os.environ.get(variable, "").strip()
@@ -86,9 +77,20 @@ def service_token(account: str) -> str:
     return token
 
 
-def listen_addresses(addresses: list[str], tls: tuple[Path, Path] | None) -> list[str]:
-    checked = [each if each.startswith("unix:") else free_address(each) for each in addresses]
-    for address in checked:
+def server_settings(
+    addresses: list[str], metrics: str, tls: tuple[Path, Path] | None
+) -> "ServerSettings":
+    """Those that the referee and the coordinator have in common."""
+    from turnhall_services.server.assembly import ServerSettings
+
+    redis = redis_url()
+    files = required_variable(
+        "TURNHALL_FILES", "a folder or s3://BUCKET/PATH that all servers share"
+    )
+    listen = [each if each.startswith("unix:") else free_address(each) for each in addresses]
+    for address in listen:
         if not address.startswith("unix:"):
             warn_if_exposed(address, tls)
-    return checked
+    return ServerSettings(
+        redis_url=redis, files_url=files, listen=listen, tls=tls, metrics=monitor_port(metrics)
+    )

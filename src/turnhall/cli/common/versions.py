@@ -1,15 +1,16 @@
 """What the commands about submitted bots share: naming one, and showing a version."""
 
+from turnhall.cli.common.calls import get_caller
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.gamekit import Json
 from turnhall.house import HOUSE_PREFIX
-from turnhall.v1 import accounts_pb2, bots_pb2
+from turnhall.v1 import bots_pb2
 
 
 def typed(text: str) -> str:
-    """An argument that is not UTF-8 can't be sent."""
+    """Trim an argument, and refuse one with control characters or bytes that are not UTF-8."""
     if printable(text) != text:
         raise InputError(f"{text!r} is no name.")
     return text.strip()
@@ -20,8 +21,7 @@ def full_reference(client: HallClient, bot: str) -> str:
     bot = typed(bot).removeprefix("./").rstrip("/")
     if "/" in bot or bot.lower().startswith(HOUSE_PREFIX):
         return bot
-    caller = client.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
-    return f"{caller.name}/{bot}"
+    return f"{get_caller(client).name}/{bot}"
 
 
 def versions_of(client: HallClient, reference: str) -> list[bots_pb2.BotVersion]:

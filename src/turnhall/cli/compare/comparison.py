@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from turnhall.cli.common.output import notice, print_json
+from msgspec.structs import asdict
+
+from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.packing import Bundles
-from turnhall.cli.common.views.tables import counted, say
 from turnhall.client import HallClient
 from turnhall.gamekit import Json
 from turnhall.ratings.sprt import Sprt, difference
@@ -93,7 +94,7 @@ class Comparison:
         return "No verdict: raise --max-games, or set --elo0 and --elo1 further apart."
 
     def _json(self, new: str, old: str) -> Json:
-        cell, judged, sprt = self._cell, self._judgement, self._sprt
+        cell, judged = self._cell, self._judgement
         lead = difference(cell.pairs, cell.distinct_pairs)
         return {
             "id": self._id,
@@ -112,9 +113,5 @@ class Comparison:
             "llr": judged.llr,
             "llr_lower": judged.lower,
             "llr_upper": judged.upper,
-            "elo0": sprt.elo0,
-            "elo1": sprt.elo1,
-            "alpha": sprt.alpha,
-            "beta": sprt.beta,
-            "model": sprt.model,
+            **asdict(self._sprt),
         }

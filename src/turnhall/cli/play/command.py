@@ -13,6 +13,7 @@ from typer import Argument, Option
 from turnhall.cli.common.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
 from turnhall.cli.common.options import (
     DataOption,
+    GameFileOption,
     JsonFlag,
     NoSandboxFlag,
     RuleOptions,
@@ -62,10 +63,7 @@ def play(
         bool, Option("--protocol", help="Show each line to a bot (>) and from it (<).")
     ] = False,
     logs: Annotated[bool, Option("--logs", help="Show the bots' logs at the end.")] = False,
-    out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Save a sheet (.toml), a record (.json) or a .gcg."),
-    ] = None,
+    out: GameFileOption = None,
     server: ServerOption = None,
     data: DataOption = None,
     no_sandbox: NoSandboxFlag = False,

@@ -1,8 +1,7 @@
 """Where `play` holds a match that needs no hall: in this process."""
 
-import hashlib
-import hmac
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -12,11 +11,10 @@ from turnhall.bots.clock import Clock
 from turnhall.cli.common.local_bots import local_program, open_sandbox
 from turnhall.cli.play.screen import Screen
 from turnhall.errors import InputError
-from turnhall.gamekit import Deal, Refusal, Ruleset, Ruling, State
-from turnhall.games.registry import game_named
-from turnhall.games.rulesets import options_json
+from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
-from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
+from turnhall.matches.deals import derive, needs_rematch, seated
+from turnhall.matches.record import Record, RecordedMove, record_of
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
@@ -57,9 +55,9 @@ def is_submitted(bot: str) -> bool:
 
 
 def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
-    """Each of `bots` is `human`, `house:NAME` or a path. A replayed draw gives its last match."""
+    """Each of `bots` is `human`, `house:NAME` or a path. After rematches, it returns the last."""
     ruleset = terms.ruleset
-    # This says if that many can't play, before anything slow is done.
+    # Refuses a wrong number of players before anything slow is done.
     ruleset.start(len(bots), Deal(bytes(32)))
     found = [_find(bot, ruleset) for bot in bots]
     has_bundles = any(isinstance(bot, Bundle) for bot in found)
@@ -67,16 +65,14 @@ def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: boo
     programs = [local_program(bot, sandbox) if isinstance(bot, Bundle) else bot for bot in found]
     names = told_apart([program.name if program else HUMAN for program in programs])
     players = list(map(_Player, names, programs))
-    players = [players[index] for index in ruleset.seating(len(bots), _key(terms, "seating"))]
-    replays = ruleset.max_replays if ruleset.tie == "replay" and len(bots) == 2 else 0
+    key = derive(str(terms.seed), "seating")
     with BotPool(sandbox) as pool:
-        record = _play_once(terms, 0, players, pool, screen)
-        for number in range(1, replays + 1):
-            if len(record.winners) == 1:
+        for rematch in count():
+            in_seats = [players[index] for index in seated(ruleset, range(len(bots)), key, rematch)]
+            record, outcome = _play_once(terms, rematch, in_seats, pool, screen)
+            if not needs_rematch(ruleset, outcome, rematch):
                 break
             screen.say("\nA draw is played again, with the other player starting (G4).")
-            players.reverse()
-            record = _play_once(terms, number, players, pool, screen)
     return record
 
 
@@ -101,16 +97,12 @@ def told_apart(names: list[str]) -> list[str]:
     ]
 
 
-def _key(terms: Terms, purpose: str) -> bytes:
-    return hmac.digest(str(terms.seed).encode(), purpose.encode(), "sha256")
-
-
 def _play_once(
     terms: Terms, number: int, players: list[_Player], pool: BotPool, screen: Screen
-) -> Record:
-    ruleset = terms.ruleset
-    key = _key(terms, f"deal {number}")
-    seeds = tuple(_key(terms, f"seat {number} {seat}") for seat in range(len(players)))
+) -> tuple[Record, Outcome]:
+    ruleset, seed = terms.ruleset, str(terms.seed)
+    key = derive(seed, f"deal {number}")
+    seeds = tuple(derive(seed, f"seat {number} {seat}") for seat in range(len(players)))
     opening = ruleset.opening(terms.openings, key)
     setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
     seats = [
@@ -122,7 +114,7 @@ def _play_once(
     moves = []
 
     def picture(state: State) -> str:
-        """One person sees their rack all along; several, each on their turn; a viewer, each."""
+        """A lone person always sees their own secrets. With no person, the mover's are shown."""
         if people:
             return state.draw(people[0] if len(people) == 1 else None)
         return state.draw(None if state.outcome else state.to_move)
@@ -140,14 +132,4 @@ def _play_once(
     outcome = end.state.outcome
     assert outcome is not None, "Only a match with an external seat stops before its end."
     screen.end(outcome, end.logs)
-    return Record(
-        match=setup.name,
-        ruleset=RecordedRuleset(ruleset.name, ruleset.game, options_json(ruleset)),
-        players=names,
-        key=key.hex() if game_named(ruleset.game).has_chance else "",
-        key_hash=hashlib.sha256(key).hexdigest() if game_named(ruleset.game).has_chance else "",
-        moves=moves,
-        scores=list(outcome.scores),
-        winners=list(outcome.winners),
-        reason=outcome.reason,
-    )
+    return record_of(setup.name, ruleset, names, key, moves, outcome), outcome

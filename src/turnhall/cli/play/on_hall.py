@@ -10,6 +10,7 @@ from google.protobuf.json_format import MessageToDict
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
+from turnhall.cli.common.calls import get_logs, list_workers
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.versions import typed
 from turnhall.cli.play.here import HUMAN, told_apart
@@ -21,8 +22,9 @@ from turnhall.errors import TurnhallError, Unreachable
 from turnhall.gamekit import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
 from turnhall.matches.deals import is_guarded
 from turnhall.matches.record import Record
+from turnhall.matches.replay import Replay
 from turnhall.tournaments.bot_list import names_a_file
-from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2, work_pb2
+from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2
 from turnhall.v1 import referee_pb2 as pb
 from turnhall_workers.play import TimedMove
 
@@ -53,7 +55,7 @@ def play_on_hall(
 
 
 def warn_if_no_worker(client: HallClient) -> None:
-    if not client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers:
+    if not list_workers(client):
         notice("The hall has no worker now. A submitted bot's moves wait for one.")
 
 
@@ -94,7 +96,7 @@ class _Friendly:
                 self._ask(match)
 
     def _updates(self) -> Iterator[pb.Match]:
-        """One person sees their rack all along; several, each on their turn."""
+        """A lone person watches from their seat. Several watch as viewers between their turns."""
         token = next(iter(self._tokens.values())) if len(self._tokens) == 1 else ""
         lost_at = 0.0
         while True:
@@ -130,7 +132,7 @@ class _Friendly:
             self._screen.move(_ruling(ruling), played, picture)
 
     def _pictures(self, match: pb.Match) -> list[str]:
-        """Moves come in batches, and with hidden tiles only a batch's last position is known."""
+        """Moves come in batches, and with secrets only a batch's last position is known."""
         count = len(match.rulings)
         if is_guarded(self._ruleset):
             if self._tokens or not match.key or count < match.move_count:
@@ -138,12 +140,10 @@ class _Friendly:
             deal = Deal(key=bytes.fromhex(match.key))
         else:
             deal = Deal()
-        state, pictures = self._ruleset.start(len(match.players), deal), []
-        for index, (seat, move) in enumerate(self._moves):
-            state = state.play(seat, move)[0]
-            if index >= len(self._moves) - count:
-                pictures.append(state.draw(None if state.outcome else state.to_move))
-        return pictures
+        replay = Replay(self._ruleset.start(len(match.players), deal)).play(self._moves)
+        return [
+            state.draw(None if state.outcome else state.to_move) for state in replay.states[-count:]
+        ]
 
     def _picture(self, match: pb.Match) -> str:
         view = MessageToDict(
@@ -161,7 +161,7 @@ class _Friendly:
             try:
                 move = self._screen.ask(match.to_move, picture)
             except KeyboardInterrupt:
-                # Or the hall would list it as live for days.
+                # Resign, or the hall would list the match as live for days.
                 with contextlib.suppress(TurnhallError):
                     self._submit(match, token, RESIGN)
                 raise
@@ -191,12 +191,10 @@ class _Friendly:
         return self._client.referee.GetMatch(request).match
 
     def _logs(self) -> dict[int, bots_pb2.BotLog]:
-        """Those that the caller may see, by seat."""
         try:
-            logs = self._client.bots.GetLogs(bots_pb2.GetLogsRequest(match_id=self._id)).logs
+            return get_logs(self._client, self._id)
         except Refused:
             return {}
-        return {log.seat: log for log in logs}
 
 
 def _lines(lines: Sequence[records_pb2.ScoreLine]) -> tuple[ScoreLine, ...]:

@@ -1,6 +1,6 @@
 """How `play` shows a match and asks a person. It knows nothing of where the match is played.
 
-So it is given rulings and pictures of the board, never a position with every rack in it.
+So it is given rulings and pictures of the board, never a position with its secrets.
 """
 
 import io

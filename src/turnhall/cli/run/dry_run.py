@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from turnhall.cli.common.output import print_json
-from turnhall.cli.common.views.tables import counted, print_table, say
+from turnhall.cli.common.output import counted, print_json, say
+from turnhall.cli.common.views.tables import print_table
 from turnhall.gamekit import Json
 from turnhall.tournaments.file import TournamentFile
 from turnhall.tournaments.plan import fewest_entrants, group_sizes, plan_size, stage_size

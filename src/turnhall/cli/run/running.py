@@ -38,8 +38,8 @@ def run_to_end(
         _leave(client, tournament, is_ladder=file.settings.plan.is_ladder)
         if not file.settings.plan.is_ladder:
             raise
-        report = _once_still(follower)
-    # Neither a full disk nor a closed pipe may cost the other of the two.
+        report = _settled_report(follower)
+    # Standings come first in case the disk is full; files are written even if the pipe closes.
     try:
         print_report(report, as_json=as_json)
     finally:
@@ -62,7 +62,7 @@ def _leave(client: HallClient, tournament: pb.Tournament, *, is_ladder: bool) ->
         notice(f"Paused {steps.titled(tournament)}. Run the same command to resume it.")
 
 
-def _once_still(follower: Follower) -> pb.GetTournamentResponse:
+def _settled_report(follower: Follower) -> pb.GetTournamentResponse:
     """Workers learn of a pause at their next heartbeat, and until then games are still counted."""
     report = follower.report()
     for _ in range(_MAX_HEARTBEATS):

@@ -6,13 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.bots.bundle import pack
+from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, TournamentArgument
+from turnhall.cli.common.output import counted, print_json, say
 from turnhall.cli.common.tournaments.steps import titled, upload
 from turnhall.cli.common.views.shapes import tournament_json
-from turnhall.cli.common.views.tables import counted, say
-from turnhall.cli.tournament.arguments import TournamentArgument
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.tournaments.bot_list import names_a_file
@@ -43,7 +42,7 @@ def enter(
             _check_may_enter_files(client, bot)
             bot = upload(client, bundle, name or bundle.manifest.name)
         elif is_own_name:
-            bot = f"{_caller(client).name}/{bot}"
+            bot = f"{get_caller(client).name}/{bot}"
         request = pb.EnterBotRequest(tournament_id=tournament, entry=pb.Entry(bot=bot, name=name))
         entered = client.tournaments.EnterBot(request).tournament
     if as_json:
@@ -52,12 +51,8 @@ def enter(
         say(f"{bot} is in {titled(entered)}, which has {counted(entered.entrant_count, 'bot')}.")
 
 
-def _caller(client: HallClient) -> accounts_pb2.User:
-    return client.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
-
-
 def _check_may_enter_files(client: HallClient, path: str) -> None:
-    if (caller := _caller(client)).role == accounts_pb2.ROLE_AUTHOR:
+    if (caller := get_caller(client)).role == accounts_pb2.ROLE_AUTHOR:
         raise InputError(
             f"{path} is on your machine. Send it with `turnhall bot submit`, "
             f"then enter it as {caller.name}/NAME."

@@ -6,20 +6,24 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, RuleOptions, ServerOption
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    RuleOptions,
+    ServerOption,
+    TournamentArgument,
+)
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.packing import pack_bots
 from turnhall.cli.common.views.shapes import time_text, tournament_json
 from turnhall.cli.common.views.standings import heading
-from turnhall.cli.common.views.tables import say
-from turnhall.cli.tournament.arguments import TournamentArgument
 from turnhall.client import HallClient
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.tournaments.file import read_tournament_file
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall.v1 import work_pb2
 
 
 def create(
@@ -82,7 +86,7 @@ def _say_how_it_starts(tournament: pb.Tournament) -> None:
 
 
 def _say_if_nothing_plays(client: HallClient, tournament: pb.Tournament) -> None:
-    if client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers:
+    if list_workers(client):
         return
     if steps.is_local(client):
         notice(

@@ -11,9 +11,10 @@ from turnhall.cli.common.options import (
     JsonFlag,
     NoSandboxFlag,
     ServerOption,
+    TournamentArgument,
     WorkersOption,
 )
-from turnhall.cli.common.output import print_json
+from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.steps import fetch_report
@@ -27,8 +28,7 @@ from turnhall.cli.common.views.shapes import (
     tournament_json,
 )
 from turnhall.cli.common.views.standings import print_report
-from turnhall.cli.common.views.tables import print_table, say
-from turnhall.cli.tournament.arguments import TournamentArgument
+from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
 from turnhall.v1 import tournaments_pb2 as pb
 

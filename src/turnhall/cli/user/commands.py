@@ -10,16 +10,15 @@ from typer import Argument, Option
 
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import typed
 from turnhall.cli.common.views.shapes import role_name
-from turnhall.cli.common.views.tables import counted, print_table
+from turnhall.cli.common.views.tables import print_table
 from turnhall.cli.user.class_list import ROLES, NewUser, new_user, read_class_list
 from turnhall.cli.user.token_output import token_output
 from turnhall.client import HallClient
 from turnhall.client.hall import pages
 from turnhall.errors import InputError
-from turnhall.files.names import printable
 from turnhall.files.tables import row_writer
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2 as pb
@@ -121,7 +120,7 @@ def user_revoke(
     if as_json:
         print_json({"name": request.name, "revoked": revoked})
     else:
-        print(printable(f"Revoked {counted(revoked, 'token')} of {request.name}."))
+        say(f"Revoked {counted(revoked, 'token')} of {request.name}.")
 
 
 def _all_users(client: HallClient) -> list[pb.User]:

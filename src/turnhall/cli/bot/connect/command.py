@@ -15,23 +15,21 @@ from typer import Argument, Option
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
 from turnhall.cli.bot.connect.tables import Tables
+from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.options import BotNameOption, DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import typed, version_json
-from turnhall.cli.common.views.tables import counted
-from turnhall.files.names import clean_name, printable
+from turnhall.files.names import clean_name
 from turnhall.gamekit import Json
-from turnhall.v1 import accounts_pb2, bots_pb2, records_pb2
+from turnhall.v1 import bots_pb2, records_pb2
 
 
 def bot_connect(
     path: Annotated[
         Path, Argument(metavar="PATH", help="A source file, an executable or a folder.")
     ],
-    name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="Default: the bot's own name.")
-    ] = None,
+    name: BotNameOption = None,
     parallel: Annotated[
         int, Option(min=1, max=64, metavar="N", help="Games at once, each with its own process.")
     ] = 1,
@@ -60,7 +58,7 @@ def bot_connect(
         open_hall(server, data, plays=True) as client,
     ):
         # Before a slow build or start, so that a missing login is told at once.
-        client.accounts.GetCaller(accounts_pb2.GetCallerRequest())
+        get_caller(client)
         bot = prepare_in_place(path, python, Path(scratch))
         name = bot.manifest.name if name is None else name
         request = bots_pb2.RegisterRemoteBotRequest(
@@ -138,4 +136,4 @@ class _Reporter:
             if self._as_json:
                 print_json(event)
             else:
-                print(printable(text), flush=True)
+                say(text)

@@ -7,11 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from turnhall.bots.messages import FORFEIT_CAUSES
-from turnhall.cli.common.output import notice
+from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.out_folder import SUFFIXES, Format, OutFolder
 from turnhall.cli.common.tournaments.repeats import Repeats
 from turnhall.cli.common.views.shapes import standing_json
-from turnhall.cli.common.views.tables import counted
 from turnhall.client import HallClient
 from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_file, fetch_ruleset
@@ -19,11 +18,11 @@ from turnhall.files.tables import row_writer, write_table
 from turnhall.games.registry import game_named
 from turnhall.matches.record import record_json
 from turnhall.records.exports import files_beside, format_text, sheet_text
+from turnhall.ratings.results_table import SEAT_COLUMNS
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
-_SEATS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MIN_DIGITS = 4
 
 Write = Callable[[pb.ExportedMatch], None]
@@ -32,7 +31,7 @@ Write = Callable[[pb.ExportedMatch], None]
 def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> int:
     """Return how many games there were."""
     tournament, needs_records = report.tournament, out.formats != [Format.CSV]
-    # Repeats are told by their moves. Where tiles are dealt, no two deals are alike.
+    # Repeats are found from the moves. In a game with chance, no two deals are alike.
     with_records = needs_records or not game_named(tournament.settings.ruleset.game).has_chance
     request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
     games = withheld = 0
@@ -58,9 +57,8 @@ def _writer(
         return _games_table(folder / "games.csv", report.tournament.settings.seats)
     beside = folder if kind is Format.JSONL else folder / kind
     beside.mkdir(exist_ok=True)
-    for name, path in files_beside(
-        fetch_ruleset(client, report.tournament.settings.ruleset)
-    ).items():
+    ruleset = fetch_ruleset(client, report.tournament.settings.ruleset)
+    for name, path in files_beside(ruleset).items():
         shutil.copyfile(path, beside / name)
     if kind is Format.JSONL:
         return _record_lines(folder / "games.jsonl")
@@ -83,12 +81,12 @@ def _write_standings(path: Path, report: pb.GetTournamentResponse) -> None:
 def _games_table(path: Path, seats: int) -> Iterator[Write]:
     """It holds no ids or times, so the same games give the same bytes."""
     of_seats = [
-        f"{seat}_{what}" for what in ("score", "rank", "forfeit") for seat in _SEATS[:seats]
+        f"{seat}_{what}" for what in ("score", "rank", "forfeit") for seat in SEAT_COLUMNS[:seats]
     ]
     with path.open("w", encoding="utf-8", newline="") as file:
         write_row = row_writer(file)
         of_game = ("result", "deal", "number", "stage", "round")
-        write_row([*_SEATS[:seats], *of_game, *of_seats, "replays", "repeat"])
+        write_row([*SEAT_COLUMNS[:seats], *of_game, *of_seats, "replays", "repeat"])
         repeats = Repeats()
         yield lambda match: write_row(_game_row(match.summary, repeats.completes_one(match)))
 

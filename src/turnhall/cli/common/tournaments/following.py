@@ -4,24 +4,23 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from turnhall.cli.common.output import notice
+from turnhall.cli.common.calls import list_workers
+from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.progress import Show, progress
 from turnhall.cli.common.tournaments.steps import fetch_report, is_local, titled
 from turnhall.cli.common.views.shapes import time_text
 from turnhall.cli.common.views.standings import planned_text
-from turnhall.cli.common.views.tables import counted
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.house import HOUSE_PREFIX
 from turnhall.local.folder import HallFolder
 from turnhall.runtime.folders import data_folder
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall.v1 import work_pb2
 
 OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
-# A stream is silent while nothing changes, so it is opened anew this often, to look around.
+# A stream is silent while nothing changes, so it is reopened this often, to check on workers.
 STREAM_S = 5.0
 LOOK_EVERY_S = 2.0
 _MAX_LOOK_GAP_S = 10.0
@@ -68,13 +67,13 @@ class Follower:
                 if last and report:
                     self._check_not_stopped(last)
                     return report
-                if self._log and self._alone_s >= WORKER_TIMEOUT_S:
+                if self._log and self._no_worker_s >= WORKER_TIMEOUT_S:
                     raise Unreachable(f"the local hall has no worker.{self._see_log()}")
 
     def report(self) -> pb.GetTournamentResponse:
         """The standings now, after saying what is new about the forfeits and the workers."""
         report = fetch_report(self._client, self._id)
-        workers = self._client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers
+        workers = list_workers(self._client)
         self._looked_at = time.monotonic()
         if workers or report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
             self._worker_seen_at = self._looked_at
@@ -84,7 +83,7 @@ class Follower:
                 "A worker has no sandbox, so the bots that it plays have its user's rights. "
                 "`turnhall doctor` says how to get one."
             )
-        if self._alone_s >= WORKER_NOTICE_S:
+        if self._no_worker_s >= WORKER_NOTICE_S:
             advice = self._see_log() or " Start one with `turnhall worker`."
             self._say_once(f"No worker is there to play the games.{advice}")
         self._forfeits.explain(report)
@@ -118,7 +117,7 @@ class Follower:
         return None
 
     def _is_time_to_look(self) -> bool:
-        """Less often as it goes on: most trouble shows early, and a look costs the bots time."""
+        """Less often as it goes on: most trouble shows early, and a report costs the bots time."""
         now = time.monotonic()
         gap_s = max(LOOK_EVERY_S, min((now - self._began_at) / 4, _MAX_LOOK_GAP_S))
         return now - self._looked_at >= gap_s
@@ -151,7 +150,7 @@ class Follower:
             )
 
     @property
-    def _alone_s(self) -> float:
+    def _no_worker_s(self) -> float:
         """How long the games are known to have waited for a worker."""
         return self._looked_at - self._worker_seen_at
 

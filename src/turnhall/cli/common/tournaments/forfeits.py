@@ -2,10 +2,11 @@
 
 from itertools import islice
 
+from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.output import notice
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
-from turnhall.v1 import bots_pb2, records_pb2
+from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 _MAX_EXPLAINED = 20
@@ -16,7 +17,7 @@ class Forfeits:
     def __init__(self, client: HallClient) -> None:
         self._client = client
         self._explained: set[tuple[int, str]] = set()
-        self._has_left_some = False
+        self._has_mentioned_rest = False
 
     def explain(self, report: pb.GetTournamentResponse) -> None:
         """Explain those that are new. A match whose logs are still withheld waits for next time."""
@@ -25,27 +26,27 @@ class Forfeits:
                 if (row.player.entrant, cause) in self._explained:
                     continue
                 if len(self._explained) == _MAX_EXPLAINED:
-                    self._leave_the_rest()
+                    self._mention_the_rest()
                     return
                 if text := self._explanation(report.tournament.id, row.player, cause):
                     notice(text)
                     self._explained.add((row.player.entrant, cause))
 
-    def _leave_the_rest(self) -> None:
-        if not self._has_left_some:
+    def _mention_the_rest(self) -> None:
+        if not self._has_mentioned_rest:
             notice("There are more forfeits. `turnhall bot logs` says why.")
-        self._has_left_some = True
+        self._has_mentioned_rest = True
 
     def _explanation(self, tournament_id: str, player: records_pb2.Player, cause: str) -> str:
         if not (match_id := self._first_match(tournament_id, player.entrant, cause)):
             return ""
         try:
-            logs = self._client.bots.GetLogs(bots_pb2.GetLogsRequest(match_id=match_id)).logs
+            logs = get_logs(self._client, match_id)
         except Refused as refusal:
             if refusal.reason == "WRONG_STATE":
                 return ""
-            logs = bots_pb2.GetLogsResponse().logs
-        for log in logs:
+            logs = {}
+        for log in logs.values():
             if log.player.entrant == player.entrant:
                 where = f"move {log.forfeit_move} of match {match_id}"
                 return f"{player.name} forfeits at {where} ({cause}): {log.detail}"

@@ -82,7 +82,7 @@ class OutFolder:
                 kept[name] = digest
             elif self._is_ours(name, earlier):
                 (self.path / name).unlink()
-        # The list comes first, so that an interrupted export is still known for ours.
+        # The list comes first, so that an interrupted export is still recognized as ours.
         (scratch / _LIST).write_bytes(msgspec.json.encode(_Written(tournament_id, kept | new)))
         (scratch / _LIST).replace(self.path / _LIST)
         for each in self.formats:

@@ -1,13 +1,15 @@
 """Finds the deals of an export that the same bots have already played move for move."""
 
-import hashlib
-
+from turnhall.matches.deals import fingerprint
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import tournaments_pb2 as pb
 
 
 class Repeats:
-    """It finds as many as the hall, which marks whichever ended later: that depends on timing."""
+    """Marks the later deal by number, so that two runs with one seed export the same bytes.
+
+    The hall finds as many, but marks whichever ended later, which depends on timing.
+    """
 
     def __init__(self) -> None:
         self._seen: set[int] = set()
@@ -22,12 +24,12 @@ class Repeats:
         if WALKOVER in game.forfeits or not match.HasField("record"):
             return False
         seats = [str(player.entrant) for player in game.players]
-        played = "\n".join([*seats, *(move.move for move in match.record.moves), match.record.key])
-        self._games.append(int.from_bytes(hashlib.blake2b(played.encode(), digest_size=8).digest()))
+        moves = [move.move for move in match.record.moves]
+        self._games.append(fingerprint(seats, moves, match.record.key))
         if len(self._games) < len(seats):
             return False
         # A sum, since the seatings may come in another order.
-        fingerprint = sum(self._games)
-        is_repeat = fingerprint in self._seen
-        self._seen.add(fingerprint)
+        of_deal = sum(self._games)
+        is_repeat = of_deal in self._seen
+        self._seen.add(of_deal)
         return is_repeat

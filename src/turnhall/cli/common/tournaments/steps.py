@@ -94,7 +94,7 @@ def stop(client: HallClient, tournament_id: str, step: "pb.Change.ValueType") ->
 
 @contextlib.contextmanager
 def stopped_on_leaving(client: HallClient, step: "pb.Change.ValueType") -> Iterator[list[str]]:
-    """Whichever of the listed tournaments is unfinished won't take the next command's workers."""
+    """Stop the listed tournaments on leaving, so that they don't take a later command's workers."""
     tournament_ids: list[str] = []
     try:
         yield tournament_ids

@@ -1,6 +1,7 @@
 """Each bot's score against each other."""
 
-from turnhall.cli.common.views.tables import points_text, print_table, say
+from turnhall.cli.common.output import say
+from turnhall.cli.common.views.tables import points_text, print_table
 from turnhall.client import HallClient
 from turnhall.gamekit import Json
 from turnhall.v1 import tournaments_pb2 as pb

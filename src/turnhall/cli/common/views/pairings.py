@@ -6,14 +6,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from turnhall.cli.common.views.tables import (
-    padded,
-    points_text,
-    print_table,
-    say,
-    widest,
-    would_wrap,
-)
+from turnhall.cli.common.output import say
+from turnhall.cli.common.views.tables import padded, points_text, print_table, widest, would_wrap
 from turnhall.tournaments.plan import DECIDER_NAMES
 from turnhall.v1.tournaments_pb2 import Pairing, PairingSide
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
 from turnhall.cli.common.views.shapes import (
     format_of,
@@ -11,7 +11,7 @@ from turnhall.cli.common.views.shapes import (
     state_of,
     time_text,
 )
-from turnhall.cli.common.views.tables import RATING, RECORD, counted, print_rows, print_table, say
+from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
 from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
 from turnhall.v1 import tournaments_pb2 as pb
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from turnhall.files.names import printable
+from turnhall.cli.common.output import counted, say
 
 Row = Mapping[str, Any]
 """A row of standings, as `--json` prints it."""
@@ -34,14 +34,6 @@ _TIE_BREAKS = {
     "sonneborn_berger": "Sonneborn-Berger",
     "buchholz": "Buchholz",
 }
-
-
-def say(text: str = "") -> None:
-    print(printable(text), flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def points_text(points: float) -> str:
