@@ -9,9 +9,9 @@ from celery import Celery
 
 from tests.operators.servers import ODD_PASSWORD, certificates, dead_address, redis_server
 from tests.support.processes import run_cli
+from turnhall.cli.common.logs import _Lines
 from turnhall.errors import InputError, Unreachable
 from turnhall.runtime.broker import QUEUE, TASK, celery_settings
-from turnhall.runtime.logs import _Lines
 from turnhall.runtime.redis_address import parse_redis_url
 from turnhall_services.store.connection import Connection
 from turnhall_workers import app as worker_app

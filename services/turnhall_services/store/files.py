@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from turnhall.errors import InputError, Unreachable
+from turnhall.runtime.addresses import without_secrets
 from turnhall.runtime.folders import cache_folder
-from turnhall.runtime.logs import without_secrets
 
 
 class Shelf(StrEnum):

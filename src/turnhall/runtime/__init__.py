@@ -1,1 +1,1 @@
-"""What a process needs from its machine: addresses, folders, limits, logs and other programs."""
+"""What a process needs from its machine: addresses, folders, limits and other programs."""

@@ -1,6 +1,7 @@
-"""Addresses to listen on."""
+"""Addresses to listen on, and URLs made safe to show."""
 
 import ipaddress
+import re
 import socket
 
 from turnhall.errors import InputError
@@ -8,6 +9,8 @@ from turnhall.errors import InputError
 DEFAULT_HTTP = "127.0.0.1:8080"
 DEFAULT_GRPC = "127.0.0.1:50051"
 DEFAULT_REFEREE = "127.0.0.1:50052"
+
+_SECRETS = re.compile(r"(?<=://)[^\s/@]*:\S*@|(?<=password=)[^\s&]+")
 
 
 def bind(address: str) -> socket.socket:
@@ -36,3 +39,8 @@ def free_address(address: str) -> str:
 
 def is_loopback(numeric_address: str) -> bool:
     return ipaddress.ip_address(numeric_address.rpartition(":")[0].strip("[]")).is_loopback
+
+
+def without_secrets(text: str) -> str:
+    """For text that a library wrote, which may quote a URL whole."""
+    return _SECRETS.sub("", text)

@@ -8,11 +8,11 @@ from typing import Annotated
 
 from typer import Option
 
+from turnhall.cli.common.logs import set_up_logs
 from turnhall.cli.common.output import notice
 from turnhall.errors import InputError, Unreachable
 from turnhall.local.control import Welcome
 from turnhall.runtime.addresses import address_of, is_loopback
-from turnhall.runtime.logs import set_up_logs
 
 HttpOption = Annotated[
     str, Option(envvar="TURNHALL_HTTP", metavar="HOST:PORT", help="Where the web site listens.")

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from turnhall.cli.common.listening import warn_if_exposed
+from turnhall.cli.common.logs import set_up_logs
 from turnhall.errors import InputError
 from turnhall.runtime.addresses import address_of, bind, free_address
 from turnhall.runtime.limits import check_limits
-from turnhall.runtime.logs import set_up_logs
 
 if TYPE_CHECKING:
     from turnhall_services.server.assembly import ServerSettings

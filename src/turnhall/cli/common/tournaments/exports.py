@@ -17,8 +17,8 @@ from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
 from turnhall.games.registry import game_named
 from turnhall.matches.record import record_json
-from turnhall.records.exports import files_beside, format_text, sheet_text
 from turnhall.ratings.results_table import SEAT_COLUMNS
+from turnhall.records.exports import files_beside, format_text, sheet_text
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb

@@ -3,21 +3,15 @@
 import json
 import logging
 import os
-import re
 from datetime import UTC, datetime
 
 from turnhall.errors import InputError
 from turnhall.files.names import printable
+from turnhall.runtime.addresses import without_secrets
 
 # What a call may add through `extra`.
 _FIELDS = ("match", "tournament", "bot", "worker")
 _LEVELS = ("debug", "info", "warning", "error")
-_SECRETS = re.compile(r"(?<=://)[^\s/@]*:\S*@|(?<=password=)[^\s&]+")
-
-
-def without_secrets(text: str) -> str:
-    """For text that a library wrote, which may quote a URL whole."""
-    return _SECRETS.sub("", text)
 
 
 class _Lines(logging.Formatter):
