@@ -2,9 +2,10 @@
 
 import random
 
+from turnhall.tournaments.blocks import decode_block, encode_block
 from turnhall.tournaments.plan import Plan, Stage, check_plan
 from turnhall.tournaments.results import Result, Tally
-from turnhall.tournaments.schedule import decode_block, encode_block, next_blocks
+from turnhall.tournaments.schedule import next_blocks
 from turnhall.tournaments.standings import standings
 
 

@@ -4,8 +4,9 @@ from itertools import combinations, groupby
 import pytest
 
 from tests.tournaments.playing import Run, one_stage
+from turnhall.tournaments.blocks import encode_block
 from turnhall.tournaments.results import Tally
-from turnhall.tournaments.schedule import encode_block, next_blocks, preview
+from turnhall.tournaments.schedule import next_blocks, preview
 
 
 def berger_table(bots):

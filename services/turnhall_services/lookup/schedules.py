@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar, cast
 
 from turnhall.gamekit import Ruleset
-from turnhall.tournaments.schedule import Block, ScheduledGame
+from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound

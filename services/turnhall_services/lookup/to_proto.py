@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import asdict
-
-from turnhall.client.protos import record_message
+from turnhall.client.protos import record_message, to_proto
 from turnhall.v1 import records_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import AnySchedule
@@ -13,7 +11,7 @@ from turnhall_services.store.ids import MatchId
 
 
 def ruleset_to_proto(ruleset: StoredRuleset) -> records_pb2.Ruleset:
-    return records_pb2.Ruleset(**asdict(ruleset))
+    return to_proto(records_pb2.Ruleset, ruleset)
 
 
 def player_to_proto(entrant: Entrant, index: int) -> records_pb2.Player:

@@ -21,7 +21,7 @@ _ANSWER_S = 6.0
 class HealthService(health_pb2_grpc.HealthServicer):
     def __init__(self, store: Store, jobs: Sequence[PeriodicJob], services: Sequence[str]) -> None:
         self._store = store
-        self._chores = jobs
+        self._jobs = jobs
         self._known = {"", *services}
 
     def problem(self) -> str:
@@ -30,7 +30,7 @@ class HealthService(health_pb2_grpc.HealthServicer):
             self._store.connection.ping()
         except Exception as error:
             return self._store.connection.explain(error) or f"Redis says: {error}"
-        for job in self._chores:
+        for job in self._jobs:
             if job.is_vital and (idle_s := time.monotonic() - job.succeeded_at) > _STUCK_S:
                 return f"its {job.name} has not succeeded for {idle_s:.0f} s. Its log says why."
         return ""

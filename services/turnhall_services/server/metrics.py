@@ -46,12 +46,9 @@ class HallCollector(Collector):
         return []
 
     def collect(self) -> Iterator[Metric]:
-        try:
+        found = []
+        with self._store.connection.unless_down():
             found = [*self._counts(), *self._load(), *self._workers()]
-        except Exception as error:
-            if not self._store.connection.explain(error):
-                raise
-            found = []
         yield GaugeMetricFamily("turnhall_redis_up", "1 if Redis answered.", int(bool(found)))
         yield from found
 

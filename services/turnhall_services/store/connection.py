@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -119,6 +120,15 @@ class Connection:
     def counters(self) -> dict[str, int]:
         """Hall-wide counts: `games`, `lease_expiries`, `version_changes`, `forfeits:CAUSE`."""
         return {name.decode(): int(n) for name, n in self.redis.hgetall(keys.STATS).items()}
+
+    @contextmanager
+    def unless_down(self) -> Iterator[None]:
+        """For what can be skipped: a Redis that is full or away shouldn't fail the caller."""
+        try:
+            yield
+        except redis.RedisError as error:
+            if not self.explain(error):
+                raise
 
     def refusal(self, error: BaseException) -> str | None:
         """For what `explain` doesn't know, such as a command that its operator has forbidden."""

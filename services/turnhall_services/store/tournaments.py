@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from turnhall.tournaments.schedule import Block, decode_block, encode_block
+from turnhall.tournaments.blocks import Block, decode_block, encode_block
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import (

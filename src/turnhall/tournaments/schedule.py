@@ -13,8 +13,6 @@ from turnhall.tournaments.blocks import (
     Pairing,
     RoundRobinBlock,
     ScheduledGame,
-    decode_block,
-    encode_block,
 )
 from turnhall.tournaments.bracket import bracket_seeds
 from turnhall.tournaments.knockout import contests, due_blocks
@@ -24,8 +22,6 @@ from turnhall.tournaments.plan import GAUNTLET, KNOCKOUTS, SWISS, Plan, swiss_ro
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.scoring import Row, Scores, stage_tables
 from turnhall.tournaments.swiss import BYE, pair_round
-
-__all__ = ["Block", "ScheduledGame", "decode_block", "encode_block", "next_blocks", "preview"]
 
 
 def next_blocks(

@@ -13,21 +13,10 @@ from turnhall.ratings.evidence import Duel
 from turnhall.tournaments.blocks import Block
 from turnhall.tournaments.knockout import contests
 from turnhall.tournaments.layout import blocks_of, snake, stage_origin
-from turnhall.tournaments.pairings import PairingView, Source, knockout_views, swiss_views
+from turnhall.tournaments.pairings import PairingView, knockout_views, swiss_views
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan, group_sizes
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.scoring import Row, Scores, assign_ranks, stage_tables, tiers
-
-__all__ = [
-    "Matchup",
-    "PairingView",
-    "Report",
-    "Row",
-    "Source",
-    "StageReport",
-    "matchups",
-    "standings",
-]
 
 
 class StageReport(Struct):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from turnhall.bots.bundle import accept_upload
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
-from turnhall.client.protos import timestamp
+from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.games.registry import installed_games
@@ -96,7 +96,7 @@ class BotService(BotServiceServicer):
         user = self._store.accounts.get(request.owner)
         owner = user.name if user else request.owner
         versions, token = page.trim(self._store.bots.newest_of(owner, page.start, page.size + 1))
-        return pb.ListBotsResponse(bots=map(_to_proto, versions), next_page_token=token)
+        return pb.ListBotsResponse(bots=map(_version_to_proto, versions), next_page_token=token)
 
     def GetBot(self, request: pb.GetBotRequest, _: object) -> pb.GetBotResponse:
         bot = find_bot(self._store, request.bot)
@@ -104,7 +104,7 @@ class BotService(BotServiceServicer):
         return pb.GetBotResponse(versions=self._to_proto_in_full(versions, current_caller()))
 
     def _to_proto_in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
-        shown = [_to_proto(version) for version in versions]
+        shown = [_version_to_proto(version) for version in versions]
         if caller.may_see_source_of(versions[0].owner):
             outputs = self._store.bots.check_outputs(versions)
             for message, version, output in zip(shown, versions, outputs, strict=True):
@@ -159,16 +159,12 @@ def _twin(version: Version, earlier: list[Version]) -> Version | None:
     return next((other for other in alike if other.content_hash == version.content_hash), None)
 
 
-def _to_proto(version: Version) -> pb.BotVersion:
-    return pb.BotVersion(
+def _version_to_proto(version: Version) -> pb.BotVersion:
+    return to_proto(
+        pb.BotVersion,
+        version,
         reference=version.reference,
-        owner=version.owner,
-        name=version.name,
         version=version.number,
-        state=pb.VersionState.Value(f"VERSION_STATE_{version.state.name}"),
-        games=version.games,
-        language=version.language,
-        remote=version.remote,
-        unchecked=version.unchecked,
+        state=f"VERSION_STATE_{version.state.name}",
         create_time=timestamp(version.created_ms),
     )

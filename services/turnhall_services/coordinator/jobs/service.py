@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
-from turnhall.client.protos import clock_message, plain_fields
+from turnhall.client.protos import clock_message, to_proto
 from turnhall.errors import InputError
 from turnhall.games.registry import installed_games, rules_versions
 from turnhall.runtime.limits import KB
-from turnhall.tournaments.settings import MatchSettings
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
 from turnhall_services.coordinator.tournaments import lifecycle
@@ -71,8 +70,9 @@ class WorkService(WorkServiceServicer):
         schedule = self._schedules.of_event(lease.tournament_id)
         assert schedule is not None
         event = schedule.event
-        run = pb.Run(
-            **plain_fields(event, MatchSettings, pb.Run),
+        run = to_proto(
+            pb.Run,
+            event,
             tournament_id=event.id,
             ruleset=ruleset_to_proto(event.ruleset),
             clock=clock_message(event.clock),

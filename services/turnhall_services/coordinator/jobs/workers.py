@@ -1,7 +1,7 @@
 """HallService: what the hall is, and how its workers are doing."""
 
 from turnhall import __version__
-from turnhall.client.protos import timestamp
+from turnhall.client.protos import timestamp, to_proto
 from turnhall.games.registry import rules_versions
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import HallServiceServicer
@@ -24,21 +24,17 @@ class HallService(HallServiceServicer):
 
     def ListWorkers(self, request: pb.ListWorkersRequest, _: object) -> pb.ListWorkersResponse:
         busy = self._store.leases.held_by_worker()
-        return pb.ListWorkersResponse(
-            workers=[
-                pb.Worker(
-                    name=worker.name,
-                    slots=worker.slots,
-                    busy=min(busy[worker.name], worker.slots),
-                    sandbox=worker.sandbox,
-                    version=worker.version,
-                    rules_version=worker.rules_version,
-                    seen_time=timestamp(worker.seen_ms),
-                    problem=_problem_of(worker, current_caller()),
-                )
-                for worker in self._store.leases.workers()
-            ]
-        )
+        workers = [
+            to_proto(
+                pb.Worker,
+                worker,
+                busy=min(busy[worker.name], worker.slots),
+                seen_time=timestamp(worker.seen_ms),
+                problem=_problem_of(worker, current_caller()),
+            )
+            for worker in self._store.leases.workers()
+        ]
+        return pb.ListWorkersResponse(workers=workers)
 
 
 def holdup(store: Store, caller: Caller) -> str:

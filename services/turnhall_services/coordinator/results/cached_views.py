@@ -82,12 +82,8 @@ class CachedViews(Generic[View]):
             started = time.thread_time()
             data = compute()
             cost_ms = round(1000 * (time.thread_time() - started))
-            try:
+            with self._store.connection.unless_down():
                 self._store.views.save(
                     self._key(name), ViewHeader(stamp, self._store.now_ms(), cost_ms), data
                 )
-            except Exception as error:
-                # A full Redis should not keep anyone from reading.
-                if not self._store.connection.explain(error):
-                    raise
             return self._parsed.put(name, (stamp, self._parse(data)))[1]

@@ -134,9 +134,5 @@ class Leaderboards:
                         board.made_ms, row.version.number, row.played, row.rating, row.low, row.high
                     )
                 )
-        try:
+        with self._store.connection.unless_down():
             self._store.leaderboards.extend_histories(ruleset_id, points)
-        except Exception as error:
-            # A full Redis should not keep anyone from reading.
-            if not self._store.connection.explain(error):
-                raise

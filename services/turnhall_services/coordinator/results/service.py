@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from turnhall.client.protos import timestamp
+from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets
 from turnhall.v1 import leaderboards_pb2 as pb
@@ -124,12 +124,8 @@ class LeaderboardService(LeaderboardServiceServicer):
                     )
         ruleset_id, bot = results.leaderboard.ruleset.id, own[0][1].version.bot
         for point in self._store.leaderboards.history(ruleset_id, bot):
-            results.history.add(
-                time=timestamp(point.time_ms),
-                version=point.version,
-                games=point.games,
-                rating=tournaments_pb2.Rating(rating=point.rating, low=point.low, high=point.high),
-            )
+            time, rating = timestamp(point.time_ms), to_proto(tournaments_pb2.Rating, point)
+            results.history.append(to_proto(pb.RatingPoint, point, time=time, rating=rating))
 
 
 def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
@@ -153,14 +149,13 @@ def _player(version: Version) -> records_pb2.Player:
 
 
 def _row_to_proto(rank: int, row: LeaderboardRow) -> tournaments_pb2.Standing:
-    return tournaments_pb2.Standing(
+    return to_proto(
+        tournaments_pb2.Standing,
+        row,
         rank=rank,
         player=_player(row.version),
         played=row.played,
-        wins=row.wins,
-        draws=row.draws,
-        losses=row.losses,
         points=row.wins + row.draws / 2,
         forfeits=row.forfeits,
-        rating=tournaments_pb2.Rating(rating=row.rating, low=row.low, high=row.high),
+        rating=to_proto(tournaments_pb2.Rating, row),
     )

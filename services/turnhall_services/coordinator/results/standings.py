@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 
+from turnhall.client.protos import to_proto
+from turnhall.tournaments.pairings import PairingView
 from turnhall.tournaments.results import Tally
-from turnhall.tournaments.standings import Matchup, PairingView, Row, matchups, standings
+from turnhall.tournaments.scoring import Row
+from turnhall.tournaments.standings import Matchup, matchups, standings
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.results.cached_views import CachedViews
 from turnhall_services.coordinator.results.tallies import Tallies
@@ -75,63 +78,28 @@ def _computed(schedule: Schedule, tally: Tally) -> pb.Standings:
 
 
 def _row_to_proto(tournament: Tournament, row: Row) -> pb.Standing:
-    return pb.Standing(
-        rank=row.rank,
-        player=player_to_proto(tournament.entrants[row.entrant], row.entrant),
-        played=row.played,
-        wins=row.wins,
-        draws=row.draws,
-        losses=row.losses,
-        points=row.points,
-        head_to_head=row.head_to_head,
-        sonneborn_berger=row.sonneborn_berger,
-        buchholz=row.buchholz,
-        spread=row.spread,
-        byes=row.byes,
-        decided_by=row.decided_by,
-        forfeits=row.forfeits,
-        rating=pb.Rating(rating=row.rating, low=row.rating_low, high=row.rating_high),
-        reached=row.reached,
-        withdrawn=row.withdrawn,
-    )
+    player = player_to_proto(tournament.entrants[row.entrant], row.entrant)
+    rating = pb.Rating(rating=row.rating, low=row.rating_low, high=row.rating_high)
+    return to_proto(pb.Standing, row, player=player, forfeits=row.forfeits, rating=rating)
 
 
 def _pairing_to_proto(view: PairingView) -> pb.Pairing:
+    pairing = to_proto(pb.Pairing, view, id=view.pairing)
     sides = zip(view.entrants, view.labels, view.sources, view.points, strict=True)
-    return pb.Pairing(
-        id=view.pairing,
-        group=view.group,
-        bracket=view.bracket,
-        round=view.round,
-        slot=view.slot,
-        title=view.title,
-        sides=[
-            pb.PairingSide(
-                entrant=entrant,
-                label=label,
-                source=source.pairing,
-                from_loser=source.loser,
-                points=points,
-            )
-            for entrant, label, source, points in sides
-        ],
-        games=view.games,
-        winner=view.winner,
-        decided_by=view.decided_by,
-        bye=view.bye,
-    )
+    for entrant, label, source, points in sides:
+        pairing.sides.add(
+            entrant=entrant,
+            label=label,
+            source=source.pairing,
+            from_loser=source.loser,
+            points=points,
+        )
+    return pairing
 
 
 def _cell_to_proto(cell: Matchup, *, mirrored: bool) -> pb.Matchup:
     step = -1 if mirrored else 1
     first, second = (cell.first, cell.second)[::step]
     wins, losses = (cell.wins, cell.losses)[::step]
-    return pb.Matchup(
-        first=first,
-        second=second,
-        wins=wins,
-        draws=cell.draws,
-        losses=losses,
-        pairs=cell.pairs[::step],
-        distinct_pairs=cell.distinct_pairs,
-    )
+    mirror = {"first": first, "second": second, "wins": wins, "losses": losses}
+    return to_proto(pb.Matchup, cell, pairs=cell.pairs[::step], **mirror)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 
-from turnhall.client.protos import settings_message, timestamp
+from turnhall.client.protos import settings_message, timestamp, to_proto
 from turnhall.errors import InputError
 from turnhall.tournaments.plan import plan_size
 from turnhall.v1 import records_pb2
@@ -49,10 +49,8 @@ class TournamentService(TournamentServiceServicer):
         self, request: pb.ChangeTournamentRequest, _: object
     ) -> pb.ChangeTournamentResponse:
         caller = current_caller()
-        tournament, user = (
-            self._schedules.named(request.tournament_id, caller).tournament,
-            caller.name,
-        )
+        tournament = self._schedules.named(request.tournament_id, caller).tournament
+        user = caller.name
         if not caller.is_staff and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
         is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
@@ -184,32 +182,22 @@ class TournamentService(TournamentServiceServicer):
         audit, token = page.trim(
             self._store.tournaments.audit(tournament_id, page.start, page.size + 1)
         )
-        return pb.ListAuditEntriesResponse(
-            entries=[
-                pb.AuditEntry(
-                    time=timestamp(e.time_ms), user=e.user, action=e.action, detail=e.detail
-                )
-                for e in audit
-            ],
-            next_page_token=token,
-        )
+        shown = [to_proto(pb.AuditEntry, each, time=timestamp(each.time_ms)) for each in audit]
+        return pb.ListAuditEntriesResponse(entries=shown, next_page_token=token)
 
     def _to_proto(self, tournament: Tournament) -> pb.Tournament:
         games = self._store.results.count(tournament.id)
         field = len(tournament.entrants or tournament.entries)
         is_finished = tournament.state is EventState.FINISHED
-        return pb.Tournament(
-            id=tournament.id,
+        planned = games if is_finished else plan_size(tournament.plan, field)[1]
+        return to_proto(
+            pb.Tournament,
+            tournament,
             settings=settings_message(tournament, ruleset_to_proto(tournament.ruleset)),
-            state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
-            organizer=tournament.organizer,
+            state=f"TOURNAMENT_STATE_{tournament.state.name}",
             entrant_count=field,
             games=games,
-            planned_games=games
-            if is_finished
-            else min(plan_size(tournament.plan, field)[1], 2**31 - 1),
-            error=tournament.error,
-            archived=tournament.archived,
+            planned_games=min(planned, 2**31 - 1),
             create_time=timestamp(tournament.created_ms),
             start_time=timestamp(tournament.started_ms),
             end_time=timestamp(tournament.ended_ms),
