@@ -60,20 +60,19 @@ def timestamp(time_ms: int) -> Timestamp | None:
 
 
 @cache
-def _shared_fields(struct: Any, message: Any) -> list[str]:
-    plain = (field.name for field in message.DESCRIPTOR.fields if not field.message_type)
-    return [name for name in plain if name in struct.__struct_fields__]
+def _shared_fields(names: tuple[str, ...], message: Any) -> list[str]:
+    return [each.name for each in message.fields if each.name in names and not each.message_type]
 
 
 def to_proto(kind: type[_Message], source: Struct, **others: Any) -> _Message:
     """Copy the numbers, flags and texts that both call by one name. `others` give the rest."""
-    shared = _shared_fields(type(source), kind)
+    shared = _shared_fields(source.__struct_fields__, kind.DESCRIPTOR)
     return kind(**{name: getattr(source, name) for name in shared} | others)
 
 
 def from_proto(kind: type[_Struct], source: Message, **others: Any) -> _Struct:
     """The reverse of `to_proto`. `others` must give the repeated fields too."""
-    shared = _shared_fields(kind, type(source))
+    shared = _shared_fields(kind.__struct_fields__, source.DESCRIPTOR)
     return kind(**{name: getattr(source, name) for name in shared} | others)
 
 
