@@ -4,8 +4,9 @@ import hashlib
 import json
 
 import pytest
-from tests.referee.friendly import Friendly
 
+from tests.games.conftest import with_dice  # noqa: F401
+from tests.referee.friendly import Friendly
 from tests.support.acting_worker import ActingWorker
 from turnhall.client import Refused
 from turnhall.client.protos import record_from_message

@@ -4,8 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tests.referee.friendly import Friendly
 
+from tests.referee.friendly import Friendly
 from turnhall.games.dots.state import DotsState
 from turnhall.games.words.lexicon import lexicon
 from turnhall.v1 import referee_pb2 as pb

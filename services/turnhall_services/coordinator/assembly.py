@@ -19,11 +19,11 @@ from turnhall_services.coordinator.bots.service import BotService
 from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jobs.sweep import Sweep, tidier
 from turnhall_services.coordinator.jobs.waker import Waker
-from turnhall_services.coordinator.jobs.workers import HallService
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.service import LeaderboardService
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.coordinator.status import HallService
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.coordinator.tournaments.service import TournamentService
 from turnhall_services.lookup.schedules import Schedules

@@ -10,7 +10,7 @@ from turnhall.tournaments.plan import plan_size
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceServicer
-from turnhall_services.coordinator.jobs import workers
+from turnhall_services.coordinator import status
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
 from turnhall_services.coordinator.tournaments.director import Director
@@ -149,7 +149,7 @@ class TournamentService(TournamentServiceServicer):
                     yield pb.WatchTournamentResponse(tournament=sent[0])
                 elif is_running and time.monotonic() > probe_due:
                     probe_due = time.monotonic() + timings.probe_s
-                    found = await asyncio.to_thread(workers.holdup, self._store, caller)
+                    found = await asyncio.to_thread(status.holdup, self._store, caller)
                     if found != holdup:
                         holdup = found
                         yield pb.WatchTournamentResponse(tournament=sent[0], holdup=holdup)
