@@ -1,0 +1,70 @@
+"""Takes up all that release 1's stored hall left unfinished. Release 1 did the same."""
+
+from tests.support.processes import wait_for
+
+
+def play_dots(hall, match, token, most_moves):
+    """A person who always draws the first free line."""
+
+    def awaited():
+        seen = hall.call("GetMatch", "", match_id=match, seat_token=token)["match"]
+        return seen if seen["to_move"] in (seen["seat"], -1) else None
+
+    for _ in range(most_moves):
+        seen = wait_for(awaited, "the person's turn")
+        if "outcome" in seen:
+            return
+        play(hall, match, token, seen["dots"]["free"][0])
+    wait_for(awaited, "the person's turn")
+
+
+def play(hall, match, token, notation):
+    reply = hall.call(
+        "SubmitMove", "", match_id=match, seat_token=token, move={"notation": notation}
+    )
+    assert "refusal" not in reply, reply
+
+
+def _record(hall, match):
+    record = hall.call("GetRecord", match_id=match)["record"]
+    moves = [[move["seat"], move["move"], move["points"]] for move in record["moves"]]
+    return [record["players"], record["key"], moves, record["scores"]]
+
+
+def finish_friendlies(hall, known):
+    dots, words = known["friendlies"]["against a bot"], known["friendlies"]["between people"]
+    play_dots(hall, dots["match_id"], dots["seat_tokens"][1], 12)
+    for notation in ("exchange", "pass", "resign"):
+        for token in words["seat_tokens"]:
+            seen = hall.call("GetMatch", "", match_id=words["match_id"], seat_token=token)["match"]
+            if seen["to_move"] == seen["seat"]:
+                play(hall, words["match_id"], token, notation)
+                break
+    return [_record(hall, each["match_id"]) for each in (dots, words)]
+
+
+def finish_paused(hall, known):
+    cup, olga = known["cups"]["paused"], known["tokens"]["olga"]
+    again = hall.call("CreateTournament", olga, resume_key="paused")
+    assert (again["existed"], again["tournament"]["id"]) == (True, cup)
+    hall.change(cup, "RESUME")
+    return hall.outcome(cup)
+
+
+def finish_open(hall, known):
+    cup = known["cups"]["open-dots"]
+    hall.call("EnterBot", known["tokens"]["boris"], tournament_id=cup, entry={"bot": "boris/echo"})
+    hall.change(cup, "START")
+    return hall.outcome(cup)
+
+
+def extend_ladder(hall, known):
+    cup = known["cups"]["ladder"]
+    before = hall.tournament(cup)["games"]
+    hall.change(cup, "RESUME")
+    wait_for(lambda: hall.tournament(cup)["games"] >= before + 2, "the ladder's next games")
+    hall.change(cup, "CANCEL")
+    return [hall.tournament(cup)[key] for key in ("state", "error")]
+
+
+STEPS = (finish_friendlies, finish_paused, finish_open, extend_ladder)
