@@ -43,7 +43,7 @@ class Feed(ABC):
         self._watched_id = watched_id
         self._metadata = token_metadata(token)
         self._error: TurnhallError = Unreachable("the watch has ended.")
-        self._changed = asyncio.Event()
+        self.changed = asyncio.Event()
         self._events: dict[int, tuple[int, bytes]] = {}
 
     @abstractmethod
@@ -80,14 +80,11 @@ class Feed(ABC):
             try:
                 # `wait_for` would begin to wait only in a new task, which can miss the reply.
                 async with asyncio.timeout(_FIRST_REPLY_S):
-                    await self.change()
+                    await self.changed.wait()
             except TimeoutError:
                 raise Unreachable("the watch did not start.") from None
         if not self.version:
             raise self._error
-
-    async def change(self) -> None:
-        await self._changed.wait()
 
     def event_after(self, cursor: int) -> tuple[int, bytes]:
         """The next cursor, and the event. Viewers at the same cursor share one encoding."""
@@ -97,8 +94,8 @@ class Feed(ABC):
         return self._events[cursor]
 
     def _wake(self) -> None:
-        self._changed.set()
-        self._changed.clear()
+        self.changed.set()
+        self.changed.clear()
 
     async def _send_heartbeats(self) -> None:
         while True:
@@ -224,7 +221,7 @@ class EventStream(Response):
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         while seen != feed.version or not (feed.is_closed or feed.is_complete):
             if seen == feed.version:
-                await feed.change()
+                await feed.changed.wait()
             body = _HEARTBEAT
             if seen != feed.version:
                 seen = feed.version

@@ -36,3 +36,5 @@ class Pages(NamedTuple):
     example_option: str = ""
     """`KEY=VALUE`, for the hint under "House rules"."""
     blank_board: BlankBoard | None = None
+    file_noun: str = "file"
+    """What to call the download of a ruleset's own file, from `Game.files_beside`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from google.protobuf import descriptor_pool, json_format, message_factory
@@ -23,15 +24,6 @@ Shape = Descriptor | Schema
 """A message, or a JSON Schema that may have messages inside."""
 TEXT: Schema = {"type": "string"}
 INTEGER: Schema = {"type": "integer"}
-
-_CLIENT_STUBS = {
-    "AccountService": "accounts",
-    "BotService": "bots",
-    "HallService": "hall",
-    "LeaderboardService": "leaderboards",
-    "RefereeService": "referee",
-    "TournamentService": "tournaments",
-}
 
 
 class Endpoint(NamedTuple):
@@ -78,16 +70,19 @@ def relay(
     writes: bool = False,
     call: Callable[[Visit, Any], Message] | None = None,
 ) -> Endpoint:
-    """The request's fields come from the path, and from the query or, for a write, the body."""
-    service, _, name = rpc.partition(".")
-    method = descriptor_pool.Default().FindMethodByName(f"turnhall.v1.{rpc}")
-    fields = method.input_type.fields_by_name
+    """`rpc` is a call on `HallClient`. Its request comes from the path and the query or body."""
+    find, name = descriptor_pool.Default().FindMessageTypeByName, rpc.partition(".")[2]
+    request_type, reply_type = (
+        find(f"turnhall.v1.{name}Request"),
+        find(f"turnhall.v1.{name}Response"),
+    )
+    fields = request_type.fields_by_name
     takes_seat = "seat_token" in fields
     elsewhere = [*path_names(path), "seat_token"]
     query = {} if writes else {key: fields[key] for key in fields if key not in elsewhere}
 
     def handler(visit: Visit) -> object:
-        request: Any = message_factory.GetMessageClass(method.input_type)()
+        request: Any = message_factory.GetMessageClass(request_type)()
         if writes:
             _read_body(visit, request)
         for field in query.values():
@@ -96,12 +91,10 @@ def relay(
             setattr(request, key, value)
         if takes_seat:
             request.seat_token = visit.request.headers.get(SEAT_HEADER, request.seat_token)
-        if call:
-            return call(visit, request)
-        return getattr(getattr(visit.hall, _CLIENT_STUBS[service]), name)(request)
+        return call(visit, request) if call else attrgetter(rpc)(visit.hall)(request)
 
-    body = method.input_type if writes else None
-    return Endpoint(path, summary, handler, method.output_type, query, body, takes_seat)
+    body = request_type if writes else None
+    return Endpoint(path, summary, handler, reply_type, query, body, takes_seat)
 
 
 def page_size(visit: Visit) -> int:

@@ -1,5 +1,6 @@
 """Endpoints that page what the hall returns whole: a tournament's report, and a bot's rivals."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from google.protobuf.descriptor import Descriptor
@@ -30,8 +31,8 @@ def _paged(
     item: Descriptor,
     query: Mapping[str, Schema] = {},
 ) -> Endpoint:
-    """The reply's key is the name of the function that finds the items."""
-    key = find.__name__.lstrip("_")
+    """The reply's key is the last fixed word of the path."""
+    key = re.findall(r"[/-](\w+)", path)[-1]
 
     def handler(visit: Visit) -> object:
         start = visit.query.number("page_token")
@@ -51,10 +52,6 @@ def _tournament(visit: Visit) -> object:
         "notices": list(visit.report.standings.notices),
         "distinct_games": visit.report.standings.distinct_games,
     }
-
-
-def _entrants(visit: Visit) -> Sequence[object]:
-    return visit.report.entrants
 
 
 def _standings(visit: Visit) -> Sequence[object]:
@@ -103,7 +100,7 @@ ENDPOINTS = [
     _paged(
         f"{_TOURNAMENT}/entrants",
         "The entrants, in seeding order.",
-        _entrants,
+        lambda visit: visit.report.entrants,
         records_pb2.Player.DESCRIPTOR,
     ),
     _paged(

@@ -1,24 +1,21 @@
 """A match's page, its bots' logs, and its downloads."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
-from turnhall.gamekit import Fetch
-from turnhall.games.registry import built_in_rulesets
-from turnhall.matches.record import Record, RecordedRuleset, record_json, ruleset_of
-from turnhall.records.exports import files_beside, format_text, sheet_text
+from turnhall.client.protos import ruleset_from_message
+from turnhall.games.registry import built_in_rulesets, file_formats
+from turnhall.matches.record import record_json, ruleset_of
+from turnhall.records.exports import files_beside, format_text, formats_for, sheet_text
 from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall_services.web.games import PAGES
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import MAX_INT32, Visit
 
-_DOWNLOADS: dict[str, tuple[str, str, Callable[[Record, Fetch], str | bytes]]] = {
-    "record": ("json", "application/json", lambda record, fetch: record_json(record) + b"\n"),
-    "sheet": ("toml", "application/toml", sheet_text),
-    "gcg": ("gcg", "text/plain", lambda record, fetch: format_text("gcg", record, fetch)),
-}
+_FILE_NOUNS = {pages.file_noun.replace(" ", "-"): pages.file_noun for pages in PAGES.values()}
 
 
 def _without_rulings(visit: Visit) -> referee_pb2.Match:
@@ -30,22 +27,17 @@ def match(visit: Visit) -> Response:
     move = visit.query.number("move") if visit.query.text("move") else ""
     shown, user = _without_rulings(visit), visit.user
     owners = {player.owner for player in shown.players if player.bot}
+    # The page needs only the names of the ruleset's files, so it doesn't download them.
+    ruleset = ruleset_from_message(shown.ruleset, Path)
     return render(
         visit,
         "match.html",
         match=shown,
         move=move,
-        has_gcg=shown.ruleset.name.startswith("classic") and len(shown.players) == 2,
-        has_word_list=user and _has_own_word_list(visit, shown),
+        formats=formats_for(ruleset, len(shown.players)),
+        has_file=user and ruleset.name not in built_in_rulesets() and files_beside(ruleset),
         has_logs=user and owners and (visit.is_organizer or user.name in owners),
     )
-
-
-def _has_own_word_list(visit: Visit, shown: referee_pb2.Match) -> bool:
-    if shown.ruleset.name in built_in_rulesets() or not shown.HasField("words_setup"):
-        return False
-    recorded = RecordedRuleset(shown.ruleset.name, shown.ruleset.game, shown.ruleset.options_json)
-    return bool(files_beside(ruleset_of(recorded, visit.fetch)))
 
 
 def logs(visit: Visit) -> Response:
@@ -55,20 +47,26 @@ def logs(visit: Visit) -> Response:
 
 
 def download(visit: Visit) -> Response:
-    if visit.path["kind"] == "word-list":
-        return _word_list(visit)
-    if visit.path["kind"] not in _DOWNLOADS:
+    kind = visit.path["kind"]
+    if kind in _FILE_NOUNS:
+        return _ruleset_file(visit, _FILE_NOUNS[kind])
+    if kind not in ("record", "sheet", *file_formats()):
         raise HTTPException(404)
-    suffix, media_type, write = _DOWNLOADS[visit.path["kind"]]
     record = match_record(visit)
+    if kind == "record":
+        suffix, media_type, text = "json", "application/json", record_json(record).decode() + "\n"
+    elif kind == "sheet":
+        suffix, media_type, text = "toml", "application/toml", sheet_text(record, visit.fetch)
+    else:
+        suffix, media_type, text = kind, "text/plain", format_text(kind, record, visit.fetch)
     disposition = {"Content-Disposition": f'attachment; filename="{record.match}.{suffix}"'}
-    return Response(write(record, visit.fetch), 200, disposition, media_type)
+    return Response(text, 200, disposition, media_type)
 
 
-def _word_list(visit: Visit) -> Response:
-    # Tournament lexicons are under copyright, so they are not put on the open web.
-    visit.require_user("download a word list")
+def _ruleset_file(visit: Visit, noun: str) -> Response:
+    # An organizer's file may be under copyright, so it is not put on the open web.
+    visit.require_user(f"download a {noun}")
     ruleset = ruleset_of(match_record(visit).ruleset, visit.fetch)
     for name, path in files_beside(ruleset).items():
         return FileResponse(path, media_type="text/plain", filename=name)
-    raise HTTPException(404, "this game needs no word list beside its record.")
+    raise HTTPException(404, f"this game needs no {noun} beside its record.")

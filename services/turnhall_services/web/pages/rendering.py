@@ -1,9 +1,9 @@
 """Fills in templates, which escape everything that they are given."""
 
-import inspect
 import json
 import secrets
 from functools import partial
+from inspect import getmembers, isfunction
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,8 +21,8 @@ from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.visit import Visit
 
 
-def _functions_of(module: ModuleType) -> dict[str, Any]:
-    return dict(inspect.getmembers(module, inspect.isfunction))
+def _functions_of(*modules: ModuleType) -> dict[str, Any]:
+    return dict(each for module in modules for each in getmembers(module, isfunction))
 
 
 _templates = Environment(
@@ -33,9 +33,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(_functions_of(wording) | _functions_of(labels), from_json=json.loads)
+_templates.filters.update(_functions_of(wording, labels), from_json=json.loads)
 _templates.globals.update(
-    _functions_of(links) | _functions_of(charts),
+    _functions_of(links, charts),
     version=__version__,
     static=STATIC_PATH,
     installed_games=GAMES,

@@ -40,8 +40,8 @@ async function feature(id) {
 
 for (;;) {
   const isStale = !current || isOver(current.match) || Date.now() - current.moved > IDLE_MS;
-  if (isStale && !document.hidden && document.getElementById("featured") && document.querySelector("[data-live-match]")) {
-    const { liveMatch } = document.querySelector("[data-live-match]").dataset;
+  const liveMatch = document.querySelector("[data-live-match]")?.dataset.liveMatch;
+  if (isStale && !document.hidden && document.getElementById("featured") && liveMatch) {
     // The page's own list stays useful if this fails, and the next round tries again.
     if (liveMatch !== current?.match.id) await feature(liveMatch).catch(() => {});
   }

@@ -12,6 +12,7 @@ PAGES = Pages(
     },
     options=[Field("checking", "Words are checked", choices=_CHECKING)],
     example_option="exchange=any",
+    file_noun="word list",
     blank_board=BlankBoard(
         Field("board", "Board", "krestoslovitsa", tuple(NAMED_BOARDS)),
         lambda name: {"board": NAMED_BOARDS[name]},
