@@ -7,16 +7,23 @@ COMPILE := $(BIN)/python -m compileall -q src services workers
 COMPILED_SOURCES := $(wildcard src/turnhall/games/words/search/*.pxd)
 COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
 
+# More workers than cores, since the tests of halls spend half their time waiting.
+PYTEST := $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
+
 SCHEMAS := tests/fixtures/schemas.binpb
 
-.PHONY: demo test lint proto schemas chaos bench install dev lock
+.PHONY: demo test test-slow lint proto schemas chaos bench install dev lock
 
 demo: install
 	$(BIN)/turnhall demo
 
 test: dev
 	scripts/system_packages.sh
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-slow: dev
+	scripts/system_packages.sh
+	$(PYTEST) -m slow
 
 lint: .venv/dev
 	$(BIN)/ruff check

@@ -18,16 +18,6 @@ def lacking(reason):
 
 
 @pytest.fixture(scope="session")
-def authors_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("authors-cache")
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(authors_cache, monkeypatch):
-    monkeypatch.setenv("TURNHALL_CACHE", str(authors_cache))
-
-
-@pytest.fixture(scope="session")
 def sandbox():
     found = Sandbox.detect()
     if not found.available:

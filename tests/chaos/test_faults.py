@@ -1,7 +1,7 @@
 """Whatever is killed, the games and standings are those of an undisturbed run.
 
-`make test` runs the short form. `make chaos` sets CHAOS=full, which also holds each recovery to
-its time; CHAOS_SEED picks another order of faults.
+`make test-slow` runs the short form. `make chaos` sets CHAOS=full, which also holds each recovery
+to its time; CHAOS_SEED picks another order of faults.
 """
 
 import os
@@ -14,6 +14,8 @@ from tests.chaos import faults
 from tests.chaos.events import Event
 from tests.chaos.progress import RESUME_WITHIN_S, Progress
 from tests.support.processes import wait_for
+
+pytestmark = pytest.mark.slow
 
 SEED = os.environ.get("CHAOS_SEED", "1")
 

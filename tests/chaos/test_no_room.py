@@ -10,6 +10,8 @@ from turnhall.errors import Unreachable
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
+pytestmark = pytest.mark.slow
+
 
 def await_holdup(hall, cup):
     request = pb.WatchTournamentRequest(tournament_id=cup)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 OWN_NETWORK = ["unshare", "--map-root-user", "--net"]
 
 

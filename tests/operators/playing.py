@@ -127,4 +127,4 @@ def started_hall(folder, redis_url, *, workers=1, **settings):
         yield hall
     finally:
         hall.stop()
-    assert "Traceback" not in hall.log.read_text(), hall.log.read_text()[-8000:]
+    hall.assert_no_bug_was_logged()

@@ -2,10 +2,14 @@
 
 import contextlib
 
+import pytest
+
 from tests.operators.playing import await_games, games_of, outcome, small_cup, started_hall
 from tests.operators.servers import ODD_PASSWORD, certificates, dead_address, redis_server
 from tests.support.processes import wait_for
 from turnhall_services.store.connection import Connection
+
+pytestmark = pytest.mark.slow
 
 GAMES = 60
 

@@ -49,8 +49,8 @@ def test_a_game_that_keeps_failing_ends_the_run_with_status_3(workerless_hall, t
     assert said.count("A worker has no sandbox") == 1
 
 
-def test_a_watcher_outlasts_a_restarted_coordinator(workerless_hall, start):
-    hall, tournament = workerless_hall, workerless_hall.create()
+def test_a_watcher_outlasts_a_restarted_coordinator(role_hall, start):
+    hall, tournament = role_hall, role_hall.create()
     process = start(hall, "tournament", "watch", tournament)
     read_until(process.stderr, "0 of 2 games")
     kill_tree(hall.coordinator)

@@ -71,15 +71,17 @@ def test_a_whole_life_is_in_the_audit_log(hall, anna, tmp_path):
 
 
 def test_a_run_with_a_deadline_waits_for_it(hall, anna, tmp_path, start):
-    deadline = datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=8)
+    deadline = datetime.datetime.now(datetime.UTC) + datetime.timedelta(minutes=10)
     file = cup(tmp_path, name="timed", entry="open", deadline=deadline, games=100_000)
     waiting = start(hall, "run", file)
     read_until(waiting.stderr, "It starts when entry closes")
     waiting.kill()
-    started = wait_for(lambda: hall.tournament("timed").tournament.start_time.ToMilliseconds())
-    hall.change("timed", "pause")
+    assert hall.tournament("timed").tournament.state == pb.TOURNAMENT_STATE_CREATED
+    with hall.later(seconds=600):
+        started = wait_for(lambda: hall.tournament("timed").tournament.start_time.ToMilliseconds())
+        hall.change("timed", "pause")
+        late = hall.cli("tournament", "enter", "timed", "anna/deep", token=anna, status=2)
     assert started >= int(deadline.timestamp() * 1000)
-    late = hall.cli("tournament", "enter", "timed", "anna/deep", token=anna, status=2)
     assert "entry is closed" in late.stderr
     read_until(start(hall, "run", file).stderr, "Resuming timed")
     hall.change("timed", "cancel")

@@ -28,7 +28,8 @@ def test_one_seed_gives_the_same_games_on_one_worker_and_on_two(tmp_path):
 
 
 def test_the_demo_ends_in_both_leaderboards_and_then_serves_a_ladder(tmp_path, start):
-    process = start(None, "demo", "--serve", "--http", "127.0.0.1:0", "--json", "--data", tmp_path)
+    arguments = ("--serve", "--http", "127.0.0.1:0", "--json", "--data", tmp_path)
+    process = start(None, "demo", *arguments, real=True)
     result = json.loads(process.stdout.readline())
     assert [board["game"] for board in result["leaderboards"]] == ["dots", "krestoslovitsa"]
     for board, tournament in zip(result["leaderboards"], result["tournaments"], strict=True):

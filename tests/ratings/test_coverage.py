@@ -100,6 +100,7 @@ def coverage(bots, simulate):
     return np.mean(held)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_the_intervals_hold_the_truth_95_times_in_100(case):
     assert 0.93 <= coverage(*CASES[case]) <= 0.97

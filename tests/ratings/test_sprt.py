@@ -80,6 +80,7 @@ def pair_chances(model, elo):
     return (1 - win) ** 2, 0, 2 * win * (1 - win), 0, win**2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["normalized", "logistic"])
 def test_the_test_errs_no_more_than_alpha_and_beta_allow(model):
     test, luck, runs = Sprt(0, 100, alpha=0.05, beta=0.1, model=model), Random(2026), 4000

@@ -108,6 +108,7 @@ def test_a_faulty_workers_death_pauses_nothing(hall):
         faulty.release(failure="no rustc here.")
     report(client, "busy", leaving=True)
     [game] = faulty.claim()
+    hall.expire_lease(faulty.lease)
     wait_for(lambda: game in faulty.claim(), "the lease to run out")
     assert not hall.tournament(cup).tournament.error
 
@@ -185,7 +186,8 @@ def test_long_reasons_for_many_forfeits_fit_in_the_referees_requests(hall, worke
     assert hall.tournament(cup).tournament.games == len(games)
 
 
-def test_a_match_that_cannot_be_read_stops_no_other_clock(hall):
+def test_a_match_that_cannot_be_read_stops_no_other_clock(role_hall):
+    hall = role_hall
     store, admin = Store(hall.redis_url, str(hall.folder / "files")), Caller("admin", Role.ADMIN)
 
     def overdue_match(name, **options):

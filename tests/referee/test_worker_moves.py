@@ -5,6 +5,7 @@ import hashlib
 import pytest
 
 from tests.support.acting_worker import ActingWorker, batch
+from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import free_port, wait_for
 from turnhall.client import HallClient, Refused
 from turnhall.v1 import referee_pb2 as pb
@@ -105,6 +106,7 @@ def test_a_game_goes_on_from_its_last_move_and_its_stale_holder_is_fenced_off(ha
     heir = ActingWorker(worker.client)
     [other_game] = heir.claim()
     heir.send(batch(other_game.match_id, GAME))
+    hall.expire_lease(worker.lease)
     [game] = wait_for(heir.claim, "the lease to run out")
     assert game.match_id == match
     assert [(m.seat, m.move, m.time_ms) for m in game.history] == [(*m, 1) for m in GAME[:2]]
@@ -112,6 +114,14 @@ def test_a_game_goes_on_from_its_last_move_and_its_stale_holder_is_fenced_off(ha
     assert worker.send(batch(match, GAME[2:], after=2))[0].refusal.reason == "LEASE_LOST"
     assert heir.send(batch(match, GAME[2:], after=2))[0].finished
     assert hall.finish(cup).tournament.games == 2
+
+
+def test_a_lease_that_is_not_renewed_runs_out(tmp_path, shared_redis):
+    with assembled_hall(tmp_path, shared_redis, workers=0, timings={"lease_ms": 100}) as hall:
+        silent, heir = (ActingWorker(hall.client(hall.worker_token)) for _ in range(2))
+        _, match = claimed(hall, silent)
+        wait_for(lambda: match in [game.match_id for game in heir.claim()], "the lease to run out")
+        assert silent.renew().stop
 
 
 def test_a_second_referee_carries_on_a_match(hall, worker):

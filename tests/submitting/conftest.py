@@ -3,15 +3,15 @@ import os
 import pytest
 
 from tests.submitting.authors import Author
-from tests.support.hall import running_hall
+from tests.support.assembled_hall import assembled_hall
 from turnhall_workers.sandbox import Sandbox
 
 
 @pytest.fixture(scope="package")
-def hall(tmp_path_factory):
+def hall(tmp_path_factory, shared_redis):
     """One for all these files. Its data folder is the one that its worker hides from bots."""
     folder = tmp_path_factory.mktemp("hall")
-    with running_hall(folder, TURNHALL_DATA=str(folder)) as running:
+    with assembled_hall(folder, shared_redis, TURNHALL_DATA=str(folder)) as running:
         yield running
 
 

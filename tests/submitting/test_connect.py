@@ -1,7 +1,6 @@
 """`turnhall bot connect`: bots that stay on their authors' machines."""
 
 import json
-import os
 import shutil
 import subprocess
 import venv
@@ -10,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.submitting.authors import BEHAVES, MISBEHAVING, SMALL_BOARD
-from tests.support.processes import TURNHALL, kill_tree, wait_for
+from tests.submitting.authors import BEHAVES, MISBEHAVING, SMALL_BOARD, Author
+from tests.support.processes import kill_tree, start_command, wait_for
 from turnhall.bots.starters import starter_files
 from turnhall.v1.bot_protocol_pb2 import Clock
 from turnhall.v1.referee_pb2 import ListLiveMatchesRequest
@@ -34,9 +33,9 @@ model = b"x" * 60_000_000
 class Connection:
     def __init__(self, author, arguments, env):
         own = {"TURNHALL_SERVER": author.hall.address, "TURNHALL_TOKEN": author.token}
-        self.process = subprocess.Popen(
-            [*TURNHALL, "bot", "connect", *map(str, arguments), "--json"],
-            env={k: v for k, v in os.environ.items() if k != "OMP_NUM_THREADS"} | own | env,
+        self.process = start_command(
+            *("bot", "connect", *arguments, "--json"),
+            env=own | env,
             cwd=author.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -59,7 +58,8 @@ class Connection:
 
 
 @pytest.fixture
-def connect():
+def connect(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     started = []
 
     def start(author, *arguments, **env):
@@ -150,7 +150,9 @@ def test_a_cancelled_game_frees_its_table_and_a_withdrawn_bot_plays_no_more(hall
     assert hall.finish(cup).standings.rows[0].player.bot == "house:random"
 
 
-def test_it_survives_a_restart_of_the_referee(hall, author, connect):
+def test_it_survives_a_restart_of_the_referee(role_hall, tmp_path, connect):
+    hall, author = role_hall, Author(role_hall, tmp_path)
+    hall.start("worker", "--workers", 1)
     folder = author.write("far", {"bot.py": LISTENS, "hold": ""})
     connection = connect(author, "far")
     cup = hall.create([connection.bot, "house:random"], options=SMALL_BOARD, clock=UNHURRIED)

@@ -8,7 +8,7 @@ from tests.support.processes import run_cli
 from turnhall.runtime.programs import find_program
 
 
-def test_a_submitted_bot_runs_only_once_the_operator_allows_it(tmp_path):
+def test_a_submitted_bot_runs_only_once_the_operator_allows_it(tmp_path, lexicons):
     programs, proof = tmp_path / "bin", tmp_path / "it ran"
     programs.mkdir()
     redis = find_program(("redis-server", "valkey-server"), "redis-server")
@@ -17,7 +17,7 @@ def test_a_submitted_bot_runs_only_once_the_operator_allows_it(tmp_path):
     bare = {
         "PATH": str(programs),
         "TURNHALL_NO_FETCH": "1",
-        "TURNHALL_CACHE": str(tmp_path / "cache"),
+        "TURNHALL_CACHE": str(shutil.copytree(lexicons, tmp_path / "cache")),
         "TURNHALL_DATA": str(tmp_path / "data"),
     }
     (tmp_path / "mine.py").write_text(f"open({str(proof)!r}, 'w')\n{BEHAVES}")

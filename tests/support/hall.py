@@ -1,4 +1,4 @@
-"""A hall whose roles are separate processes, set up as on a cluster."""
+"""A hall whose roles are separate processes, as on a cluster. Most tests use `assembled_hall`."""
 
 import contextlib
 import secrets
@@ -71,6 +71,10 @@ class Hall:
         self._client.close()
         for process in self._processes:
             kill_tree(process)
+
+    def assert_no_bug_was_logged(self):
+        """The servers log a bug of theirs even where no test's assertion met it."""
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()[-8000:]
 
     def client(self, token=None):
         """The admin's by default; "" is nobody's."""
@@ -148,5 +152,4 @@ def running_hall(folder, *, workers=2, **settings):
             yield hall
         finally:
             hall.stop()
-    # The servers log a bug of theirs even where no test's assertion met it.
-    assert "Traceback" not in hall.log.read_text(), hall.log.read_text()[-8000:]
+    hall.assert_no_bug_was_logged()

@@ -6,6 +6,8 @@ import secrets
 import shutil
 import subprocess
 
+import redis
+
 from tests.support.processes import free_port, is_listening, wait_for
 from turnhall.runtime.programs import find_program
 
@@ -59,3 +61,20 @@ def redis_url(folder):
             yield server.url
         finally:
             server.kill()
+
+
+class SharedRedis:
+    """One server for many halls, each of which borrows a database."""
+
+    def __init__(self, url):
+        self._free = [f"{url}/{number}" for number in range(16)]
+
+    @contextlib.contextmanager
+    def database(self):
+        url = self._free.pop(0)
+        with redis.Redis.from_url(url) as client:
+            client.flushdb()
+        try:
+            yield url
+        finally:
+            self._free.append(url)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.hall import running_hall
+from tests.support.assembled_hall import assembled_hall
 from tests.web.running import Site
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -12,8 +12,8 @@ _TIMEOUT_MS = 45_000
 
 
 @pytest.fixture(scope="package")
-def site(tmp_path_factory):
-    with running_hall(tmp_path_factory.mktemp("hall")) as hall:
+def site(tmp_path_factory, shared_redis):
+    with assembled_hall(tmp_path_factory.mktemp("hall"), shared_redis) as hall:
         yield Site(hall, TURNHALL_LIMIT_GUEST_MATCHES_PER_MINUTE="1000")
 
 
@@ -28,7 +28,7 @@ def browser():
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(
             executable_path=program,
-            args=["--disable-background-networking", "--disable-component-update"],
+            args=["--disable-background-networking", "--disable-component-update", "--disable-gpu"],
         )
         yield launched
         launched.close()

@@ -61,8 +61,8 @@ def test_with_no_guest_token_only_users_play_and_their_downloads_work(workerless
 
 
 @pytest.mark.parametrize("role", ["referee", "coordinator"])
-def test_health_follows_the_hall(bare_site, role):
-    hall = bare_site.hall
+def test_health_follows_the_hall(role_hall, role):
+    hall, bare_site = role_hall, Site(role_hall)
     wait_for(lambda: bare_site.get("/healthz").status_code == 200)
     kill_tree(getattr(hall, role))
     assert bare_site.get("/healthz").status_code == 503
