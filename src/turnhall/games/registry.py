@@ -25,14 +25,15 @@ class EntryPoint(NamedTuple):
 
 
 @cache
-def entry_points() -> dict[str, EntryPoint]:
+def entry_points(prefix: str = "") -> dict[str, EntryPoint]:
     """By the game's name. Ours come first, and no other package can take their names.
 
     The files are read here because importing `importlib.metadata` would slow each bot's start.
+    `prefix` keeps to the packages whose metadata folder starts with it.
     """
     found = [
         (package != "turnhall", name, EntryPoint(package, target, metadata))
-        for package, metadata, text in _entry_point_files()
+        for package, metadata, text in _entry_point_files(prefix)
         for line in text.partition(_SECTION)[2].partition("\n[")[0].splitlines()
         if "=" in line
         for name, target in [map(str.strip, line.split("=", 1))]
@@ -43,23 +44,25 @@ def entry_points() -> dict[str, EntryPoint]:
     return points
 
 
-def _entry_point_files() -> Iterator[tuple[str, str, str]]:
-    for folder in filter(os.path.isdir, sys.path):
+def _entry_point_files(prefix: str) -> Iterator[tuple[str, str, str]]:
+    for folder in sys.path:
         with suppress(OSError):
             for name in os.listdir(folder):
-                if name.endswith((".dist-info", ".egg-info")):
-                    path = os.path.join(folder, name, "entry_points.txt")
-                    with suppress(OSError), open(path, "rb") as file:
-                        package = name.rpartition(".")[0].partition("-")[0]
-                        yield package, os.path.dirname(path), file.read().decode(errors="replace")
+                if name.endswith((".dist-info", ".egg-info")) and name.startswith(prefix):
+                    metadata = f"{folder}/{name}"
+                    # Most packages have none, and asking is cheaper than an exception.
+                    if os.access(path := f"{metadata}/entry_points.txt", os.R_OK):
+                        with open(path, "rb", buffering=0) as file:
+                            package = name.rpartition(".")[0].partition("-")[0]
+                            yield package, metadata, file.read().decode(errors="replace")
 
 
 @cache
 def game_named(name: str) -> Game:
-    """Imports that game alone, so that a bot starts quickly."""
-    if name not in (points := entry_points()):
-        raise InputError(f'unknown game "{name}". This Turnhall has: {", ".join(points)}.')
-    module, _, attribute = points[name].target.partition(":")
+    """Imports that game alone, and looks in our own package first, so that a bot starts quickly."""
+    if (point := entry_points("turnhall-").get(name) or entry_points().get(name)) is None:
+        raise InputError(f'unknown game "{name}". This Turnhall has: {", ".join(entry_points())}.')
+    module, _, attribute = point.target.partition(":")
     game: Game = getattr(import_module(module), attribute)
     return game
 

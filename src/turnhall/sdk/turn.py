@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from random import Random
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct, convert
 
 from turnhall.gamekit import Json, Ruleset, State
+
+if TYPE_CHECKING:
+    from random import Random
 
 
 class PlayedMove(Struct, frozen=True, gc=False):
@@ -103,9 +105,11 @@ class Turn:
         return self._state
 
     @property
-    def random(self) -> Random:
+    def random(self) -> "Random":
         """Seeded for this turn. With no other randomness, a tournament's seed repeats its games."""
         if self._random is None:
+            from random import Random
+
             self._random = Random(self.seed)
         return self._random
 

@@ -1,10 +1,10 @@
 """The lines and boxes of one size of board, worked out once. A set of lines is a bit mask."""
 
 from functools import lru_cache
-from string import ascii_lowercase
 
 from msgspec import Struct
 
+_COLUMNS = "abcdefghijklmnopqrstuvwxyz"
 Dot = tuple[int, int]
 """Row and column, from 0."""
 Marks = tuple[tuple[str, str], ...]
@@ -29,7 +29,7 @@ class Line(Struct, frozen=True, gc=False):
 
 
 def dot_name(dot: Dot) -> str:
-    return f"{ascii_lowercase[dot[1]]}{dot[0] + 1}"
+    return f"{_COLUMNS[dot[1]]}{dot[0] + 1}"
 
 
 def line_name(first: Dot, second: Dot) -> str:

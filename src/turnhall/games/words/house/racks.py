@@ -1,6 +1,7 @@
 """What the tiles kept on a rack will be worth on later turns, in points."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -34,18 +35,16 @@ def terms_of(tiles: str) -> Iterator[str]:
     yield from map("".join, combinations(sorted(tiles), 2))
 
 
+@cache
 def fitted_tables() -> dict[str, RackValues]:
     """By the built-in ruleset whose self-play gave them."""
     return json.decode(FITTED_FILE.read_bytes(), type=dict[str, RackValues])
 
 
-_TABLES = fitted_tables()
-
-
 def rack_values(rules: Rules) -> RackValues:
     """The table fitted to this alphabet, whatever the house rules; else an estimate."""
     letters = set(rules.tiles.letters)
-    for table in _TABLES.values():
+    for table in fitted_tables().values():
         known = letters & table.terms.keys()
         # A few letters more or fewer make the same language.
         if len(known) >= max(0.8 * len(letters), 20):

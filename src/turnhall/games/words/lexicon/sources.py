@@ -1,9 +1,9 @@
 """From the options that name word lists to one lexicon."""
 
 import hashlib
-import logging
 import re
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 
 from turnhall.gamekit import (
@@ -32,8 +32,6 @@ _STRESS_MARK = "\u0301"
 # A word, perhaps in quotes, then perhaps a definition.
 _ENTRY = re.compile(r'"?([^\W\d_]+)"?(?:[\s,;:=(\[|/—–].*)?')
 _MIXED_SCRIPTS = re.compile("([A-ZË])[А-ЯЁ]|[А-ЯЁ]([A-ZË])")
-
-_notices = logging.getLogger("turnhall.notices")
 
 
 class _WordList:
@@ -103,7 +101,7 @@ def load_lexicon(options: Json, base: str, tile_set: TileSet, folder: Path | Non
     lexicon, remarks = _remembered(lists, tile_set)
     for word_list, remark in zip(lists, remarks, strict=True):
         if remark:
-            _notices.warning("%s: %s", word_list.where, remark)
+            _warn(f"{word_list.where}: {remark}")
     if not lexicon.content:
         raise OptionError(key, f"{lists[0].where} leaves no words to play with. Write one a line.")
     if "lexicon_hash" in options:
@@ -115,8 +113,15 @@ def load_lexicon(options: Json, base: str, tile_set: TileSet, folder: Path | Non
         )
         if key == "lexicon":
             raise OptionError(key, message)
-        _notices.warning("%s", message)
+        _warn(message)
     return lexicon
+
+
+def _warn(message: str) -> None:
+    # Importing it takes longer than refereeing a sheet, and most lists give no warning.
+    import logging
+
+    logging.getLogger("turnhall.notices").warning("%s", message)
 
 
 def _word_list(key: str, given: object, folder: Path | None) -> _WordList:
@@ -194,4 +199,4 @@ def _check_hash(expected: object, lexicon: Lexicon, where: str) -> None:
 
 
 def _spells_a_word(tile_set: TileSet, lexicon: Lexicon) -> bool:
-    return bool(re.search(f"^[{tile_set.letters}]+$", lexicon.content.decode(), re.MULTILINE))
+    return any(line.decode().strip(tile_set.letters) == "\n" for line in BytesIO(lexicon.content))

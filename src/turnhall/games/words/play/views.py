@@ -1,11 +1,9 @@
 """What a seat may know of a position: as the JSON of `WordsView`, and as text."""
 
-from string import ascii_uppercase
-
 from turnhall.gamekit import Json
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.fields import StateFields
-from turnhall.games.words.rules.layout import EMPTY
+from turnhall.games.words.rules.layout import COLUMNS, EMPTY
 from turnhall.games.words.rules.tiles import UNKNOWN
 
 # Letters would read as tiles.
@@ -56,7 +54,7 @@ def view(state: StateFields, seat: int | None, hints: int) -> Json:
 
 def draw(state: StateFields, seat: int | None) -> str:
     rules, layout = state.ruleset.rules, state.ruleset.rules.layout
-    lines = ["   " + " ".join(ascii_uppercase[: layout.columns])]
+    lines = ["   " + " ".join(COLUMNS[: layout.columns])]
     rows = zip(layout.split(state.board), layout.premiums, strict=True)
     for number, (tiles, premiums) in enumerate(rows, 1):
         shown = (

@@ -5,11 +5,11 @@ characters: `.` for an empty square, upper case for a tile, lower case for a bla
 """
 
 from collections.abc import Sequence
-from string import ascii_uppercase
 
 from turnhall.gamekit import OptionError, suggestion
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 
+COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 EMPTY = "."
 LONGEST_SIDE = 25
 
@@ -59,9 +59,7 @@ class Layout:
         self.letter_factors = tuple({"d": 2, "t": 3}.get(premium, 1) for premium in flat)
         self.word_factors = tuple({"D": 2, "T": 3}.get(premium, 1) for premium in flat)
         self.names = tuple(
-            f"{column}{row + 1}"
-            for row in range(self.rows)
-            for column in ascii_uppercase[: self.columns]
+            f"{column}{row + 1}" for row in range(self.rows) for column in COLUMNS[: self.columns]
         )
         self.squares = {name: square for square, name in enumerate(self.names)}
 

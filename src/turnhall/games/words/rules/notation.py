@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from string import ascii_uppercase
 from typing import Literal, cast, get_args
 
 import msgspec
 from msgspec import Struct, field
 
 from turnhall.gamekit import BadNotation, Json, composed, suggestion
+from turnhall.games.words.rules.layout import COLUMNS
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 
 Call = Literal["pass", "accept", "challenge", "resign"]
@@ -18,8 +18,9 @@ _COORDINATE = r"(?:([0-9]{1,9})([A-Za-z])|([A-Za-z])([0-9]{1,9}))"
 _PLACEMENT = re.compile(rf"{_COORDINATE}\s+(\S+)")
 _REDEMPTION = re.compile(rf"(?i:redeem)\s+{_COORDINATE}\s*;\s*")
 _EXCHANGE = re.compile(r"(?i:exchange)(?:\s+(.*))?")
-_ANY_SCRIPT_COORDINATE = re.compile(r"\b(?:[0-9]{1,9}([^\W\d])|([^\W\d])[0-9]{1,9})\b")
-_SQUARE = re.compile(r"([^\W\d])([0-9]{1,9})")
+# Seldom used, so not compiled at each bot's start.
+_ANY_SCRIPT_COORDINATE = r"\b(?:[0-9]{1,9}([^\W\d])|([^\W\d])[0-9]{1,9})\b"
+_SQUARE = r"([^\W\d])([0-9]{1,9})"
 
 
 class Placement(Struct, frozen=True, gc=False):
@@ -66,10 +67,10 @@ def parse_move(text: str) -> Move:
 
 
 def _advice(text: str) -> str:
-    for match in _ANY_SCRIPT_COORDINATE.finditer(text):
+    for match in re.finditer(_ANY_SCRIPT_COORDINATE, text):
         column = match[1] or match[2]
         if not column.isascii():
-            return " Columns are Latin letters." + look_alike_hint(column, ascii_uppercase)
+            return " Columns are Latin letters." + look_alike_hint(column, COLUMNS)
     if text.lower().startswith("redeem"):
         return " A redemption is the first step of a placement: redeem J8; 8H WORD."
     nearest = suggestion(text, (*_CALLS, "exchange")) if text.isalpha() else ""
@@ -125,7 +126,7 @@ def notation_of(message: Json) -> str:
         text = f"exchange {move.exchange.tiles}".strip()
     elif placement := move.placement:
         for square in (placement.square, *placement.redeem):
-            if not _SQUARE.fullmatch(square):
+            if not re.fullmatch(_SQUARE, square):
                 raise BadNotation(f"{quoted(square)} is not a square. Write one like H8.")
         square = placement.square
         coordinate = square if placement.down else square[1:] + square[0]
