@@ -111,8 +111,12 @@ def best_spread(root):
     seat = root.to_move
 
     @cache
+    def reached(moves):
+        return after(reached(moves[:-1]), moves[-1]) if moves else root
+
+    @cache
     def value(moves):
-        state = after(root, *moves)
+        state = reached(moves)
         if state.outcome:
             return state.outcome.spreads[seat]
         values = [value((*moves, move)) for move in state.legal_moves()]
