@@ -12,7 +12,8 @@ from turnhall.client import Refused
 from turnhall.errors import InputError, Unreachable
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
 from turnhall.v1.bot_protocol_pb2 import Move
-from turnhall_services.coordinator.jobs.sweep import tidier
+from turnhall_services.coordinator.jobs.tidying import tidy
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.timings import now_ms
@@ -67,14 +68,13 @@ def test_old_logs_expire_and_their_games_stay(hall, tmp_path):
         logs = hall.client().bots.GetLogs(bots_pb2.GetLogsRequest(match_id=f"{cup}-0")).logs
         return next(each for each in logs if each.player.owner == "anna")
 
-    tidy = tidier(hall.store)._step
-    tidy()
+    tidy(hall.store, Schedules(hall.store))
     assert "I play" in log().log
     days, today = hall.folder / "files/logs", datetime.datetime.now(datetime.UTC).date()
     (recent := days / str(today - datetime.timedelta(days=29))).mkdir()
     for age, day in enumerate(set(days.iterdir()) - {recent}, 32):
         day.rename(days / str(today - datetime.timedelta(days=age)))
-    tidy()
+    tidy(hall.store, Schedules(hall.store))
     assert list(days.iterdir()) == [recent]
     assert (log().log, log().expired) == ("", True)
     assert replay(hall, f"{cup}-0").HasField("outcome")
@@ -119,10 +119,10 @@ def test_an_abandoned_friendly_match_is_ended_and_then_forgotten(hall):
 def test_a_friendly_match_that_the_hall_gave_up_on_is_forgotten_too(hall):
     (failed, failed_id, _), (waiting, _, _) = friendly(hall), friendly(hall)
     hall.store.friendlies.give_up(failed_id, "it failed 8 times.")
-    tidier(hall.store)._step()
+    tidy(hall.store, Schedules(hall.store))
     assert keys(hall, f"*{failed_id}*")
     hall.redis.zadd("th:live", dict.fromkeys((failed, waiting), now_ms() - 8 * DAY_MS))
-    tidier(hall.store)._step()
+    tidy(hall.store, Schedules(hall.store))
     assert not keys(hall, f"*{failed_id}*")
     assert hall.redis.zrange("th:live", 0, -1) == [waiting.encode()]
 

@@ -10,7 +10,6 @@ from turnhall.client import Refused
 from turnhall.runtime.limits import MB, limit
 from turnhall.v1 import records_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.store import Store
 
 
 @pytest.fixture
@@ -74,10 +73,10 @@ def test_words_given_in_a_ruleset_count_as_storage(hall, author, create, word):
     def ruleset(*words):
         return {"name": "krestoslovitsa", "options_json": json.dumps({"words": words})}
 
-    bots = Store(hall.redis_url, str(hall.folder / "files")).bots
+    storage = hall.store.storage
     create(author, ruleset=ruleset(word))
-    assert bots.usage(author.name).stored_bytes > 0
-    bots.charge(author.name, limit("author_storage_mb") * MB)
+    assert storage.used_bytes(author.name) > 0
+    storage.charge(author.name, {"bundles/all": limit("author_storage_mb") * MB}, lambda _: None)
     create(author, ruleset=ruleset(word))
     with pytest.raises(Refused, match="may store"):
         create(author, ruleset=ruleset(word, "ОКО"))

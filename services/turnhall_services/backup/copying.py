@@ -21,8 +21,8 @@ from turnhall_services.backup.frames import (
 )
 from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
-from turnhall_services.store.connection import FORMAT_VERSION
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.migrations import upgrade
 from turnhall_services.store.snapshot import KeyPiece, KeyWriter, Overtaken, read_keys
 
 _TRIES = 5
@@ -34,10 +34,12 @@ def back_up(store: Store, file: IO[bytes]) -> None:
     if not connection.await_answer(connection.holds_a_hall, START_TIMEOUT_S):
         raise InputError(f"Redis at {connection.shown_url} holds no hall.")
     store.files.check_readable()
+    # A backup is what one makes before an upgrade, so it leaves the format as it is.
+    hall_format = connection.stored_format()
     for _ in range(_TRIES):
         file.seek(0)
         file.truncate()
-        start = Start(FORMAT_VERSION, __version__, store.now_ms())
+        start = Start(hall_format, __version__, store.now_ms())
         with contextlib.suppress(Overtaken), _in_plain_words(store), writing(file, start) as write:
             for piece in read_keys(connection):
                 write(piece)
@@ -88,9 +90,12 @@ def restore(store: Store, file: IO[bytes], where: str) -> None:
                 else:
                     for piece in (frame for frame in frames if isinstance(frame, KeyPiece)):
                         writer.write(piece)
+            start = next(read_frames(file, where))
+            assert isinstance(start, Start)
+            writer.finish(start.hall_format)
+            upgrade(store)
             # Their holders work for the old hall, if at all.
             store.leases.release_all()
-            writer.finish()
     except Overtaken:
         raise Unreachable(f"the connection to Redis broke.{again}") from None
     except Unreachable as error:

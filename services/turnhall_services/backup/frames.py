@@ -85,7 +85,7 @@ def read_frames(file: IO[bytes], where: str) -> Iterator[Frame]:
             frame = _next_frame(stream)
             if not isinstance(frame, Start):
                 raise ValueError
-            if frame.hall_format != FORMAT_VERSION:
+            if not 1 <= frame.hall_format <= FORMAT_VERSION:
                 raise _newer(where, "holds a hall", frame.hall_format, FORMAT_VERSION)
             while not isinstance(frame, End):
                 yield frame

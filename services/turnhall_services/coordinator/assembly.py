@@ -17,7 +17,8 @@ from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS, Acc
 from turnhall_services.coordinator.bots.files import FileService
 from turnhall_services.coordinator.bots.service import BotService
 from turnhall_services.coordinator.jobs.service import WorkService
-from turnhall_services.coordinator.jobs.sweep import Sweep, tidier
+from turnhall_services.coordinator.jobs.sweep import Sweep
+from turnhall_services.coordinator.jobs.tidying import tidier
 from turnhall_services.coordinator.jobs.waker import Waker
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.service import LeaderboardService
@@ -50,9 +51,9 @@ def assemble_coordinator(
     add_AccountServiceServicer_to_server(AccountService(store), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
     add_FileServiceServicer_to_server(FileService(store), server)
-    add_HallServiceServicer_to_server(HallService(store, referee_address), server)
+    add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
     add_LeaderboardServiceServicer_to_server(LeaderboardService(store, boards), server)
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store)]
+    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules)]

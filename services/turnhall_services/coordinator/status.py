@@ -1,18 +1,25 @@
 """HallService: what the hall is, and how its workers are doing."""
 
+from collections import defaultdict
+
 from turnhall import __version__
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.games.registry import rules_versions
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import HallServiceServicer
+from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Worker
+from turnhall_services.store.documents import WorkClass, Worker
+from turnhall_services.store.ids import MatchId
+
+_WAITING_SHOWN = 20
 
 
 class HallService(HallServiceServicer):
-    def __init__(self, store: Store, referee_address: str) -> None:
+    def __init__(self, store: Store, schedules: Schedules, referee_address: str) -> None:
         self._store = store
+        self._schedules = schedules
         self._referee_address = referee_address
 
     def GetHall(self, request: pb.GetHallRequest, _: object) -> pb.GetHallResponse:
@@ -23,18 +30,41 @@ class HallService(HallServiceServicer):
         )
 
     def ListWorkers(self, request: pb.ListWorkersRequest, _: object) -> pb.ListWorkersResponse:
-        busy = self._store.leases.held_by_worker()
-        workers = [
-            to_proto(
+        leases, caller, response = self._store.leases, current_caller(), pb.ListWorkersResponse()
+        work = defaultdict(list)
+        for held in sorted(leases.held(), key=lambda held: held.since_ms):
+            work[held.worker].append(self._work(held.work_class, held.item, caller, held.since_ms))
+        for worker in leases.workers():
+            shown = to_proto(
                 pb.Worker,
                 worker,
-                busy=min(busy[worker.name], worker.slots),
+                busy=min(len(work[worker.name]), worker.slots),
+                work=work[worker.name],
                 seen_time=timestamp(worker.seen_ms),
-                problem=_problem_of(worker, current_caller()),
+                problem=_problem_of(worker, caller),
             )
-            for worker in self._store.leases.workers()
-        ]
-        return pb.ListWorkersResponse(workers=workers)
+            response.workers.append(shown)
+        for kind in WorkClass:
+            owners, items = leases.waiting(kind, _WAITING_SHOWN)
+            if owners:
+                following = [self._work(kind, item, caller) for item in items if caller.is_staff]
+                response.waiting.add(work_class=_class_of(kind), owners=owners, next=following)
+        return response
+
+    def _work(self, kind: WorkClass, item: str, caller: Caller, since_ms: int = 0) -> pb.Work:
+        work = pb.Work(work_class=_class_of(kind), start_time=timestamp(since_ms))
+        if not caller.is_staff:
+            return work
+        if kind is WorkClass.CHECK:
+            work.owner, work.subject = item.partition("/")[0], item
+        elif schedule := self._schedules.of_event(item):
+            work.owner, work.name = schedule.event.organizer, schedule.event.name
+            work.subject = str(MatchId(item, 0)) if kind is WorkClass.FRIENDLY else item
+        return work
+
+
+def _class_of(kind: WorkClass) -> pb.WorkClass.ValueType:
+    return pb.WorkClass.Value(f"WORK_CLASS_{kind.name}")
 
 
 def holdup(store: Store, caller: Caller) -> str:

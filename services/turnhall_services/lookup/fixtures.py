@@ -102,8 +102,10 @@ class Fixture:
     def record(self, log: MoveLog) -> Record:
         played = Replay(self.start()).play(zip(log.seats, log.moves, strict=True))
         moves = [
-            RecordedMove(ruling.seat, ruling.move, ruling.points, time_ms)
-            for ruling, time_ms in zip(played.rulings, log.times_ms, strict=True)
+            RecordedMove(ruling.seat, ruling.move, ruling.points, time_ms, cpu_ms=cpu_ms)
+            for ruling, time_ms, cpu_ms in zip(
+                played.rulings, log.times_ms, log.cpu_times(), strict=True
+            )
         ]
         for note in log.notes:
             moves[note.index] = replace(moves[note.index], remark=note.remark, forfeit=note.forfeit)

@@ -1,7 +1,6 @@
 """Freezes the ruleset that a request names, and thaws stored ones."""
 
 import contextlib
-import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,8 +17,7 @@ from turnhall_services.rpc.quota import keep_ruleset_file
 from turnhall_services.store import Store
 from turnhall_services.store.documents import StoredRuleset
 from turnhall_services.store.files import Shelf
-
-FILE_HASH = re.compile("[0-9a-f]{64}")
+from turnhall_services.store.storage import FILE_HASH
 
 
 class Rulesets:

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar, cast
 from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall_services.lookup.rulesets import Rulesets
+from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.store import Store
@@ -20,6 +21,8 @@ _Event = TypeVar("_Event", Tournament, Friendly)
 class _EventSchedule(Generic[_Event]):
     def __init__(self, store: Store, rulesets: Rulesets, event: _Event) -> None:
         self.event: _Event = event
+        self.is_gone = False
+        """It has expired, or been deleted."""
         self._store = store
         self._rulesets = rulesets
 
@@ -29,7 +32,9 @@ class _EventSchedule(Generic[_Event]):
 
     def latest(self) -> _Event:
         """The document, brought up to date at the cost of one small read."""
-        if self._store.tournaments.revision(self.event.id) != self.event.revision:
+        revision = self._store.tournaments.revision(self.event.id)
+        self.is_gone = revision is None
+        if revision != self.event.revision:
             self.event = cast(_Event, self._store.tournaments.event(self.event.id) or self.event)
         return self.event
 
@@ -40,7 +45,9 @@ class FriendlySchedule(_EventSchedule[Friendly]):
         return None if number else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
 
     def is_visible_to(self, caller: Caller) -> bool:
-        return True
+        """A private version's match is private too."""
+        versions = (entrant.version for entrant in self.event.entrants if entrant.version)
+        return all(is_visible(version, caller) for version in versions)
 
 
 class Schedule(_EventSchedule[Tournament]):
@@ -59,7 +66,7 @@ class Schedule(_EventSchedule[Tournament]):
     def blocks(self) -> list[Block]:
         """In opening order, brought up to date."""
         with self._lock:
-            if opened := self._store.tournaments.blocks(self.tournament.id, len(self._blocks)):
+            if opened := self._store.blocks.since(self.tournament.id, len(self._blocks)):
                 self._blocks = self._blocks + opened
                 self._in_order = sorted(self._in_order + opened, key=_first)
             return self._blocks
@@ -81,8 +88,11 @@ class Schedule(_EventSchedule[Tournament]):
         tournament = self.tournament
         if not tournament.entrants_only or caller.is_staff or caller.name == tournament.organizer:
             return True
+        if tournament.experiment:
+            return False
         owners = {entry.owner for entry in tournament.entries}
         owners.update(entrant.version.owner for entrant in tournament.entrants if entrant.version)
+        owners.update(each.bot.partition("/")[0] for each in tournament.left_out)
         return caller.name in owners
 
 
@@ -107,7 +117,7 @@ class Schedules:
         """With its document up to date."""
         if known := self._known.get(event_id):
             known.latest()
-            return known
+            return None if known.is_gone else known
         match self._store.tournaments.event(event_id):
             case Tournament() as event:
                 return self._known.put(event_id, Schedule(self._store, self.rulesets, event))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from turnhall.errors import InputError, suggestion
 from turnhall.files.names import composed, printable
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
+from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import HOUSE, Version, VersionState
@@ -18,25 +19,47 @@ class NamedBot(NamedTuple):
     pinned: Version | None
     """The one that the reference gave after "@"."""
 
-    def to_play(self, game: str) -> Version:
-        """The pinned version, or the last that passed its check."""
-        passed = [v for v in self.versions if v.state is VersionState.PASSED and not v.unchecked]
-        version = self.pinned or (passed or self.versions)[-1]
-        if version.state is VersionState.CHECKING:
-            raise WrongState(f"{version.reference} is still being checked.")
-        if version.state is VersionState.FAILED:
-            raise WrongState(f"{version.reference} failed its check, so it can't play.")
-        if not (self.pinned or passed):
-            raise WrongState(f"{version.bot} was never submitted. Name {version.reference}.")
-        if version.games and game not in version.games:
-            raise InputError(
-                f"{version.reference} plays {' and '.join(version.games)}, not {game}."
-            )
+    def to_play(self, game: str, submitted_by_ms: int = 0) -> Version:
+        """The pinned version, or the last that passed its check in this game.
+
+        Given a time, it is the last submitted by then, and may be one that awaits its check.
+        """
+
+        def fault(version: Version) -> InputError | None:
+            return _fault(version, game, submitted_by_ms, is_pinned=bool(self.pinned))
+
+        submitted = [version for version in self.versions if not version.unchecked]
+        candidates = [self.pinned] if self.pinned else (submitted or self.versions)[::-1]
+        version = next((each for each in candidates if not fault(each)), candidates[0])
+        if error := fault(version):
+            raise error
         return version
 
 
-def find_bot(store: Store, reference: str) -> NamedBot:
-    """Read "house:NAME" or "OWNER/NAME[@VERSION]"."""
+def _fault(
+    version: Version, game: str, submitted_by_ms: int, *, is_pinned: bool
+) -> InputError | None:
+    if version.state is VersionState.DELETED:
+        return WrongState(f"{version.reference} was deleted.")
+    if version.state is VersionState.CHECKING and not submitted_by_ms:
+        return WrongState(f"{version.reference} is still being checked.")
+    if version.state is VersionState.FAILED:
+        return WrongState(f"{version.reference} failed its check, so it can't play.")
+    if version.unchecked and not is_pinned:
+        return WrongState(f"{version.bot} was never submitted. Name {version.reference}.")
+    if version.games and game not in version.games:
+        return InputError(f"{version.reference} plays {' and '.join(version.games)}, not {game}.")
+    if not is_pinned and 0 < submitted_by_ms < version.created_ms:
+        return WrongState(f"{version.reference} was submitted after entry had closed.")
+    return None
+
+
+def is_visible(version: Version, caller: Caller | None) -> bool:
+    return caller is None or not version.private or caller.may_see_source_of(version.owner)
+
+
+def find_bot(store: Store, reference: str, caller: Caller | None = None) -> NamedBot:
+    """Read "house:NAME" or "OWNER/NAME[@VERSION]", as the caller may see it. With none, whole."""
     reference = composed(reference.strip())
     bot, at, number = reference.partition("@")
     owner, slash, name = bot.partition("/")
@@ -51,16 +74,18 @@ def find_bot(store: Store, reference: str) -> NamedBot:
     else:
         user = store.accounts.get(owner)
         versions = store.bots.versions(f"{user.name}/{name}") if user else []
+        versions = [version for version in versions if is_visible(version, caller)]
         if not versions:
             raise NotFound("bot", bot, " `turnhall bot list` shows them all.")
     pinned = [version for version in versions if str(version.number) == number]
     if at and not pinned:
-        advice = f" The newest of {printable(bot)} is {len(versions)}."
+        advice = f" The newest of {printable(bot)} is {versions[-1].number}."
         raise NotFound("version", reference, advice)
     return NamedBot(versions, pinned[0] if pinned else None)
 
 
-def find_version(store: Store, reference: str) -> Version:
+def find_version(store: Store, reference: str, caller: Caller | None = None) -> Version:
     """The version given after "@", or else the newest."""
-    bot = find_bot(store, reference)
-    return bot.pinned or bot.versions[-1]
+    bot = find_bot(store, reference, caller)
+    kept = [version for version in bot.versions if version.state is not VersionState.DELETED]
+    return bot.pinned or (kept or bot.versions)[-1]

@@ -8,13 +8,15 @@ from turnhall.files.names import clean_name
 from turnhall.tournaments.settings import MatchSettings, check_match_settings
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
 from turnhall_services.lookup.fixtures import find_fixture
+from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Friendly, MoveLog
+from turnhall_services.store.documents import HOUSE, Entrant, Friendly, MoveLog, Role
 from turnhall_services.store.ids import MatchId, new_secret, new_tournament_id
+from turnhall_services.store.keys import digest
 
 
 def create_friendly(
@@ -30,8 +32,11 @@ def create_friendly(
     check_match_settings(settings, ruleset, len(request.seats), is_staff=caller.is_staff)
     entrants = []
     for number, seat in enumerate(request.seats, 1):
-        version = find_bot(store, seat.bot).to_play(frozen.game) if seat.bot else None
+        version = find_bot(store, seat.bot, caller).to_play(frozen.game) if seat.bot else None
         name = seat.name.strip() or (version.name if version else f"Player {number}")
+        is_house = version and version.owner == HOUSE and name.startswith(version.name)
+        if not (is_house or caller.is_staff):
+            refuse_house_name(name)
         entrants.append(Entrant(clean_name(name, "a player's name"), version))
     if request.seed and sum(entrant.is_external for entrant in entrants) > 1:
         raise InputError(
@@ -44,9 +49,11 @@ def create_friendly(
         ruleset=frozen,
         entrants=entrants,
         people_on_clock=request.people_on_clock,
+        visitor=digest(request.visitor) if caller.role is Role.GUEST else "",
         seat_secret=new_secret(),
         created_ms=store.now_ms(),
     )
+    store.storage.hold(friendly)
     friendly_id = store.friendlies.create(friendly, caller.scoped("match", request.request_id))
     fixture = find_fixture(schedules, str(MatchId(friendly_id, 0)))
     if store.matches.load(fixture.id) is None:

@@ -12,10 +12,11 @@ from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
-from turnhall_services.store.documents import MoveLog, Note
+from turnhall_services.store.documents import CANCELLED, MoveLog, Note
 from turnhall_services.store.files import Files
 
 DETAIL_CHARACTERS = 4000
+_WORKER_CHARACTERS = 200
 _MAX_TIME_MS = 2**31 - 1
 _CAUSES = {"", *FORFEIT_CAUSES, WALKOVER}
 
@@ -25,12 +26,28 @@ def forfeit(position: Position, cause: str, detail: str, time_ms: int = 0) -> Pr
     return Proposal(MoveLog([position.state.to_move], [RESIGN], [time_ms], [note]))
 
 
-def from_worker(position: Position, batch: MoveBatch, files: Files) -> Proposal:
+def cancelling(position: Position, user: str) -> Proposal:
+    """Seats drop out until the match is over, which is the one way that every game can end."""
+    state, log = position.state, MoveLog()
+    while state.outcome is None:
+        log.notes.append(Note(position.move_count + len(log.moves), "", CANCELLED, f"by {user}."))
+        log.seats.append(state.to_move)
+        log.moves.append(RESIGN)
+        log.times_ms.append(0)
+        state = state.play(state.to_move, RESIGN)[0]
+    return Proposal(log)
+
+
+def from_worker(position: Position, batch: MoveBatch, worker: str, files: Files) -> Proposal:
     """Workers are trusted with the clock, but not with other people's seats or the opening."""
     fixture, first = position.fixture, position.move_count
     seats, moves, times_ms = batch.seats[:], batch.moves[:], batch.times_ms[:]
     if not len(seats) == len(moves) == len(times_ms) or min(times_ms, default=0) < 0:
         raise InputError(f"{fixture.id}: each move needs a seat, and a time of 0 or more.")
+    if len(batch.cpu_ms) not in (0, len(moves)) or min(batch.cpu_ms, default=0) < 0:
+        raise InputError(
+            f"{fixture.id}: give a processor time of 0 or more for each move, or none."
+        )
     opening = fixture.opening[first:]
     if moves[: len(opening)] != opening[: len(moves)]:
         raise Refusal("WRONG_CLAIM", "", f"the opening is {' '.join(fixture.opening)}.")
@@ -52,7 +69,9 @@ def from_worker(position: Position, batch: MoveBatch, files: Files) -> Proposal:
     logs = [
         (log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :])) for log in batch.logs
     ]
-    return Proposal(MoveLog(seats, moves, times_ms, notes, logs), claim_in(batch))
+    cpu_ms = batch.cpu_ms[:] if any(batch.cpu_ms) else []
+    workers = [printable(worker[:_WORKER_CHARACTERS])] if worker else []
+    return Proposal(MoveLog(seats, moves, times_ms, notes, logs, cpu_ms, workers), claim_in(batch))
 
 
 def claim_in(batch: MoveBatch) -> tuple[bool, tuple[int, ...]] | None:

@@ -47,7 +47,7 @@ class RemoteSeats:
     def turns(
         self, request: referee_pb2.TakeTurnsRequest, caller: Caller
     ) -> list[referee_pb2.RemoteTurn]:
-        version = find_version(self._store, request.bot)
+        version = find_version(self._store, request.bot, caller)
         if version.owner != caller.name or not version.remote:
             raise NotAllowed(f"{version.reference} is not a remote bot of {caller.name}'s.")
         if len(request.held) + max(0, request.room) > _MAX_IN_HAND:
@@ -113,7 +113,7 @@ class RemoteSeats:
     ) -> referee_pb2.AnswerTurnResponse:
         if request.forfeit and request.forfeit not in messages.FORFEIT_CAUSES:
             raise InputError(f"a forfeit's cause is one of {', '.join(messages.FORFEIT_CAUSES)}.")
-        fixture = find_fixture(self._schedules, request.match_id, caller)
+        fixture = find_fixture(self._schedules, request.match_id)
         submission = Submission(
             fixture, request.after_move, lambda position: self._propose(position, request, caller)
         )

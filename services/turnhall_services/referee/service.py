@@ -16,7 +16,7 @@ from turnhall.v1.records_pb2 import MatchSummary
 from turnhall.v1.referee_pb2_grpc import RefereeServiceServicer
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.schedules import AnySchedule, Schedules
-from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
+from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto, tournament_id_of
 from turnhall_services.referee import proposals
 from turnhall_services.referee.friendlies import create_friendly
 from turnhall_services.referee.judge import Judge, Proposal, Submission
@@ -25,13 +25,15 @@ from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
 from turnhall_services.referee.timekeeper import Timekeeper
 from turnhall_services.referee.views import match_to_proto, own_rulings, refusal_to_proto
 from turnhall_services.rpc.access import Caller, current_caller
-from turnhall_services.rpc.errors import NotAllowed, NotFound
+from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Role
 from turnhall_services.store.ids import MatchId
 
+# A quick game can move on between the read and the write.
+_CANCEL_TRIES = 5
 _MAX_BATCHES = 2000
 _WATCH_POLL_S = 2.0
 _REMOTE_POLL_S = 0.5
@@ -76,7 +78,12 @@ class RefereeService(RefereeServiceServicer):
                 fixture = find_fixture(self._schedules, batch.match_id)
                 schedules[fixture.id.tournament] = fixture.schedule
             if request.lease:
-                propose = partial(proposals.from_worker, batch=batch, files=self._store.files)
+                propose = partial(
+                    proposals.from_worker,
+                    batch=batch,
+                    worker=request.worker,
+                    files=self._store.files,
+                )
             else:
                 held = {s for s in map(fixture.seat_of, request.seat_tokens) if s is not None}
                 if not held:
@@ -130,12 +137,16 @@ class RefereeService(RefereeServiceServicer):
         return fixture, seat
 
     def _match(self, match_id: str, token: str, after_move: int, caller: Caller) -> pb.Match:
-        fixture = find_fixture(self._schedules, match_id, caller)
+        # A seat's token opens even a private match.
+        fixture = find_fixture(self._schedules, match_id, None if token else caller)
         seat = self._held_seat(match_id, token)[1] if token else None
         position = self._judge.positions.read(fixture)
         if not position.is_begun:
             raise NotFound("match", match_id, " It may not have begun yet.")
-        return match_to_proto(self._store, position, seat, after_move)
+        match = match_to_proto(self._store, position, seat, after_move)
+        if caller.is_staff:
+            match.workers.extend(position.log.workers)
+        return match
 
     def GetMatch(self, request: pb.GetMatchRequest, _: object) -> pb.GetMatchResponse:
         match = self._match(
@@ -164,6 +175,22 @@ class RefereeService(RefereeServiceServicer):
                 if latest.rulings or latest.cancelled or latest.error != match.error:
                     match = latest
                     yield pb.WatchMatchResponse(match=match)
+
+    def CancelMatch(self, request: pb.CancelMatchRequest, _: object) -> pb.CancelMatchResponse:
+        user, fixture = current_caller().name, find_fixture(self._schedules, request.match_id)
+        cancelling = Submission(fixture, None, partial(proposals.cancelling, user=user))
+        for _attempt in range(_CANCEL_TRIES):
+            [judgement] = self._judge.submit([cancelling])
+            if judgement.refusal is None:
+                tournament_id = tournament_id_of(fixture.event)
+                self._store.audit.add(
+                    user, "cancel match", str(fixture.id), tournament_id=tournament_id
+                )
+            if judgement.position.log.is_cancelled:
+                return pb.CancelMatchResponse()
+            if judgement.refusal and judgement.refusal.reason != "WRONG_MOVE_NUMBER":
+                break
+        raise WrongState(f"{fixture.id} can't be cancelled: {judgement.refusal}")
 
     def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
         fixture = find_fixture(self._schedules, request.match_id, current_caller())

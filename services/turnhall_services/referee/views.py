@@ -12,7 +12,6 @@ from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto,
 from turnhall_services.referee.judge import Judgement
 from turnhall_services.referee.positions import Position
 from turnhall_services.store import Store
-from turnhall_services.store.documents import EventState
 
 
 def refusal_to_proto(refusal: Refusal | None) -> records_pb2.Refusal | None:
@@ -41,7 +40,7 @@ def match_to_proto(
     fixture, state, outcome = position.fixture, position.state, position.state.outcome
     event, ruleset = fixture.event, fixture.ruleset
     is_open = fixture.is_deal_over(store, is_finished=outcome is not None)
-    is_cancelled = outcome is None and event.state is EventState.CANCELLED
+    is_cancelled = position.log.is_cancelled or (outcome is None and event.state.is_over)
     match = referee_pb2.Match(
         id=str(fixture.id),
         tournament_id=tournament_id_of(event),
@@ -53,7 +52,7 @@ def match_to_proto(
         scores=outcome.scores if outcome else state.scores,
         move_count=position.move_count,
         rulings=_rulings(position, seat, after, is_open=is_open),
-        outcome=outcome_message(outcome) if outcome else None,
+        outcome=outcome_message(outcome) if outcome and not is_cancelled else None,
         cancelled=is_cancelled,
         key_hash=key_hash(ruleset, fixture.key),
         deal_over=is_open,
@@ -62,7 +61,7 @@ def match_to_proto(
         clock=clock_message(event.clock),
         error="" if outcome else event.error,
     )
-    if outcome and not is_open:
+    if match.HasField("outcome") and not is_open:
         # The end's adjustments spell out the racks that were left.
         match.outcome.ClearField("lines")
     is_timing_person = match.to_move >= 0 and not fixture.player(state.to_move).version
@@ -85,6 +84,7 @@ def _rulings(
         ruling = position.rulings[index]
         message = ruling_message(ruling, index + 1, in_full=is_open or ruling.seat == seat)
         message.time_ms = log.times_ms[index]
+        message.cpu_ms = log.cpu_ms[index] if log.cpu_ms else 0
         if note := notes.get(index):
             message.forfeit = note.forfeit
             # A bot may well remark on its rack.

@@ -8,7 +8,7 @@ import contextlib
 import inspect
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 # A status message travels in a header, and clients refuse headers past 8 KB once escaped.
 _MAX_MESSAGE_CHARACTERS = 800
 
+Replies = AsyncGenerator[Any, None]
 CallTimer = Callable[[str, float], None]
 
 
@@ -68,7 +69,12 @@ class _Call:
         asked_at = time.perf_counter()
         try:
             if self._is_coroutine:
-                return await self._answer(await self._admitted(raw, context), context)
+                reply = await self._answer(await self._admitted(raw, context), context)
+                # A long poll may have outlasted its token.
+                waited_s = 0 if self._takes_stream else time.perf_counter() - asked_at
+                if waited_s > self._store.timings.readmit_s:
+                    await asyncio.to_thread(admit, self._store, self._name, _token(context))
+                return reply
             return await asyncio.to_thread(self._answer_on_thread, raw, context, _token(context))
         except Exception as error:
             await self._fail(error, context)
@@ -82,15 +88,37 @@ class _Call:
     async def _many(self, raw: Any, context: Any) -> AsyncIterator[Any]:
         try:
             replies = self._answer(await self._admitted(raw, context), context)
-            if inspect.isasyncgen(replies):
-                async with contextlib.aclosing(replies):
-                    async for reply in replies:
-                        yield reply
-            else:
-                while (reply := await asyncio.to_thread(next, replies, None)) is not None:
+            if not inspect.isasyncgen(replies):
+                replies = _from_thread(replies)
+            if not self._takes_stream and (token := _token(context)):
+                replies = self._while_admitted(replies, token)
+            async with contextlib.aclosing(replies):
+                async for reply in replies:
                     yield reply
         except Exception as error:
             await self._fail(error, context)
+
+    async def _while_admitted(self, replies: Replies, token: str) -> Replies:
+        """End a watch or a download once its token is revoked, even while it has nothing to say."""
+        every_s = self._store.timings.readmit_s
+        due = time.monotonic() + every_s
+        async with contextlib.aclosing(replies):
+            while True:
+                coming = asyncio.ensure_future(anext(replies, None))
+                try:
+                    while True:
+                        await asyncio.wait([coming], timeout=max(0, due - time.monotonic()))
+                        if time.monotonic() >= due:
+                            await asyncio.to_thread(admit, self._store, self._name, token)
+                            due = time.monotonic() + every_s
+                        if coming.done():
+                            break
+                finally:
+                    if coming.cancel():
+                        await asyncio.wait([coming])
+                if (reply := coming.result()) is None:
+                    return
+                yield reply
 
     async def _admitted(self, raw: Any, context: Any) -> Any:
         """The request, or the stream of them."""
@@ -130,6 +158,11 @@ class _Call:
         shown = message[:_MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode()
         field = quote(getattr(error, "key", "")[:200], errors="replace")
         await context.abort(code, shown, ((REASON_KEY, reason), (FIELD_KEY, field)))
+
+
+async def _from_thread(replies: Iterator[Any]) -> Replies:
+    while (reply := await asyncio.to_thread(next, replies, None)) is not None:
+        yield reply
 
 
 def _token(context: Any) -> str:

@@ -1,29 +1,49 @@
-"""How much an author may keep in the hall."""
+"""How much an author may keep and run. The store applies each limit in the step that uses it up."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from turnhall.runtime.limits import MB, limit
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import OverLimit
+from turnhall_services.rpc.errors import NotAllowed, OverLimit
 from turnhall_services.store import Store
 from turnhall_services.store.files import Shelf
 
+_MAKE_ROOM = "Delete old versions to make room: `turnhall bot delete`."
 
-def check_quota(store: Store, caller: Caller, size: int, versions: int = 0) -> None:
-    if caller.is_staff:
-        return
-    used = store.bots.usage(caller.name)
-    if used.stored_bytes + size > limit("author_storage_mb") * MB:
+
+def admit_bytes(caller: Caller) -> Callable[[int], None]:
+    def admit(total: int) -> None:
+        if not caller.is_staff and total > (most := limit("author_storage_mb")) * MB:
+            raise OverLimit(f"an author may store {most} MB, and this is past it. {_MAKE_ROOM}")
+
+    return admit
+
+
+def admit_version(caller: Caller) -> Callable[[int], None]:
+    def admit(others: int) -> None:
+        if not caller.is_staff and others >= (most := limit("author_versions")):
+            raise OverLimit(f"an author may have {most} versions of bots in all. {_MAKE_ROOM}")
+
+    return admit
+
+
+def admit_experiment(caller: Caller) -> Callable[[int], None]:
+    def admit(others: int) -> None:
+        if caller.is_staff or others < (most := limit("author_experiments")):
+            return
+        if not most:
+            raise NotAllowed("this hall has turned comparisons off. Run yours on your own machine.")
         raise OverLimit(
-            f"an author may store {limit('author_storage_mb')} MB, and this is past it."
+            f"an author runs at most {most} comparison{'s' * (most > 1)} at once. "
+            "`turnhall tournament cancel` ends one."
         )
-    if used.versions + versions > limit("author_versions"):
-        raise OverLimit(f"an author may have {limit('author_versions')} versions of bots in all.")
+
+    return admit
 
 
 def keep_ruleset_file(store: Store, caller: Caller, file_hash: str, path: Path) -> None:
-    """Whoever brings a file first is charged for it."""
-    if not store.files.exists(Shelf.RULESETS, file_hash):
-        check_quota(store, caller, path.stat().st_size)
-        store.files.write(Shelf.RULESETS, file_hash, path)
-        store.bots.charge(caller.name, path.stat().st_size)
+    """Whoever brings a file first is charged for it, until nothing uses it."""
+    if not store.storage.has(name := f"{Shelf.RULESETS}/{file_hash}"):
+        store.storage.charge(caller.name, {name: path.stat().st_size}, admit_bytes(caller))
+        store.storage.keep(name, path)

@@ -24,6 +24,7 @@ from turnhall_services.referee.service import RefereeService
 from turnhall_services.rpc.interceptor import CallTimer, Interceptor
 from turnhall_services.server.health import HealthService
 from turnhall_services.store import Store
+from turnhall_services.store.migrations import upgrade
 from turnhall_services.store.periodic import PeriodicJob
 
 log = logging.getLogger(__name__)
@@ -68,6 +69,7 @@ def serve_grpc(settings: ServerSettings) -> None:
     store = Store(settings.redis_url, settings.files_url)
     store.connection.await_ready(START_TIMEOUT_S)
     store.files.check()
+    upgrade(store)
     for risk in store.connection.await_answer(store.connection.risks, START_TIMEOUT_S):
         log.warning("%s", risk)
 

@@ -70,8 +70,8 @@ class HallCollector(Collector):
             yield GaugeMetricFamily(f"turnhall_{name}", _LOAD_HELP[name], value)
 
     def _workers(self) -> Iterator[Metric]:
-        workers, held = self._store.leases.workers(), self._store.leases.held_by_worker()
+        workers, held = self._store.leases.workers(), self._store.leases.held()
         slots = sum(worker.slots for worker in workers)
         yield GaugeMetricFamily("turnhall_workers", "Workers heard from lately.", len(workers))
         yield GaugeMetricFamily("turnhall_slots", "Games that they can play at once.", slots)
-        yield GaugeMetricFamily("turnhall_busy_slots", "Slots that hold a lease.", held.total())
+        yield GaugeMetricFamily("turnhall_busy_slots", "Slots that hold a lease.", len(held))

@@ -3,6 +3,8 @@
 from turnhall.errors import Unreachable
 from turnhall_services.store import keys
 from turnhall_services.store.accounts import Accounts
+from turnhall_services.store.audit import AuditLog
+from turnhall_services.store.blocks import Blocks
 from turnhall_services.store.bots import Bots
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.files import Files
@@ -13,6 +15,7 @@ from turnhall_services.store.matches import Matches
 from turnhall_services.store.remote import RemoteTurns
 from turnhall_services.store.results import Results
 from turnhall_services.store.signals import Signals
+from turnhall_services.store.storage import Storage
 from turnhall_services.store.timings import EpochClock, Timings, now_ms
 from turnhall_services.store.tournaments import Tournaments
 from turnhall_services.store.views import Views
@@ -31,7 +34,9 @@ class Store:
         self.connection = connection = Connection(redis_url)
         self.files = Files(files_url)
         self.accounts = Accounts(connection, clock)
-        self.bots = Bots(connection)
+        self.audit = AuditLog(connection, clock)
+        self.blocks = Blocks(connection)
+        self.bots = Bots(connection, clock)
         self.friendlies = Friendlies(connection)
         self.leaderboards = Leaderboards(connection)
         self.leases = Leases(connection, clock, self.timings)
@@ -39,6 +44,7 @@ class Store:
         self.remote = RemoteTurns(connection, clock)
         self.results = Results(connection)
         self.signals = Signals(connection)
+        self.storage = Storage(connection, clock, self.files)
         self.tournaments = Tournaments(connection, clock)
         self.views = Views(connection)
 

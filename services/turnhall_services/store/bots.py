@@ -1,64 +1,130 @@
 """Bots and their versions. A version's number is its place in its bot's list."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import re
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Version, VersionState, encode
+from turnhall_services.store.documents import Version, VersionState, WorkClass, encode
+from turnhall_services.store.timings import EpochClock
 
 _decode = msgspec.msgpack.Decoder(Version).decode
 
 
-class Usage(NamedTuple):
-    stored_bytes: int
-    versions: int
+# An upload that its coordinator never finished with stops holding anything up after this long.
+_RECEIVING_MS = 120_000
 
 
 class Bots:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock) -> None:
         self._connection = connection
         self._redis = connection.redis
+        self._now_ms = clock
+        self._offer = connection.script("offer")
 
-    def add(
-        self, version: Version, twin_among: Callable[[list[Version]], Version | None]
+    def put(
+        self,
+        owner: str,
+        bot: str,
+        choose: Callable[[list[Version]], Version],
+        admit: Callable[[int], None] = lambda _: None,
     ) -> Version:
-        """Number and store a version, unless `twin_among` finds it among the earlier ones."""
-        key = keys.bot(version.bot, "versions")
+        """Store what `choose` makes of the bot's versions: one of them changed, or a new one.
 
-        def add(pipe: Any) -> Version:
+        A new one has the number 0. `admit` is given how many its owner has, and raises to refuse.
+        """
+        key, usage = keys.bot(bot, "versions"), keys.usage(owner)
+
+        def put(pipe: Any) -> Version:
             earlier = [_decode(raw) for raw in pipe.lrange(key, 0, -1)]
-            if twin := twin_among(earlier):
-                return twin
-            numbered = replace(version, number=len(earlier) + 1)
+            version = choose(earlier)
+            before = earlier[version.number - 1] if version.number else None
+            if before is None:
+                admit(int(pipe.hget(usage, "versions") or 0))
+                version = replace(version, number=len(earlier) + 1)
             pipe.multi()
-            pipe.rpush(key, encode(numbered))
-            pipe.zadd(keys.BOTS, {version.bot: 0})
-            pipe.hincrby(keys.STATS, "version_changes", 1)
-            pipe.hincrby(keys.usage(version.owner), "bytes", version.size)
-            pipe.hincrby(keys.usage(version.owner), "versions", 1)
-            if version.state is VersionState.CHECKING:
-                pipe.rpush(keys.CHECKS, numbered.reference)
-                pipe.zadd(keys.RUNNABLE, {keys.CHECKS_MEMBER: 0}, nx=True)
-                pipe.publish(keys.SIGNAL + "work", "")
-            return numbered
+            if before is None:
+                pipe.rpush(key, encode(version))
+                pipe.zadd(keys.BOTS, {bot: 0})
+            else:
+                pipe.lset(key, version.number - 1, encode(version))
+            pipe.hincrby(usage, "versions", _is_kept(version) - _is_kept(before))
+            self.index(pipe, version, is_in_new_state=not before or before.state != version.state)
+            return version
 
-        return self._connection.transact(add, key)
+        return self._connection.transact(put, key, usage)
 
-    def settle(self, version: Version, output: str, lease: str = "") -> None:
-        """Store what came of a check, and end the lease that it was made under."""
-        pipe = self._redis.pipeline()
-        pipe.lset(keys.bot(version.bot, "versions"), version.number - 1, encode(version))
-        pipe.hset(keys.CHECK_OUTPUTS, version.reference, output)
-        pipe.hdel(keys.CHECK_FAILURES, version.reference, f"{version.reference}:expired")
-        pipe.lrem(keys.CHECKS, 0, version.reference)
-        pipe.delete(keys.lease(lease))
-        pipe.zrem(keys.LEASES, lease)
+    def change(self, version: Version, **changes: Any) -> Version:
+        """Set fields of a version, unless it has been deleted."""
+
+        def changed(versions: list[Version]) -> Version:
+            stored = versions[version.number - 1]
+            return replace(stored, **changes) if _is_kept(stored) else stored
+
+        return self.put(version.owner, version.bot, changed)
+
+    def index(self, pipe: Any, version: Version, *, is_in_new_state: bool = True) -> None:
+        reference = version.reference
+        if version.private and _is_kept(version):
+            pipe.zadd(keys.PRIVATE_VERSIONS, {reference: self._now_ms()})
+        else:
+            pipe.zrem(keys.PRIVATE_VERSIONS, reference)
+        if not is_in_new_state:
+            return
+        if version.state is VersionState.CHECKING:
+            pipe.zadd(keys.UNCHECKED, {reference: version.created_ms})
+        else:
+            pipe.zrem(keys.UNCHECKED, reference)
+            pipe.hdel(keys.CHECK_FAILURES, reference, f"{reference}:expired")
+        if not _is_kept(version):
+            pipe.hdel(keys.CHECK_OUTPUTS, reference)
         pipe.hincrby(keys.STATS, "version_changes", 1)
-        pipe.execute()
+        self._offer(reference, keys.share(WorkClass.CHECK, version.owner), pipe=pipe)
+
+    def settle(self, version: Version, output: str, **changes: Any) -> None:
+        """Store what came of a check."""
+        self._redis.hset(keys.CHECK_OUTPUTS, version.reference, output)
+        self.change(version, **changes)
+
+    @contextmanager
+    def receiving(self, owner: str) -> Iterator[int]:
+        """Yield an upload's time. Until the block ends, a deadline after that waits for it."""
+        member, now_ms = f"{owner}/{secrets.token_hex(8)}", self._now_ms()
+        pipe = self._redis.pipeline().zremrangebyscore(keys.RECEIVING, 0, now_ms - _RECEIVING_MS)
+        pipe.zadd(keys.RECEIVING, {member: now_ms}).execute()
+        try:
+            yield now_ms
+        finally:
+            self._redis.zrem(keys.RECEIVING, member)
+
+    def uploaders(self, until_ms: int) -> set[str]:
+        """Those with an upload that came by then, and is not yet a version."""
+        found = self._redis.zrangebyscore(keys.RECEIVING, self._now_ms() - _RECEIVING_MS, until_ms)
+        return {raw.decode().partition("/")[0] for raw in found}
+
+    def owners_of(self, name: str) -> set[str]:
+        """Everyone who has a bot of that name."""
+        pattern = "*/" + re.sub(r"[][*?\\]", r"\\\g<0>", name)
+        found = self._redis.zscan_iter(keys.BOTS, pattern, count=5000)
+        return {bot.decode().partition("/")[0] for bot, _ in found}
+
+    def deleted_among(self, versions: Sequence[Version]) -> set[str]:
+        pipe = self._redis.pipeline(transaction=False)
+        for version in versions:
+            pipe.lindex(keys.bot(version.bot, "versions"), version.number - 1)
+        stored = map(_decode, filter(None, pipe.execute()))
+        return {version.reference for version in stored if not _is_kept(version)}
+
+    def idle_private(self, before_ms: int) -> list[str]:
+        return [
+            raw.decode() for raw in self._redis.zrangebyscore(keys.PRIVATE_VERSIONS, 0, before_ms)
+        ]
 
     def versions(self, bot: str) -> list[Version]:
         """Oldest first."""
@@ -77,9 +143,10 @@ class Bots:
         found = self._redis.hmget(keys.CHECK_OUTPUTS, [v.reference for v in versions])
         return [(output or b"").decode() for output in found]
 
-    def usage(self, owner: str) -> Usage:
-        values = self._redis.hmget(keys.usage(owner), "bytes", "versions")
-        return Usage(*(int(value or 0) for value in values))
+    def count(self, owner: str) -> int:
+        """Of versions that are not deleted."""
+        return int(self._redis.hget(keys.usage(owner), "versions") or 0)
 
-    def charge(self, owner: str, size: int) -> None:
-        self._redis.hincrby(keys.usage(owner), "bytes", size)
+
+def _is_kept(version: Version | None) -> bool:
+    return version is not None and version.state is not VersionState.DELETED

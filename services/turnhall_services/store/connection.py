@@ -15,7 +15,9 @@ from turnhall.errors import InputError, Unreachable
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 from turnhall_services.store import keys
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# In place of the version while a migration runs, so that no older release opens the hall.
+UPGRADING = b"1 to 2"
 # In place of the version, from a restore's first write to its last.
 RESTORING = b"restoring"
 
@@ -50,10 +52,10 @@ class Connection:
         self.run_id = socket.read_response().partition(b"run_id:")[2][:40]
 
     def script(self, name: str) -> Callable[..., Any]:
-        """Load lua/NAME.lua, with the shared functions before it."""
-        parts = [_SCRIPTS / "shared.lua", _SCRIPTS / f"{name}.lua"]
+        """Load lua/NAME.lua, after the shared functions. A call may join a `pipe`."""
+        parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "queues", name)]
         script = self.redis.register_script("\n".join(p.read_text("utf-8") for p in parts))
-        return lambda *arguments: script(args=arguments)
+        return lambda *arguments, pipe=None: script(args=arguments, client=pipe)
 
     def transact(self, change: Callable[[Any], T], *watched: str) -> T:
         """Run `change` again until no watched key changed between its reads and its `multi()`.
@@ -95,12 +97,16 @@ class Connection:
                 "a restore of this hall has not finished. If it was interrupted, run "
                 "`turnhall restore` again."
             )
-        if stored not in (None, str(FORMAT_VERSION).encode()):
+        if stored not in (None, UPGRADING, *(b"%d" % (n + 1) for n in range(FORMAT_VERSION))):
             raise InputError(
                 f"this hall's data has format {stored.decode(errors='replace')}, and this Turnhall "
                 f"reads format {FORMAT_VERSION}. Upgrade Turnhall. Nothing was changed."
             )
         return stored is not None
+
+    def stored_format(self) -> int:
+        """A migration that was cut short starts again from the format before it."""
+        return int(self.redis.get(keys.FORMAT).split()[0])
 
     def risks(self) -> list[str]:
         """Settings of Redis that can lose data. From INFO, since hosts often turn CONFIG off."""

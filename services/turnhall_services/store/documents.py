@@ -11,6 +11,8 @@ from turnhall.tournaments.plan import Plan
 from turnhall.tournaments.settings import MatchSettings, Settings
 
 HOUSE = "house"
+# In place of a forfeit's cause, on the moves that end a match which an organizer has cancelled.
+CANCELLED = "cancelled"
 
 encode = msgspec.msgpack.encode
 
@@ -34,6 +36,7 @@ class VersionState(StrEnum):
     CHECKING = "checking"
     PASSED = "passed"
     FAILED = "failed"
+    DELETED = "deleted"
 
 
 class Version(Struct, kw_only=True):
@@ -51,6 +54,9 @@ class Version(Struct, kw_only=True):
     trusted: bool = False
     remote: bool = False
     created_ms: int = 0
+    """When the hall had all of the upload."""
+    private: bool = False
+    """It was uploaded only to play at once, and no public tournament has taken it."""
 
     @property
     def bot(self) -> str:
@@ -77,6 +83,10 @@ class Entry(Struct):
     pinned: int = 0
     """The version asked for; 0 for the last that passed."""
 
+    @property
+    def reference(self) -> str:
+        return f"{self.bot}@{self.pinned}" if self.pinned else self.bot
+
 
 class Entrant(Struct):
     name: str
@@ -89,6 +99,23 @@ class Entrant(Struct):
     @property
     def is_external(self) -> bool:
         return self.version is None or (self.version.remote and not self.withdrawn)
+
+
+class LeftOut(Struct):
+    """An entry that had no version fit to play at the start."""
+
+    name: str
+    bot: str
+    reason: str
+
+
+class WorkClass(StrEnum):
+    """The kinds of work that share the slots."""
+
+    CHECK = "check"
+    TOURNAMENT = "tournament"
+    EXPERIMENT = "experiment"
+    FRIENDLY = "friendly"
 
 
 class EventState(StrEnum):
@@ -117,6 +144,9 @@ class Tournament(Settings, kw_only=True):
     created_ms: int = 0
     started_ms: int = 0
     ended_ms: int = 0
+    closed_ms: int = 0
+    """When entry closed, once its start has had to wait for checks."""
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 class Friendly(MatchSettings, kw_only=True):
@@ -133,6 +163,8 @@ class Friendly(MatchSettings, kw_only=True):
     error: str = ""
     created_ms: int = 0
     plan: None = None
+    visitor: str = ""
+    """Tells apart those who start matches through the web site's one account."""
 
 
 Event = Tournament | Friendly
@@ -175,6 +207,17 @@ class MoveLog(Struct, array_like=True, gc=False):
     """Indexed from the match's first move."""
     logs: list[tuple[int, str]] = []
     """A seat, and where in the file store a piece of its bot's log is."""
+    cpu_ms: list[int] = []
+    """Empty where no move's processor time is known."""
+    workers: list[str] = []
+    """Those that played these moves, in order."""
+
+    @property
+    def is_cancelled(self) -> bool:
+        return bool(self.notes) and self.notes[-1].forfeit == CANCELLED
+
+    def cpu_times(self) -> list[int]:
+        return self.cpu_ms or [0] * len(self.moves)
 
     def packed(self) -> bytes:
         # A small window and table: setting up zlib's default ones costs more than the work.
@@ -185,6 +228,13 @@ class MoveLog(Struct, array_like=True, gc=False):
 def joined(logs: Iterable[MoveLog]) -> MoveLog:
     whole = MoveLog()
     for log in logs:
+        if log.cpu_ms and not whole.cpu_ms:
+            whole.cpu_ms = whole.cpu_times() + log.cpu_ms
+        elif whole.cpu_ms:
+            whole.cpu_ms += log.cpu_times()
+        for worker in log.workers:
+            if whole.workers[-1:] != [worker]:
+                whole.workers.append(worker)
         whole.seats += log.seats
         whole.moves += log.moves
         whole.times_ms += log.times_ms

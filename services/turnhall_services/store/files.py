@@ -147,6 +147,11 @@ class Files:
                 "Nothing is lost; try again once its operator has made room."
             ) from None
 
+    def remove(self, shelf: Shelf, name: str) -> None:
+        """A file, or a folder with all in it. Another coordinator may be doing the same."""
+        with contextlib.suppress(FileNotFoundError), self._reaching("be tidied"):
+            self._system.rm(self._path(shelf, name), recursive=True)
+
     def write_log(self, text: bytes) -> str:
         """Logs are shelved by day, so that expiring them is removing a folder."""
         name = f"{datetime.now(UTC):%Y-%m-%d}/{hashlib.sha256(text).hexdigest()[:32]}"

@@ -15,6 +15,7 @@ from turnhall_services.store.tournaments import (
 class Friendlies:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._offer = connection.script("offer")
 
     def create(self, friendly: Friendly, request_key: str) -> str:
         """Return its id, or that of the match which the same request has made already."""
@@ -41,6 +42,7 @@ class Friendlies:
             friendly.revision += 1
             pipe.multi()
             write_document(pipe, friendly)
+            self._offer(friendly_id, pipe=pipe)
 
         self._connection.transact(give_up, document)
 

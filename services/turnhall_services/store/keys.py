@@ -9,6 +9,7 @@ import hashlib
 PREFIX = "th:"
 
 FORMAT = PREFIX + "format"
+UPGRADE_LOCK = PREFIX + "upgrade-lock"
 PROBE = PREFIX + "probe"  # written only to see that Redis takes writes
 STATS = PREFIX + "stats"  # hash: counter -> count
 
@@ -18,17 +19,20 @@ TOKENS = PREFIX + "tokens"  # hash: token's hash -> folded name
 BOTS = PREFIX + "bots"  # sorted set of "OWNER/NAME"
 CHECK_OUTPUTS = PREFIX + "check-outputs"  # hash: version -> text
 CHECK_FAILURES = PREFIX + "check-failures"  # hash: version -> our own failures to check it
-CHECKS = PREFIX + "checks"  # list of versions to check
+UNCHECKED = PREFIX + "unchecked"  # sorted set of versions that await their check, by upload time
+RECEIVING = PREFIX + "receiving"  # sorted set of "OWNER/RANDOM": uploads not yet made versions
+PRIVATE_VERSIONS = PREFIX + "private-versions"  # sorted set, by when last uploaded
+FILES = PREFIX + "files"  # sorted set of "SHELF/HASH", by when to see if anything still uses it
+AUDIT = PREFIX + "audit"  # list of AuditEntry, for what belongs to no tournament
 
 TOURNAMENTS = PREFIX + "tournaments"  # sorted set of ids, by creation time
 TOURNAMENT_NAMES = PREFIX + "tournament-names"  # hash: name -> newest id
 RESUMABLE = PREFIX + "resumable"  # hash: resume key -> id
 RUNNING = PREFIX + "running"  # set of ids
 ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
-RUNNABLE = PREFIX + "runnable"  # sorted set of ids with unclaimed games, by when last served
-SERVED = PREFIX + "served"  # the member of RUNNABLE that was served last
-CHECKS_MEMBER = "checks"  # in RUNNABLE, so that checks share the workers as a tournament does
-
+EXPERIMENTS = PREFIX + "experiments"  # sorted set of ids, by last change
+HELD = PREFIX + "held"  # hash: "CLASS", "CLASS:OWNER" or "CLASS:OWNER:ITEM" -> slots held
+USED = PREFIX + "used"  # hash: class -> the slots' time that it has had, weighted
 LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
 WORKERS = PREFIX + "workers"  # hash: name -> Worker
 LIVE = PREFIX + "live"  # sorted set of match ids, by last move
@@ -48,7 +52,8 @@ def digest(text: str) -> str:
 
 
 def tournament(tournament_id: str, part: str = "") -> str:
-    """With no part, a hash of what the scripts read: revision, state, game_ms, rated.
+    """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
+    overloaded_games and overloaded_ms.
 
     | part       | type   | holds                                                   |
     | document   | string | the Tournament                                          |
@@ -71,6 +76,12 @@ def tournament(tournament_id: str, part: str = "") -> str:
     return f"{PREFIX}t:{tournament_id}:{part}" if part else f"{PREFIX}t:{tournament_id}"
 
 
+TOURNAMENT_PARTS = (
+    *("", "document", "audit", "blocks", "queue", "begun", "parked", "failures", "done"),
+    *("records", "results", "tally", "deals", "seen-games", "seen-deals"),
+)
+
+
 def match(match_id: str) -> str:
     """A hash for a match in play: count, scores, since, remote, delivered, lag:SEAT."""
     return f"{PREFIX}m:{match_id}"
@@ -82,7 +93,7 @@ def match_log(match_id: str) -> str:
 
 
 def lease(token: str) -> str:
-    """A hash: worker, and either check, or tournament, first, stop and off:NUMBER."""
+    """A hash: worker, share, since, charged; and check, or tournament, first, stop, off:NUMBER."""
     return f"{PREFIX}lease:{token}"
 
 
@@ -107,8 +118,33 @@ def ruleset(ruleset_id: str, part: str) -> str:
 
 
 def usage(user: str) -> str:
-    """A hash: bytes, versions."""
+    """A hash: versions."""
     return f"{PREFIX}usage:{digest(user)}"
+
+
+def stored(user: str) -> str:
+    """A hash: "SHELF/HASH" -> bytes, of the files that the user is charged for."""
+    return f"{PREFIX}stored:{digest(user)}"
+
+
+def file(name: str, part: str) -> str:
+    """Parts: holders (set of versions and events), payers (set), pieces (list), lock."""
+    return f"{PREFIX}file:{name}:{part}"
+
+
+def running_experiments(user: str) -> str:
+    """A set of ids."""
+    return f"{PREFIX}experiments:{digest(user)}"
+
+
+def share(work_class: str, owner: str) -> str:
+    """Not a key: it names one owner's part of a class of work. See lua/shares.lua."""
+    return f"{work_class}:{digest(owner)}"
+
+
+def waiting(path: str) -> str:
+    """A sorted set, in the order of turns: a class's owners, or a share's events or versions."""
+    return f"{PREFIX}waiting:{path}"
 
 
 def rate(user: str, kind: str) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-from collections import Counter
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -11,14 +10,14 @@ import msgspec
 from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Worker, encode
+from turnhall_services.store.documents import WorkClass, Worker, encode
 from turnhall_services.store.timings import EpochClock, Timings
 
 log = logging.getLogger(__name__)
 
 # Long enough to hide the cost of a claim. A worker ends a run early if other work waits.
 _RUN_MS = 3000
-_MAX_GAMES_IN_RUN = 1000
+MAX_GAMES_IN_RUN = 1000
 # Bounds the live keys of a tournament whose remote bots are slower than its workers.
 _MAX_PARKED = 1000
 # Each slot reports for its whole worker every 5 s, and one that is well mustn't hide another.
@@ -49,10 +48,19 @@ class EndedLease(NamedTuple):
     """How often it has now failed without advancing."""
 
 
+class HeldWork(NamedTuple):
+    worker: str
+    work_class: WorkClass
+    item: str
+    """An event's id, or the version being checked."""
+    since_ms: int
+
+
 class Renewal(Enum):
     STOP = 0
     GO_ON = 1
     OTHERS_WAIT = 2
+    GIVE_WAY = 3
 
 
 class Leases:
@@ -67,7 +75,7 @@ class Leases:
     def claim(self, worker: str) -> RunLease | CheckLease | None:
         token = secrets.token_hex(16)
         work = self._claim(
-            token, worker, self._timings.lease_ms, _RUN_MS, _MAX_GAMES_IN_RUN, _MAX_PARKED
+            token, worker, self._timings.lease_ms, _RUN_MS, MAX_GAMES_IN_RUN, _MAX_PARKED
         )
         if work is None:
             return None
@@ -79,9 +87,11 @@ class Leases:
         first = "" if give_back_from is None else give_back_from
         return Renewal(self._renew(token, self._timings.lease_ms, first))
 
-    def end(self, token: str, how: Ending, game_ms: float = 0) -> EndedLease | None:
+    def end(
+        self, token: str, how: Ending, game_ms: float = 0, overloaded_games: int = 0
+    ) -> EndedLease | None:
         """None if the lease had ended already, or has not expired after all."""
-        ended = self._end(token, how, game_ms)
+        ended = self._end(token, how, game_ms, overloaded_games)
         return EndedLease(ended[0].decode(), ended[1].decode(), ended[2]) if ended else None
 
     def checked_version(self, token: str) -> str | None:
@@ -103,7 +113,7 @@ class Leases:
         self._redis.delete(keys.WORKERS)
 
     def has_unclaimed_work(self) -> bool:
-        return bool(self._redis.exists(keys.RUNNABLE))
+        return bool(self._redis.exists(*map(keys.waiting, WorkClass)))
 
     def has_unclaimed_games(self, tournament_id: str) -> bool:
         return bool(self._redis.exists(keys.tournament(tournament_id, "queue")))
@@ -145,8 +155,22 @@ class Leases:
                 self.forget_worker(worker.name, "has gone silent")
         return sorted(present, key=lambda worker: worker.name)
 
-    def held_by_worker(self) -> Counter[str]:
+    def held(self) -> list[HeldWork]:
         pipe = self._redis.pipeline(transaction=False)
         for token in self._redis.zrange(keys.LEASES, 0, -1):
-            pipe.hget(keys.lease(token.decode()), "worker")
-        return Counter(name.decode() for name in pipe.execute() if name)
+            pipe.hmget(
+                keys.lease(token.decode()), "worker", "share", "since", "check", "tournament"
+            )
+        found = ([value.decode() for value in lease if value] for lease in pipe.execute())
+        return [
+            HeldWork(worker, WorkClass(share.partition(":")[0]), item, int(since_ms))
+            for worker, share, since_ms, item in filter(None, found)
+        ]
+
+    def waiting(self, work_class: WorkClass, count: int) -> tuple[int, list[str]]:
+        """How many owners wait in a class, and the next item of each of the first `count`."""
+        pipe = self._redis.pipeline(transaction=False).zcard(keys.waiting(work_class))
+        for owner in self._redis.zrange(keys.waiting(work_class), 0, count - 1):
+            pipe.zrange(keys.waiting(f"{work_class}:{owner.decode()}"), 0, 0)
+        owners, *firsts = pipe.execute()
+        return owners, [item.decode() for first in firsts for item in first]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
+from turnhall_services.store.documents import WorkClass
 
 
 class Load(NamedTuple):
@@ -20,11 +21,13 @@ class Load(NamedTuple):
 def present_load(connection: Connection) -> Load:
     running = connection.redis.smembers(keys.RUNNING)
     pipe = connection.redis.pipeline(transaction=False)
-    pipe.llen(keys.CHECKS).llen(QUEUE).zcard(keys.LIVE).info("memory")
+    pipe.zcard(keys.UNCHECKED).hget(keys.HELD, WorkClass.CHECK)
+    pipe.llen(QUEUE).zcard(keys.LIVE).info("memory")
     for tournament_id in running:
         pipe.lrange(keys.tournament(tournament_id.decode(), "queue"), 0, -1)
-    checks, tasks, live, memory, *queues = pipe.execute()
+    unchecked, in_check, tasks, live, memory, *queues = pipe.execute()
     ranges = (text.split() for queue in queues for text in queue)
     games = sum(int(stop) - int(first) for first, stop in ranges)
     used, most = memory.get("used_memory", 0), memory.get("maxmemory", 0)
+    checks = max(0, unchecked - int(in_check or 0))
     return Load(len(running), games, checks, tasks, live, used, most)

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from turnhall.runtime.limits import MB
 from turnhall_services.store import keys
-from turnhall_services.store.connection import FORMAT_VERSION, RESTORING, Connection
+from turnhall_services.store.connection import RESTORING, Connection
 
 Kind = Literal["string", "list", "set", "hash", "zset"]
 
@@ -190,9 +190,9 @@ class KeyWriter:
         if piece.expires_in_ms:
             self._redis.pexpire(piece.key, piece.expires_in_ms)
 
-    def finish(self) -> None:
+    def finish(self, hall_format: int) -> None:
         """Raises `Overtaken` if Redis has restarted, which may have lost writes."""
         self._connection.ping()
         if self._connection.run_id != self._run_id:
             raise Overtaken
-        self._redis.set(keys.FORMAT, FORMAT_VERSION)
+        self._redis.set(keys.FORMAT, hall_format)

@@ -1,20 +1,21 @@
-"""Tournaments: their documents, audit logs and schedules."""
+"""Tournaments: their documents and audit logs."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from turnhall.tournaments.blocks import Block, decode_block, encode_block
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import (
     AuditEntry,
     Event,
     EventState,
+    Friendly,
     Tournament,
+    WorkClass,
     decode_event,
     encode,
 )
@@ -28,12 +29,16 @@ ONLY_WHILE_PLAYING = ("queue", "failures", "deals", "seen-games", "seen-deals")
 
 _decode = msgspec.msgpack.Decoder(Tournament).decode
 
+Admit = Callable[[int], None]
+"""Is given how many other experiments of the owner's are running, and raises to refuse one more."""
+
 
 class Tournaments:
     def __init__(self, connection: Connection, clock: EpochClock) -> None:
         self._now_ms = clock
         self._connection = connection
         self._redis = connection.redis
+        self._offer = connection.script("offer")
         self._mark_archived = connection.script("mark_archived")
 
     def create(
@@ -43,6 +48,7 @@ class Tournaments:
         audit: Sequence[AuditEntry],
         *,
         takes_name: bool = False,
+        admit: Admit | None = None,
     ) -> Tournament:
         """Store it, unless its request or its resume key already made one, which is returned."""
         request = keys.request(request_key or tournament.id)
@@ -51,6 +57,7 @@ class Tournaments:
             earlier = pipe.get(request) or pipe.hget(keys.RESUMABLE, tournament.resume_key)
             if earlier:
                 return _decode(pipe.get(keys.tournament(earlier.decode(), "document")))
+            _admit(pipe, tournament, admit)
             pipe.multi()
             if request_key:
                 pipe.set(request, tournament.id, ex=REQUEST_ID_SECONDS)
@@ -59,13 +66,13 @@ class Tournaments:
             pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
             if takes_name:
                 pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
-            if tournament.rated:
+            if tournament.is_public_and_rated:
                 ruleset = tournament.ruleset
                 pipe.hset(keys.tournament(tournament.id), "rated", ruleset.id)
                 pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
                 pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
                 pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
-            _write(pipe, tournament, self._stamped(audit), known_entrants=0)
+            self._write(pipe, tournament, audit, known_bots=set())
             return tournament
 
         stored = self._connection.transact(create, request, keys.RESUMABLE)
@@ -77,23 +84,26 @@ class Tournaments:
         """The tournament that this request made, or the unfinished one with this resume key."""
         found = request_key and self._redis.get(keys.request(request_key))
         found = found or (resume_key and self._redis.hget(keys.RESUMABLE, resume_key))
-        return (
-            _decode(self._redis.get(keys.tournament(found.decode(), "document"))) if found else None
-        )
+        document = found and self._redis.get(keys.tournament(found.decode(), "document"))
+        return _decode(document) if document else None
 
     def change(
-        self, tournament_id: str, edit: Callable[[Tournament], Sequence[AuditEntry]]
+        self,
+        tournament_id: str,
+        edit: Callable[[Tournament], Sequence[AuditEntry]],
+        admit: Admit | None = None,
     ) -> Tournament:
         """Edit the document in place. It is stored only if `edit` returns something to audit."""
         document = keys.tournament(tournament_id, "document")
 
         def change(pipe: Any) -> tuple[Tournament, Sequence[AuditEntry]]:
             tournament = _decode(pipe.get(document))
-            known_entrants = len(tournament.entrants)
+            known_bots = _bots_in(tournament)
             if audit := edit(tournament):
                 tournament.revision += 1
+                _admit(pipe, tournament, admit)
                 pipe.multi()
-                _write(pipe, tournament, self._stamped(audit), known_entrants)
+                self._write(pipe, tournament, audit, known_bots)
             return tournament, audit
 
         changed, audit = self._connection.transact(change, document)
@@ -122,8 +132,10 @@ class Tournaments:
         raw = self._redis.get(keys.tournament(tournament_id, "document"))
         return decode_event(raw) if raw else None
 
-    def revision(self, tournament_id: str) -> int:
-        return int(self._redis.hget(keys.tournament(tournament_id), "revision") or 0)
+    def revision(self, tournament_id: str) -> int | None:
+        """None once it has expired or been deleted."""
+        found = self._redis.hget(keys.tournament(tournament_id), "revision")
+        return None if found is None else int(found)
 
     def id_named(self, name: str) -> str | None:
         found: bytes | None = self._redis.hget(keys.TOURNAMENT_NAMES, name)
@@ -133,7 +145,7 @@ class Tournaments:
         return _texts(self._redis.zrevrange(keys.TOURNAMENTS, start, start + count - 1))
 
     def of_bot(self, bot: str) -> list[str]:
-        """Newest first."""
+        """Those that it was ever entered in, newest first."""
         return _texts(self._redis.zrevrange(keys.bot(bot, "tournaments"), 0, -1))
 
     def running(self) -> list[str]:
@@ -142,28 +154,60 @@ class Tournaments:
     def past_deadline(self) -> list[str]:
         return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, self._now_ms()))
 
-    def audit(self, tournament_id: str, start: int, count: int) -> list[AuditEntry]:
-        raw = self._redis.lrange(keys.tournament(tournament_id, "audit"), start, start + count - 1)
-        return [msgspec.msgpack.decode(entry, type=AuditEntry) for entry in raw]
+    def overload(self, tournament_id: str) -> tuple[int, int]:
+        """How many games its workers were overloaded in, and when that last happened."""
+        found = self._redis.hmget(
+            keys.tournament(tournament_id), "overloaded_games", "overloaded_ms"
+        )
+        return int(found[0] or 0), int(found[1] or 0)
 
-    def blocks(self, tournament_id: str, start: int) -> list[Block]:
-        stored = self._redis.lrange(keys.tournament(tournament_id, "blocks"), start, -1)
-        return [decode_block(raw) for raw in stored]
+    def idle_experiments(self, before_ms: int) -> list[str]:
+        return _texts(self._redis.zrangebyscore(keys.EXPERIMENTS, 0, before_ms))
 
-    def open_blocks(self, tournament_id: str, known: int, blocks: Sequence[Block]) -> None:
-        """Queue new blocks, unless another coordinator has opened some since the `known` ones."""
-        key = keys.tournament(tournament_id, "blocks")
+    def delete(self, tournament: Tournament) -> None:
+        """For one that is over, and on no leaderboard."""
+        id_, pipe = tournament.id, self._redis.pipeline()
+        by_entrant = (f"by:{index}" for index in range(len(tournament.entrants)))
+        pipe.unlink(*(keys.tournament(id_, part) for part in (*keys.TOURNAMENT_PARTS, *by_entrant)))
+        pipe.unlink(keys.view(f"standings:{id_}"))
+        for index in (keys.TOURNAMENTS, keys.EXPERIMENTS):
+            pipe.zrem(index, id_)
+        for bot in _bots_in(tournament):
+            pipe.zrem(keys.bot(bot, "tournaments"), id_)
+        if self.id_named(tournament.name) == id_:
+            pipe.hdel(keys.TOURNAMENT_NAMES, tournament.name)
+        pipe.execute()
 
-        def open_blocks(pipe: Any) -> None:
-            if pipe.llen(key) == known:
-                pipe.multi()
-                pipe.rpush(key, *map(encode_block, blocks))
-                ranges = [f"{b.first} {b.first + b.count}" for b in blocks if b.count]
-                if ranges:
-                    pipe.rpush(keys.tournament(tournament_id, "queue"), *ranges)
-                    _offer(pipe, tournament_id)
-
-        self._connection.transact(open_blocks, key)
+    def _write(
+        self, pipe: Any, tournament: Tournament, audit: Sequence[AuditEntry], known_bots: Set[str]
+    ) -> None:
+        """Store the document, and bring every index in line with it."""
+        id_, state = tournament.id, tournament.state
+        write_document(pipe, tournament)
+        pipe.rpush(keys.tournament(id_, "audit"), *self._stamped(audit))
+        for bot in _bots_in(tournament) - known_bots:
+            pipe.zadd(keys.bot(bot, "tournaments"), {id_: tournament.created_ms})
+            if tournament.is_public_and_rated:
+                pipe.sadd(keys.bot(bot, "rulesets"), tournament.ruleset.id)
+        start_ms = tournament.closed_ms or tournament.deadline_ms
+        if state is EventState.CREATED and start_ms and not tournament.error:
+            pipe.zadd(keys.ENTRY_DEADLINES, {id_: start_ms})
+        else:
+            pipe.zrem(keys.ENTRY_DEADLINES, id_)
+        running = [keys.RUNNING]
+        if tournament.experiment:
+            running.append(keys.running_experiments(tournament.organizer))
+            pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
+        for index in running:
+            (pipe.sadd if state is EventState.RUNNING else pipe.srem)(index, id_)
+        if state is EventState.RUNNING:
+            pipe.delete(keys.tournament(id_, "failures"))
+        if state.is_over:
+            pipe.unlink(*(keys.tournament(id_, part) for part in ONLY_WHILE_PLAYING))
+            if tournament.resume_key and not tournament.archived:
+                pipe.hdel(keys.RESUMABLE, tournament.resume_key)
+        self._offer(id_, pipe=pipe)
+        pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")
 
 
 def _log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:
@@ -181,39 +225,26 @@ def _texts(raw: Any) -> list[str]:
     return [item.decode() for item in raw]
 
 
-def _offer(pipe: Any, tournament_id: str) -> None:
-    pipe.zadd(keys.RUNNABLE, {tournament_id: 0}, nx=True)
-    pipe.publish(keys.SIGNAL + "work", "")
+def _bots_in(tournament: Tournament) -> set[str]:
+    playing = (entrant.version.bot for entrant in tournament.entrants if entrant.version)
+    return {*playing, *(entry.bot for entry in tournament.entries)}
+
+
+def _admit(pipe: Any, tournament: Tournament, admit: Admit | None) -> None:
+    """Watched, so that two requests at once can't both take an owner's last place."""
+    if admit and tournament.experiment and tournament.state is EventState.RUNNING:
+        pipe.watch(key := keys.running_experiments(tournament.organizer))
+        admit(len(pipe.smembers(key) - {tournament.id.encode()}))
+
+
+def share_of(event: Event) -> str:
+    if isinstance(event, Friendly):
+        return keys.share(WorkClass.FRIENDLY, f"{event.organizer}/{event.visitor}")
+    work_class = WorkClass.EXPERIMENT if event.experiment else WorkClass.TOURNAMENT
+    return keys.share(work_class, event.organizer)
 
 
 def write_document(pipe: Any, event: Event) -> None:
     pipe.set(keys.tournament(event.id, "document"), encode(event))
-    for_scripts = {"revision": event.revision, "state": event.state.value}
+    for_scripts = {"revision": event.revision, "state": event.state.value, "share": share_of(event)}
     pipe.hset(keys.tournament(event.id), mapping=for_scripts)
-
-
-def _write(pipe: Any, tournament: Tournament, audit: Sequence[bytes], known_entrants: int) -> None:
-    """Store the document, and bring every index in line with it."""
-    id_, state = tournament.id, tournament.state
-    write_document(pipe, tournament)
-    pipe.rpush(keys.tournament(id_, "audit"), *audit)
-    for entrant in tournament.entrants[known_entrants:]:
-        if entrant.version:
-            pipe.zadd(keys.bot(entrant.version.bot, "tournaments"), {id_: tournament.created_ms})
-            if tournament.rated:
-                pipe.sadd(keys.bot(entrant.version.bot, "rulesets"), tournament.ruleset.id)
-    if state is EventState.CREATED and tournament.deadline_ms and not tournament.error:
-        pipe.zadd(keys.ENTRY_DEADLINES, {id_: tournament.deadline_ms})
-    else:
-        pipe.zrem(keys.ENTRY_DEADLINES, id_)
-    if state is EventState.RUNNING:
-        pipe.sadd(keys.RUNNING, id_)
-        pipe.delete(keys.tournament(id_, "failures"))
-        _offer(pipe, id_)
-    else:
-        pipe.srem(keys.RUNNING, id_)
-    if tournament.state.is_over:
-        pipe.unlink(*(keys.tournament(id_, part) for part in ONLY_WHILE_PLAYING))
-        if tournament.resume_key and not tournament.archived:
-            pipe.hdel(keys.RESUMABLE, tournament.resume_key)
-    pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")

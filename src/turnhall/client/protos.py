@@ -140,7 +140,7 @@ def record_from_message(message: records_pb2.Record) -> Record:
         ruleset=from_proto(RecordedRuleset, message.ruleset),
         players=list(message.players),
         moves=[
-            RecordedMove(m.seat, m.move, m.points, m.time_ms, m.remark, m.forfeit)
+            RecordedMove(m.seat, m.move, m.points, m.time_ms, m.remark, m.forfeit, m.cpu_ms)
             for m in message.moves
         ],
         scores=list(message.scores),

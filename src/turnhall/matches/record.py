@@ -29,6 +29,8 @@ class RecordedMove(Struct, frozen=True, gc=False):
     remark: str = ""
     forfeit: str = ""
     """The cause, where this `resign` is a forfeit."""
+    cpu_ms: int = 0
+    """The processor time that the bot used, where that is known."""
 
 
 class Record(Struct, kw_only=True):

@@ -27,6 +27,9 @@ DEFAULTS = {
     "name_characters": 64,
     "author_storage_mb": 1024,
     "author_versions": 500,
+    "author_experiments": 2,
+    "experiment_games": 200_000,
+    "experiment_days": 30,
     "submissions_per_minute": 20,
     "writes_per_minute": 120,
     "guest_matches_per_minute": 10,
@@ -35,6 +38,7 @@ DEFAULTS = {
     "friendly_days": 90,
     "reconnect_seconds": 30,
 }
+_OFF_AT_ZERO = ("author_experiments",)
 
 
 def limit(name: str) -> int:
@@ -43,8 +47,10 @@ def limit(name: str) -> int:
     given = os.environ.get(variable)
     if not given:
         return DEFAULTS[name]
-    if not (given.isascii() and given.isdigit() and int(given) > 0):
-        raise InputError(f'{variable} is "{given}". It must be a whole number above 0.')
+    may_be_off = name in _OFF_AT_ZERO
+    if not (given.isascii() and given.isdigit() and (int(given) > 0 or may_be_off)):
+        least = "" if may_be_off else " above 0"
+        raise InputError(f'{variable} is "{given}". It must be a whole number{least}.')
     return int(given)
 
 

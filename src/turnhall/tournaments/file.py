@@ -92,6 +92,7 @@ def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Setting
         open_entry=is_open,
         deadline_ms=_deadline_ms(document),
         entries_per_author=document.integer("entries_per_author", 1, least=1) if is_open else 0,
+        games_per_hour=_above_zero_if_given(document, "games_per_hour"),
         rated=document.flag("rated", True),
         entrants_only=document.choice("visibility", ("public", "entrants"), "public") != "public",
     )

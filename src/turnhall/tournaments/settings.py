@@ -47,6 +47,15 @@ class Settings(MatchSettings, kw_only=True):
     """0 is no limit."""
     rated: bool = True
     entrants_only: bool = False
+    games_per_hour: int = 0
+    """Of a ladder. 0 is as fast as the workers go."""
+    experiment: bool = False
+    """An author's own trial, such as `compare` plays. It is private, and is not kept for ever."""
+
+    @property
+    def is_public_and_rated(self) -> bool:
+        """Whether its games count on a leaderboard, which anyone can read."""
+        return self.rated and not self.entrants_only
 
 
 def upper_limits(*, is_staff: bool = True) -> dict[str, int]:
@@ -59,6 +68,7 @@ def upper_limits(*, is_staff: bool = True) -> dict[str, int]:
         "start_time_ms": 3_600_000 if is_staff else limit("bot_start_ms"),
         "memory_mb": 1024 * 1024 if is_staff else limit("bot_memory_mb"),
         "openings": 10_000,
+        "games_per_hour": limit("tournament_games"),
         "entries_per_author": limit("tournament_bots"),
     }
 
@@ -108,6 +118,8 @@ def check_settings(
     if settings.seed and settings.open_entry:
         check_open_seed(settings.seed)
     check_plan(settings.plan, entrants)
+    if settings.games_per_hour and not settings.plan.is_ladder:
+        raise OptionError("games_per_hour", '"games_per_hour" belongs to a ladder. Remove it.')
 
 
 def check_open_seed(seed: str) -> None:

@@ -31,6 +31,7 @@ class _VersionStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_VersionS
     VERSION_STATE_CHECKING: _VersionState.ValueType  # 1
     VERSION_STATE_PASSED: _VersionState.ValueType  # 2
     VERSION_STATE_FAILED: _VersionState.ValueType  # 3
+    VERSION_STATE_DELETED: _VersionState.ValueType  # 4
 
 class VersionState(_VersionState, metaclass=_VersionStateEnumTypeWrapper):
     """Whether a version may play."""
@@ -39,6 +40,7 @@ VERSION_STATE_UNSPECIFIED: VersionState.ValueType  # 0
 VERSION_STATE_CHECKING: VersionState.ValueType  # 1
 VERSION_STATE_PASSED: VersionState.ValueType  # 2
 VERSION_STATE_FAILED: VersionState.ValueType  # 3
+VERSION_STATE_DELETED: VersionState.ValueType  # 4
 Global___VersionState: _TypeAlias = VersionState  # noqa: Y015
 
 @_typing.final
@@ -59,6 +61,7 @@ class BotVersion(_message.Message):
     BUNDLE_HASH_FIELD_NUMBER: _builtins.int
     CHECK_OUTPUT_FIELD_NUMBER: _builtins.int
     UNCHECKED_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"OWNER/NAME@VERSION", or "house:NAME"."""
     owner: _builtins.str
@@ -73,6 +76,8 @@ class BotVersion(_message.Message):
     """For the owner and organizers: what the build and the check said."""
     unchecked: _builtins.bool
     """It was uploaded to play at once, and not submitted. See SubmitBotRequest."""
+    private: _builtins.bool
+    """Only its owner and the organizers see it: it is unchecked, and in no public tournament."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty: any game."""
@@ -94,10 +99,11 @@ class BotVersion(_message.Message):
         bundle_hash: _builtins.str = ...,
         check_output: _builtins.str = ...,
         unchecked: _builtins.bool = ...,
+        private: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -309,6 +315,55 @@ class GetBotResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetBotResponse: _TypeAlias = GetBotResponse  # noqa: Y015
+
+@_typing.final
+class DeleteBotRequest(_message.Message):
+    """Names a bot, or with "@VERSION" one version."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteBotRequest: _TypeAlias = DeleteBotRequest  # noqa: Y015
+
+@_typing.final
+class DeleteBotResponse(_message.Message):
+    """What was deleted, and what its owner still stores."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    FREED_BYTES_FIELD_NUMBER: _builtins.int
+    STORED_BYTES_FIELD_NUMBER: _builtins.int
+    freed_bytes: _builtins.int
+    stored_bytes: _builtins.int
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        versions: _abc.Iterable[_builtins.str] | None = ...,
+        freed_bytes: _builtins.int = ...,
+        stored_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["freed_bytes", b"freed_bytes", "stored_bytes", b"stored_bytes", "versions", b"versions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteBotResponse: _TypeAlias = DeleteBotResponse  # noqa: Y015
 
 @_typing.final
 class GetLogsRequest(_message.Message):

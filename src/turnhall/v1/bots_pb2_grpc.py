@@ -55,6 +55,11 @@ class BotServiceStub:
                 request_serializer=turnhall_dot_v1_dot_bots__pb2.GetBotRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_bots__pb2.GetBotResponse.FromString,
                 _registered_method=True)
+        self.DeleteBot = channel.unary_unary(
+                '/turnhall.v1.BotService/DeleteBot',
+                request_serializer=turnhall_dot_v1_dot_bots__pb2.DeleteBotRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_bots__pb2.DeleteBotResponse.FromString,
+                _registered_method=True)
         self.GetLogs = channel.unary_unary(
                 '/turnhall.v1.BotService/GetLogs',
                 request_serializer=turnhall_dot_v1_dot_bots__pb2.GetLogsRequest.SerializeToString,
@@ -94,6 +99,13 @@ class BotServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeleteBot(self, request, context):
+        """Deletes a bot's files, or one version's. Its results stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetLogs(self, request, context):
         """Returns the logs of the caller's bots in one match, once no game on its deal is left.
         """
@@ -123,6 +135,11 @@ def add_BotServiceServicer_to_server(servicer, server):
                     servicer.GetBot,
                     request_deserializer=turnhall_dot_v1_dot_bots__pb2.GetBotRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_bots__pb2.GetBotResponse.SerializeToString,
+            ),
+            'DeleteBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteBot,
+                    request_deserializer=turnhall_dot_v1_dot_bots__pb2.DeleteBotRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_bots__pb2.DeleteBotResponse.SerializeToString,
             ),
             'GetLogs': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLogs,
@@ -239,6 +256,33 @@ class BotService:
             '/turnhall.v1.BotService/GetBot',
             turnhall_dot_v1_dot_bots__pb2.GetBotRequest.SerializeToString,
             turnhall_dot_v1_dot_bots__pb2.GetBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.BotService/DeleteBot',
+            turnhall_dot_v1_dot_bots__pb2.DeleteBotRequest.SerializeToString,
+            turnhall_dot_v1_dot_bots__pb2.DeleteBotResponse.FromString,
             options,
             channel_credentials,
             insecure,

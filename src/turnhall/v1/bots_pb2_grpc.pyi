@@ -41,6 +41,8 @@ class BotServiceStub:
     """Lists each bot's newest version."""
     GetBot: _grpc.UnaryUnaryMultiCallable[_bots_pb2.GetBotRequest, _bots_pb2.GetBotResponse]
     """Returns a bot's versions."""
+    DeleteBot: _grpc.UnaryUnaryMultiCallable[_bots_pb2.DeleteBotRequest, _bots_pb2.DeleteBotResponse]
+    """Deletes a bot's files, or one version's. Its results stay."""
     GetLogs: _grpc.UnaryUnaryMultiCallable[_bots_pb2.GetLogsRequest, _bots_pb2.GetLogsResponse]
     """Returns the logs of the caller's bots in one match, once no game on its deal is left."""
 
@@ -57,6 +59,8 @@ class BotServiceAsyncStub(BotServiceStub):
     """Lists each bot's newest version."""
     GetBot: _aio.UnaryUnaryMultiCallable[_bots_pb2.GetBotRequest, _bots_pb2.GetBotResponse]  # type: ignore[assignment]
     """Returns a bot's versions."""
+    DeleteBot: _aio.UnaryUnaryMultiCallable[_bots_pb2.DeleteBotRequest, _bots_pb2.DeleteBotResponse]  # type: ignore[assignment]
+    """Deletes a bot's files, or one version's. Its results stay."""
     GetLogs: _aio.UnaryUnaryMultiCallable[_bots_pb2.GetLogsRequest, _bots_pb2.GetLogsResponse]  # type: ignore[assignment]
     """Returns the logs of the caller's bots in one match, once no game on its deal is left."""
 
@@ -94,6 +98,14 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_bots_pb2.GetBotResponse, _abc.Awaitable[_bots_pb2.GetBotResponse]]:
         """Returns a bot's versions."""
+
+    @_abc_1.abstractmethod
+    def DeleteBot(
+        self,
+        request: _bots_pb2.DeleteBotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_bots_pb2.DeleteBotResponse, _abc.Awaitable[_bots_pb2.DeleteBotResponse]]:
+        """Deletes a bot's files, or one version's. Its results stay."""
 
     @_abc_1.abstractmethod
     def GetLogs(

@@ -157,6 +157,7 @@ class Ruling(_message.Message):
     REMARK_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
     HOLDINGS_FIELD_NUMBER: _builtins.int
+    CPU_MS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counted from 1."""
     seat: _builtins.int
@@ -173,6 +174,8 @@ class Ruling(_message.Message):
     """The player's remark. Withheld until the deal is over."""
     forfeit: _builtins.str
     """The cause, where this "resign" is a forfeit."""
+    cpu_ms: _builtins.int
+    """As in RecordedMove."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """After this move, and before the end's adjustments."""
@@ -205,10 +208,11 @@ class Ruling(_message.Message):
         remark: _builtins.str = ...,
         forfeit: _builtins.str = ...,
         holdings: _abc.Iterable[_builtins.str] | None = ...,
+        cpu_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "holdings", b"holdings", "lines", b"lines", "marks", b"marks", "move", b"move", "note", b"note", "number", b"number", "outcome", b"outcome", "points", b"points", "remark", b"remark", "rule", b"rule", "scores", b"scores", "seat", b"seat", "time_ms", b"time_ms", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_ms", b"cpu_ms", "forfeit", b"forfeit", "holdings", b"holdings", "lines", b"lines", "marks", b"marks", "move", b"move", "note", b"note", "number", b"number", "outcome", b"outcome", "points", b"points", "remark", b"remark", "rule", b"rule", "scores", b"scores", "seat", b"seat", "time_ms", b"time_ms", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -299,6 +303,7 @@ class RecordedMove(_message.Message):
     TIME_MS_FIELD_NUMBER: _builtins.int
     REMARK_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
+    CPU_MS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     move: _builtins.str
     points: _builtins.int
@@ -306,6 +311,8 @@ class RecordedMove(_message.Message):
     remark: _builtins.str
     forfeit: _builtins.str
     """The cause, where this "resign" is a forfeit."""
+    cpu_ms: _builtins.int
+    """The processor time that the bot used. 0 for a person or a remote bot, and in older records."""
     def __init__(
         self,
         *,
@@ -315,10 +322,11 @@ class RecordedMove(_message.Message):
         time_ms: _builtins.int = ...,
         remark: _builtins.str = ...,
         forfeit: _builtins.str = ...,
+        cpu_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "move", b"move", "points", b"points", "remark", b"remark", "seat", b"seat", "time_ms", b"time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_ms", b"cpu_ms", "forfeit", b"forfeit", "move", b"move", "points", b"points", "remark", b"remark", "seat", b"seat", "time_ms", b"time_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

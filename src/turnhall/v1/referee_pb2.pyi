@@ -48,6 +48,7 @@ class Match(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     MOVE_BY_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
     DOTS_SETUP_FIELD_NUMBER: _builtins.int
     WORDS_SETUP_FIELD_NUMBER: _builtins.int
     SETUP_JSON_FIELD_NUMBER: _builtins.int
@@ -64,7 +65,7 @@ class Match(_message.Message):
     """-1 once the match is over."""
     move_count: _builtins.int
     cancelled: _builtins.bool
-    """The match will never be finished."""
+    """The match will never be played to its end."""
     key_hash: _builtins.str
     """Empty in a game with no chance."""
     deal_over: _builtins.bool
@@ -104,6 +105,10 @@ class Match(_message.Message):
         """When the person to move runs out of time, if they are on the clock."""
 
     @_builtins.property
+    def workers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For organizers: the workers that played it, in order."""
+
+    @_builtins.property
     def dots_setup(self) -> _dots_pb2.DotsSetup: ...
     @_builtins.property
     def words_setup(self) -> _words_pb2.WordsSetup: ...
@@ -133,6 +138,7 @@ class Match(_message.Message):
         clock: _bot_protocol_pb2.Clock | None = ...,
         move_by: _timestamp_pb2.Timestamp | None = ...,
         error: _builtins.str = ...,
+        workers: _abc.Iterable[_builtins.str] | None = ...,
         dots_setup: _dots_pb2.DotsSetup | None = ...,
         words_setup: _words_pb2.WordsSetup | None = ...,
         setup_json: _builtins.str = ...,
@@ -142,7 +148,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015
@@ -193,12 +199,15 @@ class CreateMatchRequest(_message.Message):
     PEOPLE_ON_CLOCK_FIELD_NUMBER: _builtins.int
     PACE_MS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    VISITOR_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Sending the same id again returns the same match."""
     people_on_clock: _builtins.bool
     pace_ms: _builtins.int
     seed: _builtins.str
     """To repeat a deal. Refused where two people play, since its chooser would know the bag."""
+    visitor: _builtins.str
+    """From the web site: tells its visitors apart, so that each gets a share of the workers."""
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -217,10 +226,11 @@ class CreateMatchRequest(_message.Message):
         people_on_clock: _builtins.bool = ...,
         pace_ms: _builtins.int = ...,
         seed: _builtins.str = ...,
+        visitor: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "pace_ms", b"pace_ms", "people_on_clock", b"people_on_clock", "request_id", b"request_id", "ruleset", b"ruleset", "seats", b"seats", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "pace_ms", b"pace_ms", "people_on_clock", b"people_on_clock", "request_id", b"request_id", "ruleset", b"ruleset", "seats", b"seats", "seed", b"seed", "visitor", b"visitor"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -324,6 +334,7 @@ class MoveBatch(_message.Message):
     NOTES_FIELD_NUMBER: _builtins.int
     LOGS_FIELD_NUMBER: _builtins.int
     CLAIM_FIELD_NUMBER: _builtins.int
+    CPU_MS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     after_move: _builtins.int
     """How many moves come before these."""
@@ -341,6 +352,10 @@ class MoveBatch(_message.Message):
     def claim(self) -> Global___ResultClaim:
         """Refused unless the referee finds the same."""
 
+    @_builtins.property
+    def cpu_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Empty, or one for each move."""
+
     def __init__(
         self,
         *,
@@ -352,10 +367,11 @@ class MoveBatch(_message.Message):
         notes: _abc.Iterable[Global___MoveNote] | None = ...,
         logs: _abc.Iterable[Global___SeatLog] | None = ...,
         claim: Global___ResultClaim | None = ...,
+        cpu_ms: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_move", b"after_move", "claim", b"claim", "logs", b"logs", "match_id", b"match_id", "moves", b"moves", "notes", b"notes", "seats", b"seats", "times_ms", b"times_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_move", b"after_move", "claim", b"claim", "cpu_ms", b"cpu_ms", "logs", b"logs", "match_id", b"match_id", "moves", b"moves", "notes", b"notes", "seats", b"seats", "times_ms", b"times_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -396,8 +412,11 @@ class SubmitMovesRequest(_message.Message):
     SEAT_TOKENS_FIELD_NUMBER: _builtins.int
     BATCHES_FIELD_NUMBER: _builtins.int
     WITH_RULINGS_FIELD_NUMBER: _builtins.int
+    WORKER_FIELD_NUMBER: _builtins.int
     lease: _builtins.str
     with_rulings: _builtins.bool
+    worker: _builtins.str
+    """The name of the worker that holds the lease."""
     @_builtins.property
     def seat_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -411,10 +430,11 @@ class SubmitMovesRequest(_message.Message):
         seat_tokens: _abc.Iterable[_builtins.str] | None = ...,
         batches: _abc.Iterable[Global___MoveBatch] | None = ...,
         with_rulings: _builtins.bool = ...,
+        worker: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "lease", b"lease", "seat_tokens", b"seat_tokens", "with_rulings", b"with_rulings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "lease", b"lease", "seat_tokens", b"seat_tokens", "with_rulings", b"with_rulings", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -703,6 +723,44 @@ class WatchMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchMatchResponse: _TypeAlias = WatchMatchResponse  # noqa: Y015
+
+@_typing.final
+class CancelMatchRequest(_message.Message):
+    """Names a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelMatchRequest: _TypeAlias = CancelMatchRequest  # noqa: Y015
+
+@_typing.final
+class CancelMatchResponse(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelMatchResponse: _TypeAlias = CancelMatchResponse  # noqa: Y015
 
 @_typing.final
 class GetRecordRequest(_message.Message):

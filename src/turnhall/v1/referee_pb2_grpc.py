@@ -65,6 +65,11 @@ class RefereeServiceStub:
                 request_serializer=turnhall_dot_v1_dot_referee__pb2.WatchMatchRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_referee__pb2.WatchMatchResponse.FromString,
                 _registered_method=True)
+        self.CancelMatch = channel.unary_unary(
+                '/turnhall.v1.RefereeService/CancelMatch',
+                request_serializer=turnhall_dot_v1_dot_referee__pb2.CancelMatchRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_referee__pb2.CancelMatchResponse.FromString,
+                _registered_method=True)
         self.GetRecord = channel.unary_unary(
                 '/turnhall.v1.RefereeService/GetRecord',
                 request_serializer=turnhall_dot_v1_dot_referee__pb2.GetRecordRequest.SerializeToString,
@@ -133,6 +138,13 @@ class RefereeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CancelMatch(self, request, context):
+        """Ends a match now, with no winner. In a tournament it gives nobody points, and is not rated.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRecord(self, request, context):
         """Returns a finished match's record, once no game on its deal is left.
         """
@@ -193,6 +205,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.WatchMatch,
                     request_deserializer=turnhall_dot_v1_dot_referee__pb2.WatchMatchRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_referee__pb2.WatchMatchResponse.SerializeToString,
+            ),
+            'CancelMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelMatch,
+                    request_deserializer=turnhall_dot_v1_dot_referee__pb2.CancelMatchRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_referee__pb2.CancelMatchResponse.SerializeToString,
             ),
             'GetRecord': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRecord,
@@ -378,6 +395,33 @@ class RefereeService:
             '/turnhall.v1.RefereeService/WatchMatch',
             turnhall_dot_v1_dot_referee__pb2.WatchMatchRequest.SerializeToString,
             turnhall_dot_v1_dot_referee__pb2.WatchMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.RefereeService/CancelMatch',
+            turnhall_dot_v1_dot_referee__pb2.CancelMatchRequest.SerializeToString,
+            turnhall_dot_v1_dot_referee__pb2.CancelMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

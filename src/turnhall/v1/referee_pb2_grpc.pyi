@@ -45,6 +45,8 @@ class RefereeServiceStub:
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _grpc.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]
     """Sends the match now and after each change, until it ends."""
+    CancelMatch: _grpc.UnaryUnaryMultiCallable[_referee_pb2.CancelMatchRequest, _referee_pb2.CancelMatchResponse]
+    """Ends a match now, with no winner. In a tournament it gives nobody points, and is not rated."""
     GetRecord: _grpc.UnaryUnaryMultiCallable[_referee_pb2.GetRecordRequest, _referee_pb2.GetRecordResponse]
     """Returns a finished match's record, once no game on its deal is left."""
     ListLiveMatches: _grpc.UnaryUnaryMultiCallable[_referee_pb2.ListLiveMatchesRequest, _referee_pb2.ListLiveMatchesResponse]
@@ -71,6 +73,8 @@ class RefereeServiceAsyncStub(RefereeServiceStub):
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _aio.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]  # type: ignore[assignment]
     """Sends the match now and after each change, until it ends."""
+    CancelMatch: _aio.UnaryUnaryMultiCallable[_referee_pb2.CancelMatchRequest, _referee_pb2.CancelMatchResponse]  # type: ignore[assignment]
+    """Ends a match now, with no winner. In a tournament it gives nobody points, and is not rated."""
     GetRecord: _aio.UnaryUnaryMultiCallable[_referee_pb2.GetRecordRequest, _referee_pb2.GetRecordResponse]  # type: ignore[assignment]
     """Returns a finished match's record, once no game on its deal is left."""
     ListLiveMatches: _aio.UnaryUnaryMultiCallable[_referee_pb2.ListLiveMatchesRequest, _referee_pb2.ListLiveMatchesResponse]  # type: ignore[assignment]
@@ -130,6 +134,14 @@ class RefereeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_referee_pb2.WatchMatchResponse], _abc.AsyncIterator[_referee_pb2.WatchMatchResponse]]:
         """Sends the match now and after each change, until it ends."""
+
+    @_abc_1.abstractmethod
+    def CancelMatch(
+        self,
+        request: _referee_pb2.CancelMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_referee_pb2.CancelMatchResponse, _abc.Awaitable[_referee_pb2.CancelMatchResponse]]:
+        """Ends a match now, with no winner. In a tournament it gives nobody points, and is not rated."""
 
     @_abc_1.abstractmethod
     def GetRecord(

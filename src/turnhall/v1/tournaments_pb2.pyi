@@ -57,9 +57,11 @@ class _ChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Change.ValueTy
     CHANGE_PAUSE: _Change.ValueType  # 2
     CHANGE_RESUME: _Change.ValueType  # 3
     CHANGE_CANCEL: _Change.ValueType  # 4
-    """Games already counted stay. This is also how a ladder is stopped."""
+    """Games already counted stay."""
     CHANGE_ARCHIVE: _Change.ValueType  # 5
     """Moves an ended tournament's records from Redis to the file store."""
+    CHANGE_FINISH: _Change.ValueType  # 6
+    """Ends a ladder with its standings."""
 
 class Change(_Change, metaclass=_ChangeEnumTypeWrapper):
     """A step in a tournament's life."""
@@ -69,9 +71,11 @@ CHANGE_START: Change.ValueType  # 1
 CHANGE_PAUSE: Change.ValueType  # 2
 CHANGE_RESUME: Change.ValueType  # 3
 CHANGE_CANCEL: Change.ValueType  # 4
-"""Games already counted stay. This is also how a ladder is stopped."""
+"""Games already counted stay."""
 CHANGE_ARCHIVE: Change.ValueType  # 5
 """Moves an ended tournament's records from Redis to the file store."""
+CHANGE_FINISH: Change.ValueType  # 6
+"""Ends a ladder with its standings."""
 Global___Change: _TypeAlias = Change  # noqa: Y015
 
 @_typing.final
@@ -132,6 +136,8 @@ class TournamentSettings(_message.Message):
     ENTRIES_PER_AUTHOR_FIELD_NUMBER: _builtins.int
     UNRATED_FIELD_NUMBER: _builtins.int
     ENTRANTS_ONLY_FIELD_NUMBER: _builtins.int
+    GAMES_PER_HOUR_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     seats: _builtins.int
     start_time_ms: _builtins.int
@@ -143,6 +149,12 @@ class TournamentSettings(_message.Message):
     """0: no limit."""
     unrated: _builtins.bool
     entrants_only: _builtins.bool
+    games_per_hour: _builtins.int
+    """For a ladder: the most games that it starts in an hour. 0: no limit."""
+    experiment: _builtins.bool
+    """A comparison of two bots, private to its owner and the organizers. It has a smaller share of
+    the workers, and is deleted after a time. Whatever an author creates is one.
+    """
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -170,10 +182,12 @@ class TournamentSettings(_message.Message):
         entries_per_author: _builtins.int = ...,
         unrated: _builtins.bool = ...,
         entrants_only: _builtins.bool = ...,
+        games_per_hour: _builtins.int = ...,
+        experiment: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "memory_mb", b"memory_mb", "name", b"name", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "unrated", b"unrated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "experiment", b"experiment", "games_per_hour", b"games_per_hour", "memory_mb", b"memory_mb", "name", b"name", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -223,6 +237,9 @@ class Tournament(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    AWAITS_CHECKS_FIELD_NUMBER: _builtins.int
+    OVERLOADED_GAMES_FIELD_NUMBER: _builtins.int
+    OVERLOAD_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -234,6 +251,10 @@ class Tournament(_message.Message):
     error: _builtins.str
     """Why the hall paused it, or could not start it."""
     archived: _builtins.bool
+    awaits_checks: _builtins.bool
+    """Entry has closed, and it starts once the versions submitted by then have been checked."""
+    overloaded_games: _builtins.int
+    """Games in which bots waited long for a core, which was not counted against them; and the last."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -242,6 +263,8 @@ class Tournament(_message.Message):
     def start_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def overload_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -257,10 +280,13 @@ class Tournament(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         start_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        awaits_checks: _builtins.bool = ...,
+        overloaded_games: _builtins.int = ...,
+        overload_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "id", b"id", "organizer", b"organizer", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -858,6 +884,7 @@ class GetTournamentResponse(_message.Message):
     TOURNAMENT_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     @_builtins.property
@@ -866,20 +893,50 @@ class GetTournamentResponse(_message.Message):
 
     @_builtins.property
     def standings(self) -> Global___Standings: ...
+    @_builtins.property
+    def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]: ...
     def __init__(
         self,
         *,
         tournament: Global___Tournament | None = ...,
         entrants: _abc.Iterable[_records_pb2.Player] | None = ...,
         standings: Global___Standings | None = ...,
+        left_out: _abc.Iterable[Global___LeftOut] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetTournamentResponse: _TypeAlias = GetTournamentResponse  # noqa: Y015
+
+@_typing.final
+class LeftOut(_message.Message):
+    """An entry that had no version fit to play at the start."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    bot: _builtins.str
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeftOut: _TypeAlias = LeftOut  # noqa: Y015
 
 @_typing.final
 class WatchTournamentRequest(_message.Message):
@@ -1168,7 +1225,7 @@ Global___ExportMatchesResponse: _TypeAlias = ExportMatchesResponse  # noqa: Y015
 
 @_typing.final
 class ListAuditEntriesRequest(_message.Message):
-    """Names a tournament."""
+    """Names a tournament; or none, for what was done to accounts, tokens, bots and friendly matches."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1195,7 +1252,7 @@ Global___ListAuditEntriesRequest: _TypeAlias = ListAuditEntriesRequest  # noqa: 
 
 @_typing.final
 class AuditEntry(_message.Message):
-    """One thing done to a tournament."""
+    """One thing that was done."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

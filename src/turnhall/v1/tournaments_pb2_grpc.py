@@ -104,7 +104,7 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ChangeTournament(self, request, context):
-        """Starts, pauses, resumes, cancels or archives a tournament. Repeating a change does nothing.
+        """Takes a tournament a step through its life. Repeating a change does nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,7 @@ class TournamentServiceStub:
     CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]
     """Creates a tournament whole, or not at all."""
     ChangeTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ChangeTournamentRequest, _tournaments_pb2.ChangeTournamentResponse]
-    """Starts, pauses, resumes, cancels or archives a tournament. Repeating a change does nothing."""
+    """Takes a tournament a step through its life. Repeating a change does nothing."""
     EnterBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.EnterBotRequest, _tournaments_pb2.EnterBotResponse]
     """Enters a bot."""
     WithdrawBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]
@@ -64,7 +64,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     CreateTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CreateTournamentRequest, _tournaments_pb2.CreateTournamentResponse]  # type: ignore[assignment]
     """Creates a tournament whole, or not at all."""
     ChangeTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ChangeTournamentRequest, _tournaments_pb2.ChangeTournamentResponse]  # type: ignore[assignment]
-    """Starts, pauses, resumes, cancels or archives a tournament. Repeating a change does nothing."""
+    """Takes a tournament a step through its life. Repeating a change does nothing."""
     EnterBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.EnterBotRequest, _tournaments_pb2.EnterBotResponse]  # type: ignore[assignment]
     """Enters a bot."""
     WithdrawBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]  # type: ignore[assignment]
@@ -101,7 +101,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.ChangeTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.ChangeTournamentResponse, _abc.Awaitable[_tournaments_pb2.ChangeTournamentResponse]]:
-        """Starts, pauses, resumes, cancels or archives a tournament. Repeating a change does nothing."""
+        """Takes a tournament a step through its life. Repeating a change does nothing."""
 
     @_abc_1.abstractmethod
     def EnterBot(

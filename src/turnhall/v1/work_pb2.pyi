@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from turnhall.v1 import bot_protocol_pb2 as _bot_protocol_pb2
 from turnhall.v1 import records_pb2 as _records_pb2
 import builtins as _builtins
@@ -20,6 +21,28 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _WorkClass:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _WorkClassEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WorkClass.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    WORK_CLASS_UNSPECIFIED: _WorkClass.ValueType  # 0
+    WORK_CLASS_CHECK: _WorkClass.ValueType  # 1
+    WORK_CLASS_TOURNAMENT: _WorkClass.ValueType  # 2
+    WORK_CLASS_EXPERIMENT: _WorkClass.ValueType  # 3
+    WORK_CLASS_FRIENDLY: _WorkClass.ValueType  # 4
+
+class WorkClass(_WorkClass, metaclass=_WorkClassEnumTypeWrapper):
+    """The kinds of work that share the slots."""
+
+WORK_CLASS_UNSPECIFIED: WorkClass.ValueType  # 0
+WORK_CLASS_CHECK: WorkClass.ValueType  # 1
+WORK_CLASS_TOURNAMENT: WorkClass.ValueType  # 2
+WORK_CLASS_EXPERIMENT: WorkClass.ValueType  # 3
+WORK_CLASS_FRIENDLY: WorkClass.ValueType  # 4
+Global___WorkClass: _TypeAlias = WorkClass  # noqa: Y015
 
 @_typing.final
 class BotToRun(_message.Message):
@@ -296,19 +319,23 @@ class RenewLeaseResponse(_message.Message):
 
     STOP_FIELD_NUMBER: _builtins.int
     OTHERS_WAIT_FIELD_NUMBER: _builtins.int
+    GIVE_WAY_FIELD_NUMBER: _builtins.int
     stop: _builtins.bool
     """The lease has run out, or its tournament is paused or cancelled."""
     others_wait: _builtins.bool
     """Other work is unclaimed. A run gives way to it after this game; a paced one, after this move."""
+    give_way: _builtins.bool
+    """The run holds more than its share, so it gives way after this move."""
     def __init__(
         self,
         *,
         stop: _builtins.bool = ...,
         others_wait: _builtins.bool = ...,
+        give_way: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["others_wait", b"others_wait", "stop", b"stop"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["give_way", b"give_way", "others_wait", b"others_wait", "stop", b"stop"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -352,11 +379,14 @@ class ReleaseLeaseRequest(_message.Message):
     GAME_MS_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
+    OVERLOADED_GAMES_FIELD_NUMBER: _builtins.int
     lease: _builtins.str
     game_ms: _builtins.float
     """The mean time of the games played, which sizes the next run."""
     failure: _builtins.str
     """A fault of the hall's own. Work that keeps failing is shown to the organizer."""
+    overloaded_games: _builtins.int
+    """In how many of the games the bots waited long for a core that other programs held."""
     @_builtins.property
     def check(self) -> Global___CheckResult: ...
     def __init__(
@@ -366,10 +396,11 @@ class ReleaseLeaseRequest(_message.Message):
         game_ms: _builtins.float = ...,
         failure: _builtins.str = ...,
         check: Global___CheckResult | None = ...,
+        overloaded_games: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "failure", b"failure", "game_ms", b"game_ms", "lease", b"lease"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "failure", b"failure", "game_ms", b"game_ms", "lease", b"lease", "overloaded_games", b"overloaded_games"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -391,6 +422,76 @@ class ReleaseLeaseResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReleaseLeaseResponse: _TypeAlias = ReleaseLeaseResponse  # noqa: Y015
+
+@_typing.final
+class Work(_message.Message):
+    """What a slot is doing, or what waits for one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORK_CLASS_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    work_class: Global___WorkClass.ValueType
+    owner: _builtins.str
+    """For organizers: whose it is."""
+    subject: _builtins.str
+    """For organizers: the version being checked, the tournament's id, or the friendly match's."""
+    name: _builtins.str
+    """For organizers: the tournament's name."""
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """When the slot took it. Unset for work that waits."""
+
+    def __init__(
+        self,
+        *,
+        work_class: Global___WorkClass.ValueType = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        owner: _builtins.str = ...,
+        subject: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "owner", b"owner", "start_time", b"start_time", "subject", b"subject", "work_class", b"work_class"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Work: _TypeAlias = Work  # noqa: Y015
+
+@_typing.final
+class WaitingWork(_message.Message):
+    """One class's work that waits for a slot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORK_CLASS_FIELD_NUMBER: _builtins.int
+    OWNERS_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    work_class: Global___WorkClass.ValueType
+    owners: _builtins.int
+    """How many users have some. Each visitor counts as one."""
+    @_builtins.property
+    def next(self) -> _containers.RepeatedCompositeFieldContainer[Global___Work]:
+        """For organizers: what each of them has next, in the order of their turns. At most 20."""
+
+    def __init__(
+        self,
+        *,
+        work_class: Global___WorkClass.ValueType = ...,
+        owners: _builtins.int = ...,
+        next: _abc.Iterable[Global___Work] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "owners", b"owners", "work_class", b"work_class"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WaitingWork: _TypeAlias = WaitingWork  # noqa: Y015
 
 @_typing.final
 class Worker(_message.Message):
@@ -427,6 +528,7 @@ class Worker(_message.Message):
     SEEN_TIME_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     GAME_RULES_FIELD_NUMBER: _builtins.int
+    WORK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     slots: _builtins.int
     busy: _builtins.int
@@ -442,6 +544,10 @@ class Worker(_message.Message):
     def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """As in ClaimWorkRequest."""
 
+    @_builtins.property
+    def work(self) -> _containers.RepeatedCompositeFieldContainer[Global___Work]:
+        """What each busy slot is doing."""
+
     def __init__(
         self,
         *,
@@ -454,10 +560,11 @@ class Worker(_message.Message):
         seen_time: _timestamp_pb2.Timestamp | None = ...,
         problem: _builtins.str = ...,
         game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        work: _abc.Iterable[Global___Work] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_time", b"seen_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "game_rules", b"game_rules", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "game_rules", b"game_rules", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -574,16 +681,22 @@ class ListWorkersResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     WORKERS_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def workers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Worker]: ...
+    @_builtins.property
+    def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingWork]:
+        """One for each class that has work waiting."""
+
     def __init__(
         self,
         *,
         workers: _abc.Iterable[Global___Worker] | None = ...,
+        waiting: _abc.Iterable[Global___WaitingWork] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -52,6 +52,8 @@ class AccountService(AccountServiceServicer):
             raise InputError(f'"{name}" is listed {count} times. Nobody was added.')
         if taken := self._store.accounts.add(users):
             raise Taken(f"there already is a user {', '.join(taken[:10])}. Nobody was added.")
+        added = (f"{user.name} ({user.role})" for user in users)
+        self._store.audit.add(current_caller().name, "add user", *added)
         return pb.AddUsersResponse(tokens=tokens)
 
     def ListUsers(self, request: pb.ListUsersRequest, _: object) -> pb.ListUsersResponse:
@@ -63,14 +65,21 @@ class AccountService(AccountServiceServicer):
 
     def IssueToken(self, request: pb.IssueTokenRequest, _: object) -> pb.IssueTokenResponse:
         user, token = self._managed_user(request.name, current_caller()), new_token()
-        if len(user.token_hashes) >= _MAX_TOKENS:
-            raise OverLimit(f"{user.name} has {_MAX_TOKENS} tokens already. Revoke them first.")
-        self._store.accounts.change_tokens(user.name, lambda hashes: [*hashes, token_hash(token)])
+
+        def one_more(hashes: list[str]) -> list[str]:
+            others = [each for each in hashes if each != token_hash(token)]
+            if len(others) >= _MAX_TOKENS:
+                raise OverLimit(f"{user.name} has {_MAX_TOKENS} tokens already. Revoke them first.")
+            return [*others, token_hash(token)]
+
+        self._store.accounts.change_tokens(user.name, one_more)
+        self._store.audit.add(current_caller().name, "issue token", user.name)
         return pb.IssueTokenResponse(token=token)
 
     def RevokeTokens(self, request: pb.RevokeTokensRequest, _: object) -> pb.RevokeTokensResponse:
         user = self._managed_user(request.name, current_caller())
         before = self._store.accounts.change_tokens(user.name, lambda _: []) or user
+        self._store.audit.add(current_caller().name, "revoke tokens", user.name)
         return pb.RevokeTokensResponse(revoked=len(before.token_hashes))
 
     def _user(self, name: str) -> User:

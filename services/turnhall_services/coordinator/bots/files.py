@@ -8,15 +8,15 @@ from pathlib import Path
 from turnhall.client.channel import CHUNK_BYTES
 from turnhall.v1 import files_pb2 as pb
 from turnhall.v1.files_pb2_grpc import FileServiceServicer
-from turnhall_services.lookup.rulesets import FILE_HASH
 from turnhall_services.lookup.versions import find_version
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound
 from turnhall_services.rpc.quota import keep_ruleset_file
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Role
+from turnhall_services.store.documents import Role, VersionState
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.storage import FILE_HASH
 
 
 class FileService(FileServiceServicer):
@@ -26,7 +26,7 @@ class FileService(FileServiceServicer):
     def HasFile(self, request: pb.HasFileRequest, _: object) -> pb.HasFileResponse:
         is_hash = bool(FILE_HASH.fullmatch(request.hash))
         return pb.HasFileResponse(
-            stored=is_hash and self._store.files.exists(Shelf.RULESETS, request.hash)
+            stored=is_hash and self._store.storage.has(f"{Shelf.RULESETS}/{request.hash}")
         )
 
     async def UploadFile(
@@ -47,14 +47,17 @@ class FileService(FileServiceServicer):
         self, request: pb.DownloadFileRequest, _: object
     ) -> Iterator[pb.DownloadFileResponse]:
         caller = current_caller()
-        shelf, name = Shelf.RULESETS, request.hash
+        shelf, names = Shelf.RULESETS, [request.hash]
         if request.bot:
-            version = find_version(self._store, request.bot)
-            if caller.role is not Role.WORKER and not caller.may_see_source_of(version.owner):
+            is_worker = caller.role is Role.WORKER
+            version = find_version(self._store, request.bot, None if is_worker else caller)
+            if not is_worker and not caller.may_see_source_of(version.owner):
                 raise NotAllowed("only its owner and the organizers see a bot's source.")
-            shelf, name = Shelf.BUNDLES, "" if version.remote else version.content_hash
-        if not (FILE_HASH.fullmatch(name) and self._store.files.exists(shelf, name)):
-            raise NotFound("stored file for", request.bot or request.hash)
-        with self._store.files.open(shelf, name) as file:
-            while chunk := file.read(CHUNK_BYTES):
+            has_files = not version.remote and version.state is not VersionState.DELETED
+            shelf = Shelf.BUNDLES
+            names = self._store.storage.pieces(version.content_hash) if has_files else [""]
+        for name in names:
+            if not (FILE_HASH.fullmatch(name) and self._store.files.exists(shelf, name)):
+                raise NotFound("stored file for", request.bot or request.hash)
+            for chunk in self._store.files.pieces(shelf, name, CHUNK_BYTES):
                 yield pb.DownloadFileResponse(chunk=chunk)

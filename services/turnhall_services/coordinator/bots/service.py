@@ -3,7 +3,10 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from turnhall.bots.bundle import accept_upload
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
@@ -16,14 +19,17 @@ from turnhall.tournaments.settings import check_range
 from turnhall.v1 import bots_pb2 as pb
 from turnhall.v1.bots_pb2_grpc import BotServiceServicer
 from turnhall_services.coordinator.accounts.service import LOCAL_USER
+from turnhall_services.coordinator.bots.bundles import keep_bundle
+from turnhall_services.coordinator.bots.deleting import delete_bot
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
+from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import player_to_proto
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.versions import find_bot, find_version, is_visible
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
-from turnhall_services.rpc.quota import check_quota
+from turnhall_services.rpc.quota import admit_version
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
 from turnhall_services.store.documents import MoveLog, Version, VersionState
@@ -46,25 +52,26 @@ class BotService(BotServiceServicer):
         return pb.SubmitBotResponse(version=version)
 
     def _accept(self, request: pb.SubmitBotRequest, upload: Path, caller: Caller) -> pb.BotVersion:
-        bundle = accept_upload(upload, request.file_name, upload.with_name("packed"))
-        manifest = bundle.manifest
-        version = Version(
-            owner=caller.name,
-            name=_bot_name(request.name or manifest.name),
-            state=VersionState.PASSED if request.unchecked else VersionState.CHECKING,
-            content_hash=bundle.hash,
-            size=bundle.size,
-            games=manifest.games,
-            language=manifest.language,
-            unchecked=request.unchecked,
-            trusted=request.unchecked and caller.name == LOCAL_USER,
-            created_ms=self._store.now_ms(),
-        )
-        if not _twin(version, self._store.bots.versions(version.bot)):
-            check_quota(self._store, caller, bundle.size, versions=1)
-        if not self._store.files.exists(Shelf.BUNDLES, bundle.hash):
-            self._store.files.write(Shelf.BUNDLES, bundle.hash, bundle.path)
-        return self._add(version, caller)
+        with self._store.bots.receiving(caller.name) as received_ms:
+            bundle = accept_upload(upload, request.file_name, upload.with_name("packed"))
+            version = Version(
+                owner=caller.name,
+                name=_bot_name(request.name or bundle.manifest.name),
+                state=VersionState.PASSED if request.unchecked else VersionState.CHECKING,
+                content_hash=bundle.hash,
+                size=bundle.size,
+                games=bundle.manifest.games,
+                language=bundle.manifest.language,
+                unchecked=request.unchecked,
+                private=request.unchecked,
+                trusted=request.unchecked and caller.name == LOCAL_USER,
+                created_ms=received_ms,
+            )
+            # Asked early too, so that a refusal stores no files.
+            if not _to_store(version, self._store.bots.versions(version.bot)).number:
+                admit_version(caller)(self._store.bots.count(caller.name))
+            keep_bundle(self._store, bundle, caller)
+            return self._add(version, caller)
 
     def RegisterRemoteBot(
         self, request: pb.RegisterRemoteBotRequest, _: object
@@ -81,29 +88,54 @@ class BotService(BotServiceServicer):
             remote=True,
             created_ms=self._store.now_ms(),
         )
-        if not _twin(version, self._store.bots.versions(version.bot)):
-            check_quota(self._store, caller, 0, versions=1)
         shown = self._add(version, caller)
         connection = self._store.remote.connect(shown.reference)
         return pb.RegisterRemoteBotResponse(version=shown, connection=connection)
 
     def _add(self, version: Version, caller: Caller) -> pb.BotVersion:
-        stored = self._store.bots.add(version, lambda earlier: _twin(version, earlier))
-        return self._to_proto_in_full([stored], caller)[0]
+        choose = partial(_to_store, version)
+        stored = self._store.bots.put(version.owner, version.bot, choose, admit_version(caller))
+        self._store.storage.hold(stored)
+        return self._in_full([stored], caller)[0]
+
+    def DeleteBot(self, request: pb.DeleteBotRequest, _: object) -> pb.DeleteBotResponse:
+        caller, storage = current_caller(), self._store.storage
+        owner = find_version(self._store, request.bot, caller).owner
+        before = storage.used_bytes(owner)
+        deleted = delete_bot(self._store, self._schedules, request.bot, caller)
+        after = storage.used_bytes(owner)
+        return pb.DeleteBotResponse(
+            versions=[version.reference for version in deleted],
+            freed_bytes=max(0, before - after),
+            stored_bytes=after,
+        )
 
     def ListBots(self, request: pb.ListBotsRequest, _: object) -> pb.ListBotsResponse:
-        page = page_of(request)
-        user = self._store.accounts.get(request.owner)
+        (place, size), response = page_of(request), pb.ListBotsResponse()
+        user, caller = self._store.accounts.get(request.owner), current_caller()
         owner = user.name if user else request.owner
-        versions, token = page.trim(self._store.bots.newest_of(owner, page.start, page.size + 1))
-        return pb.ListBotsResponse(bots=map(_version_to_proto, versions), next_page_token=token)
+
+        def is_listed(version: Version) -> bool:
+            return version.state is not VersionState.DELETED and is_visible(version, caller)
+
+        while found := self._store.bots.newest_of(owner, place, size + 1):
+            for newest in found:
+                versions = [newest] if is_listed(newest) else self._store.bots.versions(newest.bot)
+                if listed := [*filter(is_listed, versions)]:
+                    if len(response.bots) == size:
+                        response.next_page_token = str(place)
+                        return response
+                    response.bots.append(_version_to_proto(listed[-1]))
+                place += 1
+        return response
 
     def GetBot(self, request: pb.GetBotRequest, _: object) -> pb.GetBotResponse:
-        bot = find_bot(self._store, request.bot)
+        caller = current_caller()
+        bot = find_bot(self._store, request.bot, caller)
         versions = [bot.pinned] if bot.pinned else bot.versions[::-1]
-        return pb.GetBotResponse(versions=self._to_proto_in_full(versions, current_caller()))
+        return pb.GetBotResponse(versions=self._in_full(versions, caller))
 
-    def _to_proto_in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
+    def _in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
         shown = [_version_to_proto(version) for version in versions]
         if caller.may_see_source_of(versions[0].owner):
             outputs = self._store.bots.check_outputs(versions)
@@ -143,20 +175,25 @@ class BotService(BotServiceServicer):
 
 def _bot_name(text: str) -> str:
     name = clean_name(text, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
+    refuse_house_name(name)
     if name in (".", ".."):
         raise InputError(f'a bot can\'t be called "{name}".')
     return name
 
 
-def _twin(version: Version, earlier: list[Version]) -> Version | None:
-    """An earlier version that this one would only repeat.
-
-    Submitting old files again must make a new version, since entries play the newest.
-    """
-    alike = [other for other in earlier if other.unchecked == version.unchecked]
-    if not version.unchecked:
-        alike = [other for other in alike[-1:] if other.state is not VersionState.FAILED]
-    return next((other for other in alike if other.content_hash == version.content_hash), None)
+def _to_store(version: Version, earlier: list[Version]) -> Version:
+    """The version itself, unless an earlier one has the same files and can stand for it."""
+    kept = [other for other in earlier if other.state is not VersionState.DELETED]
+    if version.unchecked:
+        fit = [o for o in kept if o.state is VersionState.PASSED and o.trusted >= version.trusted]
+    elif kept and kept[-1].private and kept[-1].content_hash == version.content_hash:
+        # Its author tried it out first, and now submits it.
+        return replace(version, number=kept[-1].number)
+    else:
+        # Submitting old files again must make a new version, since entries play the newest.
+        submitted = [other for other in kept if not other.unchecked]
+        fit = [other for other in submitted[-1:] if other.state is not VersionState.FAILED]
+    return next((other for other in fit if other.content_hash == version.content_hash), version)
 
 
 def _version_to_proto(version: Version) -> pb.BotVersion:

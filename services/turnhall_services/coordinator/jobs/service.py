@@ -3,8 +3,6 @@
 import logging
 import math
 
-from msgspec.structs import replace
-
 from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
@@ -24,6 +22,7 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import Entrant, Version, VersionState, Worker
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.leases import (
+    MAX_GAMES_IN_RUN,
     CheckLease,
     EndedLease,
     Ending,
@@ -94,15 +93,19 @@ class WorkService(WorkServiceServicer):
                 moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
                 for seat, move, time_ms in moves:
                     game.history.add(seat=seat, move=move, time_ms=time_ms)
+        versions = [version for index in seated if (version := event.entrants[index].version)]
+        deleted = self._store.bots.deleted_among(versions)
         for index in seated:
-            run.bots[index].CopyFrom(_entrant_to_run(event.entrants[index]))
+            run.bots[index].CopyFrom(_entrant_to_run(event.entrants[index], deleted))
         return run
 
     def RenewLease(self, request: pb.RenewLeaseRequest, _: object) -> pb.RenewLeaseResponse:
         keep_before = request.give_back_from if request.HasField("give_back_from") else None
         renewal = self._store.leases.renew(request.lease, keep_before)
         return pb.RenewLeaseResponse(
-            stop=renewal is Renewal.STOP, others_wait=renewal is Renewal.OTHERS_WAIT
+            stop=renewal is Renewal.STOP,
+            others_wait=renewal in (Renewal.OTHERS_WAIT, Renewal.GIVE_WAY),
+            give_way=renewal is Renewal.GIVE_WAY,
         )
 
     def ReleaseLease(self, request: pb.ReleaseLeaseRequest, _: object) -> pb.ReleaseLeaseResponse:
@@ -112,7 +115,8 @@ class WorkService(WorkServiceServicer):
         game_ms = max(0.0, request.game_ms) if math.isfinite(request.game_ms) else 0.0
         how: Ending = "failed" if request.failure else "released"
         worker = self._store.leases.holder(request.lease) if request.failure else ""
-        if ended := self._store.leases.end(request.lease, how, game_ms):
+        overloaded_games = min(max(0, request.overloaded_games), MAX_GAMES_IN_RUN)
+        if ended := self._store.leases.end(request.lease, how, game_ms, overloaded_games):
             self.after_lease(ended, request.failure[:_MAX_TEXT_CHARACTERS], worker)
         return pb.ReleaseLeaseResponse()
 
@@ -132,9 +136,9 @@ class WorkService(WorkServiceServicer):
             else:
                 self._store.friendlies.give_up(ended.tournament_id, error)
         elif is_hopeless:
-            version = replace(find_version(self._store, ended.subject), state=VersionState.FAILED)
+            version = find_version(self._store, ended.subject)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
-            self._store.bots.settle(version, output)
+            self._store.bots.settle(version, output, state=VersionState.FAILED)
         # Going over a large bracket costs more than a game. While games wait, the sweep will do.
         elif ended.tournament_id and not self._store.leases.has_unclaimed_games(
             ended.tournament_id
@@ -153,10 +157,11 @@ class WorkService(WorkServiceServicer):
             raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
         if reference := self._store.leases.checked_version(lease):
             version = find_version(self._store, reference)
-            version.state = VersionState.PASSED if check.passed else VersionState.FAILED
-            version.games = tuple(check.games) or version.games
-            self._store.bots.settle(version, check.output[:_MAX_CHECK_CHARACTERS], lease)
-            log.info("a version has %s its check", version.state, extra={"bot": reference})
+            state = VersionState.PASSED if check.passed else VersionState.FAILED
+            output, games = check.output[:_MAX_CHECK_CHARACTERS], tuple(check.games)
+            self._store.bots.settle(version, output, state=state, games=games or version.games)
+            self._store.leases.end(lease, "released")
+            log.info("a version has %s its check", state, extra={"bot": reference})
 
     def ReportWorker(self, request: pb.ReportWorkerRequest, _: object) -> pb.ReportWorkerResponse:
         worker = request.worker
@@ -191,8 +196,8 @@ def _bot_to_run(version: Version) -> pb.BotToRun:
     )
 
 
-def _entrant_to_run(entrant: Entrant) -> pb.BotToRun:
-    if entrant.withdrawn:
+def _entrant_to_run(entrant: Entrant, deleted: set[str]) -> pb.BotToRun:
+    if entrant.withdrawn or (entrant.version and entrant.version.reference in deleted):
         return pb.BotToRun(withdrawn=True)
     if entrant.version is None or entrant.is_external:
         return pb.BotToRun()

@@ -2,17 +2,14 @@
 
 import time
 
-from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
-from turnhall_services.store.documents import EventState, Friendly
 from turnhall_services.store.periodic import PeriodicJob
 
 _CHART_EVERY_S = 30
-_TIDY_EVERY_S = 3600
 
 
 class Sweep:
@@ -47,20 +44,5 @@ class Sweep:
         if now - self._charted_at > _CHART_EVERY_S:
             self._charted_at = now
             for schedule in filter(None, map(self._schedules.get, running)):
-                if schedule.tournament.rated:
+                if schedule.tournament.is_public_and_rated:
                     self._boards.refresh_later(schedule.tournament.ruleset.id)
-
-
-def tidier(store: Store) -> PeriodicJob:
-    """On a thread of its own: removing a day's logs can take minutes."""
-
-    def tidy() -> None:
-        # Any other idle match has a deadline, or is in a tournament that can be resumed.
-        for match_id in store.matches.idle_for(limit("idle_match_days")):
-            stored = store.tournaments.event(match_id.tournament)
-            if isinstance(stored, Friendly) and stored.state is EventState.PAUSED:
-                store.matches.drop_unfinished(stored.id)
-                store.friendlies.forget(stored.id)
-        store.files.expire_logs(limit("log_days"))
-
-    return PeriodicJob(store, "tidier", tidy, period_s=_TIDY_EVERY_S, is_vital=False)

@@ -30,7 +30,7 @@ class Waker:
         if not leases.has_unclaimed_work():
             return
         slots = sum(worker.slots for worker in leases.workers())
-        idle = max(1, slots - leases.held_by_worker().total())
+        idle = max(1, slots - len(leases.held()))
         try:
             for _ in range(idle - leases.waiting_tasks()):
                 self._celery.send_task(TASK)

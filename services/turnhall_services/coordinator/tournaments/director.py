@@ -77,7 +77,7 @@ class Director:
             if self._idle_at.get(tournament_id) == situation:
                 return
             if opened := next_blocks(plan, len(tournament.entrants), blocks, tally, retired):
-                self._store.tournaments.open_blocks(tournament_id, len(blocks), opened)
+                self._store.blocks.open(tournament_id, len(blocks), opened)
                 return
             if plan.is_ladder or tally.games < sum(block.count for block in blocks):
                 self._idle_at.put(tournament_id, situation)
@@ -90,7 +90,7 @@ class Director:
         if tournament.state.is_over:
             self._store.matches.drop_unfinished(tournament.id)
             self._tallies.save(tournament.id)
-            if tournament.rated:
+            if tournament.is_public_and_rated:
                 self._boards.refresh_later(tournament.ruleset.id)
 
     def _take_new_versions(self, ladder_id: str) -> None:

@@ -1,16 +1,18 @@
 """Who is in a tournament. Each function edits its document, and returns what to audit."""
 
-from itertools import count
+from itertools import chain, count
 
 from turnhall.errors import InputError, suggestion
 from turnhall.files.names import clean_name
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.posing import poses_as_house, poses_as_other_user
+from turnhall_services.lookup.versions import find_bot, find_version
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
+    HOUSE,
     AuditEntry,
     Entrant,
     Entry,
@@ -27,35 +29,50 @@ def audited(user: str, action: str, detail: str = "") -> Audit:
     return [AuditEntry(0, user, action, detail)]
 
 
-def reference_of(entry: Entry) -> str:
-    return f"{entry.bot}@{entry.pinned}" if entry.pinned else entry.bot
-
-
-def version_of(store: Store, tournament: Tournament, entry: Entry) -> Version:
-    return find_bot(store, reference_of(entry)).to_play(tournament.ruleset.game)
-
-
-def new_entry(store: Store, tournament: Tournament, wanted: pb.Entry) -> tuple[Entry, Version]:
+def new_entry(
+    store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
+) -> tuple[Entry, Version]:
     """An entry under a name that no other has, and the version that it would play now."""
-    bot = find_bot(store, wanted.bot)
-    version = bot.to_play(tournament.ruleset.game)
+    bot = find_bot(store, wanted.bot, caller)
+    can_wait = tournament.state is EventState.CREATED and not tournament.experiment
+    version = bot.to_play(tournament.ruleset.game, store.now_ms() if can_wait else 0)
     taken = {entry.name for entry in tournament.entries}
     taken.update(entrant.name for entrant in tournament.entrants)
     if wanted.name:
         name = clean_name(wanted.name, "a bot's name")
         if name in taken:
             raise Taken(f'two bots are called "{name}". Give one another name.')
+        if not (caller.is_staff or tournament.experiment):
+            _refuse_posing(store, name, version)
     else:
         is_own_twin = any(entry.bot == version.bot for entry in tournament.entries)
         longer = f"{version.name}@{version.number}" if is_own_twin and bot.pinned else version.bot
-        numbered = (f"{version.name} ({number})" for number in count(2))
-        name = next((n for n in (version.name, longer) if n not in taken), "")
-        name = name or next(n for n in numbered if n not in taken)
+        is_posing = version.owner != HOUSE and _poses(store, version.name, version.owner)
+        choices = (version.bot,) if is_posing else (version.name, longer)
+        numbered = (f"{choices[0]} ({number})" for number in count(2))
+        name = next(each for each in chain(choices, numbered) if each not in taken)
     return Entry(name, version.owner, version.bot, version.number if bot.pinned else 0), version
 
 
+def _poses(store: Store, name: str, owner: str) -> bool:
+    return poses_as_house(name) or poses_as_other_user(store, name, owner)
+
+
+def _refuse_posing(store: Store, name: str, version: Version) -> None:
+    owners = store.bots.owners_of(name)
+    if _poses(store, name, version.owner) or (owners and version.owner not in owners):
+        raise Taken(f'"{name}" is the name of another user or of their bot. Choose another.')
+
+
+def publish_entries(store: Store, tournament: Tournament) -> None:
+    """A file that plays in a public tournament is no longer private."""
+    for entry in tournament.entries if not tournament.entrants_only else ():
+        if entry.pinned and (version := find_version(store, entry.reference)).private:
+            store.bots.change(version, private=False)
+
+
 def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller) -> Audit:
-    bot = find_bot(store, wanted.bot)
+    bot = find_bot(store, wanted.bot, caller)
     newest, pinned = bot.versions[-1], bot.pinned.number if bot.pinned else 0
     if not caller.is_staff:
         if not tournament.open_entry:
@@ -68,15 +85,17 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
     is_started = tournament.state is not EventState.CREATED
     if tournament.state.is_over or (is_started and not tournament.plan.is_ladder):
         raise WrongState(f"{tournament.name} has started, so entry is closed.")
+    if tournament.closed_ms and not is_started:
+        raise WrongState(f"entry to {tournament.name} is closed, and it is about to start.")
     if not caller.is_staff:
         _check_authors_limits(tournament, caller, store.now_ms())
     if len(tournament.entries) >= limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
-    entry, version = new_entry(store, tournament, wanted)
+    entry, version = new_entry(store, tournament, wanted, caller)
     tournament.entries.append(entry)
     if is_started:
         tournament.entrants.append(Entrant(entry.name, version))
-    return audited(caller.name, "enter", reference_of(entry))
+    return audited(caller.name, "enter", entry.reference)
 
 
 def _check_authors_limits(tournament: Tournament, caller: Caller, now_ms: int) -> None:
@@ -97,7 +116,7 @@ def withdraw(tournament: Tournament, bot: str, caller: Caller) -> Audit:
     found = [entry for entry in tournament.entries if entry.name == bot] or [
         entry
         for entry in tournament.entries
-        if bot in (entry.bot, reference_of(entry), _playing_reference(playing.get(entry.name)))
+        if bot in (entry.bot, entry.reference, _playing_reference(playing.get(entry.name)))
     ]
     if len(found) > 1:
         names = " or ".join(f'"{entry.name}"' for entry in found)
@@ -127,7 +146,7 @@ def take_new_versions(store: Store, ladder: Tournament) -> Audit:
     for entry in ladder.entries:
         old = playing[entry.name]
         try:
-            version = version_of(store, ladder, entry)
+            version = find_bot(store, entry.reference).to_play(ladder.ruleset.game)
         except InputError:
             continue
         if old.version and version.number > old.version.number:

@@ -9,17 +9,30 @@ from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import ROUND_ROBIN, check_plan, plan_size
 from turnhall.tournaments.settings import check_settings
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.tournaments.entries import Audit, audited, new_entry, version_of
+from turnhall_services.coordinator.tournaments.entries import (
+    Audit,
+    audited,
+    new_entry,
+    publish_entries,
+)
 from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit, WrongState, about
+from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, EventState, Tournament
+from turnhall_services.store.documents import (
+    Entrant,
+    Entry,
+    EventState,
+    LeftOut,
+    Tournament,
+    Version,
+    VersionState,
+)
 from turnhall_services.store.ids import new_secret, new_tournament_id
 
 _LAST_DEADLINE_MS = 253_402_300_799_000
-_MAX_GAMES_OF_AUTHOR = 200_000
-_MAX_RUNNING_OF_AUTHOR = 2
 
 
 def create(
@@ -35,18 +48,22 @@ def create(
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
     tournament = _checked(store, schedules, request, caller)
     tournament.resume_key = resume_key
+    if tournament.experiment or not caller.is_staff:
+        _make_experiment(tournament, len(request.entries), caller)
     for index, wanted in enumerate(request.entries):
         with about(f"bots.{index}"):
-            tournament.entries.append(new_entry(store, tournament, wanted)[0])
-    if not caller.is_staff:
-        _check_is_comparison(store, schedules, tournament)
+            tournament.entries.append(new_entry(store, tournament, wanted, caller)[0])
     audit = audited(caller.name, "create")
     if request.start:
         audit += start(store, tournament, caller.name)
     # Commands find a tournament by its name, so an author's must not displace another user's.
     namesake = store.tournaments.event(store.tournaments.id_named(tournament.name) or "")
     takes_name = caller.is_staff or namesake is None or namesake.organizer == caller.name
-    stored = store.tournaments.create(tournament, request_key, audit, takes_name=takes_name)
+    store.storage.hold(tournament)
+    stored = store.tournaments.create(
+        tournament, request_key, audit, takes_name=takes_name, admit=admit_experiment(caller)
+    )
+    publish_entries(store, stored)
     return stored, stored.id != tournament.id
 
 
@@ -73,56 +90,73 @@ def _checked(
     )
 
 
-def _check_is_comparison(store: Store, schedules: Schedules, tournament: Tournament) -> None:
+def _make_experiment(tournament: Tournament, entries: int, caller: Caller) -> None:
     """An author may hold only what `turnhall compare` needs."""
     formats = [stage.format for stage in tournament.plan.stages]
     is_private = tournament.entrants_only and not (tournament.rated or tournament.open_entry)
-    is_duel = formats == [ROUND_ROBIN] and len(tournament.entries) == 2
     # A deadline would start it without the check of how many its author has running.
-    if not (is_private and is_duel) or tournament.deadline_ms:
+    if not (is_private and formats == [ROUND_ROBIN] and entries == 2) or tournament.deadline_ms:
+        if caller.is_staff:
+            raise InputError(
+                "an experiment is an unrated round-robin of two, for its entrants only."
+            )
         raise NotAllowed("only an organizer holds tournaments. An author can `turnhall compare`.")
-    if plan_size(tournament.plan, 2)[1] > _MAX_GAMES_OF_AUTHOR:
-        raise OverLimit(f"an author's comparison has at most {_MAX_GAMES_OF_AUTHOR:,} games.")
-    check_running_of_author(store, schedules, tournament.organizer)
-
-
-def check_running_of_author(store: Store, schedules: Schedules, author: str) -> None:
-    """Tournaments share the workers equally, so many small ones would crowd out the rest."""
-    running = filter(None, map(schedules.get, store.tournaments.running()))
-    if sum(other.tournament.organizer == author for other in running) >= _MAX_RUNNING_OF_AUTHOR:
-        raise OverLimit(
-            f"an author runs at most {_MAX_RUNNING_OF_AUTHOR} comparisons at once. "
-            "`turnhall tournament cancel` ends one."
-        )
+    admit_experiment(caller)(0)
+    if not caller.is_staff and plan_size(tournament.plan, 2)[1] > limit("experiment_games"):
+        raise OverLimit(f"an author's comparison has at most {limit('experiment_games'):,} games.")
+    tournament.experiment = True
 
 
 def start(store: Store, tournament: Tournament, user: str) -> Audit:
-    """Fix each entry's version. One that has none fit to play is left out."""
+    """Fix each entry's version. With no `user`, it is the hall that starts it at its time.
+
+    The time of submission decides which version plays, so it stays CREATED while any that came
+    in time awaits its check. An entry with no version fit to play is left out.
+    """
     if tournament.state is EventState.CANCELLED:
         raise WrongState(f"{tournament.name} was cancelled.")
     if tournament.state is not EventState.CREATED:
         return []
-    audit, entries, entrants = [], [], []
+    closed_ms = tournament.closed_ms or (store.now_ms() if user else tournament.deadline_ms)
+    # Read before the versions, so that an upload is found in one or the other.
+    uploaders = set() if tournament.experiment else store.bots.uploaders(closed_ms)
+    playing, left_out = _versions_to_play(store, tournament, closed_ms)
+    is_checking = any(version.state is VersionState.CHECKING for _, version in playing)
+    is_receiving = any(not e.pinned and e.owner in uploaders for e in tournament.entries)
+    if is_checking or is_receiving:
+        if tournament.closed_ms:
+            return []
+        check_plan(tournament.plan, len(tournament.entries))
+        tournament.closed_ms, tournament.error = closed_ms, ""
+        return audited(user, "close entry", "it starts once the versions in time are checked.")
+    check_plan(tournament.plan, len(playing))
+    tournament.entries = [entry for entry, _ in playing]
+    tournament.entrants = [Entrant(entry.name, version) for entry, version in playing]
+    tournament.state, tournament.started_ms = EventState.RUNNING, store.now_ms()
+    tournament.left_out, tournament.error = left_out, ""
+    audit = [line for each in left_out for line in audited("", "leave out", each.reason)]
+    return audit + audited(user, "start")
+
+
+def _versions_to_play(
+    store: Store, tournament: Tournament, closed_ms: int
+) -> tuple[list[tuple[Entry, Version]], list[LeftOut]]:
+    playing, left_out = [], []
+    submitted_by_ms = 0 if tournament.experiment else closed_ms
     for entry in tournament.entries:
         try:
-            entrants.append(Entrant(entry.name, version_of(store, tournament, entry)))
-            entries.append(entry)
+            bot = find_bot(store, entry.reference)
+            playing.append((entry, bot.to_play(tournament.ruleset.game, submitted_by_ms)))
         except InputError as error:
-            audit += audited("", "leave out", str(error))
-    check_plan(tournament.plan, len(entrants))
-    tournament.entries, tournament.entrants = entries, entrants
-    tournament.state, tournament.started_ms, tournament.error = (
-        EventState.RUNNING,
-        store.now_ms(),
-        "",
-    )
-    return audit + audited(user, "start")
+            left_out.append(LeftOut(entry.name, entry.bot, str(error)))
+    return playing, left_out
 
 
 def fail(tournament: Tournament, error: str) -> Audit:
     """Stop trying to start it or to play it, until its organizer has seen why."""
     if tournament.state is EventState.CREATED:
-        tournament.error = f"it could not start at its deadline: {error}"
+        when = " at its deadline" if tournament.closed_ms in (0, tournament.deadline_ms) else ""
+        tournament.error, tournament.closed_ms = f"it could not start{when}: {error}", 0
         return audited("", "fail to start", error)
     if tournament.state is not EventState.RUNNING:
         return []
@@ -162,14 +196,17 @@ def finish(store: Store, tournament: Tournament) -> Audit:
     return audited("", "finish")
 
 
-def archive(store: Store, tournament: Tournament, user: str) -> Tournament:
-    """The copy is whole before the document points to it, and only then does Redis let go."""
-    if not tournament.state.is_over:
-        raise WrongState(f"{tournament.name} is {tournament.state}. Archive it once it is over.")
-    if not tournament.archived:
-        store.matches.copy_to_archive(tournament.id)
-    [entry] = audited(user, "archive")
-    return store.tournaments.mark_archived(tournament.id, entry)
+def finish_ladder(store: Store, ladder: Tournament, user: str) -> Audit:
+    if not ladder.plan.is_ladder:
+        raise WrongState(
+            f"{ladder.name} is no ladder, and finishes by itself. It can be cancelled."
+        )
+    if ladder.state is EventState.FINISHED:
+        return []
+    if ladder.state is not EventState.PAUSED:
+        _require(ladder, EventState.RUNNING, "finished")
+    ladder.state, ladder.ended_ms, ladder.error = EventState.FINISHED, store.now_ms(), ""
+    return audited(user, "finish")
 
 
 def _require(tournament: Tournament, state: EventState, done: str) -> None:

@@ -66,11 +66,15 @@ def _sources(
     if named and not request.bot:
         yield named, request.entrants[0] if request.entrants else None
         return
-    bot = find_bot(store, request.bot)
+    bot = find_bot(store, request.bot, caller)
     references = {version.reference for version in ([bot.pinned] if bot.pinned else bot.versions)}
     played = map(schedules.get, store.tournaments.of_bot(bot.versions[0].bot))
     for schedule in [named] if named else played:
         if schedule and schedule.is_visible_to(caller):
+            # An experiment is among its owner's games alone.
+            is_rivals = schedule.tournament.organizer != bot.versions[0].owner
+            if schedule.tournament.experiment and is_rivals and not named:
+                continue
             for index, entrant in reversed(list(enumerate(schedule.tournament.entrants))):
                 if entrant.version and entrant.version.reference in references:
                     yield schedule, index

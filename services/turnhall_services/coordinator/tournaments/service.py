@@ -12,13 +12,14 @@ from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceServicer
 from turnhall_services.coordinator import status
 from turnhall_services.coordinator.results.standings import Standings
-from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
+from turnhall_services.coordinator.tournaments import archiving, entries, lifecycle, matches
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
+from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Tournament
@@ -53,19 +54,18 @@ class TournamentService(TournamentServiceServicer):
         user = caller.name
         if not caller.is_staff and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
-        is_to_run = request.change in (pb.CHANGE_START, pb.CHANGE_RESUME)
-        if is_to_run and not caller.is_staff and tournament.state is not EventState.RUNNING:
-            lifecycle.check_running_of_author(self._store, self._schedules, user)
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
             pb.CHANGE_START: lambda stored: lifecycle.start(self._store, stored, user),
             pb.CHANGE_PAUSE: lambda stored: lifecycle.pause(stored, user),
             pb.CHANGE_RESUME: lambda stored: lifecycle.resume(stored, user),
             pb.CHANGE_CANCEL: lambda stored: lifecycle.cancel(self._store, stored, user),
+            pb.CHANGE_FINISH: lambda stored: lifecycle.finish_ladder(self._store, stored, user),
         }
         if request.change == pb.CHANGE_ARCHIVE:
-            tournament = lifecycle.archive(self._store, tournament, user)
+            tournament = archiving.archive(self._store, tournament, user)
         elif request.change in edits:
-            tournament = self._store.tournaments.change(tournament.id, edits[request.change])
+            edit, admit = edits[request.change], admit_experiment(caller)
+            tournament = self._store.tournaments.change(tournament.id, edit, admit)
             self._director.advance(tournament.id)
             self._director.wind_up(tournament)
         else:
@@ -81,6 +81,7 @@ class TournamentService(TournamentServiceServicer):
         tournament = self._store.tournaments.change(
             schedule.tournament.id, lambda t: entries.enter(self._store, t, request.entry, caller)
         )
+        entries.publish_entries(self._store, tournament)
         return pb.EnterBotResponse(tournament=self._to_proto(tournament))
 
     def WithdrawBot(self, request: pb.WithdrawBotRequest, _: object) -> pb.WithdrawBotResponse:
@@ -118,14 +119,19 @@ class TournamentService(TournamentServiceServicer):
         ] or [
             records_pb2.Player(
                 name=entry.name,
-                bot=entries.reference_of(entry),
+                bot=entry.reference,
                 owner=entry.owner,
                 version=entry.pinned,
                 entrant=index,
             )
             for index, entry in enumerate(tournament.entries)
         ]
-        return pb.GetTournamentResponse(tournament=shown, entrants=entrants, standings=standings)
+        return pb.GetTournamentResponse(
+            tournament=shown,
+            entrants=entrants,
+            standings=standings,
+            left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
+        )
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, _: object
@@ -178,16 +184,16 @@ class TournamentService(TournamentServiceServicer):
         self, request: pb.ListAuditEntriesRequest, _: object
     ) -> pb.ListAuditEntriesResponse:
         page = page_of(request)
-        tournament_id = self._schedules.named(request.tournament_id, current_caller()).tournament.id
-        audit, token = page.trim(
-            self._store.tournaments.audit(tournament_id, page.start, page.size + 1)
-        )
+        named = request.tournament_id
+        tournament_id = named and self._schedules.named(named, current_caller()).tournament.id
+        audit, token = page.trim(self._store.audit.read(tournament_id, page.start, page.size + 1))
         shown = [to_proto(pb.AuditEntry, each, time=timestamp(each.time_ms)) for each in audit]
         return pb.ListAuditEntriesResponse(entries=shown, next_page_token=token)
 
     def _to_proto(self, tournament: Tournament) -> pb.Tournament:
         games = self._store.results.count(tournament.id)
         field = len(tournament.entrants or tournament.entries)
+        overloaded_games, overloaded_ms = self._store.tournaments.overload(tournament.id)
         is_finished = tournament.state is EventState.FINISHED
         planned = games if is_finished else plan_size(tournament.plan, field)[1]
         return to_proto(
@@ -197,6 +203,9 @@ class TournamentService(TournamentServiceServicer):
             state=f"TOURNAMENT_STATE_{tournament.state.name}",
             entrant_count=field,
             games=games,
+            awaits_checks=tournament.state is EventState.CREATED and tournament.closed_ms > 0,
+            overloaded_games=overloaded_games,
+            overload_time=timestamp(overloaded_ms),
             planned_games=min(planned, 2**31 - 1),
             create_time=timestamp(tournament.created_ms),
             start_time=timestamp(tournament.started_ms),

@@ -2,6 +2,7 @@
 -- Returns {tournament, match or version, times that it has failed at this same point}, or nothing.
 
 local token, how, game_ms = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local overloaded_games = tonumber(ARGV[4])
 local lease = 'th:lease:' .. token
 
 local expiry = tonumber(redis.call('ZSCORE', 'th:leases', token))
@@ -12,17 +13,20 @@ if how == 'expired' then redis.call('HINCRBY', 'th:stats', 'lease_expiries', 1) 
 -- Counted apart, since the two kinds are given up on after different numbers.
 local kind = how == 'expired' and ':expired' or ''
 
-local function end_check(version)
-  redis.call('RPUSH', 'th:checks', version)
-  offer_work('checks')
+local function end_check(share, version)
+  offer_check(share, version)
   if how == 'released' then return {'', version, 0} end
   return {'', version, redis.call('HINCRBY', 'th:check-failures', version .. kind, 1)}
 end
 
 local function end_run(tournament, first)
   local key = 'th:t:' .. tournament
-  if game_ms > 0 then redis.call('HSET', key, 'game_ms', game_ms) end
   local state = redis.call('HGET', key, 'state')
+  if state and game_ms > 0 then redis.call('HSET', key, 'game_ms', game_ms) end
+  if state and overloaded_games > 0 then
+    redis.call('HINCRBY', key, 'overloaded_games', overloaded_games)
+    redis.call('HSET', key, 'overloaded_ms', now_ms())
+  end
   if state ~= 'running' and state ~= 'paused' then return {tournament, '', 0} end
   local number = give_back(lease, first)
   if not number or how == 'released' then return {tournament, '', 0} end
@@ -32,7 +36,10 @@ local function end_run(tournament, first)
   return {tournament, match, redis.call('HINCRBY', key .. ':failures', point .. kind, 1)}
 end
 
-local version, tournament, first = unpack(redis.call('HMGET', lease, 'check', 'tournament', 'first'))
-local ended = version and end_check(version) or end_run(tournament, tonumber(first))
+local share, version, tournament, first =
+  unpack(redis.call('HMGET', lease, 'share', 'check', 'tournament', 'first'))
+charge(lease)
+hold(share, version or tournament, -1)
+local ended = version and end_check(share, version) or end_run(tournament, tonumber(first))
 redis.call('DEL', lease)
 return ended

@@ -25,7 +25,8 @@ local function refusal(write, key, match)
   local rematch = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
   if write.rematch < rematch then return 'over' end
   -- With no state, it is a friendly match that has expired.
-  if (redis.call('HGET', key, 'state') or 'cancelled') == 'cancelled' then return 'cancelled' end
+  local state = redis.call('HGET', key, 'state')
+  if state ~= 'running' and state ~= 'paused' then return 'cancelled' end
   if lease and not is_leased(write) then return 'lease_lost' end
   local count = tonumber(redis.call('HGET', match, 'count')) or 0
   if write.rematch > rematch or write.after ~= count then return 'stale' end
@@ -42,7 +43,7 @@ local function unpark(write, key, match, id)
   if turns then redis.call('ZREM', turns, id) end
   redis.call('HDEL', match, 'remote', 'delivered')
   redis.call('ZREM', 'th:move-deadlines', id)
-  if redis.call('EXISTS', key .. ':queue') == 1 then offer_work(write.tournament) end
+  offer_games(write.tournament)
 end
 
 local function go_on(write, key, match, id, moves)

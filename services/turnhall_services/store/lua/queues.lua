@@ -1,19 +1,9 @@
--- Put before every script. The key names are those of keys.py.
-
-local function now_ms()
-  local time = redis.call('TIME')
-  return time[1] * 1000 + math.floor(time[2] / 1000)
-end
-
-local function offer_work(name)
-  redis.call('ZADD', 'th:runnable', 'NX', 0, name)
-  redis.call('PUBLISH', 'th:signal:work', '')
-end
+-- Put before every script, after shares.lua: returning games to their queue.
 
 -- Games that have been begun go first, so that pairs are completed and people kept waiting least.
 local function requeue(tournament, first, stop)
   redis.call('LPUSH', 'th:t:' .. tournament .. ':queue', first .. ' ' .. stop)
-  offer_work(tournament)
+  offer_games(tournament)
 end
 
 -- Requeues a lease's unfinished games from number `from` on, and returns the lowest of them.

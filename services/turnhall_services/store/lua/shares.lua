@@ -1,0 +1,137 @@
+-- Put before every script. The key names are those of keys.py.
+--
+-- How the slots are shared: by class of work, then by owner, then among the owner's own events.
+-- A share is "CLASS:OWNER", and an item is an event's id or a version to check.
+-- Every step is a look at the head of a sorted set, so none grows with how much is waiting.
+
+-- In the order that wins a tie. A slot's time costs a class this much, so a tournament gets three
+-- times the slots of all experiments together.
+local CLASSES = {'check', 'tournament', 'friendly', 'experiment'}
+local COST = {check = 1, tournament = 1, friendly = 3, experiment = 3}
+-- A slot that a class holds counts as this much use to come. So a large hall is shared by slots,
+-- and one with fewer slots than classes by turns.
+local HORIZON_MS = 5000
+-- How far a class must be ahead before its games are interrupted. It sets the length of a turn.
+local MARGIN_MS = 6000
+-- The most credit that a class can save up. It is above the margin, so new work starts at once.
+local CREDIT_MS = 9000
+-- How long an owner or an event keeps its only slot while another of its class has none.
+local TURN_MS = 2000
+
+local function now_ms()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function held(path)
+  return tonumber(redis.call('HGET', 'th:held', path)) or 0
+end
+
+local function used(class)
+  return tonumber(redis.call('HGET', 'th:used', class)) or 0
+end
+
+local function first_waiting(path)
+  return redis.call('ZRANGE', 'th:waiting:' .. path, 0, 0)[1]
+end
+
+local function rank(class, slots)
+  return used(class) + slots * COST[class] * HORIZON_MS
+end
+
+local function next_class()
+  local best, best_rank
+  for _, class in ipairs(CLASSES) do
+    local own_rank = first_waiting(class) and rank(class, held(class))
+    if own_rank and (not best or own_rank < best_rank) then best, best_rank = class, own_rank end
+  end
+  return best, best_rank
+end
+
+-- Whoever holds the fewest slots is first in line, and among those, whoever has waited longest.
+local function line_up(path, name, mode)
+  local place = string.format('%.0f', held(path .. ':' .. name) * 1e13 + now_ms())
+  redis.call('ZADD', 'th:waiting:' .. path, mode, place, name)
+end
+
+-- A check has a `place` of its own, so that an author's newest version goes first.
+local function offer(share, item, place)
+  if place then
+    redis.call('ZADD', 'th:waiting:' .. share, place, item)
+  else
+    line_up(share, item, 'NX')
+  end
+  local class, owner = share:match('(.*):(.*)')
+  line_up(class, owner, 'NX')
+  redis.call('PUBLISH', 'th:signal:work', '')
+end
+
+local function withdraw(share, item)
+  redis.call('ZREM', 'th:waiting:' .. share, item)
+  local class, owner = share:match('(.*):(.*)')
+  if not first_waiting(share) then redis.call('ZREM', 'th:waiting:' .. class, owner) end
+end
+
+-- Puts an event in line if it has games to claim, and takes it out if not.
+local function offer_games(event)
+  local state, share = unpack(redis.call('HMGET', 'th:t:' .. event, 'state', 'share'))
+  if state == 'running' and redis.call('EXISTS', 'th:t:' .. event .. ':queue') == 1 then
+    offer(share, event)
+  elseif share then
+    withdraw(share, event)
+  end
+end
+
+local function offer_check(share, version)
+  local submitted = redis.call('ZSCORE', 'th:unchecked', version)
+  if submitted then offer(share, version, '-' .. submitted) else withdraw(share, version) end
+end
+
+-- Counts a slot as taken (1) or given back (-1). Either sends its holder to the back of the line.
+local function hold(share, item, change)
+  local class, owner = share:match('(.*):(.*)')
+  for _, path in ipairs({class, share, share .. ':' .. item}) do
+    local slots = redis.call('HINCRBY', 'th:held', path, change)
+    if slots <= 0 then redis.call('HDEL', 'th:held', path) end
+  end
+  line_up(class, owner, 'XX')
+  if class ~= 'check' then line_up(share, item, 'XX') end
+end
+
+-- Adds a lease's time since its last charge to what its class has used.
+local function charge(lease)
+  local share, charged = unpack(redis.call('HMGET', lease, 'share', 'charged'))
+  local class, now = share:match('[^:]*'), now_ms()
+  redis.call('HSET', lease, 'charged', now)
+  local floor = redis.call('HINCRBY', 'th:used', class, math.max(0, now - charged) * COST[class])
+  for _, other in ipairs(CLASSES) do
+    if first_waiting(other) then floor = math.min(floor, used(other)) end
+  end
+  for _, other in ipairs(CLASSES) do
+    if used(other) < floor - CREDIT_MS then
+      redis.call('HSET', 'th:used', other, string.format('%.0f', floor - CREDIT_MS))
+    end
+  end
+end
+
+-- Whether any other work waits, and whether a lease of this age is over its share.
+local function pressure(share, item, age_ms)
+  local class, owner = share:match('(.*):(.*)')
+  local waits, is_over = false, false
+  for _, other in ipairs(CLASSES) do
+    if other ~= class and first_waiting(other) then
+      waits = true
+      is_over = is_over or rank(other, held(other)) + MARGIN_MS < rank(class, held(class) - 1)
+    end
+  end
+  for path, own in pairs({[class] = owner, [share] = item}) do
+    for _, other in ipairs(redis.call('ZRANGE', 'th:waiting:' .. path, 0, 1)) do
+      if other ~= own then
+        local theirs = held(path .. ':' .. other)
+        local has_had_turn = theirs == 0 and age_ms >= TURN_MS
+        waits, is_over = true, is_over or has_had_turn or theirs + 1 < held(path .. ':' .. own)
+      end
+    end
+  end
+  return waits, is_over
+end
