@@ -3,7 +3,7 @@
 import http.client
 import os
 import ssl
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from typer import Argument
@@ -70,17 +70,6 @@ def _ask_http(address: str) -> str:
 
 
 def _ask_grpc(address: str) -> str:
-    import grpc
-    from grpc_health.v1 import health_pb2, health_pb2_grpc
+    from turnhall.client.health import is_serving
 
-    from turnhall.client.channel import open_channel
-    from turnhall.client.errors import translate
-
-    with open_channel(address) as channel:
-        try:
-            stub: Any = health_pb2_grpc.HealthStub(channel)
-            reply = stub.Check(health_pb2.HealthCheckRequest(), timeout=_DEADLINE_S)
-        except grpc.RpcError as error:
-            raise translate(error, address) from None
-    is_well = reply.status == health_pb2.HealthCheckResponse.SERVING
-    return "" if is_well else "it is not serving. Its log says why."
+    return "" if is_serving(address, _DEADLINE_S) else "it is not serving. Its log says why."

@@ -7,9 +7,10 @@ from typer import Argument
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import state_name, typed, version_json, versions_of
+from turnhall.cli.common.versions import typed, version_json, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
+from turnhall.client.labels import version_state
 from turnhall.v1 import bots_pb2
 
 
@@ -50,7 +51,7 @@ def bot_list(
 def _row(version: bots_pb2.BotVersion) -> tuple[str, ...]:
     return (
         version.reference,
-        "-" if version.remote else state_name(version),
+        "-" if version.remote else version_state(version),
         ", ".join(version.games) or "any",
         "remote" if version.remote else version.language,
         f"{version.create_time.ToDatetime():%Y-%m-%d %H:%M}",

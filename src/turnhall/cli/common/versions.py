@@ -2,6 +2,7 @@
 
 from turnhall.cli.common.calls import get_caller
 from turnhall.client import HallClient
+from turnhall.client.labels import version_state
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.gamekit import Json
@@ -29,19 +30,13 @@ def versions_of(client: HallClient, reference: str) -> list[bots_pb2.BotVersion]
     return list(client.bots.GetBot(bots_pb2.GetBotRequest(bot=reference)).versions)
 
 
-def state_name(version: bots_pb2.BotVersion) -> str:
-    if version.unchecked:
-        return "unchecked"
-    return bots_pb2.VersionState.Name(version.state).removeprefix("VERSION_STATE_").lower()
-
-
 def version_json(version: bots_pb2.BotVersion) -> Json:
     return {
         "reference": version.reference,
         "owner": version.owner,
         "name": version.name,
         "version": version.version,
-        "state": state_name(version),
+        "state": version_state(version),
         "games": list(version.games),
         "language": version.language,
         "remote": version.remote,

@@ -1,12 +1,11 @@
 """Where `play` holds a match with a submitted bot: on the hall, as a friendly match."""
 
 import contextlib
+import json
 import secrets
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from google.protobuf.json_format import MessageToDict
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
@@ -16,6 +15,7 @@ from turnhall.cli.common.versions import typed
 from turnhall.cli.play.here import HUMAN, told_apart
 from turnhall.cli.play.screen import Screen
 from turnhall.client import HallClient, Refused
+from turnhall.client.proto_json import message_dict
 from turnhall.client.protos import clock_message, record_from_message
 from turnhall.client.transfers import send_ruleset, submit_bot
 from turnhall.errors import TurnhallError, Unreachable
@@ -146,12 +146,12 @@ class _Friendly:
         ]
 
     def _picture(self, match: pb.Match) -> str:
-        view = MessageToDict(
-            getattr(match, self._ruleset.game),
-            always_print_fields_with_no_presence=True,
-            preserving_proto_field_name=True,
-        )
-        state = self._ruleset.restore(max(0, match.seat), match.scores, {"pending": None} | view)
+        if match.view_json:
+            view = json.loads(match.view_json)
+        else:
+            # A typed view leaves out a message that is unset, where a bot's view has null.
+            view = {"pending": None} | message_dict(getattr(match, self._ruleset.game))
+        state = self._ruleset.restore(max(0, match.seat), match.scores, view)
         return state.draw(match.seat if match.seat >= 0 else None)
 
     def _ask(self, match: pb.Match) -> None:

@@ -19,17 +19,11 @@ from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.steps import fetch_report
 from turnhall.cli.common.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
-from turnhall.cli.common.views.shapes import (
-    format_of,
-    report_json,
-    state_of,
-    time_json,
-    time_text,
-    tournament_json,
-)
+from turnhall.cli.common.views.shapes import report_json, time_json, time_text, tournament_json
 from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
+from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -57,8 +51,8 @@ def _line(tournament: pb.Tournament) -> list[str]:
         tournament.id,
         tournament.settings.name,
         tournament.settings.ruleset.name,
-        format_of(tournament),
-        state_of(tournament) + (" (error)" if tournament.error else ""),
+        tournament_format(tournament),
+        tournament_state(tournament) + (" (error)" if tournament.error else ""),
         str(tournament.entrant_count),
         f"{tournament.games:,}",
         time_text(tournament.create_time),

@@ -7,17 +7,10 @@ from collections.abc import Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnhall.bots.messages import FORFEIT_CAUSES
+from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2, leaderboards_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-
-
-def state_of(tournament: pb.Tournament) -> str:
-    return pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
-
-
-def format_of(tournament: pb.Tournament) -> str:
-    return ", then ".join(stage.format for stage in tournament.settings.stages)
 
 
 def time_json(time: Timestamp) -> str | None:
@@ -85,9 +78,9 @@ def tournament_json(tournament: pb.Tournament) -> Json:
     return {
         "id": tournament.id,
         "name": settings.name,
-        "state": state_of(tournament),
+        "state": tournament_state(tournament),
         "game": settings.ruleset.name,
-        "format": format_of(tournament),
+        "format": tournament_format(tournament),
         "organizer": tournament.organizer,
         "bots": tournament.entrant_count,
         "games": tournament.games,

@@ -4,14 +4,9 @@ from collections.abc import Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
-from turnhall.cli.common.views.shapes import (
-    format_of,
-    report_json,
-    standing_json,
-    state_of,
-    time_text,
-)
+from turnhall.cli.common.views.shapes import report_json, standing_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
+from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -31,14 +26,14 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
 
 
 def heading(tournament: pb.Tournament) -> str:
-    settings, state = tournament.settings, state_of(tournament)
+    settings, state = tournament.settings, tournament_state(tournament)
     if state == "created":
         progress = "not started"
     elif state != "finished" and tournament.planned_games:
         progress = f"{state}, {tournament.games:,} of {planned_text(tournament)}"
     else:
         progress = f"{state}, {counted(tournament.games, 'game')}"
-    what = f"{format_of(tournament)} in {settings.ruleset.name}"
+    what = f"{tournament_format(tournament)} in {settings.ruleset.name}"
     reason = f"\nStopped by the hall: {tournament.error}" if tournament.error else ""
     return f"{settings.name} ({tournament.id}): {what}; {progress}{reason}"
 
