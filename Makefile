@@ -8,7 +8,8 @@ COMPILED_SOURCES := $(wildcard src/turnhall/games/words/search/*.pxd)
 COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
 
 # More workers than cores, since the tests of halls spend half their time waiting.
-PYTEST := $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
+# Without saved bytecode, each of them would rewrite every assertion at every run.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 SCHEMAS := tests/fixtures/schemas.binpb
 

@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import shutil
 import signal
@@ -108,3 +109,8 @@ def pytest_collection_modifyitems(items):
     """A folder's files stay together, since they share fixtures."""
     ranks = {folder: rank for rank, folder in enumerate(_LONGEST_FIRST)}
     items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
+
+
+def pytest_collection_finish():
+    """Or every full garbage collection would go through all the modules and tests."""
+    gc.freeze()

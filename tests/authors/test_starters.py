@@ -21,9 +21,9 @@ TOOLS = {"python": "python", "javascript": "node", "cpp": "g++", "rust": "rustc"
 @pytest.mark.parametrize("language", SOURCE_FILES)
 def test_a_starter_passes_the_check_in_the_sandbox(language, game, tmp_path, capsys, need, sandbox):
     need(TOOLS[language])
-    bot_new(str(tmp_path / "mine"), installed_games()[game].rulesets[0], language)
+    bot_new(str(tmp_path / game), installed_games()[game].rulesets[0], language)
     capsys.readouterr()
-    bot_check(tmp_path / "mine", move_time_ms=10_000, as_json=True)
+    bot_check(tmp_path / game, move_time_ms=10_000, as_json=True)
     report = json.loads(capsys.readouterr().out)
     assert (report["passed"], report["sandboxed"], report["games"]) == (True, True, [game])
     assert report["language"] == language
@@ -33,7 +33,8 @@ def test_a_starter_passes_the_check_in_the_sandbox(language, game, tmp_path, cap
 @pytest.mark.parametrize("language", SOURCE_FILES)
 def test_a_word_starter_reads_escapes_challenges_and_passes(language, build, need, sandbox):
     need(TOOLS[language])
-    program = build(starter_files("mine", "words", language))
+    # The same files as above and in tests/submitting, so that they are compiled once.
+    program = build(starter_files("words", "krestoslovitsa", language))
     ruleset = load_ruleset("krestoslovitsa", {"words": ["ёж"], "checking": "challenge"}, None)
     dealt = ruleset.start(2, Deal(draws="ЁЖЪЫЬЬЩ ФЦЧШЭЮЙ"))
     # Python's json writes \u escapes, with a pair for the emoji, and spaces after separators.

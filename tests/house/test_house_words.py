@@ -146,6 +146,7 @@ def test_strong_gives_up_points_to_shut_the_opponent_out():
     assert after(state, choose("strong", state, time_ms=1000)).outcome.winners == (0,)
 
 
+@pytest.mark.slow
 @needs_compiled
 def test_strong_beats_greedy(krestoslovitsa):
     spreads = [
@@ -176,6 +177,7 @@ def test_rack_values_follow_the_alphabet_and_not_the_other_rules():
         assert values.of(cheap * 3) < 3 * values.of(cheap)
 
 
+@pytest.mark.slow
 @needs_compiled
 def test_the_script_learns_from_self_play_that_a_blank_is_worth_keeping(krestoslovitsa):
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/fit_rack_values.py"))

@@ -14,7 +14,7 @@ import yaml
 
 from tests.operators.playing import outcome, small_cup
 from tests.support.hall import Hall
-from tests.support.processes import free_port, kill_tree, wait_for
+from tests.support.processes import free_port, kill_tree, run_cli, wait_for
 from turnhall.client import HallClient
 from turnhall.runtime import limits
 from turnhall.runtime.programs import find_program
@@ -113,8 +113,10 @@ class LocalCompose:
         if program == "redis-cli":
             program = find_program([program], "redis-server")
             words = ["-p", str(self.ports[6379]), *words]
-        program = TURNHALL if program == "turnhall" else program
-        return run(program, *words, env=self._environment(name)).returncode == 0
+        env = self._environment(name)
+        if program == "turnhall":
+            return run_cli(*words, env=env, status=None).returncode == 0
+        return run(program, *words, env=env).returncode == 0
 
     def start(self, names):
         for name in names:

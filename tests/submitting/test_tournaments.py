@@ -54,7 +54,8 @@ def test_the_starters_are_submitted_and_finish_a_tournament(hall, author, langua
     if find_tool(TOOLS[language]) is None:
         lacking(f"{TOOLS[language]} is not installed")
     bots = {
-        game: author.upload(game, starter_files(game, game, language)) for game in installed_games()
+        name: author.upload(name, starter_files(name, game.rulesets[0], language))
+        for name, game in installed_games().items()
     }
     for game, bot in bots.items():
         assert author.passed(bot).games == [game]

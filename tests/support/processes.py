@@ -57,7 +57,10 @@ def start_command(*arguments, env=None, real=False, **options):
     of start-up, terminals and process groups.
     """
     arguments, env = [str(argument) for argument in arguments], env or {}
-    is_read_at_start = any(name.startswith(_READ_AT_START) for name in env)
+    is_read_at_start = any(
+        name.startswith(_READ_AT_START) and value != os.environ.get(name)
+        for name, value in env.items()
+    )
     if real or is_read_at_start or options.keys() - _FORK_OPTIONS or sys.platform != "linux":
         return subprocess.Popen([*TURNHALL, *arguments], env=os.environ | env, **options)
     return ForkedCommand(arguments, env=os.environ | env, **options)
