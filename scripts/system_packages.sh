@@ -18,7 +18,11 @@ need() { # PACKAGE, then the programs or files of which one must be there
 
 need redis-server redis-server valkey-server
 need wamerican /usr/share/dict/american-english /usr/share/dict/words
-need chromium chromium chromium-browser google-chrome
+need chromium chromium-headless-shell chromium chromium-browser google-chrome
+# Where Debian's quicker browser is on offer.
+if apt-cache show chromium-headless-shell >/dev/null 2>&1; then
+    need chromium-headless-shell chromium-headless-shell
+fi
 need git git
 need gcc gcc
 need g++ g++

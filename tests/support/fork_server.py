@@ -28,10 +28,21 @@ _LATE_IMPORTS = (
     "celery.concurrency.prefork",
     "kombu.transport.redis",
 )
+_OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding", "errors", "text"}
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
+# From before any test changes it.
+_SERVER_ENV = dict(os.environ)
+
+
+def can_fork(env, options):
+    """Not with a `Popen` option that we lack, or a variable that Python reads only as it starts."""
+    changed = {name for name, _ in env.items() ^ _SERVER_ENV.items()}
+    is_too_late = any(name.startswith(_READ_AT_START) for name in changed)
+    return sys.platform == "linux" and options.keys() <= _OPTIONS and not is_too_late
 
 
 class ForkedCommand(subprocess.Popen):
-    """A `Popen` of `turnhall ARGUMENTS`. It takes `env`, `cwd` and the options for streams."""
+    """A `Popen` of `turnhall ARGUMENTS`."""
 
     def _execute_child(self, args, _program, _preexec, _close, _pass, cwd, env, *rest):
         pipes = rest[3:9]
@@ -75,7 +86,7 @@ def _server():
             [sys.executable, "-P", __file__],
             # `main` sets these, but here the libraries that read them are imported before it runs.
             {"GRPC_ENABLE_FORK_SUPPORT": "0", "GRPC_VERBOSITY": "NONE", "OPENBLAS_NUM_THREADS": "1"}
-            | dict(os.environ),
+            | _SERVER_ENV,
             file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)],
         )
     return ours

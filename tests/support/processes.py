@@ -9,12 +9,9 @@ import time
 
 import psutil
 
-from tests.support.fork_server import ForkedCommand
+from tests.support.fork_server import ForkedCommand, can_fork
 
 TURNHALL = (sys.executable, "-m", "turnhall")
-
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
-_FORK_OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding", "errors", "text"}
 
 
 def free_port():
@@ -56,14 +53,10 @@ def start_command(*arguments, env=None, real=False, **options):
     It is a fork of the fork server. A `real` one is a new Python, as a user's is: that is for tests
     of start-up, terminals and process groups.
     """
-    arguments, env = [str(argument) for argument in arguments], env or {}
-    is_read_at_start = any(
-        name.startswith(_READ_AT_START) and value != os.environ.get(name)
-        for name, value in env.items()
-    )
-    if real or is_read_at_start or options.keys() - _FORK_OPTIONS or sys.platform != "linux":
-        return subprocess.Popen([*TURNHALL, *arguments], env=os.environ | env, **options)
-    return ForkedCommand(arguments, env=os.environ | env, **options)
+    arguments, env = [str(argument) for argument in arguments], os.environ | (env or {})
+    if real or not can_fork(env, options):
+        return subprocess.Popen([*TURNHALL, *arguments], env=env, **options)
+    return ForkedCommand(arguments, env=env, **options)
 
 
 def run_cli(*arguments, status=0, timeout=180, input=None, **options):

@@ -7,7 +7,14 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.assembled_hall import assembled_hall
 from tests.web.running import Site
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The headless shell builds no browser window around each page, which saves most of the time.
+_BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 _TIMEOUT_MS = 45_000
 
 
