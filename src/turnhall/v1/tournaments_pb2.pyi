@@ -1120,9 +1120,6 @@ class ExportedMatch(_message.Message):
 
     SUMMARY_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
-    REPEAT_FIELD_NUMBER: _builtins.int
-    repeat: _builtins.bool
-    """It completes a deal that the same bots have already played, move for move, in this tournament."""
     @_builtins.property
     def summary(self) -> _records_pb2.MatchSummary: ...
     @_builtins.property
@@ -1134,11 +1131,10 @@ class ExportedMatch(_message.Message):
         *,
         summary: _records_pb2.MatchSummary | None = ...,
         record: _records_pb2.Record | None = ...,
-        repeat: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["record", b"record", "repeat", b"repeat", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["record", b"record", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -106,9 +106,7 @@ def _exported(
     ids = [_match_id(schedule, result) for result in results]
     logs = store.matches.records(tournament, ids) if with_records else [None] * len(ids)
     for result, match_id, log in zip(results, ids, logs, strict=True):
-        exported = response.matches.add(
-            summary=_summary(schedule, result), repeat=result.repeat_deal
-        )
+        exported = response.matches.add(summary=_summary(schedule, result))
         if log and (fixture := Fixture(schedule, match_id)).is_deal_over(store, is_finished=True):
             exported.record.CopyFrom(record_to_proto(fixture, log))
     return response
