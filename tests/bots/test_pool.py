@@ -12,6 +12,12 @@ from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
 
 
+@pytest.fixture(autouse=True)
+def _no_garbage():
+    """Earlier tests' connections would otherwise close while descriptors are being counted."""
+    gc.collect()
+
+
 def open_descriptors():
     # Or an earlier test's garbage may close one of its own meanwhile.
     gc.collect()
