@@ -142,7 +142,7 @@ def test_a_backup_begins_again_if_what_it_needs_is_deleted(source, empty, paged,
     left = during_backup(monkeypatch, lambda: source.change(cup, "archive"))
     copy(source.store, empty)
     assert not left
-    assert empty.tournaments.get(cup).archived
+    assert empty.tournaments.event(cup).archived
     assert contents(empty, f"th:t:{cup}*") == contents(source.store, f"th:t:{cup}*")
     assert list(empty.files.names(Shelf.ARCHIVES)) == [f"{cup}/0"]
 

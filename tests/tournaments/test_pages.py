@@ -37,7 +37,7 @@ def test_the_tournament_files_load(tmp_path, name, stages):
         (tmp_path / bot).parent.mkdir(exist_ok=True)
         (tmp_path / bot).write_text("pass")
     cup = parse_tournament_file(parse_document(example(name, "toml"), "cup.toml", tmp_path))
-    assert (len(cup.bots), len(cup.plan.stages)) == (4, stages)
+    assert (len(cup.bots), len(cup.settings.plan.stages)) == (4, stages)
 
 
 def test_the_ratings_examples_print_what_is_shown(tmp_path, capsys):
