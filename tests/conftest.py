@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import shutil
 import signal
@@ -9,6 +10,7 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest.register_assert_rewrite("tests.support")
+
 
 # Under `&` or nohup these are ignored, and the commands that tests interrupt would inherit that.
 for _number in (signal.SIGINT, signal.SIGHUP):
@@ -108,3 +110,8 @@ def pytest_collection_modifyitems(items):
     """A folder's files stay together, since they share fixtures."""
     ranks = {folder: rank for rank, folder in enumerate(_LONGEST_FIRST)}
     items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
+
+
+def pytest_collection_finish():
+    """Or every full garbage collection would go through all the modules and tests."""
+    gc.freeze()
