@@ -12,14 +12,19 @@ def games_of(client, bot):
     return len(client.tournaments.ListMatches(pb.ListMatchesRequest(bot=bot)).matches)
 
 
+def live_matches(client):
+    live = client.referee.ListLiveMatches(referee_pb2.ListLiveMatchesRequest()).matches
+    return [match.id for match in live]
+
+
 def test_an_experiment_and_its_bot_are_hidden_from_the_rival_and_from_visitors(hall, anna, boris):
     boris.submit("bot")
     secret = anna.upload("secret", unchecked=True)
     trial = anna.compare([secret, "boris/bot"], games=2)
-    match = friendly(anna.client, [secret, ""])
     Slot(hall).play_out()
+    match = friendly(anna.client, [secret, ""])
     for client in (boris.client, hall.client("")):
-        assert listed_bots(client) == ["boris/bot@1"]
+        assert (listed_bots(client), live_matches(client)) == (["boris/bot@1"], [])
         assert not client.tournaments.ListTournaments(pb.ListTournamentsRequest()).tournaments
         for call, request in (
             (client.bots.GetBot, bots_pb2.GetBotRequest(bot="anna/secret")),
@@ -27,7 +32,6 @@ def test_an_experiment_and_its_bot_are_hidden_from_the_rival_and_from_visitors(h
             (client.tournaments.ListMatches, pb.ListMatchesRequest(bot=secret)),
             (client.tournaments.GetTournament, pb.GetTournamentRequest(tournament_id=trial)),
             (client.referee.GetMatch, referee_pb2.GetMatchRequest(match_id=f"{trial}-0")),
-            (client.referee.GetMatch, referee_pb2.GetMatchRequest(match_id=match)),
         ):
             with pytest.raises(Refused, match="there is no"):
                 call(request)
@@ -40,7 +44,7 @@ def test_an_experiment_and_its_bot_are_hidden_from_the_rival_and_from_visitors(h
             use()
     for client in (anna.client, hall.client()):
         assert (games_of(client, secret), games_of(client, "boris/bot")) == (2, 0)
-        assert secret in listed_bots(client)
+        assert secret in listed_bots(client) and live_matches(client) == [match]
 
 
 def test_a_private_version_does_not_hide_or_replace_the_submitted_one(hall, anna):

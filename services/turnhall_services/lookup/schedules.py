@@ -45,7 +45,10 @@ class FriendlySchedule(_EventSchedule[Friendly]):
         return None if number else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
 
     def is_visible_to(self, caller: Caller) -> bool:
-        """A private version's match is private too."""
+        """Whoever has its id may look."""
+        return True
+
+    def is_listed_for(self, caller: Caller) -> bool:
         versions = (entrant.version for entrant in self.event.entrants if entrant.version)
         return all(is_visible(version, caller) for version in versions)
 
@@ -94,6 +97,8 @@ class Schedule(_EventSchedule[Tournament]):
         owners.update(entrant.version.owner for entrant in tournament.entrants if entrant.version)
         owners.update(each.bot.partition("/")[0] for each in tournament.left_out)
         return caller.name in owners
+
+    is_listed_for = is_visible_to
 
 
 def _first(block: Block) -> int:

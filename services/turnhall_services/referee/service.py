@@ -137,8 +137,7 @@ class RefereeService(RefereeServiceServicer):
         return fixture, seat
 
     def _match(self, match_id: str, token: str, after_move: int, caller: Caller) -> pb.Match:
-        # A seat's token opens even a private match.
-        fixture = find_fixture(self._schedules, match_id, None if token else caller)
+        fixture = find_fixture(self._schedules, match_id, caller)
         seat = self._held_seat(match_id, token)[1] if token else None
         position = self._judge.positions.read(fixture)
         if not position.is_begun:
@@ -212,7 +211,7 @@ class RefereeService(RefereeServiceServicer):
                     is_shown = (
                         schedule is not None
                         and schedule.event.state is EventState.RUNNING
-                        and schedule.is_visible_to(caller)
+                        and schedule.is_listed_for(caller)
                     )
                     seen[match_id.tournament] = schedule if is_shown else None
                 if schedule := seen[match_id.tournament]:
