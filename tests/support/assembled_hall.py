@@ -60,10 +60,10 @@ class AssembledHall(Hall):
                 self.store.connection.await_ready(60)
                 self.store.files.check()
                 settings = ServerSettings(**places, listen=[address], **role)
-                _run(servers.enter_async_context(serving(self.store, settings)))
+                run_on_loop(servers.enter_async_context(serving(self.store, settings)))
             yield
         finally:
-            _run(servers.aclose())
+            run_on_loop(servers.aclose())
 
 
 @contextlib.contextmanager
@@ -83,13 +83,13 @@ def assembled_hall(folder, redis, *, workers=2, timings=None, **settings):
 
 @functools.cache
 def _loop():
-    """One for all halls, since gRPC's asyncio side is not made for several."""
+    """One for all halls and tests, since gRPC's asyncio side is not made for several."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="halls", daemon=True).start()
     return loop
 
 
-def _run(coroutine):
+def run_on_loop(coroutine):
     return asyncio.run_coroutine_threadsafe(coroutine, _loop()).result(120)
 
 

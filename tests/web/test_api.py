@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openapi_schema_validator import validate as validate_reply
 from openapi_spec_validator import validate
 
+from tests.support.assembled_hall import run_on_loop
 from tests.web.running import events, unique
 from turnhall_services.web.feeds import Feeds, MatchFeed
 
@@ -159,6 +159,5 @@ def test_viewers_who_join_as_the_watch_starts_all_get_its_first_event(site):
         await feeds.close()
         return streams
 
-    with ThreadPoolExecutor(1) as own_loop:
-        streams = own_loop.submit(asyncio.run, crowd(site.friendly().id)).result()
+    streams = run_on_loop(crowd(site.friendly().id))
     assert len(streams) > 1
