@@ -27,15 +27,16 @@ def match(visit: Visit) -> Response:
     move = visit.query.number("move") if visit.query.text("move") else ""
     shown, user = _without_rulings(visit), visit.user
     owners = {player.owner for player in shown.players if player.bot}
-    # The page needs only the names of the ruleset's files, so it doesn't download them.
-    ruleset = ruleset_from_message(shown.ruleset, Path)
+    offers_file = user and shown.ruleset.name not in built_in_rulesets()
+    # Otherwise the page needs only the names of the ruleset's files, and doesn't download them.
+    ruleset = ruleset_from_message(shown.ruleset, visit.fetch if offers_file else Path)
     return render(
         visit,
         "match.html",
         match=shown,
         move=move,
         formats=formats_for(ruleset, len(shown.players)),
-        has_file=user and ruleset.name not in built_in_rulesets() and files_beside(ruleset),
+        has_file=offers_file and files_beside(ruleset),
         has_logs=user and owners and (visit.is_organizer or user.name in owners),
     )
 
