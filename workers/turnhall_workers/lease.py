@@ -27,6 +27,7 @@ class Lease:
     def __init__(self, client: HallClient, claim: work_pb2.ClaimWorkResponse) -> None:
         self.token = claim.lease
         self.others_wait = False
+        self.must_give_way = False
         self._client = client
         self._length_s = claim.lease_ms / 1000
         self._renew_s = _RENEW_PACED_S if claim.run.pace_ms else _RENEW_S
@@ -74,4 +75,5 @@ class Lease:
                 reply = self._client.work.RenewLease(request, timeout=_RENEW_DEADLINE_S)
                 renewed_at = monotonic()
                 self._is_called_off, self.others_wait = reply.stop, reply.others_wait
+                self.must_give_way = reply.give_way
             self._is_called_off |= monotonic() - renewed_at > self._length_s

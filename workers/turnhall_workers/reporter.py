@@ -3,6 +3,8 @@
 import math
 import queue
 import threading
+from collections.abc import Sequence
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -34,18 +36,19 @@ class MovesLost(CalledOff):
 class Reporter:
     """One request is under way at a time, so the worker is never far ahead of what is stored."""
 
-    def __init__(self, client: HallClient, lease: str, *, is_paced: bool) -> None:
+    def __init__(self, client: HallClient, lease: str, *, is_paced: bool, worker: str = "") -> None:
         self.moves: list[TimedMove] = []
         """The present match's moves that are not yet in a batch."""
-        self._lease = lease
+        self._new_request = partial(referee_pb2.SubmitMovesRequest, lease=lease, worker=worker)
         self._outbox: queue.SimpleQueue[referee_pb2.SubmitMovesRequest | None] = queue.SimpleQueue()
         self._replies: Any = client.referee.SubmitMoves(iter(self._outbox.get, None))
-        self._request = referee_pb2.SubmitMovesRequest(lease=lease)
+        self._request = self._new_request()
         self._text_size = 0
         self._is_paced = is_paced
         self._is_watched = False
         self._send_due = monotonic()
         self._awaits_reply = False
+        self._has_lost_moves = False
         self._match_id = ""
         self._reported = 0
         self._has_reported_match = True
@@ -71,15 +74,19 @@ class Reporter:
         batch, outcome = self._add_batch(), end.state.outcome
         batch.claim.finished = outcome is not None
         batch.claim.scores.extend(end.state.scores if outcome is None else outcome.scores)
-        for seat, text in enumerate(end.logs):
-            if text:
-                batch.logs.add(seat=seat, text=text)
-                self._text_size += len(text)
+        self._add_logs(batch, end.logs)
         if monotonic() >= self._send_due or self._text_size > _MAX_TEXT_SIZE:
             self._send()
 
+    def abandon(self, logs: Sequence[bytes]) -> None:
+        """Keep the logs of a match that stops short, for `flush` to send."""
+        if any(logs):
+            self._add_logs(self._add_batch(), logs)
+
     def flush(self) -> None:
         """Return once the referee has stored all that was played."""
+        if self._has_lost_moves:
+            return
         if self.moves:
             self._add_batch()
         self._send()
@@ -110,11 +117,17 @@ class Reporter:
         moves.clear()
         return batch
 
+    def _add_logs(self, batch: referee_pb2.MoveBatch, logs: Sequence[bytes]) -> None:
+        for seat, text in enumerate(logs):
+            if text:
+                batch.logs.add(seat=seat, text=text)
+                self._text_size += len(text)
+
     def _send(self) -> None:
         if self._request.batches:
             self._await_reply()
             self._outbox.put(self._request)
-            self._request = referee_pb2.SubmitMovesRequest(lease=self._lease)
+            self._request = self._new_request()
             self._text_size, self._awaits_reply = 0, True
             is_urgent = self._is_paced or self._is_watched
             self._send_due = monotonic() + (0 if is_urgent else _SEND_EVERY_S)
@@ -128,8 +141,7 @@ class Reporter:
             self._check(next(self._replies, None))
         except BaseException:
             # Whatever was played since rests on moves that were not stored.
-            self._request.ClearField("batches")
-            self.moves.clear()
+            self._has_lost_moves = True
             raise
         finally:
             self._give_up_at = math.inf

@@ -16,10 +16,11 @@ from turnhall.matches.deals import is_guarded
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, house_program, prepare
-from turnhall_workers.lease import CalledOff, Lease
+from turnhall_workers.lease import Lease
 from turnhall_workers.play import (
     BotPool,
     ForfeitedSeat,
+    GiveWay,
     MatchSetup,
     PipedSeat,
     Seat,
@@ -42,6 +43,7 @@ class RunPlayer:
         run: work_pb2.Run,
         ruleset: Ruleset,
         check: Callable[[], None],
+        worker: str,
     ) -> None:
         self.game_ms = 0.0
         """The mean of the games played so far."""
@@ -54,7 +56,7 @@ class RunPlayer:
         self._check = check
         self._clock = clock_from_message(run.clock)
         self._limits = _limits(run)
-        self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0)
+        self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0, worker=worker)
         self._seats: dict[tuple[int, int], Seat | None] = {}
 
     def play(self, is_draining: Callable[[], bool]) -> None:
@@ -62,14 +64,15 @@ class RunPlayer:
         with contextlib.closing(self._reporter):
             try:
                 for count, game in enumerate(self._lease.games(self._run.games), 1):
-                    self._play(game)
+                    has_given_way = not self._play(game)
                     self.game_ms = 1000 * (monotonic() - started) / count
-                    if is_draining():
+                    if has_given_way or is_draining():
                         break
             finally:
                 self._reporter.flush()
 
-    def _play(self, game: work_pb2.GameToPlay) -> None:
+    def _play(self, game: work_pb2.GameToPlay) -> bool:
+        """Return False if it gave way."""
         run, ruleset, reporter = self._run, self._ruleset, self._reporter
         self.match_id = game.match_id
         still_in = [entrant for entrant in game.entrants if not run.bots[entrant].withdrawn]
@@ -92,15 +95,26 @@ class RunPlayer:
             0 if is_walkover else run.pace_ms,
         )
         reporter.begin(game.match_id, len(setup.history))
-        reporter.end(play_match(setup, seats, reporter.moves, self._tick))
+        end = play_match(
+            setup,
+            seats,
+            reporter.moves,
+            self._tick,
+            give_way=self._give_way,
+            on_abandon=reporter.abandon,
+        )
+        reporter.end(end)
+        return end.state.outcome is not None or seats[end.state.to_move] is None
 
     def _tick(self) -> None:
-        # A paced game yields its slot only just after a move, so that no thinking is wasted.
-        gives_way = self._run.pace_ms and self._reporter.moves and self._lease.others_wait
         self._reporter.tick()
         self._check()
-        if gives_way:
-            raise CalledOff
+
+    def _give_way(self) -> GiveWay | None:
+        if self._lease.must_give_way:
+            return GiveWay.AFTER_MOVE
+        # A paced game mostly sleeps, so it doesn't wait to be over its share.
+        return GiveWay.AFTER_PACE if self._run.pace_ms and self._lease.others_wait else None
 
     def _seat(self, entrant: int, number: int) -> Seat | None:
         # A process that had played a deal from one seat would know its secrets in the other.

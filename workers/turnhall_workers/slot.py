@@ -111,7 +111,10 @@ class Slot:
                     release.check.CopyFrom(check_version(self._client, sandbox, claim.check, check))
                 else:
                     ruleset = self._ruleset(claim.run.ruleset.SerializeToString())
-                    player = RunPlayer(self._client, self._pool, lease, claim.run, ruleset, check)
+                    name = self._settings.name
+                    player = RunPlayer(
+                        self._client, self._pool, lease, claim.run, ruleset, check, name
+                    )
                     player.play(lambda: bool(self._draining_since()))
             self._failures.clear()
         except MovesLost:

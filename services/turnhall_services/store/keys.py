@@ -53,7 +53,7 @@ def digest(text: str) -> str:
 
 def tournament(tournament_id: str, part: str = "") -> str:
     """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
-    overloaded_games and overloaded_ms.
+    withdrawn, overloaded_games and overloaded_ms.
 
     | part       | type   | holds                                                   |
     | document   | string | the Tournament                                          |
@@ -93,7 +93,9 @@ def match_log(match_id: str) -> str:
 
 
 def lease(token: str) -> str:
-    """A hash: worker, share, since, charged; and check, or tournament, first, stop, off:NUMBER."""
+    """A hash: worker, share, since, charged; and check, or tournament, first, stop, withdrawn
+    and off:NUMBER.
+    """
     return f"{PREFIX}lease:{token}"
 
 

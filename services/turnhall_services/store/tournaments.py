@@ -184,6 +184,8 @@ class Tournaments:
         """Store the document, and bring every index in line with it."""
         id_, state = tournament.id, tournament.state
         write_document(pipe, tournament)
+        if withdrawn := sum(entrant.withdrawn for entrant in tournament.entrants):
+            pipe.hset(keys.tournament(id_), "withdrawn", withdrawn)
         pipe.rpush(keys.tournament(id_, "audit"), *self._stamped(audit))
         for bot in _bots_in(tournament) - known_bots:
             pipe.zadd(keys.bot(bot, "tournaments"), {id_: tournament.created_ms})

@@ -15,6 +15,7 @@ from turnhall_workers.play.pool import BotPool
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,
+    GiveWay,
     MatchEnd,
     MatchSetup,
     RunnerStalled,
@@ -26,6 +27,7 @@ __all__ = [
     "BotPool",
     "Forfeit",
     "ForfeitedSeat",
+    "GiveWay",
     "MatchEnd",
     "MatchSetup",
     "PipedSeat",

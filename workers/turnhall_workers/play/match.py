@@ -8,6 +8,7 @@ from turnhall.matches.replay import Replay
 from turnhall_workers.play.seats import (
     Forfeit,
     ForfeitedSeat,
+    GiveWay,
     LineHook,
     MatchContext,
     MatchEnd,
@@ -28,23 +29,29 @@ def play_match(
     *,
     on_ruling: RulingHook | None = None,
     on_line: LineHook | None = None,
+    give_way: Callable[[], GiveWay | None] = lambda: None,
+    on_abandon: Callable[[tuple[bytes, ...]], None] = lambda _: None,
 ) -> MatchEnd:
-    """Play until the match ends, or until it is the turn of an external seat (None).
+    """Play until the match ends or gives way, or until it is the turn of an external seat (None).
 
     Each new move is appended to `moves`, which the caller may empty at any time. `tick` is called
     at least every 50 ms, so not at all in a shorter match, and may raise to abandon the match.
     If the worker fails, it raises `RunnerStalled` or `SandboxError`, and nobody forfeits.
+    Either way, `on_abandon` is first given the seats' logs.
     """
-    match = _Match(setup, seats, moves, tick, on_ruling)
+    match = _Match(setup, seats, moves, tick, on_ruling, give_way)
     match.catch_up()
     if match.state.outcome is not None or seats[match.state.to_move] is None:
         return MatchEnd(match.state, (b"",) * len(seats))
     try:
         match.seat_players(on_line)
         match.play()
-    finally:
-        logs = match.dismiss_players()
-    return MatchEnd(match.state, logs)
+    except BaseException:
+        on_abandon(match.interrupt_players())
+        raise
+    state = match.state
+    has_given_way = state.outcome is None and seats[state.to_move] is not None
+    return MatchEnd(state, match.interrupt_players() if has_given_way else match.dismiss_players())
 
 
 class _Match:
@@ -55,6 +62,7 @@ class _Match:
         moves: list[TimedMove],
         tick: Callable[[], None],
         on_ruling: RulingHook | None,
+        give_way: Callable[[], GiveWay | None],
     ) -> None:
         self.state = setup.ruleset.start(len(seats), setup.deal)
         self._setup = setup
@@ -62,7 +70,7 @@ class _Match:
         self._players = list(seats)
         self._moves = moves
         self._on_ruling = on_ruling
-        self._context = MatchContext(tick, seats)
+        self._context = MatchContext(tick, seats, give_way)
         self._rulings: list[Ruling] = []
         self._banks_ms = [setup.clock.bank_ms] * len(seats)
 
@@ -115,10 +123,17 @@ class _Match:
                 played = TimedMove(
                     number, ruling.move, forfeit.time_ms, "", forfeit.cause, forfeit.detail
                 )
-            if pace_seconds:
-                self._wait_until(asked_at + pace_seconds)
-            self.state = state
-            self._note(ruling, played)
+            try:
+                if pace_seconds:
+                    self._wait_until(asked_at + pace_seconds)
+            finally:
+                self.state = state
+                self._note(ruling, played)
+            if context.give_way:
+                return
+
+    def interrupt_players(self) -> tuple[bytes, ...]:
+        return tuple(b"" if seat is None else seat.interrupt() for seat in self._seats)
 
     def dismiss_players(self) -> tuple[bytes, ...]:
         outcome, rulings = self.state.outcome, self._rulings
@@ -140,5 +155,7 @@ class _Match:
         while (now := monotonic()) < moment:
             if now >= context.tick_due:
                 context.tick()
+                if context.give_way is GiveWay.AFTER_MOVE:
+                    return
             else:
                 sleep(min(moment, context.tick_due) - now)

@@ -8,6 +8,7 @@ from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
 from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
 from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
+from turnhall.house import HOUSE_PREFIX
 from turnhall_workers.play.faults import explained
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.pool import BotPool, PooledBot
@@ -109,6 +110,12 @@ class PipedSeat(Seat):
             return self.finish()
         return self.finish(messages.end_line(outcome, self._number, rulings[self._told :]))
 
+    def interrupt(self) -> bytes:
+        # A process that knew the position could think about it while it answers the next `start`.
+        if not self._bot.program.name.startswith(HOUSE_PREFIX):
+            self._kill()
+        return self.finish()
+
     def _start(self, line: bytes) -> None:
         self.finish()
         pool = self._pool
@@ -183,6 +190,7 @@ class PipedSeat(Seat):
 
     def _kill(self) -> None:
         if self._pipes is not None:
+            self._pipes.collect(0)
             self._log = self._pipes.take_log()
             self._pipes.process.kill()
             self._pipes = None

@@ -1,6 +1,7 @@
 """A match as the runner sees it, and what it asks of whoever sits at it."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from time import monotonic
 from typing import Protocol
 
@@ -61,21 +62,37 @@ class MatchSetup(Struct, frozen=True):
 
 class MatchEnd(Struct, frozen=True):
     state: State
-    """It has no outcome if play stopped at an external seat's turn."""
+    """It has no outcome if play stopped at an external seat's turn, or gave way."""
     logs: tuple[bytes, ...]
+
+
+class GiveWay(Enum):
+    """When an unfinished match is to stop. It never stops before one new move."""
+
+    AFTER_PACE = auto()
+    AFTER_MOVE = auto()
 
 
 class MatchContext:
     """What the seats of one match share: the caller's `tick`, and a way to suspend each other."""
 
-    def __init__(self, tick: Callable[[], None], seats: Sequence["Seat | None"] = ()) -> None:
+    def __init__(
+        self,
+        tick: Callable[[], None],
+        seats: Sequence["Seat | None"] = (),
+        give_way: Callable[[], GiveWay | None] = lambda: None,
+    ) -> None:
         self._tick = tick
         self._seats = seats
+        self._give_way = give_way
+        self.give_way: GiveWay | None = None
+        """As of the last tick."""
         self.tick_due = monotonic() + TICK_SECONDS
 
     def tick(self) -> None:
         """Whoever waits calls this once `tick_due` has passed, and charges nobody for it."""
         self._tick()
+        self.give_way = self._give_way()
         self.tick_due = monotonic() + TICK_SECONDS
 
     def suspend_others(self, thinking: "Seat | None") -> None:
@@ -110,7 +127,11 @@ class Seat(Protocol):
         return
 
     def leave(self, outcome: Outcome | None, rulings: Sequence[Ruling]) -> bytes:
-        """The match is over, parked or abandoned. Return the seat's log of it."""
+        """The match is over or parked. Return the seat's log of it."""
+        return b""
+
+    def interrupt(self) -> bytes:
+        """The match may go on later, or elsewhere. Return the seat's log of it so far."""
         return b""
 
 

@@ -22,7 +22,7 @@ end
 
 local function claim_run(share, tournament)
   local key = 'th:t:' .. tournament
-  local state, game_ms = unpack(redis.call('HMGET', key, 'state', 'game_ms'))
+  local state, game_ms, out = unpack(redis.call('HMGET', key, 'state', 'game_ms', 'withdrawn'))
   local range = redis.call('LINDEX', key .. ':queue', 0)
   if state ~= 'running' or not range then return end
   local first, range_stop = string.match(range, '(%d+) (%d+)')
@@ -39,7 +39,8 @@ local function claim_run(share, tournament)
   -- Never more than half of what is left, so that the last games spread over the workers.
   local by_time = math.ceil(run_ms / (tonumber(game_ms) or run_ms / 2))
   local stop = first + math.min(by_time, most_games, math.ceil((range_stop - first) / 2))
-  lease(share, tournament, 'tournament', tournament, 'first', first, 'stop', stop)
+  lease(share, tournament, 'tournament', tournament, 'first', first, 'stop', stop,
+    'withdrawn', out or 0)
   if stop < range_stop then
     redis.call('LSET', key .. ':queue', 0, stop .. ' ' .. range_stop)
   else
