@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 ALL = [
-    *("throughput", "thinking", "growth", "latency", "startup", "capacity", "sharing"),
+    *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
     *("word_moves", "swiss", "rating", "dots_strength", "words_strength"),
     *("web_pages", "web_viewers"),
 ]

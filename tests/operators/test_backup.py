@@ -144,7 +144,7 @@ def test_a_backup_begins_again_if_what_it_needs_is_deleted(source, empty, paged,
     assert not left
     assert empty.tournaments.event(cup).archived
     assert contents(empty, f"th:t:{cup}*") == contents(source.store, f"th:t:{cup}*")
-    assert list(empty.files.names(Shelf.ARCHIVES)) == [f"{cup}/0"]
+    assert len(empty.results.between(cup, 0, 10)) == 10
 
 
 def test_a_running_tournament_goes_on_in_the_restored_hall(source, empty, tmp_path):

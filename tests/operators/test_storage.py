@@ -56,7 +56,8 @@ def test_a_finished_tournament_leaves_no_live_keys_and_its_archive_still_replays
     assert all(len(match.rulings) == 12 for match in before[0])
 
     hall.change(cup, "archive")
-    assert parts(hall, cup) == kept
+    indexes = {f"archive:{part}" for part in ("segments", "numbers", "results", "by:0", "by:1")}
+    assert parts(hall, cup) == kept - {"results", "by:0", "by:1"} | indexes
     assert ([replay(hall, f"{cup}-{number}") for number in range(6)], hall.exported(cup)) == before
 
 

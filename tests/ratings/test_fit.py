@@ -90,7 +90,9 @@ def test_merging_follows_each_part_s_mapping():
         {(0, 1): Duel(3, 1, 0, pairs_3=1, pairs_4=1)},
         {(0, 1, 2): table_of((1, 2, 3), (1, 3, 2), (1, 1, 3))},
     )
-    merged = Evidence.merge([(part, [2, 0, 1]), (match(5), {0: 0, 1: 2})])
+    merged = Evidence()
+    merged.absorb(part, [2, 0, 1])
+    merged.absorb(match(5), {0: 0, 1: 2})
     assert merged == Evidence(
         {(0, 2): Duel(5, 1, 3, pairs_0=1, pairs_1=1)},
         {(0, 1, 2): table_of((2, 3, 1), (3, 2, 1), (1, 3, 1))},
@@ -103,6 +105,7 @@ def test_merging_follows_each_part_s_mapping():
 
 def test_a_bot_entered_twice_gains_nothing_by_beating_itself():
     part = Evidence({(0, 1): Duel(9)}, {(0, 1, 2): table_of((1, 3, 2), (1, 3, 2), (3, 1, 2))})
-    merged = Evidence.merge([(part, [0, 0, 1])])
+    merged = Evidence()
+    merged.absorb(part, [0, 0, 1])
     assert merged.all_rivals(3) == [{1: Score(3, 0, 3)}, {0: Score(3, 0, 3)}, {}]
     assert [rating.rating for rating in fit(merged, 2)] == [1500, 1500]

@@ -2,8 +2,8 @@
 
 import contextlib
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO
 
@@ -23,7 +23,7 @@ from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.migrations import upgrade
-from turnhall_services.store.snapshot import KeyPiece, KeyWriter, Overtaken, read_keys
+from turnhall_services.store.snapshot import Journal, KeyPiece, KeyWriter, Overtaken, read_keys
 
 _TRIES = 5
 
@@ -41,10 +41,13 @@ def back_up(store: Store, file: IO[bytes]) -> None:
         file.truncate()
         start = Start(hall_format, __version__, store.now_ms())
         with contextlib.suppress(Overtaken), _in_plain_words(store), writing(file, start) as write:
-            for piece in read_keys(connection):
+            journal = Journal(connection)
+            # A file is stored before any key names it, and none is collected while there is a
+            # journal. So these include all that the keys need.
+            for piece in chain(read_keys(connection, journal), _read_files(store)):
                 write(piece)
-            # A file is stored before any key names it, so these include all that the keys need.
-            _write_files(store, write)
+                journal.renew()
+            journal.leave()
             return
     raise Unreachable(
         f"the hall changed under the backup {_TRIES} times: tournaments ended or were archived, "
@@ -52,11 +55,11 @@ def back_up(store: Store, file: IO[bytes]) -> None:
     )
 
 
-def _write_files(store: Store, write: Callable[[Frame], None]) -> None:
+def _read_files(store: Store) -> Iterator[Frame]:
     for shelf in Shelf:
         for name in filter(is_stored_name, store.files.names(shelf)):
             for data in store.files.pieces(shelf, name, MB):
-                write(FilePiece(shelf, name, data))
+                yield FilePiece(shelf, name, data)
 
 
 def check_backup(file: IO[bytes], where: str) -> Start:

@@ -25,6 +25,7 @@ from turnhall_services.coordinator.results.service import LeaderboardService
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.status import HallService
+from turnhall_services.coordinator.tournaments.archiving import Archiver
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.coordinator.tournaments.service import TournamentService
 from turnhall_services.lookup.schedules import Schedules
@@ -47,7 +48,8 @@ def assemble_coordinator(
     boards = Leaderboards(store, schedules, tallies)
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
-    tournaments = TournamentService(store, schedules, Standings(store, tallies), director)
+    archiver = Archiver(store, schedules, tallies)
+    tournaments = TournamentService(store, schedules, Standings(store, tallies), director, archiver)
     add_AccountServiceServicer_to_server(AccountService(store), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
     add_FileServiceServicer_to_server(FileService(store), server)
@@ -56,4 +58,4 @@ def assemble_coordinator(
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules)]
+    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job]

@@ -15,6 +15,8 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import Friendly, Tournament
 from turnhall_services.store.lru import LruCache
 
+_LADDER_BLOCKS = 8
+
 _Event = TypeVar("_Event", Tournament, Friendly)
 
 
@@ -74,10 +76,13 @@ class Schedule(_EventSchedule[Tournament]):
                 self._in_order = sorted(self._in_order + opened, key=_first)
             return self._blocks
 
+    def opened_games(self) -> int:
+        return sum(block.count for block in self.blocks())
+
     def game(self, number: int) -> ScheduledGame | None:
         if (block := self._block_of(number)) is None:
             self.blocks()
-            # A ladder's new block may seat a new entrant.
+            # It may have started since its document was read.
             self.latest()
             block = self._block_of(number)
         return block.game(number) if block else None
@@ -85,7 +90,7 @@ class Schedule(_EventSchedule[Tournament]):
     def _block_of(self, number: int) -> Block | None:
         blocks = self._in_order
         index = bisect_right(blocks, number, key=_first) - 1
-        return blocks[index] if index >= 0 and number < _stop(blocks[index]) else None
+        return blocks[index] if index >= 0 and number < blocks[index].stop else None
 
     def is_visible_to(self, caller: Caller) -> bool:
         tournament = self.tournament
@@ -101,12 +106,30 @@ class Schedule(_EventSchedule[Tournament]):
     is_listed_for = is_visible_to
 
 
+class _LadderSchedule(Schedule):
+    """A ladder's blocks never stop coming, so it keeps only the few that it has lately used."""
+
+    def blocks(self) -> list[Block]:
+        """Only the last, which is all that its next games depend on."""
+        return self._store.blocks.since(self.tournament.id, -1)
+
+    def opened_games(self) -> int:
+        return sum(last.stop for last in self.blocks())
+
+    def game(self, number: int) -> ScheduledGame | None:
+        block = next((each for each in self._blocks if each.first <= number < each.stop), None)
+        if block is None:
+            if (block := self._store.blocks.holding(self.tournament.id, number)) is None:
+                return None
+            self._blocks = [block, *self._blocks[: _LADDER_BLOCKS - 1]]
+        game = block.game(number)
+        if max(game.seats) >= len(self.tournament.entrants):
+            self.latest()
+        return game
+
+
 def _first(block: Block) -> int:
     return block.first
-
-
-def _stop(block: Block) -> int:
-    return block.first + block.count
 
 
 AnySchedule = Schedule | FriendlySchedule
@@ -125,7 +148,8 @@ class Schedules:
             return None if known.is_gone else known
         match self._store.tournaments.event(event_id):
             case Tournament() as event:
-                return self._known.put(event_id, Schedule(self._store, self.rulesets, event))
+                kind = _LadderSchedule if event.plan.is_ladder else Schedule
+                return self._known.put(event_id, kind(self._store, self.rulesets, event))
             case Friendly() as friendly:
                 return self._known.put(
                     event_id, FriendlySchedule(self._store, self.rulesets, friendly)

@@ -74,8 +74,8 @@ class Positions:
         known = self._known.get(fixture.id)
         cached = known and StoredMatch(known.log, known.since_ms)
         stored = self._store.matches.load(fixture.id, cached)
-        if stored is None and fixture.event.state.is_over:
-            [log] = self._store.matches.records(fixture.schedule.latest(), [fixture.id])
+        if stored is None:
+            [log] = self._store.matches.records(fixture.event, [fixture.id])
             stored = StoredMatch(log) if log else None
         if stored is None:
             self._known.forget(fixture.id)

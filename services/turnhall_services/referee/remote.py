@@ -44,12 +44,15 @@ class RemoteSeats:
         self._judge = judge
         self._steady_ms = steady_ms
 
-    def turns(
-        self, request: referee_pb2.TakeTurnsRequest, caller: Caller
-    ) -> list[referee_pb2.RemoteTurn]:
-        version = find_version(self._store, request.bot, caller)
+    def own_version(self, bot: str, caller: Caller) -> Version:
+        version = find_version(self._store, bot, caller)
         if version.owner != caller.name or not version.remote:
             raise NotAllowed(f"{version.reference} is not a remote bot of {caller.name}'s.")
+        return version
+
+    def turns(
+        self, request: referee_pb2.TakeTurnsRequest, version: Version
+    ) -> list[referee_pb2.RemoteTurn]:
         if len(request.held) + max(0, request.room) > _MAX_IN_HAND:
             raise InputError(f"a remote bot plays at most {_MAX_IN_HAND} matches at once.")
         waiting = self._store.remote.poll(

@@ -31,6 +31,7 @@ from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Role
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.matches import turns_key_of
 
 # A quick game can move on between the read and the write.
 _CANCEL_TRIES = 5
@@ -222,9 +223,10 @@ class RefereeService(RefereeServiceServicer):
 
     async def TakeTurns(self, request: pb.TakeTurnsRequest, _: object) -> pb.TakeTurnsResponse:
         give_up = time.monotonic() + min(request.wait_ms, MAX_WAIT_MS) / 1000
-        async with changes(self._store, "remote") as wait:
+        version = await asyncio.to_thread(self._remote.own_version, request.bot, current_caller())
+        async with changes(self._store, turns_key_of(version.reference)) as wait:
             while True:
-                turns = await asyncio.to_thread(self._remote.turns, request, current_caller())
+                turns = await asyncio.to_thread(self._remote.turns, request, version)
                 if turns or time.monotonic() >= give_up:
                     return pb.TakeTurnsResponse(turns=turns)
                 await wait(min(_REMOTE_POLL_S, give_up - time.monotonic()))

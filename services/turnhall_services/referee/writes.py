@@ -74,7 +74,9 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
     names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
-    write.has_remote = any(player.version and player.version.remote for player in players)
+    write.remotes = [
+        turns_key_of(p.version.reference) for p in players if p.version and p.version.remote
+    ]
     write.ending = Ending(
         game.deal,
         game.deal_size,

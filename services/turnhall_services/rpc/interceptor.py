@@ -20,6 +20,7 @@ from turnhall.errors import TurnhallError, Unreachable
 from turnhall_services.rpc.access import CALLER, admit
 from turnhall_services.rpc.errors import RpcError
 from turnhall_services.store import Store
+from turnhall_services.store.segments import DataLoss
 
 log = logging.getLogger(__name__)
 
@@ -145,6 +146,8 @@ class _Call:
         code, reason, message = grpc.StatusCode.INVALID_ARGUMENT, "BAD_INPUT", str(error)
         if isinstance(error, RpcError):
             code, reason = error.code, error.reason
+        elif isinstance(error, DataLoss):
+            code, reason = grpc.StatusCode.DATA_LOSS, "DATA_LOSS"
         elif isinstance(error, Unreachable):
             code, reason = grpc.StatusCode.UNAVAILABLE, "OUT_OF_SERVICE"
         elif outage := self._store.connection.explain(error):

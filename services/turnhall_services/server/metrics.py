@@ -19,7 +19,7 @@ _LOAD_HELP = {
     "queued_checks": "Submitted versions that wait for a worker.",
     "queued_tasks": "Tasks in Celery's queue.",
     "live_matches": "Matches that are stored as being in play.",
-    "redis_used_bytes": "LruCache that Redis uses.",
+    "redis_used_bytes": "Memory that Redis uses.",
     "redis_max_bytes": "Redis's maxmemory; 0 if it has none.",
 }
 

@@ -3,6 +3,7 @@
 from turnhall.errors import Unreachable
 from turnhall_services.store import keys
 from turnhall_services.store.accounts import Accounts
+from turnhall_services.store.archive import Archive
 from turnhall_services.store.audit import AuditLog
 from turnhall_services.store.blocks import Blocks
 from turnhall_services.store.bots import Bots
@@ -14,6 +15,7 @@ from turnhall_services.store.leases import Leases
 from turnhall_services.store.matches import Matches
 from turnhall_services.store.remote import RemoteTurns
 from turnhall_services.store.results import Results
+from turnhall_services.store.segments import Segments
 from turnhall_services.store.signals import Signals
 from turnhall_services.store.storage import Storage
 from turnhall_services.store.timings import EpochClock, Timings, now_ms
@@ -33,16 +35,18 @@ class Store:
         self.timings = timings or Timings()
         self.connection = connection = Connection(redis_url)
         self.files = Files(files_url)
+        segments = Segments(connection, self.files)
         self.accounts = Accounts(connection, clock)
         self.audit = AuditLog(connection, clock)
-        self.blocks = Blocks(connection)
+        self.blocks = Blocks(connection, clock, segments)
         self.bots = Bots(connection, clock)
         self.friendlies = Friendlies(connection)
         self.leaderboards = Leaderboards(connection)
         self.leases = Leases(connection, clock, self.timings)
-        self.matches = Matches(connection, clock, self.files)
+        self.matches = Matches(connection, clock, segments)
         self.remote = RemoteTurns(connection, clock)
-        self.results = Results(connection)
+        self.results = Results(connection, segments)
+        self.archive = Archive(connection, self.files, segments, self.results)
         self.signals = Signals(connection)
         self.storage = Storage(connection, clock, self.files)
         self.tournaments = Tournaments(connection, clock)

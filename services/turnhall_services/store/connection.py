@@ -51,9 +51,9 @@ class Connection:
         socket.send_command("INFO", "server")
         self.run_id = socket.read_response().partition(b"run_id:")[2][:40]
 
-    def script(self, name: str) -> Callable[..., Any]:
-        """Load lua/NAME.lua, after the shared functions. A call may join a `pipe`."""
-        parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "queues", name)]
+    def script(self, name: str, *shared: str) -> Callable[..., Any]:
+        """Load lua/NAME.lua, after the files of shared functions. A call may join a `pipe`."""
+        parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "queues", *shared, name)]
         script = self.redis.register_script("\n".join(p.read_text("utf-8") for p in parts))
         return lambda *arguments, pipe=None: script(args=arguments, client=pipe)
 
@@ -124,7 +124,7 @@ class Connection:
         return found
 
     def counters(self) -> dict[str, int]:
-        """Hall-wide counts: `games`, `lease_expiries`, `version_changes`, `forfeits:CAUSE`."""
+        """`games`, `lease_expiries`, `version_changes`, `archive_steps` and `forfeits:CAUSE`."""
         return {name.decode(): int(n) for name, n in self.redis.hgetall(keys.STATS).items()}
 
     @contextmanager
@@ -151,7 +151,7 @@ class Connection:
         if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
             return (
                 f"{where} is out of memory. Nothing is lost, and play goes on once there is room: "
-                "raise its maxmemory, or archive finished tournaments."
+                "raise its maxmemory, or archive ladders and finished tournaments."
             )
         if isinstance(error, redis.ReadOnlyError) or _NO_WRITES.search(str(error)):
             return f"{where} takes no writes just now: {error}"

@@ -31,6 +31,7 @@ RESUMABLE = PREFIX + "resumable"  # hash: resume key -> id
 RUNNING = PREFIX + "running"  # set of ids
 ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
 EXPERIMENTS = PREFIX + "experiments"  # sorted set of ids, by last change
+UNARCHIVED = PREFIX + "unarchived"  # sorted set of the ids that await archiving, by their end
 HELD = PREFIX + "held"  # hash: "CLASS", "CLASS:OWNER" or "CLASS:OWNER:ITEM" -> slots held
 USED = PREFIX + "used"  # hash: class -> the slots' time that it has had, weighted
 LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
@@ -53,7 +54,7 @@ def digest(text: str) -> str:
 
 def tournament(tournament_id: str, part: str = "") -> str:
     """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
-    withdrawn, overloaded_games and overloaded_ms.
+    withdrawn, overloaded_games and overloaded_ms; and with games_per_hour, released and due_ms.
 
     | part       | type   | holds                                                   |
     | document   | string | the Tournament                                          |
@@ -67,9 +68,16 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | records    | hash   | "17", or "17r1" for its first rematch -> packed MoveLog  |
     | results    | list   | flags and Result, in the order counted                  |
     | by:ENTRANT | list   | the same, for one entrant                               |
-    | tally      | string | the results folded, once it is over                     |
+    | tally      | string | the results folded, as of its end or its last archiving |
     | deals      | hash   | deal -> "games sum", while half played                  |
     | seen-games | set    | fingerprints, to notice repeats; seen-deals likewise    |
+
+    Archiving takes the heads of results, by:ENTRANT and a ladder's blocks, and their records:
+
+    | archive:segments | list | the file of each segment; see segments.py                      |
+    | archive:LIST     | list | which segments have LIST's items; see lua/archive_index.lua    |
+    | archive:numbers  | hash | game number // 1000 -> "SEGMENT LOWEST HIGHEST," for each      |
+    | seen-*:packed    | hash | the set's older members; see lua/fingerprints.lua              |
 
     In `failures` and CHECK_FAILURES, a field that ends in ":expired" counts expired leases apart.
     """
@@ -79,7 +87,10 @@ def tournament(tournament_id: str, part: str = "") -> str:
 TOURNAMENT_PARTS = (
     *("", "document", "audit", "blocks", "queue", "begun", "parked", "failures", "done"),
     *("records", "results", "tally", "deals", "seen-games", "seen-deals"),
+    *("archive:segments", "archive:results", "archive:blocks", "archive:numbers"),
+    *("seen-games:packed", "seen-deals:packed"),
 )
+ENTRANT_PARTS = ("by:{}", "archive:by:{}")
 
 
 def match(match_id: str) -> str:
@@ -115,7 +126,11 @@ def remote(version: str, part: str) -> str:
 
 
 def ruleset(ruleset_id: str, part: str) -> str:
-    """Parts: tournaments (set), seen-deals (set)."""
+    """Parts: tournaments (set), seen-deals (set), seen-deals:packed, and totals (hash).
+
+    In totals, "folded" holds the ended tournaments' evidence, and each other field is the id of one
+    that is not in it yet. If the key is deleted, it is worked out again from `tournaments`.
+    """
     return f"{PREFIX}ruleset:{ruleset_id}:{part}"
 
 

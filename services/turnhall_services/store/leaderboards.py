@@ -1,6 +1,7 @@
 """Which rulesets have leaderboards, what counts for each, and each bot's rating history."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 
@@ -9,10 +10,12 @@ from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import RatingPoint, StoredRuleset, encode
 
 _MAX_HISTORY_POINTS = 500
+_FOLDED = "folded"
 
 
 class Leaderboards:
     def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._redis = connection.redis
 
     def rulesets(self) -> list[StoredRuleset]:
@@ -26,9 +29,26 @@ class Leaderboards:
         """By ruleset id."""
         return {i.decode(): int(n) for i, n in self._redis.hgetall(keys.RULESET_GAMES).items()}
 
-    def tournaments(self, ruleset_id: str) -> list[str]:
-        found = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
-        return sorted(raw.decode() for raw in found)
+    def folded(self, ruleset_id: str) -> tuple[bytes, list[str]]:
+        """The stored totals, which may be empty, and the rated tournaments that they lack."""
+        others = self._redis.hgetall(keys.ruleset(ruleset_id, "totals"))
+        if not (folded := others.pop(_FOLDED.encode(), b"")):
+            others = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+        return folded, sorted(raw.decode() for raw in others)
+
+    def fold(
+        self, ruleset_id: str, before: bytes, after: bytes, added: list[str], left: list[str]
+    ) -> None:
+        """Store new totals, unless another coordinator has since those `before`."""
+        key = keys.ruleset(ruleset_id, "totals")
+
+        def fold(pipe: Any) -> None:
+            if (pipe.hget(key, _FOLDED) or b"") == before:
+                pipe.multi()
+                pipe.hset(key, mapping={_FOLDED: after, **dict.fromkeys(left, "")})
+                pipe.hdel(key, *added)
+
+        self._connection.transact(fold, key)
 
     def rulesets_of(self, bot: str) -> set[str]:
         return {raw.decode() for raw in self._redis.smembers(keys.bot(bot, "rulesets"))}

@@ -110,7 +110,8 @@ class Leases:
         """For a hall that knows that all its workers are gone."""
         for token in self._redis.zrange(keys.LEASES, 0, -1):
             self.end(token.decode(), "released")
-        self._redis.delete(keys.WORKERS)
+        # Ending a lease charges its class for all the time since, though no slot was held.
+        self._redis.delete(keys.WORKERS, keys.HELD, keys.USED)
 
     def has_unclaimed_work(self) -> bool:
         return bool(self._redis.exists(*map(keys.waiting, WorkClass)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -15,15 +14,12 @@ from turnhall_services.store.documents import (
     MoveLog,
     Tournament,
     decode_move_log,
-    encode,
     joined,
     unpack_move_log,
 )
-from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.segments import DataLoss, Segments
 from turnhall_services.store.timings import EpochClock
-
-_NUMBERS_IN_ARCHIVE_FILE = 1000
 
 
 class Ending(Struct, gc=False):
@@ -53,10 +49,12 @@ class Write(Struct, omit_defaults=True, gc=False):
     turns_key: str | None = None
     """From `turns_key_of`, where that seat is a remote bot's."""
     lag: tuple[int, int] | None = None
-    has_remote: bool = False
+    remotes: list[str] = []
+    """With an ending: the same key for each remote bot in the match."""
 
 
 def turns_key_of(version: str) -> str:
+    """It is also the topic on which the version is woken."""
     return keys.remote(version, "turns")
 
 
@@ -83,13 +81,12 @@ class StoredMatch(NamedTuple):
 
 
 class Matches:
-    def __init__(self, connection: Connection, clock: EpochClock, files: Files) -> None:
+    def __init__(self, connection: Connection, clock: EpochClock, segments: Segments) -> None:
         self._now_ms = clock
         self._redis = connection.redis
-        self._files = files
+        self._segments = segments
         self._load = connection.script("load_match")
-        self._store_moves = connection.script("store_moves")
-        self._archive_file = lru_cache(maxsize=4)(self._read_archive_file)
+        self._store_moves = connection.script("store_moves", "fingerprints")
 
     def store(self, lease: str, now_ms: int, batches: Sequence[Batch]) -> list[Stored]:
         """Store each batch, or refuse it, in one atomic step."""
@@ -114,9 +111,24 @@ class Matches:
     def records(self, event: Event, ids: Sequence[MatchId]) -> list[MoveLog | None]:
         """The records of finished matches, wherever they are kept."""
         packed = self._redis.hmget(keys.tournament(event.id, "records"), [i.game for i in ids])
-        if isinstance(event, Tournament) and event.archived:
-            packed = [self._archive_file(_archive_name(i)).get(i.game) for i in ids]
-        return [None if record is None else unpack_move_log(record) for record in packed]
+        found = dict(zip(ids, packed, strict=True))
+        # Redis is asked first, since a record can move only from there to the archive.
+        if isinstance(event, Tournament) and (missing := [i for i in ids if found[i] is None]):
+            for match_id, records in zip(missing, self._segments.records(missing), strict=True):
+                if records is not None:
+                    found[match_id] = records.get(match_id.game)
+                elif event.archived:
+                    found[match_id] = self._format_1_record(match_id)
+        return [unpack_move_log(record) if (record := found[i]) else None for i in ids]
+
+    def _format_1_record(self, match_id: MatchId) -> bytes | None:
+        try:
+            return self._segments.format_1_records(match_id).get(match_id.game)
+        except DataLoss:
+            # A game that was never finished needs no file.
+            if self.are_counted(match_id.tournament, range(match_id.number, match_id.number + 1)):
+                raise
+            return None
 
     def rematches_begun(self, tournament_id: str, numbers: Sequence[int]) -> dict[int, int]:
         """For those of the games that have a past, which rematch is being played."""
@@ -171,30 +183,3 @@ class Matches:
             pipe.publish(f"{keys.SIGNAL}match:{text}", "")
         pipe.delete(begun, keys.tournament(tournament_id, "parked"))
         pipe.execute()
-
-    def copy_to_archive(self, tournament_id: str) -> None:
-        """Write an ended tournament's records to the file store, a file at a time."""
-        records = keys.tournament(tournament_id, "records")
-        rematches: dict[str, list[str]] = {}
-        for game, _ in self._redis.hscan_iter(records, match="*r*", count=5000):
-            if match_id := MatchId.parse(f"{tournament_id}-{game.decode()}"):
-                rematches.setdefault(_archive_name(match_id), []).append(match_id.game)
-        left, first = self._redis.hlen(records), 0
-        while left > 0:
-            name = _archive_name(MatchId(tournament_id, first))
-            games = [*map(str, range(first, first + _NUMBERS_IN_ARCHIVE_FILE))]
-            games += set(rematches.get(name, ()))
-            found = zip(games, self._redis.hmget(records, games), strict=True)
-            if content := {game: record for game, record in found if record is not None}:
-                self._files.write(Shelf.ARCHIVES, name, encode(content))
-            elif not self._redis.exists(records):
-                return
-            left, first = left - len(content), first + _NUMBERS_IN_ARCHIVE_FILE
-
-    def _read_archive_file(self, name: str) -> dict[str, bytes]:
-        content = self._files.read(Shelf.ARCHIVES, name)
-        return msgspec.msgpack.decode(content, type=dict[str, bytes]) if content else {}
-
-
-def _archive_name(match_id: MatchId) -> str:
-    return f"{match_id.tournament}/{match_id.number // _NUMBERS_IN_ARCHIVE_FILE}"

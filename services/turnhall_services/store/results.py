@@ -1,59 +1,81 @@
-"""Counted games, in the order that they were counted. Standings are computed from these alone."""
+"""Counted games, in the order that they were counted. Standings are computed from these alone.
+
+A result keeps its place in a list for good, whether it is in Redis or has been archived.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
-
-import msgspec
-from msgspec.structs import replace
+from itertools import groupby
+from typing import NamedTuple
 
 from turnhall.tournaments.results import Result
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
+from turnhall_services.store.segments import Segments, decode_result
 
 _PAGE = 2000
-_decode = msgspec.msgpack.Decoder(Result).decode
+_NEAR = 250
 
 
-def _result(stored: bytes) -> Result:
-    """The first byte holds the flags of store_moves.lua."""
-    result, flags = _decode(stored[1:]), stored[0]
-    if not flags:
-        return result
-    return replace(
-        result,
-        repeat_game=bool(flags & 1),
-        repeat_deal=bool(flags & 2),
-        repeat_anywhere=bool(flags & 4),
-    )
+class Piece(NamedTuple):
+    """Consecutive results of one list."""
+
+    first: int
+    results: list[Result]
+    is_archived: bool
 
 
-def _list_key(tournament_id: str, entrant: int | None) -> str:
-    return keys.tournament(tournament_id, "results" if entrant is None else f"by:{entrant}")
+def list_name(entrant: int | None) -> str:
+    return "results" if entrant is None else f"by:{entrant}"
 
 
 class Results:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, segments: Segments) -> None:
         self._redis = connection.redis
+        self._segments = segments
+        self._read = connection.script("read_results", "archive_index")
 
     def count(self, tournament_id: str, entrant: int | None = None) -> int:
-        return int(self._redis.llen(_list_key(tournament_id, entrant)))
+        return int(self._read(tournament_id, list_name(entrant), 0, 0)[0])
 
-    def between(
-        self, tournament_id: str, start: int, stop: int, entrant: int | None = None
-    ) -> list[Result]:
-        if stop <= start:
-            return []
-        stored = self._redis.lrange(_list_key(tournament_id, entrant), start, stop - 1)
-        return [_result(raw) for raw in stored]
+    def archived(self, tournament_id: str) -> int:
+        return int(self._read(tournament_id, list_name(None), 0, 0)[1])
+
+    def last_piece(
+        self,
+        tournament_id: str,
+        start: int,
+        stop: int,
+        entrant: int | None = None,
+        *,
+        forfeits_only: bool = False,
+    ) -> Piece:
+        """The last of these places, from Redis or from one file; empty if there are none.
+
+        A file's piece may begin before `start`. `forfeits_only` passes over files that have none.
+        """
+        arguments = (tournament_id, list_name(entrant), start, stop, int(forfeits_only))
+        _, _, first, found = self._read(*arguments)
+        if isinstance(found, list):
+            return Piece(first, [decode_result(raw) for raw in found], False)
+        results = self._segments.read(tournament_id, found.decode()).results
+        if entrant is not None:
+            results = [result for result in results if entrant in result.seats]
+        return Piece(first, results[: stop - first], True)
+
+    def between(self, tournament_id: str, start: int, stop: int) -> list[Result]:
+        found: list[Result] = []
+        while stop > start:
+            stop, results, _ = self.last_piece(tournament_id, start, stop)
+            found[:0] = results[max(0, start - stop) :]
+        return found
 
     def at(self, tournament_id: str, places: Sequence[int]) -> list[Result]:
-        """Reads each unbroken run of places at once."""
-        pipe, in_order = self._redis.pipeline(transaction=False), sorted(places)
-        for _, run in groupby(enumerate(in_order), lambda pair: pair[1] - pair[0]):
-            found = [place for _, place in run]
-            pipe.lrange(_list_key(tournament_id, None), found[0], found[-1])
-        stored = dict(zip(in_order, chain.from_iterable(pipe.execute()), strict=True))
-        return [_result(stored[place]) for place in places]
+        """Reads places that are near each other at once."""
+        found: dict[int, Result] = {}
+        for _, group in groupby(sorted(places), lambda place: place // _NEAR):
+            near = list(group)
+            found.update(enumerate(self.between(tournament_id, near[0], near[-1] + 1), near[0]))
+        return [found[place] for place in places]
 
     def since(self, tournament_id: str, start: int) -> Iterator[Result]:
         while True:
@@ -68,5 +90,5 @@ class Results:
         return saved
 
     def save_tally(self, tournament_id: str, tally: bytes) -> None:
-        """Spares the next reader the folding of every result."""
+        """Spares the next reader the folding of the results so far."""
         self._redis.set(keys.tournament(tournament_id, "tally"), tally)

@@ -15,7 +15,7 @@ _PING_S = 5.0
 
 
 class Signals:
-    """Topics: `work`, `remote`, `match:ID`, `tournament:ID`.
+    """Topics: `work`, `match:ID`, `tournament:ID`, and the key of a remote bot's turns.
 
     Only topics that someone waits for are subscribed to, since a busy hall signals thousands of
     matches a second.

@@ -2,7 +2,8 @@
 
 One script (lua/cut.lua) reads the small keys and the sizes of the large ones. Those only ever grow,
 so they are paged through afterwards: a list up to its size then, and a set or a hash without the
-members that store_moves.lua has since noted in the journal.
+members that store_moves.lua has since noted in the journal. Archiving does shrink them. The hall's
+own waits while there is a journal, and any other makes the backup begin again.
 """
 
 import contextlib
@@ -52,14 +53,15 @@ class Overtaken(Exception):
     """A key went before it was read, or Redis restarted. Another try starts from a new moment."""
 
 
-class _Journal:
-    """Several backups can share it: each reads from where it ended at their own moment."""
+class Journal:
+    """Also the sign that a backup is running. Several can share it, each from its own place."""
 
     def __init__(self, connection: Connection) -> None:
         self._redis = client = connection.redis
         self._read = connection.script("read_journal")
         self._added: defaultdict[bytes, set[bytes]] = defaultdict(set)
         self.place = 0
+        self._renewed_at = time.monotonic()
         # A full Redis is the one most in need of a backup, and nothing is added to it.
         with contextlib.suppress(redis.ResponseError):
             client.pipeline().rpush(keys.JOURNAL, " ").expire(keys.JOURNAL, _JOURNAL_S).execute()
@@ -73,16 +75,24 @@ class _Journal:
             self._added[where].add(member)
         return self._added[key], size
 
+    def renew(self) -> None:
+        if time.monotonic() - self._renewed_at > _LEFT_JOURNAL_S / 3:
+            self._renewed_at = time.monotonic()
+            with contextlib.suppress(redis.ResponseError):
+                self._redis.expire(keys.JOURNAL, _JOURNAL_S)
+
     def leave(self) -> None:
         """Another backup that still needs it will have renewed it by then."""
         with contextlib.suppress(redis.ResponseError):
             self._redis.expire(keys.JOURNAL, _LEFT_JOURNAL_S)
 
 
-def read_keys(connection: Connection) -> Iterator[KeyPiece]:
+def read_keys(connection: Connection, journal: Journal) -> Iterator[KeyPiece]:
     """Raises `Overtaken`."""
-    client, journal = connection.redis, _Journal(connection)
-    journal.place, *cut = connection.script("cut")(_MAX_MEMBERS_IN_CUT, _MAX_RECORDS_IN_CUT)
+    client = connection.redis
+    journal.place, archive_steps, *cut = connection.script("cut")(
+        _MAX_MEMBERS_IN_CUT, _MAX_RECORDS_IN_CUT
+    )
     run_id = connection.run_id
     # First what a tournament's end deletes, then the rest of what needs the journal.
     cut.sort(key=lambda entry: (entry[1] != b"set", entry[1] != b"hash", entry[0]))
@@ -103,8 +113,7 @@ def read_keys(connection: Connection) -> Iterator[KeyPiece]:
         for page in pages:
             for items in _of_bounded_size(page, 2 if kind in _PAIRED else 1):
                 yield KeyPiece(key.decode(), kind, items, 0 if ttl_ms < 0 else ttl_ms or 1)
-    journal.leave()
-    if connection.run_id != run_id:
+    if client.hget(keys.STATS, "archive_steps") != archive_steps or connection.run_id != run_id:
         raise Overtaken
 
 
@@ -117,7 +126,7 @@ def _list_pages(client: Any, key: bytes, size: int) -> Iterator[list[bytes]]:
 
 
 def _scanned_pages(
-    client: Any, journal: _Journal, key: bytes, kind: str, size: int
+    client: Any, journal: Journal, key: bytes, kind: str, size: int
 ) -> Iterator[list[bytes]]:
     scan, size_command = (client.hscan, "HLEN") if kind == "hash" else (client.sscan, "SCARD")
     cursor = None

@@ -19,6 +19,8 @@ class Timings(Struct, frozen=True, kw_only=True):
     """How long a silent worker stays listed."""
     sweep_s: float = 0.5
     """Between rounds of the coordinator's sweep, and of the referee's timekeeper."""
+    archive_s: float = 10.0
+    """Between looks for games that are old enough to archive."""
     progress_s: float = 0.5
     """Between a watcher's looks at a running tournament."""
     probe_s: float = 3.0

@@ -1,7 +1,7 @@
 """Tournaments: their documents and audit logs."""
 
 import logging
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import Any
 
 import msgspec
@@ -25,7 +25,11 @@ from turnhall_services.store.timings import EpochClock
 log = logging.getLogger(__name__)
 
 REQUEST_ID_SECONDS = 24 * 3600
-ONLY_WHILE_PLAYING = ("queue", "failures", "deals", "seen-games", "seen-deals")
+ONLY_WHILE_PLAYING = (
+    *("queue", "failures", "deals"),
+    *("seen-games", "seen-games:packed", "seen-deals", "seen-deals:packed"),
+)
+_NEWEST = 100
 
 _decode = msgspec.msgpack.Decoder(Tournament).decode
 
@@ -72,6 +76,7 @@ class Tournaments:
                 pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
                 pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
                 pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
+                pipe.hset(keys.ruleset(ruleset.id, "totals"), tournament.id, "")
             self._write(pipe, tournament, audit, known_bots=set())
             return tournament
 
@@ -110,17 +115,18 @@ class Tournaments:
         _log_life(changed, audit)
         return changed
 
-    def mark_archived(self, tournament_id: str, entry: AuditEntry) -> Tournament:
-        """Let go of its records. This is how a full Redis is relieved, so it works on one."""
-        while True:
-            tournament = _decode(self._redis.get(keys.tournament(tournament_id, "document")))
+    def mark_archived(self, moved: Tournament, entry: AuditEntry) -> Tournament:
+        """Audit it, even on a full Redis. It is `archived` if it was over before the move."""
+        while raw := self._redis.get(keys.tournament(moved.id, "document")):
+            tournament = _decode(raw)
             if tournament.archived:
                 return tournament
-            tournament.archived, tournament.revision = True, tournament.revision + 1
+            tournament.archived, tournament.revision = moved.state.is_over, tournament.revision + 1
             stored = encode(tournament), *self._stamped([entry])
-            if self._mark_archived(tournament_id, tournament.revision, *stored):
+            if self._mark_archived(moved.id, tournament.revision, *stored):
                 _log_life(tournament, [entry])
                 return tournament
+        return moved
 
     def _stamped(self, audit: Sequence[AuditEntry]) -> list[bytes]:
         return [encode(replace(entry, time_ms=self._now_ms())) for entry in audit]
@@ -144,9 +150,14 @@ class Tournaments:
     def newest(self, start: int, count: int) -> list[str]:
         return _texts(self._redis.zrevrange(keys.TOURNAMENTS, start, start + count - 1))
 
-    def of_bot(self, bot: str) -> list[str]:
-        """Those that it was ever entered in, newest first."""
-        return _texts(self._redis.zrevrange(keys.bot(bot, "tournaments"), 0, -1))
+    def of_bot(self, bot: str) -> Iterator[str]:
+        """Those that it was ever entered in, newest first. The older are read only if needed."""
+        key = keys.bot(bot, "tournaments")
+        yield from (newest := _texts(self._redis.zrevrange(key, 0, _NEWEST - 1)))
+        if len(newest) == _NEWEST:
+            yield from (
+                id_ for id_ in _texts(self._redis.zrevrange(key, 0, -1)) if id_ not in newest
+            )
 
     def running(self) -> list[str]:
         return _texts(self._redis.smembers(keys.RUNNING))
@@ -167,10 +178,14 @@ class Tournaments:
     def delete(self, tournament: Tournament) -> None:
         """For one that is over, and on no leaderboard."""
         id_, pipe = tournament.id, self._redis.pipeline()
-        by_entrant = (f"by:{index}" for index in range(len(tournament.entrants)))
+        by_entrant = (
+            part.format(index)
+            for part in keys.ENTRANT_PARTS
+            for index in range(len(tournament.entrants))
+        )
         pipe.unlink(*(keys.tournament(id_, part) for part in (*keys.TOURNAMENT_PARTS, *by_entrant)))
         pipe.unlink(keys.view(f"standings:{id_}"))
-        for index in (keys.TOURNAMENTS, keys.EXPERIMENTS):
+        for index in (keys.TOURNAMENTS, keys.EXPERIMENTS, keys.UNARCHIVED):
             pipe.zrem(index, id_)
         for bot in _bots_in(tournament):
             pipe.zrem(keys.bot(bot, "tournaments"), id_)
@@ -206,6 +221,7 @@ class Tournaments:
             pipe.delete(keys.tournament(id_, "failures"))
         if state.is_over:
             pipe.unlink(*(keys.tournament(id_, part) for part in ONLY_WHILE_PLAYING))
+            pipe.zadd(keys.UNARCHIVED, {id_: tournament.ended_ms})
             if tournament.resume_key and not tournament.archived:
                 pipe.hdel(keys.RESUMABLE, tournament.resume_key)
         self._offer(id_, pipe=pipe)

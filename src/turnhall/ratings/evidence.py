@@ -1,6 +1,6 @@
 """Results boiled down to the whole numbers that a rating needs. They add up in any order."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, permutations
 from typing import Self
 
@@ -162,19 +162,15 @@ class Evidence(Struct):
     tables: dict[tuple[int, ...], TableScore] = {}
     version: int = FORMAT_VERSION
 
-    @classmethod
-    def merge(cls, parts: Iterable[tuple["Evidence", Mapping[int, int] | Sequence[int]]]) -> Self:
-        """Add up evidence, each part with a mapping from its player indexes to common ones.
+    def absorb(self, part: "Evidence", common: Mapping[int, int] | Sequence[int]) -> None:
+        """Add other evidence, with a mapping from its player indexes to this one's.
 
         Games that a player turns out to have played against itself say nothing, and are dropped.
         """
-        merged = cls()
-        for part, common in parts:
-            for (first, second), duel in part.duels.items():
-                merged.add_duel(common[first], common[second], duel, duel.repeats)
-            for players, table in part.tables.items():
-                merged.add_table([common[player] for player in players], table, table.repeats)
-        return merged
+        for (first, second), duel in part.duels.items():
+            self.add_duel(common[first], common[second], duel, duel.repeats)
+        for players, table in part.tables.items():
+            self.add_table([common[player] for player in players], table, table.repeats)
 
     def add_duel(self, first: int, second: int, duel: Duel, repeats: int) -> None:
         if first == second:

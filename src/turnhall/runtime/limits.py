@@ -33,6 +33,8 @@ DEFAULTS = {
     "submissions_per_minute": 20,
     "writes_per_minute": 120,
     "guest_matches_per_minute": 10,
+    "archive_days": 7,
+    "ladder_recent_games": 10_000,
     "log_days": 30,
     "idle_match_days": 7,
     "friendly_days": 90,

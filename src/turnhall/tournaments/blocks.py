@@ -43,6 +43,10 @@ class Block(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
     groups: Groups = ()
     """The stage's field, each group in seeding order. Only a stage's first block has it."""
 
+    @property
+    def stop(self) -> int:
+        return self.first + self.count
+
     def game(self, number: int) -> ScheduledGame:
         offset = number - self.first
         if not 0 <= offset < self.count:
@@ -61,7 +65,7 @@ class Block(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
         )
 
     def all_games(self) -> Iterator[ScheduledGame]:
-        return map(self.game, range(self.first, self.first + self.count))
+        return map(self.game, range(self.first, self.stop))
 
     def _pairing(self, index: int) -> tuple[int, Pairing]:
         """The round and the pairing that the `index`th run of games belongs to."""

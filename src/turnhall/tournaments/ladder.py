@@ -16,13 +16,22 @@ _PAIRING_IDS = 2**31
 
 
 def ladder_blocks(
-    plan: Plan, entrants: int, blocks: Sequence[Block], tally: Tally, retired: Set[int]
+    plan: Plan,
+    entrants: int,
+    blocks: Sequence[Block],
+    tally: Tally,
+    retired: Set[int],
+    wanted: int = 0,
 ) -> list[Block]:
-    """Keep two blocks in flight. Of `blocks` only the last is read."""
+    """Keep two blocks in flight. Of `blocks` only the last is read.
+
+    With `wanted`, open one block of about that many games. A slow ladder thus pairs its bots just
+    before they play, and a newcomer doesn't wait for days.
+    """
     last = blocks[-1] if blocks else None
-    scheduled = last.first + last.count if last else 0
+    scheduled = last.stop if last else 0
     in_flight = scheduled - tally.games
-    if last and in_flight > last.count:
+    if last and in_flight > max(last.count, 2 * BLOCK_GAMES if wanted else 0):
         return []
     games = plan.stages[0].games
     active = [entrant for entrant in range(entrants) if entrant not in retired]
@@ -38,8 +47,10 @@ def ladder_blocks(
             picker.expect(pairing.entrants)
     # Each block costs a fit, which a large field must spread over more games.
     block_tables = max(-(-BLOCK_GAMES // games), len(active) // (2 * plan.seats))
+    if wanted:
+        block_tables = min(2 * block_tables, -(-wanted // games))
     opened: list[Block] = []
-    for _ in range(1 if in_flight else 2):
+    for _ in range(1 if in_flight or wanted else 2):
         if tables := picker.tables(min(block_tables, room)):
             round_number += 1
             opened.append(

@@ -35,6 +35,11 @@ class Result(Struct, array_like=True, gc=False):
     repeat_anywhere: bool = False
     """The same, in any rated tournament of the ruleset."""
 
+    @property
+    def has_forfeit(self) -> bool:
+        """A walkover is none."""
+        return any(cause not in ("", WALKOVER) for cause in self.forfeits)
+
 
 def as_walkover(result: Result, withdrawn: Sequence[bool]) -> Result:
     """The result once these seats are withdrawn: they come last, whatever was played."""

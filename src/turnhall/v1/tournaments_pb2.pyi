@@ -59,7 +59,7 @@ class _ChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Change.ValueTy
     CHANGE_CANCEL: _Change.ValueType  # 4
     """Games already counted stay."""
     CHANGE_ARCHIVE: _Change.ValueType  # 5
-    """Moves an ended tournament's records from Redis to the file store."""
+    """Moves an ended tournament's games, or a ladder's so far, from Redis to the file store."""
     CHANGE_FINISH: _Change.ValueType  # 6
     """Ends a ladder with its standings."""
 
@@ -73,7 +73,7 @@ CHANGE_RESUME: Change.ValueType  # 3
 CHANGE_CANCEL: Change.ValueType  # 4
 """Games already counted stay."""
 CHANGE_ARCHIVE: Change.ValueType  # 5
-"""Moves an ended tournament's records from Redis to the file store."""
+"""Moves an ended tournament's games, or a ladder's so far, from Redis to the file store."""
 CHANGE_FINISH: Change.ValueType  # 6
 """Ends a ladder with its standings."""
 Global___Change: _TypeAlias = Change  # noqa: Y015

@@ -1,14 +1,14 @@
 """Computes a ruleset's leaderboard from all its rated tournaments, and charts each bot's rating."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
 
 import msgspec
 from msgspec import Raw, Struct
 
-from turnhall.ratings import Evidence, fit
-from turnhall.tournaments.results import WALKOVER
+from turnhall.ratings import fit
 from turnhall_services.coordinator.results.cached_views import CachedViews
+from turnhall_services.coordinator.results.evidence import gather
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
@@ -67,7 +67,8 @@ class Leaderboards:
             self._views.refresh_later(ruleset_id, f":{games}", compute)
 
     def _compute(self, ruleset_id: str) -> bytes:
-        versions, evidence, forfeits, is_playing = self._gather(ruleset_id)
+        gathered, is_playing = gather(self._store, self._schedules, self._tallies, ruleset_id)
+        versions, evidence = gathered.versions, gathered.evidence
         ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
         rivals = evidence.all_rivals(len(versions))
         rows = [
@@ -79,7 +80,7 @@ class Leaderboards:
                 ratings[index].rating,
                 ratings[index].low,
                 ratings[index].high,
-                dict(forfeits[index]),
+                gathered.forfeits[index],
                 0,
                 Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),
             )
@@ -90,33 +91,6 @@ class Leaderboards:
         board = Leaderboard(rows, evidence.games, self._store.now_ms())
         self._chart(ruleset_id, board, is_playing=is_playing)
         return encode(board)
-
-    def _gather(
-        self, ruleset_id: str
-    ) -> tuple[list[Version], Evidence, dict[int, Counter[str]], bool]:
-        versions: list[Version] = []
-        index_of: dict[str, int] = {}
-        forfeits: dict[int, Counter[str]] = defaultdict(Counter)
-        parts, is_playing = [], False
-        running = self._store.tournaments.running()
-        for tournament_id in self._store.leaderboards.tournaments(ruleset_id):
-            with self._tallies.of(tournament_id) as tally:
-                part, causes = tally.evidence(anywhere=True), dict(tally.forfeits)
-                schedule = self._schedules.get(tournament_id)
-                assert schedule is not None
-                if tournament_id in running:
-                    is_playing |= tally.games < sum(block.count for block in schedule.blocks())
-            common = []
-            for entrant in schedule.tournament.entrants:
-                assert entrant.version is not None
-                common.append(index_of.setdefault(entrant.version.reference, len(versions)))
-                if common[-1] == len(versions):
-                    versions.append(entrant.version)
-            parts.append((part, common))
-            for (_, entrant_index, cause), count in causes.items():
-                if cause != WALKOVER:
-                    forfeits[common[entrant_index]][cause] += count
-        return versions, Evidence.merge(parts), forfeits, is_playing
 
     def _chart(self, ruleset_id: str, board: Leaderboard, *, is_playing: bool) -> None:
         """Add a point for each version that has played since its last."""

@@ -4,10 +4,13 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import NamedTuple
 
 from msgspec import DecodeError
 
 from turnhall.errors import InputError, Unreachable
+from turnhall.tournaments.blocks import Block
+from turnhall.tournaments.ladder import ladder_blocks
 from turnhall.tournaments.schedule import next_blocks
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.tallies import Tallies
@@ -20,6 +23,19 @@ from turnhall_services.store.lru import LruCache
 
 log = logging.getLogger(__name__)
 
+# Each block costs a fit of the ratings, so a ladder with a high games_per_hour opens a few ahead.
+_PAIRED_AHEAD_S = 5
+
+
+class _Situation(NamedTuple):
+    """While this stays the same, so do a tournament's next games."""
+
+    revision: int
+    entrants: int
+    retired: frozenset[int]
+    games: int
+    last_block: list[Block]
+
 
 class Director:
     """Any number of coordinators may do this at once: the store takes each step only once."""
@@ -31,7 +47,7 @@ class Director:
         self._schedules = schedules
         self._tallies = tallies
         self._boards = boards
-        self._idle_at: LruCache[str, object] = LruCache(store.connection, 4096)
+        self._idle_at: LruCache[str, _Situation] = LruCache(store.connection, 4096)
         self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
 
     def start(self, tournament_id: str) -> None:
@@ -66,18 +82,28 @@ class Director:
                 self._store.tournaments.change(tournament_id, partial(lifecycle.fail, error=cause))
 
     def _advance(self, schedule: Schedule) -> None:
+        if schedule.tournament.plan.is_ladder:
+            self._take_new_versions(schedule.tournament.id)
+        if not schedule.tournament.games_per_hour:
+            self._open_next(schedule)
+        elif due := self._store.blocks.release(schedule.tournament):
+            ahead = schedule.tournament.games_per_hour * _PAIRED_AHEAD_S // 3600
+            self._open_next(schedule, max(due, ahead))
+            self._store.blocks.release(schedule.tournament)
+
+    def _open_next(self, schedule: Schedule, wanted: int = 0) -> None:
+        """`wanted` is for a ladder with `games_per_hour`: about how many games to open."""
         tournament_id, plan = schedule.tournament.id, schedule.tournament.plan
-        if plan.is_ladder:
-            self._take_new_versions(tournament_id)
+        # An idle tournament's tally may have left memory, and isn't worth bringing back.
+        games = self._store.results.count(tournament_id)
+        if self._idle_at.get(tournament_id) == self._situation(schedule, games)[0]:
+            return
         with self._tallies.of(tournament_id) as tally:
             # Read after the tally, the blocks and the entrants cover every game in it.
-            blocks, tournament = schedule.blocks(), schedule.latest()
-            retired = self._retired(tournament, is_ladder=plan.is_ladder)
-            situation = (tournament.revision, tally.games, len(blocks), retired)
-            if self._idle_at.get(tournament_id) == situation:
-                return
-            if opened := next_blocks(plan, len(tournament.entrants), blocks, tally, retired):
-                self._store.blocks.open(tournament_id, len(blocks), opened)
+            situation, blocks = self._situation(schedule, tally.games)
+            state = (plan, situation.entrants, blocks, tally, situation.retired)
+            if opened := ladder_blocks(*state, wanted) if wanted else next_blocks(*state):
+                self._store.blocks.open(schedule.tournament, blocks, opened)
                 return
             if plan.is_ladder or tally.games < sum(block.count for block in blocks):
                 self._idle_at.put(tournament_id, situation)
@@ -85,6 +111,12 @@ class Director:
         self.wind_up(
             self._store.tournaments.change(tournament_id, partial(lifecycle.finish, self._store))
         )
+
+    def _situation(self, schedule: Schedule, games: int) -> tuple[_Situation, list[Block]]:
+        blocks, tournament = schedule.blocks(), schedule.latest()
+        retired = self._retired(tournament, is_ladder=tournament.plan.is_ladder)
+        entrants = len(tournament.entrants)
+        return _Situation(tournament.revision, entrants, retired, games, blocks[-1:]), blocks
 
     def wind_up(self, tournament: Tournament) -> None:
         if tournament.state.is_over:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from turnhall.errors import InputError
-from turnhall.tournaments.results import WALKOVER, Result
+from turnhall.tournaments.results import Result
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.lookup.fixtures import Fixture
@@ -21,7 +21,6 @@ from turnhall_services.store.ids import MatchId
 _MAX_SCANNED = 10_000
 _SCAN_STEP = 500
 _EXPORT_STEP = 200
-_NO_FORFEIT = frozenset({"", WALKOVER})
 
 Source = tuple[Schedule, int | None]
 """A list of results: a tournament's, or one entrant's."""
@@ -43,17 +42,23 @@ def list_matches(
             stop = min(stop, offset(first_stop))
         while stop > 0:
             step = _SCAN_STEP if scanned else size + 1
-            results = store.results.between(tournament_id, max(0, stop - step), stop, entrant)
+            first, results, is_archived = store.results.last_piece(
+                tournament_id, max(0, stop - step), stop, entrant, forfeits_only=forfeits_only
+            )
+            stop, listed = first + len(results), len(response.matches)
             schedule.latest()
             for result in reversed(results):
-                is_wanted = not (forfeits_only and _NO_FORFEIT.issuperset(result.forfeits))
+                is_wanted = result.has_forfeit or not forfeits_only
                 is_wanted = is_wanted and wanted.issubset(result.seats)
-                if (is_wanted and len(response.matches) == size) or scanned == _MAX_SCANNED:
+                if (is_wanted and len(response.matches) == size) or scanned >= _MAX_SCANNED:
                     response.next_page_token = f"{place}.{stop}"
                     return response
                 if is_wanted:
                     response.matches.append(_summary(schedule, result))
                 stop, scanned = stop - 1, scanned + 1
+            # A file read in vain is costly, however few of the entrant's games it has.
+            if is_archived and len(response.matches) == listed:
+                scanned += max(0, _SCAN_STEP - len(results))
     return response
 
 

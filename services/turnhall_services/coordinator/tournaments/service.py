@@ -12,7 +12,8 @@ from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceServicer
 from turnhall_services.coordinator import status
 from turnhall_services.coordinator.results.standings import Standings
-from turnhall_services.coordinator.tournaments import archiving, entries, lifecycle, matches
+from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
+from turnhall_services.coordinator.tournaments.archiving import Archiver
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
@@ -30,12 +31,18 @@ _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
 class TournamentService(TournamentServiceServicer):
     def __init__(
-        self, store: Store, schedules: Schedules, standings: Standings, director: Director
+        self,
+        store: Store,
+        schedules: Schedules,
+        standings: Standings,
+        director: Director,
+        archiver: Archiver,
     ) -> None:
         self._store = store
         self._schedules = schedules
         self._standings = standings
         self._director = director
+        self._archiver = archiver
 
     def CreateTournament(
         self, request: pb.CreateTournamentRequest, _: object
@@ -62,7 +69,7 @@ class TournamentService(TournamentServiceServicer):
             pb.CHANGE_FINISH: lambda stored: lifecycle.finish_ladder(self._store, stored, user),
         }
         if request.change == pb.CHANGE_ARCHIVE:
-            tournament = archiving.archive(self._store, tournament, user)
+            tournament = self._archiver.archive(tournament, user)
         elif request.change in edits:
             edit, admit = edits[request.change], admit_experiment(caller)
             tournament = self._store.tournaments.change(tournament.id, edit, admit)

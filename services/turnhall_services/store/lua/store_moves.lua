@@ -14,6 +14,10 @@ local function add(command, key, member, ...)
   return added
 end
 
+local function is_repeat(key, fingerprint)
+  return is_packed(key, fingerprint) or add('SADD', key, string.format('%.0f', fingerprint)) == 0
+end
+
 local function is_leased(write)
   local held = redis.call('HMGET', lease, 'tournament', 'first', 'stop', 'off:' .. write.number)
   return held[1] == write.tournament and not held[4]
@@ -60,7 +64,7 @@ local function go_on(write, key, match, id, moves)
     if write.turns_key then
       redis.call('HSET', match, 'remote', write.turns_key)
       redis.call('ZADD', write.turns_key, write.number, id)
-      redis.call('PUBLISH', 'th:signal:remote', '')
+      redis.call('PUBLISH', 'th:signal:' .. write.turns_key, '')
     end
   elseif not lease then
     requeue(write.tournament, write.number, write.number + 1)
@@ -70,19 +74,17 @@ end
 -- Adds 1 if the game repeats one of its tournament; and if it completes a deal, 2 if the deal
 -- repeats one of its tournament, and 4 if it repeats one of any rated tournament.
 local function repeat_flags(ending, key, rated)
-  local flags = 1 - add('SADD', key .. ':seen-games', string.format('%.0f', ending.fingerprint))
+  local flags = is_repeat(key .. ':seen-games', ending.fingerprint) and 1 or 0
   local earlier = redis.call('HGET', key .. ':deals', ending.deal) or '0 0'
   local games, sum = string.match(earlier, '(%d+) (%d+)')
-  games, sum = games + 1, string.format('%.0f', sum + ending.fingerprint)
+  games, sum = games + 1, sum + ending.fingerprint
   if games < ending.deal_size then
-    redis.call('HSET', key .. ':deals', ending.deal, games .. ' ' .. sum)
+    redis.call('HSET', key .. ':deals', ending.deal, string.format('%d %.0f', games, sum))
     return flags
   end
   redis.call('HDEL', key .. ':deals', ending.deal)
-  if add('SADD', key .. ':seen-deals', sum) == 0 then return flags + 6 end
-  if rated and add('SADD', 'th:ruleset:' .. rated .. ':seen-deals', sum) == 0 then
-    return flags + 4
-  end
+  if is_repeat(key .. ':seen-deals', sum) then return flags + 6 end
+  if rated and is_repeat('th:ruleset:' .. rated .. ':seen-deals', sum) then return flags + 4 end
   return flags
 end
 
@@ -138,7 +140,9 @@ for i = 3, #ARGV, 3 do
       go_on(write, key, match, id, ARGV[i + 1])
     end
     verdict = redis.call('PUBLISH', 'th:signal:match:' .. id, '') > 0 and 'watched' or 'stored'
-    if write.has_remote and write.ending then redis.call('PUBLISH', 'th:signal:remote', '') end
+    for _, turns in ipairs(write.remotes or {}) do
+      redis.call('PUBLISH', 'th:signal:' .. turns, '')
+    end
   end
   verdicts[#verdicts + 1] = verdict
 end

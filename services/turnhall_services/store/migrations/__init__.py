@@ -4,10 +4,11 @@ Every step is safe to run again, so a migration that was cut short is finished b
 """
 
 import logging
+from itertools import chain
 
 from turnhall_services.store import Store, keys
 from turnhall_services.store.connection import FORMAT_VERSION, UPGRADING
-from turnhall_services.store.migrations import format_2
+from turnhall_services.store.migrations import archives, format_2
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,6 @@ def upgrade(store: Store) -> None:
         if client.get(keys.FORMAT) != current:
             log.info("upgrading the hall's data to format %d", FORMAT_VERSION)
             client.set(keys.FORMAT, UPGRADING)
-            for _ in format_2.steps(store):
+            for _ in chain(format_2.steps(store), archives.steps(store)):
                 lock.reacquire()
             client.set(keys.FORMAT, FORMAT_VERSION)
