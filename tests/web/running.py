@@ -1,5 +1,6 @@
 """A hall with its web site, and the things that tests put in it."""
 
+import http.client
 import json
 import re
 import secrets
@@ -51,6 +52,16 @@ class Site:
     def get(self, path, token="", **options):
         with self.visitor(token) as visitor:
             return visitor.get(path, **options)
+
+    def begin(self, path, size, sent=b"", headers=(), method="POST"):
+        """Start a request that promises `size` bytes, and return its connection."""
+        connection = http.client.HTTPConnection(self._address, timeout=60)
+        connection.putrequest(method, path)
+        given = {"Content-Type": "application/json", "Content-Length": size} | dict(headers)
+        for name, value in given.items():
+            connection.putheader(name, value)
+        connection.endheaders(sent)
+        return connection
 
     def api(self, path, **options):
         reply = self.get(f"/api/v1{path}", **options)

@@ -135,7 +135,7 @@ def test_an_organizer_holds_a_tournament(site):
 
 def test_the_manual_lists_every_endpoint(site, pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "web.md").read_text("utf-8")
-    listed = set(re.findall(r"\| `(GET|POST) ([^`]+)`", manual))
+    listed = set(re.findall(r"\| `(GET|POST|DELETE) ([^`]+)`", manual))
     assert listed == {
         (method.upper(), re.sub(r"{(\w+)}", lambda m: m[1].rpartition("_")[2].upper(), path))
         for path, operations in site.api("/openapi.json")["paths"].items()

@@ -129,7 +129,7 @@ def test_the_content_security_policy_allows_only_the_site_itself(site, path):
 
 @pytest.mark.parametrize("path", [r.path for r in PAGE_ROUTES if "POST" in r.methods])
 def test_a_form_needs_its_own_token_and_origin(site, path):
-    path = path.format(tournament_id="nothing")
+    path = path.replace(":path", "").format(tournament_id="nothing", match_id="nothing", bot="a/b")
     with site.visitor(site.hall.admin_token) as admin, site.visitor() as stranger:
         own = form_token(admin)
         for csrf, headers in (

@@ -75,5 +75,6 @@ def test_only_a_dots_ladder_gets_openings_from_the_form(site):
 
 
 def test_a_version_that_does_not_exist_is_not_found(site):
-    bot = site.submit(site.hall.add_user(unique("author")), "one", dots_bot()).partition("@")[0]
-    assert [site.get(f"/bots/{bot}@{number}").status_code for number in (1, 9)] == [200, 404]
+    token = site.hall.add_user(unique("author"))
+    bot = site.submit(token, "one", dots_bot()).partition("@")[0]
+    assert [site.get(f"/bots/{bot}@{n}", token).status_code for n in (1, 9)] == [200, 404]

@@ -15,6 +15,7 @@ from turnhall.client.proto_json import json_bytes
 from turnhall.errors import TurnhallError
 from turnhall_services.web.api.routes import api_routes
 from turnhall_services.web.assets import static_files
+from turnhall_services.web.bodies import LingeringClose
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.routes import PAGE_ROUTES
@@ -74,4 +75,4 @@ def build_app(site: Site) -> ASGIApp:
         lifespan=lifespan,
     )
     app.state.site = site
-    return SecurityHeaders(app)
+    return LingeringClose(SecurityHeaders(app))

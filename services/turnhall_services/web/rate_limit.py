@@ -22,8 +22,8 @@ class RateLimit:
         self._uses: deque[tuple[float, str]] = deque()
         self._counts: Counter[str] = Counter()
 
-    def spend(self, address: str) -> None:
-        client, now = _client_of(address), time.monotonic()
+    def spend(self, client: str) -> None:
+        now = time.monotonic()
         with self._lock:
             while self._uses and self._uses[0][0] <= now - _WINDOW_S:
                 _, earlier = self._uses.popleft()
@@ -41,7 +41,7 @@ class RateLimit:
             self._counts[client] += 1
 
 
-def _client_of(address: str) -> str:
+def client_of(address: str) -> str:
     """One IPv6 subscriber has a whole /64 to choose from."""
     try:
         parsed = ipaddress.IPv6Address(address)

@@ -7,14 +7,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from turnhall.runtime.limits import KB, MB, limit
 from turnhall_services.web.assets import STATIC_PATH
 
 TOKEN_COOKIE = "turnhall_token"
 FORM_COOKIE = "turnhall_form"
 _COOKIE_DAYS = 30
-# A form's other fields and boundaries, around a file that is exactly at its limit.
-_WRAPPING_BYTES = 16 * KB
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -80,24 +77,3 @@ def local_path(target: str) -> str:
     """Where to send a browser that asked for `target`: never to another site."""
     is_local = target.startswith("/") and target[1:2] not in ("/", "\\") and target.isprintable()
     return target if is_local else "/"
-
-
-def limited_body(request: Request, limit_name: str) -> Request:
-    """The same request, refused as soon as its body is known to pass a stated limit in MB."""
-    max_mb = limit(limit_name)
-    received = 0
-
-    def check(size: int) -> None:
-        if size > max_mb * MB + _WRAPPING_BYTES:
-            variable = f"TURNHALL_LIMIT_{limit_name.upper()}"
-            raise HTTPException(413, f"this is larger than the limit of {max_mb} MB ({variable}).")
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        check(received)
-        return message
-
-    check(int(request.headers.get("content-length", 0)))
-    return Request(request.scope, receive)

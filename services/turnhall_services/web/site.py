@@ -4,6 +4,7 @@ from functools import cached_property
 
 from turnhall.client import HallClient
 from turnhall_services.web.analysis import AnalysisQueue
+from turnhall_services.web.bodies import Bodies
 from turnhall_services.web.feeds import Feeds
 from turnhall_services.web.rate_limit import RateLimit
 from turnhall_services.web.task_cache import TaskCache
@@ -20,6 +21,7 @@ class Site:
         self.hall = HallClient(server, referee=referee, patience_s=_TIMEOUT_S)
         self.guest_token = guest_token
         self.guest_matches = RateLimit("guest_matches_per_minute")
+        self.bodies = Bodies()
         self.feeds = Feeds()
         self.analyses = AnalysisQueue()
         self.live_pages: TaskCache[str, bytes] = TaskCache(256, _LIVE_PAGE_S)

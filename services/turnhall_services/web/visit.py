@@ -20,6 +20,7 @@ from turnhall.files.document import shown
 from turnhall.gamekit import Fetch
 from turnhall.v1 import accounts_pb2, referee_pb2, tournaments_pb2
 from turnhall_services.web.failures import Failure
+from turnhall_services.web.rate_limit import client_of
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
 from turnhall_services.web.site import Site
 
@@ -93,7 +94,7 @@ class Visit:
             if scheme.lower() != "bearer" or not is_token(token.strip()):
                 raise HTTPException(401, 'send a token as "Authorization: Bearer TOKEN".')
             return token.strip()
-        if self.is_api and self.request.method == "POST":
+        if self.is_api and self.request.method not in ("GET", "HEAD"):
             return ""
         token = self.request.cookies.get(TOKEN_COOKIE, "")
         return token if is_token(token) else ""
@@ -123,6 +124,11 @@ class Visit:
         return self.hall.tournaments.GetTournament(request)
 
     @property
+    def address(self) -> str:
+        """What tells visitors apart."""
+        return client_of(self.request.client.host if self.request.client else "")
+
+    @property
     def is_organizer(self) -> bool:
         roles = (accounts_pb2.ROLE_ORGANIZER, accounts_pb2.ROLE_ADMIN)
         return self.user is not None and self.user.role in roles
@@ -144,15 +150,21 @@ class Visit:
         if self.user is None:
             raise HTTPException(401, f"sign in to {to_do}.")
 
+    def require_organizer(self, to_do: str) -> None:
+        self.require_user(to_do)
+        if not self.is_organizer:
+            raise HTTPException(403, f"only an organizer can {to_do}.")
+
+    def acts_for(self, owner: str) -> bool:
+        return self.is_organizer or (self.user is not None and self.user.name == owner)
+
     def create_match(
         self, request: referee_pb2.CreateMatchRequest
     ) -> referee_pb2.CreateMatchResponse:
-        """A visitor with no token borrows the guest's, within a limit for their address."""
+        """A visitor borrows the guest's token. The route must have checked `senders.players`."""
+        request.visitor = self.address
         if self.hall.token:
             return self.hall.referee.CreateMatch(request)
-        if not self.site.guest_token:
-            raise HTTPException(401, "sign in to start a game in this hall.")
-        self.site.guest_matches.spend(self.request.client.host if self.request.client else "")
         if 0 < len(request.request_id) < 22:
             # All visitors are one user to the hall, and repeating an id returns its seat tokens.
             raise InputError("without a token, request_id must be 22 random characters or more.")

@@ -35,6 +35,7 @@ DEFAULTS = {
     "guest_matches_per_minute": 10,
     "archive_days": 7,
     "ladder_recent_games": 10_000,
+    "body_seconds": 15,
     "log_days": 30,
     "idle_match_days": 7,
     "friendly_days": 90,

@@ -447,6 +447,7 @@ class MatchSummary(_message.Message):
     RANKS_FIELD_NUMBER: _builtins.int
     FORFEITS_FIELD_NUMBER: _builtins.int
     REPLAYS_FIELD_NUMBER: _builtins.int
+    CANCELLED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tournament_id: _builtins.str
     """Empty for a friendly match."""
@@ -460,6 +461,8 @@ class MatchSummary(_message.Message):
     """Matches on the same deal share this number."""
     replays: _builtins.int
     """How many drawn games came before this one under tie = "replay"."""
+    cancelled: _builtins.bool
+    """An organizer cancelled it. It counts as a walkover of every seat."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___Player]:
         """In seat order."""
@@ -490,10 +493,11 @@ class MatchSummary(_message.Message):
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         forfeits: _abc.Iterable[_builtins.str] | None = ...,
         replays: _builtins.int = ...,
+        cancelled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "forfeits", b"forfeits", "id", b"id", "number", b"number", "players", b"players", "ranks", b"ranks", "replays", b"replays", "round", b"round", "ruleset_name", b"ruleset_name", "scores", b"scores", "stage", b"stage", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "deal", b"deal", "forfeits", b"forfeits", "id", b"id", "number", b"number", "players", b"players", "ranks", b"ranks", "replays", b"replays", "round", b"round", "ruleset_name", b"ruleset_name", "scores", b"scores", "stage", b"stage", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -54,7 +54,7 @@ def list_matches(
                     response.next_page_token = f"{place}.{stop}"
                     return response
                 if is_wanted:
-                    response.matches.append(_summary(schedule, result))
+                    response.matches.append(_summary(store, schedule, result))
                 stop, scanned = stop - 1, scanned + 1
             # A file read in vain is costly, however few of the entrant's games it has.
             if is_archived and len(response.matches) == listed:
@@ -89,10 +89,13 @@ def _match_id(schedule: Schedule, result: Result) -> MatchId:
     return MatchId(schedule.tournament.id, result.number, result.replays)
 
 
-def _summary(schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
+def _summary(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
     summary = summary_to_proto(schedule, _match_id(schedule, result), result.seats, result.scores)
     summary.ranks.extend(result.ranks)
     summary.forfeits.extend(result.forfeits)
+    if set(result.forfeits) == {WALKOVER}:
+        [log] = store.matches.records(schedule.tournament, [_match_id(schedule, result)])
+        summary.cancelled = log is not None and log.is_cancelled
     return summary
 
 
@@ -115,7 +118,7 @@ def _exported(
     ids = [_match_id(schedule, result) for result in results]
     logs = store.matches.records(tournament, ids) if with_records else [None] * len(ids)
     for result, match_id, log in zip(results, ids, logs, strict=True):
-        exported = response.matches.add(summary=_summary(schedule, result))
+        exported = response.matches.add(summary=_summary(store, schedule, result))
         if log and (fixture := Fixture(schedule, match_id)).is_deal_over(store, is_finished=True):
             exported.record.CopyFrom(record_to_proto(fixture, log))
     return response

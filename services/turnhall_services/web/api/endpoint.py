@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -13,11 +14,17 @@ from starlette.responses import Response
 
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
+from turnhall.runtime.limits import limit
+from turnhall_services.web import senders
 from turnhall_services.web.visit import Visit, whole_number
 
 SEAT_HEADER = "X-Seat-Token"
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 1000
+# A string, which may be left open, or the mark before a value.
+_JSON_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
+_MAX_TOKENS = 1000
+_TOKENS_PER_ENTRY = 8
 
 Schema = dict[str, Any]
 Shape = Descriptor | Schema
@@ -35,13 +42,13 @@ class Endpoint(NamedTuple):
     reply: Shape
     query: Mapping[str, FieldDescriptor | Schema] = {}
     body: Descriptor | None = None
-    """An endpoint with a body takes POST, and any other GET."""
     takes_seat: bool = False
     media_type: str = "application/json"
-
-    @property
-    def method(self) -> str:
-        return "POST" if self.body else "GET"
+    method: str = "GET"
+    sender: senders.SenderCheck = senders.users
+    """Who may write. Anyone may try to read."""
+    size_limit: str = ""
+    """The stated limit on the body, where a small one won't do."""
 
     def check_query(self, visit: Visit) -> None:
         for name in visit.request.query_params:
@@ -67,7 +74,9 @@ def relay(
     rpc: str,
     summary: str,
     *,
-    writes: bool = False,
+    method: str = "GET",
+    sender: senders.SenderCheck = senders.users,
+    size_limit: str = "",
     call: Callable[[Visit, Any], Message] | None = None,
 ) -> Endpoint:
     """`rpc` is a call on `HallClient`. Its request comes from the path and the query or body."""
@@ -79,11 +88,13 @@ def relay(
     fields = request_type.fields_by_name
     takes_seat = "seat_token" in fields
     elsewhere = [*path_names(path), "seat_token"]
-    query = {} if writes else {key: fields[key] for key in fields if key not in elsewhere}
+    others = {key: fields[key] for key in fields if key not in elsewhere}
+    query = others if method == "GET" else {}
+    body = request_type if others and not query else None
 
     def handler(visit: Visit) -> object:
         request: Any = message_factory.GetMessageClass(request_type)()
-        if writes:
+        if body:
             _read_body(visit, request)
         for field in query.values():
             _read_parameter(visit, field, request)
@@ -93,8 +104,18 @@ def relay(
             request.seat_token = visit.request.headers.get(SEAT_HEADER, request.seat_token)
         return call(visit, request) if call else attrgetter(rpc)(visit.hall)(request)
 
-    body = request_type if writes else None
-    return Endpoint(path, summary, handler, reply_type, query, body, takes_seat)
+    return Endpoint(
+        path,
+        summary,
+        handler,
+        reply_type,
+        query,
+        body,
+        takes_seat,
+        method=method,
+        sender=sender,
+        size_limit=size_limit,
+    )
 
 
 def page_size(visit: Visit) -> int:
@@ -121,6 +142,11 @@ def _read_body(visit: Visit, request: Message) -> None:
         raise HTTPException(415, 'send the body with "Content-Type: application/json".')
     if not visit.body.lstrip().startswith(b"{"):
         raise InputError("the body must be a JSON object.")
+    # Parsing takes time and memory for each value, and a few MB can hold a million.
+    has_entries = "entries" in request.DESCRIPTOR.fields_by_name
+    max_tokens = _MAX_TOKENS + has_entries * _TOKENS_PER_ENTRY * limit("tournament_bots")
+    if any(islice(_JSON_TOKEN.finditer(visit.body), max_tokens, None)):
+        raise InputError(f"the body has more values than any {request.DESCRIPTOR.name} can.")
     try:
         json_format.Parse(visit.body, request)
     except (json_format.ParseError, ValueError) as error:

@@ -8,10 +8,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from turnhall.client.proto_json import json_bytes
+from turnhall_services.web import senders
 from turnhall_services.web.api import slices, waiting
 from turnhall_services.web.api.endpoint import Endpoint, relay
 from turnhall_services.web.api.openapi import describe
-from turnhall_services.web.security import limited_body, refuse_other_sites
 from turnhall_services.web.visit import API_PATH, Visit
 
 _TOURNAMENT = "/tournaments/{tournament_id}"
@@ -36,39 +36,67 @@ ENDPOINTS = [
     relay(f"{_MATCH}/record", "referee.GetRecord", "The record, once the deal is over."),
     relay(f"{_MATCH}/logs", "bots.GetLogs", "The logs of the caller's bots."),
     *waiting.ENDPOINTS,
-    relay("/workers", "hall.ListWorkers", "The workers heard from lately."),
+    relay("/workers", "hall.ListWorkers", "The workers, their slots' work, and what waits."),
     relay("/me", "accounts.GetCaller", "Whose token this is."),
+    relay("/audit", "tournaments.ListAuditEntries", "Who did what to accounts, bots and matches."),
+    # A ruleset can hold a whole word list, so these two take a document.
     relay(
         "/matches",
         "referee.CreateMatch",
-        "Start a friendly match.",
-        writes=True,
+        "Start a friendly match. The site fills in `visitor`.",
+        method="POST",
+        sender=senders.players,
+        size_limit="document_mb",
         call=Visit.create_match,
     ),
-    relay(f"{_MATCH}/moves", "referee.SubmitMove", "Make a move.", writes=True),
-    relay(f"{_MATCH}/preview", "referee.PreviewMove", "Score a move unmade.", writes=True),
-    relay("/tournaments", "tournaments.CreateTournament", "Create one.", writes=True),
+    relay(
+        "/tournaments",
+        "tournaments.CreateTournament",
+        "Create one.",
+        method="POST",
+        size_limit="document_mb",
+    ),
+    relay(
+        f"{_MATCH}/moves",
+        "referee.SubmitMove",
+        "Make a move.",
+        method="POST",
+        sender=senders.anyone,
+    ),
+    relay(
+        f"{_MATCH}/preview",
+        "referee.PreviewMove",
+        "Score a move unmade.",
+        method="POST",
+        sender=senders.anyone,
+    ),
+    relay(f"{_MATCH}/cancel", "referee.CancelMatch", "End it with no winner.", method="POST"),
     relay(
         f"{_TOURNAMENT}/changes",
         "tournaments.ChangeTournament",
-        "Start, pause, resume, cancel or archive a tournament.",
-        writes=True,
+        "Start, pause, resume, cancel or archive a tournament, or finish a ladder.",
+        method="POST",
     ),
+    relay("/bots/{bot:path}", "bots.DeleteBot", "Delete a bot, or one version.", method="DELETE"),
 ]
 
 
 def _route(endpoint: Endpoint) -> Route:
-    async def answer(request: Request) -> Response:
-        visit = Visit(request)
-        endpoint.check_query(visit)
-        if endpoint.body:
-            refuse_other_sites(request)
-            visit.body = await limited_body(request, "document_mb").body()
+    async def reply(visit: Visit) -> Response:
         if inspect.iscoroutinefunction(endpoint.handler):
             response: Response = await endpoint.handler(visit)
             return response
-        reply = await run_in_threadpool(lambda: json_bytes(endpoint.handler(visit)))
-        return Response(reply, media_type="application/json")
+        body = await run_in_threadpool(lambda: json_bytes(endpoint.handler(visit)))
+        return Response(body, media_type="application/json")
+
+    async def answer(request: Request) -> Response:
+        visit = Visit(request)
+        endpoint.check_query(visit)
+        if endpoint.method == "GET":
+            return await reply(visit)
+        async with senders.admitted(visit, endpoint.sender, endpoint.size_limit) as limited:
+            visit.body = await limited.body()
+            return await reply(visit)
 
     return Route(API_PATH + endpoint.path, answer, methods=[endpoint.method])
 

@@ -51,6 +51,7 @@ def _tournament(visit: Visit) -> object:
         "tournament": visit.report.tournament,
         "notices": list(visit.report.standings.notices),
         "distinct_games": visit.report.standings.distinct_games,
+        "left_out": list(visit.report.left_out),
     }
 
 
@@ -95,6 +96,7 @@ ENDPOINTS = [
             tournament=tournaments_pb2.Tournament.DESCRIPTOR,
             notices=array_of(TEXT),
             distinct_games=INTEGER,
+            left_out=array_of(tournaments_pb2.LeftOut.DESCRIPTOR),
         ),
     ),
     _paged(

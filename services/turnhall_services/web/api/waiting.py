@@ -11,7 +11,7 @@ from turnhall.v1 import referee_pb2, tournaments_pb2
 from turnhall_services.web.api.endpoint import INTEGER, TEXT, Endpoint, array_of, object_of
 from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed
 from turnhall_services.web.lookups import match_record
-from turnhall_services.web.visit import Visit, whole_number
+from turnhall_services.web.visit import Visit, caller, whole_number
 
 _EVENTS = "text/event-stream"
 _MOVE_ANALYSIS = object_of(
@@ -33,6 +33,8 @@ async def _stream(visit: Visit, kind: type[Feed], address: str, cursor: int) -> 
     except Refused:
         if not visit.token:
             raise
+    # The token may have been revoked since its shared watch was last checked.
+    await run_in_threadpool(lambda: caller(visit.hall))
     return await visit.site.feeds.stream(kind(address, watched_id, visit.token), cursor)
 
 
@@ -54,6 +56,9 @@ async def _analysis(visit: Visit) -> Response:
         return record_json(record), dict(ruleset_of(record.ruleset, visit.fetch).files())
 
     analysis = await visit.site.analyses.analyse(*await run_in_threadpool(gather))
+    if visit.token:
+        # The wait can take minutes, and outlast the token.
+        await run_in_threadpool(caller, visit.hall)
     return Response(analysis, media_type="application/json")
 
 

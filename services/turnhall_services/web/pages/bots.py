@@ -1,4 +1,4 @@
-"""Bots: the list, one bot's page, and uploading one."""
+"""Bots: the list, one bot's page, and uploading or deleting one."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from turnhall.client.channel import CHUNK_BYTES
 from turnhall.errors import InputError
+from turnhall.files.names import composed
 from turnhall.runtime.limits import limit
 from turnhall.v1 import bots_pb2, tournaments_pb2
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
@@ -14,7 +15,7 @@ from turnhall_services.web.pages.links import bot_link
 from turnhall_services.web.pages.lists import finished_matches
 from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render, see
-from turnhall_services.web.visit import Visit
+from turnhall_services.web.visit import Visit, whole_number
 
 _SHORT_LIST_ROWS = 10
 
@@ -32,12 +33,17 @@ def bot(visit: Visit) -> Response:
     result = numbered(results, chosen, "leaderboard") if results else None
     rivals = rivals_by_games(result) if result else []
     latest = tournaments_pb2.ListMatchesRequest(bot=reference, page_size=_SHORT_LIST_ROWS)
+    kept = [each for each in versions if each.state != bots_pb2.VERSION_STATE_DELETED]
+    passed = [each for each in versions if each.state == bots_pb2.VERSION_STATE_PASSED]
     return render(
         visit,
         "bot.html",
         reference=reference,
-        newest=versions[0],
-        playable=[each for each in versions if each.state == bots_pb2.VERSION_STATE_PASSED],
+        newest=(kept or versions)[0],
+        kept=kept,
+        deletable=[(str(each.version), f"v{each.version}") for each in reversed(kept)]
+        + [("all", "the bot, with all its versions")],
+        playable=[each for each in passed if not each.private] or passed,
         versions=Page(visit, versions, _SHORT_LIST_ROWS, "versions"),
         results=results,
         chosen=chosen,
@@ -45,6 +51,16 @@ def bot(visit: Visit) -> Response:
         rivals=Page(visit, rivals, _SHORT_LIST_ROWS, "rivals"),
         games=finished_matches(visit, latest),
     )
+
+
+def delete(visit: Visit) -> Response:
+    reference, version = unversioned(visit.path["bot"]), visit.form.text("version")
+    name = composed(reference.partition("/")[2] or reference)
+    if composed(visit.form.text("confirm")) != name:
+        raise InputError(f'type the bot\'s name, "{name}", to confirm. Nothing was deleted.')
+    wanted = reference if version == "all" else f"{reference}@{whole_number('version', version)}"
+    visit.hall.bots.DeleteBot(bots_pb2.DeleteBotRequest(bot=wanted))
+    return see(bot_link(reference))
 
 
 def bot_games(visit: Visit) -> Response:
@@ -59,7 +75,6 @@ def upload_form(visit: Visit) -> Response:
 
 
 def upload(visit: Visit) -> Response:
-    visit.require_user("upload a bot")
     sent, name = visit.form.values.get("file"), visit.form.text("name")
     if not (isinstance(sent, UploadFile) and sent.filename):
         raise InputError("choose a file to upload.")

@@ -1,4 +1,4 @@
-"""The home page, and the lists of live games, tournaments, leaderboards and workers."""
+"""The home page, and the lists of live games, tournaments, leaderboards, workers and actions."""
 
 from starlette.responses import Response
 
@@ -73,4 +73,10 @@ def leaderboard(visit: Visit) -> Response:
 
 def workers(visit: Visit) -> Response:
     found = visit.hall.hall.ListWorkers(work_pb2.ListWorkersRequest())
-    return render(visit, "workers.html", workers=found.workers)
+    return render(visit, "workers.html", workers=found.workers, waiting=found.waiting)
+
+
+def audit(visit: Visit) -> Response:
+    visit.require_organizer("read the audit log")
+    request = paged(visit, tournaments_pb2.ListAuditEntriesRequest())
+    return render(visit, "audit.html", audit=visit.hall.tournaments.ListAuditEntries(request))

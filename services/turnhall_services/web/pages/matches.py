@@ -1,4 +1,4 @@
-"""A match's page, its bots' logs, and its downloads."""
+"""A match's page, cancelling it, its bots' logs, and its downloads."""
 
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from turnhall.records.exports import files_beside, format_text, formats_for, she
 from turnhall.v1 import bots_pb2, referee_pb2
 from turnhall_services.web.games import PAGES
 from turnhall_services.web.lookups import match_record
-from turnhall_services.web.pages.rendering import render
+from turnhall_services.web.pages.rendering import render, see
+from turnhall_services.web.security import local_path
 from turnhall_services.web.visit import MAX_INT32, Visit
 
 _FILE_NOUNS = {pages.file_noun.replace(" ", "-"): pages.file_noun for pages in PAGES.values()}
@@ -39,6 +40,12 @@ def match(visit: Visit) -> Response:
         has_file=offers_file and files_beside(ruleset),
         has_logs=user and owners and (visit.is_organizer or user.name in owners),
     )
+
+
+def cancel(visit: Visit) -> Response:
+    match_id = visit.path["match_id"]
+    visit.hall.referee.CancelMatch(referee_pb2.CancelMatchRequest(match_id=match_id))
+    return see(local_path(visit.form.text("next") or f"/matches/{match_id}"))
 
 
 def logs(visit: Visit) -> Response:

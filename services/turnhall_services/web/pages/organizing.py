@@ -1,6 +1,5 @@
 """The forms that create and change a tournament. The hall decides who may."""
 
-from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.bots.clock import Clock
@@ -13,13 +12,11 @@ from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
 from turnhall_services.web.visit import Fields, Visit
 
-_CHANGES = ("start", "pause", "resume", "cancel", "archive")
+_CHANGES = ("start", "pause", "resume", "finish", "cancel", "archive")
 
 
 def tournament_form(visit: Visit) -> Response:
-    visit.require_user("hold a tournament")
-    if not visit.is_organizer:
-        raise HTTPException(403, "only an organizer can hold a tournament.")
+    visit.require_organizer("hold a tournament")
     return render(visit, "new_tournament.html", formats=FORMATS)
 
 
@@ -49,6 +46,7 @@ def _settings(form: Fields, game: str) -> Settings:
         clock=Clock(form.number("move_time_ms", DEFAULT_MOVE_TIME_MS, 1)),
         openings=form.number("openings", default_openings(game, repeats_pairings=chosen == LADDER)),
         pace_ms=form.number("pace_ms"),
+        games_per_hour=form.number("games_per_hour") if chosen == LADDER else 0,
         open_entry=form.flag("open_entry"),
         rated=not form.flag("unrated"),
         entrants_only=form.flag("entrants_only"),

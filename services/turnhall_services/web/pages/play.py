@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
+from turnhall.client import Refused
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall.tournaments.plan import MAX_SEATS
 from turnhall.v1 import bots_pb2, referee_pb2
@@ -21,11 +22,39 @@ def match_form(visit: Visit) -> Response:
     if not visit.site.guest_token:
         visit.require_user("start a game in this hall")
     listed = visit.hall.bots.ListBots(bots_pb2.ListBotsRequest(page_size=_BOTS_OFFERED)).bots
-    wanted = visit.form.text("opponent1") or visit.query.text("bot") or f"{HOUSE_PREFIX}greedy"
-    offered = list(HOUSE_REFERENCES)
-    offered += [b.reference for b in listed if b.state == bots_pb2.VERSION_STATE_PASSED]
-    bots = [bot for bot in dict.fromkeys([*offered, wanted]) if bot != _FRIEND]
-    return render(visit, "play.html", bots=bots, wanted=wanted, max_seats=MAX_SEATS)
+    offered = {bot: bot for bot in HOUSE_REFERENCES}
+    offered |= {bot.reference: _label(bot) for bot in listed if _has_passed(bot)}
+    wanted, missing = visit.form.text("opponent1") or visit.query.text("bot"), ""
+    if wanted and wanted not in (_FRIEND, *offered):
+        if playable := _playable(visit, wanted):
+            wanted = playable.reference
+            offered[wanted] = _label(playable)
+        else:
+            wanted, missing = "", wanted
+    return render(
+        visit,
+        "play.html",
+        bots=list(offered.items()),
+        wanted=wanted or f"{HOUSE_PREFIX}greedy",
+        missing=missing,
+        max_seats=MAX_SEATS,
+    )
+
+
+def _has_passed(version: bots_pb2.BotVersion) -> bool:
+    return version.state == bots_pb2.VERSION_STATE_PASSED
+
+
+def _label(version: bots_pb2.BotVersion) -> str:
+    return f"{version.reference} (private)" if version.private else version.reference
+
+
+def _playable(visit: Visit, reference: str) -> bots_pb2.BotVersion | None:
+    try:
+        versions = visit.hall.bots.GetBot(bots_pb2.GetBotRequest(bot=reference)).versions
+    except Refused:
+        return None
+    return min(filter(_has_passed, versions), key=lambda each: each.private, default=None)
 
 
 def create(visit: Visit) -> Response:

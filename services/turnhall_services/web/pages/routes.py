@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from turnhall.errors import TurnhallError
-from turnhall.runtime.limits import MB, limit
+from turnhall_services.web import senders
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages import (
     accounts,
@@ -21,12 +21,10 @@ from turnhall_services.web.pages import (
     rules,
     tournaments,
 )
-from turnhall_services.web.security import limited_body, refuse_other_sites
-from turnhall_services.web.visit import Fields, Visit
+from turnhall_services.web.pages.forms import UPLOAD_LIMIT, read_form
+from turnhall_services.web.visit import Visit
 
 Handler = Callable[[Visit], Response]
-
-_MAX_FIELDS = 64
 
 
 def _page(path: str, handler: Handler, is_live: bool = False) -> Route:
@@ -46,7 +44,12 @@ def _page(path: str, handler: Handler, is_live: bool = False) -> Route:
 
 
 def _form(
-    path: str, handler: Handler, show_again: Handler | None = None, size_limit: str = "document_mb"
+    path: str,
+    handler: Handler,
+    show_again: Handler | None = None,
+    *,
+    sender: senders.SenderCheck = senders.users,
+    size_limit: str = "",
 ) -> Route:
     """A refused form is shown again with what was typed, so that nothing is lost."""
 
@@ -61,12 +64,9 @@ def _form(
             return show_again(visit)
 
     async def answer(request: Request) -> Response:
-        refuse_other_sites(request)
         visit = Visit(request)
-        async with limited_body(request, size_limit).form(
-            max_files=1, max_fields=_MAX_FIELDS, max_part_size=limit("document_mb") * MB
-        ) as form:
-            visit.form = Fields(form)
+        async with read_form(visit, sender, size_limit) as form:
+            visit.form = form
             return visit.with_cookies(await run_in_threadpool(handle, visit))
 
     return Route(path, answer, methods=["POST"])
@@ -79,11 +79,14 @@ PAGE_ROUTES = [
     _page("/", lists.home, is_live=True),
     _page("/live", lists.live_matches, is_live=True),
     _page("/workers", lists.workers, is_live=True),
+    _page("/audit", lists.audit),
     _page("/tournaments", lists.tournaments, is_live=True),
     _page("/leaderboards", lists.leaderboards),
     _page("/leaderboards/{key:path}", lists.leaderboard, is_live=True),
     _page("/tournaments/new", organizing.tournament_form),
-    _form("/tournaments/new", organizing.create, organizing.tournament_form),
+    _form(
+        "/tournaments/new", organizing.create, organizing.tournament_form, size_limit="document_mb"
+    ),
     _page(_TOURNAMENT, tournaments.overview, is_live=True),
     _page(f"{_TOURNAMENT}/standings", tournaments.standings, is_live=True),
     _page(f"{_TOURNAMENT}/crosstable", tournaments.crosstable, is_live=True),
@@ -95,19 +98,21 @@ PAGE_ROUTES = [
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
+    _form("/bots/{bot:path}", bots.delete, bots.bot),
     _page("/bot-games/{bot:path}", bots.bot_games),
     _page("/upload", bots.upload_form),
-    _form("/upload", bots.upload, bots.upload_form, "upload_mb"),
+    _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
+    _form(f"{_MATCH}/cancel", matches.cancel),
     _page(f"{_MATCH}/logs", matches.logs),
     _page(f"{_MATCH}/download/{{kind}}", matches.download),
     _page("/play", play.match_form),
-    _form("/play", play.create, play.match_form),
+    _form("/play", play.create, play.match_form, sender=senders.players, size_limit="document_mb"),
     _page("/rules", rules.rules_page),
     _page("/rules/{game}", rules.rules_page),
     _page("/rule/{rule}", rules.find_rule),
     _page("/print/{game}", rules.blank_board),
     _page("/sign-in", accounts.sign_in_form),
-    _form("/sign-in", accounts.sign_in, accounts.sign_in_form),
-    _form("/sign-out", accounts.sign_out),
+    _form("/sign-in", accounts.sign_in, accounts.sign_in_form, sender=senders.anyone),
+    _form("/sign-out", accounts.sign_out, sender=senders.anyone),
 ]

@@ -79,7 +79,7 @@ def _withdrawable(visit: Visit, report: Report) -> list[str]:
     return [
         player.name
         for player in report.entrants
-        if player.entrant not in gone and (visit.is_organizer or player.owner == visit.user.name)
+        if player.entrant not in gone and visit.acts_for(player.owner)
     ]
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
 from turnhall.client.labels import tournament_state
-from turnhall.tournaments.plan import LADDER
-from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
+from turnhall.v1 import bot_protocol_pb2, tournaments_pb2, work_pb2
 
 _MINUS = "−"
 
@@ -65,6 +65,18 @@ def time(moment: Timestamp) -> Markup:
     return Markup(f'<time datetime="{utc:%Y-%m-%dT%H:%M:%SZ}">{utc:%d %b %Y, %H:%M} UTC</time>')
 
 
+def elapsed(moment: Timestamp) -> str:
+    seconds = max(0, int((datetime.now(UTC) - moment.ToDatetime(UTC)).total_seconds()))
+    hours, minutes = divmod(seconds // 60, 60)
+    if hours:
+        return f"{hours:,} h {minutes} min"
+    return f"{minutes} min {seconds % 60} s" if minutes else f"{seconds} s"
+
+
+def work_kind(work: work_pb2.Work | work_pb2.WaitingWork) -> str:
+    return work_pb2.WorkClass.Name(work.work_class).removeprefix("WORK_CLASS_").lower()
+
+
 def clock(given: bot_protocol_pb2.Clock) -> str:
     parts = [f"{given.move_time_ms:,} ms a move"] if given.move_time_ms else []
     if given.bank_ms:
@@ -73,10 +85,7 @@ def clock(given: bot_protocol_pb2.Clock) -> str:
 
 
 def status(tournament: tournaments_pb2.Tournament) -> str:
-    """A ladder can only end by being cancelled, so that reads as "ended"."""
     state = tournament_state(tournament)
-    if state == "cancelled" and tournament.settings.stages[0].format == LADDER:
-        return "ended"
     return "upcoming" if state == "created" else state
 
 

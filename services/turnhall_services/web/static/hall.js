@@ -20,6 +20,11 @@ export async function api(path, { seatToken, body } = {}) {
   return reply;
 }
 
+// A page that is no longer the viewer's to see, as after a token is revoked, must not stay up.
+export function reloadIfGone(response) {
+  if (response.status === 404) location.reload();
+}
+
 // Follows a stream until it ends or the returned function is called. `path()` says where to resume.
 // A hidden tab lets go of its stream, since a browser opens only six connections to a site.
 export function follow(path, onEvent) {
@@ -37,6 +42,8 @@ export function follow(path, onEvent) {
     source.addEventListener("end", stop);
     // EventSource itself gives up for good after one answer of 503.
     source.onerror = () => {
+      const wasRefused = source.readyState === EventSource.CLOSED;
+      if (wasRefused) fetch(location.href, { method: "HEAD" }).then(reloadIfGone, () => {});
       disconnect();
       document.body.classList.add("offline");
       timer = setTimeout(connect, RECONNECT_MS * (1 + Math.random()));

@@ -4,6 +4,7 @@ import { button, fill, html, part, pause, sentence } from "./dom.js";
 import { isOver, loadGame, merged } from "./game.js";
 import { api, follow } from "./hall.js";
 import { Replay } from "./replay.js";
+import { isCancelling } from "./rulings.js";
 import { takeSeat } from "./seat.js";
 
 const RETRY_MS = 1000;
@@ -68,7 +69,8 @@ function catchUp(update) {
 
 // The end of the deal reveals the secrets and remarks in all the earlier rulings.
 async function awaitDealOver() {
-  if (replay.match.cancelled) return;
+  // A cancelled tournament's unfinished games leave no record.
+  if (replay.match.cancelled && !isCancelling(replay.match.rulings.at(-1))) return;
   while (!(await fetchMatch(replay.match.move_count)).deal_over) await pause(DEAL_POLL_MS);
   replay.update(await fetchMatch(0));
   part("afterwards").hidden = false;

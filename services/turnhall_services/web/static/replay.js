@@ -3,7 +3,7 @@
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
 import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
-import { describeAnalysis, describeEnding, describeOutcome, describeRuling, lossMark, moveText } from "./rulings.js";
+import { describeAnalysis, describeEnding, describeOutcome, describeRuling, isCancelling, lossMark, moveText } from "./rulings.js";
 
 const ADDRESS_DELAY_MS = 150;
 
@@ -80,6 +80,7 @@ export class Replay {
     this.#drawPlayers();
     this.#drawStatus();
     this.#drawMoves();
+    this.#drawOrganizing();
     this.onShow();
   }
 
@@ -117,6 +118,13 @@ export class Replay {
     );
   }
 
+  #drawOrganizing() {
+    const { workers } = this.match;
+    // Public events name no workers, so the last list that was fetched stays.
+    if (workers.length && part("workers")) fill(part("workers"), `Played on ${workers.join(", then ")}`);
+    if (isOver(this.match)) document.querySelector(".cancel-match")?.remove();
+  }
+
   #drawMoves() {
     const list = part("moves");
     const { rulings } = this.match;
@@ -135,7 +143,7 @@ export class Replay {
   #moveRow(ruling) {
     const parts = [
       html("span", { class: "number" }, ruling.number),
-      html("span", { class: `seat-${ruling.seat} notation ${ruling.outcome}` }, moveText(ruling)),
+      html("span", { class: isCancelling(ruling) ? "notation quiet" : `seat-${ruling.seat} notation ${ruling.outcome}` }, moveText(ruling)),
       html("span", { class: "bad" }, lossMark(this.analysis?.[ruling.number - 1])),
       html("b", {}, ruling.points !== 0 && signed(ruling.points)),
     ];

@@ -3,6 +3,7 @@
 import { html, ruleLink, sentence, signed } from "./dom.js";
 
 const spaced = (word) => word.replaceAll("_", " ");
+const milliseconds = (number) => `${number.toLocaleString("en")} ms`;
 
 export function scoreLines(match, lines, mover) {
   const rows = lines.map(({ seat, label, rule, points }) => {
@@ -12,10 +13,20 @@ export function scoreLines(match, lines, mover) {
   return rows.length > 0 && html("ul", { class: "items" }, rows);
 }
 
-export const moveText = (ruling) => (ruling.forfeit ? `forfeit: ${spaced(ruling.forfeit)}` : ruling.move);
+// The record of a cancelled match ends with its seats resigning, which no player chose.
+export const isCancelling = (ruling) => ruling?.forfeit === "cancelled";
+
+export function moveText(ruling) {
+  if (isCancelling(ruling)) return "cancelled";
+  return ruling.forfeit ? `forfeit: ${spaced(ruling.forfeit)}` : ruling.move;
+}
 
 export function describeRuling(match, ruling) {
-  const took = ruling.time_ms > 0 && `, ${ruling.time_ms.toLocaleString("en")} ms`;
+  if (isCancelling(ruling)) {
+    return [html("h2", {}, "Cancelled"), html("p", { class: "quiet" }, "An organizer ended the game here. Nobody wins it.")];
+  }
+  const cpu = ruling.cpu_ms > 0 ? ` (CPU ${milliseconds(ruling.cpu_ms)})` : "";
+  const took = (ruling.time_ms > 0 || cpu) && `, ${milliseconds(ruling.time_ms)}${cpu}`;
   return [
     html("h2", {}, `${ruling.number}. ${moveText(ruling)}`, ruling.points !== 0 && html("b", {}, signed(ruling.points))),
     html("p", { class: "quiet mover" }, html("span", { class: "name" }, match.players[ruling.seat].name), `· ${spaced(ruling.outcome)}`, took, ruleLink(ruling.rule)),

@@ -1,7 +1,7 @@
 // Runs on every page: shows local times, and refreshes a page that is marked as live.
 
 import { pause } from "./dom.js";
-import { follow } from "./hall.js";
+import { follow, reloadIfGone } from "./hall.js";
 
 const REFRESH_MS = 1000;
 const main = document.querySelector("main");
@@ -35,7 +35,7 @@ function patch(shown, fresh) {
 async function refresh() {
   try {
     const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
-    if (!response.ok) return;
+    if (!response.ok) return reloadIfGone(response);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     localiseTimes(page);
     patch(main, page.querySelector("main"));
@@ -58,8 +58,8 @@ function followTournament(id) {
   let isRefreshing = false;
   follow(
     () => `/tournaments/${id}/events`,
-    async ({ state, games, entrant_count }) => {
-      wanted = `${state} ${games} ${entrant_count}`;
+    async ({ state, games, entrant_count, awaits_checks }) => {
+      wanted = `${state} ${games} ${entrant_count} ${awaits_checks}`;
       if (isRefreshing) return;
       isRefreshing = true;
       while (main.dataset.progress !== wanted && !document.hidden) {
