@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from turnhall.errors import InputError, OptionError, suggestion
-from turnhall.gamekit.chance import choose
-from turnhall.gamekit.game import Fetch, Game
+from turnhall.gamekit.game import Check, Fetch, Game
 from turnhall.gamekit.rules import (
     RESIGN,
     BadNotation,
@@ -19,14 +18,14 @@ from turnhall.gamekit.rules import (
     ScoreLine,
     State,
     WordScore,
+    choose,
 )
 
 if TYPE_CHECKING:
     from turnhall.files.document import shown
     from turnhall.files.names import composed, printable
     from turnhall.files.text import decode_text, open_limited, read_text
-    from turnhall.gamekit.formats import FileFormat, GameFile
-    from turnhall.gamekit.reports import Check, Fault, Replayed, Verdict
+    from turnhall.gamekit.formats import Fault, FileFormat, GameFile, Replayed, Verdict
     from turnhall.runtime.folders import cache_folder
 
 __all__ = [
@@ -68,8 +67,7 @@ _LAZY = {
     "turnhall.files.document": ("shown",),
     "turnhall.files.names": ("composed", "printable"),
     "turnhall.files.text": ("decode_text", "open_limited", "read_text"),
-    "turnhall.gamekit.formats": ("FileFormat", "GameFile"),
-    "turnhall.gamekit.reports": ("Check", "Fault", "Replayed", "Verdict"),
+    "turnhall.gamekit.formats": ("Fault", "FileFormat", "GameFile", "Replayed", "Verdict"),
     "turnhall.runtime.folders": ("cache_folder",),
 }
 

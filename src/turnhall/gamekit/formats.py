@@ -1,4 +1,4 @@
-"""A game's own file formats, beside the sheets and records that every game has."""
+"""Saved games: what refereeing one finds, and a game's own file formats."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -6,8 +6,43 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from turnhall.gamekit.reports import Replayed
-from turnhall.gamekit.rules import Json, Ruleset, Ruling, State
+from turnhall.gamekit.rules import Json, Ruleset, Ruling, ScoreLine, State
+
+
+class Fault(Struct, frozen=True):
+    """The first thing wrong in a file."""
+
+    move: int | None
+    """Counted from 1; None where no one move is at fault."""
+    reason: str
+    rule: str
+    message: str
+
+
+class Verdict(Struct, kw_only=True):
+    game: str
+    """The ruleset's name."""
+    players: Sequence[str]
+    rulings: list[Ruling]
+    """For the moves before the first fault."""
+    scores: Sequence[int]
+    error: Fault | None = None
+    winners: Sequence[int] = ()
+    reason: str = ""
+    """Why the game ended; "" while it goes on."""
+    rule: str = ""
+    end_lines: Sequence[ScoreLine] = ()
+    skipped: Sequence[str] = ()
+    notices: Sequence[str] = ()
+
+
+class Replayed(Struct, frozen=True):
+    """A verdict with the positions behind it: `states[i]` is the one before `rulings[i]`."""
+
+    verdict: Verdict
+    ruleset: Ruleset
+    states: Sequence[State | None]
+    """None where the file tells too little to rebuild the position."""
 
 
 class GameFile(Struct, frozen=True):

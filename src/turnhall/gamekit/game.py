@@ -6,15 +6,25 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from msgspec import Struct
+
 from turnhall.errors import InputError
 from turnhall.gamekit.rules import Json, Ruleset
 
 if TYPE_CHECKING:
     from turnhall.gamekit.formats import FileFormat, GameFile
-    from turnhall.gamekit.reports import Check
 
 Fetch = Callable[[str], Path]
 """Gives a local file from the SHA-256 of its bytes."""
+
+
+class Check(Struct, frozen=True):
+    """One line of `turnhall doctor`."""
+
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
 
 
 class Game(ABC):
@@ -69,7 +79,7 @@ class Game(ABC):
         """A function from the SDK's `Turn` to a move, or None for a bot that plays any game."""
         return None
 
-    def checks(self) -> list["Check"]:
+    def checks(self) -> list[Check]:
         """Whether this machine has what the game needs."""
         return []
 

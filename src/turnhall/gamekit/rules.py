@@ -1,4 +1,4 @@
-"""The one small interface that every game gives to the referee, the workers and the tools."""
+"""What a game's rules must implement. G1 to G4 are the rules of every game, in docs/rules.md."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -83,7 +83,7 @@ class Outcome(Struct, frozen=True, gc=False):
     spreads: tuple[int, ...]
     """Each seat's score less the best of the others', with G3's floor for a dropout."""
     lines: tuple[ScoreLine, ...] = ()
-    """The end's adjustments (W18)."""
+    """Points added or taken at the end, as for tiles left on a rack."""
 
 
 class Deal(Struct, frozen=True):
@@ -91,6 +91,18 @@ class Deal(Struct, frozen=True):
 
     key: bytes | None = None
     draws: str | None = None
+
+
+def choose(key: bytes, purpose: str, index: int, count: int) -> int:
+    """Return the `index`th choice among `count`, from 0, in a way that any language can repeat.
+
+    It is SHA-256(key + "purpose:index"), read as a big-endian number, modulo `count`.
+    """
+    # Loading OpenSSL would slow the start of every bot, and most never draw.
+    import hashlib
+
+    digest = hashlib.sha256(key + f"{purpose}:{index}".encode()).digest()
+    return int.from_bytes(digest) % count
 
 
 class State(ABC):
@@ -202,7 +214,7 @@ class Ruleset(ABC):
         return {}
 
     def seating(self, seats: int, key: bytes) -> tuple[int, ...]:
-        """For each seat, which of the listed players takes it (W1)."""
+        """For each seat, which of the listed players takes it."""
         return tuple(range(seats))
 
     def opening(self, length: int, key: bytes) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from turnhall.gamekit import Fetch, Game, InputError, Json, Ruleset
+from turnhall.gamekit import Check, Fetch, Game, InputError, Json, Ruleset
 
 if TYPE_CHECKING:
-    from turnhall.gamekit import Check, FileFormat, GameFile
+    from turnhall.gamekit import FileFormat, GameFile
 
 
 class Words(Game):
@@ -42,7 +42,7 @@ class Words(Game):
 
         return STRATEGIES[name]
 
-    def checks(self) -> list["Check"]:
+    def checks(self) -> list[Check]:
         from turnhall.games.words.checks import english_lexicon, russian_lexicon, word_generator
 
         return [russian_lexicon(), english_lexicon(), word_generator()]
