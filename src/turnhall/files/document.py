@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,6 +58,14 @@ class Document:
     def error(self, key: str, message: str) -> InputError:
         line = line_of_key(self.source, key) if key else None
         return InputError(f"{self.where}{f', line {line}' if line else ''}: {message}")
+
+    @contextmanager
+    def at(self, key: str) -> Iterator[None]:
+        """Give an `InputError` in this block the file, and the key's line."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(key, str(error)) from None
 
     def check_keys(
         self, mapping: Iterable[str], allowed: Collection[str], prefix: str = ""

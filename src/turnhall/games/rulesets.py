@@ -108,10 +108,8 @@ def _resolve(game: str, folder: Path | None, seen: tuple[str, ...]) -> tuple[str
         )
     base, layers = _resolve_key(document, "extends", (*seen, os.path.realpath(path)))
     name = document.text("name", path.stem[: limit("name_characters")])
-    try:
+    with document.at("name"):
         name = clean_name(name, "a ruleset's name")
-    except InputError as error:
-        raise document.error("name", str(error)) from None
     options = {k: v for k, v in document.data.items() if k not in ("extends", "name", "rules")}
     layers.append(_Layer(options, document.folder, document))
     layers.append(_Layer(document.table("rules", {}), document.folder, document, "rules.", name))

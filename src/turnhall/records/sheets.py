@@ -1,6 +1,5 @@
 """Referees a game sheet: one game, as a person types it from paper."""
 
-from turnhall.errors import InputError
 from turnhall.files.document import Document
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Deal, Json, Replayed
@@ -20,28 +19,18 @@ def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed
     for key in _KEYS:
         if key in document.table("rules", {}):
             raise document.error(f"rules.{key}", f'"{key}" belongs above the [rules] line.')
-    players = _players(document)
+    names = document.texts("players")
+    with document.at("players"):
+        players = [clean_name(name, "a player's name") for name in names]
     moves = document.texts("moves")
     ruleset = ruleset_in(document, game, rules)
     for key in own_keys.keys() & document.data.keys():
         stated = document.text(key)
-        try:
+        with document.at(key):
             own_keys[key].check_sheet_key(key, stated, ruleset)
-        except InputError as error:
-            raise document.error(key, str(error)) from None
     draws = document.text("draws") if "draws" in document.data else None
     if draws is not None and not game_named(ruleset.game).has_chance:
         raise document.error("draws", f"{ruleset.name} has no tiles to draw. Remove this key.")
     key = "draws" if len(players) in ruleset.seat_counts else "players"
-    try:
+    with document.at(key):
         return referee_moves(ruleset, players, Deal(draws=draws), [(None, move) for move in moves])
-    except InputError as error:
-        raise document.error(key, str(error)) from None
-
-
-def _players(document: Document) -> list[str]:
-    names = document.texts("players")
-    try:
-        return [clean_name(name, "a player's name") for name in names]
-    except InputError as error:
-        raise document.error("players", str(error)) from None
