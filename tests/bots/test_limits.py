@@ -11,7 +11,7 @@ from turnhall_workers.sandbox import Limits, Program
 
 # Python itself holds about 5 MB of this.
 SMALL = Limits(memory_mb=100)
-# LruCache is sampled, so the game must last a moment.
+# Memory is sampled, so the game must last a moment.
 UNHURRIED = bot("sleeps", 0.03)
 
 NODE_BOT = """

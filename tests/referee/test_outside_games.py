@@ -7,7 +7,6 @@ import pytest
 
 from tests.games.conftest import with_dice  # noqa: F401
 from tests.referee.friendly import Friendly
-from tests.support.acting_worker import ActingWorker
 from turnhall.client import Refused
 from turnhall.client.protos import record_from_message
 from turnhall.matches.audit import referee_record
@@ -31,6 +30,7 @@ def test_the_key_is_withheld_during_play_and_then_makes_the_record_valid(hall):
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
+        ({}, "for dice, this worker has no version"),
         ({"dots": 1, "words": 1}, "for dice, this worker has no version"),
         ({"dots": 1, "words": 2, "dice": 1}, "for words, this worker has version 2"),
     ],
@@ -39,8 +39,3 @@ def test_each_game_has_its_own_rules_version(hall, rules, cause):
     request = work_pb2.ClaimWorkRequest(worker="test", rules_version=1, game_rules=rules)
     with pytest.raises(Refused, match=cause):
         hall.client(hall.worker_token).work.ClaimWork(request)
-
-
-def test_a_worker_of_release_1_names_no_games_and_is_taken(hall):
-    hall.create()
-    assert ActingWorker(hall.client(hall.worker_token)).claim()

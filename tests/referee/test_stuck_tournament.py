@@ -1,6 +1,7 @@
 from tests.support.processes import wait_for
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.tournaments import director
+from turnhall_services.store import keys
 from turnhall_services.store.periodic import PeriodicJob
 
 
@@ -26,3 +27,16 @@ def test_a_tournament_that_cannot_advance_is_paused_and_the_coordinator_stays_we
     assert worker.claim() and worker.run.tournament_id == other
     assert hall.change(stuck, "resume").state == pb.TOURNAMENT_STATE_RUNNING
     assert worker.claim() and worker.run.tournament_id == stuck
+
+
+def test_one_whose_document_is_damaged_is_set_aside(hall, worker, monkeypatch):
+    monkeypatch.setattr(director.log, "propagate", False)
+    damaged, client = hall.create(), hall.store.connection.redis
+    document = client.getset(keys.tournament(damaged, "document"), b"\xc1")
+    client.hincrby(keys.tournament(damaged), "revision", 1)
+    try:
+        wait_for(lambda: damaged not in hall.store.tournaments.running())
+        other = hall.create()
+        assert worker.claim() and worker.run.tournament_id == other
+    finally:
+        client.set(keys.tournament(damaged, "document"), document)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import time
 from functools import partial
 
 import pytest
@@ -68,6 +69,18 @@ def test_tokens_issued_at_once_stay_within_their_limit(hall, anna, monkeypatch):
     monkeypatch.setattr("turnhall_services.coordinator.accounts.service._MAX_TOKENS", 4)
     issue = partial(hall.client().accounts.IssueToken, accounts_pb2.IssueTokenRequest(name="anna"))
     assert at_once([issue] * 12) == 3
+
+
+def test_a_slow_upload_counts_as_one_submission(anna, monkeypatch):
+    monkeypatch.setenv("TURNHALL_LIMIT_SUBMISSIONS_PER_MINUTE", "1")
+
+    def slowly():
+        for _ in range(3):
+            yield bots_pb2.SubmitBotRequest(file_name="bot.py", chunk=b"pass\n")
+            # Longer than this hall takes to look at a stream's token again.
+            time.sleep(0.1)
+
+    assert anna.client.bots.SubmitBot(slowly()).version.reference == "anna/bot@1"
 
 
 def test_an_operator_can_cap_experiments_or_turn_them_off(hall, anna, monkeypatch):

@@ -40,7 +40,7 @@ def create_friendly(
         entrants.append(Entrant(clean_name(name, "a player's name"), version))
     if request.seed and sum(entrant.is_external for entrant in entrants) > 1:
         raise InputError(
-            "a seed would let its chooser know the other people's tiles. Leave it out."
+            "a seed would let its chooser know the deal, and the others' secrets. Leave it out."
         )
     friendly = Friendly(
         **asdict(settings),

@@ -32,7 +32,7 @@ class Submission(NamedTuple):
     """Raises `Refusal` if the sender may not make the moves in this position."""
 
 
-class Judgement(NamedTuple):
+class Decision(NamedTuple):
     position: Position
     """After the moves; or, if they are refused, as far as the referee knows."""
     rulings: Sequence[Ruling] = ()
@@ -56,14 +56,14 @@ class Judge:
         self.positions = Positions(store)
         self._endings = EndingsLog(store)
 
-    def submit(self, submissions: Sequence[Submission], lease: str = "") -> list[Judgement]:
-        verdicts = self._try(lease, [(each, self._guess(each)) for each in submissions])
-        for index, (submission, verdict) in enumerate(zip(submissions, verdicts, strict=True)):
+    def submit(self, submissions: Sequence[Submission], lease: str = "") -> list[Decision]:
+        decisions = self._try(lease, [(each, self._guess(each)) for each in submissions])
+        for index, (submission, decision) in enumerate(zip(submissions, decisions, strict=True)):
             # The guess may have been behind another referee's moves.
-            if verdict.refusal:
+            if decision.refusal:
                 latest = self.positions.read(submission.fixture)
-                [verdicts[index]] = self._try(lease, [(submission, latest)])
-        return verdicts
+                [decisions[index]] = self._try(lease, [(submission, latest)])
+        return decisions
 
     def _guess(self, submission: Submission) -> Position:
         fixture = submission.fixture
@@ -74,33 +74,33 @@ class Judge:
             return Position.first(fixture)
         return self.positions.read(fixture)
 
-    def _try(self, lease: str, attempts: list[tuple[Submission, Position]]) -> list[Judgement]:
-        verdicts: list[Judgement] = []
+    def _try(self, lease: str, attempts: list[tuple[Submission, Position]]) -> list[Decision]:
+        decisions: list[Decision] = []
         batches: dict[int, Batch] = {}
         now_ms = self._store.now_ms()
         for index, (submission, before) in enumerate(attempts):
             try:
-                verdict, batches[index] = _rule(submission, before, now_ms)
+                decision, batches[index] = _rule(submission, before, now_ms)
             except Refusal as refusal:
-                verdict = Judgement(before, refusal=refusal)
-            verdicts.append(verdict)
+                decision = Decision(before, refusal=refusal)
+            decisions.append(decision)
         outcomes = (
             self._store.matches.store(lease, now_ms, list(batches.values())) if batches else []
         )
         for index, stored in zip(batches, outcomes, strict=True):
-            after = verdicts[index].position
+            after = decisions[index].position
             if stored is Stored.STORED_AND_WATCHED:
-                verdicts[index] = verdicts[index]._replace(is_watched=True)
+                decisions[index] = decisions[index]._replace(is_watched=True)
             if stored in _NOT_STORED:
-                verdicts[index] = Judgement(attempts[index][1], (), Refusal(*_NOT_STORED[stored]))
+                decisions[index] = Decision(attempts[index][1], (), Refusal(*_NOT_STORED[stored]))
                 continue
             self.positions.keep(after)
             if after.state.outcome:
                 self._endings.note(after)
-        return verdicts
+        return decisions
 
 
-def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Judgement, Batch]:
+def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Decision, Batch]:
     if before.state.outcome is not None:
         raise Refusal(*_NOT_STORED[Stored.OVER])
     if submission.after_move not in (None, before.move_count):
@@ -118,4 +118,4 @@ def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Judgem
         message = f"the referee finds the match {ending}, with the scores {list(found[1])}."
         raise Refusal("WRONG_CLAIM", "", message)
     added = replace(proposed, moves=after.log.moves[before.move_count :])
-    return Judgement(after, after.rulings[before.move_count :]), batch_for(after, added, lag)
+    return Decision(after, after.rulings[before.move_count :]), batch_for(after, added, lag)

@@ -120,11 +120,11 @@ class RemoteSeats:
         submission = Submission(
             fixture, request.after_move, lambda position: self._propose(position, request, caller)
         )
-        [verdict] = self._judge.submit([submission])
-        if verdict.refusal:
-            return referee_pb2.AnswerTurnResponse(refusal=refusal_to_proto(verdict.refusal))
-        [ruling] = own_rulings(verdict)
-        detail = verdict.position.log.notes[-1].detail if ruling.forfeit else ""
+        [decision] = self._judge.submit([submission])
+        if decision.refusal:
+            return referee_pb2.AnswerTurnResponse(refusal=refusal_to_proto(decision.refusal))
+        [ruling] = own_rulings(decision)
+        detail = decision.position.log.notes[-1].detail if ruling.forfeit else ""
         return referee_pb2.AnswerTurnResponse(ruling=ruling, detail=detail)
 
     def _propose(

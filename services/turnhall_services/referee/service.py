@@ -91,15 +91,15 @@ class RefereeService(RefereeServiceServicer):
                     raise _no_such_seat()
                 propose = partial(_from_holder, batch=batch, held=held, now_ms=self._store.now_ms())
             submissions.append(Submission(fixture, batch.after_move, propose))
-        verdicts = self._judge.submit(submissions, request.lease)
-        response = pb.SubmitMovesResponse(watched=any(each.is_watched for each in verdicts))
-        for batch, verdict in zip(request.batches, verdicts, strict=True):
+        decisions = self._judge.submit(submissions, request.lease)
+        response = pb.SubmitMovesResponse(watched=any(each.is_watched for each in decisions))
+        for batch, decision in zip(request.batches, decisions, strict=True):
             response.verdicts.add(
                 match_id=batch.match_id,
-                move_count=verdict.position.move_count,
-                finished=verdict.position.state.outcome is not None,
-                refusal=refusal_to_proto(verdict.refusal),
-                rulings=own_rulings(verdict) if request.with_rulings else None,
+                move_count=decision.position.move_count,
+                finished=decision.position.state.outcome is not None,
+                refusal=refusal_to_proto(decision.refusal),
+                rulings=own_rulings(decision) if request.with_rulings else None,
             )
         return response
 
@@ -111,12 +111,12 @@ class RefereeService(RefereeServiceServicer):
             return proposals.from_people(position, (seat,), [seat], [move], self._store.now_ms())
 
         after_move = request.after_move if request.HasField("after_move") else None
-        [verdict] = self._judge.submit([Submission(fixture, after_move, propose)])
-        if verdict.refusal:
-            return pb.SubmitMoveResponse(refusal=refusal_to_proto(verdict.refusal))
-        outcome = verdict.position.state.outcome
+        [decision] = self._judge.submit([Submission(fixture, after_move, propose)])
+        if decision.refusal:
+            return pb.SubmitMoveResponse(refusal=refusal_to_proto(decision.refusal))
+        outcome = decision.position.state.outcome
         return pb.SubmitMoveResponse(
-            ruling=own_rulings(verdict)[0], outcome=outcome_message(outcome) if outcome else None
+            ruling=own_rulings(decision)[0], outcome=outcome_message(outcome) if outcome else None
         )
 
     def PreviewMove(self, request: pb.PreviewMoveRequest, _: object) -> pb.PreviewMoveResponse:
@@ -180,17 +180,17 @@ class RefereeService(RefereeServiceServicer):
         user, fixture = current_caller().name, find_fixture(self._schedules, request.match_id)
         cancelling = Submission(fixture, None, partial(proposals.cancelling, user=user))
         for _attempt in range(_CANCEL_TRIES):
-            [judgement] = self._judge.submit([cancelling])
-            if judgement.refusal is None:
+            [decision] = self._judge.submit([cancelling])
+            if decision.refusal is None:
                 tournament_id = tournament_id_of(fixture.event)
                 self._store.audit.add(
                     user, "cancel match", str(fixture.id), tournament_id=tournament_id
                 )
-            if judgement.position.log.is_cancelled:
+            if decision.position.log.is_cancelled:
                 return pb.CancelMatchResponse()
-            if judgement.refusal and judgement.refusal.reason != "WRONG_MOVE_NUMBER":
+            if decision.refusal and decision.refusal.reason != "WRONG_MOVE_NUMBER":
                 break
-        raise WrongState(f"{fixture.id} can't be cancelled: {judgement.refusal}")
+        raise WrongState(f"{fixture.id} can't be cancelled: {decision.refusal}")
 
     def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
         fixture = find_fixture(self._schedules, request.match_id, current_caller())

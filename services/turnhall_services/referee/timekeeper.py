@@ -52,8 +52,8 @@ class Timekeeper:
             if fixture.event.state.is_over:
                 self._store.matches.drop_unfinished(match_id.tournament)
                 continue
-            [verdict] = self._judge.submit([Submission(fixture, None, self._call_time)])
-            if verdict.refusal:
+            [decision] = self._judge.submit([Submission(fixture, None, self._call_time)])
+            if decision.refusal:
                 self._store.matches.postpone(match_id, self._store.now_ms() + _LOOK_AGAIN_MS)
 
     def _call_time(self, position: Position) -> Proposal:

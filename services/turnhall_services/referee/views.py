@@ -9,7 +9,7 @@ from turnhall.gamekit import Refusal
 from turnhall.matches.deals import key_hash, key_text
 from turnhall.v1 import records_pb2, referee_pb2
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
-from turnhall_services.referee.judge import Judgement
+from turnhall_services.referee.judge import Decision
 from turnhall_services.referee.positions import Position
 from turnhall_services.store import Store
 
@@ -20,12 +20,12 @@ def refusal_to_proto(refusal: Refusal | None) -> records_pb2.Refusal | None:
     return records_pb2.Refusal(reason=refusal.reason, rule=refusal.rule, message=refusal.message)
 
 
-def own_rulings(verdict: Judgement) -> list[records_pb2.Ruling]:
+def own_rulings(decision: Decision) -> list[records_pb2.Ruling]:
     """The rulings on moves just made, for whoever made them."""
-    log = verdict.position.log
-    first = len(log.moves) - len(verdict.rulings)
+    log = decision.position.log
+    first = len(log.moves) - len(decision.rulings)
     rulings = []
-    for index, ruling in enumerate(verdict.rulings, first):
+    for index, ruling in enumerate(decision.rulings, first):
         rulings.append(ruling_message(ruling, index + 1, in_full=True))
         rulings[-1].time_ms = log.times_ms[index]
     for note in log.notes:

@@ -107,7 +107,18 @@ ACCESS = {
 
 
 def admit(store: Store, call: str, token: str) -> Caller:
-    """Return who is calling, or raise a `RpcError`."""
+    """Return who is calling, and count the call against their rate. Raises `RpcError`."""
+    caller, rate = identify(store, call, token), ACCESS[call].rate
+    if rate and caller.role and not caller.is_staff:
+        most = limit(rate)
+        if store.accounts.count_this_minute(caller.name, rate) > most:
+            what = rate.replace("_per_minute", " a minute")
+            raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
+    return caller
+
+
+def identify(store: Store, call: str, token: str) -> Caller:
+    """As `admit`, with nothing counted: for a call that is under way already."""
     access = ACCESS[call]
     if access is SEAT_HOLDER or not (token or access.roles):
         return Caller()
@@ -119,9 +130,4 @@ def admit(store: Store, call: str, token: str) -> Caller:
     if access.roles is not None and user.role not in access.roles:
         wanted = " or ".join(role for role in Role if role in access.roles)
         raise NotAllowed(f"{user.name} has the role {user.role}, and this is for: {wanted}.")
-    if access.rate and user.role not in STAFF:
-        most = limit(access.rate)
-        if store.accounts.count_this_minute(user.name, access.rate) > most:
-            what = access.rate.replace("_per_minute", " a minute")
-            raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
     return Caller(user.name, user.role)

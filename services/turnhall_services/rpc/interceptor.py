@@ -17,7 +17,7 @@ from google.protobuf.message import DecodeError
 
 from turnhall.client.errors import FIELD_KEY, REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall_services.rpc.access import CALLER, admit
+from turnhall_services.rpc.access import CALLER, admit, identify
 from turnhall_services.rpc.errors import RpcError
 from turnhall_services.store import Store
 from turnhall_services.store.segments import DataLoss
@@ -74,7 +74,7 @@ class _Call:
                 # A long poll may have outlasted its token.
                 waited_s = 0 if self._takes_stream else time.perf_counter() - asked_at
                 if waited_s > self._store.timings.readmit_s:
-                    await asyncio.to_thread(admit, self._store, self._name, _token(context))
+                    await asyncio.to_thread(identify, self._store, self._name, _token(context))
                 return reply
             return await asyncio.to_thread(self._answer_on_thread, raw, context, _token(context))
         except Exception as error:
@@ -110,7 +110,7 @@ class _Call:
                     while True:
                         await asyncio.wait([coming], timeout=max(0, due - time.monotonic()))
                         if time.monotonic() >= due:
-                            await asyncio.to_thread(admit, self._store, self._name, token)
+                            await asyncio.to_thread(identify, self._store, self._name, token)
                             due = time.monotonic() + every_s
                         if coming.done():
                             break
@@ -132,7 +132,7 @@ class _Call:
         async for raw in raws:
             asked_at = time.perf_counter()
             if asked_at - admitted_at > self._store.timings.readmit_s:
-                await asyncio.to_thread(admit, self._store, self._name, token)
+                await asyncio.to_thread(identify, self._store, self._name, token)
                 admitted_at = asked_at
             # The handler asks for the next request once it has answered this one.
             yield self._parse(raw)

@@ -1,5 +1,6 @@
 """Friendly matches' documents. A finished one expires by itself; see lua/store_moves.lua."""
 
+import logging
 from typing import Any
 
 from turnhall_services.store import keys
@@ -10,6 +11,8 @@ from turnhall_services.store.tournaments import (
     REQUEST_ID_SECONDS,
     write_document,
 )
+
+log = logging.getLogger(__name__)
 
 
 class Friendlies:
@@ -45,6 +48,7 @@ class Friendlies:
             self._offer(friendly_id, pipe=pipe)
 
         self._connection.transact(give_up, document)
+        log.warning("a friendly match: pause: %s", error, extra={"tournament": friendly_id})
 
     def forget(self, friendly_id: str) -> None:
         parts = ("", "document", *ONLY_WHILE_PLAYING)

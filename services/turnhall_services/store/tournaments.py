@@ -165,6 +165,11 @@ class Tournaments:
     def past_deadline(self) -> list[str]:
         return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, self._now_ms()))
 
+    def set_aside(self, tournament_id: str) -> None:
+        """For one whose document can't be read, and so can't be marked as paused."""
+        pipe = self._redis.pipeline().hset(keys.tournament(tournament_id), "state", "paused")
+        pipe.srem(keys.RUNNING, tournament_id).zrem(keys.ENTRY_DEADLINES, tournament_id).execute()
+
     def overload(self, tournament_id: str) -> tuple[int, int]:
         """How many games its workers were overloaded in, and when that last happened."""
         found = self._redis.hmget(

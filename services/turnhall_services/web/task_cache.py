@@ -13,7 +13,7 @@ class TaskCache(Generic[Key, Value]):
     """Failures are not cached. Callers who may see different things need different keys."""
 
     def __init__(self, max_results: int, keep_s: float = math.inf) -> None:
-        self._most_results = max_results
+        self._max_results = max_results
         self._keep_s = keep_s
         self._tasks: dict[Key, asyncio.Future[Value]] = {}
 
@@ -21,7 +21,7 @@ class TaskCache(Generic[Key, Value]):
         if (task := self._tasks.get(key)) is None:
             task = self._tasks[key] = asyncio.ensure_future(work())
             task.add_done_callback(lambda done: self._keep(key, done))
-            if len(self._tasks) > self._most_results:
+            if len(self._tasks) > self._max_results:
                 del self._tasks[next(iter(self._tasks))]
         return await asyncio.shield(task)
 

@@ -229,7 +229,7 @@ class ClaimWorkRequest(_message.Message):
     GAME_RULES_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     rules_version: _builtins.int
-    """The highest of `game_rules`. Where that is empty, it stands for every game."""
+    """The highest of `game_rules`. Where that is empty, it stands for the built-in games."""
     @_builtins.property
     def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Each installed game's rules version. A worker whose rules differ from the hall's is refused."""

@@ -7,7 +7,7 @@ from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
 from turnhall.errors import InputError
-from turnhall.games.registry import installed_games, rules_versions
+from turnhall.games.registry import entry_points, installed_games, rules_versions
 from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
@@ -180,7 +180,9 @@ class WorkService(WorkServiceServicer):
 
 def _check_rules(worker: pb.ClaimWorkRequest | pb.Worker) -> None:
     ours = rules_versions()
-    theirs = worker.game_rules or dict.fromkeys(ours, worker.rules_version)
+    # A worker of release 1 names no games, and has only Turnhall's own.
+    built_in = [name for name, point in entry_points().items() if point.package == "turnhall"]
+    theirs = worker.game_rules or dict.fromkeys(built_in, worker.rules_version)
     for game, version in ours.items():
         if theirs.get(game) != version:
             has = f"version {theirs[game]}" if game in theirs else "no version"

@@ -37,12 +37,11 @@ class Sweep:
                 self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
         for due in store.tournaments.past_deadline():
             self._director.start(due)
-        running = store.tournaments.running()
-        for tournament_id in running:
+        for tournament_id in store.tournaments.running():
             self._director.advance(tournament_id)
         now = time.monotonic()
         if now - self._charted_at > _CHART_EVERY_S:
             self._charted_at = now
-            for schedule in filter(None, map(self._schedules.get, running)):
+            for schedule in filter(None, map(self._schedules.get, store.tournaments.running())):
                 if schedule.tournament.is_public_and_rated:
                     self._boards.refresh_later(schedule.tournament.ruleset.id)

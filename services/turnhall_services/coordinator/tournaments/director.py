@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -77,9 +77,10 @@ class Director:
                 cause = (
                     "the hall could not work out its next games. The coordinator's log says why."
                 )
-            # Its document may be the very thing that can't be read.
-            with suppress(DecodeError):
+            try:
                 self._store.tournaments.change(tournament_id, partial(lifecycle.fail, error=cause))
+            except DecodeError:
+                self._store.tournaments.set_aside(tournament_id)
 
     def _advance(self, schedule: Schedule) -> None:
         if schedule.tournament.plan.is_ladder:
