@@ -39,6 +39,16 @@ services:
       - redis-server
       - --requirepass
       - ${TURNHALL_REDIS_PASSWORD:?run deploy/make-secrets.sh}
+      # Workers run strangers' code, so their user can only take tasks.
+      - --user
+      - worker
+      - "on"
+      - ">${TURNHALL_WORKER_REDIS_PASSWORD:?run deploy/make-secrets.sh}"
+      - ~turnhall
+      - resetchannels
+      - -@all
+      - +ping
+      - +brpop
       - --dir
       - /data
       - --appendonly
@@ -106,6 +116,7 @@ services:
     command: [worker]
     environment:
       <<: *redis-user
+      TURNHALL_REDIS_URL: redis://worker:${TURNHALL_WORKER_REDIS_PASSWORD:?run deploy/make-secrets.sh}@redis:6379
       TURNHALL_SERVER: coordinator:50051
       TURNHALL_REFEREE: referee:50052
       TURNHALL_WORKER_TOKEN: ${TURNHALL_WORKER_TOKEN:?run deploy/make-secrets.sh}

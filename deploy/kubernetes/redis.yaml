@@ -23,6 +23,16 @@ spec:
           args:
             - --requirepass
             - $(REDISCLI_AUTH)
+            # Workers run strangers' code, so their user can only take tasks.
+            - --user
+            - worker
+            - "on"
+            - ">$(TURNHALL_WORKER_REDIS_PASSWORD)"
+            - ~turnhall
+            - resetchannels
+            - -@all
+            - +ping
+            - +brpop
             - --dir
             - /data
             - --appendonly
@@ -37,6 +47,9 @@ spec:
             - name: REDISCLI_AUTH
               valueFrom:
                 secretKeyRef: {name: turnhall, key: TURNHALL_REDIS_PASSWORD}
+            - name: TURNHALL_WORKER_REDIS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: turnhall, key: TURNHALL_WORKER_REDIS_PASSWORD}
           ports:
             - {name: redis, containerPort: 6379}
           # Twice its maxmemory, for the fork that rewrites its append-only file.

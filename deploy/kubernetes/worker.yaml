@@ -23,11 +23,11 @@ spec:
               value: "1"
             - name: TURNHALL_NO_PIN
               value: "1"
-            - name: TURNHALL_REDIS_PASSWORD
+            - name: TURNHALL_WORKER_REDIS_PASSWORD
               valueFrom:
-                secretKeyRef: {name: turnhall, key: TURNHALL_REDIS_PASSWORD}
+                secretKeyRef: {name: turnhall, key: TURNHALL_WORKER_REDIS_PASSWORD}
             - name: TURNHALL_REDIS_URL
-              value: redis://:$(TURNHALL_REDIS_PASSWORD)@redis:6379
+              value: redis://worker:$(TURNHALL_WORKER_REDIS_PASSWORD)@redis:6379
             - name: TURNHALL_WORKER_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnhall, key: TURNHALL_WORKER_TOKEN}

@@ -17,6 +17,7 @@ from tests.support.hall import Hall
 from tests.support.processes import free_port, kill_tree, run_cli, wait_for
 from turnhall.client import HallClient
 from turnhall.runtime import limits
+from turnhall.runtime.broker import WORKER_RIGHTS
 from turnhall.runtime.programs import find_program
 from turnhall.v1.referee_pb2 import GetMatchRequest
 
@@ -24,6 +25,7 @@ ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
 TURNHALL = Path(sys.executable).with_name("turnhall")
 ROLES = ("coordinator", "referee", "web", "worker")
+WORKER_PASSWORD = "TURNHALL_WORKER_REDIS_PASSWORD"
 
 
 def run(*command, **options):
@@ -66,7 +68,7 @@ def compose_config(tmp_path_factory):
 
 
 def test_compose_has_no_default_for_any_secret(compose_config, secrets):
-    assert len(set(secrets.values())) == 4
+    assert len(set(secrets.values())) == 5
     for name in secrets:
         done = compose_config({k: v for k, v in secrets.items() if k != name})
         assert done.returncode != 0
@@ -129,6 +131,10 @@ def test_the_compose_files_own_commands_hold_a_tournament(compose_config, secret
     services = json.loads(compose_config(secrets).stdout)["services"]
     # Or there could be only one.
     assert not {"ports", "container_name"} & services["worker"].keys()
+    assert f"--user worker on >{secrets[WORKER_PASSWORD]} {WORKER_RIGHTS} --" in " ".join(
+        services["redis"]["command"]
+    )
+    assert secrets["TURNHALL_REDIS_PASSWORD"] not in json.dumps(services["worker"])
     compose = LocalCompose(services, tmp_path)
     hall = Hall(tmp_path, "")
     # As an organizer on the host would: the coordinator says where the referee is.
@@ -162,6 +168,7 @@ def test_the_compose_files_own_commands_hold_a_tournament(compose_config, secret
             assert json.loads(line)["role"] == role
             assert not any(secret in line for secret in secrets.values())
             assert "evict" not in line and "append-only" not in line
+            assert "can read the hall's keys" not in line
 
 
 def test_the_systemd_units_are_valid(tmp_path):
@@ -191,6 +198,10 @@ def test_the_kustomization_builds_and_its_names_agree(secrets):
         if "template" in d.get("spec", ())
     }
     assert pods.keys() == {*ROLES, "redis"}
+    redis_words = " ".join(pods["redis"]["spec"]["containers"][0]["args"])
+    assert f"--user worker on >$({WORKER_PASSWORD}) {WORKER_RIGHTS} --" in redis_words
+    assert f"redis://worker:$({WORKER_PASSWORD})@" in json.dumps(pods["worker"])
+    assert "TURNHALL_REDIS_PASSWORD" not in json.dumps(pods["worker"])
     for name, pod in pods.items():
         [container] = pod["spec"]["containers"]
         ports = {port["name"]: port["containerPort"] for port in container["ports"]}
@@ -228,7 +239,7 @@ def test_the_image_is_not_root_and_gets_all_that_the_wheel_is_built_from():
 def test_deploy_names_only_settings_that_exist(known_settings):
     used = settings_in(" ".join(p.read_text() for p in DEPLOY.rglob("[!.]*") if p.is_file()))
     own = {f"TURNHALL_{name}" for name in ("REDIS_PASSWORD", "REDIS_MEMORY", "BIND", "PUBLIC_HOST")}
-    assert used - known_settings == own
+    assert used - known_settings == own | {WORKER_PASSWORD}
 
 
 def test_the_guide_lists_every_setting_and_limit(known_settings):
@@ -236,6 +247,7 @@ def test_the_guide_lists_every_setting_and_limit(known_settings):
     internal = {"TURNHALL_BOT", "TURNHALL_LOCAL_TOKEN"}
     settings = {name for name in known_settings - internal if "_LIMIT" not in name}
     assert settings - settings_in(guide) == set()
+    assert f"user worker on >PASSWORD {WORKER_RIGHTS}\n" in guide
     rows = re.findall(r"^\| `([A-Z_]+)` \| (\d+) \|", guide, re.MULTILINE)
     listed = {name.lower(): int(value) for name, value in rows if "TURNHALL" not in name}
     assert listed == limits.DEFAULTS

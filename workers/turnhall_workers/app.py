@@ -32,6 +32,7 @@ from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.runtime.broker import RECONNECT, START_TIMEOUT_S, TASK, celery_settings
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 from turnhall_workers.pulse import Pulse
+from turnhall_workers.redis_rights import check_rights, missing_right
 from turnhall_workers.settings import WorkerSettings
 from turnhall_workers.slot import Slot
 
@@ -48,7 +49,7 @@ class _Consumer(Consumer):
 
     def on_connection_error_after_connected(self, exc: Exception) -> None:
         super().on_connection_error_after_connected(exc)
-        # A full Redis takes connections and fails at once, and Celery would spin.
+        # Redis may take connections and refuse each command, and Celery would spin.
         time.sleep(_RECONNECT_AFTER_S)
 
     def on_connection_error_before_connected(self, exc: Exception) -> None:
@@ -65,6 +66,8 @@ class _Consumer(Consumer):
         """Celery would wait for ever on a Redis that has frozen, and never find its successor."""
         super().register_with_event_loop(hub)  # type: ignore[no-untyped-call,unused-ignore]
         connection: Any = self.connection
+        # It has no right to put unfinished tasks back as it stops, and no need.
+        connection.default_channel.do_restore = False
         channel = connection.channel()
 
         def ping() -> None:
@@ -132,8 +135,13 @@ def _await_broker(app: Any, address: RedisAddress) -> None:
         with app.connection_for_read() as connection:
             try:
                 connection.ensure_connection(max_retries=0)
+                check_rights(connection.default_channel.client, address)
                 return
+            except InputError:
+                raise
             except Exception as error:
+                if address.is_denial(error) and "No master found" not in str(error):
+                    raise missing_right(address, error) from None
                 if address.is_loading(error):
                     deadline = time.monotonic() + START_TIMEOUT_S
                 elif time.monotonic() > deadline:
@@ -149,7 +157,7 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     app.conf.update(
         celery_settings(settings.redis_url),
         worker_consumer=_Consumer,
-        # Without it, a Redis that is out of memory ends the worker.
+        # Without it, a command that Redis refuses ends the worker.
         broker_channel_error_retry=True,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_redirect_stdouts=False,

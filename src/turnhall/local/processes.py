@@ -11,7 +11,7 @@ from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.local.children import Child
 from turnhall.local.control import HallRequest, Welcome
 from turnhall.local.folder import HallFolder
-from turnhall.local.redis_server import redis_command
+from turnhall.local.redis_server import WORKER_USER, redis_command
 
 _TURNHALL = (sys.executable, "-P", "-m", "turnhall")
 _REDIS_STOP_S = 50
@@ -106,8 +106,11 @@ class HallProcesses:
             command = [*_TURNHALL, "worker", f"--server=unix:{self._grpc_socket}"]
             command += [f"--workers={request.workers}", *(["--no-sandbox"] * request.no_sandbox)]
             # It is stopped by a kill, so Celery never removes its temporary folders.
-            scratch = {"TMPDIR": str(self._grpc_socket.parent)}
-            self._worker = Child(command, self._settings | scratch)
+            own = {"TMPDIR": str(self._grpc_socket.parent)}
+            if self._redis:
+                path = quote(str(self._redis_socket))
+                own["TURNHALL_REDIS_URL"] = f"unix://{WORKER_USER}:none@{path}"
+            self._worker = Child(command, self._settings | own)
 
     def stop(self) -> None:
         for child in filter(None, (self._worker, self._services)):

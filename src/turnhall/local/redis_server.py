@@ -5,8 +5,11 @@ import re
 import subprocess
 from pathlib import Path
 
+from turnhall.runtime.broker import WORKER_RIGHTS
 from turnhall.runtime.programs import fetch_program, find_program
 from turnhall.runtime.redis_address import parse_redis_url
+
+WORKER_USER = "worker"
 
 _NAMES = ("redis-server", "valkey-server")
 _PACKAGE = "redis-server"
@@ -41,4 +44,6 @@ def redis_command(program: Path, folder: Path, socket_path: Path) -> list[str]:
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
     }
-    return [str(program), *(word for k, v in options.items() for word in (f"--{k}", str(v)))]
+    words = [word for k, v in options.items() for word in (f"--{k}", str(v))]
+    # The socket's mode is the only lock, so this user needs no password either.
+    return [str(program), *words, "--user", WORKER_USER, "on", "nopass", *WORKER_RIGHTS.split()]

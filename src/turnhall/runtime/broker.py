@@ -8,6 +8,8 @@ from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 QUEUE = "turnhall"
 # The task names no games: it only tells a worker to go and claim some.
 TASK = "turnhall.work"
+# All that a worker's Redis user needs, in the words of an ACL: it can only take tasks.
+WORKER_RIGHTS = f"~{QUEUE} resetchannels -@all +ping +brpop"
 # In seconds. kombu's own pauses between tries to connect grow to 30.
 RECONNECT = {"interval_start": 0.2, "interval_step": 0.5, "interval_max": 2}
 # How long a role that is starting waits for a Redis that doesn't answer.
@@ -15,8 +17,14 @@ START_TIMEOUT_S = 2.0
 
 
 def celery_settings(redis_url: str) -> dict[str, Any]:
+    from kombu import Queue
+
     address = parse_redis_url(redis_url)
-    transport = address.socket_options() | RECONNECT
+    # The queue is one list, and a worker writes nothing. Tracking unfinished tasks would need Lua,
+    # and is of no use: the coordinator replaces a lost one within a second.
+    transport = (
+        address.socket_options() | RECONNECT | {"ack_emulation": False, "priority_steps": [0]}
+    )
     if address.master:
         transport |= {"master_name": address.master, "sentinel_kwargs": address.sentinel_options()}
     return {
@@ -31,6 +39,7 @@ def celery_settings(redis_url: str) -> dict[str, Any]:
         "accept_content": ["json"],
         "task_serializer": "json",
         "task_default_queue": QUEUE,
+        "task_queues": [Queue(QUEUE, routing_key=QUEUE, no_declare=True)],
         "task_ignore_result": True,
         "task_acks_late": True,
         "task_publish_retry": False,

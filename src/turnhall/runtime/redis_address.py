@@ -26,7 +26,14 @@ _TLS_FILES = {
     "ssl_certfile": "TURNHALL_REDIS_CERT",
     "ssl_keyfile": "TURNHALL_REDIS_KEY",
 }
-_OPTIONS = ("db", "password", "sentinel_password", "ssl_cert_reqs", *_TLS_FILES)
+_OPTIONS = (
+    "db",
+    "password",
+    "sentinel_username",
+    "sentinel_password",
+    "ssl_cert_reqs",
+    *_TLS_FILES,
+)
 _OPTION = f"(?=(?:{'|'.join(_OPTIONS)})=)"
 _HOST = re.compile(
     r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*\.?))(?::([0-9]{1,5}))?", re.ASCII
@@ -52,6 +59,7 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
     db: int = 0
     username: str = ""
     password: str = ""
+    sentinel_username: str = ""
     sentinel_password: str = ""
     tls: dict[str, Any] = {}
     """redis-py's `ssl_*` arguments. Empty without TLS."""
@@ -81,6 +89,7 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
             "socket_timeout": 1,
             "socket_connect_timeout": 1,
             "protocol": 2,
+            "username": self.sentinel_username or None,
             "password": self.sentinel_password or None,
             "ssl": bool(self.tls),
             **self.tls,
@@ -89,6 +98,11 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
     @staticmethod
     def is_loading(error: BaseException) -> bool:
         return "is loading the dataset" in str(error)
+
+    @staticmethod
+    def is_denial(error: BaseException) -> bool:
+        """Whether an ACL user lacks the right to a command or a key."""
+        return "no permissions" in str(error).lower()
 
     def why_unreachable(self, error: BaseException, *, has_answered: bool = False) -> str:
         """Goes by the error's text, which is all that is left of it behind kombu or a Sentinel."""
@@ -111,6 +125,8 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
                     "Theirs is the option ?sentinel_password= of TURNHALL_REDIS_URL."
                 )
             return f"{where} refused the password. Check TURNHALL_REDIS_URL."
+        if "no master found" in text and self.is_denial(error):
+            return f'the Sentinels at {self} deny their user the right "+sentinel|masters".'
         if "no master found" in text:
             return (
                 f"no Sentinel at {self} names a working master. "
@@ -167,6 +183,7 @@ def parse_redis_url(url: str) -> RedisAddress:
         db=int(db or 0),
         username=_unescaped(username),
         password=_unescaped(password) or options.get("password", ""),
+        sentinel_username=options.get("sentinel_username", ""),
         sentinel_password=options.get("sentinel_password", ""),
         tls=_tls(options) if scheme.startswith("rediss") else {},
     )
