@@ -32,6 +32,7 @@ SESSION = [
     ("user token anna", "th_"),
     ("user revoke anna", "anna"),
     ("user list", "anna"),
+    ("user audit", "revoke tokens"),
     ("bot new fresh --game dots", "fresh"),
     (f"bot check mine.py {SMALL}", "passes the check"),
     ("bot submit mine.py", "admin/mine@1"),
@@ -54,11 +55,14 @@ SESSION = [
     ("rate out/games.csv", "mine"),
     ("leaderboard", "dots"),
     ("tournament archive steps", "steps"),
+    ("bot delete mine", "Deleted admin/mine@1"),
     ("workers", "slots"),
+    ("match cancel {long}-999", "cancelled"),
     ("tournament pause long", "paused"),
     ("tournament withdraw long house:random", "house:random"),
     ("tournament resume long", "running"),
     ("tournament cancel long", "cancelled"),
+    ("tournament finish climb", "finished"),
     ("logout", "{hall}"),
     ("backup hall.backup", "hall.backup"),
     ("restore hall.backup --data restored", "Restored"),
@@ -93,8 +97,11 @@ def test_a_session_of_every_short_command(hall, tmp_path):
     write(tmp_path / "mine.py", BOT)
     cup(tmp_path, name="steps", entry="open")
     hall.finish(played := hall.create(options='{"size": "2x2"}'))
-    hall.create(["house:random", *["house:greedy"] * 2], name="long", games=1000, pace_ms=1000)
-    values = {"hall": hall.address, "token": hall.admin_token, "played": played}
+    long = hall.create(
+        ["house:random", *["house:greedy"] * 2], name="long", games=1000, pace_ms=1000
+    )
+    hall.change(hall.create(name="climb", format="ladder"), "pause")
+    values = {"hall": hall.address, "token": hall.admin_token, "played": played, "long": long}
     values["web"] = f"http://{hall.web_address}"
     own = {"TURNHALL_CONFIG": str(tmp_path / "config")}
     for line, expected in SESSION:

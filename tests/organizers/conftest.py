@@ -3,7 +3,15 @@ import contextlib
 import pytest
 
 from tests.organizers.files import start_cli
+from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import kill_tree
+
+
+@pytest.fixture
+def idle_hall(tmp_path, shared_redis):
+    """A test's own, with no worker: nothing is played until the test starts one or acts as one."""
+    with assembled_hall(tmp_path, shared_redis, workers=0) as hall:
+        yield hall
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
 """`turnhall compare`."""
 
 import json
+import os
 import signal
 
 import pytest
 
-from tests.organizers.files import FIRST_FREE, LAST_FREE, ask, read_until, write
+from tests.organizers.files import FIRST_FREE, LAST_FREE, ask, cup, read_until, write
 from tests.support.processes import run_cli
 from turnhall.ratings.sprt import Sprt
 from turnhall.v1 import tournaments_pb2 as pb
@@ -23,6 +24,19 @@ def test_an_author_learns_which_is_stronger_and_leaves_no_trace(hall, tmp_path):
     assert (tournament.state, tournament.settings.openings) == (pb.TOURNAMENT_STATE_CANCELLED, 4)
     assert ask(hall, "tournament", "list", token="") == {"tournaments": []}
     assert not any(board["games"] for board in ask(hall, "leaderboard")["leaderboards"])
+
+
+def test_unchanged_files_make_no_new_version_and_a_comparison_is_an_experiment(hall, tmp_path):
+    olga, mine = hall.add_user("olga", "organizer"), write(tmp_path / "mine.py", FIRST_FREE)
+    compare = ("compare", "dots", mine, "house:random", *SMALL, "--max-games=2")
+    assert hall.tournament(ask(hall, *compare, token=olga)["id"]).tournament.settings.experiment
+    os.utime(mine, (1, 1))
+    hall.cli(*compare, token=olga)
+    for _ in range(2):
+        file = cup(tmp_path, bots=["mine.py", "house:random"], visibility="entrants")
+        hall.cli("run", file, token=olga)
+    [version] = ask(hall, "bot", "list", "olga/mine")["bots"]
+    assert version["private"]
 
 
 def test_the_new_bot_does_not_stand_in_for_a_missing_old_version(hall, tmp_path):

@@ -6,17 +6,9 @@ import pytest
 
 from tests.organizers.files import CRASHES, FIRST_FREE, LAST_FREE, ask, by_name, table
 from tests.support.acting_worker import ActingWorker, batch
-from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import run_cli
 from turnhall.v1 import bots_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-
-
-@pytest.fixture
-def idle_hall(tmp_path, shared_redis):
-    """No worker until the test starts one, so nothing is played before the withdrawal."""
-    with assembled_hall(tmp_path, shared_redis, workers=0) as hall:
-        yield hall
 
 
 def withdraw(hall, tournament, bot):

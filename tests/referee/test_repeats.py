@@ -8,7 +8,7 @@ import pytest
 from tests.support.processes import free_port
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
-from turnhall.v1 import accounts_pb2, referee_pb2, tournaments_pb2
+from turnhall.v1 import accounts_pb2, bots_pb2, referee_pb2, tournaments_pb2
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Role, User
 
@@ -69,6 +69,8 @@ def flaky():
         ("accounts", accounts_pb2.AddUsersRequest(), False),
         ("accounts", accounts_pb2.IssueTokenRequest(), False),
         ("accounts", accounts_pb2.ListUsersRequest(), True),
+        ("bots", bots_pb2.DeleteBotRequest(), False),
+        ("referee", referee_pb2.CancelMatchRequest(), True),
         ("referee", referee_pb2.SubmitMoveRequest(), False),
         ("referee", referee_pb2.SubmitMoveRequest(after_move=0), True),
         ("referee", referee_pb2.CreateMatchRequest(), False),

@@ -28,7 +28,7 @@ def shown_moves(screen):
 
 
 def test_a_submitted_bot_plays_a_local_one_and_each_board_is_drawn(author, rival):
-    bot = rival.upload("theirs.py", BEHAVES, unchecked=True)
+    rival.passed(bot := rival.upload("theirs.py", BEHAVES))
     author.write("mine.py", BEHAVES)
     there = author.cli("play", "dots", bot, "mine.py", "--rule", "size=3x3", "--out", "g.toml")
     here = author.cli("play", "dots", "theirs.py", "mine.py", "--rule", "size=3x3")
@@ -70,10 +70,13 @@ def test_a_seed_repeats_a_word_game_between_bots(author):
     assert shown_moves(screens[0]) == shown_moves(screens[1]) != []
 
 
-def test_only_its_owner_is_told_why_a_bot_forfeits(author, rival):
+def test_only_its_owner_is_told_why_a_bot_forfeits(hall, author, rival):
     source = (MISBEHAVING / "exits_mid_move.py").read_text()
     game = ("play", "dots", author.upload("mine.py", source, unchecked=True), "house:random")
     assert "out of ideas" in author.cli(*game).stdout
+    assert "there is no bot" in rival.cli(*game, status=2).stderr
+    # Being in a public tournament is what makes an unchecked version public.
+    hall.create(game[2:], start=False)
     told = rival.cli(*game, "--logs").stdout
     assert "forfeits at move 1 (crash)" in told
     assert "out of ideas" not in told

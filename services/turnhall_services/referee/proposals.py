@@ -6,13 +6,14 @@ from turnhall.bots.messages import FORFEIT_CAUSES, REMARK_CHARACTERS, TIMEOUT
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.gamekit import RESIGN, Refusal
+from turnhall.matches.record import CANCELLED
 from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
-from turnhall_services.store.documents import CANCELLED, MoveLog, Note
+from turnhall_services.store.documents import MoveLog, Note
 from turnhall_services.store.files import Files
 
 DETAIL_CHARACTERS = 4000

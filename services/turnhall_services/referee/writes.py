@@ -77,10 +77,12 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     write.remotes = [
         turns_key_of(p.version.reference) for p in players if p.version and p.version.remote
     ]
+    # A cancelled match is no evidence, so a later game with its moves must not pass for a repeat.
+    key = str(fixture.id) if log.is_cancelled else key_text(ruleset, fixture.key)
     write.ending = Ending(
         game.deal,
         game.deal_size,
-        fingerprint(names, log.moves, key_text(ruleset, fixture.key)),
+        fingerprint(names, log.moves, key),
         fixture.entrants,
         [cause for cause in result.forfeits if cause],
     )

@@ -7,12 +7,11 @@ from enum import StrEnum
 import msgspec
 from msgspec import Struct, field
 
+from turnhall.matches.record import CANCELLED
 from turnhall.tournaments.plan import Plan
 from turnhall.tournaments.settings import MatchSettings, Settings
 
 HOUSE = "house"
-# In place of a forfeit's cause, on the moves that end a match which an organizer has cancelled.
-CANCELLED = "cancelled"
 
 encode = msgspec.msgpack.encode
 

@@ -1,41 +1,84 @@
 """`turnhall workers`."""
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Sequence
 
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
-from turnhall.cli.common.output import notice, print_json
-from turnhall.files.names import printable
-from turnhall.v1 import work_pb2
+from turnhall.cli.common.output import counted, notice, print_json, say
+from turnhall.cli.common.views.shapes import time_json, time_text
+from turnhall.cli.common.views.tables import print_table
+from turnhall.client.labels import work_class
+from turnhall.gamekit import Json
+from turnhall.v1 import work_pb2 as pb
 
 
 def workers(
     server: ServerOption = None, data: DataOption = None, as_json: JsonFlag = False
 ) -> None:
-    """List the workers that the hall has heard from in the last 15 seconds."""
+    """List the workers heard from in the last 15 seconds, what each slot does, and what waits.
+
+    Only organizers see whose work it is.
+    """
     with open_hall(server, data) as client:
-        found = list_workers(client)
+        found = client.hall.ListWorkers(pb.ListWorkersRequest())
     if as_json:
-        print_json({"workers": [_as_json(worker) for worker in found]})
-    elif not found:
-        notice("No worker is connected. `turnhall worker` or `turnhall serve` starts one.")
+        print_json(
+            {
+                "workers": [_worker_json(worker) for worker in found.workers],
+                "waiting": [_waiting_json(waiting) for waiting in found.waiting],
+            }
+        )
+        return
+    if found.workers:
+        _print_workers(found.workers)
     else:
-        table = Table("worker", "busy", "slots", "sandbox", "version", box=None, pad_edge=False)
-        table.columns[0].overflow = "fold"
-        for worker in found:
-            sandbox = "yes" if worker.sandbox else "no"
-            cells = (worker.name, worker.busy, worker.slots, sandbox, worker.version)
-            table.add_row(*(Text(printable(str(cell))) for cell in cells))
-        Console().print(table)
-        for worker in found:
-            if worker.problem:
-                notice(printable(f"{worker.name} is failing: {worker.problem}"))
+        notice("No worker is connected. `turnhall worker` or `turnhall serve` starts one.")
+    for waiting in found.waiting:
+        say(f"\nWaiting: {work_class(waiting)} work of {counted(waiting.owners, 'user')}")
+        print_table(["", *_whose(work)] for work in waiting.next)
 
 
-def _as_json(worker: work_pb2.Worker) -> dict[str, object]:
+def _print_workers(found: Sequence[pb.Worker]) -> None:
+    rows = [
+        [w.name, str(w.busy), str(w.slots), "yes" if w.sandbox else "no", w.version] for w in found
+    ]
+    print_table([["worker", "busy", "slots", "sandbox", "version"], *rows])
+    slots = [
+        [worker.name, work_class(work), time_text(work.start_time), *_whose(work)]
+        for worker in found
+        for work in worker.work
+    ]
+    if slots:
+        is_told_whose = any(work.subject for worker in found for work in worker.work)
+        say()
+        print_table([["slot of", "doing", "since", "for" if is_told_whose else "", ""], *slots])
+    for worker in found:
+        if worker.problem:
+            notice(f"{worker.name} is failing: {worker.problem}")
+
+
+def _whose(work: pb.Work) -> list[str]:
+    return [work.owner, f"{work.name} ({work.subject})" if work.name else work.subject]
+
+
+def _worker_json(worker: pb.Worker) -> Json:
     plain = ("name", "slots", "busy", "sandbox", "version", "rules_version", "problem")
-    seen = {"seen_time": worker.seen_time.ToJsonString()}
-    return {field: getattr(worker, field) for field in plain} | seen
+    return {field: getattr(worker, field) for field in plain} | {
+        "seen_time": worker.seen_time.ToJsonString(),
+        "work": [_work_json(work) for work in worker.work],
+    }
+
+
+def _waiting_json(waiting: pb.WaitingWork) -> Json:
+    following = [_work_json(work) for work in waiting.next]
+    return {"class": work_class(waiting), "owners": waiting.owners, "next": following}
+
+
+def _work_json(work: pb.Work) -> Json:
+    return {
+        "class": work_class(work),
+        "start_time": time_json(work.start_time),
+        "owner": work.owner,
+        "subject": work.subject,
+        "name": work.name,
+    }

@@ -18,7 +18,13 @@ UPLOAD_DEADLINE_S = 900.0
 _RETRY_PAUSE_S = 0.1
 _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
-_ONCE_ONLY = ("AddUsersRequest", "IssueTokenRequest", "RevokeTokensRequest", "WithdrawBotRequest")
+_ONCE_ONLY = (
+    "AddUsersRequest",
+    "DeleteBotRequest",
+    "IssueTokenRequest",
+    "RevokeTokensRequest",
+    "WithdrawBotRequest",
+)
 
 OPTIONS = (
     # The default backoff grows to two minutes, long after a restarted server is back.

@@ -1,7 +1,8 @@
 """The protos' values as people read them, on the site and in a terminal."""
 
-from turnhall.v1.bots_pb2 import BotVersion, VersionState
+from turnhall.v1.bots_pb2 import VERSION_STATE_DELETED, BotVersion, VersionState
 from turnhall.v1.tournaments_pb2 import Tournament, TournamentState
+from turnhall.v1.work_pb2 import WaitingWork, Work, WorkClass
 
 
 def tournament_state(tournament: Tournament) -> str:
@@ -13,6 +14,10 @@ def tournament_format(tournament: Tournament) -> str:
 
 
 def version_state(version: BotVersion) -> str:
-    if version.unchecked:
+    if version.unchecked and version.state != VERSION_STATE_DELETED:
         return "unchecked"
     return VersionState.Name(version.state).removeprefix("VERSION_STATE_").lower()
+
+
+def work_class(work: Work | WaitingWork) -> str:
+    return WorkClass.Name(work.work_class).removeprefix("WORK_CLASS_").lower()

@@ -39,18 +39,23 @@ def resume_key(
     fixes_versions = not (file.settings.plan.is_ladder or request.settings.open_entry)
     for entry in request.entries:
         is_unpinned = "/" in entry.bot and "@" not in entry.bot
-        bot = _last_passed(client, entry.bot) if fixes_versions and is_unpinned else entry.bot
+        bot = entry.bot
+        if fixes_versions and is_unpinned:
+            bot = _version_to_play(client, bot, file.ruleset.game)
         same.entries.add(bot=bot, name=entry.name)
     return hashlib.sha256(same.SerializeToString(deterministic=True)).hexdigest()
 
 
-def _last_passed(client: HallClient, bot: str) -> str:
+def _version_to_play(client: HallClient, bot: str, game: str) -> str:
+    """The start waits for one that is being checked, so that counts as if it had passed."""
     try:
         versions = client.bots.GetBot(bots_pb2.GetBotRequest(bot=bot)).versions
     except Refused:
         # Creating the tournament will say why.
         return bot
-    return next((v.reference for v in versions if v.state == bots_pb2.VERSION_STATE_PASSED), bot)
+    states = (bots_pb2.VERSION_STATE_PASSED, bots_pb2.VERSION_STATE_CHECKING)
+    submitted = (v for v in versions if v.state in states and not v.unchecked)
+    return next((v.reference for v in submitted if game in v.games or not v.games), bot)
 
 
 def placed_refusal(file: TournamentFile, refusal: Refused) -> TurnhallError:

@@ -13,6 +13,8 @@ from turnhall.matches.deals import key_hash, key_text
 from turnhall.matches.replay import Replay
 
 RECORD_FORMAT = 1
+# In place of a forfeit's cause, on the moves that end a match which an organizer has cancelled.
+CANCELLED = "cancelled"
 
 
 class RecordedRuleset(Struct, frozen=True):
@@ -47,6 +49,10 @@ class Record(Struct, kw_only=True):
     scores: list[int] = []
     winners: list[int] = []
     reason: str = ""
+
+    @property
+    def is_cancelled(self) -> bool:
+        return bool(self.moves) and self.moves[-1].forfeit == CANCELLED
 
 
 class _Versioned(Struct):

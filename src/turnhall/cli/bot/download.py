@@ -10,10 +10,11 @@ from turnhall.bots.bundle import unpack
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import print_json, say
-from turnhall.cli.common.versions import full_reference, versions_of
+from turnhall.cli.common.versions import full_reference, newest_kept, versions_of
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
+from turnhall.v1 import bots_pb2
 
 
 def bot_download(
@@ -29,7 +30,9 @@ def bot_download(
 ) -> None:
     """Fetch a version's source. Only its owner and the organizers may."""
     with open_hall(server, data) as client:
-        version = versions_of(client, full_reference(client, bot))[0]
+        version = newest_kept(versions_of(client, full_reference(client, bot)))
+        if version.state == bots_pb2.VERSION_STATE_DELETED:
+            raise InputError(f"{version.reference} was deleted, so the hall has no source.")
         if version.remote or "/" not in version.reference:
             raise InputError(f"{version.reference} was never uploaded, so the hall has no source.")
         if not version.bundle_hash:

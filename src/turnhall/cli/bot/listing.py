@@ -7,7 +7,7 @@ from typer import Argument
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import typed, version_json, versions_of
+from turnhall.cli.common.versions import newest_kept, typed, version_json, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
 from turnhall.client.labels import version_state
@@ -35,23 +35,30 @@ def bot_list(
     elif versions:
         titles = ("Bot", "Check", "Games", "Language", "Submitted (UTC)")
         print_table([titles, *map(_row, versions)])
-        if any(version.unchecked for version in versions):
+        if "unchecked" in map(version_state, versions):
             notice(
                 "An unchecked version is a copy sent by `compare`, `play` or a tournament file. "
                 "OWNER/NAME alone plays the last one that passed; `turnhall bot submit` makes one."
             )
-        if versions[0].check_output:
-            say(f"\n{versions[0].check_output}")
+        if any(map(_is_private, versions)):
+            notice("Only its owner and the organizers see a private version.")
+        if output := newest_kept(versions).check_output:
+            say(f"\n{output}")
     elif which:
         notice(f"No bot has the owner {which}. For one bot's versions, write OWNER/NAME.")
     else:
         notice("No bot has been submitted. `turnhall bot new NAME` starts one.")
 
 
+def _is_private(version: bots_pb2.BotVersion) -> bool:
+    return version.private and version.state != bots_pb2.VERSION_STATE_DELETED
+
+
 def _row(version: bots_pb2.BotVersion) -> tuple[str, ...]:
+    state = version_state(version) + (", private" if _is_private(version) else "")
     return (
         version.reference,
-        "-" if version.remote else version_state(version),
+        "-" if version.remote and state != "deleted" else state,
         ", ".join(version.games) or "any",
         "remote" if version.remote else version.language,
         f"{version.create_time.ToDatetime():%Y-%m-%d %H:%M}",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.common.calls import get_logs
+from turnhall.cli.common.calls import get_logs, get_match
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import print_json, say
@@ -16,7 +16,9 @@ from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
 from turnhall.gamekit import Json
-from turnhall.v1 import bots_pb2, records_pb2, tournaments_pb2
+from turnhall.matches.record import CANCELLED
+from turnhall.tournaments.results import WALKOVER
+from turnhall.v1 import bots_pb2, records_pb2, referee_pb2, tournaments_pb2
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 _FORFEITS_EXPLAINED = 5
@@ -37,8 +39,7 @@ def bot_logs(
     report: Json
     with open_hall(server, data) as client:
         if _MATCH_ID.fullmatch(target):
-            logs = get_logs(client, target).values()
-            report = {"match": target, "logs": [_log_json(log) for log in logs]}
+            report = _match_json(client, target)
             lines = _match_lines(report)
         else:
             report = _history(client, full_reference(client, target), last, lost)
@@ -53,7 +54,25 @@ def bot_logs(
         say(line)
 
 
-def _log_json(log: bots_pb2.BotLog) -> Json:
+def _match_json(client: HallClient, match_id: str) -> Json:
+    logs, match = get_logs(client, match_id).values(), get_match(client, match_id)
+    return {
+        "match": match_id,
+        "logs": [_log_json(log, match) for log in logs],
+        "cancelled": match.cancelled,
+        "workers": list(match.workers),
+    }
+
+
+def _log_json(log: bots_pb2.BotLog, match: referee_pb2.Match) -> Json:
+    if log.forfeit == CANCELLED:
+        # That is no fault of the bot's.
+        log.forfeit, log.forfeit_move, log.detail = "", 0, ""
+    moves = [
+        {"move": ruling.number, "time_ms": ruling.time_ms, "cpu_ms": ruling.cpu_ms}
+        for ruling in match.rulings
+        if ruling.seat == log.seat and ruling.forfeit != CANCELLED
+    ]
     return {
         "seat": log.seat,
         "bot": log.player.bot,
@@ -62,6 +81,7 @@ def _log_json(log: bots_pb2.BotLog) -> Json:
         "detail": log.detail,
         "log": log.log,
         "expired": log.expired,
+        "slowest_move": max(moves, key=lambda move: move["time_ms"], default=None),
     }
 
 
@@ -76,7 +96,15 @@ def _match_lines(report: Json) -> Iterator[str]:
             yield f"The log of {who} {'is no longer kept' if log['expired'] else 'is empty'}."
         if log["forfeit"]:
             yield f"It forfeits at move {log['forfeit_move']} ({log['forfeit']}): {detail}"
+        if (slowest := log["slowest_move"]) and slowest["time_ms"]:
+            # 0 also stands for a time that is not known.
+            used = f", with {slowest['cpu_ms']:,} ms of CPU time" if slowest["cpu_ms"] else ""
+            yield f"Its slowest was move {slowest['move']}: {slowest['time_ms']:,} ms{used}."
         yield ""
+    if report["cancelled"]:
+        yield "An organizer cancelled this match, so nobody won it."
+    if report["workers"]:
+        yield f"It was played on the worker {', then '.join(report['workers'])}."
     yield f"For its moves: turnhall bot record {report['match']} --out game.toml"
     yield "Then: turnhall analyse game.toml"
 
@@ -95,7 +123,7 @@ def _history(client: HallClient, bot: str, last: int, lost: bool) -> Json:
                 for seat, player in enumerate(match.players):
                     if player.bot in references and (match.id, seat) not in seen:
                         seen.add((match.id, seat))
-                        yield _game_json(match, seat)
+                        yield _game_json(client, match, seat)
 
     listed = (game for game in games(forfeits_only=False) if game["result"] == "loss" or not lost)
     forfeited = (game for game in games(forfeits_only=True) if game["forfeit"])
@@ -106,8 +134,13 @@ def _history(client: HallClient, bot: str, last: int, lost: bool) -> Json:
     }
 
 
-def _game_json(match: records_pb2.MatchSummary, seat: int) -> Json:
+def _game_json(client: HallClient, match: records_pb2.MatchSummary, seat: int) -> Json:
     firsts = list(match.ranks).count(1)
+    result = "loss" if match.ranks[seat] > 1 else "win" if firsts == 1 else "draw"
+    forfeit = match.forfeits[seat] if match.forfeits else ""
+    # Among the results, a cancelled match looks like one from which everyone has withdrawn.
+    if set(match.forfeits) == {WALKOVER} and get_match(client, match.id).cancelled:
+        result, forfeit = CANCELLED, ""
     return {
         "match": match.id,
         "tournament": match.tournament_name,
@@ -115,9 +148,9 @@ def _game_json(match: records_pb2.MatchSummary, seat: int) -> Json:
         "version": match.players[seat].version,
         "seat": seat,
         "opponents": [player.bot for other, player in enumerate(match.players) if other != seat],
-        "result": "loss" if match.ranks[seat] > 1 else "win" if firsts == 1 else "draw",
+        "result": result,
         "scores": list(match.scores),
-        "forfeit": match.forfeits[seat] if match.forfeits else "",
+        "forfeit": forfeit,
     }
 
 

@@ -32,6 +32,8 @@ def bot_record(
         message = client.referee.GetRecord(request).record
         ruleset = fetch_ruleset(client, message.ruleset)
     record = record_from_message(message)
+    if record.is_cancelled:
+        notice("This match was cancelled. The last resignations only end it, and nobody won.")
     if out is not None:
         save_record(record, ruleset, out)
     elif files_beside(ruleset):

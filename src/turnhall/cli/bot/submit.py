@@ -62,6 +62,8 @@ def bot_submit(
             notice("The hall has no worker now. The check waits for one.")
     if as_json:
         print_json(version_json(version))
+    if version.state == bots_pb2.VERSION_STATE_DELETED:
+        raise CheckFailed(f"{version.reference} was deleted while it waited for its check.")
     if version.check_output.startswith(HALL_COULD_NOT_CHECK):
         raise Unreachable(f"{version.reference}: {version.check_output} Then submit it again.")
     if not as_json:

@@ -1,5 +1,7 @@
 """What the commands about submitted bots share: naming one, and showing a version."""
 
+from collections.abc import Sequence
+
 from turnhall.cli.common.calls import get_caller
 from turnhall.client import HallClient
 from turnhall.client.labels import version_state
@@ -30,6 +32,11 @@ def versions_of(client: HallClient, reference: str) -> list[bots_pb2.BotVersion]
     return list(client.bots.GetBot(bots_pb2.GetBotRequest(bot=reference)).versions)
 
 
+def newest_kept(versions: Sequence[bots_pb2.BotVersion]) -> bots_pb2.BotVersion:
+    """Of `versions_of`. It is a deleted one only if all are."""
+    return next((v for v in versions if v.state != bots_pb2.VERSION_STATE_DELETED), versions[0])
+
+
 def version_json(version: bots_pb2.BotVersion) -> Json:
     return {
         "reference": version.reference,
@@ -40,6 +47,7 @@ def version_json(version: bots_pb2.BotVersion) -> Json:
         "games": list(version.games),
         "language": version.language,
         "remote": version.remote,
+        "private": version.private,
         "created": version.create_time.ToJsonString(),
         "hash": version.bundle_hash,
         "check_output": version.check_output,

@@ -62,7 +62,7 @@ def compare(
 ) -> None:
     """Play pairs of games until a sequential test (SPRT) can say whether NEW is stronger.
 
-    The games are unrated, and hidden from all but the bots' owners and the organizers.
+    The games are unrated, and hidden from all but you and the organizers. So are uploaded files.
     """
     sprt = Sprt(elo0, elo1, alpha, beta, model)
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
@@ -81,6 +81,7 @@ def compare(
         "visibility": "entrants",
     } | ({"seed": seed} if seed else {})
     file = parse_tournament_file(Document(keys, "", "compare", Path()), rules)
+    file.settings.experiment = True
     bundles = pack_bots(file)
     preload("turnhall.cli.compare.comparison")
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:

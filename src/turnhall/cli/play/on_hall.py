@@ -18,10 +18,10 @@ from turnhall.client import HallClient, Refused
 from turnhall.client.proto_json import message_dict
 from turnhall.client.protos import clock_message, record_from_message
 from turnhall.client.transfers import send_ruleset, submit_bot
-from turnhall.errors import TurnhallError, Unreachable
+from turnhall.errors import CheckFailed, TurnhallError, Unreachable
 from turnhall.gamekit import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
 from turnhall.matches.deals import is_guarded
-from turnhall.matches.record import Record
+from turnhall.matches.record import CANCELLED, Record
 from turnhall.matches.replay import Replay
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import bot_protocol_pb2, bots_pb2, records_pb2
@@ -90,8 +90,10 @@ class _Friendly:
                 seats = range(len(match.players))
                 texts = [logs[seat].log.encode() if seat in logs else b"" for seat in seats]
                 self._screen.end(_outcome(match.outcome), texts)
-            elif match.cancelled or match.error:
-                raise Unreachable(f"the hall has stopped the game: {match.error or 'cancelled.'}")
+            elif match.cancelled:
+                raise CheckFailed(f"an organizer has cancelled match {self._id}. Nobody wins.")
+            elif match.error:
+                raise Unreachable(f"the hall has stopped the game: {match.error}")
             elif match.to_move in self._tokens:
                 self._ask(match)
 
@@ -124,6 +126,8 @@ class _Friendly:
             self._moves.append((ruling.seat, ruling.move))
         pictures = self._pictures(match) if match.rulings else []
         for ruling, picture in zip(match.rulings, pictures, strict=True):
+            if ruling.forfeit == CANCELLED:
+                break
             seat = ruling.seat
             detail = logs[seat].detail if seat in logs else "its owner can see why."
             played = TimedMove(

@@ -19,7 +19,11 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         print_json(schedule)
         return
     formats = ", then ".join(stage.format for stage in file.settings.plan.stages)
-    size = "games until it is stopped" if file.settings.plan.is_ladder else _size_text(schedule)
+    size = _size_text(schedule)
+    if file.settings.plan.is_ladder:
+        most = file.settings.games_per_hour
+        games = f"at most {counted(most, 'game')} an hour" if most else "games"
+        size = f"{games} until it is stopped"
     bots = len(file.bots) + schedule["bots_needed"]
     say(f"{file.settings.name}: {formats} in {file.ruleset.name}; {counted(bots, 'bot')}, {size}")
     if schedule["bots_needed"]:

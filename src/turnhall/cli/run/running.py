@@ -32,7 +32,10 @@ def run_to_end(
     follower = Follower(client, tournament.id, data)
     try:
         if file.settings.plan.is_ladder:
-            notice("A ladder has no end. Ctrl-C stops it, and shows the standings.")
+            notice(
+                f"A ladder runs until `turnhall tournament finish {tournament.id}`. "
+                "Ctrl-C stops it for now, and shows the standings."
+            )
         report = follower.follow()
     except KeyboardInterrupt:
         _leave(client, tournament, is_ladder=file.settings.plan.is_ladder)

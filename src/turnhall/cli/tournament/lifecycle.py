@@ -1,4 +1,4 @@
-"""`turnhall tournament create|start|pause|resume|cancel|archive`."""
+"""`turnhall tournament create|start|pause|resume|finish|cancel|archive`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,8 +18,8 @@ from turnhall.cli.common.options import (
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.packing import pack_bots
-from turnhall.cli.common.views.shapes import time_text, tournament_json
-from turnhall.cli.common.views.standings import heading
+from turnhall.cli.common.views.shapes import left_out_json, time_text, tournament_json
+from turnhall.cli.common.views.standings import AWAITS_CHECKS, heading, left_out_lines
 from turnhall.client import HallClient
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.tournaments.file import read_tournament_file
@@ -55,21 +55,30 @@ def _changing(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None
     return command
 
 
-start = _changing(pb.CHANGE_START, "Close entry, fix each bot's version, and start the games.")
+start = _changing(
+    pb.CHANGE_START, "Close entry, and start the games once the versions submitted are checked."
+)
 pause = _changing(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
 resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
-cancel = _changing(pb.CHANGE_CANCEL, "End a tournament or a ladder for good. Counted games stay.")
+finish = _changing(pb.CHANGE_FINISH, "End a ladder with its standings. Games in play don't count.")
+cancel = _changing(pb.CHANGE_CANCEL, "Call a tournament off for good. Counted games stay.")
 archive = _changing(
     pb.CHANGE_ARCHIVE, "Move an ended tournament's records from Redis to files. All stays readable."
 )
 
 
 def _show(client: HallClient, tournament: pb.Tournament, as_json: bool) -> None:
+    left_out = steps.fetch_report(client, tournament.id).left_out
     if as_json:
-        print_json(tournament_json(tournament))
+        print_json(tournament_json(tournament) | {"left_out": left_out_json(left_out)})
     else:
         say(heading(tournament) + ("; archived" if tournament.archived else ""))
-    if tournament.state == pb.TOURNAMENT_STATE_CREATED:
+        for line in left_out_lines(left_out):
+            say(line)
+    if tournament.awaits_checks:
+        notice(AWAITS_CHECKS)
+        _say_if_nothing_plays(client, tournament)
+    elif tournament.state == pb.TOURNAMENT_STATE_CREATED:
         _say_how_it_starts(tournament)
     elif tournament.state == pb.TOURNAMENT_STATE_RUNNING:
         _say_if_nothing_plays(client, tournament)

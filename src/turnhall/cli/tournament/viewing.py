@@ -18,12 +18,14 @@ from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.steps import fetch_report
+from turnhall.cli.common.views.audit import print_audit
 from turnhall.cli.common.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
-from turnhall.cli.common.views.shapes import report_json, time_json, time_text, tournament_json
+from turnhall.cli.common.views.shapes import report_json, time_text, tournament_json
 from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
 from turnhall.client.labels import tournament_format, tournament_state
+from turnhall.errors import InputError
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -111,19 +113,7 @@ def audit(
     as_json: JsonFlag = False,
 ) -> None:
     """List who did what to a tournament, oldest first. For organizers."""
+    if not tournament:
+        raise InputError("name a tournament. `turnhall user audit` lists what was done elsewhere.")
     with open_hall(server, data) as client:
-        request = pb.ListAuditEntriesRequest(tournament_id=tournament)
-        listed = pages(client.tournaments.ListAuditEntries, request)
-        entries = [entry for page in listed for entry in page.entries]
-    if as_json:
-        shown = [
-            {"time": time_json(e.time), "user": e.user, "action": e.action, "detail": e.detail}
-            for e in entries
-        ]
-        print_json({"entries": shown})
-    else:
-        lines = [
-            [time_text(e.time), e.user or "(the hall)", e.action, " ".join(e.detail.split())]
-            for e in entries
-        ]
-        print_table([["When", "Who", "Did", ""], *lines])
+        print_audit(client, tournament, as_json=as_json)

@@ -1,4 +1,4 @@
-"""`turnhall user add|list|token|revoke`."""
+"""`turnhall user add|list|token|revoke|audit`."""
 
 import io
 import json
@@ -12,6 +12,7 @@ from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import typed
+from turnhall.cli.common.views.audit import print_audit
 from turnhall.cli.common.views.shapes import role_name
 from turnhall.cli.common.views.tables import print_table
 from turnhall.cli.user.class_list import ROLES, NewUser, new_user, read_class_list
@@ -121,6 +122,14 @@ def user_revoke(
         print_json({"name": request.name, "revoked": revoked})
     else:
         say(f"Revoked {counted(revoked, 'token')} of {request.name}.")
+
+
+def user_audit(
+    server: ServerOption = None, data: DataOption = None, as_json: JsonFlag = False
+) -> None:
+    """List who did what to accounts, tokens, bots and friendly matches. For organizers."""
+    with open_hall(server, data) as client:
+        print_audit(client, as_json=as_json)
 
 
 def _all_users(client: HallClient) -> list[pb.User]:

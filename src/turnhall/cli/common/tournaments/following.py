@@ -10,7 +10,7 @@ from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.progress import Show, progress
 from turnhall.cli.common.tournaments.steps import fetch_report, is_local, titled
 from turnhall.cli.common.views.shapes import time_text
-from turnhall.cli.common.views.standings import planned_text
+from turnhall.cli.common.views.standings import AWAITS_CHECKS, left_out_lines, planned_text
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.house import HOUSE_PREFIX
@@ -75,7 +75,8 @@ class Follower:
         report = fetch_report(self._client, self._id)
         workers = list_workers(self._client)
         self._looked_at = time.monotonic()
-        if workers or report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
+        is_running = report.tournament.state == pb.TOURNAMENT_STATE_RUNNING
+        if workers or not (is_running or report.tournament.awaits_checks):
             self._worker_seen_at = self._looked_at
         has_own_bots = any(not each.bot.startswith(HOUSE_PREFIX) for each in report.entrants)
         if has_own_bots and not all(worker.sandbox for worker in workers):
@@ -86,6 +87,12 @@ class Follower:
         if self._no_worker_s >= WORKER_NOTICE_S:
             advice = self._see_log() or " Start one with `turnhall worker`."
             self._say_once(f"No worker is there to play the games.{advice}")
+        # Once it is over, the standings say these.
+        if is_running:
+            for line in left_out_lines(report.left_out):
+                self._say_once(line)
+            if report.tournament.overloaded_games:
+                self._say_once("The workers are overloaded: other programs hold their cores.")
         self._forfeits.explain(report)
         self._away_since = None
         return report
@@ -126,6 +133,8 @@ class Follower:
         deadline, command = tournament.settings.deadline, "turnhall tournament"
         if tournament.state == pb.TOURNAMENT_STATE_PAUSED:
             self._say_once(f"It is paused. Waiting for `{command} resume {tournament.id}`.")
+        elif tournament.awaits_checks:
+            self._say_once(AWAITS_CHECKS)
         elif tournament.state == pb.TOURNAMENT_STATE_CREATED and deadline.seconds:
             self._say_once(f"It starts when entry closes, at {time_text(deadline)}.")
         elif tournament.state == pb.TOURNAMENT_STATE_CREATED:

@@ -103,7 +103,8 @@ def stopped_on_leaving(client: HallClient, step: "pb.Change.ValueType") -> Itera
             try:
                 stop(client, tournament_id, step)
             except Unreachable:
-                notice(f"The hall is away. Later, `turnhall tournament cancel {tournament_id}`.")
+                verb = pb.Change.Name(step).removeprefix("CHANGE_").lower()
+                notice(f"The hall is away. Later, `turnhall tournament {verb} {tournament_id}`.")
 
 
 def fetch_report(client: HallClient, tournament_id: str) -> pb.GetTournamentResponse:

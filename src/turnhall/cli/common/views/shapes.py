@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
@@ -89,12 +89,21 @@ def tournament_json(tournament: pb.Tournament) -> Json:
         "deadline": time_json(settings.deadline),
         "rated": not settings.unrated,
         "visibility": "entrants" if settings.entrants_only else "public",
+        "experiment": settings.experiment,
+        "games_per_hour": settings.games_per_hour,
         "error": tournament.error,
+        "awaits_checks": tournament.awaits_checks,
+        "overloaded_games": tournament.overloaded_games,
+        "overload_time": time_json(tournament.overload_time),
         "archived": tournament.archived,
         "create_time": time_json(tournament.create_time),
         "start_time": time_json(tournament.start_time),
         "end_time": time_json(tournament.end_time),
     }
+
+
+def left_out_json(left_out: Iterable[pb.LeftOut]) -> list[Json]:
+    return [{"name": each.name, "bot": each.bot, "reason": each.reason} for each in left_out]
 
 
 def report_json(report: pb.GetTournamentResponse) -> Json:
@@ -105,6 +114,7 @@ def report_json(report: pb.GetTournamentResponse) -> Json:
         "distinct_games": standings.distinct_games,
         "standings": [standing_json(row) for row in standings.rows],
         "entrants": [player_json(player) for player in report.entrants],
+        "left_out": left_out_json(report.left_out),
         "stages": [_stage_json(stage, names) for stage in standings.stages],
         "notices": list(standings.notices),
     }

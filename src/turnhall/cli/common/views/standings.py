@@ -1,6 +1,6 @@
 """A tournament in the terminal: its heading, each stage, and the standings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
@@ -9,6 +9,8 @@ from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_t
 from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
 from turnhall.v1 import tournaments_pb2 as pb
+
+AWAITS_CHECKS = "Entry is closed. It starts once the versions submitted in time are checked."
 
 
 def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: bool = False) -> None:
@@ -21,8 +23,23 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
             _print_standings(report, rounds)
         else:
             _print_entries(report)
+        if report.left_out:
+            say("\n" + "\n".join(left_out_lines(report.left_out)))
     for text in report.standings.notices:
         notice(text)
+    if report.tournament.overloaded_games:
+        notice(_overload_text(report.tournament))
+
+
+def left_out_lines(left_out: Iterable[pb.LeftOut]) -> list[str]:
+    return [f"{each.name} is left out: {each.reason}" for each in left_out]
+
+
+def _overload_text(tournament: pb.Tournament) -> str:
+    return (
+        f"The workers were overloaded in {counted(tournament.overloaded_games, 'game')}, last at "
+        f"{time_text(tournament.overload_time)}. Waiting for a core was not counted against a bot."
+    )
 
 
 def heading(tournament: pb.Tournament) -> str:
@@ -45,7 +62,9 @@ def planned_text(tournament: pb.Tournament) -> str:
 
 def _print_entries(report: pb.GetTournamentResponse) -> None:
     settings = report.tournament.settings
-    if settings.open_entry and report.tournament.state == pb.TOURNAMENT_STATE_CREATED:
+    if report.tournament.awaits_checks:
+        say(AWAITS_CHECKS)
+    elif settings.open_entry and report.tournament.state == pb.TOURNAMENT_STATE_CREATED:
         until = f" until {time_text(settings.deadline)}" if settings.deadline.seconds else ""
         say(f"Entry is open{until}.")
     if not report.entrants:
