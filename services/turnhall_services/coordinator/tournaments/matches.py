@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from turnhall.errors import InputError
-from turnhall.tournaments.results import Result
+from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.lookup.fixtures import Fixture
