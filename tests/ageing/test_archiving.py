@@ -204,11 +204,18 @@ def test_archiving_relieves_a_full_redis(tmp_path):
         roles = Roles(server.url, tmp_path / "files")
         ladder = played_ladder(roles)
         before, size = roles.exported(ladder), roles.redis_bytes()
+        roles.change(ladder, "pause")
+        paced = roles.create(games_per_hour=1)
+        roles.play()
+        roles.change(ladder, "resume")
+        roles.clock.ms += DAY_MS
         roles.redis.config_set("maxmemory", 1)
+        # The sweep must get past a game that is due, or its server would be called unwell.
+        roles.director.advance(paced)
         roles.archiver.archive_old()
         assert in_redis(roles, ladder) == 30
         roles.change(ladder, "archive")
-        assert roles.redis_bytes() < size / 2
+        assert roles.redis_bytes() < size * 0.6
         assert roles.exported(ladder) == before
     finally:
         server.kill()

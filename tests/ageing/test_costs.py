@@ -10,7 +10,8 @@ import pytest
 
 from tests.ageing.roles import HOUSE
 from turnhall.v1 import referee_pb2
-from turnhall_services.store import keys
+from turnhall_services.coordinator.tournaments import matches
+from turnhall_services.store import keys, tournaments
 
 
 def test_an_archived_game_leaves_under_20_bytes_in_redis(roles):
@@ -79,6 +80,25 @@ def test_a_leaderboards_refresh_reads_no_more_after_many_tournaments(roles):
     assert board.games == 30 * 6 + 20
     assert sum(row.forfeits["crash"] for row in board.rows if row.forfeits) == 30
     assert roles.recomputing().leaderboard() == board
+
+
+def test_a_bots_games_are_paged_without_going_over_all_its_tournaments(roles, monkeypatch):
+    monkeypatch.setattr(matches, "_MAX_SCANNED", 300)
+    monkeypatch.setattr(tournaments, "_NEWEST", 4)
+    for _ in range(10):
+        cup = roles.create("round-robin", HOUSE[:1] * 2)
+        roles.play()
+        roles.change(cup, "archive")
+    assert roles.page(bot=HOUSE[0], forfeits_only=True).next_page_token
+    token, listed, replies = "", [], []
+    for _ in range(13):
+        with roles.counting() as cost:
+            page = roles.page(bot=HOUSE[0], page_size=3, page_token=token)
+        token = page.next_page_token
+        listed += page.matches
+        replies.append(cost["replies"])
+    assert listed == roles.listed(bot=HOUSE[0])[:39]
+    assert max(replies) <= min(replies) + 6
 
 
 def test_two_coordinators_fold_a_tournament_only_once(roles, monkeypatch):

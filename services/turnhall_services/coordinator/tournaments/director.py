@@ -58,7 +58,8 @@ class Director:
             )
 
     def advance(self, tournament_id: str) -> None:
-        with self._contained(tournament_id):
+        # A full Redis must not fail the sweep, and so the health of the server that can archive.
+        with self._contained(tournament_id), self._store.connection.unless_down():
             schedule = self._schedules.get(tournament_id)
             if schedule and schedule.tournament.state is EventState.RUNNING:
                 self._advance(schedule)

@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, dropwhile, islice
+from typing import NamedTuple
 
 from turnhall.errors import InputError
 from turnhall.tournaments.results import WALKOVER, Result
@@ -20,26 +21,37 @@ from turnhall_services.store.ids import MatchId
 # Bounds one call's work where few matches pass the filter.
 _MAX_SCANNED = 10_000
 _SCAN_STEP = 500
+_SCAN_COST_OF_SOURCE = 100
 _EXPORT_STEP = 200
 
-Source = tuple[Schedule, int | None]
-"""A list of results: a tournament's, or one entrant's."""
+
+class _Source(NamedTuple):
+    """A list of results: a tournament's, or one entrant's."""
+
+    schedule: Schedule
+    entrant: int | None
+    place: int = 0
+    """Among the sources of its tournament."""
 
 
 def list_matches(
     store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
 ) -> pb.ListMatchesResponse:
-    """A page token is "SOURCE.STOP": where to go on, backwards, in which list."""
+    """A page token is "PLACE.STOP.TOURNAMENT": where to go on, backwards, in which list."""
     size, wanted, forfeits_only = page_size(request), set(request.entrants), request.forfeits_only
-    first_source, _, first_stop = (request.page_token or "0.").partition(".")
-    skipped = offset(first_source)
+    first_place, _, rest = (request.page_token or "0.").partition(".")
+    first_stop, _, first_id = rest.partition(".")
     response, scanned = pb.ListMatchesResponse(), 0
-    sources = islice(_sources(store, schedules, request, caller), skipped, None)
-    for place, (schedule, entrant) in enumerate(sources, skipped):
+    sources = _sources(store, schedules, request, caller, first_id)
+    for schedule, entrant, place in islice(sources, offset(first_place), None):
         tournament_id = schedule.tournament.id
         stop = store.results.count(tournament_id, entrant)
-        if place == skipped and first_stop:
-            stop = min(stop, offset(first_stop))
+        if first_stop:
+            stop, first_stop = min(stop, offset(first_stop)), ""
+        if scanned >= _MAX_SCANNED:
+            response.next_page_token = f"{place}.{stop}.{tournament_id}"
+            return response
+        listed_before = len(response.matches)
         while stop > 0:
             step = _SCAN_STEP if scanned else size + 1
             first, results, is_archived = store.results.last_piece(
@@ -51,7 +63,7 @@ def list_matches(
                 is_wanted = result.has_forfeit or not forfeits_only
                 is_wanted = is_wanted and wanted.issubset(result.seats)
                 if (is_wanted and len(response.matches) == size) or scanned >= _MAX_SCANNED:
-                    response.next_page_token = f"{place}.{stop}"
+                    response.next_page_token = f"{place}.{stop}.{tournament_id}"
                     return response
                 if is_wanted:
                     response.matches.append(_summary(store, schedule, result))
@@ -59,30 +71,39 @@ def list_matches(
             # A file read in vain is costly, however few of the entrant's games it has.
             if is_archived and len(response.matches) == listed:
                 scanned += max(0, _SCAN_STEP - len(results))
+        if len(response.matches) == listed_before:
+            scanned += _SCAN_COST_OF_SOURCE
     return response
 
 
 def _sources(
-    store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
-) -> Iterator[Source]:
+    store: Store,
+    schedules: Schedules,
+    request: pb.ListMatchesRequest,
+    caller: Caller,
+    first_id: str,
+) -> Iterator[_Source]:
+    """Newest first, from the tournament `first_id` on."""
     if not (request.tournament_id or request.bot):
         raise InputError("name a tournament or a bot.")
     named = schedules.named(request.tournament_id, caller) if request.tournament_id else None
     if named and not request.bot:
-        yield named, request.entrants[0] if request.entrants else None
+        yield _Source(named, request.entrants[0] if request.entrants else None)
         return
     bot = find_bot(store, request.bot, caller)
     references = {version.reference for version in ([bot.pinned] if bot.pinned else bot.versions)}
-    played = map(schedules.get, store.tournaments.of_bot(bot.versions[0].bot))
-    for schedule in [named] if named else played:
+    played = store.tournaments.of_bot(bot.versions[0].bot)
+    played = dropwhile(lambda each: first_id not in ("", each), played)
+    for schedule in [named] if named else map(schedules.get, played):
         if schedule and schedule.is_visible_to(caller):
             # An experiment is among its owner's games alone.
             is_rivals = schedule.tournament.organizer != bot.versions[0].owner
             if schedule.tournament.experiment and is_rivals and not named:
                 continue
+            places = count()
             for index, entrant in reversed(list(enumerate(schedule.tournament.entrants))):
                 if entrant.version and entrant.version.reference in references:
-                    yield schedule, index
+                    yield _Source(schedule, index, next(places))
 
 
 def _match_id(schedule: Schedule, result: Result) -> MatchId:
