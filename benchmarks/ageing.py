@@ -85,6 +85,16 @@ def ladder(roles):
     show("  once it has finished, bytes", [(roles.redis_bytes() - at_start) / games], "{:.1f}")
 
 
+def round_robin(roles, bots, games):
+    """With few games for each two bots, the tally and the entrants outweigh the games."""
+    at_start = roles.redis_bytes()
+    cup = roles.create("round-robin", HOUSE[:1] * bots, games, openings=4)
+    played = len(roles.play())
+    roles.change(cup, "archive")
+    what = f"an archived round-robin of {bots} bots, {played:,} games, bytes each"
+    show(what, [(roles.redis_bytes() - at_start) / played], "{:.1f}", at_most=20)
+
+
 def leaderboard(roles, added):
     for _ in range(added):
         roles.create("round-robin", HOUSE[:2])
@@ -142,6 +152,9 @@ def main():
     print(f"a running ladder of {BOTS} bots, at {GAMES:,} games and at ten times that")
     with new_hall() as roles:
         ladder(roles)
+    for bots, games in ((4, 1000), (100, 2)):
+        with new_hall() as roles:
+            round_robin(roles, bots, games)
     with new_hall() as roles:
         costs = [leaderboard(roles, added) for added in (CUPS, 9 * CUPS)]
         compare(f"a leaderboard's refresh after {CUPS} tournaments, and ten times that", *costs)

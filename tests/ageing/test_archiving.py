@@ -96,7 +96,9 @@ def test_an_ended_tournament_moves_after_its_time(roles, format):
     roles.archiver.archive_old()
     assert in_redis(roles, cup) == 0
     assert roles.store.tournaments.event(cup).archived
-    assert not roles.redis.exists(keys.UNARCHIVED)
+    assert not roles.redis.exists(keys.UNARCHIVED, view := keys.view(f"standings:{cup}"))
+    assert roles.another().standings(cup) == before["standings"]
+    assert roles.redis.ttl(view) > 0
     assert roles.recomputing().everything(cup) == before
 
 

@@ -27,6 +27,7 @@ from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying, frames
 from turnhall_services.store import Store, snapshot
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.timings import now_ms
 
 STORED_HALL = Path(__file__).parents[1] / "fixtures/format-1/hall.backup"
 
@@ -48,7 +49,9 @@ def source(redis, tmp_path_factory):
 @pytest.fixture
 def empty(tmp_path):
     with redis_server(tmp_path / "redis") as server:
-        store = Store(url := f"redis://127.0.0.1:{server.port}", str(tmp_path / "files"))
+        url, began_ms = f"redis://127.0.0.1:{server.port}", now_ms()
+        # Its clock stands still, so that two upgrades write the same.
+        store = Store(url, str(tmp_path / "files"), lambda: began_ms)
         store.url = url
         yield store
 
@@ -156,7 +159,7 @@ def test_a_running_tournament_goes_on_in_the_restored_hall(source, empty, tmp_pa
     settings = {"TURNHALL_REDIS_URL": empty.url, "TURNHALL_FILES": str(tmp_path / "files")}
     assert "Restored" in run_cli("restore", file, env=settings).stderr
     assert 10 <= empty.results.count(cup) < 40
-    assert not empty.leases.held_by_worker()
+    assert not empty.leases.held()
 
     with started_hall(tmp_path, empty.url) as restored:
         assert outcome(restored, cup) == outcome(source, cup)
@@ -184,7 +187,7 @@ def reframed(edit):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda found: found[0].update(hall_format=2), "holds a hall of format 2"),
+        (lambda found: found[0].update(hall_format=3), "holds a hall of format 3"),
         (lambda found: found.pop(), "cut short"),
         (lambda found: found.pop(0), "damaged"),
         (lambda found: found.append(found[1]), "damaged"),
@@ -239,11 +242,11 @@ def restore_stored(store):
 
 def test_only_an_empty_hall_of_our_format_is_restored_into(empty):
     client = empty.connection.redis
-    client.set("th:format", 2)
+    client.set("th:format", 3)
     for attempt in (restore_stored, lambda store: copying.back_up(store, io.BytesIO())):
-        with pytest.raises(InputError, match="has format 2"):
+        with pytest.raises(InputError, match="has format 3"):
             attempt(empty)
-    assert contents(empty) == {b"th:format": b"2"}
+    assert contents(empty) == {b"th:format": b"3"}
 
     client.set("th:format", 1)
     with client.pubsub() as as_a_coordinator:
@@ -275,13 +278,19 @@ def test_a_restore_that_fails_keeps_servers_out_and_can_be_repeated(empty, monke
     empty.connection.redis.config_set("maxmemory", 0)
     restore_stored(empty)
     empty.connection.await_ready(0)
-    assert items_in(empty) == items_in_file(STORED_HALL.open("rb"))
+    repeated = items_in(empty)
+    empty.connection.redis.flushdb()
+    restore_stored(empty)
+    assert repeated == items_in(empty)
 
 
 def test_a_full_redis_can_be_backed_up(empty, paged):
     restore_stored(empty)
+    with_room = items_in(empty)
+    empty.connection.redis.delete("th:journal")
     empty.connection.redis.config_set("maxmemory", 1)
-    assert items_in(empty) == items_in_file(STORED_HALL.open("rb"))
+    assert items_in(empty) == with_room
+    assert with_room.keys() >= {k for k in items_in_file(STORED_HALL.open("rb")) if "th:t:" in k}
 
 
 def items_in(store):
@@ -293,7 +302,8 @@ def items_in_file(file):
     found = defaultdict(list)
     with file:
         for frame in frames.read_frames(file, "hall.backup"):
-            if isinstance(frame, snapshot.KeyPiece):
+            # Places in the line for slots go by Redis's clock.
+            if isinstance(frame, snapshot.KeyPiece) and not frame.key.startswith("th:waiting:"):
                 found[frame.key] += frame.items
             elif isinstance(frame, frames.FilePiece):
                 found[frame.shelf, frame.name].append(frame.data)

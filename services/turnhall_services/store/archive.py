@@ -61,6 +61,7 @@ class Archive:
         return [raw.decode() for raw in self._redis.zrangebyscore(keys.UNARCHIVED, 0, time_ms)]
 
     def note_done(self, tournament_id: str) -> None:
+        self._redis.unlink(keys.view(f"standings:{tournament_id}"))
         self._redis.zrem(keys.UNARCHIVED, tournament_id)
 
     def is_backup_running(self) -> bool:

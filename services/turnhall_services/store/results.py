@@ -3,6 +3,7 @@
 A result keeps its place in a list for good, whether it is in Redis or has been archived.
 """
 
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from turnhall_services.store.segments import Segments, decode_result
 
 _PAGE = 2000
 _NEAR = 250
+_ZLIB = b"\x78"
 
 
 class Piece(NamedTuple):
@@ -87,8 +89,9 @@ class Results:
 
     def saved_tally(self, tournament_id: str) -> bytes | None:
         saved: bytes | None = self._redis.get(keys.tournament(tournament_id, "tally"))
-        return saved
+        # Format 1 didn't compress it.
+        return zlib.decompress(saved) if saved and saved.startswith(_ZLIB) else saved
 
     def save_tally(self, tournament_id: str, tally: bytes) -> None:
         """Spares the next reader the folding of the results so far."""
-        self._redis.set(keys.tournament(tournament_id, "tally"), tally)
+        self._redis.set(keys.tournament(tournament_id, "tally"), zlib.compress(tally, 1))

@@ -26,5 +26,7 @@ class Views:
         stamp, data = self._redis.hmget(keys.view(name), "stamp", "data")
         return (stamp.decode(), data) if stamp else None
 
-    def save(self, name: str, header: ViewHeader, data: bytes) -> None:
+    def save(self, name: str, header: ViewHeader, data: bytes, keep_s: int = 0) -> None:
         self._redis.hset(keys.view(name), mapping={**header._asdict(), "data": data})
+        if keep_s:
+            self._redis.expire(keys.view(name), keep_s)

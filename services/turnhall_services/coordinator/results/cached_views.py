@@ -22,10 +22,14 @@ _AGE_PER_COST = 10
 
 
 class CachedViews(Generic[View]):
-    def __init__(self, store: Store, kind: str, parse: Callable[[bytes], View]) -> None:
+    def __init__(
+        self, store: Store, kind: str, parse: Callable[[bytes], View], keep_s: int = 0
+    ) -> None:
+        """With `keep_s`, a view leaves Redis that long after it was computed."""
         self._store = store
         self._kind = kind
         self._parse = parse
+        self._keep_s = keep_s
         self._parsed: LruCache[str, tuple[str, View]] = LruCache(store.connection, 32)
         self._computing: LruCache[str, threading.Lock] = LruCache(store.connection, 256)
         self._background = ThreadPoolExecutor(1, thread_name_prefix=kind)
@@ -83,7 +87,6 @@ class CachedViews(Generic[View]):
             data = compute()
             cost_ms = round(1000 * (time.thread_time() - started))
             with self._store.connection.unless_down():
-                self._store.views.save(
-                    self._key(name), ViewHeader(stamp, self._store.now_ms(), cost_ms), data
-                )
+                header = ViewHeader(stamp, self._store.now_ms(), cost_ms)
+                self._store.views.save(self._key(name), header, data, self._keep_s)
             return self._parsed.put(name, (stamp, self._parse(data)))[1]

@@ -18,12 +18,14 @@ from turnhall_services.store.lru import LruCache
 
 Cells = dict[tuple[int, int], Matchup]
 
+_KEEP_S = 24 * 3600
+
 
 class Standings:
     def __init__(self, store: Store, tallies: Tallies) -> None:
         self._store = store
         self._tallies = tallies
-        self._views = CachedViews(store, "standings", pb.Standings.FromString)
+        self._views = CachedViews(store, "standings", pb.Standings.FromString, _KEEP_S)
         self._cells: LruCache[str, tuple[int, Cells]] = LruCache(store.connection, 8)
 
     def of(self, schedule: Schedule) -> pb.Standings:
