@@ -36,7 +36,20 @@ def check(build, sandbox):
 def test_a_bot_that_names_no_game_needs_only_one(check):
     report = check(bot(), games=())
     assert (report.passed, report.games) == (True, ("dots",))
-    assert "krestoslovitsa: it doesn't play this game." in report.text
+    assert report.text.endswith("mine can play dots, but failed in krestoslovitsa.")
+    assert 'put games = ["dots"]' in report.text
+
+
+def test_a_crash_in_one_game_is_shown_though_the_other_is_survived(check):
+    report = check(bot('print("pass", flush=True) if "words" in start else 1 / 0'), games=())
+    assert (report.passed, report.games) == (True, ("words",))
+    assert "ZeroDivisionError" in report.text and "passes" not in report.text
+    assert "\nmine can play krestoslovitsa, but failed in dots" in report.text
+
+
+def test_a_bot_that_computes_too_long_is_not_asked_whether_it_flushes(check):
+    report = check(bot("while True: pass"), clock=Clock(100))
+    assert "Stop searching sooner" in report.text and "flush" not in report.text
 
 
 def test_a_bot_must_play_every_game_that_it_names(check):
@@ -108,7 +121,10 @@ def test_an_sdk_bot_that_prints_its_own_answers_is_told_why_they_are_lost(check,
     "source, note",
     [
         (bot(end="sys.exit()"), "had to be started again"),
-        (bot(f"assert start['dots']['rows'] == 5; {FIRST_FREE}"), "With --rule size=3x4"),
+        (
+            bot(f"assert start['dots']['rows'] == 5; {FIRST_FREE}"),
+            "but failed in dots with --rule size=3x4",
+        ),
         (bot('print("resign", flush=True)'), "It resigned"),
     ],
     ids=range(3),

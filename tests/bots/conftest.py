@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from turnhall_workers.play import BotPool
@@ -28,3 +30,13 @@ def plain():
 def pool(request):
     """With the sandbox, and without."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def one_core():
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("This system can't pin a process to a core.")
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    yield
+    os.sched_setaffinity(0, cores)

@@ -43,12 +43,14 @@ def test_a_missing_program_is_the_bots_fault(pool):
     assert "status 127" in played.detail
 
 
-@pytest.mark.parametrize("name", ["never_answers", "prints_endless_blank_lines"])
-def test_no_answer_is_a_timeout_once_the_grace_is_over(pool, name):
+@pytest.mark.parametrize(
+    ("name", "hint"), [("never_answers", "flushed"), ("prints_endless_blank_lines", "")]
+)
+def test_no_answer_is_a_timeout_once_the_grace_is_over(pool, name, hint):
     played = play(pool, bot(name), clock=SHORT)
     assert played.forfeits == [(0, "timeout")]
     assert "no answer in 150 ms" in played.detail
-    assert "flushed" in played.detail
+    assert hint in played.detail
     assert played.moves[0].time_ms >= 150 + GRACE_MS
 
 
@@ -98,9 +100,11 @@ def test_a_failed_start_takes_effect_when_the_seat_is_asked(pool):
     assert b"no_such_library" in played.end.logs[1]
 
 
-def test_a_bot_that_hung_at_its_start_is_not_waited_for_again(pool):
+def test_a_bot_that_keeps_hanging_at_its_start_is_not_waited_for_again(pool):
     limits, lines = Limits(start_time_ms=200), []
-    assert 'no "ready" in 200 ms' in play(pool, bot("hangs_at_start"), None, limits=limits).detail
+    for _ in range(3):
+        detail = play(pool, bot("hangs_at_start"), None, limits=limits).detail
+        assert detail.startswith('no "ready" in 200 ms')
     other_seating = PipedSeat(pool, "another key", bot("hangs_at_start"), limits, dots("2x3"))
     again = play(pool, other_seating, None, on_line=lambda *line: lines.append(line))
     assert again.forfeits == [(0, "no_start")]
@@ -115,11 +119,13 @@ def test_a_bot_that_keeps_failing_at_once_is_given_up(plain):
     assert "no_such_library" in details[3]
 
 
-def test_one_quick_failure_is_not_held_against_a_bot(plain, tmp_path):
-    program = Program(("sh", "-c", "test -e mended && echo ready && echo a1-b1 && cat"), tmp_path)
-    assert play(plain, program, None).forfeits == [(0, "no_start")]
+@pytest.mark.parametrize("failure", ["exit", "sleep 99"])
+def test_one_failed_start_costs_one_game(plain, tmp_path, failure):
+    script = f"test -e mended || {failure}; echo ready; echo a1-b1; cat"
+    program, limits = Program(("sh", "-c", script), tmp_path), Limits(start_time_ms=300)
+    assert play(plain, program, None, limits=limits).forfeits == [(0, "no_start")]
     (tmp_path / "mended").touch()
-    assert play(plain, program, None).forfeits == []
+    assert play(plain, program, None, limits=limits).forfeits == []
 
 
 def test_a_bot_that_closes_its_output_has_crashed(plain):

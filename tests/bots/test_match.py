@@ -119,9 +119,9 @@ def test_a_seat_can_be_fed_one_line_at_a_time(pool):
         seat = PipedSeat(pool, name, bot(name), Limits(), SMALL)
         seat.start(messages.start_line("m", SMALL, 0, 2, Clock(9000), seat.locate))
         if name == "behaves":
-            assert seat.turn(turn.rstrip(), 9000)[0] == b"a1-b1"
+            assert seat.turn(turn.rstrip(), 9000, lambda _: turn)[0] == b"a1-b1"
             assert seat.finish() == b""
         else:
             with pytest.raises(Forfeit, match="status 3"):
-                seat.turn(turn, 9000)
+                seat.turn(turn, 9000, lambda _: turn)
             assert seat.finish() == b"out of ideas\n"

@@ -107,6 +107,8 @@ class Reporter:
             times_ms=[played.time_ms for played in moves],
         )
         for index, played in enumerate(moves):
+            if played.cpu_ms and not batch.cpu_ms:
+                batch.cpu_ms.extend([each.cpu_ms for each in moves])
             if played.remark or played.forfeit:
                 batch.notes.add(
                     index=index, remark=played.remark, forfeit=played.forfeit, detail=played.detail

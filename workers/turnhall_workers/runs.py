@@ -22,6 +22,7 @@ from turnhall_workers.play import (
     ForfeitedSeat,
     GiveWay,
     MatchSetup,
+    Overloaded,
     PipedSeat,
     Seat,
     TimedMove,
@@ -47,6 +48,7 @@ class RunPlayer:
     ) -> None:
         self.game_ms = 0.0
         """The mean of the games played so far."""
+        self.overloaded_games = 0
         self.match_id = ""
         self._client = client
         self._pool = pool
@@ -68,6 +70,9 @@ class RunPlayer:
                     self.game_ms = 1000 * (monotonic() - started) / count
                     if has_given_way or is_draining():
                         break
+            except Overloaded:
+                self.overloaded_games += 1
+                raise
             finally:
                 self._reporter.flush()
 
@@ -103,6 +108,7 @@ class RunPlayer:
             give_way=self._give_way,
             on_abandon=reporter.abandon,
         )
+        self.overloaded_games += end.was_overloaded
         reporter.end(end)
         return end.state.outcome is not None or seats[end.state.to_move] is None
 

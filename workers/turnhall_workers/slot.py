@@ -1,16 +1,19 @@
 """One child of a worker: it claims work, does it, and says that it is there."""
 
 import contextlib
+import hashlib
 import logging
 import threading
 import time
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 
 from turnhall import __version__
 from turnhall.client import HallClient, Refused
 from turnhall.client.errors import HallFault
-from turnhall.client.transfers import fetch_ruleset
+from turnhall.client.protos import ruleset_from_message
+from turnhall.client.transfers import fetch_file
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall.gamekit import Ruleset
 from turnhall.games.registry import rules_versions
@@ -123,6 +126,8 @@ class Slot:
             self._failures.clear()
         except Exception as error:
             self._end_bots()
+            # Their files may be what has gone.
+            self._ruleset.cache_clear()
             cause = str(error) or type(error).__name__
             self._failures.add(cause)
             # While the hall is away every game fails, and none is to be singled out for it.
@@ -134,7 +139,8 @@ class Slot:
                 exc_info=not isinstance(error, TurnhallError),
                 extra={"match": player and player.match_id, "bot": claim.check.reference},
             )
-        release.game_ms = player.game_ms if player else 0
+        if player:
+            release.game_ms, release.overloaded_games = player.game_ms, player.overloaded_games
         return release
 
     def _end_bots(self) -> None:
@@ -142,7 +148,13 @@ class Slot:
         self._pool.close()
 
     def _fetch_ruleset(self, message: bytes) -> Ruleset:
-        return fetch_ruleset(self._client, records_pb2.Ruleset.FromString(message))
+        return ruleset_from_message(records_pb2.Ruleset.FromString(message), self._fetch_intact)
+
+    def _fetch_intact(self, file_hash: str) -> Path:
+        path = fetch_file(self._client, file_hash)
+        if hashlib.sha256(path.read_bytes()).hexdigest() != file_hash:
+            path.unlink(missing_ok=True)
+        return fetch_file(self._client, file_hash)
 
     def _report(self, *, leaving: bool = False) -> None:
         worker = work_pb2.Worker(

@@ -3,19 +3,9 @@
 import sys
 from collections.abc import Callable
 
-from turnhall.games.registry import game_named
 from turnhall.house import HOUSE_BOTS
+from turnhall.house.strategies import strategy
 from turnhall.sdk import Match, Turn, run
-
-
-def _play_random(turn: Turn) -> str:
-    return turn.random.choice(turn.legal_moves())
-
-
-def _play_greedy(turn: Turn) -> str:
-    moves = turn.legal_moves()
-    turn.random.shuffle(moves)
-    return max(moves, key=turn.points)
 
 
 def main(arguments: list[str]) -> None:
@@ -25,9 +15,7 @@ def main(arguments: list[str]) -> None:
     strategies: dict[str, Callable[[Turn], str]] = {}
 
     def load_strategy(match: Match) -> None:
-        game, name = match.ruleset.game, arguments[0]
-        for_any_game = _play_random if name == "random" else _play_greedy
-        strategies[game] = game_named(game).house_bot(name) or for_any_game
+        strategies[match.ruleset.game] = strategy(arguments[0], match.ruleset.game)
 
     run(lambda turn: strategies[turn.ruleset.game](turn), on_start=load_strategy)
 

@@ -4,6 +4,7 @@ import re
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, MEMORY, NO_START, TIMEOUT
 from turnhall.games.registry import entry_points
+from turnhall_workers.play.faults import STILL_COMPUTING
 
 _GAMES = list(entry_points())
 _BY_LOG = {
@@ -50,9 +51,15 @@ _BY_CAUSE = {
     ILLEGAL_MOVE: "Choose from the moves that each turn lists, and reset any state at each start.",
     MEMORY: "Keep smaller tables, and free what a finished game has left.",
 }
+_COMPUTES_TOO_LONG = {
+    TIMEOUT: "Stop searching sooner: watch each turn's time_ms, and keep a margin.",
+    NO_START: 'Do less before "ready". Prepare large tables in its build, or bring them as files.',
+}
 
 
-def advice(cause: str, log: str) -> str:
+def advice(cause: str, detail: str, log: str) -> str:
+    if cause in _COMPUTES_TOO_LONG and STILL_COMPUTING in detail:
+        return _COMPUTES_TOO_LONG[cause]
     found = (text for sign, text in _BY_LOG.items() if re.search(sign, log, re.MULTILINE))
     died_of_error = cause in (CRASH, NO_START) and re.search(_OWN_ERROR, log, re.MULTILINE)
     return next(found, _MEND_OWN_ERROR if died_of_error else _BY_CAUSE[cause])

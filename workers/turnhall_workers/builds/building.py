@@ -3,7 +3,7 @@
 builds/KEY.lock      held by whoever is looking at or making the rest
 builds/KEY/bot/      the bot's folder, with what its build made
 builds/KEY/wheels/   its wheels, unpacked
-builds/KEY/built     written last; without it, the folder is a build that was cut short
+builds/KEY/built     written last, and lists the files; without any of them, the bot is built again
 builds/KEY.failed    the output of a recent failure
 """
 
@@ -17,7 +17,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import msgspec
 from msgspec import Struct
@@ -43,10 +45,13 @@ from turnhall_workers.builds.languages import (
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.builds.wheels import install_wheels
 from turnhall_workers.sandbox import Limits, Program, Sandbox
+from turnhall_workers.sandbox.building import TOO_SLOW
 from turnhall_workers.sandbox.chain import SYSTEM_PATH
+from turnhall_workers.sandbox.process import KILLED
+from turnhall_workers.sandbox.stamps import Stamps, are_intact, files_in, stamp
 
 # Raised whenever the same bundle would be built differently.
-_FORMAT = 2
+_FORMAT = 3
 # Long enough that a tournament doesn't repeat a slow failure for every game; short enough that
 # one bad moment on this machine is forgotten.
 _FAILURE_KEPT_SECONDS = 600
@@ -59,6 +64,8 @@ _NOT_FOUND_STATUS = 127
 class _Built(Struct, frozen=True):
     manifest: Manifest
     recipe: Recipe
+    files: Stamps
+    """Relative to the build's folder, and percent-encoded, since a name need not be UTF-8."""
 
 
 def prepare(
@@ -110,9 +117,9 @@ def _locked(path: Path, tick: Callable[[], None]) -> Iterator[None]:
 def _check_hash(archive: Path, bundle_hash: str) -> None:
     with archive.open("rb") as file:
         if hashlib.file_digest(file, "sha256").hexdigest() != bundle_hash:
-            raise MachineFault(
-                f"{archive} is not the bundle {bundle_hash}. Delete it and try again."
-            )
+            if archive.is_relative_to(cache_folder()):
+                archive.unlink(missing_ok=True)
+            raise MachineFault(f"{archive} is not the bundle {bundle_hash}. Try again.")
 
 
 class _Builder:
@@ -123,12 +130,14 @@ class _Builder:
         self._sandbox = sandbox
         self._trusted = trusted
         self._tick = tick
+        self._inputs: Stamps = ()
 
     def finished_earlier(self) -> _Built | None:
         try:
-            return msgspec.json.decode((self._home / "built").read_bytes(), type=_Built)
+            built = msgspec.json.decode((self._home / "built").read_bytes(), type=_Built)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
+        return built if are_intact(self._located(built.files)) else None
 
     def build_unless_failed(self, archive: Path, retry: bool) -> _Built:
         failure = self._home.with_suffix(".failed")
@@ -140,9 +149,12 @@ class _Builder:
                 raise BuildFailed(earlier.removeprefix(limits))
             failure.unlink()
         shutil.rmtree(self._home, ignore_errors=True)
+        self._inputs = stamp([archive], may_change=True) + stamp([self._home.with_suffix(".lock")])
         try:
             built = self._build(archive)
         except BaseException as error:
+            if isinstance(error, Exception):
+                self._check_inputs()
             shutil.rmtree(self._home, ignore_errors=True)
             if isinstance(error, BuildFailed):
                 failure.write_text(limits + error.output, "utf-8")
@@ -161,7 +173,19 @@ class _Builder:
             environment={**program.environment, BOT_MARKER: "1"},
             placements=built.manifest.placements,
             rulesets=built.manifest.rulesets,
+            cached_files=self._located(built.files)
+            + stamp([self._home / "built", *sorted(files_in(toolbox.links()))]),
         )
+
+    def _located(self, files: Stamps) -> Stamps:
+        return tuple(
+            (f"{self._home}/{unquote(name, errors='surrogateescape')}", changed_ns)
+            for name, changed_ns in files
+        )
+
+    def _check_inputs(self) -> None:
+        if not are_intact(self._inputs):
+            raise MachineFault("Files were removed from the cache during a build. Try again.")
 
     def _build(self, archive: Path) -> _Built:
         try:
@@ -175,16 +199,22 @@ class _Builder:
                 (self._folder / OUTPUT).mkdir()
         has_wheels = install_wheels(self._folder, self._wheels)
         self._open_to_bots()
-        deadline = time.monotonic() + limit("build_seconds")
+        # Outside the sandbox, a build may remove its own files.
+        if self._sandbox.available:
+            self._inputs += stamp(files_in(self._home), may_change=True)
         if has_wheels:
-            self._compile_python(self._wheels, manifest.name, deadline)
+            self._compile_python(self._wheels, manifest.name)
         if recipe.build:
             step = self._program(recipe.build, self._folder, toolbox, manifest.name)
-            self._run(step, deadline)
+            self._run(step)
         if "python" in toolbox.programs and len(list(self._folder.rglob("*.py"))) > 1:
-            self._compile_python(self._folder, manifest.name, deadline)
+            self._compile_python(self._folder, manifest.name)
         self._open_to_bots()
-        return _Built(manifest, recipe)
+        self._check_inputs()
+        # Outside the sandbox, a bot may write to them.
+        files = stamp(files_in(self._home), may_change=not self._sandbox.available)
+        names = ((quote(os.fsencode(os.path.relpath(path, self._home))), at) for path, at in files)
+        return _Built(manifest, recipe, tuple(names))
 
     def _open_to_bots(self) -> None:
         """They may run as another user, whom a strict umask would shut out. Links are skipped."""
@@ -194,23 +224,27 @@ class _Builder:
                 if not file.is_symlink():
                     file.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
 
-    def _compile_python(self, folder: Path, name: str, deadline: float) -> None:
+    def _compile_python(self, folder: Path, name: str) -> None:
         """Only to start faster: a file that doesn't compile may be one that is never imported."""
         flags = ("-qq", "--invalidation-mode", "checked-hash")
         command = ("python", "-I", "-m", "compileall", *flags, ".")
         with suppress(BuildFailed):
-            self._run(self._program(command, folder, Toolbox(["python"]), name), deadline)
+            self._run(self._program(command, folder, Toolbox(["python"]), name))
 
-    def _run(self, step: Program, deadline: float) -> None:
+    def _run(self, step: Program) -> None:
         bot = Limits()
         room = Limits(*(_BUILD_ROOM * n for n in (bot.memory_mb, bot.processes, bot.tmp_mb)))
-        seconds = max(1, round(deadline - time.monotonic()))
-        status, output = self._sandbox.run_to_end(step, room, seconds, self._tick)
+        run = partial(self._sandbox.run_to_end, step, room, limit("build_seconds"), self._tick)
+        finished = run()
+        if finished.status == KILLED and not finished.passed_limit:
+            # Perhaps from outside, as by the out-of-memory killer.
+            finished = run()
+        status, output = finished
         if status == 0:
             return
         command = step.command[-1] if step.command[:2] == ("sh", "-ec") else " ".join(step.command)
         lines = [f"The build failed (exit status {status}): {command[:300]}", output.rstrip()]
-        if time.monotonic() >= deadline - 1:
+        if finished.passed_limit.startswith(TOO_SLOW):
             lines.append(
                 f"The limit for a build is {limit('build_seconds')} s "
                 "(TURNHALL_LIMIT_BUILD_SECONDS). Do less in it, or bring the result ready-made."

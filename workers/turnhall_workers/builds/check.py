@@ -1,13 +1,14 @@
 """Tries a bot in short games, and says in plain words what is wrong with it."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from turnhall.bots.clock import Clock
 from turnhall.files.names import printable
-from turnhall.gamekit import RESIGN, Json, Ruleset
+from turnhall.gamekit import RESIGN, Ruleset
 from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.advice import advice
@@ -35,8 +36,9 @@ class _Finding(NamedTuple):
     game: str
     ruleset: str
     passed: bool
-    has_moved: bool
     text: str
+    failed_variant: str = ""
+    """The rules, as options, under which it forfeited after passing the usual ones."""
 
 
 def forfeit_text(name: str, number: int, forfeit: TimedMove) -> str:
@@ -57,7 +59,7 @@ def check_bot(
     """
     names = program.rulesets or default_rulesets().values()
     findings = []
-    for ruleset in [only] if only else [load_ruleset(name, {}, None) for name in names]:
+    for ruleset in [only] if only else map(_built_in, names):
         with BotPool(sandbox) as pool:
             examiner = _Examiner(program, clock, pool, tick)
             findings.append(examiner.examine(ruleset, with_variant=only is None))
@@ -66,16 +68,35 @@ def check_bot(
     passed = all(finding.passed for finding in findings) if must_play_all else bool(played)
     rulesets_by_text: dict[str, list[str]] = {}
     for finding in findings:
-        text = "it doesn't play this game." if passed and not finding.has_moved else finding.text
-        rulesets_by_text.setdefault(text, []).append(finding.ruleset)
+        rulesets_by_text.setdefault(finding.text, []).append(finding.ruleset)
     lines = [
         f"{' and '.join(names)}: {text}".replace("\n", "\n  ")
         for text, names in rulesets_by_text.items()
     ]
-    if not must_play_all and not passed and len(lines) > 1:
-        lines.append(_NAME_A_GAME.format(findings[0].ruleset))
-    lines.append(f"{program.name} {'passes' if passed else 'fails'} the check.")
+    if not must_play_all and len(lines) > 1 and not all(finding.passed for finding in findings):
+        best = max(findings, key=lambda finding: finding.passed)
+        lines.append(_NAME_A_GAME.format(best.ruleset))
+    lines.append(f"{program.name} {_verdict(findings) if passed else 'fails the check'}.")
     return CheckReport(passed, played, printable("\n".join(lines)))
+
+
+def _verdict(findings: list[_Finding]) -> str:
+    """For a bot that may play. It "passes" only if nothing failed."""
+    failures = [
+        f"in {finding.ruleset} {finding.failed_variant}".strip()
+        for finding in findings
+        if not finding.passed or finding.failed_variant
+    ]
+    if not failures:
+        return "passes the check"
+    played = " and ".join(finding.ruleset for finding in findings if finding.passed)
+    return f"can play {played}, but failed {' and '.join(failures)}"
+
+
+# A slot checks one version after another, and a word list takes longer to load than a game to play.
+@cache
+def _built_in(name: str, *, variant_of: str = "") -> Ruleset:
+    return load_ruleset(name, game_named(variant_of).variant if variant_of else {}, None)
 
 
 class _Examiner(NamedTuple):
@@ -95,21 +116,26 @@ class _Examiner(NamedTuple):
                     if seat
                     else "failed.",
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
-                    f"To mend it: {advice(trial.forfeit.forfeit, trial.log)}",
+                    f"To mend it: {advice(trial.forfeit.forfeit, trial.forfeit.detail, trial.log)}",
                 ]
-                return _Finding(
-                    ruleset.game, ruleset.name, False, bool(trials[0].moves), "\n".join(lines)
-                )
+                return _Finding(ruleset.game, ruleset.name, False, "\n".join(lines))
         moves = [move for trial in trials for move in trial.moves]
         slowest_ms = max((move.time_ms for move in moves), default=0)
         notes = list(self._notes(trials, slowest_ms))
+        failed_variant = ""
         if with_variant and (variant := game_named(ruleset.game).variant):
-            notes += self._variant_notes(ruleset.name, variant)
+            trial = self._play(_built_in(ruleset.name, variant_of=ruleset.game), 1)
+            if trial.forfeit:
+                rules = " ".join(f"--rule {key}={value}" for key, value in variant.items())
+                forfeit = forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit)
+                notes.append(f"With {rules}, which an organizer may choose, {forfeit}")
+                failed_variant = f"with {rules}"
         summary = (
             f"passed. {len(moves)} moves in {len(trials)} games against house:random; "
             f"the slowest took {slowest_ms} ms."
         )
-        return _Finding(ruleset.game, ruleset.name, True, True, "\nNote: ".join([summary, *notes]))
+        text = "\nNote: ".join([summary, *notes])
+        return _Finding(ruleset.game, ruleset.name, True, text, failed_variant)
 
     def _play(self, ruleset: Ruleset, seat: int) -> Trial:
         return play_trial(self.program, ruleset, seat, self.clock, self.pool, self.tick)
@@ -129,10 +155,3 @@ class _Examiner(NamedTuple):
             yield f"{withdrawn} of its moves were withdrawn, and each lost its turn."
         if any(move.move == RESIGN for trial in trials for move in trial.moves):
             yield "It resigned, which loses the game."
-
-    def _variant_notes(self, built_in: str, variant: Json) -> Iterator[str]:
-        trial = self._play(load_ruleset(built_in, variant, None), 1)
-        if trial.forfeit:
-            rules = " ".join(f"--rule {key}={value}" for key, value in variant.items())
-            forfeit = forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit)
-            yield f"With {rules}, which an organizer may choose, {forfeit}"

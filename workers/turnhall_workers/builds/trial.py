@@ -3,13 +3,18 @@
 import hashlib
 from collections.abc import Callable, Sequence
 
+import msgspec
 from msgspec import Struct
 
+from turnhall.bots import messages
 from turnhall.bots.clock import Clock
-from turnhall.gamekit import RESIGN, Deal, Ruleset, Ruling, State
+from turnhall.gamekit import RESIGN, Deal, Refusal, Ruleset, Ruling, State
+from turnhall.games.registry import game_named
+from turnhall.house.strategies import strategy
+from turnhall.sdk import Match, Turn
 from turnhall_workers.builds.errors import MachineFault
-from turnhall_workers.builds.house import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
+from turnhall_workers.play.seats import LineHook, MatchContext
 from turnhall_workers.sandbox import Limits, Program
 
 # Once the bot has thought for this long its opponent resigns, which keeps a check short.
@@ -28,13 +33,34 @@ class Trial(Struct):
     log: str = ""
 
 
-class _Opponent(PipedSeat):
-    trial: Trial
+class _Opponent(Seat):
+    """house:random, played in this process: starting a sandbox for it would double a check."""
+
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+
+    def begin(
+        self, setup: MatchSetup, number: int, context: MatchContext, on_line: LineHook | None
+    ) -> None:
+        ruleset, game = setup.ruleset, game_named(setup.ruleset.game)
+        clock = msgspec.structs.asdict(setup.clock)
+        self._match = Match(setup.name, number, 2, ruleset, ruleset.setup(str), clock)
+        self._seed, self._context = setup.seeds[number], context
+        self._choose = strategy("random", ruleset.game)
+        self._hints = game.house_hints.get("random", 0)
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
-        if sum(move.time_ms for move in self.trial.moves) > _THOUGHT_MS:
+        if sum(move.time_ms for move in self._trial.moves) > _THOUGHT_MS:
             return RESIGN, "", 0
-        return super().ask(state, rulings, time_ms)
+        self._context.suspend_others(self)
+        ruleset, seed = self._match.ruleset, messages.turn_seed(self._seed, len(rulings))
+        line = messages.turn_line(ruleset, state, time_ms, seed, rulings, self._hints)
+        message = msgspec.json.decode(line)["turn"]
+        answer = self._choose(Turn(self._match, message, message["moves"]))
+        return *messages.parse_answer(answer.encode(), ruleset), 0
+
+    def refused(self, refusal: Refusal) -> None:
+        raise MachineFault(f"house:random can't play on this machine: {refusal.message}")
 
 
 def play_trial(
@@ -54,17 +80,14 @@ def play_trial(
 
     def on_ruling(_: State, ruling: Ruling, played: TimedMove) -> None:
         if played.seat != seat:
-            if played.forfeit:
-                raise MachineFault(f"house:random can't play on this machine: {played.detail}")
-        elif played.forfeit:
+            return
+        if played.forfeit:
             trial.forfeit, trial.forfeit_number = played, len(moves)
         else:
             trial.moves.append(played)
             trial.withdrawn += ruling.outcome == "withdrawn"
 
-    opponent = _Opponent(pool, "opponent", house_program("random", ruleset.game), Limits(), ruleset)
-    opponent.trial = trial
-    seats: list[Seat] = [opponent]
+    seats: list[Seat] = [_Opponent(trial)]
     seats.insert(seat, PipedSeat(pool, "checked", program, Limits(), ruleset))
     key = hashlib.sha256(b"check %d" % seat).digest()
     setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, (key + b"0", key + b"1"))

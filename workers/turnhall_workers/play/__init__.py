@@ -5,7 +5,7 @@
     end = play_match(MatchSetup(...), seats, moves, tick)
     pool.close()
 
-`match` is the loop, `piped` speaks the protocol for one seat, `pipes` holds the stopwatch and the
+`match` is the loop, `piped` speaks the protocol for one seat, `pipes` times its lines and makes the
 system calls, and `pool` keeps processes between matches.
 """
 
@@ -18,6 +18,7 @@ from turnhall_workers.play.seats import (
     GiveWay,
     MatchEnd,
     MatchSetup,
+    Overloaded,
     RunnerStalled,
     Seat,
     TimedMove,
@@ -30,6 +31,7 @@ __all__ = [
     "GiveWay",
     "MatchEnd",
     "MatchSetup",
+    "Overloaded",
     "PipedSeat",
     "RunnerStalled",
     "Seat",

@@ -45,13 +45,16 @@ def play_match(
         return MatchEnd(match.state, (b"",) * len(seats))
     try:
         match.seat_players(on_line)
+        # Starting is no part of the game, and many bots start at once.
+        match.context.charged_seconds = match.context.waited_seconds = 0.0
         match.play()
     except BaseException:
         on_abandon(match.interrupt_players())
         raise
     state = match.state
     has_given_way = state.outcome is None and seats[state.to_move] is not None
-    return MatchEnd(state, match.interrupt_players() if has_given_way else match.dismiss_players())
+    logs = match.interrupt_players() if has_given_way else match.dismiss_players()
+    return MatchEnd(state, logs, match.context.was_overloaded)
 
 
 class _Match:
@@ -70,7 +73,7 @@ class _Match:
         self._players = list(seats)
         self._moves = moves
         self._on_ruling = on_ruling
-        self._context = MatchContext(tick, seats, give_way)
+        self.context = MatchContext(tick, seats, give_way)
         self._rulings: list[Ruling] = []
         self._banks_ms = [setup.clock.bank_ms] * len(seats)
 
@@ -91,13 +94,13 @@ class _Match:
         for number, seat in enumerate(self._seats):
             if seat is not None and number not in dropped_out:
                 try:
-                    seat.begin(self._setup, number, self._context, on_line)
+                    seat.begin(self._setup, number, self.context, on_line)
                 except Forfeit as forfeit:
                     self._players[number] = ForfeitedSeat(forfeit.cause, forfeit.detail)
 
     def play(self) -> None:
         # In local variables, since this loop runs once for every move of a worker.
-        players, context = self._players, self._context
+        players, context = self._players, self.context
         rulings, banks_ms = self._rulings, self._banks_ms
         allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
         state, used_ms = self.state, 0
@@ -117,11 +120,17 @@ class _Match:
                 except Refusal as refusal:
                     seat.refused(refusal)
                     continue
-                played = TimedMove(number, ruling.move, used_ms, remark)
+                played = TimedMove(number, ruling.move, used_ms, remark, "", "", seat.cpu_ms)
             except Forfeit as forfeit:
                 state, ruling = state.play(number, RESIGN)
                 played = TimedMove(
-                    number, ruling.move, forfeit.time_ms, "", forfeit.cause, forfeit.detail
+                    number,
+                    ruling.move,
+                    forfeit.time_ms,
+                    "",
+                    forfeit.cause,
+                    forfeit.detail,
+                    seat.cpu_ms,
                 )
             try:
                 if pace_seconds:
@@ -150,7 +159,7 @@ class _Match:
             self._on_ruling(self.state, ruling, played)
 
     def _wait_until(self, moment: float) -> None:
-        context = self._context
+        context = self.context
         context.suspend_others(None)
         while (now := monotonic()) < moment:
             if now >= context.tick_due:

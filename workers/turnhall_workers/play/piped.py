@@ -1,21 +1,33 @@
 """A seat held by a bot process."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
-from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
+from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
 from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
 from turnhall_workers.play.faults import explained
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.pool import BotPool, PooledBot
-from turnhall_workers.play.seats import Forfeit, LineHook, MatchContext, MatchSetup, Seat
+from turnhall_workers.play.seats import (
+    Forfeit,
+    Killed,
+    LineHook,
+    MatchContext,
+    MatchSetup,
+    RunnerStalled,
+    Seat,
+)
 from turnhall_workers.sandbox import Limits, Program
+from turnhall_workers.sandbox.stamps import are_intact
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+WholeTurn = Callable[[int], bytes]
+"""From the milliseconds that are left, the `turn` line for a process that was told no move yet."""
 
 
 class PipedSeat(Seat):
@@ -23,6 +35,7 @@ class PipedSeat(Seat):
 
     `play_match` drives it as a `Seat`. To feed it lines from elsewhere, call `start`, then `turn`
     for each move, and always `finish`. The first two may raise `Forfeit`, which ends the process.
+    Once in a match, a killed process is replaced by one that gets the time that is left.
     """
 
     def __init__(
@@ -35,6 +48,7 @@ class PipedSeat(Seat):
         self._number = 0
         self._log = b""
         self._answer = b""
+        self._has_been_killed = False
 
     def locate(self, file_hash: str) -> str:
         """The path at which this bot can read one of the ruleset's files."""
@@ -49,9 +63,12 @@ class PipedSeat(Seat):
         self._context = MatchContext(tick)
         self._start(line.rstrip() + b"\n")
 
-    def turn(self, line: bytes, time_ms: int) -> tuple[bytes, int]:
+    def turn(self, line: bytes, time_ms: int, whole_turn: WholeTurn) -> tuple[bytes, int]:
         """Send a `turn` line. Return the answer and the milliseconds that it took."""
-        return self._turn(line.rstrip() + b"\n", time_ms)
+        try:
+            return self._turn(line.rstrip() + b"\n", time_ms)
+        except Killed as fault:
+            return self._turn_again(fault, time_ms, whole_turn)
 
     def finish(self, line: bytes | None = None) -> bytes:
         """Send the `end` line if there is one, give the process back, and return the log."""
@@ -60,7 +77,7 @@ class PipedSeat(Seat):
             if line is not None:
                 self._show(True, line)
                 pipes.send_last(line.rstrip() + b"\n")
-            self._log = pipes.take_log()
+            self._log += pipes.take_log()
             self._pipes = None
             self._pool.give_back(self._bot, pipes)
         log, self._log = self._log, b""
@@ -83,7 +100,14 @@ class PipedSeat(Seat):
         line = messages.turn_line(
             ruleset, state, time_ms, seed, rulings[told:], self._bot.program.placements
         )
-        self._answer, self._used_ms = self._turn(line, time_ms)
+        try:
+            self._answer, self._used_ms = self._turn(line, time_ms)
+        except Killed as fault:
+            placements = self._bot.program.placements
+            whole_turn = partial(
+                messages.turn_line, ruleset, state, seed=seed, untold=rulings, placements=placements
+            )
+            self._answer, self._used_ms = self._turn_again(fault, time_ms, whole_turn)
         move, remark = messages.parse_answer(self._answer, ruleset)
         return move, remark, self._used_ms
 
@@ -118,33 +142,45 @@ class PipedSeat(Seat):
 
     def _start(self, line: bytes) -> None:
         self.finish()
+        self._start_line, self._has_been_killed = line, False
         pool = self._pool
         self._pipes = pool.take_idle(self._bot)
         if self._pipes is not None:
             try:
-                self._await_ready(self._pipes, line, fresh=False)
+                self._await_ready(self._pipes, fresh=False)
                 return
             except Forfeit as fault:
                 # Reusing a process must not change a result, so try again with a new one.
                 self._log = b""
                 if fault.cause == TIMEOUT:
                     pool.never_reuse(self._bot)
-        self._context.suspend_others(self)
-        self._pipes = pool.spawn(self._bot, self._context.tick)
+        pool.check_may_start(self._bot)
         try:
-            self._await_ready(self._pipes, line, fresh=True)
+            self._spawn()
         except Forfeit as fault:
-            pool.note_failed_start(self._bot, fault.detail, fault.time_ms)
+            pool.note_failed_start(self._bot, fault.detail)
             raise Forfeit(NO_START, fault.detail) from None
         pool.note_start(self._bot)
 
-    def _await_ready(self, pipes: Pipes, line: bytes, *, fresh: bool) -> None:
-        max_ms = self._bot.limits.start_time_ms
+    def _spawn(self, used_ms: int = 0) -> None:
+        self._context.suspend_others(self)
+        self._pipes = self._pool.spawn(self._bot, self._context.tick)
+        try:
+            self._await_ready(self._pipes, used_ms, fresh=True)
+        except Killed as fault:
+            if self._has_been_killed:
+                raise
+            self._has_been_killed = True
+            self._spawn(fault.time_ms)
+
+    def _await_ready(self, pipes: Pipes, spent_ms: int = 0, *, fresh: bool) -> None:
+        line, max_ms = self._start_line, self._bot.limits.start_time_ms
         try:
             self._show(True, line)
             # What an old process has printed since its last move belongs to no match.
             ending = b"" if fresh else READY
-            answer, used_ms = pipes.exchange(line, max_ms, self._context, self, ending)
+            left_ms = max(0, max_ms - spent_ms)
+            answer, used_ms = pipes.exchange(line, left_ms, self._context, self, ending)
             self._show(False, answer)
             if fresh and answer.removeprefix(_BYTE_ORDER_MARK).strip() != READY:
                 raise Forfeit(
@@ -159,18 +195,38 @@ class PipedSeat(Seat):
             self._kill()
             raise
 
-    def _turn(self, line: bytes, time_ms: int) -> tuple[bytes, int]:
+    def _turn_again(self, fault: Killed, time_ms: int, whole_turn: WholeTurn) -> tuple[bytes, int]:
+        if self._has_been_killed:
+            raise fault
+        self._has_been_killed, spent_ms, spent_cpu_ms = True, fault.time_ms, self.cpu_ms
+        try:
+            self._spawn()
+        except Forfeit as failure:
+            detail = f"it was killed, and at its new start {failure.detail}"
+            raise Forfeit(CRASH, detail, spent_ms) from None
+        try:
+            answer, used_ms = self._turn(whole_turn(max(0, time_ms - spent_ms)), time_ms, spent_ms)
+        except Forfeit as failure:
+            failure.time_ms += spent_ms
+            raise
+        finally:
+            self.cpu_ms += spent_cpu_ms
+        return answer, spent_ms + used_ms
+
+    def _turn(self, line: bytes, time_ms: int, spent_ms: int = 0) -> tuple[bytes, int]:
         pipes = self._pipes
         if pipes is None:
             raise RuntimeError("A seat was asked to move outside a match.")
         try:
-            if self._on_line is None:
-                return pipes.exchange(line, time_ms + GRACE_MS, self._context, self)
-            self._show(True, line)
-            answer, used_ms = pipes.exchange(line, time_ms + GRACE_MS, self._context, self)
-            self._show(False, answer)
-            return answer, used_ms
+            if self._on_line is not None:
+                self._show(True, line)
+            answered = pipes.exchange(line, time_ms + GRACE_MS - spent_ms, self._context, self)
+            self.cpu_ms = pipes.cpu_ms
+            if self._on_line is not None:
+                self._show(False, answered[0])
+            return answered
         except Forfeit as fault:
+            self.cpu_ms = pipes.cpu_ms
             raise self._forfeit(fault, "answer", time_ms) from None
         except BaseException:
             # If it lived, its late answer would be read in the next match.
@@ -181,16 +237,24 @@ class PipedSeat(Seat):
         if self._on_line is not None:
             self._on_line(self._number, to_bot, line.rstrip())
 
-    def _forfeit(self, fault: Forfeit, awaited: str = "", time_ms: int = 0) -> Forfeit:
-        if self._pipes is not None:
-            self._pipes.collect(0)
-            fault = explained(fault, self._pipes, awaited, time_ms)
-            self._kill()
-        return fault
+    def _forfeit(self, fault: Forfeit, awaited: str = "", time_ms: int = 0) -> Exception:
+        """End the process. Return the fault explained, unless it may be this machine's."""
+        pipes = self._pipes
+        if pipes is None:
+            return fault
+        pipes.collect(0)
+        fault = explained(fault, pipes, awaited, time_ms)
+        self._kill()
+        if are_intact(pipes.process.cached_files):
+            return fault
+        return RunnerStalled(
+            f"Files of {self._bot.program.name} were removed from the cache while it ran."
+            " They are made again at the next try."
+        )
 
     def _kill(self) -> None:
         if self._pipes is not None:
             self._pipes.collect(0)
-            self._log = self._pipes.take_log()
+            self._log += self._pipes.take_log()
             self._pipes.process.kill()
             self._pipes = None

@@ -1,7 +1,8 @@
 """Lines to and from one bot process, against a stopwatch.
 
 A quick move costs three system calls: write, poll, read. Only when an answer takes longer does
-the runner suspend the other seats, and wake to call `tick` and look at the bot's memory.
+the runner suspend the other seats, and wake to call `tick` and look at the bot's memory and at
+its share of the processor.
 """
 
 import os
@@ -12,11 +13,20 @@ from time import monotonic
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
 from turnhall.runtime.limits import KB, MB, limit
-from turnhall_workers.play.seats import Forfeit, MatchContext, RunnerStalled, Seat
+from turnhall_workers.play.seats import (
+    Forfeit,
+    Killed,
+    MatchContext,
+    Overloaded,
+    RunnerStalled,
+    Seat,
+)
 from turnhall_workers.sandbox import Process
 from turnhall_workers.sandbox.chain import without_java_notice
+from turnhall_workers.sandbox.process import KILLED
+from turnhall_workers.sandbox.stopwatch import Stopwatch
 
-# For an answer this quick the other bots are not suspended: they can't have slowed it much.
+# An answer this quick is charged its wall time, and the other bots are not suspended for it.
 _QUICK_SECONDS = 0.002
 _READ_BYTES = 64 * KB
 # A wait that overruns by more than this was not the scheduler's ordinary delay.
@@ -40,6 +50,9 @@ class Pipes:
 
     def __init__(self, process: Process) -> None:
         self.process = process
+        self.stopwatch = Stopwatch(process)
+        self.cpu_ms = 0
+        """Of the last exchange, or 0 if that was too quick to measure."""
         self.has_printed = False
         self.unread = b""
         """What it has printed and we have not yet taken as a line."""
@@ -69,8 +82,9 @@ class Pipes:
         if self._was_slow:
             context.suspend_others(seat)
             began = monotonic()
-            next_due = min(context.tick_due, self._sample_due, began + max_ms / 1000)
-            wait_seconds = max(0.0, next_due - began)
+            self.stopwatch.start(began, is_stale=False)
+            next_due = min(context.tick_due, self._sample_due, self.stopwatch.look_due)
+            wait_seconds = max(0.0, min(next_due - began, max_ms / 1000))
         self.send(line)
         if self.process.suspended:
             self.process.resume()
@@ -84,14 +98,16 @@ class Pipes:
             answer, took = answer.strip(), now - began
             if (
                 line_break
-                and took < wait_seconds
+                and took < _QUICK_SECONDS
                 and answer
                 and len(data) < KB
                 and answer.endswith(ending)
             ):
-                self.has_printed = True
+                self.has_printed, self._was_slow, self.cpu_ms = True, False, 0
                 return answer, self._charge(took, now)
             self.unread = data
+        if not self._was_slow:
+            self.stopwatch.start(began, is_stale=True)
         return self._await_line(began, wait_seconds, max_ms / 1000, context, seat, ending)
 
     def send(self, line: bytes) -> None:
@@ -166,30 +182,55 @@ class Pipes:
         seat: Seat,
         ending: bytes,
     ) -> tuple[bytes, int]:
-        """Charge the bot wait by wait, so that a stall of ours is seen and left out."""
-        charged, stalls, counted_to = 0.0, 0, began
+        """Count the time wait by wait, so that a stall of ours is seen and left out."""
+        stopwatch = self.stopwatch
+        # The time since the stopwatch's last look, of which it may yet excuse some.
+        unseen, stalls, counted_to = 0.0, 0, began
         others_suspended, last_look = self._was_slow, False
+        self.cpu_ms = 0
         while True:
-            answer = self._take_line(ending, charged)
+            answer = self._take_line(ending, stopwatch.charged_seconds + unseen)
             now = monotonic()
             overrun = now - counted_to - waited
+            has_stalled = overrun > _STALL_SECONDS
             if overrun <= _LATE_SECONDS:
-                charged += now - counted_to
-            elif overrun > _STALL_SECONDS:
+                unseen += now - counted_to
+            elif has_stalled:
                 stalls += 1
             elif answer is None:
-                charged += waited
+                unseen += waited
             counted_to = now
+            is_done, is_slow = answer is not None, now - began > _QUICK_SECONDS
+            if is_slow and (
+                is_done
+                or stopwatch.is_stale
+                or has_stalled
+                or now >= stopwatch.look_due
+                or stopwatch.charged_seconds + unseen >= max_seconds
+            ):
+                stopwatch.look(unseen, is_done=is_done, has_stalled=has_stalled)
+                self.cpu_ms = round(stopwatch.cpu_seconds * 1000)
+                unseen, counted_to = 0.0, monotonic()
+            charged = stopwatch.charged_seconds + unseen
             if answer is not None:
-                return answer, self._charge(charged, now)
+                self._was_slow = is_slow
+                context.charged_seconds += charged
+                context.waited_seconds += stopwatch.waited_seconds
+                # An answer that was there at the last look is in time.
+                return answer, self._charge(min(charged, max_seconds), now)
             used_ms = round(charged * 1000)
             if stalls > _MAX_STALLS:
                 raise RunnerStalled("The worker keeps stalling, so it can't time a move fairly.")
+            if stopwatch.is_overloaded(max_seconds):
+                raise Overloaded(
+                    f"This machine is too busy to time a bot fairly: it waited"
+                    f" {stopwatch.waited_seconds:.0f} s for a core that other programs held."
+                )
             if self._output_closed:
                 raise self._ended(used_ms, context)
             if last_look:
                 raise Forfeit(TIMEOUT, "", used_ms)
-            if charged >= _QUICK_SECONDS and not others_suspended:
+            if is_slow and not others_suspended:
                 context.suspend_others(seat)
                 others_suspended = True
             if now >= self._sample_due:
@@ -201,13 +242,14 @@ class Pipes:
                 counted_to = now = monotonic()
             # With no time left, read once more before calling a timeout.
             last_look = charged >= max_seconds
-            waited = min(max_seconds - charged, context.tick_due - now, self._sample_due - now)
+            next_due = min(context.tick_due, self._sample_due, stopwatch.look_due)
+            waited = min(max_seconds - charged, next_due - now)
             waited = max(0.0, waited if others_suspended else min(waited, _QUICK_SECONDS))
             self.collect(0 if self._output_closed else waited * 1000)
 
     def _charge(self, seconds: float, now: float) -> int:
         """Return an answer's time in milliseconds, after sampling memory if that is due."""
-        used_ms, self._was_slow = round(seconds * 1000), seconds > _QUICK_SECONDS
+        used_ms = round(seconds * 1000)
         # Sampling now is cheaper than waking up for it during the bot's next move.
         if now + 2 * seconds >= self._sample_due or seconds > self.process.sample_seconds:
             self._sample(used_ms)
@@ -250,7 +292,7 @@ class Pipes:
         if process.was_ended_from_outside():
             return RunnerStalled("A bot's sandbox was ended from outside.")
         self.collect(0)
-        return Forfeit(CRASH, _ending(status), used_ms)
+        return (Killed if status == KILLED else Forfeit)(CRASH, _ending(status), used_ms)
 
     def _linger(self, wait_ms: int, context: MatchContext) -> None:
         self.unread = self.unread[: self._line_bytes]

@@ -13,11 +13,11 @@ from turnhall_workers.play.seats import Forfeit
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 _IDLE_PROCESSES = 16
-# A start that fails quickly is cheap to try again, and may have been an accident.
-_QUICK_FAILURE_MS = 1000
-_QUICK_TRIES = 3
-# So that one bad moment on this machine doesn't put a bot out of a ladder for good.
-_FORGET_SECONDS = 300
+# A start or two may fail by accident. A bot that fails this many in a row is not waited for.
+_START_TRIES = 3
+# It then gets one try this often, so that a bad spell doesn't put it out of a ladder for good.
+_TRY_AGAIN_SECONDS = 300
+_FORGET_SECONDS = 3600
 _EXIT_SECONDS = 0.1
 
 
@@ -31,9 +31,9 @@ class PooledBot(NamedTuple):
 
 
 class _FailedStart(NamedTuple):
-    tries_left: int
+    in_a_row: int
     detail: str
-    forget_at: float
+    failed_at: float
 
 
 class BotPool:
@@ -91,11 +91,19 @@ class BotPool:
             _, oldest = self._idle.pop(0)
             oldest.process.kill()
 
-    def spawn(self, bot: PooledBot, tick: Callable[[], None]) -> Pipes:
-        """Raises `Forfeit` at once for a bot that is known not to start."""
+    def check_may_start(self, bot: PooledBot) -> None:
+        """Raises `Forfeit` for a bot that is known not to start."""
         failed = self._failed_start(bot)
-        if failed is not None and not failed.tries_left:
-            raise Forfeit(NO_START, f"not tried again, since at its last start {failed.detail}")
+        if failed is None or failed.in_a_row < _START_TRIES:
+            return
+        if monotonic() - failed.failed_at < _TRY_AGAIN_SECONDS:
+            raise Forfeit(
+                NO_START,
+                f"not tried again, after {failed.in_a_row} failed starts in a row."
+                f" At the last, {failed.detail}",
+            )
+
+    def spawn(self, bot: PooledBot, tick: Callable[[], None]) -> Pipes:
         files = bot.ruleset.bot_files()
         return Pipes(self.sandbox.spawn(bot.program, bot.limits, files, tick))
 
@@ -103,22 +111,19 @@ class BotPool:
         if self._failed_starts:
             self._failed_starts.pop(_identity(bot), None)
 
-    def note_failed_start(self, bot: PooledBot, detail: str, took_ms: int) -> None:
+    def note_failed_start(self, bot: PooledBot, detail: str) -> None:
         earlier = self._failed_start(bot)
-        tries_left = (earlier.tries_left if earlier else _QUICK_TRIES) - 1
-        if took_ms >= min(_QUICK_FAILURE_MS, bot.limits.start_time_ms):
-            tries_left = 0
-        forget_at = monotonic() + _FORGET_SECONDS
-        self._failed_starts[_identity(bot)] = _FailedStart(tries_left, detail, forget_at)
+        in_a_row = earlier.in_a_row + 1 if earlier else 1
+        self._failed_starts[_identity(bot)] = _FailedStart(in_a_row, detail, monotonic())
 
     def never_reuse(self, bot: PooledBot) -> None:
         """It plays one match and then hangs, so waiting for it again would only waste time."""
         self._single_use.add(_identity(bot))
 
     def _failed_start(self, bot: PooledBot) -> _FailedStart | None:
-        now = monotonic()
+        since = monotonic() - _FORGET_SECONDS
         self._failed_starts = {
-            key: failed for key, failed in self._failed_starts.items() if failed.forget_at > now
+            key: failed for key, failed in self._failed_starts.items() if failed.failed_at > since
         }
         return self._failed_starts.get(_identity(bot)) if self._failed_starts else None
 

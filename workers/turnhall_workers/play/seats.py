@@ -13,6 +13,7 @@ from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
 
 # `tick` is promised every 50 ms; the rest is left for waking up and for a move's own work.
 TICK_SECONDS = 0.04
+_LONG_WAIT_SECONDS = 0.25
 
 LineHook = Callable[[int, bool, bytes], None]
 """Is given a seat, whether the line goes to the bot, and the line without its line break."""
@@ -20,6 +21,10 @@ LineHook = Callable[[int, bool, bytes], None]
 
 class RunnerStalled(Unreachable):
     """The worker may be at fault, so nobody forfeits and the match is retried."""
+
+
+class Overloaded(RunnerStalled):
+    """Other programs have kept a bot from its core for many times its limit."""
 
 
 class Forfeit(Exception):
@@ -30,6 +35,10 @@ class Forfeit(Exception):
         self.cause = cause
         self.detail = detail
         self.time_ms = time_ms
+
+
+class Killed(Forfeit):
+    """A crash by SIGKILL, which may have come from outside, as from the out-of-memory killer."""
 
 
 class TimedMove(Struct, array_like=True, gc=False):
@@ -44,6 +53,8 @@ class TimedMove(Struct, array_like=True, gc=False):
     remark: str = ""
     forfeit: str = ""
     detail: str = ""
+    cpu_ms: int = 0
+    """0 for a move too quick to measure, and for a seat that is no process of ours."""
 
 
 class MatchSetup(Struct, frozen=True):
@@ -64,6 +75,8 @@ class MatchEnd(Struct, frozen=True):
     state: State
     """It has no outcome if play stopped at an external seat's turn, or gave way."""
     logs: tuple[bytes, ...]
+    was_overloaded: bool = False
+    """The bots waited long for a core, which was not counted against them."""
 
 
 class GiveWay(Enum):
@@ -85,9 +98,15 @@ class MatchContext:
         self._tick = tick
         self._seats = seats
         self._give_way = give_way
+        self.tick_due = monotonic() + TICK_SECONDS
         self.give_way: GiveWay | None = None
         """As of the last tick."""
-        self.tick_due = monotonic() + TICK_SECONDS
+        self.charged_seconds = self.waited_seconds = 0.0
+        """Of the moves that were measured: the bots' own time, and their waits for a core."""
+
+    @property
+    def was_overloaded(self) -> bool:
+        return self.waited_seconds > max(_LONG_WAIT_SECONDS, self.charged_seconds / 2)
 
     def tick(self) -> None:
         """Whoever waits calls this once `tick_due` has passed, and charges nobody for it."""
@@ -103,6 +122,9 @@ class MatchContext:
 
 class Seat(Protocol):
     """A player. Subclass this and write `ask`: the other defaults suit a person."""
+
+    cpu_ms: int = 0
+    """The processor time of its last answer or forfeit."""
 
     def begin(
         self, setup: MatchSetup, number: int, context: MatchContext, on_line: LineHook | None

@@ -2,6 +2,7 @@
 
 `host` is the entry. `mounts` plans what a program sees, `chain` and `staging` write the command
 that starts it, `seccomp` what it may not call, and `process` (or `plain`) holds it while it runs.
+`stopwatch` times it, from what `usage` reads.
 """
 
 from turnhall_workers.sandbox.host import Sandbox

@@ -15,8 +15,10 @@ from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.chain import without_java_notice
 from turnhall_workers.sandbox.process import Process
 from turnhall_workers.sandbox.program import SandboxError
+from turnhall_workers.sandbox.stopwatch import Stopwatch
 
 STOPPED = 137
+TOO_SLOW = "it ran for more than"
 _POLL_MS = 20
 _MAX_DEPTH = 100
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
@@ -27,6 +29,12 @@ class Finished(NamedTuple):
     """0 is success. A step that passed a limit has 137, and its output's last line says which."""
     output: str
     """Standard output and standard error together, cut in the middle if they are long."""
+
+    @property
+    def passed_limit(self) -> str:
+        """What it did to be stopped by us, if it was."""
+        before, _, passed = self.output.rpartition("\n")[2].partition("Stopped: ")
+        return passed if self.status == STOPPED and not before else ""
 
 
 class _PastLimit(Exception):
@@ -71,7 +79,8 @@ class Build:
         pipes = select.poll()
         for descriptor in (process.stdout, process.stderr):
             pipes.register(descriptor, select.POLLIN)
-        sampled_at = began = monotonic()
+        stopwatch = Stopwatch(process)
+        sampled_at = looked_at = monotonic()
         while True:
             status = process.exit_status()
             for descriptor, _ in pipes.poll(_POLL_MS if status is None else 0):
@@ -82,8 +91,13 @@ class Build:
                     raise SandboxError("A build was ended from outside its sandbox.")
                 return status
             now = monotonic()
-            if now - began > seconds:
-                raise _PastLimit(f"it ran for more than {seconds:g} s")
+            if now >= stopwatch.look_due:
+                stopwatch.look(now - looked_at)
+                looked_at = monotonic()
+                if stopwatch.charged_seconds > seconds:
+                    raise _PastLimit(f"{TOO_SLOW} {seconds:g} s")
+                if stopwatch.is_overloaded(seconds):
+                    raise SandboxError("This machine is too busy to time a build fairly.")
             if now - sampled_at >= _POLL_MS / 1000:
                 sampled_at = now
                 if process.spare_bytes() < 0:

@@ -20,6 +20,7 @@ from turnhall_workers.sandbox.plain import PlainProcess
 from turnhall_workers.sandbox.process import ConfinedProcess, Process
 from turnhall_workers.sandbox.program import Limits, Program, SandboxError
 from turnhall_workers.sandbox.staging import NOBODY
+from turnhall_workers.sandbox.stamps import stamp
 
 # Before this, the process limit counts all of a user's processes, not each sandbox's own.
 _MIN_KERNEL = (5, 14)
@@ -75,7 +76,11 @@ class Sandbox:
         tick: Callable[[], None] = _nothing,
     ) -> Process:
         """Start a bot. `tick` is called while the sandbox is being made."""
+        folder = self.files_folder(files)
+        links = [] if self.available else [folder / name for name in files]
+        cached_files = program.cached_files + stamp([*files.values(), *links])
         process = self._create(program, limits, files, 0)
+        process.cached_files = cached_files
         process.launch(tick)
         return process
 
@@ -105,6 +110,9 @@ class Sandbox:
     def _create(
         self, program: Program, limits: Limits, files: Mapping[str, Path], writable_bytes: int
     ) -> Process:
+        if isinstance(self._bubblewrap, Path) and not self._bubblewrap.exists():
+            # One that was fetched has gone with the cache.
+            del self._bubblewrap
         bubblewrap = self._bubblewrap
         try:
             if isinstance(bubblewrap, Path):

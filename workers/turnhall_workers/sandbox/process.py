@@ -15,7 +15,10 @@ from turnhall.files.names import printable
 from turnhall.runtime.limits import KB, MB
 from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.program import Limits, SandboxError
+from turnhall_workers.sandbox.stamps import Stamps
+from turnhall_workers.sandbox.usage import Usage, read_usage
 
+KILLED = 128 + signal.SIGKILL
 _SETUP_SECONDS = 60
 _SETUP_POLL_MS = 20
 
@@ -37,6 +40,8 @@ class Process(ABC):
     ) -> None:
         self.limits = limits
         self.suspended = False
+        self.cached_files: Stamps = ()
+        """What it needs of the cache, as that was at its start."""
         self._descriptors: list[int] = []
         theirs: list[int] = []
         try:
@@ -109,6 +114,9 @@ class Process(ABC):
 
     @abstractmethod
     def _kill_all(self) -> None: ...
+
+    def usage(self) -> Usage:
+        return read_usage(self._group)
 
     def exit_status(self) -> int | None:
         """None while it runs. As in a shell, 128 + N means signal N."""

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from turnhall.errors import Unreachable
 from turnhall.runtime.limits import limit
+from turnhall_workers.sandbox.stamps import Stamps
 
 
 class SandboxError(Unreachable):
@@ -29,6 +30,8 @@ class Program(Struct, frozen=True):
     rulesets: tuple[str, ...] = ()
     """The built-in ones that a bot says it plays."""
     name: str = "the bot"
+    cached_files: Stamps = ()
+    """What it needs of the cache, as its build left that."""
 
 
 class Limits(Struct, frozen=True):

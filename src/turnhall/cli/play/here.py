@@ -120,9 +120,9 @@ def _play_once(
         return state.draw(None if state.outcome else state.to_move)
 
     def on_ruling(state: State, ruling: Ruling, played: TimedMove) -> None:
-        seat, move, time_ms = played.seat, played.move, played.time_ms
+        seat, move, time_ms, remark = played.seat, played.move, played.time_ms, played.remark
         moves.append(
-            RecordedMove(seat, move, ruling.points, time_ms, played.remark, played.forfeit)
+            RecordedMove(seat, move, ruling.points, time_ms, remark, played.forfeit, played.cpu_ms)
         )
         screen.move(ruling, played, picture(state))
 

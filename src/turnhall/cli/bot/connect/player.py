@@ -1,6 +1,7 @@
 """One process of a remote bot, fed the turns that the hall sends."""
 
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
@@ -72,7 +73,11 @@ class RemotePlayer:
                 start["start"][ruleset.game] = ruleset.setup(seat.locate)
                 seat.start(msgspec.json.encode(start), self._tick)
             message = _untold(turn.line, told)
-            return seat.turn(msgspec.json.encode(message), message["turn"]["time_ms"])
+            return seat.turn(
+                msgspec.json.encode(message),
+                message["turn"]["time_ms"],
+                partial(_with_time, turn.line),
+            )
         except Forfeit:
             self.leave()
             raise
@@ -97,6 +102,12 @@ class RemotePlayer:
             self._pool.close()
             self._rules = rules
         return PipedSeat(self._pool, self._program.name, self._program, self._limits, ruleset)
+
+
+def _with_time(line: bytes, time_ms: int) -> bytes:
+    message = msgspec.json.decode(line)
+    message["turn"]["time_ms"] = time_ms
+    return msgspec.json.encode(message) + b"\n"
 
 
 def _untold(line: bytes, told: int) -> Json:

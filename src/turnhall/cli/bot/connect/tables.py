@@ -23,7 +23,7 @@ from turnhall.errors import Unreachable
 from turnhall.gamekit import Json, Ruleset
 from turnhall.v1 import bots_pb2, records_pb2
 from turnhall.v1 import referee_pb2 as pb
-from turnhall_workers.play import BotPool, Forfeit
+from turnhall_workers.play import BotPool, Forfeit, RunnerStalled
 from turnhall_workers.sandbox import Limits
 
 _FREE_WAIT_MS = 10_000
@@ -166,6 +166,9 @@ class Tables:
         detail = ""
         try:
             request.line, request.time_ms = player.answer(turn, ruleset)
+        except RunnerStalled:
+            # Not the bot's fault. The hall sends the turn again.
+            return
         except Forfeit as fault:
             request.forfeit, request.time_ms, detail = fault.cause, fault.time_ms, fault.detail
             # A stack trace quotes the code, which is to stay on this machine.
