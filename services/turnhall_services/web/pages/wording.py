@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
-from turnhall.client.labels import tournament_state
+from turnhall.client.labels import tournament_state, work_class
 from turnhall.v1 import bot_protocol_pb2, tournaments_pb2, work_pb2
 
 _MINUS = "−"
@@ -74,7 +74,7 @@ def elapsed(moment: Timestamp) -> str:
 
 
 def work_kind(work: work_pb2.Work | work_pb2.WaitingWork) -> str:
-    return work_pb2.WorkClass.Name(work.work_class).removeprefix("WORK_CLASS_").lower()
+    return work_class(work)
 
 
 def clock(given: bot_protocol_pb2.Clock) -> str:

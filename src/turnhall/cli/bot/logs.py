@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.common.calls import get_logs, get_match
+from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import print_json, say
@@ -17,7 +17,6 @@ from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
 from turnhall.gamekit import Json
 from turnhall.matches.record import CANCELLED
-from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2, tournaments_pb2
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
@@ -55,7 +54,8 @@ def bot_logs(
 
 
 def _match_json(client: HallClient, match_id: str) -> Json:
-    logs, match = get_logs(client, match_id).values(), get_match(client, match_id)
+    logs = get_logs(client, match_id).values()
+    match = client.referee.GetMatch(referee_pb2.GetMatchRequest(match_id=match_id)).match
     return {
         "match": match_id,
         "logs": [_log_json(log, match) for log in logs],
@@ -123,7 +123,7 @@ def _history(client: HallClient, bot: str, last: int, lost: bool) -> Json:
                 for seat, player in enumerate(match.players):
                     if player.bot in references and (match.id, seat) not in seen:
                         seen.add((match.id, seat))
-                        yield _game_json(client, match, seat)
+                        yield _game_json(match, seat)
 
     listed = (game for game in games(forfeits_only=False) if game["result"] == "loss" or not lost)
     forfeited = (game for game in games(forfeits_only=True) if game["forfeit"])
@@ -134,12 +134,11 @@ def _history(client: HallClient, bot: str, last: int, lost: bool) -> Json:
     }
 
 
-def _game_json(client: HallClient, match: records_pb2.MatchSummary, seat: int) -> Json:
+def _game_json(match: records_pb2.MatchSummary, seat: int) -> Json:
     firsts = list(match.ranks).count(1)
     result = "loss" if match.ranks[seat] > 1 else "win" if firsts == 1 else "draw"
     forfeit = match.forfeits[seat] if match.forfeits else ""
-    # Among the results, a cancelled match looks like one from which everyone has withdrawn.
-    if set(match.forfeits) == {WALKOVER} and get_match(client, match.id).cancelled:
+    if match.cancelled:
         result, forfeit = CANCELLED, ""
     return {
         "match": match.id,

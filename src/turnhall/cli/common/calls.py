@@ -1,7 +1,7 @@
 """Small calls to a hall that several commands make."""
 
 from turnhall.client import HallClient
-from turnhall.v1 import accounts_pb2, bots_pb2, referee_pb2, work_pb2
+from turnhall.v1 import accounts_pb2, bots_pb2, work_pb2
 
 
 def get_caller(client: HallClient) -> accounts_pb2.User:
@@ -10,10 +10,6 @@ def get_caller(client: HallClient) -> accounts_pb2.User:
 
 def list_workers(client: HallClient) -> list[work_pb2.Worker]:
     return list(client.hall.ListWorkers(work_pb2.ListWorkersRequest()).workers)
-
-
-def get_match(client: HallClient, match_id: str) -> referee_pb2.Match:
-    return client.referee.GetMatch(referee_pb2.GetMatchRequest(match_id=match_id)).match
 
 
 def get_logs(client: HallClient, match_id: str) -> dict[int, bots_pb2.BotLog]:

@@ -63,7 +63,8 @@ resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
 finish = _changing(pb.CHANGE_FINISH, "End a ladder with its standings. Games in play don't count.")
 cancel = _changing(pb.CHANGE_CANCEL, "Call a tournament off for good. Counted games stay.")
 archive = _changing(
-    pb.CHANGE_ARCHIVE, "Move an ended tournament's records from Redis to files. All stays readable."
+    pb.CHANGE_ARCHIVE,
+    "Move an ended tournament's games, or a ladder's so far, to files. All stays readable.",
 )
 
 

@@ -16,7 +16,7 @@ from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_file, fetch_ruleset
 from turnhall.files.tables import row_writer, write_table
 from turnhall.games.registry import game_named
-from turnhall.matches.record import CANCELLED, record_json
+from turnhall.matches.record import record_json
 from turnhall.ratings.results_table import SEAT_COLUMNS
 from turnhall.records.exports import files_beside, format_text, sheet_text
 from turnhall.tournaments.results import WALKOVER
@@ -41,14 +41,16 @@ def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder)
             for match in reply.matches:
                 games += 1
                 withheld += needs_records and not match.HasField("record")
-                cancelled += any(move.forfeit == CANCELLED for move in match.record.moves[-1:])
+                cancelled += match.summary.cancelled
                 for write in writers:
                     write(match)
     notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
     if withheld:
         notice(f"The moves of {withheld:,} are left out until the games on their deals are over.")
-    if cancelled and needs_records:
-        notice(f"{cancelled:,} ended by being cancelled. Nobody won those, whoever resigns last.")
+    if cancelled:
+        notice(
+            f"{cancelled:,} ended by being cancelled. Those give nobody points, and are not rated."
+        )
     return games
 
 
