@@ -36,7 +36,7 @@ def stalled_mb(site, path, kind, body):
         for number in range(STALLED):
             headers = {"Content-Type": kind, "X-Forwarded-For": f"192.0.2.{number}"}
             connections.callback(site.begin(path, len(body), body[:-1], headers).close)
-        time.sleep(1)
+        time.sleep(3)
         return before / 2**20, process.memory_info().rss / 2**20
 
 

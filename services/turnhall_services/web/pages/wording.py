@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
-from turnhall.client.labels import tournament_state, work_class
-from turnhall.v1 import bot_protocol_pb2, tournaments_pb2, work_pb2
+from turnhall.client.labels import tournament_state
+from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
 
 _MINUS = "−"
 
@@ -71,10 +71,6 @@ def elapsed(moment: Timestamp) -> str:
     if hours:
         return f"{hours:,} h {minutes} min"
     return f"{minutes} min {seconds % 60} s" if minutes else f"{seconds} s"
-
-
-def work_kind(work: work_pb2.Work | work_pb2.WaitingWork) -> str:
-    return work_class(work)
 
 
 def clock(given: bot_protocol_pb2.Clock) -> str:
