@@ -31,7 +31,7 @@ def test_a_tournament_that_cannot_advance_is_paused_and_the_coordinator_stays_we
 
 def test_one_whose_document_is_damaged_is_set_aside(hall, worker, monkeypatch):
     monkeypatch.setattr(director.log, "propagate", False)
-    damaged, client = hall.create(), hall.store.connection.redis
+    damaged, client = hall.create(name="damaged"), hall.store.connection.redis
     document = client.getset(keys.tournament(damaged, "document"), b"\xc1")
     client.hincrby(keys.tournament(damaged), "revision", 1)
     try:

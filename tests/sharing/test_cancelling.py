@@ -60,6 +60,8 @@ def test_a_tournaments_match_gives_nobody_points_and_the_rest_go_on(hall):
     slot.play_out()
     report = hall.finish(cup)
     assert (report.tournament.games, sum(row.points for row in report.standings.rows)) == (4, 3)
+    # Each of the three games that were played was resigned with all 16 boxes open.
+    assert sum(row.spread for row in report.standings.rows) == -3 * 16
     assert ("admin", "cancel match", match) in audit(hall, cup)
     with pytest.raises(Refused, match="the match is over"):
         cancel(hall.client(), f"{cup}-1")

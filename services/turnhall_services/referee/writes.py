@@ -69,7 +69,7 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     )
     withdrawn = [p.withdrawn or c == WALKOVER for p, c in zip(players, forfeits, strict=True)]
     if log.is_cancelled:
-        withdrawn = [True] * len(players)
+        withdrawn, result.spreads = [True] * len(players), (0,) * len(players)
     if any(withdrawn):
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
