@@ -40,5 +40,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return ` Did you mean "games"?` for the nearest choice, or "" when none is near."""
     import difflib
 
-    nearest = difflib.get_close_matches(word.lower(), list(choices), n=1, cutoff=0.5)
+    near = difflib.get_close_matches(word.lower(), list(choices), cutoff=0.5)
+    # A long choice shares stray letters with anything, so of weak matches the shortest is best.
+    nearest = difflib.get_close_matches(word.lower(), near, cutoff=0.6) or sorted(near, key=len)
     return f' Did you mean "{nearest[0]}"?' if nearest else ""
