@@ -113,7 +113,8 @@ def test_an_abandoned_friendly_match_is_ended_and_then_forgotten(hall):
         late = referee_pb2.SubmitMoveRequest(
             match_id=match_id, seat_token=token, move=Move(notation="a1-b1")
         )
-        assert hall.client("").referee.SubmitMove(late).HasField("refusal")
+        with pytest.raises(Refused, match="no match"):
+            hall.client("").referee.SubmitMove(late)
     assert not keys(hall, f"*{own_id}*")
 
 

@@ -4,8 +4,10 @@ import pytest
 
 from tests.sharing.people import Person, Slot, friendly, listed_bots
 from turnhall.client import Refused
+from turnhall.client.hall import pages
 from turnhall.v1 import accounts_pb2, bots_pb2, files_pb2, leaderboards_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.lookup.schedules import Schedules
 
 
 def games_of(client, bot):
@@ -45,6 +47,21 @@ def test_an_experiment_and_its_bot_are_hidden_from_the_rival_and_from_visitors(h
     for client in (anna.client, hall.client()):
         assert (games_of(client, secret), games_of(client, "boris/bot")) == (2, 0)
         assert secret in listed_bots(client) and live_matches(client) == [match]
+
+
+def test_a_list_of_tournaments_never_reads_other_peoples_experiments(
+    hall, anna, boris, monkeypatch
+):
+    made = []
+    for number, make in enumerate([hall.create, anna.compare, boris.compare] * 2):
+        with hall.later(number):
+            made.append(make(start=False))
+    read, get = set(), Schedules.get
+    monkeypatch.setattr(Schedules, "get", lambda self, id_: read.add(id_) or get(self, id_))
+    replies = pages(anna.client.tournaments.ListTournaments, pb.ListTournamentsRequest(page_size=3))
+    listed = [tournament.id for reply in replies for tournament in reply.tournaments]
+    assert listed == [made[4], made[3], made[1], made[0]]
+    assert not read & {made[2], made[5]}
 
 
 def test_a_private_version_does_not_hide_or_replace_the_submitted_one(hall, anna):

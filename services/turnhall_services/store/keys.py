@@ -26,6 +26,7 @@ FILES = PREFIX + "files"  # sorted set of "SHELF/HASH", by when to see if anythi
 AUDIT = PREFIX + "audit"  # list of AuditEntry, for what belongs to no tournament
 
 TOURNAMENTS = PREFIX + "tournaments"  # sorted set of ids, by creation time
+LISTED = PREFIX + "listed"  # the same without the experiments, which are many and private
 TOURNAMENT_NAMES = PREFIX + "tournament-names"  # hash: name -> newest id
 RESUMABLE = PREFIX + "resumable"  # hash: resume key -> id
 RUNNING = PREFIX + "running"  # set of ids
@@ -149,9 +150,9 @@ def file(name: str, part: str) -> str:
     return f"{PREFIX}file:{name}:{part}"
 
 
-def running_experiments(user: str) -> str:
-    """A set of ids."""
-    return f"{PREFIX}experiments:{digest(user)}"
+def experiments(user: str, part: str) -> str:
+    """Parts: all (sorted set of ids, by creation time), running (set)."""
+    return f"{PREFIX}experiments:{digest(user)}:{part}"
 
 
 def share(work_class: str, owner: str) -> str:

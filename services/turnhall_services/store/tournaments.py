@@ -67,7 +67,8 @@ class Tournaments:
                 pipe.set(request, tournament.id, ex=REQUEST_ID_SECONDS)
             if tournament.resume_key:
                 pipe.hset(keys.RESUMABLE, tournament.resume_key, tournament.id)
-            pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
+            for index in (keys.TOURNAMENTS, list_of(tournament)):
+                pipe.zadd(index, {tournament.id: tournament.created_ms})
             if takes_name:
                 pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
             if tournament.is_public_and_rated:
@@ -103,7 +104,7 @@ class Tournaments:
 
         def change(pipe: Any) -> tuple[Tournament, Sequence[AuditEntry]]:
             tournament = _decode(pipe.get(document))
-            known_bots = _bots_in(tournament)
+            known_bots = bots_in(tournament)
             if audit := edit(tournament):
                 tournament.revision += 1
                 _admit(pipe, tournament, admit)
@@ -147,8 +148,16 @@ class Tournaments:
         found: bytes | None = self._redis.hget(keys.TOURNAMENT_NAMES, name)
         return found.decode() if found else None
 
-    def newest(self, start: int, count: int) -> list[str]:
-        return _texts(self._redis.zrevrange(keys.TOURNAMENTS, start, start + count - 1))
+    def newest(self, start: int, count: int, user: str | None = None) -> list[str]:
+        """For a `user`, without other people's experiments."""
+        if user is None:
+            return _texts(self._redis.zrevrange(keys.TOURNAMENTS, start, start + count - 1))
+        found = [
+            (created_ms, id_)
+            for index in (keys.LISTED, keys.experiments(user, "all"))
+            for id_, created_ms in self._redis.zrevrange(index, 0, start + count - 1, True)
+        ]
+        return _texts(id_ for _, id_ in sorted(found, reverse=True)[start : start + count])
 
     def of_bot(self, bot: str) -> Iterator[str]:
         """Those that it was ever entered in, newest first. The older are read only if needed."""
@@ -190,9 +199,9 @@ class Tournaments:
         )
         pipe.unlink(*(keys.tournament(id_, part) for part in (*keys.TOURNAMENT_PARTS, *by_entrant)))
         pipe.unlink(keys.view(f"standings:{id_}"))
-        for index in (keys.TOURNAMENTS, keys.EXPERIMENTS, keys.UNARCHIVED):
+        for index in (keys.TOURNAMENTS, list_of(tournament), keys.EXPERIMENTS, keys.UNARCHIVED):
             pipe.zrem(index, id_)
-        for bot in _bots_in(tournament):
+        for bot in bots_in(tournament):
             pipe.zrem(keys.bot(bot, "tournaments"), id_)
         if self.id_named(tournament.name) == id_:
             pipe.hdel(keys.TOURNAMENT_NAMES, tournament.name)
@@ -207,7 +216,7 @@ class Tournaments:
         if withdrawn := sum(entrant.withdrawn for entrant in tournament.entrants):
             pipe.hset(keys.tournament(id_), "withdrawn", withdrawn)
         pipe.rpush(keys.tournament(id_, "audit"), *self._stamped(audit))
-        for bot in _bots_in(tournament) - known_bots:
+        for bot in bots_in(tournament) - known_bots:
             pipe.zadd(keys.bot(bot, "tournaments"), {id_: tournament.created_ms})
             if tournament.is_public_and_rated:
                 pipe.sadd(keys.bot(bot, "rulesets"), tournament.ruleset.id)
@@ -218,7 +227,7 @@ class Tournaments:
             pipe.zrem(keys.ENTRY_DEADLINES, id_)
         running = [keys.RUNNING]
         if tournament.experiment:
-            running.append(keys.running_experiments(tournament.organizer))
+            running.append(keys.experiments(tournament.organizer, "running"))
             pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
         for index in running:
             (pipe.sadd if state is EventState.RUNNING else pipe.srem)(index, id_)
@@ -248,15 +257,22 @@ def _texts(raw: Any) -> list[str]:
     return [item.decode() for item in raw]
 
 
-def _bots_in(tournament: Tournament) -> set[str]:
+def list_of(tournament: Tournament) -> str:
+    return keys.experiments(tournament.organizer, "all") if tournament.experiment else keys.LISTED
+
+
+def bots_in(tournament: Tournament) -> set[str]:
+    """The bots among whose games it belongs. For an experiment, those are its owner's alone."""
     playing = (entrant.version.bot for entrant in tournament.entrants if entrant.version)
-    return {*playing, *(entry.bot for entry in tournament.entries)}
+    bots = {*playing, *(entry.bot for entry in tournament.entries)}
+    own = f"{tournament.organizer}/"
+    return {bot for bot in bots if bot.startswith(own) or not tournament.experiment}
 
 
 def _admit(pipe: Any, tournament: Tournament, admit: Admit | None) -> None:
     """Watched, so that two requests at once can't both take an owner's last place."""
     if admit and tournament.experiment and tournament.state is EventState.RUNNING:
-        pipe.watch(key := keys.running_experiments(tournament.organizer))
+        pipe.watch(key := keys.experiments(tournament.organizer, "running"))
         admit(len(pipe.smembers(key) - {tournament.id.encode()}))
 
 

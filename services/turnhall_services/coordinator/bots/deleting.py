@@ -21,8 +21,7 @@ def delete_bot(store: Store, schedules: Schedules, reference: str, caller: Calle
     wanted = [bot.pinned] if bot.pinned else bot.versions
     wanted = [version for version in wanted if version.state is not VersionState.DELETED]
     for tournament, number in _uses(store, schedules, bot.versions[0].bot):
-        is_rivals = tournament.experiment and tournament.organizer != owner
-        if not (tournament.state.is_over or is_rivals) and number in {v.number for v in wanted}:
+        if not tournament.state.is_over and number in {v.number for v in wanted}:
             raise WrongState(
                 f"version {number} is in {tournament.name} ({tournament.id}), which is not over. "
                 "Withdraw it, or wait for the end. Nothing was deleted."

@@ -96,10 +96,6 @@ def _sources(
     played = dropwhile(lambda each: first_id not in ("", each), played)
     for schedule in [named] if named else map(schedules.get, played):
         if schedule and schedule.is_visible_to(caller):
-            # An experiment is among its owner's games alone.
-            is_rivals = schedule.tournament.organizer != bot.versions[0].owner
-            if schedule.tournament.experiment and is_rivals and not named:
-                continue
             places = count()
             for index, entrant in reversed(list(enumerate(schedule.tournament.entrants))):
                 if entrant.version and entrant.version.reference in references:

@@ -104,7 +104,8 @@ class TournamentService(TournamentServiceServicer):
     ) -> pb.ListTournamentsResponse:
         caller = current_caller()
         (place, size), response = page_of(request), pb.ListTournamentsResponse()
-        while ids := self._store.tournaments.newest(place, size + 1):
+        user = None if caller.is_staff else caller.name
+        while ids := self._store.tournaments.newest(place, size + 1, user):
             for schedule in map(self._schedules.get, ids):
                 if schedule and schedule.is_visible_to(caller):
                     if len(response.tournaments) == size:

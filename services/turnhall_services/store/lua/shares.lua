@@ -17,6 +17,8 @@ local MARGIN_MS = 6000
 local CREDIT_MS = 9000
 -- How long an owner or an event keeps its only slot while another of its class has none.
 local TURN_MS = 2000
+-- A lease is renewed each second, so a longer gap was an outage, and is not its class's doing.
+local MAX_CHARGE_MS = 10000
 
 local function now_ms()
   local time = redis.call('TIME')
@@ -103,7 +105,8 @@ local function charge(lease)
   local share, charged = unpack(redis.call('HMGET', lease, 'share', 'charged'))
   local class, now = share:match('[^:]*'), now_ms()
   redis.call('HSET', lease, 'charged', now)
-  local floor = redis.call('HINCRBY', 'th:used', class, math.max(0, now - charged) * COST[class])
+  local elapsed = math.max(0, math.min(now - charged, MAX_CHARGE_MS))
+  local floor = redis.call('HINCRBY', 'th:used', class, elapsed * COST[class])
   for _, other in ipairs(CLASSES) do
     if first_waiting(other) then floor = math.min(floor, used(other)) end
   end

@@ -9,7 +9,7 @@ from turnhall_services.store import Store, keys
 from turnhall_services.store.documents import Event, EventState, Role, Tournament, Version, encode
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.storage import FILE_HASH
-from turnhall_services.store.tournaments import share_of, write_document
+from turnhall_services.store.tournaments import bots_in, list_of, share_of, write_document
 
 _PAGE = 1000
 
@@ -42,8 +42,7 @@ def _upgrade_event(store: Store, event: Event) -> None:
     store.storage.hold(event)
     pipe = client.pipeline()
     if isinstance(event, Tournament):
-        for entry in event.entries:
-            pipe.zadd(keys.bot(entry.bot, "tournaments"), {event.id: event.created_ms})
+        listed_under = bots_in(event)
         if event.rated and event.entrants_only:
             _take_off_leaderboard(store, event)
         if _was_comparison(store, event):
@@ -52,7 +51,12 @@ def _upgrade_event(store: Store, event: Event) -> None:
             # Its time starts now, so that an upgrade deletes nothing.
             pipe.zadd(keys.EXPERIMENTS, {event.id: store.now_ms()})
             if event.state is EventState.RUNNING:
-                pipe.sadd(keys.running_experiments(event.organizer), event.id)
+                pipe.sadd(keys.experiments(event.organizer, "running"), event.id)
+        pipe.zadd(list_of(event), {event.id: event.created_ms})
+        for bot in listed_under:
+            pipe.zrem(keys.bot(bot, "tournaments"), event.id)
+        for bot in bots_in(event):
+            pipe.zadd(keys.bot(bot, "tournaments"), {event.id: event.created_ms})
     # A finished friendly match is left alone, with its time to live.
     if client.ttl(keys.tournament(event.id)) == -1:
         pipe.hset(keys.tournament(event.id), "share", share_of(event))
