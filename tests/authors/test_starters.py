@@ -46,7 +46,7 @@ def test_a_word_starter_reads_escapes_challenges_and_passes(language, build, nee
             turn = {"time_ms": 10_000, "seed": 1, "scores": [0, 0], "moves": []}
             view = state.view(state.to_move, 1)
             line = json.dumps({"turn": unknown | turn | {"words": view}} | unknown)
-            return seat.turn(line.encode(), 10_000)[0].decode().strip()
+            return seat.turn(line.encode(), 10_000, lambda _: line.encode())[0].decode().strip()
 
         clock = dict.fromkeys(Clock.__struct_fields__, 0)
         start = {"match": "m", "game": "words", "seat": 0, "players": 2, "clock": clock}

@@ -107,6 +107,24 @@ def test_a_pause_in_mid_move_keeps_the_logs(hall):
     assert [log.log for log in logs] == ["asked\n"] * 2
 
 
+def test_a_record_has_each_moves_processor_time(hall):
+    source = b"""import time
+from turnhall.sdk import run
+def choose(turn):
+    until = time.process_time() + 0.06
+    while time.process_time() < until:
+        pass
+    return turn.legal_moves()[0]
+run(choose)
+"""
+    upload = bots_pb2.SubmitBotRequest(file_name="busy.py", chunk=source, unchecked=True)
+    reference = hall.client().bots.SubmitBot(iter([upload])).version.reference
+    cup = hall.create([reference] * 2, options='{"size": "2x2"}')
+    hall.finish(cup)
+    moves = [move for game in hall.exported(cup) for move in game.record.moves]
+    assert sum(move.cpu_ms for move in moves) > 30 * len(moves) > 0
+
+
 def test_a_withdrawal_reaches_the_game_in_play(hall):
     cup = hall.create(pace_ms=DAY_MS)
     wait_for(lambda: is_busy(hall), "the first game")

@@ -67,7 +67,7 @@ class Pipes:
         self._poller.register(self._stderr, select.POLLIN)
         self._answer_alone = [(self._stdout, select.POLLIN)]
         self._output_closed = False
-        self._was_slow = False
+        self._was_slow = self._was_quick = False
         self._sample_due = 0.0
         self._end_waits_left = _QUIET_ENDS
 
@@ -96,16 +96,15 @@ class Pipes:
             answer, line_break, self.unread = data.partition(b"\n")
             now = monotonic()
             answer, took = answer.strip(), now - began
-            if (
-                line_break
-                and took < _QUICK_SECONDS
-                and answer
-                and len(data) < KB
-                and answer.endswith(ending)
-            ):
-                self.has_printed, self._was_slow, self.cpu_ms = True, False, 0
-                return answer, self._charge(took, now)
+            if line_break and answer and len(data) < KB and answer.endswith(ending):
+                # Among quick answers, one that is there when we wake late was held up with us.
+                is_quick = took < _QUICK_SECONDS
+                if is_quick or self._was_quick:
+                    self.has_printed, self._was_slow, self._was_quick = True, False, is_quick
+                    self.cpu_ms = 0
+                    return answer, self._charge(took if is_quick else _QUICK_SECONDS, now)
             self.unread = data
+        self._was_quick = False
         if not self._was_slow:
             self.stopwatch.start(began, is_stale=True)
         return self._await_line(began, wait_seconds, max_ms / 1000, context, seat, ending)
