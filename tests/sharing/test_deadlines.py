@@ -93,3 +93,27 @@ def test_whoever_is_left_out_is_shown_with_the_reason(hall, anna, cup):
     [left_out] = hall.client("").tournaments.GetTournament(request).left_out
     assert (left_out.name, left_out.bot) == ("bot", "anna/bot")
     assert left_out.reason == "anna/bot@1 failed its check, so it can't play."
+
+
+def test_later_uploads_do_not_put_off_the_check_that_a_start_waits_for(hall, anna, cup):
+    awaited = anna.upload("bot")
+    anna.enter(cup, "anna/bot")
+    hall.change(cup, "start")
+    anna.upload("another")
+    assert Slot(hall).take() == awaited
+
+
+def test_the_version_that_came_in_time_cannot_be_deleted(hall, anna, boris, cup):
+    anna.submit("bot"), boris.upload("bot")
+    anna.enter(cup, "anna/bot"), boris.enter(cup, "boris/bot")
+    hall.change(cup, "start")
+    with hall.later(60):
+        anna.upload("bot", "# late")
+        with pytest.raises(Refused, match="version 1 is in cup"):
+            anna.delete("anna/bot@1")
+        assert anna.delete("anna/bot@2").versions == ["anna/bot@2"]
+
+
+def test_a_version_that_failed_in_one_game_is_not_listed_as_passed(hall, anna):
+    anna.submit("bot", games=["words"])
+    assert "anna/bot@1  failed in dots" in hall.cli("bot", "list").stdout

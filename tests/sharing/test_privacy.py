@@ -108,7 +108,7 @@ def test_only_a_public_tournament_shows_its_bots_and_results(hall, entrants_only
 
 @pytest.mark.parametrize(
     "name",
-    ["boris", "BORIS", "bоris", "bo\u200bris", "boris/bot", "deep [2]", "house:strong", "Hоuse :x"],
+    ["boris", "BORIS", "bоris", "bo\u200bris", "boris/bot", "Deep [2]", "house:strong", "Hоuse :x"],
 )
 def test_an_author_cannot_enter_under_anothers_name(hall, anna, boris, name):
     cup = hall.create(open_entry=True, start=False)
@@ -167,3 +167,17 @@ def test_accounts_and_tokens_leave_audit_lines_that_hold_no_token(hall, anna):
         ("admin", "revoke tokens", "anna"),
     ]
     assert token not in str(audit)
+
+
+def test_a_friendly_match_does_not_show_a_bot_as_another_users(hall, anna, boris):
+    seats = [{"bot": boris.submit("bot"), "name": "anna/alpha"}, {"name": "anna"}]
+    request = referee_pb2.CreateMatchRequest(ruleset={"name": "dots"}, seats=seats)
+    match = anna.client.referee.CreateMatch(request).match_id
+    entrants = hall.store.tournaments.event(match.partition("-")[0]).entrants
+    assert [entrant.name for entrant in entrants] == ["boris/bot", "anna"]
+
+
+def test_publishing_an_authors_private_version_leaves_an_audit_line(hall, anna):
+    hall.create([secret := anna.upload("secret", unchecked=True), "house:random"])
+    last = hall.store.audit.read("", 0, 100)[-1]
+    assert (last.user, last.action, last.detail) == ("admin", "publish version", secret)

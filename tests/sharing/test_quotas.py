@@ -58,6 +58,16 @@ def test_uploads_at_once_stay_within_the_storage(hall, anna, monkeypatch):
     assert stored_bytes(hall) < MB
 
 
+def test_uploading_and_deleting_in_turn_cannot_fill_the_store(hall, anna, monkeypatch):
+    monkeypatch.setenv("TURNHALL_LIMIT_AUTHOR_STORAGE_MB", "1")
+    for seed in (1, 2, 2, 2):
+        anna.delete(anna.upload("bot", data=noise(seed, 800 * KB)))
+    with pytest.raises(Refused, match="deleted lately"):
+        anna.upload("bot", data=noise(3, 800 * KB))
+    tidy_after(hall, DAY_S)
+    assert anna.upload("bot", data=noise(3, 800 * KB))
+
+
 def test_uploads_at_once_stay_within_the_versions(anna, monkeypatch):
     monkeypatch.setenv("TURNHALL_LIMIT_AUTHOR_VERSIONS", "3")
     assert at_once([partial(anna.upload, f"bot{n}") for n in range(12)]) == 3
@@ -136,8 +146,18 @@ def test_a_version_in_an_unfinished_tournament_stays_and_its_results_outlive_it(
     assert anna.upload("bot") == "anna/bot@3"
 
 
-def test_a_rivals_experiment_does_not_keep_a_version_and_gets_walkovers(hall, anna, boris):
-    boris.compare([anna.submit("bot"), "house:random"])
+def test_a_rivals_experiment_does_not_keep_a_version_and_says_why_it_ended(hall, anna, boris):
+    trial = boris.compare([anna.submit("bot"), "house:random"])
+    anna.delete("anna/bot")
+    assert Slot(hall).take() == ""
+    ended = hall.tournament(trial).tournament
+    assert (ended.state, ended.games) == (pb.TOURNAMENT_STATE_CANCELLED, 0)
+    assert ended.error == "anna/bot@1 was deleted."
+    assert not hall.store.connection.redis.exists("th:held")
+
+
+def test_a_deleted_version_gives_a_walkover_in_a_friendly_match(hall, anna, boris):
+    friendly(boris.client, [anna.submit("bot"), "house:random"])
     anna.delete("anna/bot")
     slot = Slot(hall)
     slot.take()

@@ -142,3 +142,22 @@ def test_anyone_sees_what_the_slots_do_and_only_organizers_for_whom(hall, anna, 
     assert anyone.waiting[0].owners == 2
     for shown in (anyone, seen_by(anna.client)):
         assert not any(secret in str(shown) for secret in ("anna", "boris", match))
+
+
+@pytest.mark.parametrize(
+    ("clock", "role", "most_ms"),
+    [
+        ({"bank_ms": 600_000}, "author", 10_000),
+        ({"bank_ms": 5000, "increment_ms": 10_000}, "author", 10_000),
+        ({"bank_ms": 600_000, "move_time_ms": 50}, "author", 50),
+        ({"bank_ms": 5000}, "author", 0),
+        ({"bank_ms": 600_000}, "organizer", 0),
+    ],
+)
+def test_only_an_organizers_bank_lets_one_move_hold_a_slot_for_long(hall, clock, role, most_ms):
+    person = Person(hall, "vera", role)
+    person.compare(games=2, clock=clock), friendly(person.client, clock=clock)
+    clocks = [slot.run.clock for slot in busy_slots(hall, 2)]
+    assert [(each.move_time_ms, each.bank_ms) for each in clocks] == 2 * [
+        (most_ms, clock["bank_ms"])
+    ]

@@ -5,10 +5,10 @@ from msgspec.structs import asdict
 from turnhall.client.protos import clock_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
-from turnhall.tournaments.settings import MatchSettings, check_match_settings
+from turnhall.tournaments.settings import MatchSettings, check_match_settings, shared_clock
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
 from turnhall_services.lookup.fixtures import find_fixture
-from turnhall_services.lookup.posing import refuse_house_name
+from turnhall_services.lookup.posing import poses_as_other_user, refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
@@ -37,11 +37,16 @@ def create_friendly(
         is_house = version and version.owner == HOUSE and name.startswith(version.name)
         if not (is_house or caller.is_staff):
             refuse_house_name(name)
-        entrants.append(Entrant(clean_name(name, "a player's name"), version))
+        name = clean_name(name, "a player's name")
+        if version and not caller.is_staff and poses_as_other_user(store, name, version.owner):
+            name = version.bot
+        entrants.append(Entrant(name, version))
     if request.seed and sum(entrant.is_external for entrant in entrants) > 1:
         raise InputError(
             "a seed would let its chooser know the deal, and the others' secrets. Leave it out."
         )
+    if not (caller.is_staff or all(entrant.is_external for entrant in entrants)):
+        settings.clock = shared_clock(settings.clock)
     friendly = Friendly(
         **asdict(settings),
         id=new_tournament_id(),

@@ -8,14 +8,23 @@ from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit
 from turnhall_services.store import Store
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.storage import AdmitBytes
 
 _MAKE_ROOM = "Delete old versions to make room: `turnhall bot delete`."
 
 
-def admit_bytes(caller: Caller) -> Callable[[int], None]:
-    def admit(total: int) -> None:
-        if not caller.is_staff and total > (most := limit("author_storage_mb")) * MB:
+def admit_bytes(caller: Caller) -> AdmitBytes:
+    def admit(total: int, lingering: int) -> None:
+        if caller.is_staff:
+            return
+        if total > (most := limit("author_storage_mb")) * MB:
             raise OverLimit(f"an author may store {most} MB, and this is past it. {_MAKE_ROOM}")
+        # Or uploading and deleting in turn would fill the store.
+        if total + lingering > 2 * most * MB:
+            raise OverLimit(
+                f"with the files that you deleted lately, this is past {2 * most} MB. "
+                "The hall clears those away within two hours."
+            )
 
     return admit
 

@@ -1,6 +1,5 @@
 """Bots and their versions. A version's number is its place in its bot's list."""
 
-import re
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +15,8 @@ from turnhall_services.store.timings import EpochClock
 
 _decode = msgspec.msgpack.Decoder(Version).decode
 
-
+# Places are times of submission, negated.
+_FIRST_PLACE = -(2**53)
 # An upload that its coordinator never finished with stops holding anything up after this long.
 _RECEIVING_MS = 120_000
 
@@ -87,6 +87,14 @@ class Bots:
         pipe.hincrby(keys.STATS, "version_changes", 1)
         self._offer(reference, keys.share(WorkClass.CHECK, version.owner), pipe=pipe)
 
+    def check_first(self, versions: Sequence[Version]) -> None:
+        """Before their owners' others, or new uploads could put off a start for ever."""
+        pipe = self._redis.pipeline(transaction=False)
+        for version in versions:
+            waiting = keys.waiting(keys.share(WorkClass.CHECK, version.owner))
+            pipe.zadd(waiting, {version.reference: _FIRST_PLACE}, xx=True)
+        pipe.execute()
+
     def settle(self, version: Version, output: str, **changes: Any) -> None:
         """Store what came of a check."""
         self._redis.hset(keys.CHECK_OUTPUTS, version.reference, output)
@@ -109,10 +117,10 @@ class Bots:
         return {raw.decode().partition("/")[0] for raw in found}
 
     def owners_of(self, name: str) -> set[str]:
-        """Everyone who has a bot of that name."""
-        pattern = "*/" + re.sub(r"[][*?\\]", r"\\\g<0>", name)
-        found = self._redis.zscan_iter(keys.BOTS, pattern, count=5000)
-        return {bot.decode().partition("/")[0] for bot, _ in found}
+        """Everyone who has a bot of that name, in any letter case."""
+        found = self._redis.zscan_iter(keys.BOTS, count=5000)
+        bots = (bot.decode().partition("/") for bot, _ in found)
+        return {owner for owner, _, own_name in bots if own_name.casefold() == name.casefold()}
 
     def deleted_among(self, versions: Sequence[Version]) -> set[str]:
         pipe = self._redis.pipeline(transaction=False)

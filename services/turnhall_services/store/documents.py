@@ -56,6 +56,8 @@ class Version(Struct, kw_only=True):
     """When the hall had all of the upload."""
     private: bool = False
     """It was uploaded only to play at once, and no public tournament has taken it."""
+    failed_games: tuple[str, ...] = ()
+    """Where it failed its check, though it passed in `games`."""
 
     @property
     def bot(self) -> str:

@@ -145,6 +145,11 @@ def stored(user: str) -> str:
     return f"{PREFIX}stored:{digest(user)}"
 
 
+def released(user: str) -> str:
+    """The same, of the files that the user has deleted and that are not yet collected."""
+    return f"{PREFIX}released:{digest(user)}"
+
+
 def file(name: str, part: str) -> str:
     """Parts: holders (set of versions and events), payers (set), pieces (list), lock."""
     return f"{PREFIX}file:{name}:{part}"

@@ -22,6 +22,9 @@ _GRACE_MS = 3600 * 1000
 _LOOK_AGAIN_MS = 24 * 3600 * 1000
 _LOCK_S = 60
 
+AdmitBytes = Callable[[int, int], None]
+"""Is given an owner's new total, and their deleted bytes that are still there. Raises to refuse."""
+
 
 class Storage:
     def __init__(self, connection: Connection, clock: EpochClock, files: Files) -> None:
@@ -33,14 +36,17 @@ class Storage:
     def used_bytes(self, owner: str) -> int:
         return sum(map(int, self._redis.hvals(keys.stored(owner))))
 
-    def charge(self, owner: str, sizes: Mapping[str, int], admit: Callable[[int], None]) -> None:
-        """A file counts once for each owner. `admit` is given a new total, and raises to refuse."""
+    def charge(self, owner: str, sizes: Mapping[str, int], admit: AdmitBytes) -> None:
+        """A file counts once for each owner."""
 
         def charge(pipe: Any) -> None:
             had = {name.decode(): int(n) for name, n in pipe.hgetall(keys.stored(owner)).items()}
             if sizes.keys() - had.keys():
-                admit(sum({**had, **sizes}.values()))
+                deleted = pipe.hgetall(keys.released(owner)).items()
+                lingering = sum(int(n) for name, n in deleted if name.decode() not in sizes)
+                admit(sum({**had, **sizes}.values()), lingering)
             pipe.multi()
+            pipe.hdel(keys.released(owner), *sizes)
             pipe.hset(keys.stored(owner), mapping=sizes)
             for name in sizes:
                 pipe.sadd(keys.file(name, "payers"), owner)
@@ -88,8 +94,10 @@ class Storage:
             pipe, holders = self._redis.pipeline(), keys.file(name, "holders")
             self.spare([name], pipe)
             left = pipe.srem(holders, version.reference).smembers(holders).execute()[-1]
-            if not any(each.decode().startswith(f"{version.owner}/") for each in left):
-                self._redis.hdel(keys.stored(version.owner), name)
+            is_own = any(each.decode().startswith(f"{version.owner}/") for each in left)
+            if not is_own and (size := self._redis.hget(keys.stored(version.owner), name)):
+                pipe.hdel(keys.stored(version.owner), name)
+                pipe.hset(keys.released(version.owner), name, size).execute()
 
     def collect(self) -> None:
         """Delete the files that are due for a look, and that nothing holds."""
@@ -111,10 +119,13 @@ class Storage:
 
     def _look_at(self, name: str) -> None:
         pipe = self._redis.pipeline()
+        payers = [raw.decode() for raw in self._redis.smembers(keys.file(name, "payers"))]
+        for payer in payers:
+            pipe.hdel(keys.released(payer), name)
         if not self._redis.exists(keys.file(name, "holders")):
             self._files.remove(*_place(name))
-            for payer in self._redis.smembers(keys.file(name, "payers")):
-                pipe.hdel(keys.stored(payer.decode()), name)
+            for payer in payers:
+                pipe.hdel(keys.stored(payer), name)
             pipe.delete(keys.file(name, "payers"), keys.file(name, "pieces")).zrem(keys.FILES, name)
         elif name.startswith(Shelf.RULESETS):
             pipe.zadd(keys.FILES, {name: self._now_ms() + _LOOK_AGAIN_MS})

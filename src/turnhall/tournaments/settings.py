@@ -78,6 +78,14 @@ def clock_of(move_time_ms: int, bank_ms: int = 0, increment_ms: int = 0) -> Cloc
     return Clock(move_time_ms or (0 if bank_ms else DEFAULT_MOVE_TIME_MS), bank_ms, increment_ms)
 
 
+def shared_clock(clock: Clock) -> Clock:
+    """For all but staff. A game gives way only between moves, so no move may take a whole bank."""
+    most_ms = upper_limits(is_staff=False)["move_time_ms"]
+    if clock.move_time_ms or (clock.bank_ms <= most_ms and not clock.increment_ms):
+        return clock
+    return Clock(most_ms, clock.bank_ms, clock.increment_ms)
+
+
 def default_openings(game: str, *, repeats_pairings: bool) -> int:
     """Without chance, deterministic bots that meet again would play the same game again."""
     return LADDER_OPENINGS if repeats_pairings and not game_named(game).has_chance else 0

@@ -62,6 +62,7 @@ class BotVersion(_message.Message):
     CHECK_OUTPUT_FIELD_NUMBER: _builtins.int
     UNCHECKED_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
+    FAILED_GAMES_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"OWNER/NAME@VERSION", or "house:NAME"."""
     owner: _builtins.str
@@ -84,6 +85,10 @@ class BotVersion(_message.Message):
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def failed_games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of a version that passed in `games`: those in which it failed its check, and can't play."""
+
     def __init__(
         self,
         *,
@@ -100,10 +105,11 @@ class BotVersion(_message.Message):
         check_output: _builtins.str = ...,
         unchecked: _builtins.bool = ...,
         private: _builtins.bool = ...,
+        failed_games: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "failed_games", b"failed_games", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

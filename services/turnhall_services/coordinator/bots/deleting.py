@@ -13,7 +13,7 @@ from turnhall_services.store.documents import HOUSE, EventState, Tournament, Ver
 
 
 def delete_bot(store: Store, schedules: Schedules, reference: str, caller: Caller) -> list[Version]:
-    """All of them or none. Another author's experiment is no obstacle: it gets walkovers."""
+    """All of them or none. Another author's experiment is no obstacle: it is cancelled."""
     bot = find_bot(store, reference, caller)
     owner = bot.versions[0].owner
     if owner == HOUSE or not caller.may_see_source_of(owner):
@@ -55,7 +55,8 @@ def _uses(store: Store, schedules: Schedules, bot: str) -> Iterator[tuple[Tourna
             if entry.bot == bot:
                 with suppress(InputError):
                     named = find_bot(store, entry.reference)
-                    yield tournament, named.to_play(tournament.ruleset.game, store.now_ms()).number
+                    closing_ms = tournament.closed_ms or tournament.deadline_ms or store.now_ms()
+                    yield tournament, named.to_play(tournament.ruleset.game, closing_ms).number
 
 
 def _delete(store: Store, version: Version, user: str) -> None:

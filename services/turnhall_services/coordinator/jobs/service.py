@@ -2,6 +2,7 @@
 
 import logging
 import math
+from functools import partial
 
 from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
@@ -55,6 +56,8 @@ class WorkService(WorkServiceServicer):
         try:
             if isinstance(lease, CheckLease):
                 response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+            elif self._cancel_if_rival_is_gone(lease):
+                return pb.ClaimWorkResponse()
             else:
                 response.run.CopyFrom(self._describe(lease))
         except InputError as error:
@@ -64,6 +67,20 @@ class WorkService(WorkServiceServicer):
                 self.after_lease(ended, str(error))
             return pb.ClaimWorkResponse()
         return response
+
+    def _cancel_if_rival_is_gone(self, lease: RunLease) -> bool:
+        """Walkovers would spoil an experiment's figures."""
+        schedule = self._schedules.get(lease.tournament_id)
+        if not (schedule and schedule.tournament.experiment):
+            return False
+        versions = [each.version for each in schedule.tournament.entrants if each.version]
+        if gone := self._store.bots.deleted_among(versions):
+            cancel = partial(
+                lifecycle.cancel, self._store, user="", why=f"{min(gone)} was deleted."
+            )
+            self._director.wind_up(self._store.tournaments.change(lease.tournament_id, cancel))
+            self._store.leases.end(lease.token, "released")
+        return bool(gone)
 
     def _describe(self, lease: RunLease) -> pb.Run:
         schedule = self._schedules.of_event(lease.tournament_id)
@@ -159,7 +176,11 @@ class WorkService(WorkServiceServicer):
             version = find_version(self._store, reference)
             state = VersionState.PASSED if check.passed else VersionState.FAILED
             output, games = check.output[:_MAX_CHECK_CHARACTERS], tuple(check.games)
-            self._store.bots.settle(version, output, state=state, games=games or version.games)
+            tried = version.games or installed_games()
+            failed = tuple(game for game in tried if check.passed and games and game not in games)
+            self._store.bots.settle(
+                version, output, state=state, games=games or version.games, failed_games=failed
+            )
             self._store.leases.end(lease, "released")
             log.info("a version has %s its check", state, extra={"bot": reference})
 

@@ -64,11 +64,12 @@ def _refuse_posing(store: Store, name: str, version: Version) -> None:
         raise Taken(f'"{name}" is the name of another user or of their bot. Choose another.')
 
 
-def publish_entries(store: Store, tournament: Tournament) -> None:
+def publish_entries(store: Store, tournament: Tournament, user: str) -> None:
     """A file that plays in a public tournament is no longer private."""
     for entry in tournament.entries if not tournament.entrants_only else ():
         if entry.pinned and (version := find_version(store, entry.reference)).private:
             store.bots.change(version, private=False)
+            store.audit.add(user, "publish version", version.reference)
 
 
 def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller) -> Audit:

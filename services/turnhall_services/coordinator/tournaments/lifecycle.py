@@ -7,7 +7,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import ROUND_ROBIN, check_plan, plan_size
-from turnhall.tournaments.settings import check_settings
+from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.tournaments.entries import (
     Audit,
@@ -63,7 +63,7 @@ def create(
     stored = store.tournaments.create(
         tournament, request_key, audit, takes_name=takes_name, admit=admit_experiment(caller)
     )
-    publish_entries(store, stored)
+    publish_entries(store, stored, caller.name)
     return stored, stored.id != tournament.id
 
 
@@ -78,6 +78,8 @@ def _checked(
     settings = settings_from_message(request.settings, request.seed, ruleset)
     entrants = None if settings.open_entry and not request.start else len(request.entries)
     check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
+    if not caller.is_staff:
+        settings.clock = shared_clock(settings.clock)
     if settings.deadline_ms and not store.now_ms() < settings.deadline_ms <= _LAST_DEADLINE_MS:
         raise OptionError("deadline", "the deadline has passed, or is no date.")
     settings.name, settings.seed = name, settings.seed or new_secret()
@@ -121,9 +123,10 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
     # Read before the versions, so that an upload is found in one or the other.
     uploaders = set() if tournament.experiment else store.bots.uploaders(closed_ms)
     playing, left_out = _versions_to_play(store, tournament, closed_ms)
-    is_checking = any(version.state is VersionState.CHECKING for _, version in playing)
+    awaited = [version for _, version in playing if version.state is VersionState.CHECKING]
     is_receiving = any(not e.pinned and e.owner in uploaders for e in tournament.entries)
-    if is_checking or is_receiving:
+    if awaited or is_receiving:
+        store.bots.check_first(awaited)
         if tournament.closed_ms:
             return []
         check_plan(tournament.plan, len(tournament.entries))
@@ -180,13 +183,14 @@ def resume(tournament: Tournament, user: str) -> Audit:
     return audited(user, "resume")
 
 
-def cancel(store: Store, tournament: Tournament, user: str) -> Audit:
+def cancel(store: Store, tournament: Tournament, user: str, why: str = "") -> Audit:
     if tournament.state is EventState.CANCELLED:
         return []
     if tournament.state is EventState.FINISHED:
         raise WrongState(f"{tournament.name} is finished, so it can't be cancelled.")
     tournament.state, tournament.ended_ms = EventState.CANCELLED, store.now_ms()
-    return audited(user, "cancel")
+    tournament.error = why or tournament.error
+    return audited(user, "cancel", why)
 
 
 def finish(store: Store, tournament: Tournament) -> Audit:

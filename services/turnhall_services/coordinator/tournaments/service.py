@@ -88,7 +88,7 @@ class TournamentService(TournamentServiceServicer):
         tournament = self._store.tournaments.change(
             schedule.tournament.id, lambda t: entries.enter(self._store, t, request.entry, caller)
         )
-        entries.publish_entries(self._store, tournament)
+        entries.publish_entries(self._store, tournament, caller.name)
         return pb.EnterBotResponse(tournament=self._to_proto(tournament))
 
     def WithdrawBot(self, request: pb.WithdrawBotRequest, _: object) -> pb.WithdrawBotResponse:

@@ -112,7 +112,7 @@ def _upgrade_version(store: Store, version: Version) -> None:
     """Format 1 didn't note who brought a word list, so only bundles are charged for again."""
     if not version.remote:
         sizes = {f"{Shelf.BUNDLES}/{version.content_hash}": version.size}
-        store.storage.charge(version.owner, sizes, lambda _: None)
+        store.storage.charge(version.owner, sizes, lambda *_: None)
         store.storage.hold(version)
     pipe = store.connection.redis.pipeline()
     pipe.lset(keys.bot(version.bot, "versions"), version.number - 1, encode(version))

@@ -55,7 +55,10 @@ def _is_private(version: bots_pb2.BotVersion) -> bool:
 
 
 def _row(version: bots_pb2.BotVersion) -> tuple[str, ...]:
-    state = version_state(version) + (", private" if _is_private(version) else "")
+    state = version_state(version)
+    if state == "passed" and version.failed_games:
+        state = f"failed in {', '.join(version.failed_games)}"
+    state += ", private" if _is_private(version) else ""
     return (
         version.reference,
         "-" if version.remote and state != "deleted" else state,

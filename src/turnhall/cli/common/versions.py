@@ -45,6 +45,7 @@ def version_json(version: bots_pb2.BotVersion) -> Json:
         "version": version.version,
         "state": version_state(version),
         "games": list(version.games),
+        "failed_games": list(version.failed_games),
         "language": version.language,
         "remote": version.remote,
         "private": version.private,

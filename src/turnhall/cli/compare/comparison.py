@@ -74,6 +74,8 @@ class Comparison:
             if any(cell.pairs):
                 say(f"Elo {figures['elo']:+.0f} ± {figures['elo_error']:.0f}; {self._llr_text()}")
             say(self._verdict(new, old))
+        if report.tournament.error:
+            notice(f"The hall stopped it: {report.tournament.error}")
         if repeats := sum(cell.pairs) - cell.distinct_pairs:
             notice(f"{repeats:,} of {sum(cell.pairs):,} pairs were repeats, and are no evidence.")
 
