@@ -132,7 +132,11 @@ class RefereeService(RefereeServiceServicer):
     def _held_seat(self, match_id: str, token: str) -> tuple[Fixture, int]:
         parsed = MatchId.parse(match_id)
         known = parsed and self._judge.positions.guess(parsed)
-        fixture = known.fixture if known else find_fixture(self._schedules, match_id)
+        # A match that is over may have expired since.
+        if known and known.state.outcome is None:
+            fixture = known.fixture
+        else:
+            fixture = find_fixture(self._schedules, match_id)
         if (seat := fixture.seat_of(token)) is None:
             raise _no_such_seat()
         return fixture, seat
