@@ -107,6 +107,7 @@ async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]
     for address in settings.listen:
         _listen(server, address, None if address.startswith("unix:") else settings.tls)
     with contextlib.ExitStack() as stack:
+        stack.callback(store.signals.close)
         for job in jobs:
             stack.enter_context(job.running())
         await server.start()

@@ -2,7 +2,6 @@
 
 import contextlib
 import threading
-import time
 from collections.abc import Callable, Iterator
 
 import redis
@@ -27,6 +26,7 @@ class Signals:
         self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._listen, name="signals", daemon=True)
         self._connected = False
+        self._closed = threading.Event()
 
     @contextlib.contextmanager
     def listening(self, topic: str, wake: Callable[[], None]) -> Iterator[None]:
@@ -46,6 +46,13 @@ class Signals:
                     del self._listeners[channel]
                     self._send(self._pubsub.unsubscribe, channel)
 
+    def close(self) -> None:
+        """End the listening thread, which then gives its connection back."""
+        self._closed.set()
+        with self._lock:
+            # Redis's answer wakes the thread.
+            self._send(self._pubsub.unsubscribe, keys.SIGNAL.encode())
+
     def _send(self, command: Callable[[bytes], object], channel: bytes) -> None:
         if self._connected:
             # The listening thread sees the same failure, and subscribes anew.
@@ -53,7 +60,7 @@ class Signals:
                 command(channel)
 
     def _listen(self) -> None:
-        while True:
+        while not self._closed.is_set():
             # redis-py raises assorted errors when one thread closes the socket under another.
             with contextlib.suppress(Exception):
                 with self._lock:
@@ -62,11 +69,13 @@ class Signals:
                     self._connected = True
                 self._relay()
             self._connected = False
-            time.sleep(_RECONNECT_S)
+            self._closed.wait(_RECONNECT_S)
+        with self._lock:
+            self._pubsub.reset()
 
     def _relay(self) -> None:
         pinged = False
-        while True:
+        while not self._closed.is_set():
             message = self._pubsub.get_message(timeout=_PING_S)
             if message is None:
                 if pinged:
