@@ -1,11 +1,10 @@
 """Seats held by people: single moves, views and watching."""
 
-from itertools import pairwise
-
 import pytest
 
 from tests.referee.friendly import Friendly
-from tests.support.acting_worker import batch
+from tests.support.acting_worker import ActingWorker, batch
+from tests.support.assembled_hall import assembled_hall
 from turnhall.client import Refused
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Clock, Move
@@ -82,12 +81,16 @@ def test_the_referee_runs_a_persons_clock(hall):
     assert (last.rulings[-1].forfeit, list(last.outcome.winners)) == ("timeout", [1])
 
 
-def test_a_crowd_of_friendly_matches_leaves_a_tournament_every_other_turn(hall, worker):
-    cup = hall.create(games=1000)
-    crowd = [Friendly(hall, bots=("house:random", "house:random")) for _ in range(6)]
-    served = []
-    for _ in range(2 * len(crowd)):
-        worker.claim()
-        served.append(worker.run.tournament_id == cup)
-    assert served.count(False) == len(crowd)
-    assert (False, False) not in pairwise(served)
+def test_a_crowd_of_friendly_matches_leaves_a_tournament_three_slots_in_four(
+    tmp_path, shared_redis
+):
+    # In a hall of its own, since what other tests have used would count.
+    with assembled_hall(tmp_path, shared_redis, workers=0) as hall:
+        cup, worker = hall.create(games=1000), ActingWorker(hall.client(hall.worker_token))
+        for _ in range(6):
+            Friendly(hall, bots=("house:random", "house:random"))
+        served = []
+        for _ in range(12):
+            worker.claim()
+            served.append(worker.run.tournament_id == cup)
+    assert served == 3 * [True, False, True, True]
