@@ -1,0 +1,1 @@
+"""A package, so that its shared hall stops after its last test."""
