@@ -10,7 +10,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from tests.bots.running import BEHAVES, PYTHON, bot, descendants, dots, play, wait_until
+from tests.bots.running import BEHAVES, PYTHON, bot, descendants, dots, is_gone, play, wait_until
 from turnhall.bots.clock import Clock
 from turnhall_workers.play import RunnerStalled, TimedMove
 
@@ -31,7 +31,9 @@ def times_sent(pool, *players, **options):
 
 
 def spinners_cpu_seconds():
-    spinners = [process for process in descendants() if "spins.py" in process.cmdline()]
+    spinners = [
+        each for each in descendants() if not is_gone(each) and "spins.py" in each.cmdline()
+    ]
     assert len(spinners) >= 4
     return sum(sum(process.cpu_times()[:2]) for process in spinners)
 
