@@ -1,5 +1,6 @@
 """A bot is charged for its own thinking, and for nothing else."""
 
+import contextlib
 import json
 import signal
 import subprocess
@@ -130,7 +131,9 @@ def test_a_machine_that_stands_still_costs_the_bot_nothing(sandbox):
         time.sleep(1.3)
         # The runner wakes first, to find its deadline long gone and no answer.
         for process in everything:
-            process.resume()
+            # The game may end before the last is reached.
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.resume()
             time.sleep(0.02)
         assert runner.stdout.read() == b"[]\n"
 

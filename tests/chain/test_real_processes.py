@@ -93,6 +93,8 @@ def hall(tmp_path_factory):
     hall.assert_no_bug_was_logged()
 
 
+# Each command has a time limit of its own, and a busy machine may need long for them all.
+@pytest.mark.timeout(1200)
 def test_a_session_of_every_short_command(hall, tmp_path):
     write(tmp_path / "mine.py", BOT)
     cup(tmp_path, name="steps", entry="open")

@@ -2,14 +2,20 @@
 
 import contextlib
 import json
-import os
 import subprocess
 import tarfile
 
 from google.protobuf import json_format, message_factory
 
 from tests.support.calls import every_call
-from tests.support.processes import TURNHALL, free_port, is_listening, kill_tree, run_cli, wait_for
+from tests.support.processes import (
+    free_port,
+    is_listening,
+    kill_tree,
+    run_cli,
+    start_command,
+    wait_for,
+)
 from turnhall.client import HallClient
 
 # So that nothing in a stored hall expires, in whatever year it is opened.
@@ -105,9 +111,9 @@ def serving(data, **settings):
     hall, log = ServedHall(data), data.with_suffix(".log")
     ports = ("--grpc", hall.address, "--http", hall.http, "--metrics", hall.metrics)
     with log.open("wb") as output:
-        process = subprocess.Popen(
-            [*TURNHALL, "serve", "--data", data, "--workers", "1", *ports],
-            env=os.environ | KEEP_EVERYTHING | {"TURNHALL_NO_PIN": "1"} | settings,
+        process = start_command(
+            *("serve", "--data", data, "--workers", "1", *ports),
+            env=KEEP_EVERYTHING | {"TURNHALL_NO_PIN": "1"} | settings,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -1,13 +1,12 @@
 import contextlib
 import json
-import os
 import subprocess
 
 import psutil
 import pytest
 
 from tests.chaos.events import BOT
-from tests.support.processes import TURNHALL, run_cli, wait_for
+from tests.support.processes import run_cli, start_command, wait_for
 
 
 class Desk:
@@ -33,11 +32,12 @@ class Desk:
     def json(self, *arguments):
         return json.loads(self.cli(*arguments, "--json").stdout)
 
-    def start(self, *arguments):
+    def start(self, *arguments, real=False):
         """In a process group of its own, as a shell would."""
-        process = subprocess.Popen(
-            [*TURNHALL, *map(str, arguments)],
-            env=os.environ | self.env,
+        process = start_command(
+            *arguments,
+            real=real,
+            env=self.env,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -60,9 +60,9 @@ class Desk:
         found = set()
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                # Redis overwrites its environment with its title.
+                # Redis overwrites its environment with its title, and a fork shows its parent's.
                 is_ours = process.environ().get("TURNHALL_DATA") == str(self.data)
-                if is_ours or process.cwd() == str(self.data / "redis"):
+                if is_ours or process.cwd() in (str(self.folder), str(self.data / "redis")):
                     found.update([process, *process.children(recursive=True)])
         return living(found)
 

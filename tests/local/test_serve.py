@@ -1,6 +1,7 @@
 import socket
 
 import httpx
+import psutil
 
 from tests.local.conftest import living
 from tests.support.processes import free_port, wait_for
@@ -15,7 +16,7 @@ def is_ready(http):
 
 def test_serve_is_joined_by_commands_mends_itself_and_stops_whole(desk):
     http, grpc = (f"127.0.0.1:{free_port()}" for _ in range(2))
-    serve = desk.start("serve", "--http", http, "--grpc", grpc)
+    serve = desk.start("serve", "--http", http, "--grpc", grpc, real=True)
     wait_for(lambda: is_ready(http), "the site")
     again = desk.cli("serve", "--http", "127.0.0.1:0", "--grpc", "127.0.0.1:0", status=2)
     assert f"is served on {grpc}" in again.stderr
@@ -50,9 +51,7 @@ def test_serve_outlasts_its_log_but_not_its_supervisor(desk):
     (desk.data / "hall.log").unlink()
     family = desk.processes()
     assert desk.json("tournament", "list") == {"tournaments": []}
-    [supervisor] = [
-        each for each in living(family) if "turnhall.local.supervisor" in each.cmdline()
-    ]
+    [supervisor] = psutil.Process(serve.pid).children()
     supervisor.kill()
     assert "start it again" in serve.communicate(timeout=60)[1]
     assert serve.returncode == 3

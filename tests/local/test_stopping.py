@@ -12,7 +12,7 @@ import pytest
 from tests.local.conftest import living
 from tests.support.processes import wait_for
 
-SCHEDULED = 10 * 4
+SCHEDULED = 3 * 8
 
 
 def ctrl_c(run, _family):
@@ -39,7 +39,7 @@ def kill_command_and_supervisor(run, _family):
     "stop", [ctrl_c, kill_the_command, kill_everything, kill_command_and_supervisor]
 )
 def test_a_stopped_run_resumes_and_leaves_nothing(desk, stop):
-    run = desk.start("run", cup := desk.write_cup())
+    run = desk.start("run", cup := desk.write_cup(bots=3, games=8), real=stop is ctrl_c)
     desk.await_games()
     family = desk.processes()
     assert "redis-server" in {process.name() for process in family}

@@ -4,10 +4,10 @@ Most of a short command's time goes on imports. A fork skips them, and still has
 environment, folder, streams, signal handlers, logging and exit status.
 """
 
-import atexit
 import contextlib
 import functools
 import gc
+import io
 import json
 import os
 import pkgutil
@@ -15,21 +15,31 @@ import select
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 from importlib import import_module
+from pathlib import Path
 
-_MAX_REQUEST_BYTES = 200_000
-_PACKAGES = ("turnhall.cli", "turnhall_services", "turnhall_workers")
-# Libraries import these at first use.
+from tests.support.forks import HallForkingPopen, run_module
+
+MAX_REQUEST_BYTES = 200_000
+_PACKAGES = ("turnhall.cli", "turnhall.local", "turnhall_services", "turnhall_workers")
+# These are otherwise imported at first use.
 _LATE_IMPORTS = (
     "celery.app.amqp",
     "celery.apps.worker",
     "celery.concurrency.prefork",
+    "grpc._channel",
     "kombu.transport.redis",
+    "platformdirs",
+    "turnhall.games.dots.ruleset",
+    "turnhall.games.words.loading",
 )
-_OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding", "errors", "text"}
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
+_OPTIONS = {"cwd", "stdin", "stdout", "stderr", "encoding", "errors", "text", "start_new_session"}
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "TURNHALL_PURE_PYTHON")
+_START = (
+    f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
+    f"from {__name__} import main; sys.path.pop(); main()"
+)
 # From before any test changes it.
 _SERVER_ENV = dict(os.environ)
 
@@ -44,10 +54,15 @@ def can_fork(env, options):
 class ForkedCommand(subprocess.Popen):
     """A `Popen` of `turnhall ARGUMENTS`."""
 
+    def __init__(self, arguments, *, start_new_session=False, **options):
+        self._new_session = start_new_session
+        super().__init__(arguments, **options)
+
     def _execute_child(self, args, _program, _preexec, _close, _pass, cwd, env, *rest):
         pipes = rest[3:9]
         streams = [fd if fd != -1 else own for own, fd in enumerate(pipes[i] for i in (0, 3, 5))]
         request = {"arguments": args, "cwd": os.path.abspath(cwd or "."), "env": env}
+        request["new_session"] = self._new_session
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             socket.send_fds(_server(), [json.dumps(request).encode()], [theirs.fileno(), *streams])
@@ -83,7 +98,7 @@ def _server():
     with theirs:
         os.posix_spawn(
             sys.executable,
-            [sys.executable, "-P", __file__],
+            [sys.executable, "-P", "-c", _START],
             # `main` sets these, but here the libraries that read them are imported before it runs.
             {"GRPC_ENABLE_FORK_SUPPORT": "0", "GRPC_VERBOSITY": "NONE", "OPENBLAS_NUM_THREADS": "1"}
             | _SERVER_ENV,
@@ -98,6 +113,11 @@ def _preload():
             import_module(module.name)
     for name in _LATE_IMPORTS:
         import_module(name)
+    # A local hall runs it as a main module.
+    del sys.modules["turnhall.local.supervisor"]
+    # Typer imports much as it first reads a command line.
+    with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
+        import_module("turnhall.cli.main").build_app(["run"])(["run", "--help"])
     # Or a child's collector would touch, and so copy, every page.
     gc.freeze()
 
@@ -113,7 +133,7 @@ def _serve():
                 os.close(report)
                 os.close(ready)
                 continue
-            request, fds, _, _ = socket.recv_fds(requests, _MAX_REQUEST_BYTES, 4)
+            request, fds, _, _ = socket.recv_fds(requests, MAX_REQUEST_BYTES, 4)
             if not request:
                 os._exit(0)
             report, *streams = fds
@@ -135,36 +155,14 @@ def _report(fd, number):
         os.write(fd, str(number).encode())
 
 
-def _run(arguments, cwd, env):
-    from turnhall.cli.main import main
-
+def _run(arguments, cwd, env, new_session):
+    if new_session:
+        os.setsid()
     os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(env)
-    sys.argv = ["turnhall", *arguments]
-    sys.stdin = sys.__stdin__ = _reopened(sys.stdin, "r")
-    sys.stdout = sys.__stdout__ = _reopened(sys.stdout, "w")
-    sys.stderr = sys.__stderr__ = _reopened(sys.stderr, "w", buffering=1)
-    tempfile.tempdir = None
-    try:
-        main()
-    except SystemExit as leaving:
-        if not isinstance(leaving.code, int):
-            raise
-        # What Python does at exit, but for the slow freeing of every module.
-        threading._shutdown()
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(leaving.code)
+    subprocess.Popen = HallForkingPopen
+    run_module("turnhall", arguments, env)
 
 
-def _reopened(stream, mode, **options):
-    """The old object remembers what kind of file it had."""
-    text = {"encoding": stream.encoding, "errors": stream.errors, "newline": "\n"}
-    return open(stream.fileno(), mode, closefd=False, **text, **options)
-
-
-if __name__ == "__main__":
+def main():
     _preload()
     _run(**_serve())

@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.processes import kill_tree, wait_for
+from tests.support.shell_command import forking_turnhall
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -76,8 +77,9 @@ class _Shell:
     def __init__(self, folder, scratch, env, seconds, background):
         self.ran = []
         self._scratch, self._seconds, self._background = scratch, seconds, background
+        first = background.enter_context(forking_turnhall()), Path(sys.executable).parent
         self._env = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": os.pathsep.join([*map(str, first), os.environ["PATH"]]),
             "PWD": str(folder),
             "TURNHALL_DATA": str(folder / ".hall"),
             "TURNHALL_CONFIG": str(folder / ".config"),

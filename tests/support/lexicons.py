@@ -12,20 +12,27 @@ import turnhall.games.words
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
 
+_RULES = [("krestoslovitsa", {}), ("krestoslovitsa", {"aliases": {"Ё": "Е"}}), ("classic", {})]
+
 
 def compiled_lexicons(folder):
     """Return a cache that holds them. It is kept in `folder` until the word game's code changes."""
     sources = sorted(Path(turnhall.games.words.__file__).parent.rglob("*.py"))
-    cache = folder / hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+    cache = (
+        folder
+        / hashlib.sha256(b"".join(map(Path.read_bytes, [*sources, Path(__file__)]))).hexdigest()[
+            :16
+        ]
+    )
     with (folder / "lock").open("w") as lock, pytest.MonkeyPatch.context() as patch:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not cache.exists():
             for stale in filter(Path.is_dir, folder.iterdir()):
                 shutil.rmtree(stale)
             patch.setenv("TURNHALL_CACHE", str(draft := folder / "draft"))
-            for name in ("krestoslovitsa", "classic"):
+            for name, options in _RULES:
                 # A machine may have no English word list.
                 with contextlib.suppress(InputError):
-                    load_ruleset(name, {}, None).lexicon.dawg_file()
+                    load_ruleset(name, options, None).lexicon.dawg_file()
             draft.rename(cache)
     return cache

@@ -34,7 +34,9 @@ def test_every_reply_fits_the_openapi_description(site, swiss):
             query = {"tournament_id": swiss} if path == "/matches" else {}
             reply = site.api(path.format(**values), token=site.hall.admin_token, params=query)
             schema = content["application/json"]["schema"]
-            validate_reply(reply, schema | {"components": description["components"]})
+            # The schemas were checked above, with the whole description.
+            whole = schema | {"components": description["components"]}
+            validate_reply(reply, whole, check_schema=False)
             checked += 1
     assert checked >= 20
 

@@ -15,7 +15,7 @@ OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
 def site(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(OUTSIDE_GAME))
-        with running_hall(tmp_path_factory.mktemp("hall")) as hall:
+        with running_hall(tmp_path_factory.mktemp("hall"), workers=1) as hall:
             yield Site(hall)
 
 

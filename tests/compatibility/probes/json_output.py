@@ -2,13 +2,11 @@
 
 import contextlib
 import json
-import os
-import subprocess
 
 from tests.compatibility.frozen import Facts
 from tests.compatibility.scene import ONE_PAIR
 from tests.compatibility.serving import ruleset
-from tests.support.processes import TURNHALL, kill_tree, wait_for
+from tests.support.processes import kill_tree, start_command, wait_for
 from turnhall.client import Refused
 
 _CUP = """\
@@ -130,9 +128,9 @@ def _connection_events(scene):
         return hall.create("far", rules, bots, ONE_PAIR, settings=settings, seed="7", start=True)
 
     with output.open("wb") as events:
-        process = subprocess.Popen(
-            [*TURNHALL, "bot", "connect", scene.folder / "far", "--json"],
-            env=os.environ | hall.login(scene.anna),
+        process = start_command(
+            *("bot", "connect", scene.folder / "far", "--json"),
+            env=hall.login(scene.anna),
             stdout=events,
         )
     try:
