@@ -94,14 +94,16 @@ class Schedule(_EventSchedule[Tournament]):
 
     def is_visible_to(self, caller: Caller) -> bool:
         tournament = self.tournament
-        if not tournament.entrants_only or caller.is_staff or caller.name == tournament.organizer:
+        if not tournament.entrants_only or caller.manages(tournament.contest):
+            return True
+        if caller.acts_as(tournament.organizer):
             return True
         if tournament.experiment:
             return False
         owners = {entry.owner for entry in tournament.entries}
         owners.update(entrant.version.owner for entrant in tournament.entrants if entrant.version)
         owners.update(each.bot.partition("/")[0] for each in tournament.left_out)
-        return caller.name in owners
+        return any(map(caller.acts_as, owners))
 
     is_listed_for = is_visible_to
 

@@ -3,9 +3,11 @@
 A handler narrows this where it depends on the thing asked for: an author's own bot, a seat's token.
 """
 
+from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.runtime.limits import limit
 from turnhall_services.rpc.errors import NotAllowed, NotSignedIn, OverLimit
@@ -19,13 +21,22 @@ class Caller(NamedTuple):
     name: str = ""
     role: Role | None = None
     """None for a call with no token."""
+    teams: Sequence[str] = ()
+    assists: Sequence[str] = ()
 
     @property
     def is_staff(self) -> bool:
         return self.role in STAFF
 
+    def manages(self, contest: str) -> bool:
+        """A contest and its tournaments. With "", those that belong to no contest."""
+        return self.is_staff or contest in self.assists
+
+    def acts_as(self, owner: str) -> bool:
+        return self.role in PEOPLE and (owner == self.name or owner in self.teams)
+
     def may_see_source_of(self, owner: str) -> bool:
-        return self.is_staff or (self.role is Role.AUTHOR and self.name == owner)
+        return self.acts_as(owner) or self.manages(contest_of(owner))
 
     def scoped(self, what: str, text: str) -> str:
         """The caller's own id for something, made so that it can't collide with another's."""
@@ -98,7 +109,7 @@ ACCESS = {
     "GetCrosstable": _ANYONE,
     "ListMatches": _ANYONE,
     "ExportMatches": _ANYONE,
-    "ListAuditEntries": Access(STAFF),
+    "ListAuditEntries": Access(PEOPLE),
     "ClaimWork": _WORKERS,
     "RenewLease": _WORKERS,
     "ReleaseLease": _WORKERS,
@@ -130,4 +141,4 @@ def identify(store: Store, call: str, token: str) -> Caller:
     if access.roles is not None and user.role not in access.roles:
         wanted = " or ".join(role for role in Role if role in access.roles)
         raise NotAllowed(f"{user.name} has the role {user.role}, and this is for: {wanted}.")
-    return Caller(user.name, user.role)
+    return Caller(user.name, user.role, user.teams, user.assists)

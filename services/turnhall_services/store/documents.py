@@ -29,6 +29,10 @@ class User(Struct):
     role: Role
     created_ms: int
     token_hashes: list[str] = []
+    teams: list[str] = []
+    """Each is the owner of a bot, by the name "CONTEST:TEAM"."""
+    assists: list[str] = []
+    """The contests that the user may manage."""
 
 
 class VersionState(StrEnum):
@@ -148,6 +152,8 @@ class Tournament(Settings, kw_only=True):
     closed_ms: int = 0
     """When entry closed, once its start has had to wait for checks."""
     left_out: list[LeftOut] = field(default_factory=list)
+    contest: str = ""
+    """The one that made it."""
 
 
 class Friendly(MatchSettings, kw_only=True):

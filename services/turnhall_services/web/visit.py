@@ -15,6 +15,7 @@ from starlette.responses import Response
 
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_file
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.document import shown
 from turnhall.gamekit import Fetch
@@ -155,8 +156,13 @@ class Visit:
         if not self.is_organizer:
             raise HTTPException(403, f"only an organizer can {to_do}.")
 
+    def manages(self, contest: str) -> bool:
+        """A contest and its tournaments. With "", those that belong to no contest."""
+        return self.is_organizer or (self.user is not None and contest in self.user.assists)
+
     def acts_for(self, owner: str) -> bool:
-        return self.is_organizer or (self.user is not None and self.user.name == owner)
+        is_own = self.user is not None and owner in (self.user.name, *self.user.teams)
+        return is_own or self.manages(contest_of(owner))
 
     def create_match(
         self, request: referee_pb2.CreateMatchRequest

@@ -25,37 +25,37 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aturnhall/v1/accounts.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"{\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.turnhall.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0btoken_count\x18\x04 \x01(\x05\"3\n\x0f\x41\x64\x64UsersRequest\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\"\"\n\x10\x41\x64\x64UsersResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x12\n\x10GetCallerRequest\"4\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.turnhall.v1.User\"!\n\x11IssueTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"#\n\x12IssueTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"#\n\x13RevokeTokensRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\'\n\x14RevokeTokensResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x05*r\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_AUTHOR\x10\x01\x12\x12\n\x0eROLE_ORGANIZER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x0f\n\x0bROLE_WORKER\x10\x04\x12\x0e\n\nROLE_GUEST\x10\x05\x32\x95\x03\n\x0e\x41\x63\x63ountService\x12G\n\x08\x41\x64\x64Users\x12\x1c.turnhall.v1.AddUsersRequest\x1a\x1d.turnhall.v1.AddUsersResponse\x12J\n\tListUsers\x12\x1d.turnhall.v1.ListUsersRequest\x1a\x1e.turnhall.v1.ListUsersResponse\x12J\n\tGetCaller\x12\x1d.turnhall.v1.GetCallerRequest\x1a\x1e.turnhall.v1.GetCallerResponse\x12M\n\nIssueToken\x12\x1e.turnhall.v1.IssueTokenRequest\x1a\x1f.turnhall.v1.IssueTokenResponse\x12S\n\x0cRevokeTokens\x12 .turnhall.v1.RevokeTokensRequest\x1a!.turnhall.v1.RevokeTokensResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aturnhall/v1/accounts.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9b\x01\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.turnhall.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0btoken_count\x18\x04 \x01(\x05\x12\r\n\x05teams\x18\x05 \x03(\t\x12\x0f\n\x07\x61ssists\x18\x06 \x03(\t\"3\n\x0f\x41\x64\x64UsersRequest\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\"\"\n\x10\x41\x64\x64UsersResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x12\n\x10GetCallerRequest\"4\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.turnhall.v1.User\"!\n\x11IssueTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"#\n\x12IssueTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"#\n\x13RevokeTokensRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\'\n\x14RevokeTokensResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x05*r\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_AUTHOR\x10\x01\x12\x12\n\x0eROLE_ORGANIZER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x0f\n\x0bROLE_WORKER\x10\x04\x12\x0e\n\nROLE_GUEST\x10\x05\x32\x95\x03\n\x0e\x41\x63\x63ountService\x12G\n\x08\x41\x64\x64Users\x12\x1c.turnhall.v1.AddUsersRequest\x1a\x1d.turnhall.v1.AddUsersResponse\x12J\n\tListUsers\x12\x1d.turnhall.v1.ListUsersRequest\x1a\x1e.turnhall.v1.ListUsersResponse\x12J\n\tGetCaller\x12\x1d.turnhall.v1.GetCallerRequest\x1a\x1e.turnhall.v1.GetCallerResponse\x12M\n\nIssueToken\x12\x1e.turnhall.v1.IssueTokenRequest\x1a\x1f.turnhall.v1.IssueTokenResponse\x12S\n\x0cRevokeTokens\x12 .turnhall.v1.RevokeTokensRequest\x1a!.turnhall.v1.RevokeTokensResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnhall.v1.accounts_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=653
-  _globals['_ROLE']._serialized_end=767
-  _globals['_USER']._serialized_start=76
-  _globals['_USER']._serialized_end=199
-  _globals['_ADDUSERSREQUEST']._serialized_start=201
-  _globals['_ADDUSERSREQUEST']._serialized_end=252
-  _globals['_ADDUSERSRESPONSE']._serialized_start=254
-  _globals['_ADDUSERSRESPONSE']._serialized_end=288
-  _globals['_LISTUSERSREQUEST']._serialized_start=290
-  _globals['_LISTUSERSREQUEST']._serialized_end=347
-  _globals['_LISTUSERSRESPONSE']._serialized_start=349
-  _globals['_LISTUSERSRESPONSE']._serialized_end=427
-  _globals['_GETCALLERREQUEST']._serialized_start=429
-  _globals['_GETCALLERREQUEST']._serialized_end=447
-  _globals['_GETCALLERRESPONSE']._serialized_start=449
-  _globals['_GETCALLERRESPONSE']._serialized_end=501
-  _globals['_ISSUETOKENREQUEST']._serialized_start=503
-  _globals['_ISSUETOKENREQUEST']._serialized_end=536
-  _globals['_ISSUETOKENRESPONSE']._serialized_start=538
-  _globals['_ISSUETOKENRESPONSE']._serialized_end=573
-  _globals['_REVOKETOKENSREQUEST']._serialized_start=575
-  _globals['_REVOKETOKENSREQUEST']._serialized_end=610
-  _globals['_REVOKETOKENSRESPONSE']._serialized_start=612
-  _globals['_REVOKETOKENSRESPONSE']._serialized_end=651
-  _globals['_ACCOUNTSERVICE']._serialized_start=770
-  _globals['_ACCOUNTSERVICE']._serialized_end=1175
+  _globals['_ROLE']._serialized_start=686
+  _globals['_ROLE']._serialized_end=800
+  _globals['_USER']._serialized_start=77
+  _globals['_USER']._serialized_end=232
+  _globals['_ADDUSERSREQUEST']._serialized_start=234
+  _globals['_ADDUSERSREQUEST']._serialized_end=285
+  _globals['_ADDUSERSRESPONSE']._serialized_start=287
+  _globals['_ADDUSERSRESPONSE']._serialized_end=321
+  _globals['_LISTUSERSREQUEST']._serialized_start=323
+  _globals['_LISTUSERSREQUEST']._serialized_end=380
+  _globals['_LISTUSERSRESPONSE']._serialized_start=382
+  _globals['_LISTUSERSRESPONSE']._serialized_end=460
+  _globals['_GETCALLERREQUEST']._serialized_start=462
+  _globals['_GETCALLERREQUEST']._serialized_end=480
+  _globals['_GETCALLERRESPONSE']._serialized_start=482
+  _globals['_GETCALLERRESPONSE']._serialized_end=534
+  _globals['_ISSUETOKENREQUEST']._serialized_start=536
+  _globals['_ISSUETOKENREQUEST']._serialized_end=569
+  _globals['_ISSUETOKENRESPONSE']._serialized_start=571
+  _globals['_ISSUETOKENRESPONSE']._serialized_end=606
+  _globals['_REVOKETOKENSREQUEST']._serialized_start=608
+  _globals['_REVOKETOKENSREQUEST']._serialized_end=643
+  _globals['_REVOKETOKENSRESPONSE']._serialized_start=645
+  _globals['_REVOKETOKENSRESPONSE']._serialized_end=684
+  _globals['_ACCOUNTSERVICE']._serialized_start=803
+  _globals['_ACCOUNTSERVICE']._serialized_end=1208
 # @@protoc_insertion_point(module_scope)

@@ -240,6 +240,7 @@ class Tournament(_message.Message):
     AWAITS_CHECKS_FIELD_NUMBER: _builtins.int
     OVERLOADED_GAMES_FIELD_NUMBER: _builtins.int
     OVERLOAD_TIME_FIELD_NUMBER: _builtins.int
+    CONTEST_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -255,6 +256,8 @@ class Tournament(_message.Message):
     """Entry has closed, and it starts once the versions submitted by then have been checked."""
     overloaded_games: _builtins.int
     """Games in which bots waited long for a core, which was not counted against them; and the last."""
+    contest: _builtins.str
+    """The contest that made it, if one did."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -283,10 +286,11 @@ class Tournament(_message.Message):
         awaits_checks: _builtins.bool = ...,
         overloaded_games: _builtins.int = ...,
         overload_time: _timestamp_pb2.Timestamp | None = ...,
+        contest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

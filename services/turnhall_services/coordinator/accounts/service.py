@@ -110,4 +110,6 @@ def _to_proto(user: User) -> pb.User:
         role=pb.Role.Value(f"ROLE_{user.role.name}"),
         create_time=timestamp(user.created_ms),
         token_count=len(user.token_hashes),
+        teams=user.teams,
+        assists=user.assists,
     )

@@ -59,7 +59,7 @@ class TournamentService(TournamentServiceServicer):
         caller = current_caller()
         tournament = self._schedules.named(request.tournament_id, caller).tournament
         user = caller.name
-        if not caller.is_staff and tournament.organizer != user:
+        if not caller.manages(tournament.contest) and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
             pb.CHANGE_START: lambda stored: lifecycle.start(self._store, stored, user),
@@ -191,9 +191,11 @@ class TournamentService(TournamentServiceServicer):
     def ListAuditEntries(
         self, request: pb.ListAuditEntriesRequest, _: object
     ) -> pb.ListAuditEntriesResponse:
-        page = page_of(request)
-        named = request.tournament_id
-        tournament_id = named and self._schedules.named(named, current_caller()).tournament.id
+        page, caller, named = page_of(request), current_caller(), request.tournament_id
+        tournament = self._schedules.named(named, caller).tournament if named else None
+        if not caller.manages(tournament.contest if tournament else ""):
+            raise NotAllowed("only an organizer reads the audit log.")
+        tournament_id = tournament.id if tournament else ""
         audit, token = page.trim(self._store.audit.read(tournament_id, page.start, page.size + 1))
         shown = [to_proto(pb.AuditEntry, each, time=timestamp(each.time_ms)) for each in audit]
         return pb.ListAuditEntriesResponse(entries=shown, next_page_token=token)

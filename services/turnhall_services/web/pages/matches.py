@@ -38,7 +38,7 @@ def match(visit: Visit) -> Response:
         move=move,
         formats=formats_for(ruleset, len(shown.players)),
         has_file=offers_file and files_beside(ruleset),
-        has_logs=user and owners and (visit.is_organizer or user.name in owners),
+        has_logs=any(map(visit.acts_for, owners)),
     )
 
 

@@ -18,6 +18,7 @@ from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, wording
+from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.visit import Visit
 
 
@@ -33,7 +34,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(_functions_of(wording, labels), from_json=json.loads)
+_templates.filters.update(_functions_of(wording, labels), from_json=json.loads, prose=prose)
 _templates.globals.update(
     _functions_of(links, charts),
     version=__version__,

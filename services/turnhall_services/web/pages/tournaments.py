@@ -143,7 +143,7 @@ def games(visit: Visit) -> Response:
 
 def details(visit: Visit) -> Response:
     audit = None
-    if visit.is_organizer:
+    if visit.manages(visit.report.tournament.contest):
         request = tournaments_pb2.ListAuditEntriesRequest(tournament_id=visit.report.tournament.id)
         audit = visit.hall.tournaments.ListAuditEntries(paged(visit, request))
     return _tab(visit, "details", audit=audit)

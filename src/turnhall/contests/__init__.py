@@ -1,0 +1,1 @@
+"""Contests: their files, settings and names. A hall holds them with ordinary tournaments."""
