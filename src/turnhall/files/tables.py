@@ -35,12 +35,25 @@ def row_writer(file: TextIO) -> Callable[[Iterable[object]], None]:
     return write_row
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        write_row = row_writer(file)
-        write_row(columns)
-        for row in rows:
-            write_row(row)
+def write_table(
+    path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]], *, for_excel: bool = False
+) -> None:
+    """Excel reads UTF-8 only after a byte order mark, which trips up many other programs."""
+    with path.open("w", encoding="utf-8-sig" if for_excel else "utf-8", newline="") as file:
+        _write_rows(file, columns, rows)
+
+
+def table_bytes(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """A table for people, who open it in Excel."""
+    _write_rows(text := io.StringIO(), columns, rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    write_row = row_writer(file)
+    write_row(columns)
+    for row in rows:
+        write_row(row)
 
 
 def read_table(
