@@ -76,7 +76,7 @@ def test_words_given_in_a_ruleset_count_as_storage(hall, author, create, word):
     storage = hall.store.storage
     create(author, ruleset=ruleset(word))
     assert storage.used_bytes(author.name) > 0
-    storage.charge(author.name, {"bundles/all": limit("author_storage_mb") * MB}, lambda _: None)
+    storage.charge(author.name, {"bundles/all": limit("author_storage_mb") * MB}, lambda *_: None)
     create(author, ruleset=ruleset(word))
     with pytest.raises(Refused, match="may store"):
         create(author, ruleset=ruleset(word, "ОКО"))
