@@ -19,7 +19,7 @@ from turnhall_services.backup.frames import (
     read_frames,
     writing,
 )
-from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
+from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.migrations import upgrade

@@ -8,12 +8,15 @@ from turnhall.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from turnhall.v1.bots_pb2_grpc import add_BotServiceServicer_to_server
 from turnhall.v1.files_pb2_grpc import add_FileServiceServicer_to_server
 from turnhall.v1.leaderboards_pb2_grpc import add_LeaderboardServiceServicer_to_server
+from turnhall.v1.sign_in_pb2_grpc import add_SignInServiceServicer_to_server
 from turnhall.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
 from turnhall.v1.work_pb2_grpc import (
     add_HallServiceServicer_to_server,
     add_WorkServiceServicer_to_server,
 )
-from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS, AccountService
+from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
+from turnhall_services.coordinator.accounts.service import AccountService
+from turnhall_services.coordinator.accounts.sign_in import SignInService
 from turnhall_services.coordinator.bots.files import FileService
 from turnhall_services.coordinator.bots.service import BotService
 from turnhall_services.coordinator.jobs.service import WorkService
@@ -55,6 +58,7 @@ def assemble_coordinator(
     add_FileServiceServicer_to_server(FileService(store), server)
     add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
     add_LeaderboardServiceServicer_to_server(LeaderboardService(store, boards), server)
+    add_SignInServiceServicer_to_server(SignInService(store), server)
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
+from turnhall.runtime.account_settings import SESSION_PREFIX
 from turnhall.runtime.limits import limit
 from turnhall_services.rpc.errors import NotAllowed, NotSignedIn, OverLimit
 from turnhall_services.store import Store
+from turnhall_services.store.accounts import token_hash
 from turnhall_services.store.documents import Role
 
 _MAX_ID_CHARACTERS = 200
@@ -23,6 +25,8 @@ class Caller(NamedTuple):
     """None for a call with no token."""
     teams: Sequence[str] = ()
     assists: Sequence[str] = ()
+    credential: str = ""
+    """The hash of the token or the session that the call carries."""
 
     @property
     def is_staff(self) -> bool:
@@ -72,8 +76,19 @@ ACCESS = {
     "AddUsers": Access(STAFF),
     "ListUsers": Access(STAFF),
     "GetCaller": _ANY_TOKEN,
-    "IssueToken": Access(STAFF),
+    "IssueToken": _WRITE,
     "RevokeTokens": _WRITE,
+    "GetAccount": Access(PEOPLE),
+    "EndSessions": _WRITE,
+    "CreateLink": _WRITE,
+    "UnlinkIdentity": _WRITE,
+    "GetSignInOptions": _ANYONE,
+    "SignIn": _ANYONE,
+    "SignOut": _ANY_TOKEN,
+    "SignUp": _ANYONE,
+    "GetLink": _ANYONE,
+    "UseLink": _ANYONE,
+    "ChangePassword": _WRITE,
     "SubmitBot": _UPLOAD,
     "RegisterRemoteBot": _UPLOAD,
     "DeleteBot": _WRITE,
@@ -136,9 +151,11 @@ def identify(store: Store, call: str, token: str) -> Caller:
     if not token:
         raise NotSignedIn("this needs a token. Get one from an organizer, then `turnhall login`.")
     user = store.accounts.holder_of(token)
+    if user is None and token.startswith(SESSION_PREFIX):
+        raise NotSignedIn("this session has ended. Sign in again: `turnhall login`.")
     if user is None:
         raise NotSignedIn("the hall doesn't know this token, or has revoked it. Ask for a new one.")
     if access.roles is not None and user.role not in access.roles:
         wanted = " or ".join(role for role in Role if role in access.roles)
         raise NotAllowed(f"{user.name} has the role {user.role}, and this is for: {wanted}.")
-    return Caller(user.name, user.role, user.teams, user.assists)
+    return Caller(user.name, user.role, user.teams, user.assists, token_hash(token))

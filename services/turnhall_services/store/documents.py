@@ -24,6 +24,22 @@ class Role(StrEnum):
     GUEST = "guest"
 
 
+class TokenNote(Struct, array_like=True):
+    label: str = ""
+    created_ms: int = 0
+
+
+class Session(Struct, array_like=True):
+    """A sign-in. Its secret works as a token does, until it expires."""
+
+    hash: str
+    created_ms: int
+    expires_ms: int
+    client: str = ""
+    token: str = ""
+    """The hash of the token that it was started with, if one was."""
+
+
 class User(Struct):
     name: str
     role: Role
@@ -33,6 +49,18 @@ class User(Struct):
     """Each is the owner of a bot, by the name "CONTEST:TEAM"."""
     assists: list[str] = []
     """The contests that the user may manage."""
+    roster_of: str = ""
+    """The contest whose roster made the account. Its assistants may make the user a new link."""
+    token_notes: dict[str, TokenNote] = {}
+    """By hash."""
+    sessions: list[Session] = []
+    password_hash: str = ""
+    link_hash: str = ""
+    link_expires_ms: int = 0
+    identity: str = ""
+    """A digest of an OpenID Connect issuer and subject."""
+    addresses: list[str] = []
+    """Digests of the last few that the user signed in from."""
 
 
 class VersionState(StrEnum):

@@ -14,7 +14,10 @@ PROBE = PREFIX + "probe"  # written only to see that Redis takes writes
 STATS = PREFIX + "stats"  # hash: counter -> count
 
 USERS = PREFIX + "users"  # hash: folded name -> User
-TOKENS = PREFIX + "tokens"  # hash: token's hash -> folded name
+TOKENS = PREFIX + "tokens"  # hash: the hash of a token or a session -> folded name
+USER_NAMES = PREFIX + "user-names"  # hash: a name as it reads -> folded name
+LINKS = PREFIX + "links"  # hash: a one-time link's hash -> folded name
+IDENTITIES = PREFIX + "identities"  # hash: User.identity -> folded name
 
 BOTS = PREFIX + "bots"  # sorted set of "OWNER/NAME"
 CHECK_OUTPUTS = PREFIX + "check-outputs"  # hash: version -> text
@@ -172,6 +175,11 @@ def waiting(path: str) -> str:
 
 def rate(user: str, kind: str) -> str:
     return f"{PREFIX}rate:{kind}:{digest(user)}"
+
+
+def sign_in_step(secret: str) -> str:
+    """For a few minutes: a sign-in that is away at the provider, or awaits its new user's name."""
+    return f"{PREFIX}sign-in:{digest(secret)}"
 
 
 def request(request_key: str) -> str:

@@ -1,6 +1,5 @@
 """Limits how often one address may do something, in this process."""
 
-import ipaddress
 import threading
 import time
 from collections import Counter, deque
@@ -39,12 +38,3 @@ class RateLimit:
                 )
             self._uses.append((now, client))
             self._counts[client] += 1
-
-
-def client_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose from."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address
-    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

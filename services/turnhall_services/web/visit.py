@@ -19,9 +19,9 @@ from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.document import shown
 from turnhall.gamekit import Fetch
+from turnhall.runtime.addresses import client_of
 from turnhall.v1 import accounts_pb2, referee_pb2, tournaments_pb2
 from turnhall_services.web.failures import Failure
-from turnhall_services.web.rate_limit import client_of
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
 from turnhall_services.web.site import Site
 

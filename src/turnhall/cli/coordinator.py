@@ -8,6 +8,7 @@ from typer import Option
 from turnhall.cli.common.listening import MetricsOption, TlsCertOption, TlsKeyOption, tls_pair
 from turnhall.cli.common.roles import GrpcOptions, server_settings, service_token, start_role
 from turnhall.errors import InputError
+from turnhall.runtime.account_settings import check_account_settings
 from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_REFEREE
 
 
@@ -32,10 +33,11 @@ def coordinator(
     Needs TURNHALL_REDIS_URL and TURNHALL_FILES. TURNHALL_ADMIN_TOKEN, TURNHALL_WORKER_TOKEN and
     TURNHALL_WEB_TOKEN set the tokens of the accounts admin, worker and web.
     """
-    from turnhall_services.coordinator.accounts.service import SERVICE_ACCOUNTS
+    from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
     from turnhall_services.server.assembly import serve_grpc
 
     start_role("coordinator")
+    check_account_settings()
     tls = tls_pair(tls_cert, tls_key)
     tokens = {account: token for account in SERVICE_ACCOUNTS if (token := service_token(account))}
     if len(set(tokens.values())) < len(tokens):

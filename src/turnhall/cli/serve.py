@@ -25,6 +25,7 @@ from turnhall.cli.common.options import DataOption, NoSandboxFlag, WorkersOption
 from turnhall.cli.common.output import notice
 from turnhall.local.control import HallRequest
 from turnhall.local.folder import HallFolder
+from turnhall.runtime.account_settings import ACCOUNT_VARIABLES, site_url
 from turnhall.runtime.addresses import DEFAULT_GRPC, DEFAULT_HTTP, address_of, bind, free_address
 from turnhall.runtime.folders import data_folder
 
@@ -46,12 +47,16 @@ def serve(
 ) -> None:
     """Run Redis, the referee, the coordinator, a worker and the web site, until stopped."""
     tls, bound = tls_pair(tls_cert, tls_key), bind(http)
+    account_settings = {name: os.environ.get(name, "") for name in ACCOUNT_VARIABLES}
+    if not site_url():
+        account_settings["TURNHALL_SITE_URL"] = f"http{'s' if tls else ''}://{address_of(bound)}"
     request = HallRequest(
         workers=slots_for(workers),
         no_sandbox=no_sandbox,
         grpc=free_address(grpc),
         tls=(str(tls[0]), str(tls[1])) if tls else None,
         metrics=metrics and free_address(metrics),
+        account_settings=account_settings,
     )
     folder = HallFolder(data or data_folder())
     log_start = folder.log.stat().st_size if folder.log.is_file() else 0

@@ -20,9 +20,13 @@ _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
 _ONCE_ONLY = (
     "AddUsersRequest",
+    "ChangePasswordRequest",
     "DeleteBotRequest",
+    "EndSessionsRequest",
     "IssueTokenRequest",
     "RevokeTokensRequest",
+    "SignUpRequest",
+    "UseLinkRequest",
     "WithdrawBotRequest",
 )
 

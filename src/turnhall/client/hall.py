@@ -13,6 +13,7 @@ from turnhall.v1.bots_pb2_grpc import BotServiceStub
 from turnhall.v1.files_pb2_grpc import FileServiceStub
 from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceStub
 from turnhall.v1.referee_pb2_grpc import RefereeServiceStub
+from turnhall.v1.sign_in_pb2_grpc import SignInServiceStub
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceStub
 from turnhall.v1.work_pb2_grpc import HallServiceStub, WorkServiceStub
 
@@ -77,6 +78,10 @@ class HallClient:
     @cached_property
     def leaderboards(self) -> LeaderboardServiceStub:
         return LeaderboardServiceStub(self._channel(self.address))
+
+    @cached_property
+    def sign_in(self) -> SignInServiceStub:
+        return SignInServiceStub(self._channel(self.address))
 
     @cached_property
     def tournaments(self) -> TournamentServiceStub:

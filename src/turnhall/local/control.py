@@ -18,6 +18,8 @@ class HallRequest(Struct, frozen=True, kw_only=True):
     tls: tuple[str, str] | None = None
     metrics: str = ""
     """With `grpc`: where to serve /metrics and /healthz."""
+    account_settings: dict[str, str] = {}
+    """With `grpc`: variables for the coordinator, which another command may have started."""
     redis_only: bool = False
     """For a backup or a restore, which needs no services."""
 

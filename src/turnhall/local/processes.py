@@ -90,6 +90,7 @@ class HallProcesses:
         command += [f"--metrics={served.metrics}"] if served.metrics else []
         command += ["--tls-cert", served.tls[0], "--tls-key", served.tls[1]] if served.tls else []
         settings = self._settings | {"TURNHALL_LOCAL_TOKEN": self._folder.token()}
+        settings |= served.account_settings
         first_start = ["--no-workers-left"] if is_new and self._redis else []
         self._services, self._served = Child(command + first_start, settings), served
         # A restart goes without that flag: by then a worker may hold leases.

@@ -44,3 +44,12 @@ def is_loopback(numeric_address: str) -> bool:
 def without_secrets(text: str) -> str:
     """For text that a library wrote, which may quote a URL whole."""
     return _SECRETS.sub("", text)
+
+
+def client_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose from."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

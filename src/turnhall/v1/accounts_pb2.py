@@ -25,37 +25,55 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aturnhall/v1/accounts.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9b\x01\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.turnhall.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0btoken_count\x18\x04 \x01(\x05\x12\r\n\x05teams\x18\x05 \x03(\t\x12\x0f\n\x07\x61ssists\x18\x06 \x03(\t\"3\n\x0f\x41\x64\x64UsersRequest\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\"\"\n\x10\x41\x64\x64UsersResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x12\n\x10GetCallerRequest\"4\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.turnhall.v1.User\"!\n\x11IssueTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"#\n\x12IssueTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"#\n\x13RevokeTokensRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\'\n\x14RevokeTokensResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x05*r\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_AUTHOR\x10\x01\x12\x12\n\x0eROLE_ORGANIZER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x0f\n\x0bROLE_WORKER\x10\x04\x12\x0e\n\nROLE_GUEST\x10\x05\x32\x95\x03\n\x0e\x41\x63\x63ountService\x12G\n\x08\x41\x64\x64Users\x12\x1c.turnhall.v1.AddUsersRequest\x1a\x1d.turnhall.v1.AddUsersResponse\x12J\n\tListUsers\x12\x1d.turnhall.v1.ListUsersRequest\x1a\x1e.turnhall.v1.ListUsersResponse\x12J\n\tGetCaller\x12\x1d.turnhall.v1.GetCallerRequest\x1a\x1e.turnhall.v1.GetCallerResponse\x12M\n\nIssueToken\x12\x1e.turnhall.v1.IssueTokenRequest\x1a\x1f.turnhall.v1.IssueTokenResponse\x12S\n\x0cRevokeTokens\x12 .turnhall.v1.RevokeTokensRequest\x1a!.turnhall.v1.RevokeTokensResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aturnhall/v1/accounts.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa7\x02\n\x04User\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1f\n\x04role\x18\x02 \x01(\x0e\x32\x11.turnhall.v1.Role\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0btoken_count\x18\x04 \x01(\x05\x12\r\n\x05teams\x18\x05 \x03(\t\x12\x0f\n\x07\x61ssists\x18\x06 \x03(\t\x12\x11\n\troster_of\x18\x07 \x01(\t\x12\x14\n\x0chas_password\x18\x08 \x01(\x08\x12\x14\n\x0chas_identity\x18\t \x01(\x08\x12\x15\n\rsession_count\x18\n \x01(\x05\x12\x34\n\x10link_expire_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x9a\x01\n\nCredential\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63urrent\x18\x05 \x01(\x08\"3\n\x0f\x41\x64\x64UsersRequest\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\"1\n\x10\x41\x64\x64UsersResponse\x12\x0e\n\x06tokens\x18\x01 \x03(\t\x12\r\n\x05links\x18\x02 \x03(\t\"9\n\x10ListUsersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"N\n\x11ListUsersResponse\x12 \n\x05users\x18\x01 \x03(\x0b\x32\x11.turnhall.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x12\n\x10GetCallerRequest\"4\n\x11GetCallerResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.turnhall.v1.User\"0\n\x11IssueTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\"#\n\x12IssueTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"A\n\x13RevokeTokensRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x10\n\x08lock_out\x18\x03 \x01(\x08\"\'\n\x14RevokeTokensResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x05\"!\n\x11GetAccountRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x89\x01\n\x12GetAccountResponse\x12\x1f\n\x04user\x18\x01 \x01(\x0b\x32\x11.turnhall.v1.User\x12\'\n\x06tokens\x18\x02 \x03(\x0b\x32\x17.turnhall.v1.Credential\x12)\n\x08sessions\x18\x03 \x03(\x0b\x32\x17.turnhall.v1.Credential\".\n\x12\x45ndSessionsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"$\n\x13\x45ndSessionsResponse\x12\r\n\x05\x65nded\x18\x01 \x01(\x05\"!\n\x11\x43reateLinkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"a\n\x12\x43reateLinkResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04link\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"%\n\x15UnlinkIdentityRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x18\n\x16UnlinkIdentityResponse*r\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_AUTHOR\x10\x01\x12\x12\n\x0eROLE_ORGANIZER\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x0f\n\x0bROLE_WORKER\x10\x04\x12\x0e\n\nROLE_GUEST\x10\x05\x32\xe0\x05\n\x0e\x41\x63\x63ountService\x12G\n\x08\x41\x64\x64Users\x12\x1c.turnhall.v1.AddUsersRequest\x1a\x1d.turnhall.v1.AddUsersResponse\x12J\n\tListUsers\x12\x1d.turnhall.v1.ListUsersRequest\x1a\x1e.turnhall.v1.ListUsersResponse\x12J\n\tGetCaller\x12\x1d.turnhall.v1.GetCallerRequest\x1a\x1e.turnhall.v1.GetCallerResponse\x12M\n\nIssueToken\x12\x1e.turnhall.v1.IssueTokenRequest\x1a\x1f.turnhall.v1.IssueTokenResponse\x12S\n\x0cRevokeTokens\x12 .turnhall.v1.RevokeTokensRequest\x1a!.turnhall.v1.RevokeTokensResponse\x12M\n\nGetAccount\x12\x1e.turnhall.v1.GetAccountRequest\x1a\x1f.turnhall.v1.GetAccountResponse\x12P\n\x0b\x45ndSessions\x12\x1f.turnhall.v1.EndSessionsRequest\x1a .turnhall.v1.EndSessionsResponse\x12M\n\nCreateLink\x12\x1e.turnhall.v1.CreateLinkRequest\x1a\x1f.turnhall.v1.CreateLinkResponse\x12Y\n\x0eUnlinkIdentity\x12\".turnhall.v1.UnlinkIdentityRequest\x1a#.turnhall.v1.UnlinkIdentityResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnhall.v1.accounts_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=686
-  _globals['_ROLE']._serialized_end=800
+  _globals['_ROLE']._serialized_start=1503
+  _globals['_ROLE']._serialized_end=1617
   _globals['_USER']._serialized_start=77
-  _globals['_USER']._serialized_end=232
-  _globals['_ADDUSERSREQUEST']._serialized_start=234
-  _globals['_ADDUSERSREQUEST']._serialized_end=285
-  _globals['_ADDUSERSRESPONSE']._serialized_start=287
-  _globals['_ADDUSERSRESPONSE']._serialized_end=321
-  _globals['_LISTUSERSREQUEST']._serialized_start=323
-  _globals['_LISTUSERSREQUEST']._serialized_end=380
-  _globals['_LISTUSERSRESPONSE']._serialized_start=382
-  _globals['_LISTUSERSRESPONSE']._serialized_end=460
-  _globals['_GETCALLERREQUEST']._serialized_start=462
-  _globals['_GETCALLERREQUEST']._serialized_end=480
-  _globals['_GETCALLERRESPONSE']._serialized_start=482
-  _globals['_GETCALLERRESPONSE']._serialized_end=534
-  _globals['_ISSUETOKENREQUEST']._serialized_start=536
-  _globals['_ISSUETOKENREQUEST']._serialized_end=569
-  _globals['_ISSUETOKENRESPONSE']._serialized_start=571
-  _globals['_ISSUETOKENRESPONSE']._serialized_end=606
-  _globals['_REVOKETOKENSREQUEST']._serialized_start=608
-  _globals['_REVOKETOKENSREQUEST']._serialized_end=643
-  _globals['_REVOKETOKENSRESPONSE']._serialized_start=645
-  _globals['_REVOKETOKENSRESPONSE']._serialized_end=684
-  _globals['_ACCOUNTSERVICE']._serialized_start=803
-  _globals['_ACCOUNTSERVICE']._serialized_end=1208
+  _globals['_USER']._serialized_end=372
+  _globals['_CREDENTIAL']._serialized_start=375
+  _globals['_CREDENTIAL']._serialized_end=529
+  _globals['_ADDUSERSREQUEST']._serialized_start=531
+  _globals['_ADDUSERSREQUEST']._serialized_end=582
+  _globals['_ADDUSERSRESPONSE']._serialized_start=584
+  _globals['_ADDUSERSRESPONSE']._serialized_end=633
+  _globals['_LISTUSERSREQUEST']._serialized_start=635
+  _globals['_LISTUSERSREQUEST']._serialized_end=692
+  _globals['_LISTUSERSRESPONSE']._serialized_start=694
+  _globals['_LISTUSERSRESPONSE']._serialized_end=772
+  _globals['_GETCALLERREQUEST']._serialized_start=774
+  _globals['_GETCALLERREQUEST']._serialized_end=792
+  _globals['_GETCALLERRESPONSE']._serialized_start=794
+  _globals['_GETCALLERRESPONSE']._serialized_end=846
+  _globals['_ISSUETOKENREQUEST']._serialized_start=848
+  _globals['_ISSUETOKENREQUEST']._serialized_end=896
+  _globals['_ISSUETOKENRESPONSE']._serialized_start=898
+  _globals['_ISSUETOKENRESPONSE']._serialized_end=933
+  _globals['_REVOKETOKENSREQUEST']._serialized_start=935
+  _globals['_REVOKETOKENSREQUEST']._serialized_end=1000
+  _globals['_REVOKETOKENSRESPONSE']._serialized_start=1002
+  _globals['_REVOKETOKENSRESPONSE']._serialized_end=1041
+  _globals['_GETACCOUNTREQUEST']._serialized_start=1043
+  _globals['_GETACCOUNTREQUEST']._serialized_end=1076
+  _globals['_GETACCOUNTRESPONSE']._serialized_start=1079
+  _globals['_GETACCOUNTRESPONSE']._serialized_end=1216
+  _globals['_ENDSESSIONSREQUEST']._serialized_start=1218
+  _globals['_ENDSESSIONSREQUEST']._serialized_end=1264
+  _globals['_ENDSESSIONSRESPONSE']._serialized_start=1266
+  _globals['_ENDSESSIONSRESPONSE']._serialized_end=1302
+  _globals['_CREATELINKREQUEST']._serialized_start=1304
+  _globals['_CREATELINKREQUEST']._serialized_end=1337
+  _globals['_CREATELINKRESPONSE']._serialized_start=1339
+  _globals['_CREATELINKRESPONSE']._serialized_end=1436
+  _globals['_UNLINKIDENTITYREQUEST']._serialized_start=1438
+  _globals['_UNLINKIDENTITYREQUEST']._serialized_end=1475
+  _globals['_UNLINKIDENTITYRESPONSE']._serialized_start=1477
+  _globals['_UNLINKIDENTITYRESPONSE']._serialized_end=1501
+  _globals['_ACCOUNTSERVICE']._serialized_start=1620
+  _globals['_ACCOUNTSERVICE']._serialized_end=2356
 # @@protoc_insertion_point(module_scope)

@@ -60,6 +60,26 @@ class AccountServiceStub:
                 request_serializer=turnhall_dot_v1_dot_accounts__pb2.RevokeTokensRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_accounts__pb2.RevokeTokensResponse.FromString,
                 _registered_method=True)
+        self.GetAccount = channel.unary_unary(
+                '/turnhall.v1.AccountService/GetAccount',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.GetAccountRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.GetAccountResponse.FromString,
+                _registered_method=True)
+        self.EndSessions = channel.unary_unary(
+                '/turnhall.v1.AccountService/EndSessions',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.EndSessionsRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.EndSessionsResponse.FromString,
+                _registered_method=True)
+        self.CreateLink = channel.unary_unary(
+                '/turnhall.v1.AccountService/CreateLink',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.CreateLinkRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.CreateLinkResponse.FromString,
+                _registered_method=True)
+        self.UnlinkIdentity = channel.unary_unary(
+                '/turnhall.v1.AccountService/UnlinkIdentity',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.FromString,
+                _registered_method=True)
 
 
 class AccountServiceServicer:
@@ -67,7 +87,7 @@ class AccountServiceServicer:
     """
 
     def AddUsers(self, request, context):
-        """Adds all the users or none, and returns a token for each.
+        """Adds all the users or none, and returns a token and a link for each.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -95,7 +115,35 @@ class AccountServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RevokeTokens(self, request, context):
-        """Ends all of a user's tokens.
+        """Ends one of a user's tokens; or all of them, with their sessions and their one-time link.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetAccount(self, request, context):
+        """Lists a user's tokens and sessions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndSessions(self, request, context):
+        """Ends one of a user's sessions, or all.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateLink(self, request, context):
+        """Makes a one-time link to set a user's password, in place of any earlier one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnlinkIdentity(self, request, context):
+        """Stops a user signing in through the hall's OpenID Connect provider.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -128,6 +176,26 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     servicer.RevokeTokens,
                     request_deserializer=turnhall_dot_v1_dot_accounts__pb2.RevokeTokensRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_accounts__pb2.RevokeTokensResponse.SerializeToString,
+            ),
+            'GetAccount': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAccount,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.GetAccountRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.GetAccountResponse.SerializeToString,
+            ),
+            'EndSessions': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndSessions,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.EndSessionsRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.EndSessionsResponse.SerializeToString,
+            ),
+            'CreateLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateLink,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.CreateLinkRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.CreateLinkResponse.SerializeToString,
+            ),
+            'UnlinkIdentity': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnlinkIdentity,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -266,6 +334,114 @@ class AccountService:
             '/turnhall.v1.AccountService/RevokeTokens',
             turnhall_dot_v1_dot_accounts__pb2.RevokeTokensRequest.SerializeToString,
             turnhall_dot_v1_dot_accounts__pb2.RevokeTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAccount(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/GetAccount',
+            turnhall_dot_v1_dot_accounts__pb2.GetAccountRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.GetAccountResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndSessions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/EndSessions',
+            turnhall_dot_v1_dot_accounts__pb2.EndSessionsRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.EndSessionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/CreateLink',
+            turnhall_dot_v1_dot_accounts__pb2.CreateLinkRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.CreateLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnlinkIdentity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/UnlinkIdentity',
+            turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.FromString,
             options,
             channel_credentials,
             insecure,

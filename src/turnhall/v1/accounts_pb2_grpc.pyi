@@ -34,7 +34,7 @@ class AccountServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AccountServiceAsyncStub: ...
     AddUsers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.AddUsersRequest, _accounts_pb2.AddUsersResponse]
-    """Adds all the users or none, and returns a token for each."""
+    """Adds all the users or none, and returns a token and a link for each."""
     ListUsers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListUsersRequest, _accounts_pb2.ListUsersResponse]
     """Lists the users."""
     GetCaller: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.GetCallerResponse]
@@ -42,7 +42,15 @@ class AccountServiceStub:
     IssueToken: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.IssueTokenRequest, _accounts_pb2.IssueTokenResponse]
     """Gives a user one more token."""
     RevokeTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]
-    """Ends all of a user's tokens."""
+    """Ends one of a user's tokens; or all of them, with their sessions and their one-time link."""
+    GetAccount: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.GetAccountRequest, _accounts_pb2.GetAccountResponse]
+    """Lists a user's tokens and sessions."""
+    EndSessions: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.EndSessionsRequest, _accounts_pb2.EndSessionsResponse]
+    """Ends one of a user's sessions, or all."""
+    CreateLink: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateLinkRequest, _accounts_pb2.CreateLinkResponse]
+    """Makes a one-time link to set a user's password, in place of any earlier one."""
+    UnlinkIdentity: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.UnlinkIdentityRequest, _accounts_pb2.UnlinkIdentityResponse]
+    """Stops a user signing in through the hall's OpenID Connect provider."""
 
 @_typing.type_check_only
 class AccountServiceAsyncStub(AccountServiceStub):
@@ -50,7 +58,7 @@ class AccountServiceAsyncStub(AccountServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     AddUsers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.AddUsersRequest, _accounts_pb2.AddUsersResponse]  # type: ignore[assignment]
-    """Adds all the users or none, and returns a token for each."""
+    """Adds all the users or none, and returns a token and a link for each."""
     ListUsers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListUsersRequest, _accounts_pb2.ListUsersResponse]  # type: ignore[assignment]
     """Lists the users."""
     GetCaller: _aio.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.GetCallerResponse]  # type: ignore[assignment]
@@ -58,7 +66,15 @@ class AccountServiceAsyncStub(AccountServiceStub):
     IssueToken: _aio.UnaryUnaryMultiCallable[_accounts_pb2.IssueTokenRequest, _accounts_pb2.IssueTokenResponse]  # type: ignore[assignment]
     """Gives a user one more token."""
     RevokeTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]  # type: ignore[assignment]
-    """Ends all of a user's tokens."""
+    """Ends one of a user's tokens; or all of them, with their sessions and their one-time link."""
+    GetAccount: _aio.UnaryUnaryMultiCallable[_accounts_pb2.GetAccountRequest, _accounts_pb2.GetAccountResponse]  # type: ignore[assignment]
+    """Lists a user's tokens and sessions."""
+    EndSessions: _aio.UnaryUnaryMultiCallable[_accounts_pb2.EndSessionsRequest, _accounts_pb2.EndSessionsResponse]  # type: ignore[assignment]
+    """Ends one of a user's sessions, or all."""
+    CreateLink: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateLinkRequest, _accounts_pb2.CreateLinkResponse]  # type: ignore[assignment]
+    """Makes a one-time link to set a user's password, in place of any earlier one."""
+    UnlinkIdentity: _aio.UnaryUnaryMultiCallable[_accounts_pb2.UnlinkIdentityRequest, _accounts_pb2.UnlinkIdentityResponse]  # type: ignore[assignment]
+    """Stops a user signing in through the hall's OpenID Connect provider."""
 
 class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps users and their tokens. A call carries a token as "authorization: Bearer TOKEN"."""
@@ -69,7 +85,7 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.AddUsersRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.AddUsersResponse, _abc.Awaitable[_accounts_pb2.AddUsersResponse]]:
-        """Adds all the users or none, and returns a token for each."""
+        """Adds all the users or none, and returns a token and a link for each."""
 
     @_abc_1.abstractmethod
     def ListUsers(
@@ -101,6 +117,38 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.RevokeTokensRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.RevokeTokensResponse, _abc.Awaitable[_accounts_pb2.RevokeTokensResponse]]:
-        """Ends all of a user's tokens."""
+        """Ends one of a user's tokens; or all of them, with their sessions and their one-time link."""
+
+    @_abc_1.abstractmethod
+    def GetAccount(
+        self,
+        request: _accounts_pb2.GetAccountRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.GetAccountResponse, _abc.Awaitable[_accounts_pb2.GetAccountResponse]]:
+        """Lists a user's tokens and sessions."""
+
+    @_abc_1.abstractmethod
+    def EndSessions(
+        self,
+        request: _accounts_pb2.EndSessionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.EndSessionsResponse, _abc.Awaitable[_accounts_pb2.EndSessionsResponse]]:
+        """Ends one of a user's sessions, or all."""
+
+    @_abc_1.abstractmethod
+    def CreateLink(
+        self,
+        request: _accounts_pb2.CreateLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.CreateLinkResponse, _abc.Awaitable[_accounts_pb2.CreateLinkResponse]]:
+        """Makes a one-time link to set a user's password, in place of any earlier one."""
+
+    @_abc_1.abstractmethod
+    def UnlinkIdentity(
+        self,
+        request: _accounts_pb2.UnlinkIdentityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.UnlinkIdentityResponse, _abc.Awaitable[_accounts_pb2.UnlinkIdentityResponse]]:
+        """Stops a user signing in through the hall's OpenID Connect provider."""
 
 def add_AccountServiceServicer_to_server(servicer: AccountServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

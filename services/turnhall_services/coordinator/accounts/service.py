@@ -1,30 +1,32 @@
 """AccountService."""
 
-from collections import Counter
+from collections.abc import Callable
 
 from turnhall.client.protos import timestamp
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.v1 import accounts_pb2 as pb
 from turnhall.v1.accounts_pb2_grpc import AccountServiceServicer
-from turnhall_services.rpc.access import Caller, current_caller
-from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken
+from turnhall_services.coordinator.accounts.making import (
+    SERVICE_ACCOUNTS,
+    add_accounts,
+    give_link,
+    give_token,
+    new_link_key,
+)
+from turnhall_services.coordinator.accounts.to_proto import (
+    account_to_proto,
+    public_id,
+    user_to_proto,
+)
+from turnhall_services.rpc.access import PEOPLE, Caller, current_caller
+from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, WrongState
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.store import Store
-from turnhall_services.store.accounts import folded, new_token, token_hash
-from turnhall_services.store.documents import HOUSE, Role, User
-
-LOCAL_USER = "local"
-# Their tokens come from the operator's settings, which would undo any change made here.
-SERVICE_ACCOUNTS = {
-    LOCAL_USER: Role.ADMIN,
-    "admin": Role.ADMIN,
-    "worker": Role.WORKER,
-    "web": Role.GUEST,
-}
+from turnhall_services.store.accounts import new_token
+from turnhall_services.store.documents import Role, User
 
 _ROLES = {pb.Role.Value(f"ROLE_{role.name}"): role for role in Role}
-_MAX_USERS_AT_ONCE = 10_000
 _MAX_TOKENS = 100
 
 
@@ -34,53 +36,105 @@ class AccountService(AccountServiceServicer):
 
     def AddUsers(self, request: pb.AddUsersRequest, _: object) -> pb.AddUsersResponse:
         caller = current_caller()
-        if not 1 <= len(request.users) <= _MAX_USERS_AT_ONCE:
-            raise InputError(f"add 1 to {_MAX_USERS_AT_ONCE:,} users at once.")
-        tokens = [new_token() for _ in request.users]
-        users = []
-        for wanted, token in zip(request.users, tokens, strict=True):
-            name = clean_name(wanted.name, "a user's name", forbidden="/@:")
-            if folded(name) in (HOUSE, *SERVICE_ACCOUNTS) or name in (".", ".."):
-                raise Taken(f'"{name}" is a name that the hall keeps for itself.')
-            if wanted.role and wanted.role not in _ROLES:
-                raise InputError(f"{name} has an unknown role.")
-            users.append(User(name, _ROLES.get(wanted.role, Role.AUTHOR), self._store.now_ms()))
-            users[-1].token_hashes = [token_hash(token)]
-            _check_may_manage(caller, users[-1])
-        name, count = Counter(folded(user.name) for user in users).most_common(1)[0]
-        if count > 1:
-            raise InputError(f'"{name}" is listed {count} times. Nobody was added.')
-        if taken := self._store.accounts.add(users):
-            raise Taken(f"there already is a user {', '.join(taken[:10])}. Nobody was added.")
-        added = (f"{user.name} ({user.role})" for user in users)
-        self._store.audit.add(current_caller().name, "add user", *added)
-        return pb.AddUsersResponse(tokens=tokens)
+        if not request.users:
+            raise InputError("name a user to add.")
+        wanted = [(user.name, _role(user.role or pb.ROLE_AUTHOR)) for user in request.users]
+        for _name, role in wanted:
+            _check_may_manage(caller, role)
+        made = add_accounts(self._store, wanted, caller.name)
+        return pb.AddUsersResponse(tokens=[a.token for a in made], links=[a.link for a in made])
 
     def ListUsers(self, request: pb.ListUsersRequest, _: object) -> pb.ListUsersResponse:
         users, token = page_of(request).cut(self._store.accounts.all())
-        return pb.ListUsersResponse(users=map(_to_proto, users), next_page_token=token)
+        return pb.ListUsersResponse(users=map(self._shown, users), next_page_token=token)
 
     def GetCaller(self, request: pb.GetCallerRequest, _: object) -> pb.GetCallerResponse:
-        return pb.GetCallerResponse(user=_to_proto(self._user(current_caller().name)))
+        return pb.GetCallerResponse(user=self._shown(self._user(current_caller().name)))
+
+    def GetAccount(self, request: pb.GetAccountRequest, _: object) -> pb.GetAccountResponse:
+        user = self._own_or_managed(request.name)
+        return account_to_proto(user, self._store.now_ms(), current_caller().credential)
 
     def IssueToken(self, request: pb.IssueTokenRequest, _: object) -> pb.IssueTokenResponse:
-        user, token = self._managed_user(request.name, current_caller()), new_token()
+        user, token = _not_a_service(self._own_or_managed(request.name)), new_token()
 
-        def one_more(hashes: list[str]) -> list[str]:
-            others = [each for each in hashes if each != token_hash(token)]
-            if len(others) >= _MAX_TOKENS:
-                raise OverLimit(f"{user.name} has {_MAX_TOKENS} tokens already. Revoke them first.")
-            return [*others, token_hash(token)]
+        def one_more(stored: User) -> None:
+            give_token(stored, token, request.label, self._store.now_ms())
+            if len(stored.token_hashes) > _MAX_TOKENS:
+                raise OverLimit(f"{user.name} has {_MAX_TOKENS} tokens already. Revoke some first.")
 
-        self._store.accounts.change_tokens(user.name, one_more)
-        self._store.audit.add(current_caller().name, "issue token", user.name)
+        self._change(user, one_more, "issue token")
         return pb.IssueTokenResponse(token=token)
 
     def RevokeTokens(self, request: pb.RevokeTokensRequest, _: object) -> pb.RevokeTokensResponse:
-        user = self._managed_user(request.name, current_caller())
-        before = self._store.accounts.change_tokens(user.name, lambda _: []) or user
-        self._store.audit.add(current_caller().name, "revoke tokens", user.name)
-        return pb.RevokeTokensResponse(revoked=len(before.token_hashes))
+        user = _not_a_service(self._own_or_managed(request.name))
+        if request.id:
+            if request.lock_out:
+                raise InputError("locking a user out ends all their tokens, so name none.")
+            return self._revoke_one(user, request.id)
+
+        def revoke(stored: User) -> None:
+            stored.token_hashes, stored.sessions = [], []
+            stored.link_hash, stored.link_expires_ms = "", 0
+            if request.lock_out:
+                stored.password_hash = stored.identity = ""
+
+        self._change(user, revoke, "lock out" if request.lock_out else "revoke tokens")
+        return pb.RevokeTokensResponse(revoked=len(user.token_hashes))
+
+    def _revoke_one(self, user: User, token_id: str) -> pb.RevokeTokensResponse:
+        if token_id not in map(public_id, user.token_hashes):
+            raise NotFound(f"token of {user.name} with the id", token_id)
+
+        def revoke(stored: User) -> None:
+            stored.token_hashes = [h for h in stored.token_hashes if public_id(h) != token_id]
+
+        self._change(user, revoke, "revoke token")
+        return pb.RevokeTokensResponse(revoked=1)
+
+    def EndSessions(self, request: pb.EndSessionsRequest, _: object) -> pb.EndSessionsResponse:
+        user, now_ms = self._own_or_managed(request.name), self._store.now_ms()
+        live = [public_id(each.hash) for each in user.sessions if each.expires_ms > now_ms]
+        if request.id and request.id not in live:
+            raise NotFound(f"session of {user.name} with the id", request.id)
+
+        def end(stored: User) -> None:
+            others = [each for each in stored.sessions if public_id(each.hash) != request.id]
+            stored.sessions = others if request.id else []
+
+        self._change(user, end, "end session" if request.id else "end sessions")
+        return pb.EndSessionsResponse(ended=1 if request.id else len(live))
+
+    def CreateLink(self, request: pb.CreateLinkRequest, _: object) -> pb.CreateLinkResponse:
+        caller, key, response = current_caller(), new_link_key(), pb.CreateLinkResponse()
+
+        def new_link(stored: User) -> None:
+            # Whoever has the link has the account, so the right is checked in the same step.
+            if not _is_on_callers_roster(caller, stored):
+                _check_may_manage(caller, stored.role)
+            if _not_a_service(stored).role not in PEOPLE:
+                raise InputError(f"{stored.name} is a {stored.role}, and has no password.")
+            response.link = give_link(stored, key, self._store.now_ms())
+
+        user = self._change(self._user(request.name), new_link, "make link")
+        return pb.CreateLinkResponse(
+            name=user.name, link=response.link, expire_time=timestamp(user.link_expires_ms)
+        )
+
+    def UnlinkIdentity(
+        self, request: pb.UnlinkIdentityRequest, _: object
+    ) -> pb.UnlinkIdentityResponse:
+        def unlink(stored: User) -> None:
+            is_own = stored.name == current_caller().name
+            if is_own and stored.identity and not stored.password_hash:
+                raise WrongState("set a password first, or you would have no way to sign in.")
+            stored.identity = ""
+
+        self._change(self._own_or_managed(request.name), unlink, "unlink identity")
+        return pb.UnlinkIdentityResponse()
+
+    def _shown(self, user: User) -> pb.User:
+        return user_to_proto(user, self._store.now_ms())
 
     def _user(self, name: str) -> User:
         user = self._store.accounts.get(clean_name(name, "a user's name"))
@@ -88,28 +142,38 @@ class AccountService(AccountServiceServicer):
             raise NotFound("user", name)
         return user
 
-    def _managed_user(self, name: str, caller: Caller) -> User:
-        user = self._user(name)
+    def _own_or_managed(self, name: str) -> User:
+        user, caller = self._user(name), current_caller()
         if user.name != caller.name:
-            _check_may_manage(caller, user)
-        if user.name in SERVICE_ACCOUNTS:
-            raise InputError(
-                f"the token of {user.name} is one of the hall's settings. Change that."
-            )
+            _check_may_manage(caller, user.role)
         return user
 
+    def _change(self, user: User, edit: Callable[[User], None], action: str) -> User:
+        changed = self._store.accounts.change(user, edit)
+        if changed is None:
+            raise NotFound("user", user.name)
+        self._store.audit.add(current_caller().name, action, user.name)
+        return changed
 
-def _check_may_manage(caller: Caller, user: User) -> None:
-    if caller.role is not Role.ADMIN and (caller.role, user.role) != (Role.ORGANIZER, Role.AUTHOR):
+
+def _role(role: pb.Role.ValueType) -> Role:
+    if role not in _ROLES:
+        raise InputError(f"a role is one of: {', '.join(Role)}.")
+    return _ROLES[role]
+
+
+def _not_a_service(user: User) -> User:
+    if user.name in SERVICE_ACCOUNTS:
+        raise InputError(f"the token of {user.name} is one of the hall's settings. Change that.")
+    return user
+
+
+def _check_may_manage(caller: Caller, role: Role) -> None:
+    if caller.role is not Role.ADMIN and (caller.role, role) != (Role.ORGANIZER, Role.AUTHOR):
         raise NotAllowed("an organizer manages authors' accounts, and only an admin all others.")
 
 
-def _to_proto(user: User) -> pb.User:
-    return pb.User(
-        name=user.name,
-        role=pb.Role.Value(f"ROLE_{user.role.name}"),
-        create_time=timestamp(user.created_ms),
-        token_count=len(user.token_hashes),
-        teams=user.teams,
-        assists=user.assists,
-    )
+def _is_on_callers_roster(caller: Caller, user: User) -> bool:
+    """Not once the account has rights that the caller lacks, which its link would hand over."""
+    contests = (user.roster_of, *user.assists)
+    return bool(user.roster_of) and user.role is Role.AUTHOR and all(map(caller.manages, contests))

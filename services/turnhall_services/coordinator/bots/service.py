@@ -18,7 +18,7 @@ from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.settings import check_range
 from turnhall.v1 import bots_pb2 as pb
 from turnhall.v1.bots_pb2_grpc import BotServiceServicer
-from turnhall_services.coordinator.accounts.service import LOCAL_USER
+from turnhall_services.coordinator.accounts.making import LOCAL_USER
 from turnhall_services.coordinator.bots.bundles import keep_bundle
 from turnhall_services.coordinator.bots.deleting import delete_bot
 from turnhall_services.lookup.fixtures import Fixture, find_fixture

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from turnhall.files.user_names import as_read
 from turnhall.tournaments.plan import ROUND_ROBIN
 from turnhall_services.store import Store, keys
+from turnhall_services.store.accounts import folded
 from turnhall_services.store.documents import Event, EventState, Role, Tournament, Version, encode
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.storage import FILE_HASH
@@ -25,6 +27,10 @@ def steps(store: Store) -> Iterator[None]:
                 public.update(e.version.reference for e in event.entrants if e.version)
         yield
     _return_leases(store)
+    for user in store.accounts.all():
+        # Of users whose names read the same, each is still found by their exact name.
+        client.hsetnx(keys.USER_NAMES, as_read(user.name), folded(user.name))
+        yield
     for bot in client.zrange(keys.BOTS, 0, -1):
         for version in store.bots.versions(bot.decode()):
             is_private = version.unchecked and version.reference not in public

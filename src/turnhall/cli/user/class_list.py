@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
-from turnhall.files.names import clean_name
 from turnhall.files.tables import read_table
+from turnhall.files.user_names import as_read, user_name
 
 ROLES = ("author", "organizer", "admin", "worker")
-_NOT_IN_USER_NAMES = "/@:"
-_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060"))
 
 
 class NewUser(NamedTuple):
@@ -19,12 +17,7 @@ class NewUser(NamedTuple):
 
 
 def new_user(name: str, role: str) -> NewUser:
-    """Spaces that differ only to a machine would make a name that nobody can type."""
-    spaced = " ".join(name.translate(_UNSEEN).split())
-    name = clean_name(spaced, "a user's name", forbidden=_NOT_IN_USER_NAMES)
-    if not any(map(str.isalnum, name)):
-        raise InputError(f"a user's name needs a letter or a digit, and {shown(name)} has none.")
-    return NewUser(name, _role(role))
+    return NewUser(user_name(" ".join(name.split())), _role(role))
 
 
 def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]:
@@ -36,7 +29,7 @@ def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]
     for line, (name, role) in _rows(path, header):
         try:
             user = new_user(name, role or default_role)
-            if (first := first_lines.setdefault(user.name.casefold(), line)) != line:
+            if (first := first_lines.setdefault(as_read(user.name), line)) != line:
                 raise InputError(f"{shown(user.name)} is on line {first} too. Tell them apart.")
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error} Nobody was added.") from None
