@@ -9,7 +9,13 @@ from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import parse_document
 from turnhall.gamekit import Deal
-from turnhall.tournaments.file import parse_tournament_file, read_tournament_file
+from turnhall.tournaments.file import (
+    parse_tournament_file,
+    placed,
+    read_plan,
+    read_time_ms,
+    read_tournament_file,
+)
 from turnhall.tournaments.plan import FORMATS, Plan, Stage
 from turnhall.tournaments.settings import Settings, check_open_seed
 
@@ -133,6 +139,12 @@ def test_every_key(read, tmp_path):
         (BASE + "deadline = 2030-01-31", 3, 'entry = "open"'),
         (BASE + 'entry = "open"\ndeadline = "Friday"', 4, "date and time"),
         (BASE + 'entry = "open"\ndeadline = 18:00:00', 4, "date and time"),
+        (BASE + 'starts = "soon"', 3, "starts must be a date and time"),
+        (BASE + "deadline = 2030-01-31\nstarts = 2030-01-31", 4, "before the deadline"),
+        pytest.param(BASE + f'description = "{"я" * 9000}"', 3, "16 KB", id="description"),
+        (BASE + "[[stages]]\npace_ms = 100_000_000", 4, "must be from 0"),
+        (BASE + "hold = true\n[[stages]]", 3, "belongs to one stage"),
+        (BASE + "[[stages]]\nstarts = 2030-01-31", 4, "Move it above"),
         (BASE + 'entry = "open"\nseed = 7', 4, "guessed"),
         (BASE + "[rules]\nseed = 7", 4, "Move it above"),
         (BASE + '[rules]\nsize = "1x1"', 4, "1x1"),
@@ -185,6 +197,26 @@ def test_a_deadline_without_an_offset_is_local_and_a_date_runs_to_its_end(read):
 
     assert deadline('"2030-01-31 18:00"') == datetime.datetime(2030, 1, 31, 18).astimezone()
     assert deadline("2030-01-31") == deadline('"2030-01-31"') == deadline("2030-01-31T23:59:59")
+
+
+def test_a_plan_and_a_time_are_read_from_a_table_of_another_file(read):
+    ruleset = read(BASE).ruleset
+    text = """[final]
+        starts = 2030-01-31T00:00:00Z
+        games = 4
+        pace_ms = 9
+        [[final.stages]]
+        advance = 2
+        pace_ms = 0
+        [[final.stages]]
+        hold = true"""
+    document = parse_document(text, "contest.toml")
+    stages = read_plan(document, ruleset, "final.").stages
+    assert [(s.games, s.pace_ms, s.hold) for s in stages] == [(4, 0, False), (4, 9, True)]
+    assert read_time_ms(document, "final.starts") == 1_896_048_000_000
+    assert str(placed(document, "stages.1.games", "no.", "final.")) == "contest.toml, line 3: no."
+    with pytest.raises(InputError, match='line 10: unknown key "pace"'):
+        read_plan(parse_document(f"{text}\npace = 1", "contest.toml"), ruleset, "final.")
 
 
 def test_a_glob_adds_in_sorted_order_the_bots_not_listed_otherwise(read):

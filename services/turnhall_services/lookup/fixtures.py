@@ -47,6 +47,10 @@ class Fixture:
         """For the bots. It leaves out the tournament's id, which a repeated run doesn't share."""
         return f"m{self.id.game}"
 
+    @property
+    def pace_ms(self) -> int:
+        return self.event.pace_of(self.game.stage)
+
     def player(self, seat: int) -> Entrant:
         return self.schedule.event.entrants[self.entrants[seat]]
 

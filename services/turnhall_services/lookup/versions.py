@@ -8,7 +8,7 @@ from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import HOUSE, Version, VersionState
+from turnhall_services.store.documents import HOUSE, EventState, Tournament, Version, VersionState
 
 HOUSE_VERSIONS = [Version(owner=HOUSE, name=name, number=1) for name in HOUSE_REFERENCES]
 
@@ -19,13 +19,24 @@ class NamedBot(NamedTuple):
     pinned: Version | None
     """The one that the reference gave after "@"."""
 
-    def to_play(self, game: str, submitted_by_ms: int = 0) -> Version:
+    def to_play(
+        self,
+        game: str,
+        submitted_by_ms: int = 0,
+        *,
+        can_wait: bool = False,
+        allow_remote: bool = True,
+    ) -> Version:
         """The pinned version, or the last that passed its check in this game.
 
-        Given a time, it is the last submitted by then, and may be one that awaits its check.
+        Given a time, it is the last submitted by then. With `can_wait`, it may await its check.
         """
 
         def fault(version: Version) -> InputError | None:
+            if version.state is VersionState.CHECKING and not can_wait:
+                return WrongState(f"{version.reference} is still being checked.")
+            if version.remote and not allow_remote:
+                return WrongState(f"{version.reference} is a remote bot, which can't play here.")
             return _fault(version, game, submitted_by_ms, is_pinned=bool(self.pinned))
 
         submitted = [version for version in self.versions if not version.unchecked]
@@ -35,14 +46,22 @@ class NamedBot(NamedTuple):
             raise error
         return version
 
+    def to_play_in(self, tournament: Tournament, now_ms: int) -> Version:
+        """The version that it would take now. Before its start, that may await its check."""
+        can_wait = tournament.state is EventState.CREATED and not tournament.experiment
+        return self.to_play(
+            tournament.ruleset.game,
+            tournament.cutoff_ms(now_ms) if can_wait else tournament.deadline_ms,
+            can_wait=can_wait,
+            allow_remote=tournament.allow_remote,
+        )
+
 
 def _fault(
     version: Version, game: str, submitted_by_ms: int, *, is_pinned: bool
 ) -> InputError | None:
     if version.state is VersionState.DELETED:
         return WrongState(f"{version.reference} was deleted.")
-    if version.state is VersionState.CHECKING and not submitted_by_ms:
-        return WrongState(f"{version.reference} is still being checked.")
     if version.state is VersionState.FAILED:
         return WrongState(f"{version.reference} failed its check, so it can't play.")
     if version.unchecked and not is_pinned:

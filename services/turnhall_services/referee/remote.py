@@ -84,7 +84,7 @@ class RemoteSeats:
         state, count = position.state, position.move_count
         if state.outcome or not _sits(fixture, state.to_move, version):
             return None
-        if self._store.now_ms() < position.since_ms + event.pace_ms:
+        if self._store.now_ms() < position.since_ms + fixture.pace_ms:
             return None
         allowance_ms = position.allowance_ms()
         lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms

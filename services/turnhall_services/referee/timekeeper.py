@@ -72,7 +72,7 @@ class Timekeeper:
             (self._seen_paused.add if is_paused else self._seen_paused.discard)(fixture.id)
             self._store.matches.postpone(fixture.id, self._store.now_ms() + wait_limit_ms(position))
             raise not_yet
-        if min(self.steady_ms(), waited_ms - fixture.event.pace_ms) < wait_limit_ms(position):
+        if min(self.steady_ms(), waited_ms - fixture.pace_ms) < wait_limit_ms(position):
             raise not_yet
         if self._store.remote.delivery(fixture.id, seat).delivered_ms:
             if not self._store.matches.is_overdue(fixture.id):

@@ -154,6 +154,20 @@ class Tournament(Settings, kw_only=True):
     left_out: list[LeftOut] = field(default_factory=list)
     contest: str = ""
     """The one that made it."""
+    held_stage: int = 0
+    """The stage that waits for an organizer now, from 1."""
+    released_stage: int = 0
+    """The last that an organizer has let start, from 1."""
+
+    def cutoff_ms(self, now_ms: int) -> int:
+        """If it started now, the versions submitted by this time would play."""
+        # A start that failed fixed no versions.
+        starts_ms = 0 if self.error else self.starts_ms
+        return self.closed_ms or min(now_ms, self.deadline_ms or now_ms, starts_ms or now_ms)
+
+    def must_hold(self, stage: int) -> bool:
+        """`stage` counts from 0, as in a block."""
+        return self.plan.stages[stage].hold and self.released_stage <= stage
 
 
 class Friendly(MatchSettings, kw_only=True):

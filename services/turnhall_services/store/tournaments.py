@@ -171,7 +171,7 @@ class Tournaments:
     def running(self) -> list[str]:
         return _texts(self._redis.smembers(keys.RUNNING))
 
-    def past_deadline(self) -> list[str]:
+    def due_to_start(self) -> list[str]:
         return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, self._now_ms()))
 
     def set_aside(self, tournament_id: str) -> None:
@@ -220,7 +220,7 @@ class Tournaments:
             pipe.zadd(keys.bot(bot, "tournaments"), {id_: tournament.created_ms})
             if tournament.is_public_and_rated:
                 pipe.sadd(keys.bot(bot, "rulesets"), tournament.ruleset.id)
-        start_ms = tournament.closed_ms or tournament.deadline_ms
+        start_ms = tournament.closed_ms or tournament.due_ms
         if state is EventState.CREATED and start_ms and not tournament.error:
             pipe.zadd(keys.ENTRY_DEADLINES, {id_: start_ms})
         else:

@@ -30,7 +30,7 @@ COMMANDS = {
     "run": ("run.command:run", "Run a tournament file to its end; show the standings."),
     "tournament create": ("tournament.lifecycle:create", "Create a tournament from its file."),
     "tournament enter": ("tournament.entries:enter", "Enter a bot."),
-    "tournament start": ("tournament.lifecycle:start", "Start the games."),
+    "tournament start": ("tournament.lifecycle:start", "Start the games, or a held stage."),
     "tournament list": ("tournament.viewing:list_tournaments", "List tournaments."),
     "tournament show": ("tournament.viewing:show", "Show standings and pairings."),
     "tournament watch": ("tournament.viewing:watch", "Follow one to its end."),

@@ -1,7 +1,7 @@
 """The protos' values as people read them, on the site and in a terminal."""
 
 from turnhall.v1.bots_pb2 import VERSION_STATE_DELETED, BotVersion, VersionState
-from turnhall.v1.tournaments_pb2 import Tournament, TournamentState
+from turnhall.v1.tournaments_pb2 import Stage, Tournament, TournamentSettings, TournamentState
 from turnhall.v1.work_pb2 import WaitingWork, Work, WorkClass
 
 
@@ -11,6 +11,10 @@ def tournament_state(tournament: Tournament) -> str:
 
 def tournament_format(tournament: Tournament) -> str:
     return ", then ".join(stage.format for stage in tournament.settings.stages)
+
+
+def stage_pace_ms(settings: TournamentSettings, stage: Stage) -> int:
+    return stage.pace_ms if stage.HasField("pace_ms") else settings.pace_ms
 
 
 def version_state(version: BotVersion) -> str:

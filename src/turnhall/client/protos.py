@@ -88,27 +88,43 @@ def settings_message(
         seats=settings.plan.seats,
         clock=asdict(settings.clock),
         deadline=timestamp(settings.deadline_ms),
+        starts=timestamp(settings.starts_ms),
         unrated=not settings.rated,
+        no_remote=not settings.allow_remote,
+    )
+
+
+def _time_ms(message: Message, field: str) -> int:
+    """0 only if it is absent."""
+    time = getattr(message, field)
+    return max(1, time.seconds * 1000 + time.nanos // 10**6) if message.HasField(field) else 0
+
+
+def _stage_from_message(message: tournaments_pb2.Stage, seats: int) -> Stage:
+    return from_proto(
+        Stage,
+        message,
+        games=message.games or seats,
+        groups=message.groups or 1,
+        pace_ms=message.pace_ms if message.HasField("pace_ms") else None,
     )
 
 
 def settings_from_message(
     message: tournaments_pb2.TournamentSettings, seed: str, ruleset: Ruleset
 ) -> Settings:
-    seats, deadline = message.seats or 2, message.deadline
-    stages = tuple(
-        from_proto(Stage, each, games=each.games or seats, groups=each.groups or 1)
-        for each in message.stages
-    )
-    deadline_ms = max(1, deadline.seconds * 1000 + deadline.nanos // 10**6)
+    seats = message.seats or 2
+    stages = tuple(_stage_from_message(each, seats) for each in message.stages)
     return from_proto(
         Settings,
         message,
         seed=seed,
         plan=Plan(stages, seats, ruleset.max_replays),
         clock=clock_from_message(message.clock),
-        deadline_ms=deadline_ms if message.HasField("deadline") else 0,
+        deadline_ms=_time_ms(message, "deadline"),
+        starts_ms=_time_ms(message, "starts"),
         rated=not message.unrated,
+        allow_remote=not message.no_remote,
     )
 
 

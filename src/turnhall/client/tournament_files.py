@@ -35,6 +35,7 @@ def resume_key(
 ) -> str:
     """The same while the settings and the bots are, whatever else in the file is edited."""
     same = pb.CreateTournamentRequest(settings=request.settings, seed=request.seed)
+    same.settings.ClearField("description")
     # A ladder takes new versions as it goes, and open entry takes them until it starts.
     fixes_versions = not (file.settings.plan.is_ladder or request.settings.open_entry)
     for entry in request.entries:

@@ -22,8 +22,10 @@ from turnhall.tournaments.settings import (
     upper_limits,
 )
 
-_STAGE_KEYS = ("format", "games", "rounds", "third_place", "groups", "advance")
-_ENTRY_KEYS = ("deadline", "entries_per_author")
+_STAGE_KEYS = ("format", "games", "rounds", "third_place", "groups", "advance", "hold")
+PLAN_KEYS = (*_STAGE_KEYS, "pace_ms", "stages", "seats")
+"""What `read_plan` reads."""
+START_OF_DAY, END_OF_DAY = datetime.time(0), datetime.time(23, 59, 59)
 _OTHER_KEYS = (
     "name",
     "game",
@@ -36,6 +38,9 @@ _OTHER_KEYS = (
     "deadline",
     "rated",
     "visibility",
+    "description",
+    "starts",
+    "allow_remote",
 )
 
 
@@ -55,9 +60,8 @@ def read_tournament_file(path: Path, rules: Json | None = None) -> TournamentFil
 def parse_tournament_file(document: Document, rules: Json | None = None) -> TournamentFile:
     _check_keys(document)
     is_open = document.choice("entry", ("list", "open"), "list") == "open"
-    for key in _ENTRY_KEYS:
-        if key in document.data and not is_open:
-            raise document.error(key, f'"{key}" belongs to open entry. Add entry = "open".')
+    if not is_open:
+        _refuse_keys_of_open_entry(document)
     if "bots" not in document.data and not is_open:
         raise document.error("", 'the key "bots" is missing. List them, or set entry = "open".')
     bots = read_bots(document)
@@ -74,8 +78,16 @@ def parse_tournament_file(document: Document, rules: Json | None = None) -> Tour
     return TournamentFile(settings=settings, ruleset=ruleset, bots=bots, document=document)
 
 
+def _refuse_keys_of_open_entry(document: Document) -> None:
+    advice = 'belongs to open entry. Add entry = "open"'
+    if "entries_per_author" in document.data:
+        raise document.error("entries_per_author", f'"entries_per_author" {advice}.')
+    if "deadline" in document.data and "starts" not in document.data:
+        raise document.error("deadline", f'"deadline" alone {advice}, or say when it "starts".')
+
+
 def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Settings:
-    plan, bank_ms = _plan(document, ruleset), document.integer("bank_ms", 0)
+    plan, bank_ms = read_plan(document, ruleset), document.integer("bank_ms", 0)
     move_time_ms = document.integer(
         "move_time_ms", 0 if bank_ms else DEFAULT_MOVE_TIME_MS, least=0 if bank_ms else 1
     )
@@ -90,24 +102,31 @@ def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Setting
         openings=document.integer("openings", openings),
         pace_ms=document.integer("pace_ms", 0),
         open_entry=is_open,
-        deadline_ms=_deadline_ms(document),
+        deadline_ms=read_time_ms(document, "deadline", END_OF_DAY),
+        starts_ms=read_time_ms(document, "starts", START_OF_DAY),
         entries_per_author=document.integer("entries_per_author", 1, least=1) if is_open else 0,
         games_per_hour=_above_zero_if_given(document, "games_per_hour"),
         rated=document.flag("rated", True),
         entrants_only=document.choice("visibility", ("public", "entrants"), "public") != "public",
+        description=document.text("description", "").strip(),
+        allow_remote=document.flag("allow_remote", True),
     )
 
 
-def placed(document: Document, key: str, message: str) -> InputError:
+def placed(document: Document, key: str, message: str, prefix: str = "") -> InputError:
     """An error about a setting, at the line that gives it or that it falls back on."""
-    name, has_stages = key.rpartition(".")[2], "stages" in document.data
-    if has_stages and key in _STAGE_KEYS:
+
+    def has(name: str) -> bool:
+        return document.get(prefix + name) is not None
+
+    name = key.rpartition(".")[2]
+    if has("stages") and (key in _STAGE_KEYS or has(f"stages.0.{key}")):
         key = f"stages.0.{key}"
-    if document.get(key) is None and name in document.data:
+    if not has(key) and has(name):
         key = name
-    if not has_stages and key in _STAGE_KEYS and document.get(key) is None:
+    if not has("stages") and key in _STAGE_KEYS and not has(key):
         key = "bots"
-    return document.error(key, message)
+    return document.error(prefix + key, message)
 
 
 def _check_keys(document: Document) -> None:
@@ -117,15 +136,13 @@ def _check_keys(document: Document) -> None:
     for table in ("rules", *stages):
         strays = own_keys if table in stages else (*own_keys, *_STAGE_KEYS)
         for key in document.table(table, {}):
-            if key in strays:
+            if key in strays and not (key == "pace_ms" and table in stages):
                 heading = "[[stages]]" if table in stages else "[rules]"
                 raise document.error(
                     f"{table}.{key}",
                     f'"{key}" is under {heading}, where it has no meaning.'
                     " Move it above the first [heading].",
                 )
-    for stage in stages:
-        document.check_keys(document.table(stage), _STAGE_KEYS, stage)
 
 
 def _above_zero_if_given(document: Document, key: str) -> int:
@@ -141,26 +158,34 @@ def _name(document: Document) -> str:
         raise document.error("name", str(error)) from None
 
 
-def _plan(document: Document, ruleset: Ruleset) -> Plan:
-    seats, allowed = document.integer("seats", 2), ruleset.seat_counts
+def read_plan(document: Document, ruleset: Ruleset, prefix: str = "") -> Plan:
+    """With a `prefix` such as "final.", from that table. `check_plan` says if it makes sense."""
+    seats, allowed = document.integer(f"{prefix}seats", 2), ruleset.seat_counts
     if seats not in allowed:
         span = f"{allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else f"{allowed[0]}"
-        raise document.error("seats", f'"seats" is {seats}, but {ruleset.name} is for {span}.')
-    # With stages, the file's own `format` and `games` are what a stage falls back on.
-    own = _stage(document, "", Stage(ROUND_ROBIN, games=seats))
-    stages = [own]
-    if "stages" in document.data:
-        for key in _STAGE_KEYS:
-            if key in document.data and key not in ("format", "games"):
-                raise document.error(key, f'"{key}" belongs to one stage. Move it into that one.')
-        stages = [
-            _stage(document, f"stages.{index}.", own)
-            for index in range(len(document.items("stages")))
-        ]
+        raise document.error(
+            f"{prefix}seats", f'"seats" is {seats}, but {ruleset.name} is for {span}.'
+        )
+    # With stages, the file's own `format`, `games` and `pace_ms` are what a stage falls back on.
+    own = _stage(document, prefix, Stage(ROUND_ROBIN, games=seats))
+    if document.get(f"{prefix}stages") is None:
+        return Plan((own,), seats, ruleset.max_replays)
+    for key in _STAGE_KEYS:
+        if document.get(prefix + key) is not None and key not in ("format", "games"):
+            raise document.error(
+                prefix + key, f'"{key}" belongs to one stage. Move it into that one.'
+            )
+    stages = []
+    for index in range(len(document.items(f"{prefix}stages"))):
+        table = f"{prefix}stages.{index}"
+        document.check_keys(document.table(table), (*_STAGE_KEYS, "pace_ms"), table)
+        stages.append(_stage(document, f"{table}.", own))
     return Plan(tuple(stages), seats, ruleset.max_replays)
 
 
 def _stage(document: Document, prefix: str, fallback: Stage) -> Stage:
+    # At the top of a file, the pace is a setting of the whole tournament.
+    has_pace = prefix and document.get(f"{prefix}pace_ms") is not None
     return Stage(
         format=document.choice(f"{prefix}format", FORMATS, fallback.format),
         games=document.integer(f"{prefix}games", fallback.games, least=1),
@@ -168,6 +193,8 @@ def _stage(document: Document, prefix: str, fallback: Stage) -> Stage:
         third_place=document.flag(f"{prefix}third_place", False),
         groups=document.integer(f"{prefix}groups", 1, least=1),
         advance=_above_zero_if_given(document, f"{prefix}advance"),
+        pace_ms=document.integer(f"{prefix}pace_ms") if has_pace else fallback.pace_ms,
+        hold=document.flag(f"{prefix}hold", False),
     )
 
 
@@ -178,9 +205,9 @@ def _seed(document: Document) -> str:
     return "" if given is None else str(given)
 
 
-def _deadline_ms(document: Document) -> int:
-    """A time with no offset is local, and a date alone means the end of that day."""
-    value = given = document.get("deadline")
+def read_time_ms(document: Document, key: str, time_of_day: datetime.time = END_OF_DAY) -> int:
+    """0 if it is absent. A time with no offset is local, and a date alone gets `time_of_day`."""
+    value = given = document.get(key)
     if given is None:
         return 0
     try:
@@ -189,13 +216,14 @@ def _deadline_ms(document: Document) -> int:
             is_date = len(text) <= len("2030-01-31")
             value = (datetime.date if is_date else datetime.datetime).fromisoformat(text)
         if type(value) is datetime.date:
-            value = datetime.datetime.combine(value, datetime.time(23, 59, 59))
+            value = datetime.datetime.combine(value, time_of_day)
         if isinstance(value, datetime.datetime):
             # 0 would mean that there is none.
             return max(1, int(1000 * value.astimezone(datetime.UTC).timestamp()))
     except (ValueError, OverflowError, OSError):
         pass
     raise document.error(
-        "deadline",
-        f"deadline must be a date and time, such as 2030-01-31T18:00:00+03:00, not {shown(given)}.",
+        key,
+        f"{key.rpartition('.')[2]} must be a date and time, such as 2030-01-31T18:00:00+03:00, "
+        f"not {shown(given)}.",
     )

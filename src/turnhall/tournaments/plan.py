@@ -42,6 +42,10 @@ class Stage(Struct, frozen=True):
     groups: int = 1
     advance: int = 0
     """How many go on to the next stage, from each group."""
+    pace_ms: int | None = None
+    """None for the tournament's."""
+    hold: bool = False
+    """It waits for an organizer."""
 
 
 class Plan(Struct, frozen=True):
@@ -129,11 +133,11 @@ def check_plan(plan: Plan, entrants: int | None) -> None:
             _check_format(plan, stage)
             _check_counts(plan, stage, is_last=index == len(plan.stages) - 1)
         except OptionError as error:
-            key = error.key if error.key == "seats" else _stage_key(plan, index, error.key)
+            key = error.key if error.key == "seats" else stage_key(plan, index, error.key)
             raise OptionError(key, str(error)) from None
     if entrants is None:
         fewest = fewest_entrants(plan)
-        _check_bot_limit(fewest, _stage_key(plan, 0, "advance"))
+        _check_bot_limit(fewest, stage_key(plan, 0, "advance"))
         _check_field(plan, fewest)
     else:
         _check_bot_limit(entrants, "bots")
@@ -142,7 +146,7 @@ def check_plan(plan: Plan, entrants: int | None) -> None:
             _check_field(plan, entrants)
 
 
-def _stage_key(plan: Plan, index: int, key: str) -> str:
+def stage_key(plan: Plan, index: int, key: str) -> str:
     return key if len(plan.stages) == 1 else f"stages.{index}.{key}"
 
 
@@ -217,25 +221,25 @@ def _check_field(plan: Plan, entrants: int) -> None:
             )
         if field < plan.seats:
             raise OptionError(
-                _stage_key(plan, index - 1, "advance"),
+                stage_key(plan, index - 1, "advance"),
                 f"only {field} would reach stage {index + 1}, which needs {plan.seats}."
                 ' Raise "advance".',
             )
         if sizes[-1] < plan.seats:
             raise OptionError(
-                _stage_key(plan, index, "groups"),
+                stage_key(plan, index, "groups"),
                 f"{field} bots can't fill {stage.groups} groups of at least {plan.seats}."
                 " Use fewer groups.",
             )
         if stage.advance > sizes[-1]:
             raise OptionError(
-                _stage_key(plan, index, "advance"),
+                stage_key(plan, index, "advance"),
                 f'"advance" is {stage.advance}, but a group has only {sizes[-1]} bots.',
             )
     _, most = plan_size(plan, entrants)
     if most > most_games():
         raise OptionError(
-            _stage_key(plan, 0, "games"),
+            stage_key(plan, 0, "games"),
             f"{entrants:,} bots would play up to {most:,} games; the limit is {most_games():,}."
             " Use fewer games, rounds or bots.",
         )

@@ -14,8 +14,8 @@ from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.gamekit import Deal, Ruleset
 from turnhall.games.registry import game_named
-from turnhall.runtime.limits import limit
-from turnhall.tournaments.plan import Plan, check_plan
+from turnhall.runtime.limits import KB, limit
+from turnhall.tournaments.plan import Plan, check_plan, stage_key
 
 DEFAULT_MOVE_TIME_MS = 1000
 LADDER_OPENINGS = 4
@@ -38,11 +38,15 @@ class MatchSettings(Struct, kw_only=True):
     openings: int = 0
     pace_ms: int = 0
 
+    def pace_of(self, stage: int) -> int:
+        return self.pace_ms
+
 
 class Settings(MatchSettings, kw_only=True):
     plan: Plan
     open_entry: bool = False
     deadline_ms: int = 0
+    """Entry closes then, and later versions don't play."""
     entries_per_author: int = 0
     """0 is no limit."""
     rated: bool = True
@@ -51,6 +55,19 @@ class Settings(MatchSettings, kw_only=True):
     """Of a ladder. 0 is as fast as the workers go."""
     experiment: bool = False
     """An author's own trial, such as `compare` plays. It is private, and is not kept for ever."""
+    description: str = ""
+    """Markdown."""
+    starts_ms: int = 0
+    allow_remote: bool = True
+
+    @property
+    def due_ms(self) -> int:
+        """When it starts by itself; 0 if it waits for an organizer."""
+        return self.starts_ms or self.deadline_ms
+
+    def pace_of(self, stage: int) -> int:
+        own = self.plan.stages[stage].pace_ms
+        return self.pace_ms if own is None else own
 
     @property
     def is_public_and_rated(self) -> bool:
@@ -128,6 +145,19 @@ def check_settings(
     check_plan(settings.plan, entrants)
     if settings.games_per_hour and not settings.plan.is_ladder:
         raise OptionError("games_per_hour", '"games_per_hour" belongs to a ladder. Remove it.')
+    for index, stage in enumerate(settings.plan.stages):
+        try:
+            check_range("pace_ms", stage.pace_ms or 0, upper_limits(is_staff=is_staff)["pace_ms"])
+        except OptionError as error:
+            raise OptionError(stage_key(settings.plan, index, "pace_ms"), str(error)) from None
+    if 0 < settings.starts_ms < settings.deadline_ms and not settings.plan.is_ladder:
+        raise OptionError(
+            "starts", "the start is before the deadline. Only a ladder can start while it is open."
+        )
+    if len(settings.description.encode()) > limit("description_kb") * KB:
+        raise OptionError(
+            "description", f"the description is longer than {limit('description_kb')} KB."
+        )
 
 
 def check_open_seed(seed: str) -> None:

@@ -54,6 +54,7 @@ class _ChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Change.ValueTy
     DESCRIPTOR: _descriptor.EnumDescriptor
     CHANGE_UNSPECIFIED: _Change.ValueType  # 0
     CHANGE_START: _Change.ValueType  # 1
+    """Starts the tournament, or its stage that waits for an organizer."""
     CHANGE_PAUSE: _Change.ValueType  # 2
     CHANGE_RESUME: _Change.ValueType  # 3
     CHANGE_CANCEL: _Change.ValueType  # 4
@@ -68,6 +69,7 @@ class Change(_Change, metaclass=_ChangeEnumTypeWrapper):
 
 CHANGE_UNSPECIFIED: Change.ValueType  # 0
 CHANGE_START: Change.ValueType  # 1
+"""Starts the tournament, or its stage that waits for an organizer."""
 CHANGE_PAUSE: Change.ValueType  # 2
 CHANGE_RESUME: Change.ValueType  # 3
 CHANGE_CANCEL: Change.ValueType  # 4
@@ -90,12 +92,18 @@ class Stage(_message.Message):
     THIRD_PLACE_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     ADVANCE_FIELD_NUMBER: _builtins.int
+    PACE_MS_FIELD_NUMBER: _builtins.int
+    HOLD_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     games: _builtins.int
     rounds: _builtins.int
     third_place: _builtins.bool
     groups: _builtins.int
     advance: _builtins.int
+    pace_ms: _builtins.int
+    """Absent: the tournament's."""
+    hold: _builtins.bool
+    """It waits for an organizer's CHANGE_START."""
     def __init__(
         self,
         *,
@@ -105,19 +113,24 @@ class Stage(_message.Message):
         third_place: _builtins.bool = ...,
         groups: _builtins.int = ...,
         advance: _builtins.int = ...,
+        pace_ms: _builtins.int | None = ...,
+        hold: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms", "pace_ms", b"pace_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["advance", b"advance", "format", b"format", "games", b"games", "groups", b"groups", "rounds", b"rounds", "third_place", b"third_place"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms", "advance", b"advance", "format", b"format", "games", b"games", "groups", b"groups", "hold", b"hold", "pace_ms", b"pace_ms", "rounds", b"rounds", "third_place", b"third_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__pace_ms: _TypeAlias = _typing.Literal["pace_ms"]  # noqa: Y015
+    _WhichOneofArgType__pace_ms: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pace_ms) -> _WhichOneofReturnType__pace_ms | None: ...
 
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class TournamentSettings(_message.Message):
-    """What an organizer decides. Most fields are a tournament file's keys; `unrated` and
-    `entrants_only` stand for its `rated` and `visibility`, so that zero is the default.
+    """What an organizer decides. Most fields are a tournament file's keys; `unrated`,
+    `entrants_only` and `no_remote` stand for its `rated`, `visibility` and `allow_remote`, so that
+    zero is the default.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -138,6 +151,9 @@ class TournamentSettings(_message.Message):
     ENTRANTS_ONLY_FIELD_NUMBER: _builtins.int
     GAMES_PER_HOUR_FIELD_NUMBER: _builtins.int
     EXPERIMENT_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
+    NO_REMOTE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     seats: _builtins.int
     start_time_ms: _builtins.int
@@ -155,6 +171,10 @@ class TournamentSettings(_message.Message):
     """A comparison of two bots, private to its owner and the organizers. It has a smaller share of
     the workers, and is deleted after a time. Whatever an author creates is one.
     """
+    description: _builtins.str
+    """Markdown, for its page."""
+    no_remote: _builtins.bool
+    """Remote bots can't enter."""
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -163,7 +183,11 @@ class TournamentSettings(_message.Message):
     def clock(self) -> _bot_protocol_pb2.Clock: ...
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
-        """Entry closes then, and the tournament starts by itself."""
+        """Entry closes then, and later versions don't play. With no `starts`, the tournament starts then."""
+
+    @_builtins.property
+    def starts(self) -> _timestamp_pb2.Timestamp:
+        """It starts by itself then."""
 
     def __init__(
         self,
@@ -184,10 +208,13 @@ class TournamentSettings(_message.Message):
         entrants_only: _builtins.bool = ...,
         games_per_hour: _builtins.int = ...,
         experiment: _builtins.bool = ...,
+        description: _builtins.str = ...,
+        starts: _timestamp_pb2.Timestamp | None = ...,
+        no_remote: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "ruleset", b"ruleset"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "ruleset", b"ruleset", "starts", b"starts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "experiment", b"experiment", "games_per_hour", b"games_per_hour", "memory_mb", b"memory_mb", "name", b"name", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "unrated", b"unrated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "description", b"description", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "experiment", b"experiment", "games_per_hour", b"games_per_hour", "memory_mb", b"memory_mb", "name", b"name", "no_remote", b"no_remote", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "starts", b"starts", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -241,6 +268,8 @@ class Tournament(_message.Message):
     OVERLOADED_GAMES_FIELD_NUMBER: _builtins.int
     OVERLOAD_TIME_FIELD_NUMBER: _builtins.int
     CONTEST_FIELD_NUMBER: _builtins.int
+    HELD_STAGE_FIELD_NUMBER: _builtins.int
+    PAST_DEADLINE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -258,6 +287,10 @@ class Tournament(_message.Message):
     """Games in which bots waited long for a core, which was not counted against them; and the last."""
     contest: _builtins.str
     """The contest that made it, if one did."""
+    held_stage: _builtins.int
+    """The stage that waits for an organizer now, from 1; or 0."""
+    past_deadline: _builtins.bool
+    """By the hall's clock."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -287,10 +320,12 @@ class Tournament(_message.Message):
         overloaded_games: _builtins.int = ...,
         overload_time: _timestamp_pb2.Timestamp | None = ...,
         contest: _builtins.str = ...,
+        held_stage: _builtins.int = ...,
+        past_deadline: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -55,8 +55,7 @@ def _uses(store: Store, schedules: Schedules, bot: str) -> Iterator[tuple[Tourna
             if entry.bot == bot:
                 with suppress(InputError):
                     named = find_bot(store, entry.reference)
-                    closing_ms = tournament.closed_ms or tournament.deadline_ms or store.now_ms()
-                    yield tournament, named.to_play(tournament.ruleset.game, closing_ms).number
+                    yield tournament, named.to_play_in(tournament, store.now_ms()).number
 
 
 def _delete(store: Store, version: Version, user: str) -> None:

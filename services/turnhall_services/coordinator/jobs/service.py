@@ -97,6 +97,8 @@ class WorkService(WorkServiceServicer):
         seated: set[int] = set()
         for number in lease.numbers:
             fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0)))
+            # A run is cut from one block, so its games share a stage.
+            run.pace_ms = fixture.pace_ms
             seated.update(fixture.entrants)
             game = run.games.add(
                 match_id=str(fixture.id),

@@ -35,7 +35,7 @@ class Sweep:
             worker = store.leases.holder(token)
             if ended := store.leases.end(token, "expired"):
                 self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
-        for due in store.tournaments.past_deadline():
+        for due in store.tournaments.due_to_start():
             self._director.start(due)
         for tournament_id in store.tournaments.running():
             self._director.advance(tournament_id)

@@ -51,7 +51,7 @@ class Director:
         self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
 
     def start(self, tournament_id: str) -> None:
-        """For one whose deadline has come."""
+        """For one whose time has come."""
         with self._contained(tournament_id):
             self._store.tournaments.change(
                 tournament_id, lambda stored: lifecycle.start(self._store, stored, "")
@@ -105,7 +105,13 @@ class Director:
             situation, blocks = self._situation(schedule, tally.games)
             state = (plan, situation.entrants, blocks, tally, situation.retired)
             if opened := ladder_blocks(*state, wanted) if wanted else next_blocks(*state):
-                self._store.blocks.open(schedule.tournament, blocks, opened)
+                if schedule.tournament.must_hold(opened[0].stage):
+                    # Unopened, so that a withdrawal or a correction still changes who goes on.
+                    hold = partial(lifecycle.hold, stage=opened[0].stage)
+                    self._store.tournaments.change(tournament_id, hold)
+                    self._idle_at.put(tournament_id, situation)
+                else:
+                    self._store.blocks.open(schedule.tournament, blocks, opened)
                 return
             if plan.is_ladder or tally.games < sum(block.count for block in blocks):
                 self._idle_at.put(tournament_id, situation)

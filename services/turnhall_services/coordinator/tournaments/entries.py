@@ -34,15 +34,14 @@ def new_entry(
 ) -> tuple[Entry, Version]:
     """An entry under a name that no other has, and the version that it would play now."""
     bot = find_bot(store, wanted.bot, caller)
-    can_wait = tournament.state is EventState.CREATED and not tournament.experiment
-    version = bot.to_play(tournament.ruleset.game, store.now_ms() if can_wait else 0)
+    version = bot.to_play_in(tournament, store.now_ms())
     taken = {entry.name for entry in tournament.entries}
     taken.update(entrant.name for entrant in tournament.entrants)
     if wanted.name:
         name = clean_name(wanted.name, "a bot's name")
         if name in taken:
             raise Taken(f'two bots are called "{name}". Give one another name.')
-        if not (caller.is_staff or tournament.experiment):
+        if not (caller.manages(tournament.contest) or tournament.experiment):
             _refuse_posing(store, name, version)
     else:
         is_own_twin = any(entry.bot == version.bot for entry in tournament.entries)
@@ -73,9 +72,11 @@ def publish_entries(store: Store, tournament: Tournament, user: str) -> None:
 
 
 def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller) -> Audit:
+    _refuse_authors_of_contest(tournament, caller)
     bot = find_bot(store, wanted.bot, caller)
     newest, pinned = bot.versions[-1], bot.pinned.number if bot.pinned else 0
-    if not caller.is_staff:
+    is_manager = caller.manages(tournament.contest)
+    if not is_manager:
         if not tournament.open_entry:
             raise NotAllowed(f"entry to {tournament.name} is by its organizer's list.")
         if newest.owner != caller.name or (bot.pinned and bot.pinned.unchecked):
@@ -88,7 +89,7 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
         raise WrongState(f"{tournament.name} has started, so entry is closed.")
     if tournament.closed_ms and not is_started:
         raise WrongState(f"entry to {tournament.name} is closed, and it is about to start.")
-    if not caller.is_staff:
+    if not is_manager:
         _check_authors_limits(tournament, caller, store.now_ms())
     if len(tournament.entries) >= limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
@@ -97,6 +98,14 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
     if is_started:
         tournament.entrants.append(Entrant(entry.name, version))
     return audited(caller.name, "enter", entry.reference)
+
+
+def _refuse_authors_of_contest(tournament: Tournament, caller: Caller) -> None:
+    if tournament.contest and not caller.manages(tournament.contest):
+        raise NotAllowed(
+            f"{tournament.name} is part of the contest {tournament.contest}, which enters each "
+            "team's bot. Only its organizers enter or withdraw one."
+        )
 
 
 def _check_authors_limits(tournament: Tournament, caller: Caller, now_ms: int) -> None:
@@ -111,6 +120,7 @@ def _check_authors_limits(tournament: Tournament, caller: Caller, now_ms: int) -
 
 
 def withdraw(tournament: Tournament, bot: str, caller: Caller) -> Audit:
+    _refuse_authors_of_contest(tournament, caller)
     if tournament.state.is_over:
         raise WrongState(f"{tournament.name} is over.")
     playing = {e.name: e for e in tournament.entrants if not e.superseded}
@@ -128,7 +138,7 @@ def withdraw(tournament: Tournament, bot: str, caller: Caller) -> Audit:
         names_there = [entry.name for entry in tournament.entries]
         raise NotFound(f"bot in {tournament.name} called", bot, suggestion(bot[:64], names_there))
     [entry] = found
-    if not caller.is_staff and entry.owner != caller.name:
+    if not caller.manages(tournament.contest) and entry.owner != caller.name:
         raise NotAllowed("an author withdraws only their own bots.")
     tournament.entries.remove(entry)
     if entry.name in playing:
@@ -141,13 +151,13 @@ def _playing_reference(entrant: Entrant | None) -> str | None:
 
 
 def take_new_versions(store: Store, ladder: Tournament) -> Audit:
-    """Each entry without a fixed version moves on to its bot's last that passed."""
+    """Each entry without a fixed version moves on to its last that came in time and passed."""
     playing = {entrant.name: entrant for entrant in ladder.entrants if not entrant.superseded}
     audit = []
     for entry in ladder.entries:
         old = playing[entry.name]
         try:
-            version = find_bot(store, entry.reference).to_play(ladder.ruleset.game)
+            version = find_bot(store, entry.reference).to_play_in(ladder, store.now_ms())
         except InputError:
             continue
         if old.version and version.number > old.version.number:

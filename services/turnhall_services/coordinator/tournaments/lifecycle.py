@@ -32,7 +32,7 @@ from turnhall_services.store.documents import (
 )
 from turnhall_services.store.ids import new_secret, new_tournament_id
 
-_LAST_DEADLINE_MS = 253_402_300_799_000
+_LAST_TIME_MS = 253_402_300_799_000
 
 
 def create(
@@ -80,8 +80,10 @@ def _checked(
     check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
     if not caller.is_staff:
         settings.clock = shared_clock(settings.clock)
-    if settings.deadline_ms and not store.now_ms() < settings.deadline_ms <= _LAST_DEADLINE_MS:
+    if settings.deadline_ms and not store.now_ms() < settings.deadline_ms <= _LAST_TIME_MS:
         raise OptionError("deadline", "the deadline has passed, or is no date.")
+    if settings.starts_ms and not store.now_ms() < settings.starts_ms <= _LAST_TIME_MS:
+        raise OptionError("starts", "the start has passed, or is no date.")
     settings.name, settings.seed = name, settings.seed or new_secret()
     return Tournament(
         **asdict(settings),
@@ -96,8 +98,8 @@ def _make_experiment(tournament: Tournament, entries: int, caller: Caller) -> No
     """An author may hold only what `turnhall compare` needs."""
     formats = [stage.format for stage in tournament.plan.stages]
     is_private = tournament.entrants_only and not (tournament.rated or tournament.open_entry)
-    # A deadline would start it without the check of how many its author has running.
-    if not (is_private and formats == [ROUND_ROBIN] and entries == 2) or tournament.deadline_ms:
+    # A set time would start it without the check of how many its author has running.
+    if not (is_private and formats == [ROUND_ROBIN] and entries == 2) or tournament.due_ms:
         if caller.is_staff:
             raise InputError(
                 "an experiment is an unrated round-robin of two, for its entrants only."
@@ -119,7 +121,7 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
         raise WrongState(f"{tournament.name} was cancelled.")
     if tournament.state is not EventState.CREATED:
         return []
-    closed_ms = tournament.closed_ms or (store.now_ms() if user else tournament.deadline_ms)
+    closed_ms = tournament.cutoff_ms(store.now_ms())
     # Read before the versions, so that an upload is found in one or the other.
     uploaders = set() if tournament.experiment else store.bots.uploaders(closed_ms)
     playing, left_out = _versions_to_play(store, tournament, closed_ms)
@@ -141,15 +143,37 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
     return audit + audited(user, "start")
 
 
+def start_next(store: Store, tournament: Tournament, user: str) -> Audit:
+    """An organizer's start: of the stage that waits for it, or else of the tournament."""
+    if tournament.held_stage and not tournament.state.is_over:
+        tournament.released_stage, tournament.held_stage = tournament.held_stage, 0
+        resumed = resume(tournament, user)
+        return resumed + audited(user, "start stage", str(tournament.released_stage))
+    is_first_held = tournament.state is EventState.CREATED and tournament.must_hold(0)
+    audit = start(store, tournament, user)
+    if is_first_held:
+        tournament.released_stage = 1
+        audit += audited(user, "start stage", "1")
+    return audit
+
+
+def hold(tournament: Tournament, stage: int) -> Audit:
+    """Note that it has come to a stage, counted from 0, that waits for an organizer."""
+    is_noted = tournament.held_stage == stage + 1
+    if is_noted or tournament.state.is_over or not tournament.must_hold(stage):
+        return []
+    tournament.held_stage = stage + 1
+    return audited("", "hold stage", str(stage + 1))
+
+
 def _versions_to_play(
     store: Store, tournament: Tournament, closed_ms: int
 ) -> tuple[list[tuple[Entry, Version]], list[LeftOut]]:
     playing, left_out = [], []
-    submitted_by_ms = 0 if tournament.experiment else closed_ms
     for entry in tournament.entries:
         try:
             bot = find_bot(store, entry.reference)
-            playing.append((entry, bot.to_play(tournament.ruleset.game, submitted_by_ms)))
+            playing.append((entry, bot.to_play_in(tournament, closed_ms)))
         except InputError as error:
             left_out.append(LeftOut(entry.name, entry.bot, str(error)))
     return playing, left_out
@@ -158,7 +182,8 @@ def _versions_to_play(
 def fail(tournament: Tournament, error: str) -> Audit:
     """Stop trying to start it or to play it, until its organizer has seen why."""
     if tournament.state is EventState.CREATED:
-        when = " at its deadline" if tournament.closed_ms in (0, tournament.deadline_ms) else ""
+        is_at_deadline = not tournament.starts_ms and tournament.closed_ms in (0, tournament.due_ms)
+        when = " at its deadline" if is_at_deadline else ""
         tournament.error, tournament.closed_ms = f"it could not start{when}: {error}", 0
         return audited("", "fail to start", error)
     if tournament.state is not EventState.RUNNING:

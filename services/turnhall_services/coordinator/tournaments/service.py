@@ -62,7 +62,7 @@ class TournamentService(TournamentServiceServicer):
         if not caller.manages(tournament.contest) and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
         edits: dict[int, Callable[[Tournament], entries.Audit]] = {
-            pb.CHANGE_START: lambda stored: lifecycle.start(self._store, stored, user),
+            pb.CHANGE_START: lambda stored: lifecycle.start_next(self._store, stored, user),
             pb.CHANGE_PAUSE: lambda stored: lifecycle.pause(stored, user),
             pb.CHANGE_RESUME: lambda stored: lifecycle.resume(stored, user),
             pb.CHANGE_CANCEL: lambda stored: lifecycle.cancel(self._store, stored, user),
@@ -214,6 +214,8 @@ class TournamentService(TournamentServiceServicer):
             entrant_count=field,
             games=games,
             awaits_checks=tournament.state is EventState.CREATED and tournament.closed_ms > 0,
+            held_stage=0 if tournament.state.is_over else tournament.held_stage,
+            past_deadline=0 < tournament.deadline_ms <= self._store.now_ms(),
             overloaded_games=overloaded_games,
             overload_time=timestamp(overloaded_ms),
             planned_games=min(planned, 2**31 - 1),

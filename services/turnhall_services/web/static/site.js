@@ -58,8 +58,8 @@ function followTournament(id) {
   let isRefreshing = false;
   follow(
     () => `/tournaments/${id}/events`,
-    async ({ state, games, entrant_count, awaits_checks }) => {
-      wanted = `${state} ${games} ${entrant_count} ${awaits_checks}`;
+    async ({ state, games, entrant_count, awaits_checks, held_stage, past_deadline }) => {
+      wanted = `${state} ${games} ${entrant_count} ${awaits_checks} ${held_stage} ${past_deadline}`;
       if (isRefreshing) return;
       isRefreshing = true;
       while (main.dataset.progress !== wanted && !document.hidden) {

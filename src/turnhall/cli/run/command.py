@@ -52,7 +52,7 @@ def run(
         print_schedule(tournament, as_json=as_json)
         return
     if len(tournament.bots) < tournament.settings.plan.seats and not (
-        tournament.settings.deadline_ms or tournament.settings.plan.is_ladder
+        tournament.settings.due_ms or tournament.settings.plan.is_ladder
     ):
         raise tournament.document.error(
             "entry",

@@ -3,20 +3,24 @@
 from itertools import islice
 
 from turnhall.cli.common.output import counted, print_json, say
+from turnhall.cli.common.views.shapes import time_json
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.waiting import deadline_text, start_text
+from turnhall.client.protos import settings_message
 from turnhall.gamekit import Json
 from turnhall.tournaments.file import TournamentFile
 from turnhall.tournaments.plan import fewest_entrants, group_sizes, plan_size, stage_size
 from turnhall.tournaments.results import Tally
 from turnhall.tournaments.schedule import next_blocks
+from turnhall.v1 import records_pb2, tournaments_pb2
 
 _MAX_PAIRINGS = 200
 
 
 def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
-    schedule = _schedule(file)
+    schedule, settings = _schedule(file), settings_message(file.settings, records_pb2.Ruleset())
     if as_json:
-        print_json(schedule)
+        print_json(schedule | _settings_json(settings))
         return
     formats = ", then ".join(stage.format for stage in file.settings.plan.stages)
     size = _size_text(schedule)
@@ -31,11 +35,18 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         say(f"Entry is open and the file lists {listed}, so this counts the fewest that can start.")
     elif file.settings.open_entry:
         say("Entry is open, so this counts only the bots that the file lists.")
-    if len(file.settings.plan.stages) > 1:
+    if file.settings.deadline_ms and file.settings.starts_ms:
+        say(deadline_text(settings))
+    if file.settings.due_ms:
+        say(start_text(settings))
+    if not file.settings.allow_remote:
+        say("Remote bots can't enter.")
+    if len(schedule["stages"]) > 1 or _manner_text(schedule["stages"][0]):
         for number, stage in enumerate(schedule["stages"], 1):
             groups = f" in {stage['groups']} groups" if stage["groups"] > 1 else ""
             field = f"{counted(stage['bots'], 'bot')}{groups}"
-            say(f"Stage {number}: {stage['format']}; {field}, {_size_text(stage)}")
+            games = "" if file.settings.plan.is_ladder else f", {_size_text(stage)}"
+            say(f"Stage {number}: {stage['format']}; {field}{games}{_manner_text(stage)}")
     if pairings := schedule["pairings"]:
         say()
         lines = [[str(p["round"]), str(p["games"]), " - ".join(p["bots"])] for p in pairings]
@@ -44,6 +55,20 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         say(f"and {counted(schedule['more_pairings'], 'more pairing')}")
     if not schedule["bots_needed"] and schedule["known_games"] < schedule["most_games"]:
         say("\nThe rest depends on the results.")
+
+
+def _settings_json(settings: tournaments_pb2.TournamentSettings) -> Json:
+    return {
+        "description": settings.description,
+        "deadline": time_json(settings.deadline),
+        "starts": time_json(settings.starts),
+        "allow_remote": not settings.no_remote,
+    }
+
+
+def _manner_text(stage: Json) -> str:
+    pace = f"; at least {stage['pace_ms']:,} ms a move" if stage["pace_ms"] else ""
+    return pace + ("; waits for an organizer" if stage["hold"] else "")
 
 
 def _size_text(size: Json) -> str:
@@ -56,11 +81,13 @@ def _schedule(file: TournamentFile) -> Json:
     # A ladder may start empty. Any other plan is sized for a field that can play it.
     field = len(names) if plan.is_ladder else max(len(names), fewest_entrants(plan))
     stages = []
-    for stage, sizes in zip(plan.stages, group_sizes(plan, field), strict=True):
+    for index, sizes in enumerate(group_sizes(plan, field)):
+        stage = plan.stages[index]
         least, most = stage_size(plan, stage, sizes)
         stages.append(
             {"format": stage.format, "bots": sum(sizes), "groups": stage.groups}
             | {"least_games": least, "most_games": most}
+            | {"pace_ms": file.settings.pace_of(index), "hold": stage.hold}
         )
     least, most = plan_size(plan, field)
     is_known = most > 0 and field == len(names)

@@ -26,9 +26,7 @@ def run_to_end(
     out: OutFolder | None,
     as_json: bool,
 ) -> None:
-    tournament = steps.create(
-        client, file, bundles, start=not file.settings.deadline_ms, resume=True
-    )
+    tournament = steps.create(client, file, bundles, start=not file.settings.due_ms, resume=True)
     follower = Follower(client, tournament.id, data)
     try:
         if file.settings.plan.is_ladder:

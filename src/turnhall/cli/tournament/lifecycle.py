@@ -18,8 +18,9 @@ from turnhall.cli.common.options import (
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.packing import pack_bots
-from turnhall.cli.common.views.shapes import left_out_json, time_text, tournament_json
-from turnhall.cli.common.views.standings import AWAITS_CHECKS, heading, left_out_lines
+from turnhall.cli.common.views.shapes import left_out_json, tournament_json
+from turnhall.cli.common.views.standings import heading, left_out_lines
+from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client import HallClient
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.tournaments.file import read_tournament_file
@@ -34,7 +35,7 @@ def create(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Create a tournament from its file. It waits for `start`, or for its deadline."""
+    """Create a tournament from its file. It waits for `start`, or for its time."""
     described = read_tournament_file(file, parse_rule_options(rule))
     bundles = pack_bots(described)
     with open_hall(server, data) as client:
@@ -56,7 +57,9 @@ def _changing(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None
 
 
 start = _changing(
-    pb.CHANGE_START, "Close entry, and start the games once the versions submitted are checked."
+    pb.CHANGE_START,
+    "Close entry, and start the games once the versions submitted are checked. "
+    "Later, start the stage that waits for an organizer.",
 )
 pause = _changing(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
 resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
@@ -81,6 +84,8 @@ def _show(client: HallClient, tournament: pb.Tournament, as_json: bool) -> None:
         _say_if_nothing_plays(client, tournament)
     elif tournament.state == pb.TOURNAMENT_STATE_CREATED:
         _say_how_it_starts(tournament)
+    elif tournament.held_stage:
+        notice(hold_text(tournament))
     elif tournament.state == pb.TOURNAMENT_STATE_RUNNING:
         _say_if_nothing_plays(client, tournament)
 
@@ -89,10 +94,9 @@ def _say_how_it_starts(tournament: pb.Tournament) -> None:
     settings = tournament.settings
     if settings.open_entry:
         notice(f"Authors enter with `turnhall tournament enter {tournament.id} OWNER/NAME`.")
-    if settings.deadline.seconds:
-        notice(f"It starts when entry closes, at {time_text(settings.deadline)}.")
-    else:
-        notice(f"Start it with `turnhall tournament start {tournament.id}`.")
+    if settings.HasField("deadline") and settings.HasField("starts"):
+        notice(deadline_text(settings))
+    notice(start_text(settings) or f"Start it with `turnhall tournament start {tournament.id}`.")
 
 
 def _say_if_nothing_plays(client: HallClient, tournament: pb.Tournament) -> None:

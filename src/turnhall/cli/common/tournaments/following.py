@@ -9,8 +9,8 @@ from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.progress import Show, progress
 from turnhall.cli.common.tournaments.steps import fetch_report, is_local, titled
-from turnhall.cli.common.views.shapes import time_text
-from turnhall.cli.common.views.standings import AWAITS_CHECKS, left_out_lines, planned_text
+from turnhall.cli.common.views.standings import left_out_lines, planned_text
+from turnhall.cli.common.views.waiting import AWAITS_CHECKS, hold_text, start_text
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.house import HOUSE_PREFIX
@@ -130,13 +130,15 @@ class Follower:
         return now - self._looked_at >= gap_s
 
     def _explain_wait(self, tournament: pb.Tournament) -> None:
-        deadline, command = tournament.settings.deadline, "turnhall tournament"
-        if tournament.state == pb.TOURNAMENT_STATE_PAUSED:
+        starts, command = start_text(tournament.settings), "turnhall tournament"
+        if tournament.held_stage:
+            self._say_once(hold_text(tournament))
+        elif tournament.state == pb.TOURNAMENT_STATE_PAUSED:
             self._say_once(f"It is paused. Waiting for `{command} resume {tournament.id}`.")
         elif tournament.awaits_checks:
             self._say_once(AWAITS_CHECKS)
-        elif tournament.state == pb.TOURNAMENT_STATE_CREATED and deadline.seconds:
-            self._say_once(f"It starts when entry closes, at {time_text(deadline)}.")
+        elif tournament.state == pb.TOURNAMENT_STATE_CREATED and starts:
+            self._say_once(starts)
         elif tournament.state == pb.TOURNAMENT_STATE_CREATED:
             self._say_once(f"It has not started. Waiting for `{command} start {tournament.id}`.")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnhall.bots.messages import FORFEIT_CAUSES
-from turnhall.client.labels import tournament_format, tournament_state
+from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2, leaderboards_pb2, records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
@@ -87,6 +87,10 @@ def tournament_json(tournament: pb.Tournament) -> Json:
         "planned_games": tournament.planned_games,
         "entry": "open" if settings.open_entry else "list",
         "deadline": time_json(settings.deadline),
+        "starts": time_json(settings.starts),
+        "description": settings.description,
+        "allow_remote": not settings.no_remote,
+        "held_stage": tournament.held_stage or None,
         "rated": not settings.unrated,
         "visibility": "entrants" if settings.entrants_only else "public",
         "experiment": settings.experiment,
@@ -108,6 +112,7 @@ def left_out_json(left_out: Iterable[pb.LeftOut]) -> list[Json]:
 
 def report_json(report: pb.GetTournamentResponse) -> Json:
     standings, names = report.standings, [player.name for player in report.entrants]
+    settings = report.tournament.settings
     return tournament_json(report.tournament) | {
         # The standings of a running tournament can trail its progress.
         "games": standings.games,
@@ -115,7 +120,10 @@ def report_json(report: pb.GetTournamentResponse) -> Json:
         "standings": [standing_json(row) for row in standings.rows],
         "entrants": [player_json(player) for player in report.entrants],
         "left_out": left_out_json(report.left_out),
-        "stages": [_stage_json(stage, names) for stage in standings.stages],
+        "stages": [
+            _stage_json(stage, names) | {"pace_ms": stage_pace_ms(settings, own), "hold": own.hold}
+            for stage, own in zip(standings.stages, settings.stages, strict=False)
+        ],
         "notices": list(standings.notices),
     }
 

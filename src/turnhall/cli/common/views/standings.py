@@ -6,11 +6,10 @@ from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
 from turnhall.cli.common.views.shapes import report_json, standing_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
+from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
 from turnhall.v1 import tournaments_pb2 as pb
-
-AWAITS_CHECKS = "Entry is closed. It starts once the versions submitted in time are checked."
 
 
 def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: bool = False) -> None:
@@ -19,6 +18,10 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
         print_json(report_json(report))
     else:
         say(heading(report.tournament))
+        for line in _waiting_lines(report.tournament):
+            say(line)
+        if description := report.tournament.settings.description:
+            say(f"\n{description}")
         if report.standings.rows:
             _print_standings(report, rounds)
         else:
@@ -29,6 +32,20 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
         notice(text)
     if report.tournament.overloaded_games:
         notice(_overload_text(report.tournament))
+
+
+def _waiting_lines(tournament: pb.Tournament) -> list[str]:
+    settings, lines = tournament.settings, []
+    if tournament.awaits_checks:
+        return [AWAITS_CHECKS]
+    deadline = deadline_text(settings, is_past=tournament.past_deadline)
+    if tournament.state == pb.TOURNAMENT_STATE_CREATED:
+        lines = [deadline, "" if tournament.error else start_text(settings)]
+    elif settings.stages[0].format == LADDER and not tournament.HasField("end_time"):
+        lines = [deadline]
+    if tournament.held_stage:
+        lines.append(hold_text(tournament))
+    return [line for line in lines if line]
 
 
 def left_out_lines(left_out: Iterable[pb.LeftOut]) -> list[str]:
@@ -61,12 +78,6 @@ def planned_text(tournament: pb.Tournament) -> str:
 
 
 def _print_entries(report: pb.GetTournamentResponse) -> None:
-    settings = report.tournament.settings
-    if report.tournament.awaits_checks:
-        say(AWAITS_CHECKS)
-    elif settings.open_entry and report.tournament.state == pb.TOURNAMENT_STATE_CREATED:
-        until = f" until {time_text(settings.deadline)}" if settings.deadline.seconds else ""
-        say(f"Entry is open{until}.")
     if not report.entrants:
         say("No bot is entered.")
         return
