@@ -121,3 +121,14 @@ def test_a_list_that_names_files_elsewhere_removes_none(tmp_path):
     write(listed, listed.read_text().replace("games.csv", "../games.csv"))
     export_into(tmp_path / "out", "b", ["games.jsonl"], [Format.JSONL])
     assert victim.exists()
+
+
+def test_a_site_replaces_an_earlier_one_but_no_page_of_the_users(tmp_path):
+    export_into(tmp_path, "a", ["index.html", "html/a/matches/a-0.html"], [Format.HTML])
+    export_into(tmp_path, "b", ["index.html", "html/b/games.html"], [Format.HTML])
+    assert [path.name for path in (tmp_path / "html").rglob("*")] == ["b", "games.html"]
+    for name, message in (("html/b/mine.html", "not from an export"), ("index.html", "edited")):
+        write(tmp_path / name, "mine")
+        with pytest.raises(InputError, match=f"{name} there .*{message}"):
+            export_into(tmp_path, "b", ["index.html"], [Format.HTML])
+        (tmp_path / name).unlink()

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.hall import running_hall
+from tests.web.published import assert_stands_alone, export
 from tests.web.running import Site
 
 OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
@@ -35,3 +36,13 @@ def test_a_game_with_no_web_files_is_offered_and_played_by_typing(site, open_pag
     expect(page.locator("#players")).to_contain_text("random")
     assert page.locator("#table .crumbs a").get_attribute("href") == "/rules"
     assert [site.get(path).status_code for path in ("/rules/dice", "/print/dice")] == [404, 404]
+
+
+def test_a_game_with_no_web_files_replays_from_a_folder(site, open_page, tmp_path):
+    cup = site.played("house:random", "house:random", game="dice")
+    export(site, cup, tmp_path)
+    assert_stands_alone(tmp_path)
+    page = open_page((tmp_path / f"html/{cup}/matches/{cup}-0.html").as_uri())
+    expect(page.locator("#moves li")).to_have_count(6)
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#position")).to_have_text("5 / 6")

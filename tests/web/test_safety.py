@@ -1,6 +1,8 @@
 """What the site keeps hidden, and what it refuses."""
 
+import io
 import re
+import zipfile
 
 import pytest
 
@@ -45,8 +47,15 @@ def everything_shown(site, token, **values):
             with visitor.stream("GET", address) as reply:
                 assert reply.status_code < 500, address
                 is_stream = reply.headers.get("content-type") == "text/event-stream"
-                shown[address] = str(next(events(reply))) if is_stream else reply.read().decode()
+                shown[address] = str(next(events(reply))) if is_stream else text_of(reply)
     return shown
+
+
+def text_of(reply):
+    if reply.headers.get("content-type") != "application/zip":
+        return reply.read().decode()
+    archive = zipfile.ZipFile(io.BytesIO(reply.read()))
+    return "".join(archive.read(name).decode() for name in archive.namelist())
 
 
 def leaks(shown, secrets):

@@ -55,6 +55,34 @@ def test_a_dots_replay_steps_by_keys_slider_and_link(site, open_page):
     assert rulings[0]["move"] in download.value.path().read_text()
 
 
+def test_a_replay_plays_at_the_chosen_speed_until_it_is_paused_or_ends(site, open_page):
+    page = open_page("/rules")
+    page.clock.install(time=0)
+    page.goto(f"/matches/{site.played(options=SMALL)}-0")
+    position = page.locator("#position")
+    expect(position).to_have_text("12 / 12")
+    page.clock.pause_at(3600)
+
+    def after(ms):
+        page.clock.run_for(ms)
+        return int(position.inner_text().split()[0])
+
+    page.keyboard.press("Space")
+    assert [after(0), after(2100)] == [0, 2]
+    page.get_by_label("Speed").select_option("4")
+    assert after(1100) == 6
+    page.get_by_role("button", name="Pause").click()
+    assert after(2000) == 6
+    page.keyboard.press("Space")
+    page.keyboard.press("ArrowLeft")
+    assert after(2000) == 6
+    page.get_by_role("button", name="Play").click()
+    assert after(9000) == 12
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Speed")).to_have_value("4")
+
+
 def test_a_word_replay_shows_racks_and_itemises_each_ruling(site, open_page):
     tournament = site.played("house:greedy", "house:random", game="krestoslovitsa", seed="replay")
     match = site.api(f"/matches/{tournament}-0")["match"]

@@ -22,6 +22,16 @@ STATIC_PATH = f"/static/{_HASH.hexdigest()[:12]}"
 GAME_FILES = [path.name for path in _files_in(*STATIC_FOLDERS)]
 
 
+def static_paths() -> dict[str, Path]:
+    """Each file, by its address under `STATIC_PATH`."""
+    folders = [("", _FOLDER), *(("games/", folder) for folder in STATIC_FOLDERS)]
+    return {
+        prefix + path.relative_to(folder).as_posix(): path
+        for prefix, folder in folders
+        for path in _files_in(folder)
+    }
+
+
 def static_files() -> Mount:
     """Any hash in the address is answered, for a page that was opened before an upgrade."""
     of_games = StaticFiles()

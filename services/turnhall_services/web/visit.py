@@ -75,6 +75,9 @@ def is_token(text: str) -> bool:
 class Visit:
     """Its calls to the hall block, so handlers that make them run in a thread."""
 
+    is_published = False
+    """The page is for a static site, where nothing is live and nobody can sign in."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site

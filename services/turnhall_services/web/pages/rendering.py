@@ -34,6 +34,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 _templates.filters.update(_functions_of(wording, labels), from_json=json.loads, prose=prose)
 _templates.globals.update(
     _functions_of(links, charts),

@@ -22,6 +22,7 @@ from turnhall_services.web.pages import (
     tournaments,
 )
 from turnhall_services.web.pages.forms import UPLOAD_LIMIT, read_form
+from turnhall_services.web.pages.publishing import download
 from turnhall_services.web.visit import Visit
 
 Handler = Callable[[Visit], Response]
@@ -93,6 +94,7 @@ PAGE_ROUTES = [
     _page(f"{_TOURNAMENT}/stage", tournaments.stage, is_live=True),
     _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
     _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
+    _page(f"{_TOURNAMENT}/site.zip", download.tournament_site),
     _form(f"{_TOURNAMENT}/change", organizing.change),
     _form(f"{_TOURNAMENT}/enter", organizing.enter),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw),

@@ -76,18 +76,27 @@ def _repoint_links(tokens: list[Token]) -> None:
 
 
 def rules_page(visit: Visit) -> Response:
-    game = visit.path.get("game", "")
+    return chapter_page(visit, visit.path.get("game", ""))
+
+
+def chapter_page(visit: Visit, game: str) -> Response:
     if game not in _chapters():
         raise HTTPException(404)
     return render(visit, "rules.html", chapters=_chapters(), game=game)
 
 
-def find_rule(visit: Visit) -> Response:
+def rule_link(name: str) -> str | None:
     """`W16a` is a part of `W16`."""
-    rule = _RULE_ID.match(visit.path["rule"].upper())
+    rule = _RULE_ID.match(name.upper())
     for game, chapter in _chapters().items():
         if rule and rule[0] in chapter.anchors:
-            return see(f"{rules_link(game)}#{rule[0]}")
+            return f"{rules_link(game)}#{rule[0]}"
+    return None
+
+
+def find_rule(visit: Visit) -> Response:
+    if target := rule_link(visit.path["rule"]):
+        return see(target)
     raise HTTPException(404, f"there is no rule {shown(visit.path['rule'])}.")
 
 

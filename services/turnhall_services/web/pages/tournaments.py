@@ -20,12 +20,12 @@ _PODIUM_SIZE = 4
 _IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT_STATE_PAUSED)
 
 
-def _tab(visit: Visit, tab: str, **context: object) -> Response:
+def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object) -> Response:
     report, tournament = visit.report, visit.report.tournament
     is_running = tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     return render(
         visit,
-        f"tournament/{tab}.html",
+        template or f"tournament/{tab}.html",
         tab=tab,
         report=report,
         tournament=tournament,
@@ -33,7 +33,7 @@ def _tab(visit: Visit, tab: str, **context: object) -> Response:
         has_several_tables=_has_several_tables(report),
         podium=_podium(report),
         has_knockout=any(each.format in KNOCKOUTS for each in tournament.settings.stages),
-        live=live_in(visit, tournament.id) if is_running else None,
+        live=live_in(visit, tournament.id) if is_running and not visit.is_published else None,
         **context,
     )
 
@@ -69,7 +69,7 @@ def standings(visit: Visit) -> Response:
     rows = report.standings.rows
     page = Page(visit, rows) if rows else Page(visit, report.entrants)
     tab = "standings" if rows else "entrants"
-    return _tab(visit, tab, page=page, withdrawable=_withdrawable(visit, report))
+    return render_tab(visit, tab, page=page, withdrawable=_withdrawable(visit, report))
 
 
 def _withdrawable(visit: Visit, report: Report) -> list[str]:
@@ -98,7 +98,7 @@ def crosstable(visit: Visit) -> Response:
             cells[met.first, met.second] = met.wins, met.draws, met.losses
             cells[met.second, met.first] = met.losses, met.draws, met.wins
     rivals = [(column.player.entrant, column.player.name) for column in columns.rows]
-    return _tab(visit, "crosstable", rows=rows, columns=columns, rivals=rivals, cells=cells)
+    return render_tab(visit, "crosstable", rows=rows, columns=columns, rivals=rivals, cells=cells)
 
 
 def stage(visit: Visit, default: int = 1) -> Response:
@@ -113,13 +113,13 @@ def stage(visit: Visit, default: int = 1) -> Response:
         bracket = Bracket(pairings)
         part = visit.query.number("part", bracket.default_part(), most=bracket.parts)
         drawings = bracket.drawings(part)
-        return _tab(visit, "bracket", bracket=bracket, part=part, drawings=drawings, **place)
+        return render_tab(visit, "bracket", bracket=bracket, part=part, drawings=drawings, **place)
     rounds = pairings[-1].round if pairings else 0
     paired = next((p.round for p in reversed(pairings) if p.sides[0].entrant >= 0), 1)
     wanted = visit.query.number("round", paired, 1, max(1, rounds))
     has_own_table = _has_several_tables(report) and group <= len(shown.tables)
     rows = shown.tables[group - 1].rows if has_own_table else ()
-    return _tab(
+    return render_tab(
         visit,
         "rounds",
         rounds=rounds,
@@ -138,7 +138,7 @@ def games(visit: Visit) -> Response:
     request = tournaments_pb2.ListMatchesRequest(
         tournament_id=report.tournament.id, entrants=wanted
     )
-    return _tab(visit, "games", found=finished_matches(visit, request), wanted=wanted)
+    return render_tab(visit, "games", found=finished_matches(visit, request), wanted=wanted)
 
 
 def details(visit: Visit) -> Response:
@@ -146,4 +146,4 @@ def details(visit: Visit) -> Response:
     if visit.manages(visit.report.tournament.contest):
         request = tournaments_pb2.ListAuditEntriesRequest(tournament_id=visit.report.tournament.id)
         audit = visit.hall.tournaments.ListAuditEntries(paged(visit, request))
-    return _tab(visit, "details", audit=audit)
+    return render_tab(visit, "details", audit=audit)

@@ -24,8 +24,14 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const button = (label, onclick, attributes = {}) =>
   html("button", { type: "button", onclick, ...attributes }, label);
 
-export const ruleLink = (rule) =>
-  rule && html("a", { class: "rule", href: `/rule/${encodeURIComponent(rule)}` }, rule);
+// A published page has no server to find a rule, so it lists the links that it needs.
+function ruleAddress(rule) {
+  const listed = part("rule-links")?.children;
+  if (!listed) return `/rule/${encodeURIComponent(rule)}`;
+  return [...listed].find((link) => link.textContent === rule)?.getAttribute("href");
+}
+
+export const ruleLink = (rule) => rule && html("a", { class: "rule", href: ruleAddress(rule) }, rule);
 
 export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 

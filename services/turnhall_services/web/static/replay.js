@@ -3,13 +3,15 @@
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
 import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
+import { Playback } from "./playback.js";
 import { describeAnalysis, describeEnding, describeOutcome, describeRuling, isCancelling, lossMark, moveText } from "./rulings.js";
 
-const ADDRESS_DELAY_MS = 150;
+const ADDRESS_DELAY_MS = 350;
 
 export class Replay {
   #listed = [];
   #addressTimer;
+  #playback;
   analysis = null;
   onShow = () => {};
 
@@ -19,6 +21,7 @@ export class Replay {
     this.shown = Math.min(firstShown ?? match.move_count, match.move_count);
     this.board = game.createBoard(setupOf(match));
     fill(part("board"), this.board.element);
+    this.#playback = new Playback(this);
     const targets = {
       Home: () => 0,
       ArrowLeft: () => this.shown - 1,
@@ -48,6 +51,7 @@ export class Replay {
   }
 
   show(move) {
+    this.#playback.pause();
     this.shown = Math.max(0, Math.min(move, this.match.move_count));
     this.draw();
     // Browsers refuse to change the address as fast as a held key repeats.
@@ -81,6 +85,7 @@ export class Replay {
     this.#drawStatus();
     this.#drawMoves();
     this.#drawOrganizing();
+    this.#playback.draw();
     this.onShow();
   }
 

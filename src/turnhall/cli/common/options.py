@@ -48,3 +48,12 @@ BotPathArgument = Annotated[
 TournamentArgument = Annotated[
     str, Argument(metavar="TOURNAMENT", help="Its id, or a name for the newest of that name.")
 ]
+ReplaysOption = Annotated[
+    int | None,
+    Option(
+        "--replays",
+        metavar="N",
+        min=0,
+        help="The most games of a tournament that a site can replay. Default: 2000.",
+    ),
+]

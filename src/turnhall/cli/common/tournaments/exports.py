@@ -28,15 +28,41 @@ _MIN_DIGITS = 4
 Write = Callable[[pb.ExportedMatch], None]
 
 
-def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder) -> int:
+def export(
+    client: HallClient,
+    report: pb.GetTournamentResponse,
+    out: OutFolder,
+    max_replays: int | None = None,
+) -> int:
     """Return how many games there were."""
-    tournament, needs_records = report.tournament, out.formats != [Format.CSV]
+    games, notices = 0, []
+    with out.replacing(report.tournament.id) as folder:
+        if Format.HTML in out.formats:
+            # The site's libraries are heavy, and no other format needs them.
+            from turnhall_services.web.pages.publishing.writer import write_site
+
+            [site] = write_site(client, [report.tournament.id], folder, max_replays=max_replays)
+            games, notices = site.games, site.notices()
+        if formats := [each for each in out.formats if each is not Format.HTML]:
+            games, more_notices = _write_matches(client, report, formats, folder)
+            notices += more_notices
+    notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
+    for text in notices:
+        notice(text)
+    return games
+
+
+def _write_matches(
+    client: HallClient, report: pb.GetTournamentResponse, formats: list[Format], folder: Path
+) -> tuple[int, list[str]]:
+    """Return how many games there were, and what to say of them."""
+    tournament, needs_records = report.tournament, formats != [Format.CSV]
     # Repeats are found from the moves. In a game with chance, no two deals are alike.
     with_records = needs_records or not game_named(tournament.settings.ruleset.game).has_chance
     request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
     games = withheld = cancelled = 0
-    with out.replacing(tournament.id) as folder, contextlib.ExitStack() as stack:
-        writers = [stack.enter_context(_writer(client, report, f, folder)) for f in out.formats]
+    with contextlib.ExitStack() as stack:
+        writers = [stack.enter_context(_writer(client, report, f, folder)) for f in formats]
         for reply in client.tournaments.ExportMatches(request):
             for match in reply.matches:
                 games += 1
@@ -44,14 +70,14 @@ def export(client: HallClient, report: pb.GetTournamentResponse, out: OutFolder)
                 cancelled += match.summary.cancelled
                 for write in writers:
                     write(match)
-    notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
+    notices = []
     if withheld:
-        notice(f"The moves of {withheld:,} are left out until the games on their deals are over.")
+        notices.append(f"The moves of {withheld:,} are left out until the games on their deals are over.")
     if cancelled:
-        notice(
+        notices.append(
             f"{cancelled:,} ended by being cancelled. Those give nobody points, and are not rated."
         )
-    return games
+    return games, notices
 
 
 def _writer(

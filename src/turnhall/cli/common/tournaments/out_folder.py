@@ -24,12 +24,18 @@ class Format(StrEnum):
     SHEETS = "sheets"
     RECORDS = "records"
     GCG = "gcg"
+    HTML = "html"
 
 
 DEFAULT_FORMATS = (Format.CSV, Format.SHEETS)
 # A format with a file for each game has a folder of its own name.
 SUFFIXES = {Format.SHEETS: ".toml", Format.RECORDS: ".json", Format.GCG: ".gcg"}
-_FILES = {Format.CSV: ("standings.csv", "games.csv"), Format.JSONL: ("games.jsonl",)}
+_FOLDERS = (*SUFFIXES, Format.HTML)
+_FILES = {
+    Format.CSV: ("standings.csv", "games.csv"),
+    Format.JSONL: ("games.jsonl",),
+    Format.HTML: ("index.html",),
+}
 
 
 class _Written(msgspec.Struct):
@@ -45,7 +51,7 @@ class OutFolder:
 
     def check(self) -> None:
         """Refuse a folder that can't take the export, changing nothing."""
-        for folder in (self.path, *(self.path / each for each in self.formats if each in SUFFIXES)):
+        for folder in (self.path, *(self.path / each for each in self.formats if each in _FOLDERS)):
             nearest = next(p for p in (folder, *folder.absolute().parents) if os.path.lexists(p))
             if not nearest.is_dir():
                 raise InputError(f"--out {self.path}: {nearest} is not a folder.")
@@ -88,8 +94,17 @@ class OutFolder:
         for each in self.formats:
             if each in SUFFIXES:
                 (self.path / each).mkdir(exist_ok=True)
+        self._remove_empty_site_folders(earlier)
         for name in new:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).replace(self.path / name)
+
+    def _remove_empty_site_folders(self, earlier: _Written) -> None:
+        paths = (Path(name) for name in earlier.hashes if name.startswith(f"{Format.HTML}/"))
+        folders = {folder for path in paths if ".." not in path.parts for folder in path.parents}
+        for folder in sorted(folders - {Path()}, reverse=True):
+            with contextlib.suppress(OSError):
+                (self.path / folder).rmdir()
 
     def _in_the_way(self) -> Iterator[str]:
         """The files that the export would overwrite, or that would pass for part of it."""
@@ -99,6 +114,10 @@ class OutFolder:
                 yield from (f"{each}/{path.name}" for path in found)
             else:
                 yield from (name for name in _FILES[each] if os.path.lexists(self.path / name))
+            if each is Format.HTML:
+                found = sorted((self.path / each).rglob("[!.]*"))
+                files = (path for path in found if path.is_symlink() or not path.is_dir())
+                yield from (str(path.relative_to(self.path)) for path in files)
 
     def _written(self) -> _Written:
         try:

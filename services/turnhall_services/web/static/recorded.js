@@ -1,0 +1,9 @@
+// The match page of a published site. The match is in the page, since there is no hall to ask.
+
+import { part } from "./dom.js";
+import { loadGame } from "./game.js";
+import { Replay } from "./replay.js";
+
+const match = JSON.parse(part("recorded").textContent);
+const move = new URLSearchParams(location.search).get("move");
+new Replay(await loadGame(match.ruleset.game), match, /^\d+$/.test(move) ? Number(move) : null).draw();
