@@ -79,7 +79,9 @@ def test_a_word_game_replays_from_a_folder_and_under_any_path(site, open_page, t
         try:
             for root in (tmp_path.as_uri(), f"http://127.0.0.1:{host.server_port}"):
                 page = open_page(root + replay)
-                expect(page.locator("#board .tile")).to_have_count(len(match["rulings"][0]["marks"]))
+                expect(page.locator("#board .tile")).to_have_count(
+                    len(match["rulings"][0]["marks"])
+                )
                 expect(page.locator("#board .tile .letter").first).to_have_css("font-size", "23px")
         finally:
             host.shutdown()
@@ -90,7 +92,10 @@ def test_a_limit_on_replays_is_told_and_leaves_each_bot_some(site, cup, tmp_path
     done = export(site, cup, tmp_path, "--replays", 6)
     assert f"6 of the {len(games)} games" in done.stderr
     assert_stands_alone(tmp_path)
-    assert f"6 of {len(games)} games have a replay" in (tmp_path / f"html/{cup}/games.html").read_text()
+    assert (
+        f"6 of {len(games)} games have a replay"
+        in (tmp_path / f"html/{cup}/games.html").read_text()
+    )
     kept = {path.stem for path in tmp_path.glob("html/*/matches/*.html")}
     replayed = [game.summary for game in games if game.summary.id in kept]
     assert len(replayed) == 6 and games[-1].summary in replayed
@@ -109,7 +114,8 @@ def test_the_zip_is_the_same_site_and_only_for_organizers(site, cup, folder):
     path, author = f"/tournaments/{cup}/site.zip", site.hall.add_user(unique("author"))
     for token, status in (("", 401), (author, 403), (site.hall.admin_token, 200)):
         assert (path in site.get(f"/tournaments/{cup}", token).text) == (status == 200)
-        assert (reply := site.get(path, token)).status_code == status
+        reply = site.get(path, token)
+        assert reply.status_code == status
     archive = zipfile.ZipFile(io.BytesIO(reply.content))
     files = [path for path in folder.rglob("[!.]*") if path.is_file()]
     assert {n: archive.read(n) for n in archive.namelist() if not n.endswith("/")} == {

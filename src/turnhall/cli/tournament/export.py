@@ -6,7 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ReplaysOption, ServerOption, TournamentArgument
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    ReplaysOption,
+    ServerOption,
+    TournamentArgument,
+)
 from turnhall.cli.common.output import print_json
 from turnhall.cli.common.tournaments import exports
 from turnhall.cli.common.tournaments.out_folder import DEFAULT_FORMATS, Format, OutFolder

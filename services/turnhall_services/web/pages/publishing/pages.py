@@ -11,8 +11,8 @@ from turnhall.client.proto_json import message_dict
 from turnhall.v1 import referee_pb2
 from turnhall_services.web.pages import rules, tournaments
 from turnhall_services.web.pages.paging import Page
-from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.publishing.snapshot import Snapshot
+from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit
 
 TABS = {

@@ -1,10 +1,10 @@
 """Writes a static site: it starts at the front page, and follows each link that it can serve.
 
-    index.html
-    html/TOURNAMENT/standings.html, crosstable-rows2.html, games-entrant7.html, ...
-    html/TOURNAMENT/matches/MATCH.html
-    html/rules/GAME.html
-    html/static/
+index.html
+html/TOURNAMENT/standings.html, crosstable-rows2.html, games-entrant7.html, ...
+html/TOURNAMENT/matches/MATCH.html
+html/rules/GAME.html
+html/static/
 """
 
 import json
@@ -25,10 +25,10 @@ from turnhall.errors import InputError
 from turnhall_services.web.assets import static_paths
 from turnhall_services.web.games import RULES_FILES
 from turnhall_services.web.pages import rules
-from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.publishing import pages
 from turnhall_services.web.pages.publishing.markup import for_a_folder
 from turnhall_services.web.pages.publishing.snapshot import Snapshot
+from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit
 
 DEFAULT_REPLAYS = 2000
@@ -65,7 +65,9 @@ class Published(NamedTuple):
                 "--replays sets how many."
             )
         if not self.is_public:
-            notices.append(f"{self.name} is private, but anyone who gets these pages can read them.")
+            notices.append(
+                f"{self.name} is private, but anyone who gets these pages can read them."
+            )
         return notices
 
 
@@ -111,7 +113,9 @@ class _Writer:
         self._snapshots = {each.id: each for each in snapshots}
         if front:
             self._home = front.address
-            self._front = _Page(_INDEX, lambda visit: render(visit, front.template, **front.context))
+            self._front = _Page(
+                _INDEX, lambda visit: render(visit, front.template, **front.context)
+            )
         else:
             self._home = f"/tournaments/{snapshots[0].id}"
             self._front = _Page(_INDEX, pages.TABS[""], snapshots[0])

@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -53,10 +53,10 @@ def export(
 
 
 def _write_matches(
-    client: HallClient, report: pb.GetTournamentResponse, formats: list[Format], folder: Path
+    client: HallClient, report: pb.GetTournamentResponse, formats: Sequence[Format], folder: Path
 ) -> tuple[int, list[str]]:
     """Return how many games there were, and what to say of them."""
-    tournament, needs_records = report.tournament, formats != [Format.CSV]
+    tournament, needs_records = report.tournament, set(formats) != {Format.CSV}
     # Repeats are found from the moves. In a game with chance, no two deals are alike.
     with_records = needs_records or not game_named(tournament.settings.ruleset.game).has_chance
     request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
@@ -72,7 +72,9 @@ def _write_matches(
                     write(match)
     notices = []
     if withheld:
-        notices.append(f"The moves of {withheld:,} are left out until the games on their deals are over.")
+        notices.append(
+            f"The moves of {withheld:,} are left out until the games on their deals are over."
+        )
     if cancelled:
         notices.append(
             f"{cancelled:,} ended by being cancelled. Those give nobody points, and are not rated."
