@@ -94,3 +94,10 @@ def stored_bytes(hall):
 
 def keys_holding(hall, text):
     return [key for key, content in stored_bytes(hall).items() if text.encode() in content]
+
+
+def sign_up(hall, name, password=PASSWORD, address="", **fields):
+    request = sign_in_pb2.SignUpRequest(
+        name=name, password=password, origin=origin(address), **fields
+    )
+    return hall.client(hall.web_token).sign_in.SignUp(request).session.secret

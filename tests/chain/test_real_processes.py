@@ -20,6 +20,7 @@ from turnhall.cli.main import COMMANDS
 from turnhall.tournaments.plan import FORMATS, LADDER
 
 BOT = "# turnhall: games = dots\n" + FIRST_FREE
+PASSWORDS = "first password\nsecond password\n"
 SMALL = "--rule size=2x2 --move-time-ms 20000"
 
 # Each command line, and something that it prints. A line builds on those before it.
@@ -30,9 +31,16 @@ SESSION = [
     ("login {hall} --token {token}", "You are admin"),
     ("user add anna", "th_"),
     ("user token anna", "th_"),
+    ("user link anna", "/set-password/"),
+    ("user show anna", "token"),
+    ("user sign-out anna", "0 sessions"),
+    ("user unlink anna", "anna"),
+    ("user role anna organizer", "organizer"),
     ("user revoke anna", "anna"),
     ("user list", "anna"),
     ("user audit", "revoke tokens"),
+    ("user rename anna vera", "vera"),
+    ("user delete vera --yes", "Deleted vera"),
     ("bot new fresh --game dots", "fresh"),
     (f"bot check mine.py {SMALL}", "passes the check"),
     ("bot submit mine.py", "admin/mine@1"),
@@ -63,6 +71,8 @@ SESSION = [
     ("tournament resume long", "running"),
     ("tournament cancel long", "cancelled"),
     ("tournament finish climb", "finished"),
+    ("sign-up {hall} newcomer", "You are newcomer"),
+    ("user password", "newcomer"),
     ("logout", "{hall}"),
     ("backup hall.backup", "hall.backup"),
     ("restore hall.backup --data restored", "Restored"),
@@ -74,7 +84,7 @@ ROLES = ("coordinator", "referee", "worker", "web")
 def hall(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hall")
     with redis_url(folder / "redis") as url:
-        hall = Hall(folder, url)
+        hall = Hall(folder, url, TURNHALL_SIGN_UP="open")
         hall.web_address = f"127.0.0.1:{free_port()}"
         listening = {
             "coordinator": ("--grpc", hall.address),
@@ -108,7 +118,9 @@ def test_a_session_of_every_short_command(hall, tmp_path):
     own = {"TURNHALL_CONFIG": str(tmp_path / "config")}
     for line, expected in SESSION:
         env = own | hall.environment if line.startswith("backup") else own
-        done = run_cli(*line.format(**values).split(), env=env, cwd=tmp_path, real=True)
+        done = run_cli(
+            *line.format(**values).split(), env=env, cwd=tmp_path, real=True, input=PASSWORDS
+        )
         assert expected.format(**values) in done.stdout + done.stderr, line
 
 

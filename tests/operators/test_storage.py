@@ -145,7 +145,7 @@ class AwayStore(fsspec.AbstractFileSystem):
     [
         Files.check,
         lambda files: files.write(Shelf.BUNDLES, "a", b"a"),
-        lambda files: files.write_log(b"a"),
+        lambda files: files.write_log(b"a", "bot"),
         lambda files: files.read(Shelf.LOGS, "a"),
         lambda files: files.local_copy(Shelf.RULESETS, "a"),
         lambda files: list(files.names(Shelf.LOGS)),

@@ -24,7 +24,7 @@ BACKUP_FORMAT = 1
 MAGIC = b"turnhall backup "
 
 _MAX_FRAME_BYTES = 64 * MB
-_STORED_NAME = re.compile(r"[\w-]{1,200}(/[\w-]{1,200})?", re.ASCII)
+_STORED_NAME = re.compile(r"[\w-]{1,200}(/[\w-]{1,200}){0,2}", re.ASCII)
 
 
 class Start(Struct, tag="start"):

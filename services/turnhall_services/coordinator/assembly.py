@@ -15,6 +15,7 @@ from turnhall.v1.work_pb2_grpc import (
     add_WorkServiceServicer_to_server,
 )
 from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
+from turnhall_services.coordinator.accounts.renaming import Renamer
 from turnhall_services.coordinator.accounts.service import AccountService
 from turnhall_services.coordinator.accounts.sign_in import SignInService
 from turnhall_services.coordinator.bots.files import FileService
@@ -53,7 +54,8 @@ def assemble_coordinator(
     work = WorkService(store, schedules, director)
     archiver = Archiver(store, schedules, tallies)
     tournaments = TournamentService(store, schedules, Standings(store, tallies), director, archiver)
-    add_AccountServiceServicer_to_server(AccountService(store), server)
+    renamer = Renamer(store, director, boards)
+    add_AccountServiceServicer_to_server(AccountService(store, renamer), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
     add_FileServiceServicer_to_server(FileService(store), server)
     add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
@@ -62,4 +64,10 @@ def assemble_coordinator(
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job]
+    return [
+        sweep.job,
+        Waker(store, redis_url).job,
+        tidier(store, schedules),
+        archiver.job,
+        renamer.job,
+    ]

@@ -13,8 +13,9 @@ from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
-from turnhall_services.store.documents import MoveLog, Note
+from turnhall_services.store.documents import DELETED_USER, MoveLog, Note
 from turnhall_services.store.files import Files
+from turnhall_services.store.keys import digest
 
 DETAIL_CHARACTERS = 4000
 _WORKER_CHARACTERS = 200
@@ -65,10 +66,13 @@ def from_worker(position: Position, batch: MoveBatch, worker: str, files: Files)
         notes.append(
             Note(first + note.index, remark, note.forfeit, note.detail[:DETAIL_CHARACTERS])
         )
-    if len(batch.logs) > len(fixture.entrants):
+    seat_numbers = range(len(fixture.entrants))
+    if len(batch.logs) > len(seat_numbers) or any(e.seat not in seat_numbers for e in batch.logs):
         raise InputError(f"{fixture.id}: a batch holds at most one log for each seat.")
     logs = [
-        (log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :])) for log in batch.logs
+        (log.seat, files.write_log(log.text[-limit("bot_log_kb") * KB :], digest(bot.lasting_id)))
+        for log in batch.logs
+        if (bot := fixture.player(log.seat).version) and not DELETED_USER.fullmatch(bot.owner)
     ]
     cpu_ms = batch.cpu_ms[:] if any(batch.cpu_ms) else []
     workers = [printable(worker[:_WORKER_CHARACTERS])] if worker else []

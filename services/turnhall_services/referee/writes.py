@@ -73,7 +73,7 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     if any(withdrawn):
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
-    names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
+    names = [f"{p.name}\0{p.version.lasting_id if p.version else ''}" for p in players]
     write.remotes = [
         turns_key_of(p.version.reference) for p in players if p.version and p.version.remote
     ]

@@ -66,6 +66,7 @@ PEOPLE = STAFF | {Role.AUTHOR}
 
 _ANYONE = Access(None)
 _ANY_TOKEN = Access(frozenset(Role))
+_ADMINS = Access(frozenset({Role.ADMIN}))
 _WORKERS = Access(frozenset({Role.WORKER}))
 _WRITE = Access(PEOPLE, "writes_per_minute")
 _UPLOAD = Access(PEOPLE, "submissions_per_minute")
@@ -74,7 +75,7 @@ SEAT_HOLDER = Access(None, "seat")
 
 ACCESS = {
     "AddUsers": Access(STAFF),
-    "ListUsers": Access(STAFF),
+    "ListUsers": Access(PEOPLE),
     "GetCaller": _ANY_TOKEN,
     "IssueToken": _WRITE,
     "RevokeTokens": _WRITE,
@@ -89,6 +90,11 @@ ACCESS = {
     "GetLink": _ANYONE,
     "UseLink": _ANYONE,
     "ChangePassword": _WRITE,
+    "BeginProviderSignIn": _ANYONE,
+    "FinishProviderSignIn": _ANYONE,
+    "ChangeRole": _ADMINS,
+    "RenameUser": _ADMINS,
+    "DeleteUser": _ADMINS,
     "SubmitBot": _UPLOAD,
     "RegisterRemoteBot": _UPLOAD,
     "DeleteBot": _WRITE,

@@ -18,7 +18,7 @@ from google.protobuf.message import DecodeError
 from turnhall.client.errors import FIELD_KEY, REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall_services.rpc.access import CALLER, admit, identify
-from turnhall_services.rpc.errors import RpcError
+from turnhall_services.rpc.errors import RpcError, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.segments import DataLoss
 
@@ -124,15 +124,19 @@ class _Call:
     async def _admitted(self, raw: Any, context: Any) -> Any:
         """The request, or the stream of them."""
         token = _token(context)
-        CALLER.set(await asyncio.to_thread(admit, self._store, self._name, token))
-        return self._requests(raw, token) if self._takes_stream else self._parse(raw)
+        CALLER.set(caller := await asyncio.to_thread(admit, self._store, self._name, token))
+        return self._requests(raw, token, caller.name) if self._takes_stream else self._parse(raw)
 
-    async def _requests(self, raws: AsyncIterator[bytes], token: str) -> AsyncIterator[Any]:
+    async def _requests(
+        self, raws: AsyncIterator[bytes], token: str, name: str
+    ) -> AsyncIterator[Any]:
         admitted_at = time.perf_counter()
         async for raw in raws:
             asked_at = time.perf_counter()
             if asked_at - admitted_at > self._store.timings.readmit_s:
-                await asyncio.to_thread(identify, self._store, self._name, token)
+                caller = await asyncio.to_thread(identify, self._store, self._name, token)
+                if caller.name != name:
+                    raise WrongState(f"{name} has just been renamed. Send it again.")
                 admitted_at = asked_at
             # The handler asks for the next request once it has answered this one.
             yield self._parse(raw)

@@ -13,6 +13,7 @@ from turnhall_services.store.friendlies import Friendlies
 from turnhall_services.store.leaderboards import Leaderboards
 from turnhall_services.store.leases import Leases
 from turnhall_services.store.matches import Matches
+from turnhall_services.store.name_changes import NameChanges
 from turnhall_services.store.remote import RemoteTurns
 from turnhall_services.store.results import Results
 from turnhall_services.store.segments import Segments
@@ -49,6 +50,7 @@ class Store:
         self.archive = Archive(connection, self.files, segments, self.results)
         self.signals = Signals(connection)
         self.storage = Storage(connection, clock, self.files)
+        self.name_changes = NameChanges(connection, self.bots, self.storage)
         self.tournaments = Tournaments(connection, clock)
         self.views = Views(connection)
 

@@ -156,8 +156,9 @@ class Accounts:
         found: bytes | None = self._redis.get(keys.sign_in_step(secret))
         return found
 
-    def end_step(self, secret: str) -> None:
-        self._redis.delete(keys.sign_in_step(secret))
+    def take_step(self, secret: str) -> bytes | None:
+        found: bytes | None = self._redis.getdel(keys.sign_in_step(secret))
+        return found
 
 
 def _check_identity(pipe: Any, user: User) -> None:

@@ -8,7 +8,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from turnhall.contests.names import contest_of
+from turnhall.errors import InputError
 from turnhall_services.store import keys
+from turnhall_services.store.accounts import decode_user, folded
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Version, VersionState, WorkClass, encode
 from turnhall_services.store.timings import EpochClock
@@ -46,8 +49,11 @@ class Bots:
             version = choose(earlier)
             before = earlier[version.number - 1] if version.number else None
             if before is None:
+                _check_owner(pipe, owner)
                 admit(int(pipe.hget(usage, "versions") or 0))
-                version = replace(version, number=len(earlier) + 1)
+                version = replace(version, number=len(earlier) + 1, id=secrets.token_hex(8))
+            else:
+                version = replace(version, id=before.id)
             pipe.multi()
             if before is None:
                 pipe.rpush(key, encode(version))
@@ -122,6 +128,15 @@ class Bots:
         bots = (bot.decode().partition("/") for bot, _ in found)
         return {owner for owner, _, own_name in bots if own_name.casefold() == name.casefold()}
 
+    def owners(self) -> set[str]:
+        found = self._redis.zscan_iter(keys.BOTS, count=5000)
+        return {bot.decode().partition("/")[0] for bot, _ in found}
+
+    def owned_by(self, owner: str) -> list[Version]:
+        """Every version of each of their bots, deleted ones too."""
+        bots = self._redis.zrangebylex(keys.BOTS, f"[{owner}/", f"({owner}0")
+        return [version for bot in bots for version in self.versions(bot.decode())]
+
     def deleted_among(self, versions: Sequence[Version]) -> set[str]:
         pipe = self._redis.pipeline(transaction=False)
         for version in versions:
@@ -154,6 +169,13 @@ class Bots:
     def count(self, owner: str) -> int:
         """Of versions that are not deleted."""
         return int(self._redis.hget(keys.usage(owner), "versions") or 0)
+
+
+def _check_owner(pipe: Any, owner: str) -> None:
+    """An upload can outlast its sender's name. A rename changes `usage`, which is watched."""
+    user = pipe.hget(keys.USERS, folded(owner))
+    if not (contest_of(owner) or (user and decode_user(user).name == owner)):
+        raise InputError(f"{owner} has just been renamed or deleted. Send it again.")
 
 
 def _is_kept(version: Version | None) -> bool:

@@ -1,17 +1,21 @@
 """What is stored, as MessagePack. This is the stored format: add fields last, with defaults."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from enum import StrEnum
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from turnhall.matches.record import CANCELLED
 from turnhall.tournaments.plan import Plan
 from turnhall.tournaments.settings import MatchSettings, Settings
 
 HOUSE = "house"
+# What stands in results for a user who was deleted.
+DELETED_USER = re.compile("deleted-[0-9a-f]{8}")
 
 encode = msgspec.msgpack.encode
 
@@ -90,6 +94,13 @@ class Version(Struct, kw_only=True):
     """It was uploaded only to play at once, and no public tournament has taken it."""
     failed_games: tuple[str, ...] = ()
     """Where it failed its check, though it passed in `games`."""
+    id: str = ""
+    """Random, so that it stays through a rename and no later owner of the name shares it."""
+
+    @property
+    def lasting_id(self) -> str:
+        """House bots and the versions of release 1 go by their first reference."""
+        return self.id or self.reference
 
     @property
     def bot(self) -> str:
@@ -98,6 +109,34 @@ class Version(Struct, kw_only=True):
     @property
     def reference(self) -> str:
         return self.name if self.owner == HOUSE else f"{self.bot}@{self.number}"
+
+
+class NameChange(Struct):
+    """A user's rename or deletion, until it has reached every place that holds their name."""
+
+    id: str
+    old: str
+    new: str
+    by: str
+    is_deletion: bool = False
+    bots: dict[str, str] = {}
+    """Each of their bots' names, and its new one."""
+    files: list[str] = []
+    """Of a deletion, as is `log_folders`: what to remove from the file store."""
+    log_folders: list[str] = []
+
+    def bot(self, bot: str) -> str:
+        owner, _, name = bot.partition("/")
+        return f"{self.new}/{self.bots[name]}" if owner == self.old and name in self.bots else bot
+
+    def version(self, version: Version) -> Version:
+        """What becomes of any version, wherever a copy of it is kept."""
+        if version.owner != self.old:
+            return version
+        moved = replace(version, owner=self.new, name=self.bots.get(version.name, version.name))
+        if self.is_deletion:
+            return replace(moved, state=VersionState.DELETED, content_hash="", id="")
+        return replace(moved, id=version.lasting_id)
 
 
 class StoredRuleset(Struct, frozen=True):

@@ -152,12 +152,26 @@ class Files:
         with contextlib.suppress(FileNotFoundError), self._reaching("be tidied"):
             self._system.rm(self._path(shelf, name), recursive=True)
 
-    def write_log(self, text: bytes) -> str:
-        """Logs are shelved by day, so that expiring them is removing a folder."""
-        name = f"{datetime.now(UTC):%Y-%m-%d}/{hashlib.sha256(text).hexdigest()[:32]}"
+    def write_log(self, text: bytes, folder: str) -> str:
+        """Logs are shelved by day, then by version, so that removing them is removing folders."""
+        name = f"{datetime.now(UTC):%Y-%m-%d}/{folder}/{hashlib.sha256(text).hexdigest()[:32]}"
         if not self.exists(Shelf.LOGS, name):
             self.write(Shelf.LOGS, name, text)
         return name
+
+    def remove_logs(self, folders: set[str]) -> None:
+        with self._reaching("be tidied"):
+            for day in self._listing(f"{self._root}/{Shelf.LOGS}") if folders else ():
+                for folder in folders.intersection(self._listing(self._path(Shelf.LOGS, day))):
+                    self.remove(Shelf.LOGS, f"{day}/{folder}")
+
+    def _listing(self, path: str) -> list[str]:
+        try:
+            return [
+                os.path.basename(each.rstrip("/")) for each in self._system.ls(path, detail=False)
+            ]
+        except FileNotFoundError:
+            return []
 
     def probe(self) -> None:
         """Raise `Unreachable` unless a log could be written now."""

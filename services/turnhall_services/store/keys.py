@@ -18,6 +18,8 @@ TOKENS = PREFIX + "tokens"  # hash: the hash of a token or a session -> folded n
 USER_NAMES = PREFIX + "user-names"  # hash: a name as it reads -> folded name
 LINKS = PREFIX + "links"  # hash: a one-time link's hash -> folded name
 IDENTITIES = PREFIX + "identities"  # hash: User.identity -> folded name
+NAME_CHANGES = PREFIX + "name-changes"  # hash: id -> NameChange, while it is unfinished
+NAMES_EDITION = PREFIX + "names-edition"  # a count; see name_changes.py
 
 BOTS = PREFIX + "bots"  # sorted set of "OWNER/NAME"
 CHECK_OUTPUTS = PREFIX + "check-outputs"  # hash: version -> text

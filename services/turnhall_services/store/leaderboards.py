@@ -10,7 +10,7 @@ from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import RatingPoint, StoredRuleset, encode
 
 _MAX_HISTORY_POINTS = 500
-_FOLDED = "folded"
+FOLDED = "folded"
 
 
 class Leaderboards:
@@ -32,23 +32,32 @@ class Leaderboards:
     def folded(self, ruleset_id: str) -> tuple[bytes, list[str]]:
         """The stored totals, which may be empty, and the rated tournaments that they lack."""
         others = self._redis.hgetall(keys.ruleset(ruleset_id, "totals"))
-        if not (folded := others.pop(_FOLDED.encode(), b"")):
+        if not (folded := others.pop(FOLDED.encode(), b"")):
             others = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
         return folded, sorted(raw.decode() for raw in others)
 
     def fold(
-        self, ruleset_id: str, before: bytes, after: bytes, added: list[str], left: list[str]
+        self,
+        ruleset_id: str,
+        before: bytes,
+        after: bytes,
+        added: list[str],
+        left: list[str],
+        names_edition: int,
     ) -> None:
-        """Store new totals, unless another coordinator has since those `before`."""
+        """Store new totals, unless another coordinator has since those `before`, or a user's name has changed."""
         key = keys.ruleset(ruleset_id, "totals")
 
         def fold(pipe: Any) -> None:
-            if (pipe.hget(key, _FOLDED) or b"") == before:
+            is_renamed = int(pipe.get(keys.NAMES_EDITION) or 0) != names_edition
+            if is_renamed or pipe.exists(keys.NAME_CHANGES):
+                return
+            if (pipe.hget(key, FOLDED) or b"") == before:
                 pipe.multi()
-                pipe.hset(key, mapping={_FOLDED: after, **dict.fromkeys(left, "")})
+                pipe.hset(key, mapping={FOLDED: after, **dict.fromkeys(left, "")})
                 pipe.hdel(key, *added)
 
-        self._connection.transact(fold, key)
+        self._connection.transact(fold, key, keys.NAME_CHANGES)
 
     def rulesets_of(self, bot: str) -> set[str]:
         return {raw.decode() for raw in self._redis.smembers(keys.bot(bot, "rulesets"))}

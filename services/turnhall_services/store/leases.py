@@ -113,6 +113,11 @@ class Leases:
         # Ending a lease charges its class for all the time since, though no slot was held.
         self._redis.delete(keys.WORKERS, keys.HELD, keys.USED)
 
+    def end_checks_of(self, owner: str) -> None:
+        for token in map(bytes.decode, self._redis.zrange(keys.LEASES, 0, -1)):
+            if (self.checked_version(token) or "").startswith(f"{owner}/"):
+                self.end(token, "released")
+
     def has_unclaimed_work(self) -> bool:
         return bool(self._redis.exists(*map(keys.waiting, WorkClass)))
 

@@ -42,6 +42,10 @@ class RemoteTurns:
     def is_polling(self, version: str) -> bool:
         return bool(self._redis.exists(keys.remote(version, "polling")))
 
+    def is_wanted(self, version: str) -> bool:
+        """Whether it is there, or a match waits for it."""
+        return bool(self._redis.exists(*(keys.remote(version, p) for p in ("polling", "turns"))))
+
     def is_playing(self, version: str) -> bool:
         """Whether it has taken a turn so lately that its other turns are right to wait."""
         return bool(self._redis.exists(keys.remote(version, "playing")))

@@ -10,7 +10,7 @@ from typing import Any
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Event, Version
+from turnhall_services.store.documents import Event, NameChange, Version, VersionState
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.ids import TOURNAMENT_ID
 from turnhall_services.store.timings import EpochClock
@@ -98,6 +98,35 @@ class Storage:
             if not is_own and (size := self._redis.hget(keys.stored(version.owner), name)):
                 pipe.hdel(keys.stored(version.owner), name)
                 pipe.hset(keys.released(version.owner), name, size).execute()
+
+    def charged_to(self, owner: str) -> list[str]:
+        """With those that they have deleted, and that are still there."""
+        found = [*self._redis.hkeys(keys.stored(owner)), *self._redis.hkeys(keys.released(owner))]
+        return sorted({raw.decode() for raw in found})
+
+    def hand_over(self, pipe: Any, change: NameChange, versions: Iterable[Version]) -> None:
+        """A renamed user holds and pays for the same files, and a deleted one for none."""
+        for version in versions:
+            for name in self._names(version):
+                pipe.srem(keys.file(name, "holders"), version.reference)
+                if (moved := change.version(version)).state is not VersionState.DELETED:
+                    pipe.sadd(keys.file(name, "holders"), moved.reference)
+        for name in self.charged_to(change.old):
+            pipe.srem(keys.file(name, "payers"), change.old)
+            if change.is_deletion:
+                self.spare([name], pipe)
+            else:
+                pipe.sadd(keys.file(name, "payers"), change.new)
+        for key in () if change.is_deletion else (keys.stored, keys.released):
+            pipe.copy(key(change.old), key(change.new))
+
+    def collect_unused(self, names: Iterable[str]) -> None:
+        """Delete bundles without their grace. Whoever is uploading one pays for it by now."""
+        for name in names:
+            if name.startswith(Shelf.BUNDLES) and not self._redis.exists(keys.JOURNAL):
+                with self._lock(name):
+                    if not self._redis.exists(keys.file(name, "payers")):
+                        self._look_at(name)
 
     def collect(self) -> None:
         """Delete the files that are due for a look, and that nothing holds."""

@@ -284,6 +284,6 @@ def share_of(event: Event) -> str:
 
 
 def write_document(pipe: Any, event: Event) -> None:
-    pipe.set(keys.tournament(event.id, "document"), encode(event))
+    pipe.set(keys.tournament(event.id, "document"), encode(event), keepttl=True)
     for_scripts = {"revision": event.revision, "state": event.state.value, "share": share_of(event)}
     pipe.hset(keys.tournament(event.id), mapping=for_scripts)

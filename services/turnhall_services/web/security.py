@@ -7,11 +7,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from turnhall.runtime.limits import limit
 from turnhall_services.web.assets import STATIC_PATH
 
 TOKEN_COOKIE = "turnhall_token"
 FORM_COOKIE = "turnhall_form"
-_COOKIE_DAYS = 30
+PROVIDER_COOKIE = "turnhall_provider"
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -50,7 +51,7 @@ def set_cookie(request: Request, response: Response, name: str, value: str) -> N
     response.set_cookie(
         name,
         value,
-        max_age=_COOKIE_DAYS * 24 * 3600,
+        max_age=limit("session_days") * 24 * 3600,
         secure=request.url.scheme == "https",
         httponly=True,
         samesite="lax",

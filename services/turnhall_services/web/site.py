@@ -1,5 +1,7 @@
 """What one web process shares between its requests."""
 
+import asyncio
+from collections import defaultdict
 from functools import cached_property
 
 from turnhall.client import HallClient
@@ -12,15 +14,22 @@ from turnhall_services.web.task_cache import TaskCache
 # Long enough for a server's restart to go unseen, and short enough for a person to wait.
 _TIMEOUT_S = 1.0
 _LIVE_PAGE_S = 1.0
+_THREADS_FOR_A_QUEUE = 6
 
 
 class Site:
-    """`hall` is anonymous. The guest's token only starts matches and fetches rulesets' files."""
+    """`hall` is anonymous.
+
+    The guest's token starts matches, fetches rulesets' files, and vouches for a visitor's address.
+    """
 
     def __init__(self, server: str, referee: str, guest_token: str) -> None:
         self.hall = HallClient(server, referee=referee, patience_s=_TIMEOUT_S)
         self.guest_token = guest_token
         self.guest_matches = RateLimit("guest_matches_per_minute")
+        self.queues = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(_THREADS_FOR_A_QUEUE)
+        )
         self.bodies = Bodies()
         self.feeds = Feeds()
         self.analyses = AnalysisQueue()

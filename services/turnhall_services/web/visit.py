@@ -27,6 +27,7 @@ from turnhall_services.web.site import Site
 
 API_PATH = "/api/v1"
 MAX_INT32 = 2**31 - 1
+_WAYS_IN = ("/sign-in", "/sign-up", "/set-password/")
 _TOKEN = re.compile(r"[!-~]{1,512}")
 
 
@@ -37,10 +38,14 @@ class Fields:
         self.values = values
 
     def text(self, name: str) -> str:
+        return self.exact(name).strip()
+
+    def exact(self, name: str) -> str:
+        """With its spaces, as a password needs."""
         value = self.values.get(name, "")
         if not isinstance(value, str):
             raise InputError(f"{name} must be text, not a file.")
-        return value.strip()
+        return value
 
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.text(name).splitlines() if line.strip()]
@@ -141,7 +146,9 @@ class Visit:
     def sign_in_link(self) -> str:
         """Signing in returns to this page, unless it is the response to a form."""
         path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
-        if self.request.method != "GET" or path in ("/", "/sign-in"):
+        if path == "/sign-up" and (target := self.request.query_params.get("next")):
+            return "/sign-in?next=" + quote(target)
+        if self.request.method != "GET" or path == "/" or path.startswith(_WAYS_IN):
             return "/sign-in"
         return "/sign-in?next=" + quote(f"{path}?{query.decode('latin1')}".rstrip("?"))
 

@@ -1,4 +1,4 @@
-"""`turnhall login`."""
+"""`turnhall login` and `turnhall sign-up`."""
 
 import getpass
 import os
@@ -13,45 +13,107 @@ from turnhall.cli.common.halls import chosen_server
 from turnhall.cli.common.logins import Logins, read_logins, save_logins, token_for
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import notice, print_json, say
+from turnhall.cli.common.passwords import Passwords, origin
+from turnhall.cli.common.versions import typed
 from turnhall.cli.common.views.shapes import role_name
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.files.text import decode_text
+from turnhall.files.user_names import user_name
 from turnhall.runtime.folders import data_folder
 from turnhall.runtime.limits import KB
 from turnhall.v1 import accounts_pb2
+from turnhall.v1.sign_in_pb2 import GetLinkRequest, SignInRequest, SignUpRequest, UseLinkRequest
 
 # What mail, chat programs and shells leave around a pasted token.
 _WRAPPING = "\"'`“”‘’«»<> \t\r\n\u00a0\u200b\ufeff"
 _PRIVATE_ADDRESS = re.compile(r"grpcs://|unix:|(grpc://)?(localhost|127\.[\d.]+|\[::1\]):")
+_ADDRESS_HELP = "The hall: HOST:PORT, or grpcs://HOST:PORT with TLS."
 
 
 def login(
-    address: Annotated[
-        str | None,
-        Argument(metavar="[ADDRESS]", help="The hall: HOST:PORT, or grpcs://HOST:PORT with TLS."),
-    ] = None,
+    address: Annotated[str | None, Argument(metavar="[ADDRESS]", help=_ADDRESS_HELP)] = None,
     token: Annotated[
         str | None,
         Option("--token", metavar="TOKEN", help="Default: ask for it, or read standard input."),
     ] = None,
+    name: Annotated[
+        str | None,
+        Option("--name", metavar="NAME", help="Ask for this user's password, and not a token."),
+    ] = None,
+    link: Annotated[
+        str | None,
+        Option("--link", metavar="LINK", help="Set your password first, by a one-time link."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check a token and save it, so that commands use that hall. With no address: who am I?"""
-    server = (address or "").strip().rstrip("/") or chosen_server(None, None)
-    if address is None and token is None:
+    """Sign in, so that commands use that hall. With no address: who am I?
+
+    Without a terminal, the token or the password is read from standard input.
+    """
+    ways = sum(way is not None for way in (token, name, link))
+    if ways > 1:
+        raise InputError("give only one of --token, --name and --link.")
+    if address is None and not ways:
+        server = chosen_server(None, None)
         _show(server, _caller(server, token_for(server)) if server else None, as_json)
         return
+    server = _server(address)
+    with HallClient(server) as client:
+        if name is not None:
+            password = Passwords().ask(f"Password of {typed(name)}")
+            request = SignInRequest(name=typed(name), password=password, origin=origin())
+            secret = client.sign_in.SignIn(request).session.secret
+        elif link is not None:
+            key = typed(link.strip(_WRAPPING)).rstrip("/.").rpartition("/")[2]
+            notice(f"This link is for {client.sign_in.GetLink(GetLinkRequest(key=key)).name}.")
+            use = UseLinkRequest(key=key, password=Passwords().ask_new(), origin=origin())
+            secret = client.sign_in.UseLink(use).session.secret
+        else:
+            secret = _cleaned(_asked_token(server) if token is None else token)
+    _save(server, secret, as_json)
+
+
+def sign_up(
+    address: Annotated[str, Argument(metavar="ADDRESS", help=_ADDRESS_HELP)],
+    name: Annotated[str, Argument(metavar="NAME", help="Everyone sees it beside your bots.")],
+    contest: Annotated[
+        str, Option("--contest", metavar="NAME", help="A contest that admits newcomers.")
+    ] = "",
+    code: Annotated[str, Option("--code", metavar="CODE", help="Its code, if it has one.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Make an account and sign in to it, where the hall or a contest allows that.
+
+    Without a terminal, the password is read from standard input.
+    """
+    server = _server(address)
+    request = SignUpRequest(
+        name=user_name(name), contest=typed(contest), code=typed(code), origin=origin()
+    )
+    request.password = Passwords().ask_new()
+    with HallClient(server) as client:
+        _save(server, client.sign_in.SignUp(request).session.secret, as_json)
+
+
+def _server(address: str | None) -> str:
+    server = (address or "").strip().rstrip("/") or chosen_server(None, None)
     if not server:
         raise InputError("say which hall: turnhall login HOST:PORT")
-    logins = read_logins()
+    # A damaged file should stop the command before a link is used up.
+    read_logins()
     if not _PRIVATE_ADDRESS.match(server):
-        notice(f"{server} is not grpcs://, so the token crosses the network in the clear.")
-    token = _cleaned(_asked_token(server) if token is None else token)
-    user = _caller(server, token)
-    save_logins(Logins(server, logins.tokens | {server: token}))
-    for variable, saved in (("TURNHALL_SERVER", server), ("TURNHALL_TOKEN", token)):
+        notice(
+            f"{server} is not grpcs://, so a token or a password crosses the network in the clear."
+        )
+    return server
+
+
+def _save(server: str, secret: str, as_json: bool) -> None:
+    user = _caller(server, secret)
+    save_logins(Logins(server, read_logins().tokens | {server: secret}))
+    for variable, saved in (("TURNHALL_SERVER", server), ("TURNHALL_TOKEN", secret)):
         if (os.environ.get(variable) or saved) != saved:
             notice(f"{variable} is set, and counts before this login. Unset it.")
     _show(server, user, as_json)
@@ -62,6 +124,7 @@ def _asked_token(server: str) -> str:
         return ""
     if not sys.stdin.isatty():
         return decode_text(sys.stdin.buffer.read(KB), "standard input")
+    notice("To sign in with a password instead, give --name NAME.")
     try:
         return getpass.getpass(printable(f"Token for {server} (not shown): "))
     except (EOFError, UnicodeError):
@@ -71,7 +134,7 @@ def _asked_token(server: str) -> str:
 def _cleaned(typed: str) -> str:
     token = typed.strip(_WRAPPING)
     if not token:
-        raise InputError("no token was given. An organizer makes one with `turnhall user add`.")
+        raise InputError("no token was given. To sign in with a password, give --name NAME.")
     if not re.fullmatch("[!-~]+", token) or "," in token:
         raise InputError("that is no token. Give the token alone: one word, such as th_4Xk...")
     return token

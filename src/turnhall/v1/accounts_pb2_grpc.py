@@ -80,6 +80,21 @@ class AccountServiceStub:
                 request_serializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.FromString,
                 _registered_method=True)
+        self.ChangeRole = channel.unary_unary(
+                '/turnhall.v1.AccountService/ChangeRole',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.ChangeRoleRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.ChangeRoleResponse.FromString,
+                _registered_method=True)
+        self.RenameUser = channel.unary_unary(
+                '/turnhall.v1.AccountService/RenameUser',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.RenameUserRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.RenameUserResponse.FromString,
+                _registered_method=True)
+        self.DeleteUser = channel.unary_unary(
+                '/turnhall.v1.AccountService/DeleteUser',
+                request_serializer=turnhall_dot_v1_dot_accounts__pb2.DeleteUserRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_accounts__pb2.DeleteUserResponse.FromString,
+                _registered_method=True)
 
 
 class AccountServiceServicer:
@@ -94,7 +109,7 @@ class AccountServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListUsers(self, request, context):
-        """Lists the users.
+        """Lists the users. An assistant sees those that their contests' rosters made.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -149,6 +164,27 @@ class AccountServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ChangeRole(self, request, context):
+        """Makes a person an author, an organizer or an admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameUser(self, request, context):
+        """Changes a user's name wherever the hall holds it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteUser(self, request, context):
+        """Removes a user with their sources, logs and name. Games that were played still count.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AccountServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -196,6 +232,21 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     servicer.UnlinkIdentity,
                     request_deserializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.SerializeToString,
+            ),
+            'ChangeRole': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangeRole,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.ChangeRoleRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.ChangeRoleResponse.SerializeToString,
+            ),
+            'RenameUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameUser,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.RenameUserRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.RenameUserResponse.SerializeToString,
+            ),
+            'DeleteUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteUser,
+                    request_deserializer=turnhall_dot_v1_dot_accounts__pb2.DeleteUserRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_accounts__pb2.DeleteUserResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -442,6 +493,87 @@ class AccountService:
             '/turnhall.v1.AccountService/UnlinkIdentity',
             turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityRequest.SerializeToString,
             turnhall_dot_v1_dot_accounts__pb2.UnlinkIdentityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangeRole(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/ChangeRole',
+            turnhall_dot_v1_dot_accounts__pb2.ChangeRoleRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.ChangeRoleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/RenameUser',
+            turnhall_dot_v1_dot_accounts__pb2.RenameUserRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.RenameUserResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.AccountService/DeleteUser',
+            turnhall_dot_v1_dot_accounts__pb2.DeleteUserRequest.SerializeToString,
+            turnhall_dot_v1_dot_accounts__pb2.DeleteUserResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -36,7 +36,7 @@ class AccountServiceStub:
     AddUsers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.AddUsersRequest, _accounts_pb2.AddUsersResponse]
     """Adds all the users or none, and returns a token and a link for each."""
     ListUsers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListUsersRequest, _accounts_pb2.ListUsersResponse]
-    """Lists the users."""
+    """Lists the users. An assistant sees those that their contests' rosters made."""
     GetCaller: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.GetCallerResponse]
     """Says whose token the call carries."""
     IssueToken: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.IssueTokenRequest, _accounts_pb2.IssueTokenResponse]
@@ -51,6 +51,12 @@ class AccountServiceStub:
     """Makes a one-time link to set a user's password, in place of any earlier one."""
     UnlinkIdentity: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.UnlinkIdentityRequest, _accounts_pb2.UnlinkIdentityResponse]
     """Stops a user signing in through the hall's OpenID Connect provider."""
+    ChangeRole: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ChangeRoleRequest, _accounts_pb2.ChangeRoleResponse]
+    """Makes a person an author, an organizer or an admin."""
+    RenameUser: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RenameUserRequest, _accounts_pb2.RenameUserResponse]
+    """Changes a user's name wherever the hall holds it."""
+    DeleteUser: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.DeleteUserRequest, _accounts_pb2.DeleteUserResponse]
+    """Removes a user with their sources, logs and name. Games that were played still count."""
 
 @_typing.type_check_only
 class AccountServiceAsyncStub(AccountServiceStub):
@@ -60,7 +66,7 @@ class AccountServiceAsyncStub(AccountServiceStub):
     AddUsers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.AddUsersRequest, _accounts_pb2.AddUsersResponse]  # type: ignore[assignment]
     """Adds all the users or none, and returns a token and a link for each."""
     ListUsers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListUsersRequest, _accounts_pb2.ListUsersResponse]  # type: ignore[assignment]
-    """Lists the users."""
+    """Lists the users. An assistant sees those that their contests' rosters made."""
     GetCaller: _aio.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.GetCallerResponse]  # type: ignore[assignment]
     """Says whose token the call carries."""
     IssueToken: _aio.UnaryUnaryMultiCallable[_accounts_pb2.IssueTokenRequest, _accounts_pb2.IssueTokenResponse]  # type: ignore[assignment]
@@ -75,6 +81,12 @@ class AccountServiceAsyncStub(AccountServiceStub):
     """Makes a one-time link to set a user's password, in place of any earlier one."""
     UnlinkIdentity: _aio.UnaryUnaryMultiCallable[_accounts_pb2.UnlinkIdentityRequest, _accounts_pb2.UnlinkIdentityResponse]  # type: ignore[assignment]
     """Stops a user signing in through the hall's OpenID Connect provider."""
+    ChangeRole: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ChangeRoleRequest, _accounts_pb2.ChangeRoleResponse]  # type: ignore[assignment]
+    """Makes a person an author, an organizer or an admin."""
+    RenameUser: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RenameUserRequest, _accounts_pb2.RenameUserResponse]  # type: ignore[assignment]
+    """Changes a user's name wherever the hall holds it."""
+    DeleteUser: _aio.UnaryUnaryMultiCallable[_accounts_pb2.DeleteUserRequest, _accounts_pb2.DeleteUserResponse]  # type: ignore[assignment]
+    """Removes a user with their sources, logs and name. Games that were played still count."""
 
 class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps users and their tokens. A call carries a token as "authorization: Bearer TOKEN"."""
@@ -93,7 +105,7 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.ListUsersRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.ListUsersResponse, _abc.Awaitable[_accounts_pb2.ListUsersResponse]]:
-        """Lists the users."""
+        """Lists the users. An assistant sees those that their contests' rosters made."""
 
     @_abc_1.abstractmethod
     def GetCaller(
@@ -150,5 +162,29 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.UnlinkIdentityResponse, _abc.Awaitable[_accounts_pb2.UnlinkIdentityResponse]]:
         """Stops a user signing in through the hall's OpenID Connect provider."""
+
+    @_abc_1.abstractmethod
+    def ChangeRole(
+        self,
+        request: _accounts_pb2.ChangeRoleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ChangeRoleResponse, _abc.Awaitable[_accounts_pb2.ChangeRoleResponse]]:
+        """Makes a person an author, an organizer or an admin."""
+
+    @_abc_1.abstractmethod
+    def RenameUser(
+        self,
+        request: _accounts_pb2.RenameUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.RenameUserResponse, _abc.Awaitable[_accounts_pb2.RenameUserResponse]]:
+        """Changes a user's name wherever the hall holds it."""
+
+    @_abc_1.abstractmethod
+    def DeleteUser(
+        self,
+        request: _accounts_pb2.DeleteUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.DeleteUserResponse, _abc.Awaitable[_accounts_pb2.DeleteUserResponse]]:
+        """Removes a user with their sources, logs and name. Games that were played still count."""
 
 def add_AccountServiceServicer_to_server(servicer: AccountServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -71,6 +71,16 @@ class SignInServiceStub:
                 request_serializer=turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordResponse.FromString,
                 _registered_method=True)
+        self.BeginProviderSignIn = channel.unary_unary(
+                '/turnhall.v1.SignInService/BeginProviderSignIn',
+                request_serializer=turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInResponse.FromString,
+                _registered_method=True)
+        self.FinishProviderSignIn = channel.unary_unary(
+                '/turnhall.v1.SignInService/FinishProviderSignIn',
+                request_serializer=turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInResponse.FromString,
+                _registered_method=True)
 
 
 class SignInServiceServicer:
@@ -127,6 +137,20 @@ class SignInServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BeginProviderSignIn(self, request, context):
+        """Says where to send a browser that is to sign in through the hall's OpenID Connect provider.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FinishProviderSignIn(self, request, context):
+        """Redeems the code that the browser came back with, and verifies the provider's ID token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SignInServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -164,6 +188,16 @@ def add_SignInServiceServicer_to_server(servicer, server):
                     servicer.ChangePassword,
                     request_deserializer=turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordResponse.SerializeToString,
+            ),
+            'BeginProviderSignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.BeginProviderSignIn,
+                    request_deserializer=turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInResponse.SerializeToString,
+            ),
+            'FinishProviderSignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.FinishProviderSignIn,
+                    request_deserializer=turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -357,6 +391,60 @@ class SignInService:
             '/turnhall.v1.SignInService/ChangePassword',
             turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordRequest.SerializeToString,
             turnhall_dot_v1_dot_sign__in__pb2.ChangePasswordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BeginProviderSignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.SignInService/BeginProviderSignIn',
+            turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInRequest.SerializeToString,
+            turnhall_dot_v1_dot_sign__in__pb2.BeginProviderSignInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FinishProviderSignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.SignInService/FinishProviderSignIn',
+            turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInRequest.SerializeToString,
+            turnhall_dot_v1_dot_sign__in__pb2.FinishProviderSignInResponse.FromString,
             options,
             channel_credentials,
             insecure,

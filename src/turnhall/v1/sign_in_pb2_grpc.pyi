@@ -49,6 +49,10 @@ class SignInServiceStub:
     """Sets a password by a one-time link, ends the user's sessions, and starts one."""
     ChangePassword: _grpc.UnaryUnaryMultiCallable[_sign_in_pb2.ChangePasswordRequest, _sign_in_pb2.ChangePasswordResponse]
     """Sets the caller's password, and ends their sessions."""
+    BeginProviderSignIn: _grpc.UnaryUnaryMultiCallable[_sign_in_pb2.BeginProviderSignInRequest, _sign_in_pb2.BeginProviderSignInResponse]
+    """Says where to send a browser that is to sign in through the hall's OpenID Connect provider."""
+    FinishProviderSignIn: _grpc.UnaryUnaryMultiCallable[_sign_in_pb2.FinishProviderSignInRequest, _sign_in_pb2.FinishProviderSignInResponse]
+    """Redeems the code that the browser came back with, and verifies the provider's ID token."""
 
 @_typing.type_check_only
 class SignInServiceAsyncStub(SignInServiceStub):
@@ -71,6 +75,10 @@ class SignInServiceAsyncStub(SignInServiceStub):
     """Sets a password by a one-time link, ends the user's sessions, and starts one."""
     ChangePassword: _aio.UnaryUnaryMultiCallable[_sign_in_pb2.ChangePasswordRequest, _sign_in_pb2.ChangePasswordResponse]  # type: ignore[assignment]
     """Sets the caller's password, and ends their sessions."""
+    BeginProviderSignIn: _aio.UnaryUnaryMultiCallable[_sign_in_pb2.BeginProviderSignInRequest, _sign_in_pb2.BeginProviderSignInResponse]  # type: ignore[assignment]
+    """Says where to send a browser that is to sign in through the hall's OpenID Connect provider."""
+    FinishProviderSignIn: _aio.UnaryUnaryMultiCallable[_sign_in_pb2.FinishProviderSignInRequest, _sign_in_pb2.FinishProviderSignInResponse]  # type: ignore[assignment]
+    """Redeems the code that the browser came back with, and verifies the provider's ID token."""
 
 class SignInServiceServicer(metaclass=_abc_1.ABCMeta):
     """Makes accounts for those who sign up, and starts sessions. A call carries a session's secret
@@ -132,5 +140,21 @@ class SignInServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_sign_in_pb2.ChangePasswordResponse, _abc.Awaitable[_sign_in_pb2.ChangePasswordResponse]]:
         """Sets the caller's password, and ends their sessions."""
+
+    @_abc_1.abstractmethod
+    def BeginProviderSignIn(
+        self,
+        request: _sign_in_pb2.BeginProviderSignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sign_in_pb2.BeginProviderSignInResponse, _abc.Awaitable[_sign_in_pb2.BeginProviderSignInResponse]]:
+        """Says where to send a browser that is to sign in through the hall's OpenID Connect provider."""
+
+    @_abc_1.abstractmethod
+    def FinishProviderSignIn(
+        self,
+        request: _sign_in_pb2.FinishProviderSignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sign_in_pb2.FinishProviderSignInResponse, _abc.Awaitable[_sign_in_pb2.FinishProviderSignInResponse]]:
+        """Redeems the code that the browser came back with, and verifies the provider's ID token."""
 
 def add_SignInServiceServicer_to_server(servicer: SignInServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,6 +1,5 @@
 """Makes accounts, and the secrets that come with them: tokens, one-time links and sessions."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from turnhall_services.rpc.access import PEOPLE
 from turnhall_services.rpc.errors import Taken
 from turnhall_services.store import Store
 from turnhall_services.store.accounts import new_token, token_hash
-from turnhall_services.store.documents import HOUSE, Role, Session, TokenNote, User
+from turnhall_services.store.documents import DELETED_USER, HOUSE, Role, Session, TokenNote, User
 
 LOCAL_USER = "local"
 # Their tokens come from the operator's settings, which would undo any change made here.
@@ -24,8 +23,6 @@ SERVICE_ACCOUNTS = {
     "worker": Role.WORKER,
     "web": Role.GUEST,
 }
-# What stands in results for a user who was deleted.
-DELETED_USER = re.compile("deleted-[0-9a-f]{8}")
 
 _MAX_USERS_AT_ONCE = 10_000
 _MAX_SESSIONS = 30

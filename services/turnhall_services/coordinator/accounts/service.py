@@ -5,6 +5,7 @@ from collections.abc import Callable
 from turnhall.client.protos import timestamp
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
+from turnhall.files.user_names import as_read
 from turnhall.v1 import accounts_pb2 as pb
 from turnhall.v1.accounts_pb2_grpc import AccountServiceServicer
 from turnhall_services.coordinator.accounts.making import (
@@ -13,7 +14,9 @@ from turnhall_services.coordinator.accounts.making import (
     give_link,
     give_token,
     new_link_key,
+    new_name,
 )
+from turnhall_services.coordinator.accounts.renaming import Renamer
 from turnhall_services.coordinator.accounts.to_proto import (
     account_to_proto,
     public_id,
@@ -23,16 +26,17 @@ from turnhall_services.rpc.access import PEOPLE, Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, WrongState
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.store import Store
-from turnhall_services.store.accounts import new_token
-from turnhall_services.store.documents import Role, User
+from turnhall_services.store.accounts import folded, new_token
+from turnhall_services.store.documents import NameChange, Role, User
 
 _ROLES = {pb.Role.Value(f"ROLE_{role.name}"): role for role in Role}
 _MAX_TOKENS = 100
 
 
 class AccountService(AccountServiceServicer):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, renamer: Renamer) -> None:
         self._store = store
+        self._renamer = renamer
 
     def AddUsers(self, request: pb.AddUsersRequest, _: object) -> pb.AddUsersResponse:
         caller = current_caller()
@@ -45,8 +49,15 @@ class AccountService(AccountServiceServicer):
         return pb.AddUsersResponse(tokens=[a.token for a in made], links=[a.link for a in made])
 
     def ListUsers(self, request: pb.ListUsersRequest, _: object) -> pb.ListUsersResponse:
-        users, token = page_of(request).cut(self._store.accounts.all())
-        return pb.ListUsersResponse(users=map(self._shown, users), next_page_token=token)
+        caller, part = current_caller(), as_read(request.containing)
+        if not (caller.is_staff or caller.assists):
+            raise NotAllowed("only organizers and assistants see the list of users.")
+        users = self._store.accounts.all()
+        if not caller.is_staff:
+            users = [user for user in users if _is_on_callers_roster(caller, user)]
+        found = [user for user in users if part in as_read(user.name)] if part else users
+        shown, token = page_of(request).cut(found)
+        return pb.ListUsersResponse(users=map(self._shown, shown), next_page_token=token)
 
     def GetCaller(self, request: pb.GetCallerRequest, _: object) -> pb.GetCallerResponse:
         return pb.GetCallerResponse(user=self._shown(self._user(current_caller().name)))
@@ -133,6 +144,39 @@ class AccountService(AccountServiceServicer):
         self._change(self._own_or_managed(request.name), unlink, "unlink identity")
         return pb.UnlinkIdentityResponse()
 
+    def ChangeRole(self, request: pb.ChangeRoleRequest, _: object) -> pb.ChangeRoleResponse:
+        user, role = _not_oneself(_not_a_service(self._user(request.name))), _role(request.role)
+        if not {user.role, role} <= PEOPLE:
+            raise InputError("a role changes only among author, organizer and admin.")
+
+        def change(stored: User) -> None:
+            if stored.role is not role:
+                # Whoever made the link may have had no right to an account of the new role.
+                stored.role, stored.link_hash, stored.link_expires_ms = role, "", 0
+
+        changed = self._change(user, change, "change role", f" ({role})")
+        return pb.ChangeRoleResponse(user=self._shown(changed))
+
+    def RenameUser(self, request: pb.RenameUserRequest, _: object) -> pb.RenameUserResponse:
+        new, earlier = new_name(request.new_name), self._finish_earlier(request.name)
+        user = _not_a_service(self._user(earlier.new if earlier else request.name))
+        if user.name != new:
+            self._renamer.rename(user, new, current_caller().name)
+        return pb.RenameUserResponse(user=self._shown(self._user(new)))
+
+    def DeleteUser(self, request: pb.DeleteUserRequest, _: object) -> pb.DeleteUserResponse:
+        if (earlier := self._finish_earlier(request.name)) and earlier.is_deletion:
+            return pb.DeleteUserResponse(shown_as=earlier.new)
+        user = _not_oneself(_not_a_service(self._user(request.name)))
+        return pb.DeleteUserResponse(shown_as=self._renamer.delete(user, current_caller().name))
+
+    def _finish_earlier(self, name: str) -> NameChange | None:
+        """Finish the changes that were cut short, and return the one from this name, if any."""
+        pending = self._store.name_changes.pending()
+        for change in pending:
+            self._renamer.finish(change)
+        return next((change for change in pending if folded(change.old) == folded(name)), None)
+
     def _shown(self, user: User) -> pb.User:
         return user_to_proto(user, self._store.now_ms())
 
@@ -148,11 +192,13 @@ class AccountService(AccountServiceServicer):
             _check_may_manage(caller, user.role)
         return user
 
-    def _change(self, user: User, edit: Callable[[User], None], action: str) -> User:
+    def _change(
+        self, user: User, edit: Callable[[User], None], action: str, note: str = ""
+    ) -> User:
         changed = self._store.accounts.change(user, edit)
         if changed is None:
             raise NotFound("user", user.name)
-        self._store.audit.add(current_caller().name, action, user.name)
+        self._store.audit.add(current_caller().name, action, user.name + note)
         return changed
 
 
@@ -164,7 +210,15 @@ def _role(role: pb.Role.ValueType) -> Role:
 
 def _not_a_service(user: User) -> User:
     if user.name in SERVICE_ACCOUNTS:
-        raise InputError(f"the token of {user.name} is one of the hall's settings. Change that.")
+        raise InputError(
+            f"{user.name} is the hall's own account, and its token is one of the hall's settings."
+        )
+    return user
+
+
+def _not_oneself(user: User) -> User:
+    if user.name == current_caller().name:
+        raise InputError("another admin must do that to your account, so that one is always left.")
     return user
 
 

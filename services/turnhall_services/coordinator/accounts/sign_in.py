@@ -12,7 +12,7 @@ from turnhall.runtime.addresses import client_of
 from turnhall.runtime.limits import limit
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall.v1.sign_in_pb2_grpc import SignInServiceServicer
-from turnhall_services.coordinator.accounts import passwords
+from turnhall_services.coordinator.accounts import passwords, provider
 from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS, give_session, new_name
 from turnhall_services.coordinator.accounts.sign_up import check_may_sign_up
 from turnhall_services.coordinator.accounts.to_proto import user_to_proto
@@ -25,6 +25,7 @@ from turnhall_services.store.documents import Role, User
 _WRONG = "the name or the password is wrong."
 _DEAD_LINK = "this link has been used or replaced, or has expired. Ask an organizer for a new one."
 _MAX_ADDRESS_CHARACTERS = 64
+_MAX_KEPT_CHARACTERS = 2000
 
 
 class SignInService(SignInServiceServicer):
@@ -35,9 +36,9 @@ class SignInService(SignInServiceServicer):
     def GetSignInOptions(
         self, request: pb.GetSignInOptionsRequest, _: object
     ) -> pb.GetSignInOptionsResponse:
-        provider = provider_settings()
+        settings = provider_settings()
         return pb.GetSignInOptionsResponse(
-            open_sign_up=sign_up_policy() == "open", provider=provider.name if provider else ""
+            open_sign_up=sign_up_policy() == "open", provider=settings.name if settings else ""
         )
 
     async def SignIn(self, request: pb.SignInRequest, context: Any) -> pb.SignInResponse:
@@ -135,8 +136,9 @@ class SignInService(SignInServiceServicer):
         user = User(new_name(request.name), Role.AUTHOR, self._store.now_ms())
         passwords.count_attempt(self._store, origin.address)
         if request.ticket:
-            raise InputError("this hall has no provider to sign in through.")
-        passwords.check_new_password(request.password, user.name)
+            user.identity = provider.identity_of(self._store, request.ticket)
+        else:
+            passwords.check_new_password(request.password, user.name)
         check_may_sign_up(self._store, request)
         if self._store.accounts.get(user.name):
             raise _taken(user.name)
@@ -203,6 +205,66 @@ class SignInService(SignInServiceServicer):
         passwords.check_new_password(password, user.name)
         await to_thread(passwords.count_attempt, self._store, origin.address)
         return await self._hasher.hash(password)
+
+    async def BeginProviderSignIn(
+        self, request: pb.BeginProviderSignInRequest, context: Any
+    ) -> pb.BeginProviderSignInResponse:
+        address = _origin(request.origin, context).address
+        if request.link:
+            address = f"linking/{(await to_thread(self._caller)).name}"
+        await to_thread(passwords.count_attempt, self._store, address)
+        kept = (request.next, request.contest, request.code)
+        if sum(map(len, kept)) > _MAX_KEPT_CHARACTERS:
+            raise InputError("the address to return to is too long.")
+        linking = current_caller().credential if request.link else ""
+        url, secret = await provider.begin(self._store, provider.Purpose(linking, *kept))
+        return pb.BeginProviderSignInResponse(url=url, browser_secret=secret)
+
+    async def FinishProviderSignIn(
+        self, request: pb.FinishProviderSignInRequest, context: Any
+    ) -> pb.FinishProviderSignInResponse:
+        verified = await provider.finish(
+            self._store, request.browser_secret, request.state, request.authorization_code
+        )
+        if verified.purpose.linking:
+            await to_thread(self._link, verified)
+            return pb.FinishProviderSignInResponse()
+        return await to_thread(self._admit, verified, _origin(request.origin, context))
+
+    def _link(self, verified: provider.Verified) -> None:
+        if verified.purpose.linking != current_caller().credential:
+            raise WrongState("you have signed in or out since you began linking. Start again.")
+
+        def link(stored: User) -> None:
+            stored.identity = verified.identity
+
+        try:
+            user = self._change(self._caller(), link)
+        except IdentityTaken:
+            raise Taken("that identity signs in to another account. Unlink it there.") from None
+        self._store.audit.add(user.name, "link identity", user.name)
+
+    def _admit(
+        self, verified: provider.Verified, origin: pb.Origin
+    ) -> pb.FinishProviderSignInResponse:
+        purpose = verified.purpose
+        response = pb.FinishProviderSignInResponse(
+            next=purpose.next, contest=purpose.contest, code=purpose.code
+        )
+
+        def is_still_linked(stored: User) -> None:
+            if stored.identity != verified.identity:
+                raise NotSignedIn("this account has just been unlinked from the provider.")
+
+        if user := self._store.accounts.holder_of_identity(verified.identity):
+            response.session.CopyFrom(self._start(user, origin, is_still_linked))
+            return response
+        response.ticket = provider.new_ticket(self._store, verified.identity)
+        response.suggested_name = verified.suggested_name
+        # A contest's code can still be mended on the next page. SignUp decides in any case.
+        if not purpose.contest:
+            check_may_sign_up(self._store, pb.SignUpRequest(ticket=response.ticket))
+        return response
 
 
 def _set_password(user: User, hashed: str) -> None:

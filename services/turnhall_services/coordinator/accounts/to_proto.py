@@ -2,6 +2,7 @@
 
 from turnhall.client.protos import timestamp
 from turnhall.v1 import accounts_pb2 as pb
+from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
 from turnhall_services.store.documents import TokenNote, User
 
 _ID_CHARACTERS = 8
@@ -20,6 +21,7 @@ def user_to_proto(user: User, now_ms: int) -> pb.User:
         token_count=len(user.token_hashes),
         teams=user.teams,
         assists=user.assists,
+        built_in=user.name in SERVICE_ACCOUNTS,
         roster_of=user.roster_of,
         has_password=bool(user.password_hash),
         has_identity=bool(user.identity),

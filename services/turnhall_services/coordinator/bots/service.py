@@ -32,7 +32,7 @@ from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import admit_version
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Version, VersionState
+from turnhall_services.store.documents import DELETED_USER, MoveLog, Version, VersionState
 from turnhall_services.store.files import Shelf
 
 # The referee itself finds a remote bot's placements.
@@ -150,7 +150,9 @@ class BotService(BotServiceServicer):
         seats = [
             seat
             for seat in range(len(fixture.entrants))
-            if (version := fixture.player(seat).version) and caller.may_see_source_of(version.owner)
+            if (version := fixture.player(seat).version)
+            and caller.may_see_source_of(version.owner)
+            and not DELETED_USER.fullmatch(version.owner)
         ]
         if not seats:
             raise NotAllowed("only its owner and the organizers see a bot's logs.")

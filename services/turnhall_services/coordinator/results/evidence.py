@@ -50,6 +50,7 @@ def gather(
 
     A tournament that has ended is folded into the stored totals, and never read again.
     """
+    names_edition = store.name_changes.edition()
     folded, others = store.leaderboards.folded(ruleset_id)
     total, ended, unfinished = _Sum(folded), [], []
     for schedule in filter(None, map(schedules.get, others)):
@@ -62,7 +63,9 @@ def gather(
     if ended:
         with store.connection.unless_down():
             left = [schedule.tournament.id for schedule in unfinished]
-            store.leaderboards.fold(ruleset_id, folded, encode(total.totals), ended, left)
+            store.leaderboards.fold(
+                ruleset_id, folded, encode(total.totals), ended, left, names_edition
+            )
     is_playing = False
     for schedule in unfinished:
         with tallies.of(schedule.tournament.id) as tally:

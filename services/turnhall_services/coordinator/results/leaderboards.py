@@ -59,12 +59,18 @@ class Leaderboards:
         if not games:
             return Leaderboard()
         compute = partial(self._compute, ruleset_id)
-        return self._views.get(ruleset_id, f":{games}", compute, fresh=fresh)
+        return self._views.get(ruleset_id, self._stamp(games), compute, fresh=fresh)
 
     def refresh_later(self, ruleset_id: str) -> None:
         if games := self._store.leaderboards.rated_games().get(ruleset_id):
             compute = partial(self._compute, ruleset_id)
-            self._views.refresh_later(ruleset_id, f":{games}", compute)
+            self._views.refresh_later(ruleset_id, self._stamp(games), compute)
+
+    def refresh(self, ruleset_id: str) -> None:
+        self.get(ruleset_id, self._store.leaderboards.rated_games().get(ruleset_id, 0), fresh=True)
+
+    def _stamp(self, games: int) -> str:
+        return f"{self._store.name_changes.edition()}:{games}"
 
     def _compute(self, ruleset_id: str) -> bytes:
         gathered, is_playing = gather(self._store, self._schedules, self._tallies, ruleset_id)
@@ -97,6 +103,8 @@ class Leaderboards:
         earlier = self._views.last(ruleset_id) or Leaderboard()
         charted = {row.version.reference: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
+        # Half way through a rename, a bot's games are split between two names.
+        is_due = is_due and not self._store.name_changes.pending()
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms
         points = defaultdict(list)
         for row in board.rows:

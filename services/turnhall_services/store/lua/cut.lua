@@ -13,7 +13,7 @@ local READ = {
 local function is_left_out(key)
   return key == 'th:format' or key == 'th:journal' or key == 'th:workers'
     or key == 'th:receiving' or key == 'th:upgrade-lock' or key == 'th:probe'
-    or key:find('^th:file:.*:lock$')
+    or key:find('^th:file:.*:lock$') or key:find('^th:sign%-in:')
     or key:find('^th:view:') or key:find('^th:rate:') or key:find('^th:failed%-on:')
     or (key:find('^th:remote:') and not key:find(':turns$'))
 end

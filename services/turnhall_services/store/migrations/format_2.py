@@ -27,10 +27,7 @@ def steps(store: Store) -> Iterator[None]:
                 public.update(e.version.reference for e in event.entrants if e.version)
         yield
     _return_leases(store)
-    for user in store.accounts.all():
-        # Of users whose names read the same, each is still found by their exact name.
-        client.hsetnx(keys.USER_NAMES, as_read(user.name), folded(user.name))
-        yield
+    yield from index_names(store)
     for bot in client.zrange(keys.BOTS, 0, -1):
         for version in store.bots.versions(bot.decode()):
             is_private = version.unchecked and version.reference not in public
@@ -41,6 +38,13 @@ def steps(store: Store) -> Iterator[None]:
             store.storage.spare([f"{shelf}/{name}"])
             yield
     client.delete("th:runnable", "th:served", "th:checks")
+
+
+def index_names(store: Store) -> Iterator[None]:
+    """Of users whose names read the same, each is still found by their exact name."""
+    for user in store.accounts.all():
+        store.connection.redis.hsetnx(keys.USER_NAMES, as_read(user.name), folded(user.name))
+        yield
 
 
 def _upgrade_event(store: Store, event: Event) -> None:

@@ -18,6 +18,10 @@ def bot_link(reference: str, page: str = "bots") -> str:
     return f"/{page}/" + quote(name, safe="" if _has_odd_segment(name) else "/:")
 
 
+def user_link(name: str) -> str:
+    return "/users/" + quote(name, safe="")
+
+
 def leaderboard_link(leaderboard: leaderboards_pb2.Leaderboard) -> str:
     key = leaderboard.ruleset.id if _has_odd_segment(leaderboard.key) else leaderboard.key
     return "/leaderboards/" + quote(key, safe="=")

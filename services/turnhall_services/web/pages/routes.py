@@ -1,6 +1,8 @@
 """The table of pages and forms."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -9,6 +11,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from turnhall.errors import TurnhallError
+from turnhall.runtime.account_settings import CALLBACK_PATH, LINK_PATH
 from turnhall_services.web import senders
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages import (
@@ -19,6 +22,7 @@ from turnhall_services.web.pages import (
     organizing,
     play,
     rules,
+    signing_in,
     tournaments,
 )
 from turnhall_services.web.pages.forms import UPLOAD_LIMIT, read_form
@@ -28,13 +32,22 @@ from turnhall_services.web.visit import Visit
 Handler = Callable[[Visit], Response]
 
 
-def _page(path: str, handler: Handler, is_live: bool = False) -> Route:
+async def _answered(visit: Visit, handler: Handler, queue: str) -> Response:
+    """A handler that waits for a password's hash, or for another server, names a `queue`.
+
+    Only a few of each queue hold a thread at once, so that a flood leaves other pages alone.
+    """
+    async with visit.site.queues[queue] if queue else nullcontext():
+        return visit.with_cookies(await run_in_threadpool(handler, visit))
+
+
+def _page(path: str, handler: Handler, is_live: bool = False, queue: str = "") -> Route:
     """A live page refreshes itself, and its anonymous viewers share each rendering."""
 
     async def answer(request: Request) -> Response:
         visit = Visit(request)
         if not is_live or visit.token or "x-refresh" not in request.headers:
-            return visit.with_cookies(await run_in_threadpool(handler, visit))
+            return await _answered(visit, handler, queue)
         address = repr((request.scope["path"], request.scope["query_string"]))
         body = await visit.site.live_pages.result(
             address, lambda: run_in_threadpool(lambda: bytes(handler(visit).body))
@@ -51,6 +64,7 @@ def _form(
     *,
     sender: senders.SenderCheck = senders.users,
     size_limit: str = "",
+    queue: str = "",
 ) -> Route:
     """A refused form is shown again with what was typed, so that nothing is lost."""
 
@@ -68,12 +82,14 @@ def _form(
         visit = Visit(request)
         async with read_form(visit, sender, size_limit) as form:
             visit.form = form
-            return visit.with_cookies(await run_in_threadpool(handle, visit))
+            return await _answered(visit, handle, queue)
 
     return Route(path, answer, methods=["POST"])
 
 
 _TOURNAMENT = "/tournaments/{tournament_id}"
+_USER = "/users/{name}"
+_way_in = partial(_form, sender=senders.anyone, queue="passwords")
 _MATCH = "/matches/{match_id}"
 
 PAGE_ROUTES = [
@@ -114,7 +130,26 @@ PAGE_ROUTES = [
     _page("/rules/{game}", rules.rules_page),
     _page("/rule/{rule}", rules.find_rule),
     _page("/print/{game}", rules.blank_board),
-    _page("/sign-in", accounts.sign_in_form),
-    _form("/sign-in", accounts.sign_in, accounts.sign_in_form, sender=senders.anyone),
-    _form("/sign-out", accounts.sign_out, sender=senders.anyone),
+    _page("/sign-in", signing_in.sign_in_form),
+    _way_in("/sign-in", signing_in.sign_in, signing_in.sign_in_form),
+    _way_in("/sign-in/provider", signing_in.go_to_provider, queue="provider"),
+    _page(CALLBACK_PATH, signing_in.back_from_provider, queue="provider"),
+    _form("/sign-out", signing_in.sign_out, sender=senders.anyone),
+    _page("/sign-up", signing_in.sign_up_form),
+    _way_in("/sign-up", signing_in.sign_up, signing_in.sign_up_form),
+    _page(LINK_PATH + "{key}", signing_in.link_form),
+    _way_in(LINK_PATH + "{key}", signing_in.use_link, signing_in.link_form),
+    _page("/account", accounts.account),
+    _form("/account/password", accounts.change_password, accounts.account, queue="passwords"),
+    _page("/users", accounts.users),
+    _form("/users", accounts.add_users, accounts.users),
+    _page(_USER, accounts.account),
+    _form(f"{_USER}/token", accounts.make_token, accounts.account),
+    _form(f"{_USER}/revoke", accounts.revoke, accounts.account),
+    _form(f"{_USER}/end-sessions", accounts.end_sessions, accounts.account),
+    _form(f"{_USER}/link", accounts.make_link),
+    _form(f"{_USER}/unlink", accounts.unlink, accounts.account),
+    _form(f"{_USER}/role", accounts.change_role, accounts.account),
+    _form(f"{_USER}/rename", accounts.rename, accounts.account),
+    _form(f"{_USER}/delete", accounts.delete, accounts.account),
 ]

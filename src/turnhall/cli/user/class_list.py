@@ -17,12 +17,12 @@ class NewUser(NamedTuple):
 
 
 def new_user(name: str, role: str) -> NewUser:
-    return NewUser(user_name(" ".join(name.split())), _role(role))
+    return NewUser(user_name(" ".join(name.split())), read_role(role))
 
 
 def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]:
     """The names are in `column`. A `role` column is optional, and any other is ignored."""
-    default_role = _role(default_role)
+    default_role = read_role(default_role)
     header = "_".join(column.lower().replace("-", " ").split())
     users: list[NewUser] = []
     first_lines: dict[str, int] = {}
@@ -48,7 +48,7 @@ def _rows(path: Path, column: str) -> list[tuple[int, list[str]]]:
         raise InputError(f"{error} If another column has the names, give --column.") from None
 
 
-def _role(given: str) -> str:
+def read_role(given: str) -> str:
     role = given.strip().lower().replace("organiser", "organizer")
     if role not in ROLES:
         raise InputError(

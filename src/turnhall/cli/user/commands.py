@@ -1,8 +1,9 @@
 """`turnhall user add|list|token|revoke|audit`."""
 
-import io
 import json
+import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -15,13 +16,16 @@ from turnhall.cli.common.versions import typed
 from turnhall.cli.common.views.audit import print_audit
 from turnhall.cli.common.views.shapes import role_name
 from turnhall.cli.common.views.tables import print_table
-from turnhall.cli.user.class_list import ROLES, NewUser, new_user, read_class_list
+from turnhall.cli.user.class_list import ROLES, new_user, read_class_list
 from turnhall.cli.user.token_output import token_output
 from turnhall.client import HallClient
 from turnhall.client.hall import pages
+from turnhall.client.links import full_link
 from turnhall.errors import InputError
-from turnhall.files.tables import row_writer
+from turnhall.files.tables import table_bytes
+from turnhall.files.user_names import as_read
 from turnhall.gamekit import Json
+from turnhall.runtime.account_settings import LINK_PATH, site_url
 from turnhall.v1 import accounts_pb2 as pb
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods")
@@ -46,6 +50,9 @@ def user_add(
     skip_existing: Annotated[
         bool, Option("--skip-existing", help="Add only those who have no account yet.")
     ] = False,
+    with_links: Annotated[
+        bool, Option("--links", help="Also print each one's link to set a password.")
+    ] = False,
     out: OutOption = None,
     server: ServerOption = None,
     data: DataOption = None,
@@ -57,19 +64,44 @@ def user_add(
     if name and name.lower().endswith(_TABLE_SUFFIXES):
         table = Path(name)
     users = read_class_list(table, column, role) if table else [new_user(name or "", role)]
+    # A bad setting must not stop the command once the tokens are made.
+    site_url()
     with token_output(out) as write, open_hall(server, data) as client:
         if skip_existing:
-            taken = {user.name.casefold() for user in _all_users(client)}
-            users = [user for user in users if user.name.casefold() not in taken]
+            taken = {as_read(user.name) for user in _all_users(client)}
+            users = [user for user in users if as_read(user.name) not in taken]
         wanted = [pb.User(name=u.name, role=pb.Role.Value(f"ROLE_{u.role.upper()}")) for u in users]
-        tokens = client.accounts.AddUsers(pb.AddUsersRequest(users=wanted)).tokens if users else []
+        request = pb.AddUsersRequest(users=wanted)
+        made = client.accounts.AddUsers(request) if users else pb.AddUsersResponse()
+        # Standard error that is no terminal may be a log, and a link is as secret as a token.
+        is_watched = not (table or out or as_json or with_links) and os.isatty(2)
+        rows = [u._asdict() | {"token": t} for u, t in zip(users, made.tokens, strict=True)]
+        links = whole_links(client, made.links) if as_json or with_links or is_watched else []
+        if as_json or with_links:
+            # A hall of release 1 gives none.
+            rows = [row | {"link": link or ""} for row, link in zip_longest(rows, links)]
         if as_json:
-            rows = [u._asdict() | {"token": t} for u, t in zip(users, tokens, strict=True)]
             write(json.dumps({"users": rows}, ensure_ascii=False) + "\n")
+        elif table:
+            write(_token_table(rows, with_links))
         else:
-            write(_token_table(users, tokens) if table else "".join(f"{t}\n" for t in tokens))
+            write("".join(f"{row[k]}\n" for row in rows for k in ("token", "link") if row.get(k)))
     added = f"{users[0].name} ({users[0].role})" if len(users) == 1 else counted(len(users), "user")
     notice(f"Added {added}. A token is shown only once; `turnhall user token` makes another.")
+    if is_watched and any(links):
+        notice(f"They can set a password, once, at {links[0]}")
+    elif any(made.links) and not links:
+        notice("For links to set passwords, add users with --links, or run `turnhall user link`.")
+
+
+def whole_links(client: HallClient, links: Sequence[str]) -> list[str]:
+    whole = [full_link(link, client.address) for link in links]
+    if not site_url() and (guessed := next((w for w in whole if w not in links), None)):
+        notice(
+            f"The hall doesn't know its site's address, so links begin with a guess: "
+            f"{guessed.partition(LINK_PATH)[0]}. TURNHALL_SITE_URL sets it."
+        )
+    return whole
 
 
 def user_list(
@@ -82,6 +114,8 @@ def user_list(
                 "name": user.name,
                 "role": role_name(user),
                 "tokens": user.token_count,
+                "sessions": user.session_count,
+                "password": user.has_password,
                 "created": user.create_time.ToJsonString(),
             }
             for user in _all_users(client)
@@ -89,19 +123,26 @@ def user_list(
     if as_json:
         print_json({"users": users})
     else:
-        rows = [(u["name"], u["role"], str(u["tokens"]), u["created"][:10]) for u in users]
-        print_table([("Name", "Role", "Tokens", "Added"), *rows])
+        rows = [
+            (
+                *(u["name"], u["role"], str(u["tokens"]), u["created"][:10]),
+                *("yes" if u["password"] else "no", str(u["sessions"])),
+            )
+            for u in users
+        ]
+        print_table([("Name", "Role", "Tokens", "Added", "Password", "Sessions"), *rows])
 
 
 def user_token(
     name: UserArgument,
+    label: Annotated[str, Option(metavar="TEXT", help="What it is for, in `user show`.")] = "",
     out: OutOption = None,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print one more token for a user. Their others stay valid."""
-    request = pb.IssueTokenRequest(name=typed(name))
+    """Print one more token for yourself or a user. The others stay valid."""
+    request = pb.IssueTokenRequest(name=typed(name), label=typed(label))
     with token_output(out) as write, open_hall(server, data) as client:
         token = client.accounts.IssueToken(request).token
         issued = json.dumps({"name": request.name, "token": token}, ensure_ascii=False)
@@ -110,12 +151,20 @@ def user_token(
 
 def user_revoke(
     name: UserArgument,
+    token: Annotated[
+        str | None, Option("--id", metavar="ID", help="Only this token, from `user show`.")
+    ] = None,
+    lock_out: Annotated[
+        bool, Option("--lock-out", help="Also remove the password, and unlink the provider.")
+    ] = False,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """End all of a user's tokens. Their bots and results stay. Anyone may revoke their own."""
-    request = pb.RevokeTokensRequest(name=typed(name))
+    """End a user's tokens, sessions and link. Bots and results stay. Anyone may end their own."""
+    if token is not None and not typed(token):
+        raise InputError("--id is empty. Leave it out to revoke every token.")
+    request = pb.RevokeTokensRequest(name=typed(name), id=typed(token or ""), lock_out=lock_out)
     with open_hall(server, data) as client:
         revoked = client.accounts.RevokeTokens(request).revoked
     if as_json:
@@ -137,11 +186,9 @@ def _all_users(client: HallClient) -> list[pb.User]:
     return [user for page in listed for user in page.users]
 
 
-def _token_table(users: Sequence[NewUser], tokens: Sequence[str]) -> str:
-    text = io.StringIO(newline="")
-    write_row = row_writer(text)
-    write_row(("name", "role", "token"))
-    for user, token in zip(users, tokens, strict=True):
-        write_row((*user, token))
+def _token_table(rows: Sequence[dict[str, str]], with_links: bool) -> str:
+    """With links it is for a spreadsheet, and Excel reads UTF-8 only after a byte order mark."""
+    columns = ("name", "role", "token", "link") if with_links else ("name", "role", "token")
+    text = table_bytes(columns, ([row[column] for column in columns] for row in rows))
     # `cut` and `read` would take the CR for a part of the token.
-    return text.getvalue().replace("\r\n", "\n")
+    return text.decode("utf-8" if with_links else "utf-8-sig").replace("\r\n", "\n")
