@@ -7,6 +7,7 @@ import pytest
 
 from tests.games.conftest import with_dice  # noqa: F401
 from tests.referee.friendly import Friendly
+from tests.sharing.people import Slot
 from turnhall.client import Refused
 from turnhall.client.protos import record_from_message
 from turnhall.matches.audit import referee_record
@@ -30,8 +31,7 @@ def test_the_key_is_withheld_during_play_and_then_makes_the_record_valid(hall):
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
-        ({}, "for dice, this worker has no version"),
-        ({"dots": 1, "words": 1}, "for dice, this worker has no version"),
+        ({"dice": 2}, "for dice, this worker has version 2"),
         ({"dots": 1, "words": 2, "dice": 1}, "for words, this worker has version 2"),
     ],
 )
@@ -39,3 +39,14 @@ def test_each_game_has_its_own_rules_version(hall, rules, cause):
     request = work_pb2.ClaimWorkRequest(worker="test", rules_version=1, game_rules=rules)
     with pytest.raises(Refused, match=cause):
         hall.client(hall.worker_token).work.ClaimWork(request)
+
+
+def test_only_a_worker_that_has_the_game_is_given_it(workerless_hall):
+    hall = workerless_hall
+    dice, dots = hall.create(game="dice"), hall.create()
+    # The first says no more than a worker of release 1.
+    old, new = Slot(hall), Slot(hall, game_rules={"dice": 1})
+    assert [old.take(), old.take(), old.take()] == [dots, dots, ""]
+    old.report()
+    assert hall.tournament(dice).lacking == ["game:dice"]
+    assert new.take() == dice

@@ -81,18 +81,24 @@ def at_once(calls):
 
 
 class Slot(ActingWorker):
-    def __init__(self, hall, name="test"):
+    def __init__(self, hall, name="test", **says):
+        """`says` are `game_rules` and `abilities`."""
         super().__init__(hall.client(hall.worker_token), name)
+        self._says = {"rules_version": 1} | says
         self._redis = hall.store.connection.redis
 
     def take(self):
         """Return the event's id or the version, or "" if nothing waits."""
         claim = self.client.work.ClaimWork(
-            work_pb2.ClaimWorkRequest(worker=self.name, rules_version=1)
+            work_pb2.ClaimWorkRequest(worker=self.name, **self._says)
         )
         self.lease, self.run = claim.lease, claim.run
         self.item = claim.run.tournament_id or claim.check.reference
         return self.item
+
+    def report(self):
+        worker = {"name": self.name, "slots": 1} | self._says
+        self.client.work.ReportWorker(work_pb2.ReportWorkerRequest(worker=worker))
 
     def work(self, seconds):
         """As if that long had passed under its lease. Return what the hall then tells it."""

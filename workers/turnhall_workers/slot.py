@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from turnhall import __version__
+from turnhall.bots.tools import TOOLS
 from turnhall.client import HallClient, Refused
 from turnhall.client.errors import HallFault
 from turnhall.client.protos import ruleset_from_message
@@ -19,6 +20,7 @@ from turnhall.gamekit import Ruleset
 from turnhall.games.registry import rules_versions
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
+from turnhall_workers.builds.toolbox import find_tool
 from turnhall_workers.checks import check_version
 from turnhall_workers.failures import Failures
 from turnhall_workers.lease import CalledOff, Lease
@@ -64,6 +66,9 @@ class Slot:
         self._client = HallClient(settings.server, settings.token, referee=settings.referee)
         self._pool = BotPool(Sandbox.detect(settings.no_sandbox, settings.hidden))
         self._has_sandbox = self._pool.sandbox.available
+        self._abilities = work_pb2.Abilities(
+            tools=filter(find_tool, TOOLS), runs_submitted=self._has_sandbox or settings.no_sandbox
+        )
         self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
         self._working = threading.Lock()
         self._idle_since = time.monotonic()
@@ -77,6 +82,7 @@ class Slot:
             worker=self._settings.name,
             rules_version=max(self._rules.values()),
             game_rules=self._rules,
+            abilities=self._abilities,
         )
         with self._working:
             try:
@@ -164,6 +170,7 @@ class Slot:
             version=__version__,
             rules_version=max(self._rules.values()),
             game_rules=self._rules,
+            abilities=self._abilities,
             problem=self._failures.problem,
         )
         request = work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving)

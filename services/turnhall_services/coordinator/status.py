@@ -1,8 +1,11 @@
 """HallService: what the hall is, and how its workers are doing."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from turnhall import __version__
+from turnhall.bots.needs import GAME, SANDBOX
+from turnhall.bots.tools import TOOLS
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.games.registry import rules_versions
 from turnhall.v1 import work_pb2 as pb
@@ -12,6 +15,8 @@ from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import WorkClass, Worker
 from turnhall_services.store.ids import MatchId
+from turnhall_services.store.lines import Line
+from turnhall_services.store.needs import lacking
 
 _WAITING_SHOWN = 20
 
@@ -34,7 +39,8 @@ class HallService(HallServiceServicer):
         work = defaultdict(list)
         for held in sorted(leases.held(), key=lambda held: held.since_ms):
             work[held.worker].append(self._work(held.work_class, held.item, caller, held.since_ms))
-        for worker in leases.workers():
+        workers, lines = leases.workers(), self._store.lines.all()
+        for worker in workers:
             shown = to_proto(
                 pb.Worker,
                 worker,
@@ -42,14 +48,32 @@ class HallService(HallServiceServicer):
                 work=work[worker.name],
                 seen_time=timestamp(worker.seen_ms),
                 problem=_problem_of(worker, caller),
+                game_rules={g: v for g, v in rules_versions().items() if worker.meets(GAME + g)},
+                abilities=pb.Abilities(
+                    tools=filter(worker.meets, TOOLS), runs_submitted=worker.meets(SANDBOX)
+                ),
+                account=worker.account if caller.is_staff else "",
             )
             response.workers.append(shown)
         for kind in WorkClass:
-            owners, items = leases.waiting(kind, _WAITING_SHOWN)
-            if owners:
-                following = [self._work(kind, item, caller) for item in items if caller.is_staff]
-                response.waiting.add(work_class=_class_of(kind), owners=owners, next=following)
+            if own := [line for line in lines if line.work_class is kind]:
+                response.waiting.append(self._waiting(own, caller))
+        unmet = defaultdict(list)
+        for line in lines:
+            if needs := lacking(line.needs, workers):
+                unmet[line.work_class, tuple(needs)].append(line)
+        response.unmet.extend(self._waiting(own, caller, key[1]) for key, own in unmet.items())
         return response
+
+    def _waiting(
+        self, lines: Sequence[Line], caller: Caller, lacks: Sequence[str] = ()
+    ) -> pb.WaitingWork:
+        kind = lines[0].work_class
+        owners, items = self._store.lines.waiting(lines, _WAITING_SHOWN * caller.is_staff)
+        following = [self._work(kind, item, caller) for item in items]
+        return pb.WaitingWork(
+            work_class=_class_of(kind), owners=owners, next=following, lacking=lacks
+        )
 
     def _work(self, kind: WorkClass, item: str, caller: Caller, since_ms: int = 0) -> pb.Work:
         work = pb.Work(work_class=_class_of(kind), start_time=timestamp(since_ms))

@@ -150,6 +150,8 @@ class RefereeService(RefereeServiceServicer):
         match = match_to_proto(self._store, position, seat, after_move)
         if caller.is_staff:
             match.workers.extend(position.log.workers)
+        if not match.tournament_id and match.to_move >= 0:
+            match.lacking.extend(self._store.lines.lacking(fixture.id.tournament))
         return match
 
     def GetMatch(self, request: pb.GetMatchRequest, _: object) -> pb.GetMatchResponse:

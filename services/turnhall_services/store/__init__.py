@@ -12,6 +12,7 @@ from turnhall_services.store.files import Files
 from turnhall_services.store.friendlies import Friendlies
 from turnhall_services.store.leaderboards import Leaderboards
 from turnhall_services.store.leases import Leases
+from turnhall_services.store.lines import Lines
 from turnhall_services.store.matches import Matches
 from turnhall_services.store.remote import RemoteTurns
 from turnhall_services.store.results import Results
@@ -43,6 +44,7 @@ class Store:
         self.friendlies = Friendlies(connection)
         self.leaderboards = Leaderboards(connection)
         self.leases = Leases(connection, clock, self.timings)
+        self.lines = Lines(connection, self.leases.workers)
         self.matches = Matches(connection, clock, segments)
         self.remote = RemoteTurns(connection, clock)
         self.results = Results(connection, segments)

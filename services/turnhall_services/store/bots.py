@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Version, VersionState, WorkClass, encode
+from turnhall_services.store.needs import needs_of_check
 from turnhall_services.store.timings import EpochClock
 
 _decode = msgspec.msgpack.Decoder(Version).decode
@@ -85,14 +86,13 @@ class Bots:
         if not _is_kept(version):
             pipe.hdel(keys.CHECK_OUTPUTS, reference)
         pipe.hincrby(keys.STATS, "version_changes", 1)
-        self._offer(reference, keys.share(WorkClass.CHECK, version.owner), pipe=pipe)
+        self._offer(reference, *_line_of(version), pipe=pipe)
 
     def check_first(self, versions: Sequence[Version]) -> None:
         """Before their owners' others, or new uploads could put off a start for ever."""
         pipe = self._redis.pipeline(transaction=False)
         for version in versions:
-            waiting = keys.waiting(keys.share(WorkClass.CHECK, version.owner))
-            pipe.zadd(waiting, {version.reference: _FIRST_PLACE}, xx=True)
+            pipe.zadd(keys.waiting(*_line_of(version)), {version.reference: _FIRST_PLACE}, xx=True)
         pipe.execute()
 
     def settle(self, version: Version, output: str, **changes: Any) -> None:
@@ -154,6 +154,10 @@ class Bots:
     def count(self, owner: str) -> int:
         """Of versions that are not deleted."""
         return int(self._redis.hget(keys.usage(owner), "versions") or 0)
+
+
+def _line_of(version: Version) -> tuple[str, str]:
+    return keys.share(WorkClass.CHECK, version.owner), needs_of_check(version)
 
 
 def _is_kept(version: Version | None) -> bool:

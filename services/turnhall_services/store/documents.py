@@ -90,6 +90,8 @@ class Version(Struct, kw_only=True):
     """It was uploaded only to play at once, and no public tournament has taken it."""
     failed_games: tuple[str, ...] = ()
     """Where it failed its check, though it passed in `games`."""
+    tools: tuple[str, ...] = ()
+    """What its manifest calls for. Format 1 stored only the language."""
 
     @property
     def bot(self) -> str:
@@ -309,6 +311,12 @@ class Worker(Struct):
     problem: str = ""
     problem_ms: int = 0
     """When that was last reported."""
+    abilities: frozenset[str] = frozenset()
+    """The needs that it meets; see `turnhall.bots.needs`."""
+    account: str = ""
+
+    def meets(self, needs: str) -> bool:
+        return self.abilities.issuperset(needs.split())
 
 
 class RatingPoint(Struct, array_like=True):

@@ -37,6 +37,7 @@ ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
 EXPERIMENTS = PREFIX + "experiments"  # sorted set of ids, by last change
 UNARCHIVED = PREFIX + "unarchived"  # sorted set of the ids that await archiving, by their end
 HELD = PREFIX + "held"  # hash: "CLASS", "CLASS:OWNER" or "CLASS:OWNER:ITEM" -> slots held
+NEEDS = PREFIX + "needs"  # hash: a waiting event or version -> the needs of its line
 USED = PREFIX + "used"  # hash: class -> the slots' time that it has had, weighted
 LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
 WORKERS = PREFIX + "workers"  # hash: name -> Worker
@@ -57,7 +58,7 @@ def digest(text: str) -> str:
 
 
 def tournament(tournament_id: str, part: str = "") -> str:
-    """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
+    """With no part, a hash of what the scripts read: revision, state, share, needs, game_ms, rated,
     withdrawn, overloaded_games and overloaded_ms; and with games_per_hour, released and due_ms.
 
     | part       | type   | holds                                                   |
@@ -108,8 +109,8 @@ def match_log(match_id: str) -> str:
 
 
 def lease(token: str) -> str:
-    """A hash: worker, share, since, charged; and check, or tournament, first, stop, withdrawn
-    and off:NUMBER.
+    """A hash: worker, abilities, share, needs, since, charged; and check, or tournament, first,
+    stop, withdrawn and off:NUMBER.
     """
     return f"{PREFIX}lease:{token}"
 
@@ -168,9 +169,14 @@ def share(work_class: str, owner: str) -> str:
     return f"{work_class}:{digest(owner)}"
 
 
-def waiting(path: str) -> str:
+def lines(work_class: str) -> str:
+    """A set: the needs of each line in which some of the class's work waits."""
+    return f"{PREFIX}lines:{work_class}"
+
+
+def waiting(path: str, needs: str) -> str:
     """A sorted set, in the order of turns: a class's owners, or a share's events or versions."""
-    return f"{PREFIX}waiting:{path}"
+    return f"{PREFIX}waiting:{path}/{needs}"
 
 
 def rate(user: str, kind: str) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from collections.abc import Iterable
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -46,6 +47,7 @@ class EndedLease(NamedTuple):
     """The version; or, after a failure, the first unfinished match."""
     failures: int
     """How often it has now failed without advancing."""
+    needs: str
 
 
 class HeldWork(NamedTuple):
@@ -72,11 +74,9 @@ class Leases:
         self._renew = connection.script("renew")
         self._end = connection.script("end_lease")
 
-    def claim(self, worker: str) -> RunLease | CheckLease | None:
-        token = secrets.token_hex(16)
-        work = self._claim(
-            token, worker, self._timings.lease_ms, _RUN_MS, MAX_GAMES_IN_RUN, _MAX_PARKED
-        )
+    def claim(self, worker: str, abilities: Iterable[str] = ("*",)) -> RunLease | CheckLease | None:
+        token, sizes = secrets.token_hex(16), (_RUN_MS, MAX_GAMES_IN_RUN, _MAX_PARKED)
+        work = self._claim(token, worker, self._timings.lease_ms, *sizes, " ".join(abilities))
         if work is None:
             return None
         if work[0] == b"check":
@@ -92,7 +92,9 @@ class Leases:
     ) -> EndedLease | None:
         """None if the lease had ended already, or has not expired after all."""
         ended = self._end(token, how, game_ms, overloaded_games)
-        return EndedLease(ended[0].decode(), ended[1].decode(), ended[2]) if ended else None
+        if not ended:
+            return None
+        return EndedLease(ended[0].decode(), ended[1].decode(), ended[2], ended[3].decode())
 
     def checked_version(self, token: str) -> str | None:
         version: bytes | None = self._redis.hget(keys.lease(token), "check")
@@ -112,9 +114,6 @@ class Leases:
             self.end(token.decode(), "released")
         # Ending a lease charges its class for all the time since, though no slot was held.
         self._redis.delete(keys.WORKERS, keys.HELD, keys.USED)
-
-    def has_unclaimed_work(self) -> bool:
-        return bool(self._redis.exists(*map(keys.waiting, WorkClass)))
 
     def has_unclaimed_games(self, tournament_id: str) -> bool:
         return bool(self._redis.exists(keys.tournament(tournament_id, "queue")))
@@ -167,11 +166,3 @@ class Leases:
             HeldWork(worker, WorkClass(share.partition(":")[0]), item, int(since_ms))
             for worker, share, since_ms, item in filter(None, found)
         ]
-
-    def waiting(self, work_class: WorkClass, count: int) -> tuple[int, list[str]]:
-        """How many owners wait in a class, and the next item of each of the first `count`."""
-        pipe = self._redis.pipeline(transaction=False).zcard(keys.waiting(work_class))
-        for owner in self._redis.zrange(keys.waiting(work_class), 0, count - 1):
-            pipe.zrange(keys.waiting(f"{work_class}:{owner.decode()}"), 0, 0)
-        owners, *firsts = pipe.execute()
-        return owners, [item.decode() for first in firsts for item in first]

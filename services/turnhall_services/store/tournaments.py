@@ -20,6 +20,7 @@ from turnhall_services.store.documents import (
     encode,
 )
 from turnhall_services.store.ids import TOURNAMENT_ID
+from turnhall_services.store.needs import needs_of_event
 from turnhall_services.store.timings import EpochClock
 
 log = logging.getLogger(__name__)
@@ -283,7 +284,12 @@ def share_of(event: Event) -> str:
     return keys.share(work_class, event.organizer)
 
 
+def line_of(event: Event) -> dict[str, str]:
+    """Where its games wait for a slot."""
+    return {"share": share_of(event), "needs": needs_of_event(event)}
+
+
 def write_document(pipe: Any, event: Event) -> None:
     pipe.set(keys.tournament(event.id, "document"), encode(event))
-    for_scripts = {"revision": event.revision, "state": event.state.value, "share": share_of(event)}
+    for_scripts = {"revision": event.revision, "state": event.state.value, **line_of(event)}
     pipe.hset(keys.tournament(event.id), mapping=for_scripts)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from turnhall.bots.sources import first_bytes, language_of, main_candidates
+from turnhall.bots.sources import EXECUTABLE, first_bytes, language_of, main_candidates
+from turnhall.bots.tools import TOOLS_OF_LANGUAGE, interpreter_of, tools_called
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, parse_document, shown
 from turnhall.files.names import clean_name, composed, printable
@@ -46,11 +47,19 @@ class Manifest(Struct, frozen=True):
     """That of `source`; `CUSTOM` for a bot that gives its own commands."""
     source: str = ""
     """The main file."""
+    interpreter: tuple[str, ...] = ()
+    """What that file's #! line names, if it is a script."""
 
     @property
     def games(self) -> tuple[str, ...]:
         """It may be entered under any rules of these games."""
         return tuple(dict.fromkeys(built_in_rulesets()[name] for name in self.rulesets))
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """Those that a machine must have to build and run it."""
+        called = tools_called(self.build, self.run, self.interpreter)
+        return TOOLS_OF_LANGUAGE.get(self.language, called)
 
 
 def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
@@ -76,6 +85,7 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
         placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MAX_PLACEMENTS),
         language=language or CUSTOM,
         source=source.name if source else "",
+        interpreter=interpreter_of(source) if source and language == EXECUTABLE else (),
     )
 
 

@@ -10,6 +10,7 @@ from msgspec import to_builtins
 from msgspec.structs import astuple
 
 from turnhall import __version__
+from turnhall.bots.tools import TOOLS
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, Unreachable
@@ -17,7 +18,6 @@ from turnhall.files.names import printable
 from turnhall.gamekit import Check
 from turnhall.games.registry import installed_games
 from turnhall.runtime.programs import fetching_is_off, installed_program
-from turnhall_workers.builds.languages import TOOLS
 from turnhall_workers.builds.toolbox import find_tool
 from turnhall_workers.sandbox import Sandbox
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from turnhall.bots.needs import needs_text
+from turnhall.bots.tools import languages_with
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import counted, notice, print_json, say
@@ -26,6 +28,9 @@ def workers(
             {
                 "workers": [_worker_json(worker) for worker in found.workers],
                 "waiting": [_waiting_json(waiting) for waiting in found.waiting],
+                "unmet": [
+                    _waiting_json(each) | {"lacking": [*each.lacking]} for each in found.unmet
+                ],
             }
         )
         return
@@ -36,13 +41,24 @@ def workers(
     for waiting in found.waiting:
         say(f"\nWaiting: {work_class(waiting)} work of {counted(waiting.owners, 'user')}")
         print_table(["", *_whose(work)] for work in waiting.next)
+    for unmet in found.unmet:
+        whose = f"{work_class(unmet)} work of {counted(unmet.owners, 'user')}"
+        say(f"\nNo worker can do the {whose}. It needs one that has {needs_text(unmet.lacking)}.")
+        print_table(["", *_whose(work)] for work in unmet.next)
 
 
 def _print_workers(found: Sequence[pb.Worker]) -> None:
     rows = [
-        [w.name, str(w.busy), str(w.slots), "yes" if w.sandbox else "no", w.version] for w in found
+        [
+            *(w.name, str(w.busy), str(w.slots), "yes" if w.sandbox else "no", w.version),
+            *(" ".join(sorted(w.game_rules)), " ".join(languages_with(w.abilities.tools))),
+            w.account,
+        ]
+        for w in found
     ]
-    print_table([["worker", "busy", "slots", "sandbox", "version"], *rows])
+    account = "account" if any(worker.account for worker in found) else ""
+    heads = ["worker", "busy", "slots", "sandbox", "version", "games", "languages", account]
+    print_table([heads, *rows])
     slots = [
         [worker.name, work_class(work), time_text(work.start_time), *_whose(work)]
         for worker in found
@@ -62,8 +78,11 @@ def _whose(work: pb.Work) -> list[str]:
 
 
 def _worker_json(worker: pb.Worker) -> Json:
-    plain = ("name", "slots", "busy", "sandbox", "version", "rules_version", "problem")
+    plain = ("name", "slots", "busy", "sandbox", "version", "rules_version", "problem", "account")
     return {field: getattr(worker, field) for field in plain} | {
+        "games": sorted(worker.game_rules),
+        "languages": languages_with(worker.abilities.tools),
+        "tools": list(worker.abilities.tools),
         "seen_time": worker.seen_time.ToJsonString(),
         "work": [_work_json(work) for work in worker.work],
     }

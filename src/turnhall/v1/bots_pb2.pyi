@@ -63,6 +63,7 @@ class BotVersion(_message.Message):
     UNCHECKED_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     FAILED_GAMES_FIELD_NUMBER: _builtins.int
+    LACKING_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"OWNER/NAME@VERSION", or "house:NAME"."""
     owner: _builtins.str
@@ -89,6 +90,10 @@ class BotVersion(_message.Message):
     def failed_games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Of a version that passed in `games`: those in which it failed its check, and can't play."""
 
+    @_builtins.property
+    def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the owner and organizers: what keeps every worker from its check. See WaitingWork."""
+
     def __init__(
         self,
         *,
@@ -106,10 +111,11 @@ class BotVersion(_message.Message):
         unchecked: _builtins.bool = ...,
         private: _builtins.bool = ...,
         failed_games: _abc.Iterable[_builtins.str] | None = ...,
+        lacking: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "failed_games", b"failed_games", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "failed_games", b"failed_games", "games", b"games", "lacking", b"lacking", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -49,6 +49,7 @@ class Match(_message.Message):
     MOVE_BY_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
+    LACKING_FIELD_NUMBER: _builtins.int
     DOTS_SETUP_FIELD_NUMBER: _builtins.int
     WORDS_SETUP_FIELD_NUMBER: _builtins.int
     SETUP_JSON_FIELD_NUMBER: _builtins.int
@@ -109,6 +110,10 @@ class Match(_message.Message):
         """For organizers: the workers that played it, in order."""
 
     @_builtins.property
+    def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a friendly match: what keeps every worker from playing its bots. See WaitingWork."""
+
+    @_builtins.property
     def dots_setup(self) -> _dots_pb2.DotsSetup: ...
     @_builtins.property
     def words_setup(self) -> _words_pb2.WordsSetup: ...
@@ -139,6 +144,7 @@ class Match(_message.Message):
         move_by: _timestamp_pb2.Timestamp | None = ...,
         error: _builtins.str = ...,
         workers: _abc.Iterable[_builtins.str] | None = ...,
+        lacking: _abc.Iterable[_builtins.str] | None = ...,
         dots_setup: _dots_pb2.DotsSetup | None = ...,
         words_setup: _words_pb2.WordsSetup | None = ...,
         setup_json: _builtins.str = ...,
@@ -148,7 +154,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015

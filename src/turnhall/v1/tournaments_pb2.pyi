@@ -924,6 +924,7 @@ class GetTournamentResponse(_message.Message):
     ENTRANTS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    LACKING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     @_builtins.property
@@ -934,6 +935,10 @@ class GetTournamentResponse(_message.Message):
     def standings(self) -> Global___Standings: ...
     @_builtins.property
     def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]: ...
+    @_builtins.property
+    def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What keeps every worker from its games, or from a check that it awaits. See WaitingWork."""
+
     def __init__(
         self,
         *,
@@ -941,10 +946,11 @@ class GetTournamentResponse(_message.Message):
         entrants: _abc.Iterable[_records_pb2.Player] | None = ...,
         standings: Global___Standings | None = ...,
         left_out: _abc.Iterable[Global___LeftOut] | None = ...,
+        lacking: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "lacking", b"lacking", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

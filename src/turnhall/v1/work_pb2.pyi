@@ -199,8 +199,36 @@ class Run(_message.Message):
 Global___Run: _TypeAlias = Run  # noqa: Y015
 
 @_typing.final
+class Abilities(_message.Message):
+    """What a worker has for running bots."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOOLS_FIELD_NUMBER: _builtins.int
+    RUNS_SUBMITTED_FIELD_NUMBER: _builtins.int
+    runs_submitted: _builtins.bool
+    """It has the sandbox, or its operator lets submitted bots run without one."""
+    @_builtins.property
+    def tools(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Compilers and interpreters other than Python, as `turnhall doctor` names them."""
+
+    def __init__(
+        self,
+        *,
+        tools: _abc.Iterable[_builtins.str] | None = ...,
+        runs_submitted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["runs_submitted", b"runs_submitted", "tools", b"tools"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Abilities: _TypeAlias = Abilities  # noqa: Y015
+
+@_typing.final
 class ClaimWorkRequest(_message.Message):
-    """Names the worker."""
+    """Names the worker. It is given only work that it can do."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -227,6 +255,7 @@ class ClaimWorkRequest(_message.Message):
     WORKER_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     GAME_RULES_FIELD_NUMBER: _builtins.int
+    ABILITIES_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     rules_version: _builtins.int
     """The highest of `game_rules`. Where that is empty, it stands for the built-in games."""
@@ -234,16 +263,21 @@ class ClaimWorkRequest(_message.Message):
     def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Each installed game's rules version. A worker whose rules differ from the hall's is refused."""
 
+    @_builtins.property
+    def abilities(self) -> Global___Abilities:
+        """Unset: it is given any bot."""
+
     def __init__(
         self,
         *,
         worker: _builtins.str = ...,
         rules_version: _builtins.int = ...,
         game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        abilities: Global___Abilities | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_rules", b"game_rules", "rules_version", b"rules_version", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "game_rules", b"game_rules", "rules_version", b"rules_version", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -471,6 +505,7 @@ class WaitingWork(_message.Message):
     WORK_CLASS_FIELD_NUMBER: _builtins.int
     OWNERS_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
+    LACKING_FIELD_NUMBER: _builtins.int
     work_class: Global___WorkClass.ValueType
     owners: _builtins.int
     """How many users have some. Each visitor counts as one."""
@@ -478,16 +513,21 @@ class WaitingWork(_message.Message):
     def next(self) -> _containers.RepeatedCompositeFieldContainer[Global___Work]:
         """For organizers: what each of them has next, in the order of their turns. At most 20."""
 
+    @_builtins.property
+    def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For work that no worker can do, what one must have: "game:NAME", a tool, or "sandbox"."""
+
     def __init__(
         self,
         *,
         work_class: Global___WorkClass.ValueType = ...,
         owners: _builtins.int = ...,
         next: _abc.Iterable[Global___Work] | None = ...,
+        lacking: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next", b"next", "owners", b"owners", "work_class", b"work_class"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lacking", b"lacking", "next", b"next", "owners", b"owners", "work_class", b"work_class"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -529,6 +569,8 @@ class Worker(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     GAME_RULES_FIELD_NUMBER: _builtins.int
     WORK_FIELD_NUMBER: _builtins.int
+    ABILITIES_FIELD_NUMBER: _builtins.int
+    ACCOUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     slots: _builtins.int
     busy: _builtins.int
@@ -538,6 +580,8 @@ class Worker(_message.Message):
     rules_version: _builtins.int
     problem: _builtins.str
     """Set while its work keeps failing. Only organizers and admins are told the cause."""
+    account: _builtins.str
+    """For organizers: the account whose token it has."""
     @_builtins.property
     def seen_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -548,6 +592,8 @@ class Worker(_message.Message):
     def work(self) -> _containers.RepeatedCompositeFieldContainer[Global___Work]:
         """What each busy slot is doing."""
 
+    @_builtins.property
+    def abilities(self) -> Global___Abilities: ...
     def __init__(
         self,
         *,
@@ -561,10 +607,12 @@ class Worker(_message.Message):
         problem: _builtins.str = ...,
         game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         work: _abc.Iterable[Global___Work] | None = ...,
+        abilities: Global___Abilities | None = ...,
+        account: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["seen_time", b"seen_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "seen_time", b"seen_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["busy", b"busy", "game_rules", b"game_rules", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "account", b"account", "busy", b"busy", "game_rules", b"game_rules", "name", b"name", "problem", b"problem", "rules_version", b"rules_version", "sandbox", b"sandbox", "seen_time", b"seen_time", "slots", b"slots", "version", b"version", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -682,21 +730,27 @@ class ListWorkersResponse(_message.Message):
 
     WORKERS_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    UNMET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def workers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Worker]: ...
     @_builtins.property
     def waiting(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingWork]:
         """One for each class that has work waiting."""
 
+    @_builtins.property
+    def unmet(self) -> _containers.RepeatedCompositeFieldContainer[Global___WaitingWork]:
+        """The part of that which none of these workers can do, by class and by what they lack."""
+
     def __init__(
         self,
         *,
         workers: _abc.Iterable[Global___Worker] | None = ...,
         waiting: _abc.Iterable[Global___WaitingWork] | None = ...,
+        unmet: _abc.Iterable[Global___WaitingWork] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unmet", b"unmet", "waiting", b"waiting", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

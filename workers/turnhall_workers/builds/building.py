@@ -28,6 +28,7 @@ from turnhall import __version__
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.bundle import unpack
 from turnhall.bots.manifest import Manifest
+from turnhall.bots.tools import TOOLS
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.runtime.folders import cache_folder
@@ -37,7 +38,6 @@ from turnhall_workers.builds.errors import BuildFailed, MachineFault
 from turnhall_workers.builds.languages import (
     INTERPRETERS,
     OUTPUT,
-    TOOLS,
     Command,
     Recipe,
     recipe_for,

@@ -12,10 +12,11 @@ from functools import cache
 from pathlib import Path
 
 from turnhall.bots.sources import first_bytes
+from turnhall.bots.tools import TOOLS
 from turnhall.runtime.folders import cache_folder
 from turnhall_workers.builds import python
 from turnhall_workers.builds.errors import MissingTool
-from turnhall_workers.builds.languages import COMES_WITH, TOOLS
+from turnhall_workers.builds.languages import COMES_WITH
 
 # An installation's prefix can be a home folder or ~/.local, so only these parts of it are shown.
 _RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu")

@@ -62,6 +62,7 @@ class BotService(BotServiceServicer):
                 size=bundle.size,
                 games=bundle.manifest.games,
                 language=bundle.manifest.language,
+                tools=bundle.manifest.tools,
                 unchecked=request.unchecked,
                 private=request.unchecked,
                 trusted=request.unchecked and caller.name == LOCAL_USER,
@@ -142,6 +143,8 @@ class BotService(BotServiceServicer):
             for message, version, output in zip(shown, versions, outputs, strict=True):
                 message.bundle_hash = "" if version.remote else version.content_hash
                 message.check_output = output
+                if version.state is VersionState.CHECKING:
+                    message.lacking.extend(self._store.lines.lacking(version.reference))
         return shown
 
     def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:

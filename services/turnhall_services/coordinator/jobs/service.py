@@ -4,21 +4,21 @@ import logging
 import math
 from functools import partial
 
-from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
 from turnhall.errors import InputError
-from turnhall.games.registry import entry_points, installed_games, rules_versions
+from turnhall.games.registry import installed_games
 from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
+from turnhall_services.coordinator.jobs.abilities import abilities_of
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_version
-from turnhall_services.rpc.errors import RulesDiffer
+from turnhall_services.rpc.access import current_caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Entrant, Version, VersionState, Worker
 from turnhall_services.store.ids import MatchId
@@ -48,8 +48,9 @@ class WorkService(WorkServiceServicer):
         self._director = director
 
     def ClaimWork(self, request: pb.ClaimWorkRequest, _: object) -> pb.ClaimWorkResponse:
-        _check_rules(request)
-        lease = self._store.leases.claim(request.worker[:_MAX_TEXT_CHARACTERS])
+        lease = self._store.leases.claim(
+            request.worker[:_MAX_TEXT_CHARACTERS], abilities_of(request)
+        )
         if lease is None:
             return pb.ClaimWorkResponse()
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
@@ -167,19 +168,21 @@ class WorkService(WorkServiceServicer):
     def _is_hopeless(self, ended: EndedLease, worker: str) -> bool:
         if ended.failures and worker:
             failed_on = self._store.leases.note_failure(ended.subject, worker)
-            if any(other.name not in failed_on for other in self._store.leases.workers()):
+            able = (other for other in self._store.leases.workers() if other.meets(ended.needs))
+            if any(other.name not in failed_on for other in able):
                 return ended.failures >= _MAX_FAILURES_ON_SOME
         return ended.failures >= MAX_FAILURES
 
     def _settle_check(self, lease: str, check: pb.CheckResult) -> None:
-        if not set(check.games) <= installed_games().keys():
-            raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
+        # A worker may have games that the hall lacks.
+        games = tuple(game for game in dict.fromkeys(check.games) if game in installed_games())
+        passed = check.passed and bool(games or not check.games)
         if reference := self._store.leases.checked_version(lease):
             version = find_version(self._store, reference)
-            state = VersionState.PASSED if check.passed else VersionState.FAILED
-            output, games = check.output[:_MAX_CHECK_CHARACTERS], tuple(check.games)
+            state = VersionState.PASSED if passed else VersionState.FAILED
+            output = check.output[:_MAX_CHECK_CHARACTERS]
             tried = version.games or installed_games()
-            failed = tuple(game for game in tried if check.passed and games and game not in games)
+            failed = tuple(game for game in tried if passed and games and game not in games)
             self._store.bots.settle(
                 version, output, state=state, games=games or version.games, failed_games=failed
             )
@@ -188,31 +191,18 @@ class WorkService(WorkServiceServicer):
 
     def ReportWorker(self, request: pb.ReportWorkerRequest, _: object) -> pb.ReportWorkerResponse:
         worker = request.worker
-        _check_rules(worker)
+        abilities = abilities_of(worker)
         name = worker.name[:_MAX_TEXT_CHARACTERS]
         if request.leaving:
             self._store.leases.forget_worker(name)
         else:
             version, now = worker.version[:_MAX_TEXT_CHARACTERS], self._store.now_ms()
             seen = Worker(name, worker.slots, worker.sandbox, version, worker.rules_version, now)
+            seen.abilities, seen.account = abilities, current_caller().name
             if worker.problem:
                 seen.problem, seen.problem_ms = worker.problem[:_MAX_TEXT_CHARACTERS], now
             self._store.leases.report_worker(seen)
         return pb.ReportWorkerResponse()
-
-
-def _check_rules(worker: pb.ClaimWorkRequest | pb.Worker) -> None:
-    ours = rules_versions()
-    # A worker of release 1 names no games, and has only Turnhall's own.
-    built_in = [name for name, point in entry_points().items() if point.package == "turnhall"]
-    theirs = worker.game_rules or dict.fromkeys(built_in, worker.rules_version)
-    for game, version in ours.items():
-        if theirs.get(game) != version:
-            has = f"version {theirs[game]}" if game in theirs else "no version"
-            raise RulesDiffer(
-                f"for {game}, this worker has {has} of the rules, and the hall has version "
-                f"{version}. Install Turnhall {__version__} and the hall's games on the worker."
-            )
 
 
 def _bot_to_run(version: Version) -> pb.BotToRun:

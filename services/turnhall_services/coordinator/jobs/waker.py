@@ -1,5 +1,6 @@
-"""Keeps Celery's queue topped up while games are unclaimed: a task for each idle slot."""
+"""Keeps Celery's queue topped up while work is unclaimed: a task for each idle slot."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -26,11 +27,15 @@ class Waker:
     def _step(self) -> None:
         from kombu.exceptions import OperationalError
 
-        leases = self._store.leases
-        if not leases.has_unclaimed_work():
+        leases, lines = self._store.leases, self._store.lines.all()
+        if not lines:
             return
-        slots = sum(worker.slots for worker in leases.workers())
-        idle = max(1, slots - len(leases.held()))
+        workers, busy = leases.workers(), Counter(held.worker for held in leases.held())
+        able = [worker for worker in workers if any(worker.meets(line.needs) for line in lines)]
+        # Any worker may take a task, so those that can do nothing need one too. There is always
+        # one, for a worker that has not yet reported.
+        has_room = any(worker.slots > busy[worker.name] for worker in able)
+        idle = max(1, sum(worker.slots for worker in workers) - busy.total()) if has_room else 1
         try:
             for _ in range(idle - leases.waiting_tasks()):
                 self._celery.send_task(TASK)

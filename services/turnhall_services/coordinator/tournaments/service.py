@@ -139,6 +139,7 @@ class TournamentService(TournamentServiceServicer):
             entrants=entrants,
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
+            lacking=lifecycle.lacking_for(self._store, tournament),
         )
 
     async def WatchTournament(

@@ -1,15 +1,16 @@
--- Leases the work whose turn it is; see shares.lua.
+-- Leases the work whose turn it is, of that which the worker can do; see shares.lua.
 -- Returns {'check', version}, {'run', tournament, first, stop}, or nothing.
 
 local token, worker = ARGV[1], ARGV[2]
 local lease_ms, run_ms = tonumber(ARGV[3]), tonumber(ARGV[4])
 local most_games, most_parked = tonumber(ARGV[5]), tonumber(ARGV[6])
-local now = now_ms()
+local abilities, now = ARGV[7], now_ms()
 
 -- The lease is written before the queue is touched: a full Redis refuses only a script's first write.
 local function lease(share, item, ...)
   redis.call('HSET', 'th:lease:' .. token, 'worker', worker, 'share', share, ...)
-  redis.call('HSET', 'th:lease:' .. token, 'since', now, 'charged', now)
+  redis.call('HSET', 'th:lease:' .. token, 'since', now, 'charged', now, 'abilities', abilities,
+    'needs', redis.call('HGET', 'th:needs', item))
   redis.call('ZADD', 'th:leases', now + lease_ms, token)
   hold(share, item, 1)
 end
@@ -57,10 +58,11 @@ if version then return {'check', version} end
 if tournament then return {'run', tournament, tonumber(first), tonumber(stop)} end
 
 while true do
-  local class = next_class()
+  local open = open_lines(abilities)
+  local class = next_class(open)
   if not class then return false end
-  local share = class .. ':' .. first_waiting(class)
-  local item = first_waiting(share)
+  local share = class .. ':' .. first_waiting(class, open[class])
+  local item = first_waiting(share, open[class])
   local work = (class == 'check' and claim_check or claim_run)(share, item)
   if work then return work end
   withdraw(share, item)

@@ -1,5 +1,6 @@
 -- Ends a lease and requeues what is unfinished. `how` is 'released', 'failed' or 'expired'.
--- Returns {tournament, match or version, times that it has failed at this same point}, or nothing.
+-- Returns {tournament, match or version, times that it has failed at this same point, needs},
+-- or nothing.
 
 local token, how, game_ms = ARGV[1], ARGV[2], tonumber(ARGV[3])
 local overloaded_games = tonumber(ARGV[4])
@@ -13,8 +14,10 @@ if how == 'expired' then redis.call('HINCRBY', 'th:stats', 'lease_expiries', 1) 
 -- Counted apart, since the two kinds are given up on after different numbers.
 local kind = how == 'expired' and ':expired' or ''
 
+local needs = redis.call('HGET', lease, 'needs') or ''
+
 local function end_check(share, version)
-  offer_check(share, version)
+  offer_check(share, version, needs)
   if how == 'released' then return {'', version, 0} end
   return {'', version, redis.call('HINCRBY', 'th:check-failures', version .. kind, 1)}
 end
@@ -42,4 +45,5 @@ charge(lease)
 hold(share, version or tournament, -1)
 local ended = version and end_check(share, version) or end_run(tournament, tonumber(first))
 redis.call('DEL', lease)
+table.insert(ended, needs)
 return ended

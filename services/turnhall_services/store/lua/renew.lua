@@ -21,5 +21,5 @@ if redis.call('GETBIT', 'th:t:' .. tournament .. ':done', last) == 1 then return
 -- A bot has been withdrawn since the claim, and the next claim will say which.
 local withdrawn = redis.call('HGET', 'th:t:' .. tournament, 'withdrawn') or '0'
 if withdrawn ~= (redis.call('HGET', lease, 'withdrawn') or '0') then return 3 end
-local others_wait, is_over_share = pressure(share, tournament, now_ms() - since)
+local others_wait, is_over_share = pressure(rivals_of(lease), share, tournament, now_ms() - since)
 return is_over_share and 3 or others_wait and 2 or 1

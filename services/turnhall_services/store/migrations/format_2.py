@@ -11,7 +11,7 @@ from turnhall_services.store.accounts import folded
 from turnhall_services.store.documents import Event, EventState, Role, Tournament, Version, encode
 from turnhall_services.store.files import Shelf
 from turnhall_services.store.storage import FILE_HASH
-from turnhall_services.store.tournaments import bots_in, list_of, share_of, write_document
+from turnhall_services.store.tournaments import bots_in, line_of, list_of, write_document
 
 _PAGE = 1000
 
@@ -65,7 +65,7 @@ def _upgrade_event(store: Store, event: Event) -> None:
             pipe.zadd(keys.bot(bot, "tournaments"), {event.id: event.created_ms})
     # A finished friendly match is left alone, with its time to live.
     if client.ttl(keys.tournament(event.id)) == -1:
-        pipe.hset(keys.tournament(event.id), "share", share_of(event))
+        pipe.hset(keys.tournament(event.id), mapping=line_of(event))
         store.connection.script("offer")(event.id, pipe=pipe)
     pipe.execute()
 

@@ -73,7 +73,9 @@ def leaderboard(visit: Visit) -> Response:
 
 def workers(visit: Visit) -> Response:
     found = visit.hall.hall.ListWorkers(work_pb2.ListWorkersRequest())
-    return render(visit, "workers.html", workers=found.workers, waiting=found.waiting)
+    return render(
+        visit, "workers.html", workers=found.workers, waiting=found.waiting, unmet=found.unmet
+    )
 
 
 def audit(visit: Visit) -> Response:

@@ -12,6 +12,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
+from turnhall.bots.needs import needs_text
+from turnhall.bots.tools import languages_with
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
@@ -35,10 +37,13 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-_templates.filters.update(_functions_of(wording, labels), from_json=json.loads, prose=prose)
+_templates.filters.update(
+    _functions_of(wording, labels), from_json=json.loads, needs_text=needs_text, prose=prose
+)
 _templates.globals.update(
     _functions_of(links, charts),
     version=__version__,
+    languages_with=languages_with,
     static=STATIC_PATH,
     installed_games=GAMES,
     game_pages=PAGES,

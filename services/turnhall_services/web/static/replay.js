@@ -120,6 +120,8 @@ export class Replay {
       part("status"),
       html("p", {}, html("b", {}, turn), deadline, view && html("span", { class: "quiet" }, ` · ${view}`)),
       match.error && say(`Play has stopped: ${match.error}`, "bad"),
+      match.lacking?.length > 0 &&
+        say(`No worker can play this game. It waits for one that has: ${match.lacking.join(", ")}.`),
     );
   }
 

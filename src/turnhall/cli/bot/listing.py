@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from turnhall.bots.needs import waits_for_text
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import notice, print_json, say
@@ -44,6 +45,11 @@ def bot_list(
             notice("Only its owner and the organizers see a private version.")
         if output := newest_kept(versions).check_output:
             say(f"\n{output}")
+        for version in versions:
+            if version.lacking:
+                notice(
+                    f"No worker can check {version.reference}. {waits_for_text(version.lacking)}"
+                )
     elif which:
         notice(f"No bot has the owner {which}. For one bot's versions, write OWNER/NAME.")
     else:

@@ -9,6 +9,7 @@ from typer import Exit, Option
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
@@ -58,6 +59,8 @@ def bot_submit(
         elif not no_wait:
             notice(f"Uploaded {version.reference}. Waiting for its check.")
             version = _checked(hall, version, patience, is_server)
+        elif version.lacking:
+            notice(f"No worker can check it now. {waits_for_text(version.lacking)}")
         elif is_server and not list_workers(hall):
             notice("The hall has no worker now. The check waits for one.")
     if as_json:
@@ -75,17 +78,22 @@ def bot_submit(
 def _checked(
     hall: HallClient, version: bots_pb2.BotVersion, timeout_s: int, is_server: bool
 ) -> bots_pb2.BotVersion:
-    # A local hall's worker is still starting, which needs no notice.
-    has_told = not is_server
-    worker_seen_at = time.monotonic()
+    told, could_at = "", time.monotonic()
     while version.state == bots_pb2.VERSION_STATE_CHECKING:
-        if list_workers(hall):
-            worker_seen_at = time.monotonic()
-        elif time.monotonic() - worker_seen_at >= timeout_s:
+        if version.lacking:
+            why = waits_for_text(version.lacking, is_local=not is_server)
+            if time.monotonic() - could_at >= (timeout_s if is_server else LOCAL_UNMET_S):
+                raise Unreachable(f"no worker can check it. {why} {_still_waiting(version)}")
+            news = f"No worker can check it now. {why} Waiting up to {timeout_s} s."
+        elif list_workers(hall):
+            news, could_at = told, time.monotonic()
+        elif time.monotonic() - could_at >= timeout_s:
             raise Unreachable(f"the hall has no worker. {_still_waiting(version)}")
-        elif not has_told:
-            notice(f"The hall has no worker now. Waiting up to {timeout_s} s for one.")
-            has_told = True
+        else:
+            news = f"The hall has no worker now. Waiting up to {timeout_s} s for one."
+        # A local hall's worker is still starting, which needs no notice.
+        if is_server and news != told:
+            notice(told := news)
         time.sleep(_POLL_S)
         [version] = versions_of(hall, version.reference)
     return version

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.clock import Clock
+from turnhall.bots.needs import waits_for_text
 from turnhall.cli.common.calls import get_logs, list_workers
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.versions import typed
@@ -96,6 +97,8 @@ class _Friendly:
                 raise Unreachable(f"the hall has stopped the game: {match.error}")
             elif match.to_move in self._tokens:
                 self._ask(match)
+            elif match.lacking:
+                notice(f"No worker can play this game. {waits_for_text(match.lacking)}")
 
     def _updates(self) -> Iterator[pb.Match]:
         """A lone person watches from their seat. Several watch as viewers between their turns."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from turnhall.bots.needs import waits_for_text
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
@@ -14,7 +15,7 @@ from turnhall.cli.common.options import (
     TournamentArgument,
     WorkersOption,
 )
-from turnhall.cli.common.output import print_json, say
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.steps import fetch_report
@@ -82,6 +83,8 @@ def show(
             if crosstable:
                 print_crosstable(report, cells)
             Forfeits(client).explain(report)
+        if report.lacking:
+            notice(f"No worker can play this. {waits_for_text(report.lacking)}")
 
 
 def watch(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.forfeits import Forfeits
@@ -52,6 +53,8 @@ class Follower:
         self._forfeits = Forfeits(client)
         self._said: set[str] = set()
         self._began_at = self._worker_seen_at = self._looked_at = time.monotonic()
+        self._lacking: list[str] = []
+        self._playable_at = self._began_at
         self._away_since: float | None = None
 
     def follow(self, describe: Describe = games_so_far) -> pb.GetTournamentResponse:
@@ -69,6 +72,9 @@ class Follower:
                     return report
                 if self._log and self._no_worker_s >= WORKER_TIMEOUT_S:
                     raise Unreachable(f"the local hall has no worker.{self._see_log()}")
+                if self._log and self._looked_at - self._playable_at >= LOCAL_UNMET_S:
+                    why = waits_for_text(self._lacking, is_local=True)
+                    raise Unreachable(f"the local hall can't play this. {why}")
 
     def report(self) -> pb.GetTournamentResponse:
         """The standings now, after saying what is new about the forfeits and the workers."""
@@ -87,6 +93,11 @@ class Follower:
         if self._no_worker_s >= WORKER_NOTICE_S:
             advice = self._see_log() or " Start one with `turnhall worker`."
             self._say_once(f"No worker is there to play the games.{advice}")
+        self._lacking = list(report.lacking)
+        if not self._lacking:
+            self._playable_at = self._looked_at
+        elif not self._log:
+            self._say_once(f"No worker can play this. {waits_for_text(self._lacking)}")
         # Once it is over, the standings say these.
         if is_running:
             for line in left_out_lines(report.left_out):
