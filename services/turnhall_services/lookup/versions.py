@@ -8,7 +8,14 @@ from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import HOUSE, EventState, Tournament, Version, VersionState
+from turnhall_services.store.documents import (
+    DELETED_USER,
+    HOUSE,
+    EventState,
+    Tournament,
+    Version,
+    VersionState,
+)
 
 HOUSE_VERSIONS = [Version(owner=HOUSE, name=name, number=1) for name in HOUSE_REFERENCES]
 
@@ -92,7 +99,8 @@ def find_bot(store: Store, reference: str, caller: Caller | None = None) -> Name
         raise NotFound("bot", reference, " Write house:NAME or OWNER/NAME[@VERSION].")
     else:
         user = store.accounts.get(owner)
-        versions = store.bots.versions(f"{user.name}/{name}") if user else []
+        is_known = user or DELETED_USER.fullmatch(owner)
+        versions = store.bots.versions(f"{user.name if user else owner}/{name}") if is_known else []
         versions = [version for version in versions if is_visible(version, caller)]
         if not versions:
             raise NotFound("bot", bot, " `turnhall bot list` shows them all.")

@@ -14,6 +14,7 @@ from turnhall_services.store import keys
 from turnhall_services.store.accounts import decode_user, folded
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Version, VersionState, WorkClass, encode
+from turnhall_services.store.needs import needs_of_check
 from turnhall_services.store.timings import EpochClock
 
 _decode = msgspec.msgpack.Decoder(Version).decode
@@ -91,14 +92,13 @@ class Bots:
         if not _is_kept(version):
             pipe.hdel(keys.CHECK_OUTPUTS, reference)
         pipe.hincrby(keys.STATS, "version_changes", 1)
-        self._offer(reference, keys.share(WorkClass.CHECK, version.owner), pipe=pipe)
+        self._offer(reference, *_line_of(version), pipe=pipe)
 
     def check_first(self, versions: Sequence[Version]) -> None:
         """Before their owners' others, or new uploads could put off a start for ever."""
         pipe = self._redis.pipeline(transaction=False)
         for version in versions:
-            waiting = keys.waiting(keys.share(WorkClass.CHECK, version.owner))
-            pipe.zadd(waiting, {version.reference: _FIRST_PLACE}, xx=True)
+            pipe.zadd(keys.waiting(*_line_of(version)), {version.reference: _FIRST_PLACE}, xx=True)
         pipe.execute()
 
     def settle(self, version: Version, output: str, **changes: Any) -> None:
@@ -176,6 +176,10 @@ def _check_owner(pipe: Any, owner: str) -> None:
     user = pipe.hget(keys.USERS, folded(owner))
     if not (contest_of(owner) or (user and decode_user(user).name == owner)):
         raise InputError(f"{owner} has just been renamed or deleted. Send it again.")
+
+
+def _line_of(version: Version) -> tuple[str, str]:
+    return keys.share(WorkClass.CHECK, version.owner), needs_of_check(version)
 
 
 def _is_kept(version: Version | None) -> bool:

@@ -94,6 +94,8 @@ class Version(Struct, kw_only=True):
     """It was uploaded only to play at once, and no public tournament has taken it."""
     failed_games: tuple[str, ...] = ()
     """Where it failed its check, though it passed in `games`."""
+    tools: tuple[str, ...] = ()
+    """What its manifest calls for. Format 1 stored only the language."""
     id: str = ""
     """Random, so that it stays through a rename and no later owner of the name shares it."""
 
@@ -348,6 +350,12 @@ class Worker(Struct):
     problem: str = ""
     problem_ms: int = 0
     """When that was last reported."""
+    abilities: frozenset[str] = frozenset()
+    """The needs that it meets; see `turnhall.bots.needs`."""
+    account: str = ""
+
+    def meets(self, needs: str) -> bool:
+        return self.abilities.issuperset(needs.split())
 
 
 class RatingPoint(Struct, array_like=True):

@@ -62,6 +62,7 @@ class BotService(BotServiceServicer):
                 size=bundle.size,
                 games=bundle.manifest.games,
                 language=bundle.manifest.language,
+                tools=bundle.manifest.tools,
                 unchecked=request.unchecked,
                 private=request.unchecked,
                 trusted=request.unchecked and caller.name == LOCAL_USER,
@@ -126,6 +127,8 @@ class BotService(BotServiceServicer):
                         response.next_page_token = str(place)
                         return response
                     response.bots.append(_version_to_proto(listed[-1]))
+                    if caller.may_see_source_of(newest.owner) and not listed[-1].remote:
+                        response.bots[-1].bundle_hash = listed[-1].content_hash
                 place += 1
         return response
 
@@ -142,6 +145,8 @@ class BotService(BotServiceServicer):
             for message, version, output in zip(shown, versions, outputs, strict=True):
                 message.bundle_hash = "" if version.remote else version.content_hash
                 message.check_output = output
+                if version.state is VersionState.CHECKING:
+                    message.lacking.extend(self._store.lines.lacking(version.reference))
         return shown
 
     def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:

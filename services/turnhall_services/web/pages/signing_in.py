@@ -126,6 +126,8 @@ def use_link(visit: Visit) -> Response:
 
 
 def go_to_provider(visit: Visit) -> Response:
+    if not (ways := options(visit)).provider:
+        raise HTTPException(404, "this hall has no provider to sign in through.")
     request = pb.BeginProviderSignInRequest(
         link=visit.form.flag("link"),
         next=_given(visit, "next"),
@@ -135,7 +137,7 @@ def go_to_provider(visit: Visit) -> Response:
     )
     begun = (visit.hall if request.link else visit.site.guest).sign_in.BeginProviderSignIn(request)
     # The content security policy lets no form lead to another site, even by a redirect.
-    response = render(visit, "accounts/leaving.html", url=begun.url, options=options(visit))
+    response = render(visit, "accounts/leaving.html", url=begun.url, options=ways)
     response.headers["Refresh"] = f"0; url={begun.url}"
     set_cookie(visit.request, response, PROVIDER_COOKIE, begun.browser_secret)
     return response
