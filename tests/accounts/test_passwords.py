@@ -84,7 +84,8 @@ def test_strangers_do_not_lock_a_user_out_of_a_known_address(hall, monkeypatch):
     for _ in range(2):
         assert sign_in(hall, anna.name, address="home")
     redis = hall.store.connection.redis
-    assert 0 < redis.ttl(counter := keys.rate(anna.name, "password_guesses_per_minute")) <= 60
+    counter = keys.rate(anna.name, "password_guesses_per_minute")
+    assert 0 < redis.ttl(counter) <= 60
     redis.delete(counter)
     assert sign_in(hall, anna.name, address="library")
 

@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import threading
+from operator import attrgetter
 from urllib.parse import parse_qsl, urlsplit
 
 import flask
 import httpx
 import oidc_provider_mock
 import pytest
+from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
 from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
@@ -17,10 +19,33 @@ from tests.web.running import unique
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall.v1.accounts_pb2 import DeleteUserRequest, RenameUserRequest, UnlinkIdentityRequest
 
+pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")
+
+
+def fit_to_authlib(patch):
+    """The mock's last release for Python 3.11 uses server classes as an older Authlib had them."""
+    grant = oidc_provider_mock._app.OpenIDCode
+    if "get_jwt_config" not in vars(grant):
+        return
+
+    def key(self, client):
+        return self.get_jwt_config(None)["key"]
+
+    def claims(self, client):
+        return {"iss": self.get_jwt_config(None)["iss"], "aud": [client.get_client_id()]}
+
+    patch.setattr(grant, "resolve_client_private_key", key)
+    patch.setattr(grant, "get_client_claims", claims)
+    for name in ("redirect_uri", "data"):
+        moved = property(attrgetter(f"payload.{name}"))
+        patch.setattr(FlaskOAuth2Request, name, moved, raising=False)
+
 
 @pytest.fixture(scope="module")
 def running_provider():
     app = oidc_provider_mock.app(require_nonce=True)
+    # Without its debugger.
+    app.wsgi_app, app.debug = getattr(app.wsgi_app, "app", app.wsgi_app), False
     app.token_requests = []
 
     @app.before_request
@@ -36,6 +61,7 @@ def running_provider():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+        fit_to_authlib(patch)
         server = make_server("127.0.0.1", 0, app, threaded=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         app.url = f"http://127.0.0.1:{server.server_port}"

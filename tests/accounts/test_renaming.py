@@ -21,6 +21,7 @@ from turnhall.v1 import (
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.accounts import renaming
 from turnhall_services.coordinator.accounts.rewriting import Rewriter
+from turnhall_services.coordinator.tournaments.lifecycle import pause, start
 from turnhall_services.store import keys
 from turnhall_services.store.documents import AuditEntry, NameChange, Version, VersionState
 from turnhall_services.store.files import Shelf
@@ -56,7 +57,7 @@ def experiment(person, bot, **fields):
         ruleset=records_pb2.Ruleset(name="dots", options_json=SMALL),
         stages=[pb.Stage(format="round-robin", games=2)],
         entrants_only=True,
-        rated=False,
+        unrated=True,
     )
     entries = [pb.Entry(bot=bot), pb.Entry(bot="house:random")]
     request = pb.CreateTournamentRequest(settings=settings, entries=entries, **fields)
@@ -76,7 +77,7 @@ class Scene:
         submit(anna, "checked", self.source, unchecked=False)
         bots = (self.rival, self.bot, "house:greedy")
         self.cup = hall.create(bots, options=SMALL, clock=CLOCK, name=unique("cup"))
-        self.upcoming = hall.create(bots, options=SMALL, clock=CLOCK, start=False, rated=False)
+        self.upcoming = hall.create(bots, options=SMALL, clock=CLOCK, start=False, unrated=True)
         self.experiment = experiment(anna, self.bot, request_id="one", resume_key="key")
         seats = [referee_pb2.SeatRequest(name=anna.name), referee_pb2.SeatRequest(bot=self.bot)]
         request = referee_pb2.CreateMatchRequest(ruleset={"name": "dots"}, seats=seats)
@@ -247,27 +248,19 @@ def test_a_change_that_is_cut_short_anywhere_is_finished(hall, scene, monkeypatc
 def test_play_goes_on_while_a_rename_or_a_deletion_is_half_done(hall, monkeypatch):
     anna, boris = Person(hall), Person(hall, unique("boris"))
     bots = [submit(each, "mine", "thinking") for each in (anna, boris)]
-    cups = [
-        hall.create((bot, "house:greedy"), options=SMALL, clock=CLOCK, games=4, pace_ms=1000)
-        for bot in bots
-    ]
+    cups = [hall.create((bot, "house:greedy"), options=SMALL, clock=CLOCK, start=False) for bot in bots]
     for cup in cups:
-        hall.change(cup, "pause")
-        hall.store.tournaments.change(cup, _at_full_speed)
+        hall.store.tournaments.change(cup, lambda t: start(hall.store, t, "admin") + pause(t, "admin"))
     with monkeypatch.context() as patch:
         patch.setattr(renaming.Renamer, "finish", lambda *_: None)
         rename(hall, anna.name, new := unique("vera"))
         delete(hall, boris.name)
-        ended = [hall.finish(hall.change(cup, "resume").id) for cup in cups]
-    forfeits = [{c for row in each.standings.rows for c in row.forfeits} for each in ended]
-    assert forfeits == [set(), {"withdrawn"}]
+        for cup in cups:
+            hall.finish(hall.change(cup, "resume").id)
+    played = [{move.forfeit for m in hall.exported(cup) for move in m.record.moves} for cup in cups]
+    assert [causes - {""} for causes in played] == [set(), {"withdrawn"}]
     rename(hall, anna.name, new)
     assert keys_holding(hall, boris.name) == []
-
-
-def _at_full_speed(tournament):
-    tournament.pace_ms = 0
-    return [AuditEntry(0, "", "edit")]
 
 
 def test_an_upload_does_not_outlast_its_senders_name(hall):

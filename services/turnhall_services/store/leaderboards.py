@@ -45,10 +45,11 @@ class Leaderboards:
         left: list[str],
         names_edition: int,
     ) -> None:
-        """Store new totals, unless another coordinator has since those `before`, or a user's name has changed."""
+        """Store new totals, unless another coordinator has since those `before`."""
         key = keys.ruleset(ruleset_id, "totals")
 
         def fold(pipe: Any) -> None:
+            # They would keep a name that has changed, or have a version under both.
             is_renamed = int(pipe.get(keys.NAMES_EDITION) or 0) != names_edition
             if is_renamed or pipe.exists(keys.NAME_CHANGES):
                 return

@@ -121,6 +121,7 @@ class NameChanges:
             if change.is_deletion:
                 pipe.lset(keys.bot(version.bot, "versions"), version.number - 1, encode(gone))
             elif output:
+                output = output.replace(version.reference, moved.reference)
                 pipe.hset(keys.CHECK_OUTPUTS, moved.reference, output)
             self._bots.index(pipe, gone)
             self._bots.index(pipe, moved)
@@ -135,7 +136,7 @@ class NameChanges:
         return ["versions", "tournaments", "rulesets", *histories]
 
     def step(self, change: NameChange, write: Callable[[Any], None], *watched: str) -> None:
-        """A transaction that is left undone if the change is over: its old name may be another's."""
+        """A transaction, left undone if the change is over: its old name may be another's."""
 
         def step(pipe: Any) -> None:
             if pipe.hexists(keys.NAME_CHANGES, change.id):

@@ -17,7 +17,7 @@ class Rewriter:
         longer = {name for name in (*other_names, change.new) if change.old in name}
         owners = _any_of({*longer, change.old})
         self._reference = re.compile(rf'(?<![^\s"])({owners})/({_any_of(change.bots)})(?![\w-])')
-        self._leading_name = re.compile(rf"({owners})(?= \(|\Z)")
+        self._leading_name = re.compile(rf"({owners})(?= \(|/|\Z)")
 
     def user(self, name: str) -> str:
         return self._change.new if name == self._change.old else name
@@ -70,7 +70,8 @@ class Rewriter:
         change = self._change
         named = [(e.name, e.version.bot if e.version else "") for e in event.entrants]
         if isinstance(event, Tournament):
-            named += [(each.name, each.bot) for each in (*event.entries, *event.left_out)]
+            named += [(entry.name, entry.bot) for entry in event.entries]
+            named += [(each.name, each.bot) for each in event.left_out]
         taken, labels = {name for name, _ in named}, dict[str, str]()
         for name, bot in named:
             if name in labels or change.bot(bot) == bot:

@@ -121,5 +121,5 @@ def add_users(visit: Visit) -> Response:
     links = [_whole(visit, each) for each in added.links]
     rows = list(zip(names, links, added.tokens, strict=True))
     # The hall keeps only hashes, so the file has to travel in this page.
-    table = base64.b64encode(table_bytes(("name", "link", "token"), rows)).decode()
-    return render(visit, "accounts/added.html", rows=rows, table=table)
+    as_csv = base64.b64encode(table_bytes(("name", "link", "token"), rows)).decode()
+    return render(visit, "accounts/added.html", rows=rows, as_csv=as_csv)
