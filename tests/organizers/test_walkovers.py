@@ -5,8 +5,9 @@ import json
 import pytest
 
 from tests.organizers.files import CRASHES, FIRST_FREE, LAST_FREE, ask, by_name, table
+from tests.sharing.people import Slot
 from tests.support.acting_worker import ActingWorker, batch
-from tests.support.processes import run_cli
+from tests.support.processes import run_cli, wait_for
 from turnhall.v1 import bots_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -80,3 +81,21 @@ def test_rate_and_the_leaderboard_leave_out_what_the_standings_ratings_do(idle_h
     board = hall.client().leaderboards.GetLeaderboard(request).leaderboard
     # Of 60 games, 42 are walkovers and 6 are of one bot against itself.
     assert (board.games, [row.played for row in board.rows]) == (12, [12, 12])
+
+
+def test_a_ladder_drops_a_withdrawn_bots_games_and_plays_on(idle_hall):
+    hall, slot = idle_hall, Slot(idle_hall)
+    ladder = hall.create(format="ladder", openings=0)
+    slot.take()
+    withdraw(hall, ladder, "house:random")
+    slot.send(*(batch(game.match_id, [(0, "resign")]) for game in slot.run.games))
+    slot.release()
+    slot.play_out()
+    report = hall.tournament(ladder)
+    assert [row.played for row in report.standings.rows] == [0, 0] and not report.tournament.games
+
+    hall.cli("tournament", "enter", ladder, "house:strong")
+    wait_for(slot.take, "the newcomer's games")
+    slot.send(batch(slot.run.games[0].match_id, [(0, "resign")]))
+    [match] = hall.exported(ladder)
+    assert {player.name for player in match.summary.players} == {"house:greedy", "house:strong"}

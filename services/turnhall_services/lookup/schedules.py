@@ -9,10 +9,10 @@ from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
-from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Friendly, Tournament
+from turnhall_services.store.documents import EventState, Friendly, Tournament
 from turnhall_services.store.lru import LruCache
 
 _LADDER_BLOCKS = 8
@@ -107,6 +107,17 @@ class Schedule(_EventSchedule[Tournament]):
 
     is_listed_for = is_visible_to
 
+    def invites(self, caller: Caller) -> bool:
+        """Whether the caller could enter a bot now, and so may know of it even if it is private."""
+        tournament = self.tournament
+        if tournament.state is EventState.CREATED:
+            has_room = not tournament.closed_ms
+        else:
+            has_room = tournament.plan.is_ladder and not tournament.state.is_over
+        is_in_time = not 0 < tournament.deadline_ms <= self._store.now_ms()
+        is_open = tournament.open_entry and not tournament.contest
+        return is_open and has_room and is_in_time and caller.role in PEOPLE
+
 
 class _LadderSchedule(Schedule):
     """A ladder's blocks never stop coming, so it keeps only the few that it has lately used."""
@@ -116,7 +127,9 @@ class _LadderSchedule(Schedule):
         return self._store.blocks.since(self.tournament.id, -1)
 
     def opened_games(self) -> int:
-        return sum(last.stop for last in self.blocks())
+        """Those that will have a result."""
+        dropped = self._store.matches.dropped(self.tournament.id)
+        return sum(last.stop for last in self.blocks()) - dropped
 
     def game(self, number: int) -> ScheduledGame | None:
         block = next((each for each in self._blocks if each.first <= number < each.stop), None)
@@ -162,11 +175,15 @@ class Schedules:
         schedule = self.of_event(tournament_id)
         return schedule if isinstance(schedule, Schedule) else None
 
-    def named(self, id_or_name: str, caller: Caller | None) -> Schedule:
-        """A tournament that the caller may see. With no caller, any."""
+    def named(
+        self, id_or_name: str, caller: Caller | None, *, or_invited: bool = False
+    ) -> Schedule:
+        """One that the caller may see, or with `or_invited` may enter. With no caller, any."""
         schedule = self.get(id_or_name) or self.get(
             self._store.tournaments.id_named(id_or_name) or ""
         )
         if schedule and (not caller or schedule.is_visible_to(caller)):
+            return schedule
+        if schedule and caller and or_invited and schedule.invites(caller):
             return schedule
         raise NotFound("tournament", id_or_name, " `turnhall tournament list` shows them.")

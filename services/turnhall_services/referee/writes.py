@@ -68,6 +68,7 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         fixture.id.rematch,
     )
     withdrawn = [p.withdrawn or c == WALKOVER for p, c in zip(players, forfeits, strict=True)]
+    has_withdrawn_bot = any(withdrawn)
     if log.is_cancelled:
         withdrawn, result.spreads = [True] * len(players), (0,) * len(players)
     if any(withdrawn):
@@ -90,6 +91,8 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     if isinstance(event, Friendly):
         write.ending.keep_ms = _DAY_MS * limit("friendly_days")
         return Batch(write, log.packed())
+    # A ladder owes no bot a game, and how many it had scheduled ahead is chance.
+    write.ending.is_dropped = has_withdrawn_bot and event.plan.is_ladder
     write.ending.play_again = needs_rematch(ruleset, outcome, fixture.id.rematch) and not any(
         withdrawn
     )

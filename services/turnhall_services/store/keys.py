@@ -58,7 +58,8 @@ def digest(text: str) -> str:
 
 def tournament(tournament_id: str, part: str = "") -> str:
     """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
-    withdrawn, overloaded_games and overloaded_ms; and with games_per_hour, released and due_ms.
+    withdrawn, dropped, overloaded_games and overloaded_ms; and with games_per_hour, released and
+    due_ms.
 
     | part       | type   | holds                                                   |
     | document   | string | the Tournament                                          |

@@ -31,6 +31,8 @@ class Ending(Struct, gc=False):
     play_again: bool = False
     keep_ms: int = 0
     """How long a friendly match is kept."""
+    is_dropped: bool = False
+    """It is over, and has no result."""
 
 
 class Write(Struct, omit_defaults=True, gc=False):
@@ -134,6 +136,10 @@ class Matches:
         """For those of the games that have a past, which rematch is being played."""
         rematches = self._redis.hmget(keys.tournament(tournament_id, "begun"), numbers)
         return {n: int(r) for n, r in zip(numbers, rematches, strict=True) if r is not None}
+
+    def dropped(self, ladder_id: str) -> int:
+        """How many of its games ended with no result, since a bot had been withdrawn."""
+        return int(self._redis.hget(keys.tournament(ladder_id), "dropped") or 0)
 
     def are_counted(self, tournament_id: str, numbers: range) -> bool:
         pipe = self._redis.pipeline(transaction=False)

@@ -28,6 +28,11 @@ class Failure(NamedTuple):
     message: str
 
 
+def field_of(error: Exception) -> str:
+    """The form's field at fault, where that is known."""
+    return error.field if isinstance(error, Refused) else getattr(error, "key", "")
+
+
 def failure_of(error: Exception) -> Failure:
     if isinstance(error, Refused):
         return Failure(_STATUS_OF_CODE.get(error.code, 400), error.reason, str(error))

@@ -206,7 +206,7 @@ class EventStream(Response):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         tasks = [
             asyncio.create_task(self._send_all(send)),
-            asyncio.create_task(_disconnected(receive)),
+            asyncio.create_task(disconnected(receive)),
         ]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -230,6 +230,6 @@ class EventStream(Response):
         await send({"type": "http.response.body", "body": _END if feed.is_complete else b""})
 
 
-async def _disconnected(receive: Receive) -> None:
+async def disconnected(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass

@@ -5,6 +5,7 @@ from functools import cached_property
 from turnhall.client import HallClient
 from turnhall_services.web.analysis import AnalysisQueue
 from turnhall_services.web.bodies import Bodies
+from turnhall_services.web.downloads import Downloads
 from turnhall_services.web.feeds import Feeds
 from turnhall_services.web.rate_limit import RateLimit
 from turnhall_services.web.task_cache import TaskCache
@@ -23,6 +24,7 @@ class Site:
         self.guest_matches = RateLimit("guest_matches_per_minute")
         self.bodies = Bodies()
         self.feeds = Feeds()
+        self.downloads = Downloads()
         self.analyses = AnalysisQueue()
         self.live_pages: TaskCache[str, bytes] = TaskCache(256, _LIVE_PAGE_S)
 

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_file
 from turnhall.contests.names import contest_of
-from turnhall.errors import InputError
+from turnhall.errors import InputError, OptionError
 from turnhall.files.document import shown
 from turnhall.gamekit import Fetch
 from turnhall.runtime.addresses import client_of
@@ -62,8 +62,8 @@ class Fields:
 
 def whole_number(name: str, text: str, least: int = 0, most: int = MAX_INT32) -> int:
     if not re.fullmatch("[0-9]{1,10}", text) or not least <= int(text) <= most:
-        raise InputError(
-            f"{name} must be a whole number from {least:,} to {most:,}, not {shown(text)}."
+        raise OptionError(
+            name, f"{name} must be a whole number from {least:,} to {most:,}, not {shown(text)}."
         )
     return int(text)
 
@@ -86,6 +86,7 @@ class Visit:
         self.form = Fields({})
         self.body = b""
         self.failure: Failure | None = None
+        self.failed_field = ""
         self.is_api = request.scope["path"].startswith(API_PATH + "/")
         self._form_cookie = request.cookies.get(FORM_COOKIE, "")
         self._has_stale_cookie = False

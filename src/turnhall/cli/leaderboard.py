@@ -14,17 +14,12 @@ from turnhall.cli.common.views.leaderboards import (
     print_leaderboard,
     print_versions,
 )
-from turnhall.cli.common.views.shapes import (
-    leaderboard_json,
-    rated_json,
-    rating_json,
-    time_json,
-    time_text,
-)
+from turnhall.cli.common.views.shapes import leaderboard_json, time_json, time_text
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
 from turnhall.client.protos import ruleset_message
+from turnhall.client.rows import rated_json, rating_json
 from turnhall.errors import InputError
 from turnhall.gamekit import Json, Ruleset
 from turnhall.games.registry import built_in_rulesets

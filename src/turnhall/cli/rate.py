@@ -10,8 +10,8 @@ from typer import Argument
 
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import notice, print_json
-from turnhall.cli.common.views.shapes import forfeits_json
 from turnhall.cli.common.views.tables import print_ratings
+from turnhall.client.rows import forfeits_json
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results

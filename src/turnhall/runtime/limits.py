@@ -39,6 +39,7 @@ DEFAULTS = {
     "sign_ups_per_hour": 300,
     "session_days": 30,
     "link_days": 14,
+    "download_games": 100_000,
     "archive_days": 7,
     "ladder_recent_games": 10_000,
     "body_seconds": 15,

@@ -22,15 +22,17 @@ def ladder_blocks(
     tally: Tally,
     retired: Set[int],
     wanted: int = 0,
+    dropped: int = 0,
 ) -> list[Block]:
-    """Keep two blocks in flight. Of `blocks` only the last is read.
+    """Keep two blocks in flight. Of `blocks` only the last is read. `dropped` games ended with no
+    result.
 
     With `wanted`, open one block of about that many games. A slow ladder thus pairs its bots just
     before they play, and a newcomer doesn't wait for days.
     """
     last = blocks[-1] if blocks else None
     scheduled = last.stop if last else 0
-    in_flight = scheduled - tally.games
+    in_flight = scheduled - tally.games - dropped
     if last and in_flight > max(last.count, 2 * BLOCK_GAMES if wanted else 0):
         return []
     games = plan.stages[0].games

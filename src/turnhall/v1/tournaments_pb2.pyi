@@ -270,6 +270,7 @@ class Tournament(_message.Message):
     CONTEST_FIELD_NUMBER: _builtins.int
     HELD_STAGE_FIELD_NUMBER: _builtins.int
     PAST_DEADLINE_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -291,6 +292,8 @@ class Tournament(_message.Message):
     """The stage that waits for an organizer now, from 1; or 0."""
     past_deadline: _builtins.bool
     """By the hall's clock."""
+    invitation: _builtins.bool
+    """The caller may enter it, and sees its bots, games and progress only once they have."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -322,10 +325,11 @@ class Tournament(_message.Message):
         contest: _builtins.str = ...,
         held_stage: _builtins.int = ...,
         past_deadline: _builtins.bool = ...,
+        invitation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "invitation", b"invitation", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -924,6 +928,7 @@ class GetTournamentResponse(_message.Message):
     ENTRANTS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    SUPERSEDED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     @_builtins.property
@@ -934,6 +939,10 @@ class GetTournamentResponse(_message.Message):
     def standings(self) -> Global___Standings: ...
     @_builtins.property
     def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]: ...
+    @_builtins.property
+    def superseded(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A ladder's entrants whose place a newer version has taken."""
+
     def __init__(
         self,
         *,
@@ -941,10 +950,11 @@ class GetTournamentResponse(_message.Message):
         entrants: _abc.Iterable[_records_pb2.Player] | None = ...,
         standings: Global___Standings | None = ...,
         left_out: _abc.Iterable[Global___LeftOut] | None = ...,
+        superseded: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "superseded", b"superseded", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -118,7 +118,7 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WithdrawBot(self, request, context):
-        """Takes a bot out. Games already scheduled for it become walkovers.
+        """Takes a bot out. Games already scheduled for it become walkovers, or on a ladder are dropped.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,7 @@ class TournamentServiceStub:
     EnterBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.EnterBotRequest, _tournaments_pb2.EnterBotResponse]
     """Enters a bot."""
     WithdrawBot: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]
-    """Takes a bot out. Games already scheduled for it become walkovers."""
+    """Takes a bot out. Games already scheduled for it become walkovers, or on a ladder are dropped."""
     ListTournaments: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]
     """Lists tournaments, newest first."""
     GetTournament: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]
@@ -68,7 +68,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     EnterBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.EnterBotRequest, _tournaments_pb2.EnterBotResponse]  # type: ignore[assignment]
     """Enters a bot."""
     WithdrawBot: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.WithdrawBotRequest, _tournaments_pb2.WithdrawBotResponse]  # type: ignore[assignment]
-    """Takes a bot out. Games already scheduled for it become walkovers."""
+    """Takes a bot out. Games already scheduled for it become walkovers, or on a ladder are dropped."""
     ListTournaments: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ListTournamentsRequest, _tournaments_pb2.ListTournamentsResponse]  # type: ignore[assignment]
     """Lists tournaments, newest first."""
     GetTournament: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.GetTournamentRequest, _tournaments_pb2.GetTournamentResponse]  # type: ignore[assignment]
@@ -117,7 +117,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.WithdrawBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournaments_pb2.WithdrawBotResponse, _abc.Awaitable[_tournaments_pb2.WithdrawBotResponse]]:
-        """Takes a bot out. Games already scheduled for it become walkovers."""
+        """Takes a bot out. Games already scheduled for it become walkovers, or on a ladder are dropped."""
 
     @_abc_1.abstractmethod
     def ListTournaments(

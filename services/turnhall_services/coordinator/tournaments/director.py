@@ -34,6 +34,7 @@ class _Situation(NamedTuple):
     entrants: int
     retired: frozenset[int]
     games: int
+    dropped: int
     last_block: list[Block]
 
 
@@ -104,7 +105,11 @@ class Director:
             # Read after the tally, the blocks and the entrants cover every game in it.
             situation, blocks = self._situation(schedule, tally.games)
             state = (plan, situation.entrants, blocks, tally, situation.retired)
-            if opened := ladder_blocks(*state, wanted) if wanted else next_blocks(*state):
+            if plan.is_ladder:
+                opened = ladder_blocks(*state, wanted, situation.dropped)
+            else:
+                opened = next_blocks(*state)
+            if opened:
                 if schedule.tournament.must_hold(opened[0].stage):
                     # Unopened, so that a withdrawal or a correction still changes who goes on.
                     hold = partial(lifecycle.hold, stage=opened[0].stage)
@@ -124,7 +129,9 @@ class Director:
         blocks, tournament = schedule.blocks(), schedule.latest()
         retired = self._retired(tournament, is_ladder=tournament.plan.is_ladder)
         entrants = len(tournament.entrants)
-        return _Situation(tournament.revision, entrants, retired, games, blocks[-1:]), blocks
+        dropped = self._store.matches.dropped(tournament.id) if tournament.plan.is_ladder else 0
+        situation = _Situation(tournament.revision, entrants, retired, games, dropped, blocks[-1:])
+        return situation, blocks
 
     def wind_up(self, tournament: Tournament) -> None:
         if tournament.state.is_over:

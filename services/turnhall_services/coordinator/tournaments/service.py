@@ -29,6 +29,18 @@ _MAX_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
 
+def _invitation(tournament: Tournament) -> pb.Tournament:
+    """What an author needs in order to enter, and nothing of who else has."""
+    return pb.Tournament(
+        id=tournament.id,
+        settings=settings_message(tournament, ruleset_to_proto(tournament.ruleset)),
+        state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
+        organizer=tournament.organizer,
+        create_time=timestamp(tournament.created_ms),
+        invitation=True,
+    )
+
+
 class TournamentService(TournamentServiceServicer):
     def __init__(
         self,
@@ -107,18 +119,22 @@ class TournamentService(TournamentServiceServicer):
         user = None if caller.is_staff else caller.name
         while ids := self._store.tournaments.newest(place, size + 1, user):
             for schedule in map(self._schedules.get, ids):
-                if schedule and schedule.is_visible_to(caller):
+                if schedule and (schedule.is_visible_to(caller) or schedule.invites(caller)):
                     if len(response.tournaments) == size:
                         response.next_page_token = str(place)
                         return response
-                    response.tournaments.append(self._to_proto(schedule.tournament))
+                    to_show = self._to_proto if schedule.is_visible_to(caller) else _invitation
+                    response.tournaments.append(to_show(schedule.tournament))
                 place += 1
         return response
 
     def GetTournament(
         self, request: pb.GetTournamentRequest, _: object
     ) -> pb.GetTournamentResponse:
-        schedule = self._schedules.named(request.tournament_id, current_caller())
+        caller = current_caller()
+        schedule = self._schedules.named(request.tournament_id, caller, or_invited=True)
+        if not schedule.is_visible_to(caller):
+            return pb.GetTournamentResponse(tournament=_invitation(schedule.tournament))
         # The state is read first, so that a finished tournament never comes with earlier standings.
         shown, standings = self._to_proto(schedule.tournament), self._standings.of(schedule)
         tournament = schedule.tournament
@@ -139,6 +155,7 @@ class TournamentService(TournamentServiceServicer):
             entrants=entrants,
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
+            superseded=[index for index, each in enumerate(tournament.entrants) if each.superseded],
         )
 
     async def WatchTournament(

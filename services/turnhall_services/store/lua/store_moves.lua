@@ -99,6 +99,10 @@ local function count(write, key, result)
   local ending, rated = write.ending, redis.call('HGET', key, 'rated')
   redis.call('SETBIT', key .. ':done', write.number, 1)
   redis.call('HDEL', key .. ':begun', write.number)
+  if ending.is_dropped then
+    redis.call('HDEL', key .. ':deals', ending.deal)
+    return redis.call('HINCRBY', key, 'dropped', 1)
+  end
   redis.call('HINCRBY', 'th:stats', 'games', 1)
   for _, cause in ipairs(ending.forfeits) do
     redis.call('HINCRBY', 'th:stats', 'forfeits:' .. cause, 1)

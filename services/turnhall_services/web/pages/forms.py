@@ -2,17 +2,19 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import datetime, timedelta, timezone
 from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
 
-from turnhall.errors import InputError
+from turnhall.errors import InputError, OptionError
 from turnhall_services.web import senders
 from turnhall_services.web.bodies import SMALL_BYTES
 from turnhall_services.web.visit import Fields, Visit
 
 UPLOAD_LIMIT = "upload_mb"
-_MAX_FIELDS = 64
+# A tournament of 16 stages has the most.
+_MAX_FIELDS = 192
 
 
 @asynccontextmanager
@@ -40,3 +42,15 @@ def _url_encoded(body: bytes) -> Fields:
     except ValueError:
         raise InputError(f"a form has at most {_MAX_FIELDS} fields.") from None
     return Fields(dict(pairs))
+
+
+def time_ms(form: Fields, name: str) -> int:
+    """0 if the field is empty. The page's script adds the reader's offset from UTC on that date."""
+    if not (text := form.text(name)):
+        return 0
+    try:
+        zone = timezone(timedelta(minutes=float(form.text(f"{name}_offset") or 0)))
+        moment = datetime.fromisoformat(text)
+        return max(1, int(1000 * moment.replace(tzinfo=moment.tzinfo or zone).timestamp()))
+    except (ValueError, OverflowError):
+        raise OptionError(name, "that is no date and time. Choose one again.") from None

@@ -14,11 +14,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from turnhall import __version__
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.pages.prose import prose
+from turnhall_services.web.pages.refusals import for_site
 from turnhall_services.web.visit import Visit
 
 
@@ -36,9 +38,11 @@ _templates = Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 _templates.filters.update(_functions_of(wording, labels), from_json=json.loads, prose=prose)
+_templates.filters.update(for_site=for_site)
 _templates.globals.update(
     _functions_of(links, charts),
     version=__version__,
+    limit=limit,
     static=STATIC_PATH,
     installed_games=GAMES,
     game_pages=PAGES,

@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from turnhall.errors import TurnhallError
 from turnhall_services.web import senders
-from turnhall_services.web.failures import failure_of
+from turnhall_services.web.failures import failure_of, field_of
 from turnhall_services.web.pages import (
     accounts,
     bots,
@@ -18,6 +18,7 @@ from turnhall_services.web.pages import (
     matches,
     organizing,
     play,
+    results,
     rules,
     tournaments,
 )
@@ -61,7 +62,7 @@ def _form(
         except (TurnhallError, HTTPException) as error:
             if show_again is None:
                 raise
-            visit.failure = failure_of(error)
+            visit.failure, visit.failed_field = failure_of(error), field_of(error)
             return show_again(visit)
 
     async def answer(request: Request) -> Response:
@@ -95,9 +96,10 @@ PAGE_ROUTES = [
     _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
     _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
     _page(f"{_TOURNAMENT}/site.zip", download.tournament_site),
-    _form(f"{_TOURNAMENT}/change", organizing.change),
-    _form(f"{_TOURNAMENT}/enter", organizing.enter),
-    _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw),
+    _form(f"{_TOURNAMENT}/change", organizing.change, tournaments.overview),
+    _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
+    _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),
+    _page(f"{_TOURNAMENT}/download/{{file}}", results.download),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
@@ -105,7 +107,7 @@ PAGE_ROUTES = [
     _page("/upload", bots.upload_form),
     _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
-    _form(f"{_MATCH}/cancel", matches.cancel),
+    _form(f"{_MATCH}/cancel", matches.cancel, matches.match),
     _page(f"{_MATCH}/logs", matches.logs),
     _page(f"{_MATCH}/download/{{kind}}", matches.download),
     _page("/play", play.match_form),

@@ -10,6 +10,7 @@ from turnhall.v1 import tournaments_pb2
 from turnhall.v1.tournaments_pb2 import GetTournamentResponse as Report
 from turnhall_services.web.lookups import numbered
 from turnhall_services.web.pages.bracket import Bracket
+from turnhall_services.web.pages.entry import entry_offer
 from turnhall_services.web.pages.lists import finished_matches, live_in
 from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render
@@ -17,11 +18,15 @@ from turnhall_services.web.visit import Visit, whole_number
 
 _CROSSTABLE_SIDE = 20
 _PODIUM_SIZE = 4
+_OVERVIEWS = ("entrants", "standings", "rounds", "bracket")
 _IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT_STATE_PAUSED)
 
 
 def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object) -> Response:
     report, tournament = visit.report, visit.report.tournament
+    if tournament.invitation:
+        offer = entry_offer(visit)
+        return render(visit, "tournament/invitation.html", tournament=tournament, entry=offer)
     is_running = tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     return render(
         visit,
@@ -32,6 +37,7 @@ def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object)
         entrants=report.entrants,
         has_several_tables=_has_several_tables(report),
         podium=_podium(report),
+        entry=entry_offer(visit) if tab in _OVERVIEWS and not visit.is_published else None,
         has_knockout=any(each.format in KNOCKOUTS for each in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running and not visit.is_published else None,
         **context,
@@ -69,18 +75,7 @@ def standings(visit: Visit) -> Response:
     rows = report.standings.rows
     page = Page(visit, rows) if rows else Page(visit, report.entrants)
     tab = "standings" if rows else "entrants"
-    return render_tab(visit, tab, page=page, withdrawable=_withdrawable(visit, report))
-
-
-def _withdrawable(visit: Visit, report: Report) -> list[str]:
-    if not visit.user or report.tournament.state >= tournaments_pb2.TOURNAMENT_STATE_FINISHED:
-        return []
-    gone = {row.player.entrant for row in report.standings.rows if row.withdrawn}
-    return [
-        player.name
-        for player in report.entrants
-        if player.entrant not in gone and visit.acts_for(player.owner)
-    ]
+    return render_tab(visit, tab, page=page)
 
 
 def crosstable(visit: Visit) -> Response:

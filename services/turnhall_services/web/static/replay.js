@@ -114,7 +114,7 @@ export class Replay {
       );
     }
     const turn = match.to_move === match.seat ? "Your turn" : `${match.players[match.to_move].name} to move`;
-    const deadline = match.move_by && `, by ${new Date(match.move_by).toLocaleTimeString()}`;
+    const deadline = match.move_by && `, by ${new Date(match.move_by).toLocaleTimeString([], { timeZoneName: "short" })}`;
     const view = this.game.describeView(viewOf(match));
     fill(
       part("status"),

@@ -1,35 +1,23 @@
 // Runs on every page: shows local times, and refreshes a page that is marked as live.
 
 import { pause } from "./dom.js";
+import { setUpForms } from "./forms.js";
 import { follow, reloadIfGone } from "./hall.js";
+import { patch } from "./patch.js";
 
 const REFRESH_MS = 1000;
 const main = document.querySelector("main");
-const timeFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const timeFormat = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
+});
 
 function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     time.textContent = timeFormat.format(new Date(time.dateTime));
   }
-}
-
-// Changes only what differs, so that focus, scrolling and typing survive.
-function patch(shown, fresh) {
-  if (shown.nodeName !== fresh.nodeName || shown.id !== fresh.id) return shown.replaceWith(fresh);
-  if (shown.nodeType !== Node.ELEMENT_NODE) {
-    if (shown.data !== fresh.data) shown.data = fresh.data;
-    return;
+  for (const zone of root.querySelectorAll("[data-time-zone]")) {
+    zone.textContent = timeFormat.resolvedOptions().timeZone.replaceAll("_", " ");
   }
-  if (shown.hasAttribute("data-keep") || shown.isEqualNode(fresh)) return;
-  for (const name of shown.getAttributeNames()) {
-    if (!fresh.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) {
-    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
-  }
-  const [before, after] = [[...shown.childNodes], [...fresh.childNodes]];
-  after.forEach((node, index) => (before[index] ? patch(before[index], node) : shown.append(node)));
-  before.slice(after.length).forEach((node) => node.remove());
 }
 
 async function refresh() {
@@ -71,10 +59,7 @@ function followTournament(id) {
   );
 }
 
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
+setUpForms();
 // Following the link would replace the address's fragment, which may hold a seat.
 document.getElementById("skip").onclick = (event) => {
   event.preventDefault();

@@ -66,7 +66,7 @@ def withdraw(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Take a bot out. Its results stay, and games already scheduled for it become walkovers."""
+    """Take a bot out. Its results stay. Its scheduled games are walkovers, except on a ladder."""
     with open_hall(server, data) as client:
         request = pb.WithdrawBotRequest(tournament_id=tournament, bot=bot)
         left = client.tournaments.WithdrawBot(request).tournament

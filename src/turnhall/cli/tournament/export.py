@@ -37,6 +37,7 @@ def export(
 
     \b
     csv      standings.csv and games.csv
+    excel    the same as standings-excel.csv and games-excel.csv, marked as UTF-8 for Excel
     jsonl    games.jsonl, with a record on each line
     sheets   sheets/NUMBER.toml
     records  records/NUMBER.json

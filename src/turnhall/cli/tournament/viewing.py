@@ -55,8 +55,8 @@ def _line(tournament: pb.Tournament) -> list[str]:
         tournament.settings.ruleset.name,
         tournament_format(tournament),
         tournament_state(tournament) + (" (error)" if tournament.error else ""),
-        str(tournament.entrant_count),
-        f"{tournament.games:,}",
+        "-" if tournament.invitation else str(tournament.entrant_count),
+        "-" if tournament.invitation else f"{tournament.games:,}",
         time_text(tournament.create_time),
     ]
 

@@ -20,6 +20,7 @@ _LIST = ".turnhall-export"
 
 class Format(StrEnum):
     CSV = "csv"
+    EXCEL = "excel"
     JSONL = "jsonl"
     SHEETS = "sheets"
     RECORDS = "records"
@@ -31,8 +32,9 @@ DEFAULT_FORMATS = (Format.CSV, Format.SHEETS)
 # A format with a file for each game has a folder of its own name.
 SUFFIXES = {Format.SHEETS: ".toml", Format.RECORDS: ".json", Format.GCG: ".gcg"}
 _FOLDERS = (*SUFFIXES, Format.HTML)
-_FILES = {
+FILES = {
     Format.CSV: ("standings.csv", "games.csv"),
+    Format.EXCEL: ("standings-excel.csv", "games-excel.csv"),
     Format.JSONL: ("games.jsonl",),
     Format.HTML: ("index.html",),
 }
@@ -113,7 +115,7 @@ class OutFolder:
                 found = sorted((self.path / each).glob(f"*{SUFFIXES[each]}"))
                 yield from (f"{each}/{path.name}" for path in found)
             else:
-                yield from (name for name in _FILES[each] if os.path.lexists(self.path / name))
+                yield from (name for name in FILES[each] if os.path.lexists(self.path / name))
             if each is Format.HTML:
                 found = sorted((self.path / each).rglob("[!.]*"))
                 files = (path for path in found if path.is_symlink() or not path.is_dir())

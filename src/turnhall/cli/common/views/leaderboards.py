@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from turnhall.cli.common.output import counted, say
-from turnhall.cli.common.views.shapes import rated_json
 from turnhall.cli.common.views.tables import print_ratings
 from turnhall.client.hall import HallClient, pages
+from turnhall.client.rows import rated_json
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1.tournaments_pb2 import Standing
 

@@ -2,14 +2,14 @@
 
 import datetime
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from turnhall.bots.messages import FORFEIT_CAUSES
 from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
+from turnhall.client.rows import player_json, rated_json, standing_json
 from turnhall.gamekit import Json
-from turnhall.v1 import accounts_pb2, leaderboards_pb2, records_pb2
+from turnhall.v1 import accounts_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 
@@ -24,53 +24,7 @@ def time_text(time: Timestamp) -> str:
         moment = moment.astimezone()
     except (OverflowError, ValueError):
         return f"{moment:%Y-%m-%d %H:%M:%S} UTC"
-    return f"{moment:%Y-%m-%d %H:%M:%S}"
-
-
-def player_json(player: records_pb2.Player) -> Json:
-    return {
-        "name": player.name,
-        "owner": player.owner,
-        "version": player.version,
-        "bot": player.bot,
-    }
-
-
-def rating_json(rating: pb.Rating) -> Json:
-    return {"rating": rating.rating, "rating_low": rating.low, "rating_high": rating.high}
-
-
-def forfeits_json(counts: Mapping[str, int]) -> dict[str, int]:
-    """Every cause, zeros too."""
-    return {cause: counts.get(cause, 0) for cause in FORFEIT_CAUSES}
-
-
-def rated_json(row: pb.Standing) -> Json:
-    """What a leaderboard's rows and a tournament's have in common."""
-    return {
-        "rank": row.rank,
-        **player_json(row.player),
-        "played": row.played,
-        "wins": row.wins,
-        "draws": row.draws,
-        "losses": row.losses,
-        "points": row.points,
-        **rating_json(row.rating),
-        "forfeits": forfeits_json(row.forfeits),
-    }
-
-
-def standing_json(row: pb.Standing) -> Json:
-    return rated_json(row) | {
-        "head_to_head": row.head_to_head,
-        "sonneborn_berger": row.sonneborn_berger,
-        "buchholz": row.buchholz,
-        "spread": round(row.spread),
-        "decided_by": row.decided_by,
-        "byes": row.byes,
-        "reached": row.reached,
-        "withdrawn": row.withdrawn,
-    }
+    return f"{moment:%Y-%m-%d %H:%M:%S %Z}"
 
 
 def tournament_json(tournament: pb.Tournament) -> Json:
@@ -90,6 +44,7 @@ def tournament_json(tournament: pb.Tournament) -> Json:
         "starts": time_json(settings.starts),
         "description": settings.description,
         "allow_remote": not settings.no_remote,
+        "invitation": tournament.invitation,
         "held_stage": tournament.held_stage or None,
         "rated": not settings.unrated,
         "visibility": "entrants" if settings.entrants_only else "public",

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
-from turnhall.cli.common.views.shapes import report_json, standing_json, time_text
+from turnhall.cli.common.views.shapes import report_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client.labels import tournament_format, tournament_state
+from turnhall.client.rows import standing_json
 from turnhall.tournaments.plan import KNOCKOUTS, LADDER, SWISS
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -63,6 +64,8 @@ def heading(tournament: pb.Tournament) -> str:
     settings, state = tournament.settings, tournament_state(tournament)
     if state == "created":
         progress = "not started"
+    elif tournament.invitation:
+        progress = state
     elif state != "finished" and tournament.planned_games:
         progress = f"{state}, {tournament.games:,} of {planned_text(tournament)}"
     else:
@@ -78,6 +81,10 @@ def planned_text(tournament: pb.Tournament) -> str:
 
 
 def _print_entries(report: pb.GetTournamentResponse) -> None:
+    if report.tournament.invitation:
+        enter = f"turnhall tournament enter {report.tournament.id} BOT"
+        say(f"Only its entrants see its bots and games. `{enter}` enters yours.")
+        return
     if not report.entrants:
         say("No bot is entered.")
         return
