@@ -86,7 +86,7 @@ def test_the_form_makes_stages_and_times_and_enter_starts_nothing(site, open_pag
     page.get_by_label("Rounds").fill("0")
     page.get_by_label("Format").select_option("round-robin")
     page.get_by_role("button", name="Add a stage").click()
-    page.get_by_label("Bots that go on").first.fill("2")
+    page.get_by_label("How many go on").first.fill("2")
     page.get_by_label("Wait for an organizer").check()
     page.get_by_label("This stage's pace").last.fill("900")
     page.locator("[name='stages.1.games']").fill("3")

@@ -3,7 +3,7 @@
 import re
 
 _LABELS = {
-    "advance": "Bots that go on",
+    "advance": "How many go on",
     "bank_ms": "Time bank",
     "entries_per_author": "Bots from each author",
     "games": "Games in a pairing",

@@ -23,7 +23,7 @@ _TIMEOUT_S = 20 * 60
 
 
 def download(visit: Visit) -> Response:
-    file, tournament = visit.path["file"], visit.report.tournament
+    file, tournament = visit.path["kind"], visit.report.tournament
     if tournament.invitation or file not in ("standings.csv", "games.csv", *_ZIPPED):
         raise HTTPException(404)
     name = f"{tournament.settings.name}-{file}"

@@ -99,7 +99,7 @@ PAGE_ROUTES = [
     _form(f"{_TOURNAMENT}/change", organizing.change, tournaments.overview),
     _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),
-    _page(f"{_TOURNAMENT}/download/{{file}}", results.download),
+    _page(f"{_TOURNAMENT}/download/{{kind}}", results.download),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
