@@ -149,17 +149,18 @@ def test_an_author_enters_a_private_tournament_until_its_deadline(site, open_pag
 def test_a_held_stage_is_started_by_a_button_and_watched_move_by_move(site, open_page):
     final = pb.Stage(format="single-elimination", hold=True, pace_ms=1_500)
     stages = [pb.Stage(format="swiss", advance=2), final]
-    cup = site.hall.create(options='{"size": "3x3"}', stages=stages)
+    cup = site.hall.create(options='{"size": "4x4"}', stages=stages)
     page = open_page(f"/tournaments/{cup}", site.hall.admin_token)
     expect(page.locator("#held")).to_contain_text("Stage 2 waits")
     page.get_by_role("button", name="Start stage 2").click()
     expect(page.locator(".bracket")).to_be_visible()
+    expect(page.locator("#featured .board")).to_be_visible()
     live = wait_for(lambda: site.api(f"/live-matches?tournament_id={cup}")["matches"])[0]
     path = f"/api/v1/matches/{live['id']}/events"
     with site.visitor() as visitor, visitor.stream("GET", path) as stream:
         first, second = (int(event["id"]) for event in islice(events(stream), 2))
     site.hall.change(cup, "cancel")
-    # One move of the twelve; or a few, if this machine stalled.
+    # One move of the 24; or a few, if this machine stalled.
     assert 0 < second - first <= 4
 
 

@@ -12,6 +12,7 @@ from turnhall_services.web.api.routes import ENDPOINTS
 from turnhall_services.web.pages.routes import PAGE_ROUTES
 from turnhall_services.web.security import local_path
 
+RESULT_FILES = ("standings.csv", "games.csv", "sheets.zip", "records.zip")
 SEED = "a-seed-that-nobody-may-see-9f31c7"
 # It exchanges once and then passes, logging and remarking its rack. In one seat it may stall.
 RACK_TELLER = """
@@ -38,7 +39,7 @@ def everything_shown(site, token, **values):
     addresses = {
         path.replace(":path", "").format(kind=kind, **values)
         for path in paths
-        for kind in ("record", "sheet", "gcg", "word-list")
+        for kind in ("record", "sheet", "gcg", "word-list", *RESULT_FILES)
     }
     addresses.add(f"/api/v1/matches?bot={values['bot']}")
     shown = {}

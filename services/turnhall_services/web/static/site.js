@@ -10,13 +10,15 @@ const main = document.querySelector("main");
 const timeFormat = new Intl.DateTimeFormat("en-GB", {
   day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
+const zoneName = new Intl.DateTimeFormat("en-GB", { timeZoneName: "longGeneric" })
+  .formatToParts().find(({ type }) => type === "timeZoneName").value;
 
 function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     time.textContent = timeFormat.format(new Date(time.dateTime));
   }
   for (const zone of root.querySelectorAll("[data-time-zone]")) {
-    zone.textContent = timeFormat.resolvedOptions().timeZone.replaceAll("_", " ");
+    zone.textContent = zoneName;
   }
 }
 
