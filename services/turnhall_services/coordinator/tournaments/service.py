@@ -156,6 +156,7 @@ class TournamentService(TournamentServiceServicer):
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
             superseded=[index for index, each in enumerate(tournament.entrants) if each.superseded],
+            lacking=lifecycle.lacking_for(self._store, tournament),
         )
 
     async def WatchTournament(
