@@ -7,6 +7,7 @@ from functools import cached_property
 from turnhall.client import HallClient
 from turnhall_services.web.analysis import AnalysisQueue
 from turnhall_services.web.bodies import Bodies
+from turnhall_services.web.downloads import Downloads
 from turnhall_services.web.feeds import Feeds
 from turnhall_services.web.rate_limit import RateLimit
 from turnhall_services.web.task_cache import TaskCache
@@ -32,6 +33,7 @@ class Site:
         )
         self.bodies = Bodies()
         self.feeds = Feeds()
+        self.downloads = Downloads()
         self.analyses = AnalysisQueue()
         self.live_pages: TaskCache[str, bytes] = TaskCache(256, _LIVE_PAGE_S)
 

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from turnhall.errors import TurnhallError
 from turnhall.runtime.account_settings import CALLBACK_PATH, LINK_PATH
 from turnhall_services.web import senders
-from turnhall_services.web.failures import failure_of
+from turnhall_services.web.failures import failure_of, field_of
 from turnhall_services.web.pages import (
     accounts,
     bots,
@@ -21,6 +21,7 @@ from turnhall_services.web.pages import (
     matches,
     organizing,
     play,
+    results,
     rules,
     signing_in,
     tournaments,
@@ -75,7 +76,7 @@ def _form(
         except (TurnhallError, HTTPException) as error:
             if show_again is None:
                 raise
-            visit.failure = failure_of(error)
+            visit.failure, visit.failed_field = failure_of(error), field_of(error)
             return show_again(visit)
 
     async def answer(request: Request) -> Response:
@@ -111,9 +112,10 @@ PAGE_ROUTES = [
     _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
     _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
     _page(f"{_TOURNAMENT}/site.zip", download.tournament_site),
-    _form(f"{_TOURNAMENT}/change", organizing.change),
-    _form(f"{_TOURNAMENT}/enter", organizing.enter),
-    _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw),
+    _form(f"{_TOURNAMENT}/change", organizing.change, tournaments.overview),
+    _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
+    _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),
+    _page(f"{_TOURNAMENT}/download/{{kind}}", results.download),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
@@ -121,7 +123,7 @@ PAGE_ROUTES = [
     _page("/upload", bots.upload_form),
     _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
-    _form(f"{_MATCH}/cancel", matches.cancel),
+    _form(f"{_MATCH}/cancel", matches.cancel, matches.match),
     _page(f"{_MATCH}/logs", matches.logs),
     _page(f"{_MATCH}/download/{{kind}}", matches.download),
     _page("/play", play.match_form),
