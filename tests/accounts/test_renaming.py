@@ -248,9 +248,13 @@ def test_a_change_that_is_cut_short_anywhere_is_finished(hall, scene, monkeypatc
 def test_play_goes_on_while_a_rename_or_a_deletion_is_half_done(hall, monkeypatch):
     anna, boris = Person(hall), Person(hall, unique("boris"))
     bots = [submit(each, "mine", "thinking") for each in (anna, boris)]
-    cups = [hall.create((bot, "house:greedy"), options=SMALL, clock=CLOCK, start=False) for bot in bots]
+    cups = [
+        hall.create((bot, "house:greedy"), options=SMALL, clock=CLOCK, start=False) for bot in bots
+    ]
     for cup in cups:
-        hall.store.tournaments.change(cup, lambda t: start(hall.store, t, "admin") + pause(t, "admin"))
+        hall.store.tournaments.change(
+            cup, lambda t: start(hall.store, t, "admin") + pause(t, "admin")
+        )
     with monkeypatch.context() as patch:
         patch.setattr(renaming.Renamer, "finish", lambda *_: None)
         rename(hall, anna.name, new := unique("vera"))

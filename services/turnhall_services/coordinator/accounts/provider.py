@@ -7,6 +7,7 @@ token. The site only carries the browser there and back, so its word makes nobod
 import json
 import logging
 import secrets
+import ssl
 from asyncio import to_thread
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -135,6 +136,8 @@ def _client(settings: ProviderSettings) -> Any:
             "scope": "openid profile email",
             "code_challenge_method": "S256",
             "timeout": _TIMEOUT_S,
+            # Made once, since each request would load the certificates on the event loop.
+            "verify": ssl.create_default_context(),
             # A provider on loopback is not behind the environment's proxy.
             "trust_env": settings.issuer.startswith("https://"),
         },
