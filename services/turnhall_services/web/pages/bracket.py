@@ -6,13 +6,16 @@ from typing import NamedTuple
 from turnhall.tournaments.bracket import seed_order
 from turnhall.v1.tournaments_pb2 import Pairing
 
-CARD_WIDTH = 176
-CARD_HEIGHT = 48
-_ELBOW = 12
+# In ems, so that a drawing grows with its type. Its width is also stretched to fill its place.
+CARD_WIDTH = 13
+CARD_HEIGHT = 3.75
+_ELBOW = 0.875
 _COLUMN = CARD_WIDTH + 2 * _ELBOW
-_ROW = CARD_HEIGHT + 8
-_HEADING = 28
+_ROW = CARD_HEIGHT + 0.5
+_HEADING = 1.75
 _MAX_ROWS = 32
+_CLOSE_UP_ROWS = 4
+_CLOSE_UP_COLUMNS = 3
 
 Round = list[Pairing]
 
@@ -23,11 +26,18 @@ class Card(NamedTuple):
     pairing: Pairing
 
 
+class Heading(NamedTuple):
+    x: float
+    y: float
+    title: str
+
+
 class Drawing(NamedTuple):
     name: str
+    columns: int
     width: float
     height: float
-    headings: list[tuple[int, str]]
+    headings: list[Heading]
     cards: list[Card]
     links: str
     """An SVG path."""
@@ -42,7 +52,7 @@ class Bracket:
             rounds.setdefault((pairing.bracket, pairing.round), []).append(pairing)
         self._upper = [each for key, each in rounds.items() if key[0] in ("winners", "final")]
         self._lower = [each for key, each in rounds.items() if key[0] == "losers"]
-        self._third = [each for key, each in rounds.items() if key[0] == "third"]
+        self._third = next((each for each in pairings if each.bracket == "third"), None)
         widest = max(map(len, rounds.values()), default=0)
         self.parts = widest // _MAX_ROWS if widest > _MAX_ROWS else 0
         entering = [side for pairing in pairings for side in pairing.sides if side.source < 0]
@@ -60,29 +70,47 @@ class Bracket:
         return 0 if has_begun or not self.parts else 1
 
     def drawings(self, part: int) -> list[Drawing]:
-        named = {
-            "Winners' bracket" if self._lower else "": self._upper,
-            "Losers' bracket": self._lower,
-            "Third place": [] if part else self._third,
-        }
-        windows = {name: self._window(rounds, part) for name, rounds in named.items()}
-        return [_draw(name, rounds) for name, rounds in windows.items() if rounds]
+        upper, lower = (self._window(rounds, part) for rounds in (self._upper, self._lower))
+        drawings = []
+        if upper:
+            name = "Winners' bracket" if self._lower else ""
+            drawings.append(_draw(name, upper, None if part else self._third))
+        if lower:
+            drawings.append(_draw("Losers' bracket", lower, None))
+        return drawings
+
+    def close_up(self, pairing: Pairing) -> Drawing:
+        """The few pairings around this one that a room can read on a screen."""
+        rounds = _played(self._lower if pairing.bracket == "losers" else self._upper)
+        own = next((index for index, each in enumerate(rounds) if pairing in each), len(rounds))
+        first = max(0, min(own, len(rounds) - _CLOSE_UP_COLUMNS))
+        shown = rounds[first : first + _CLOSE_UP_COLUMNS]
+        if (parts := len(shown[0]) // _CLOSE_UP_ROWS) > 1:
+            return _draw("", _sliced(shown, pairing.slot // _CLOSE_UP_ROWS, parts), None)
+        return _draw("", shown, self._third)
 
     def _window(self, rounds: list[Round], part: int) -> list[Round]:
         if part:
-            shares = [(each, len(each) // self.parts) for each in rounds]
-            rounds = [each[(part - 1) * share : part * share] for each, share in shares if share]
-        else:
-            rounds = [each for each in rounds if len(each) <= _MAX_ROWS]
-        return [each for each in rounds if not all(pairing.bye for pairing in each)]
+            return _played(_sliced(rounds, part - 1, self.parts))
+        return _played([each for each in rounds if len(each) <= _MAX_ROWS])
 
 
-def _draw(name: str, rounds: list[Round]) -> Drawing:
-    height = len(rounds[0]) * _ROW
+def _sliced(rounds: list[Round], index: int, parts: int) -> list[Round]:
+    shares = [(each, len(each) // parts) for each in rounds]
+    return [each[index * share : (index + 1) * share] for each, share in shares if share]
+
+
+def _played(rounds: list[Round]) -> list[Round]:
+    return [each for each in rounds if not all(pairing.bye for pairing in each)]
+
+
+def _draw(name: str, rounds: list[Round], third: Pairing | None) -> Drawing:
+    """The match for third goes under the final."""
+    height = _HEADING + len(rounds[0]) * _ROW
     cards: dict[int, Card] = {}
     for column, pairings in enumerate(rounds):
         for row, pairing in enumerate(pairings):
-            top = _HEADING + (row + 0.5) * height / len(pairings) - CARD_HEIGHT / 2
+            top = _HEADING + (row + 0.5) * (height - _HEADING) / len(pairings) - CARD_HEIGHT / 2
             if not all(side.label == "bye" for side in pairing.sides):
                 cards[pairing.id] = Card(column * _COLUMN, top, pairing)
     links = [
@@ -92,6 +120,11 @@ def _draw(name: str, rounds: list[Round]) -> Drawing:
         for side in card.pairing.sides
         if not side.from_loser and (source := cards.get(side.source))
     ]
-    headings = [(column * _COLUMN, each[0].title) for column, each in enumerate(rounds)]
+    headings = [Heading(column * _COLUMN, 0, each[0].title) for column, each in enumerate(rounds)]
+    if third:
+        final = cards[rounds[-1][0].id]
+        headings.append(Heading(final.x, final.y + _ROW, third.title))
+        cards[third.id] = Card(final.x, final.y + _ROW + _HEADING, third)
+        height = max(height, cards[third.id].y + (_ROW + CARD_HEIGHT) / 2)
     width = (len(rounds) - 1) * _COLUMN + CARD_WIDTH
-    return Drawing(name, width, _HEADING + height, headings, list(cards.values()), "".join(links))
+    return Drawing(name, len(rounds), width, height, headings, [*cards.values()], "".join(links))

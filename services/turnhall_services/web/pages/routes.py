@@ -19,6 +19,7 @@ from turnhall_services.web.pages import (
     organizing,
     play,
     rules,
+    screen,
     tournaments,
 )
 from turnhall_services.web.pages.forms import UPLOAD_LIMIT, read_form
@@ -94,6 +95,7 @@ PAGE_ROUTES = [
     _page(f"{_TOURNAMENT}/stage", tournaments.stage, is_live=True),
     _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
     _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
+    _page(f"{_TOURNAMENT}/screen", screen.screen, is_live=True),
     _page(f"{_TOURNAMENT}/site.zip", download.tournament_site),
     _form(f"{_TOURNAMENT}/change", organizing.change),
     _form(f"{_TOURNAMENT}/enter", organizing.enter),

@@ -31,14 +31,14 @@ def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object)
         tournament=tournament,
         entrants=report.entrants,
         has_several_tables=_has_several_tables(report),
-        podium=_podium(report),
+        podium=podium(report),
         has_knockout=any(each.format in KNOCKOUTS for each in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running and not visit.is_published else None,
         **context,
     )
 
 
-def _podium(report: Report) -> list[tournaments_pb2.Standing]:
+def podium(report: Report) -> list[tournaments_pb2.Standing]:
     """The first three places. A place is left out if more bots share it than fit."""
     if report.tournament.state != tournaments_pb2.TOURNAMENT_STATE_FINISHED:
         return []

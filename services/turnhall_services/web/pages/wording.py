@@ -1,5 +1,6 @@
 """How numbers and the protos' values read on a page. Each function is a template filter."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -71,6 +72,12 @@ def elapsed(moment: Timestamp) -> str:
     if hours:
         return f"{hours:,} h {minutes} min"
     return f"{minutes} min {seconds % 60} s" if minutes else f"{seconds} s"
+
+
+def minutes_until(moment: Timestamp) -> int:
+    """Rounded up, and 0 once it has passed."""
+    seconds = (moment.ToDatetime(UTC) - datetime.now(UTC)).total_seconds()
+    return max(0, math.ceil(seconds / 60))
 
 
 def clock(given: bot_protocol_pb2.Clock) -> str:
