@@ -40,9 +40,8 @@ class Game(NamedTuple):
 
 def screen(visit: Visit) -> Response:
     report = visit.report
-    tournament, stages = report.tournament, report.standings.stages
     game = _game_to_show(visit)
-    seeded = [index for index, each in enumerate(stages) if each.tables]
+    seeded = _seeded_stages(report)
     stage = game.stage if game and game.stage in seeded else max(seeded, default=0)
     playing = game.entrants if game else []
     context: dict[str, object] = {"drawing": None, "rows": [], "pairing": None, "points": None}
@@ -51,7 +50,7 @@ def screen(visit: Visit) -> Response:
     return render(
         visit,
         "screen/page.html",
-        tournament=tournament,
+        tournament=report.tournament,
         entrants=report.entrants,
         game=game,
         playing=playing,
@@ -61,10 +60,15 @@ def screen(visit: Visit) -> Response:
     )
 
 
+def _seeded_stages(report: pb.GetTournamentResponse) -> list[int]:
+    return [index for index, each in enumerate(report.standings.stages) if each.tables]
+
+
 def _game_to_show(visit: Visit) -> Game | None:
     if asked := _match(visit, visit.query.text("match")):
         return Game(asked, visit.query.number("stage"), visit.query.number("round"))
-    if visit.report.tournament.state != pb.TOURNAMENT_STATE_RUNNING:
+    tournament = visit.report.tournament
+    if tournament.state != pb.TOURNAMENT_STATE_RUNNING or tournament.held_stage:
         return None
     chosen = _next_game(visit, _match(visit, visit.query.text("after")))
     match = _match(visit, chosen.id) if chosen else None
@@ -98,8 +102,11 @@ def _next_game(visit: Visit, last: referee_pb2.Match | None) -> MatchSummary | N
         return min(live, key=preference)
     # With no pace, a game can be over before it is ever listed as live.
     request = pb.ListMatchesRequest(tournament_id=report.tournament.id, page_size=1)
-    newest = visit.hall.tournaments.ListMatches(request).matches
-    return next((g for g in newest if g.id != last_id and WALKOVER not in g.forfeits), None)
+    for newest in visit.hall.tournaments.ListMatches(request).matches:
+        is_of_this_stage = newest.stage >= max(_seeded_stages(report), default=0)
+        if is_of_this_stage and newest.id != last_id and WALKOVER not in newest.forfeits:
+            return newest
+    return None
 
 
 def _stage_context(visit: Visit, index: int, game: Game | None) -> dict[str, object]:
