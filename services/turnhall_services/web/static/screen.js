@@ -80,7 +80,9 @@ class ShownGame {
       this.#draw();
     } else if (isOver(match)) {
       this.#endedAt = Date.now();
-      fill(part("verdict"), match.outcome ? describeOutcome(match) : html("p", {}, html("b", {}, "This game was cancelled.")));
+      const verdict = match.outcome ? describeOutcome(match) : html("p", {}, html("b", {}, "This game was cancelled."));
+      verdict.classList.toggle("long", verdict.textContent.length > 55);
+      fill(part("verdict"), verdict);
     }
   }
 
