@@ -1,10 +1,9 @@
 """What the static site of a round-robin of 200 bots costs: 79,600 random games of 5x5 Dots."""
 
-import io
 import resource
+import shutil
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 from random import Random
 
@@ -31,17 +30,11 @@ def main():
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         sizes = [path.stat().st_size for path in Path(folder).rglob("*") if path.is_file()]
         print(f"{published.games:,} games, {published.replays:,} with a replay.")
-        print(
-            f"Written in {seconds:.0f} s, with {cpu:.0f} s of CPU and {peak_mb:.0f} MB of memory."
-        )
+        print(f"{seconds:.0f} s in all, {cpu:.0f} s of CPU, {peak_mb:.0f} MB of memory.")
         print(f"{len(sizes):,} files, {sum(sizes) / MB:.0f} MB; largest {max(sizes) / MB:.2f} MB.")
 
-        started = time.perf_counter()
-        reply = site.get(f"/tournaments/{cup}/site.zip", hall.admin_token, timeout=900)
-        assert zipfile.ZipFile(io.BytesIO(reply.content)).testzip() is None
-        print(
-            f"The zip: {len(reply.content) / MB:.0f} MB in {time.perf_counter() - started:.0f} s."
-        )
+        zipped = Path(shutil.make_archive(f"{folder}/site", "zip", folder, "html"))
+        print(f"Zipped: {zipped.stat().st_size / MB:.0f} MB.")
 
 
 if __name__ == "__main__":

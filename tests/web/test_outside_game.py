@@ -46,3 +46,12 @@ def test_a_game_with_no_web_files_replays_from_a_folder(site, open_page, tmp_pat
     expect(page.locator("#moves li")).to_have_count(6)
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#position")).to_have_text("5 / 6")
+
+
+def test_a_game_with_no_web_files_is_followed_on_the_screen(site, open_page):
+    cup = site.hall.create(["house:random"] * 2, game="dice", games=1_000_000, pace_ms=300)
+    page = open_page(f"/tournaments/{cup}/screen")
+    expect(page.locator("#last-move")).to_contain_text("6. ")
+    expect(page.locator("#live-board")).to_contain_text("no board")
+    page.close()
+    site.hall.change(cup, "cancel")

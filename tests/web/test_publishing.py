@@ -29,7 +29,8 @@ STAGES = [
 @pytest.fixture(scope="module")
 def cup(site):
     bots = ("house:random", "house:greedy") * 2
-    return site.played(*bots, options=SMALL, stages=STAGES, name=NAME, unrated=True, seed="site")
+    about = {"name": NAME, "description": "The **course's** cup. <script>alert(1)</script>"}
+    return site.played(*bots, options=SMALL, stages=STAGES, unrated=True, seed="site", **about)
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,7 @@ def test_a_folder_has_every_page_and_replays_that_step_and_play(site, cup, folde
     assert len(list(folder.glob("html/*/matches/*.html"))) == report.tournament.games
     page = open_page((folder / "index.html").as_uri(), offline=True)
     expect(page.locator("h1")).to_contain_text(NAME)
+    expect(page.get_by_text("The course's cup. <script>alert(1)</script>")).to_be_visible()
     names = [row.player.name for row in report.standings.rows]
     expect(page.locator(".standings a.name")).to_have_text(names)
     page.get_by_role("link", name="Stage 2").click()

@@ -25,7 +25,8 @@ MISFITS = """() => {
     const room = element.closest(".card, main").getBoundingClientRect();
     const isOutside = box.bottom > room.bottom || box.right > room.right || box.top < room.top;
     if (isOutside) faults.push(`cut off: ${data}`);
-    if (parseFloat(getComputedStyle(element).fontSize) < innerHeight / 45) faults.push(`small: ${data}`);
+    const size = parseFloat(getComputedStyle(element).fontSize);
+    if (size < innerHeight / 45) faults.push(`small: ${data}`);
   }
   return faults;
 }"""

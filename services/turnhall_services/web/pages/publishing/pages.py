@@ -1,19 +1,25 @@
 """The pages that a static site has, and the two that differ from the live site's."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
 from turnhall.client.proto_json import message_dict
 from turnhall.v1 import referee_pb2
+from turnhall.v1.records_pb2 import MatchSummary
 from turnhall_services.web.pages import rules, tournaments
 from turnhall_services.web.pages.paging import Page
 from turnhall_services.web.pages.publishing.snapshot import Snapshot
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit
+
+_INDENT = re.compile(r"\n\s*")
 
 TABS = {
     "": tournaments.overview,
@@ -61,8 +67,20 @@ def games(visit: Visit, snapshot: Snapshot) -> Response:
         snapshot=snapshot,
         entrant=entrant,
         sections=sections,
+        rows_of=partial(_rows_of, snapshot.rendered_rows),
         page=Page(visit, listed),
     )
+
+
+def _rows_of(
+    rendered: dict[str, str],
+    games: Sequence[MatchSummary],
+    render_row: Callable[[MatchSummary, str], Markup],
+) -> Markup:
+    for game in games:
+        if game.id not in rendered:
+            rendered[game.id] = _INDENT.sub("", render_row(game, "round"))
+    return Markup("\n".join(rendered[game.id] for game in games))
 
 
 def replay(visit: Visit, snapshot: Snapshot, match_id: str) -> Response:

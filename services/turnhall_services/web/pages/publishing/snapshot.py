@@ -41,6 +41,8 @@ class Snapshot:
             for entrant in seated:
                 for rival in set(seated) - {entrant}:
                     self.games_by_rival[entrant].setdefault(rival, []).append(game)
+        self.rendered_rows: dict[str, str] = {}
+        """By match. Each is on several pages, and rendering them is most of a large site's cost."""
         self.replay_ids = _chosen_replays(self.games, self.report.standings.rows, max_replays)
 
 
