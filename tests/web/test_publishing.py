@@ -113,7 +113,7 @@ def test_a_limit_on_listed_games_is_told(site, cup, tmp_path, monkeypatch):
 
 
 def test_the_zip_is_the_same_site_and_only_for_organizers(site, cup, folder):
-    path, author = f"/tournaments/{cup}/site.zip", site.hall.add_user(unique("author"))
+    path, author = f"/tournaments/{cup}/download/site.zip", site.hall.add_user(unique("author"))
     for token, status in (("", 401), (author, 403), (site.hall.admin_token, 200)):
         assert (path in site.get(f"/tournaments/{cup}", token).text) == (status == 200)
         reply = site.get(path, token)

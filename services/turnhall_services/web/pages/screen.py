@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grpc import StatusCode
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.client import Refused
@@ -40,6 +41,8 @@ class Game(NamedTuple):
 
 def screen(visit: Visit) -> Response:
     report = visit.report
+    if report.tournament.invitation:
+        raise HTTPException(404)
     game = _game_to_show(visit)
     seeded = _seeded_stages(report)
     stage = game.stage if game and game.stage in seeded else max(seeded, default=0)
