@@ -39,7 +39,7 @@ def everything_shown(site, token, **values):
     addresses = {
         path.replace(":path", "").format(kind=kind, **values)
         for path in paths
-        for kind in ("record", "sheet", "gcg", "word-list", *RESULT_FILES)
+        for kind in ("record", "sheet", "gcg", "word-list", "site.zip", *RESULT_FILES)
     }
     addresses.add(f"/api/v1/matches?bot={values['bot']}")
     shown = {}

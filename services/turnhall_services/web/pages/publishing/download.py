@@ -2,7 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -28,10 +29,17 @@ def zipped_site(
     visit: Visit, tournament_ids: Sequence[str], name: str, front: FrontPage | None = None
 ) -> Response:
     """What `write_site` writes, as the download `NAME.zip`. The caller checks who may have it."""
+    return zipped_folder(visit, name, partial(write_site, visit.hall, tournament_ids, front=front))
+
+
+def zipped_folder(visit: Visit, name: str, fill: Callable[[Path], object]) -> Response:
+    """What `fill` writes into an empty folder, as the download `NAME.zip`."""
 
     def chunks() -> Chunks:
         with tempfile.TemporaryDirectory() as scratch:
-            write_site(visit.hall, tournament_ids, folder := Path(scratch, "site"), front)
+            folder = Path(scratch, "files")
+            folder.mkdir()
+            fill(folder)
             with open(shutil.make_archive(str(folder), "zip", folder), "rb") as file:
                 while chunk := file.read(_CHUNK_BYTES):
                     yield chunk
