@@ -14,8 +14,9 @@ def seen(client, tournament_id):
     return client.tournaments.GetTournament(pb.GetTournamentRequest(tournament_id=tournament_id))
 
 
-def listed(client):
-    return list(client.tournaments.ListTournaments(pb.ListTournamentsRequest()).tournaments)
+def listed(client, with_invitations=True):
+    request = pb.ListTournamentsRequest(with_invitations=with_invitations)
+    return list(client.tournaments.ListTournaments(request).tournaments)
 
 
 def test_an_author_sees_enough_to_enter_and_only_while_entry_is_open(hall, anna, boris):
@@ -27,6 +28,7 @@ def test_an_author_sees_enough_to_enter_and_only_while_entry_is_open(hall, anna,
     assert [field.name for field, _ in invited.ListFields()] == ["tournament"]
     assert invited.tournament.invitation and not invited.tournament.entrant_count
     assert listed(anna.client) == [invited.tournament]
+    assert listed(anna.client, with_invitations=False) == []
     assert "enters yours" in hall.cli("tournament", "show", ladder, token=anna.token).stdout
     with pytest.raises(Refused, match="no tournament"):
         anna.client.tournaments.GetCrosstable(pb.GetCrosstableRequest(tournament_id=ladder))

@@ -130,7 +130,9 @@ def test_an_author_enters_a_private_tournament_until_its_deadline(site, open_pag
     now_s = hall.now_ms() // 1000
     times = {"deadline": {"seconds": now_s + 3600}, "starts": {"seconds": now_s + 10**6}}
     cup = hall.create(start=False, open_entry=True, entrants_only=True, **times)
-    page = open_page(f"/tournaments/{cup}", token)
+    page = open_page("/tournaments", token)
+    page.locator(f"a[href$='{cup}']").click()
+    expect(page.get_by_label("Enter a bot")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("house:greedy")
     page.get_by_label("Enter a bot").select_option(f"{author}/draft")
     page.get_by_role("button", name="Enter").click()

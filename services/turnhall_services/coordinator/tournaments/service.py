@@ -119,7 +119,8 @@ class TournamentService(TournamentServiceServicer):
         user = None if caller.is_staff else caller.name
         while ids := self._store.tournaments.newest(place, size + 1, user):
             for schedule in map(self._schedules.get, ids):
-                if schedule and (schedule.is_visible_to(caller) or schedule.invites(caller)):
+                is_invited = schedule and request.with_invitations and schedule.invites(caller)
+                if schedule and (is_invited or schedule.is_visible_to(caller)):
                     if len(response.tournaments) == size:
                         response.next_page_token = str(place)
                         return response

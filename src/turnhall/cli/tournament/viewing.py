@@ -38,7 +38,9 @@ def list_tournaments(
 ) -> None:
     """List the tournaments that you may see, newest first."""
     with open_hall(server, data) as client:
-        listed = pages(client.tournaments.ListTournaments, pb.ListTournamentsRequest())
+        # A script may go on to read the games of each that is listed.
+        request = pb.ListTournamentsRequest(with_invitations=not as_json)
+        listed = pages(client.tournaments.ListTournaments, request)
         found = list(islice((each for page in listed for each in page.tournaments), limit))
     if as_json:
         print_json({"tournaments": [tournament_json(each) for each in found]})
