@@ -46,8 +46,9 @@ class Roles:
         store.connection.await_ready(60)
         store.files.check()
         self.redis = store.connection.redis
-        self.schedules, self.tallies = schedules, tallies = Schedules(store), Tallies(store)
-        boards = Leaderboards(store, schedules, tallies)
+        self.schedules = schedules = Schedules(store)
+        self.tallies = tallies = Tallies(store, schedules)
+        self.boards = boards = Leaderboards(store, schedules, tallies)
         # A tournament's end would start a thread, whose reads no test could count on.
         boards.refresh_later = lambda _: None
         self.director = Director(store, schedules, tallies, boards)
@@ -62,7 +63,7 @@ class Roles:
 
     def another(self):
         """Of the same hall, with nothing in memory: a second one, or this one after a restart."""
-        return Roles(self.redis_url, self.folder, self.clock)
+        return type(self)(self.redis_url, self.folder, self.clock)
 
     def create(self, format="ladder", bots=HOUSE, games=2, options="", seed="", **settings):
         settings |= {"name": "cup", "ruleset": {"name": "dots", "options_json": options}}

@@ -138,7 +138,8 @@ class RunPlayer:
             program = self._program(bot)
         except BuildFailed as failure:
             return ForfeitedSeat(NO_START, f"it does not build.\n{failure.output}")
-        key = (self._run.tournament_id, *seating)
+        # After a correction, a deal that a process has played may come again.
+        key = (self._run.tournament_id, self._run.edition, *seating)
         return PipedSeat(self._pool, key, program, self._limits, self._ruleset)
 
     def _program(self, bot: work_pb2.BotToRun) -> Program:

@@ -7,6 +7,7 @@ import grpc
 from turnhall.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from turnhall.v1.bots_pb2_grpc import add_BotServiceServicer_to_server
 from turnhall.v1.files_pb2_grpc import add_FileServiceServicer_to_server
+from turnhall.v1.jury_pb2_grpc import add_JuryServiceServicer_to_server
 from turnhall.v1.leaderboards_pb2_grpc import add_LeaderboardServiceServicer_to_server
 from turnhall.v1.tournaments_pb2_grpc import add_TournamentServiceServicer_to_server
 from turnhall.v1.work_pb2_grpc import (
@@ -20,6 +21,7 @@ from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jobs.sweep import Sweep
 from turnhall_services.coordinator.jobs.tidying import tidier
 from turnhall_services.coordinator.jobs.waker import Waker
+from turnhall_services.coordinator.jury.service import JuryService
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.service import LeaderboardService
 from turnhall_services.coordinator.results.standings import Standings
@@ -44,7 +46,7 @@ def assemble_coordinator(
     """Add its services to the server, and return its periodic jobs."""
     for account, token in tokens.items():
         store.accounts.set_service_token(account, SERVICE_ACCOUNTS[account], token)
-    tallies = Tallies(store)
+    tallies = Tallies(store, schedules)
     boards = Leaderboards(store, schedules, tallies)
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
@@ -54,6 +56,9 @@ def assemble_coordinator(
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
     add_FileServiceServicer_to_server(FileService(store), server)
     add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
+    add_JuryServiceServicer_to_server(
+        JuryService(store, schedules, tallies, boards, director), server
+    )
     add_LeaderboardServiceServicer_to_server(LeaderboardService(store, boards), server)
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)

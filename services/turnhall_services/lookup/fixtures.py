@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from turnhall.gamekit import Deal, State
-from turnhall.matches.deals import derive, is_guarded, seated
+from turnhall.matches.deals import derive, fingerprint, is_guarded, key_text, seated
 from turnhall.matches.record import Record, RecordedMove, record_of
 from turnhall.matches.replay import Replay
 from turnhall_services.lookup.schedules import AnySchedule, Schedules
@@ -21,7 +21,7 @@ class Fixture:
     """One match, as the schedule and the seed fix it."""
 
     def __init__(self, schedule: AnySchedule, match_id: MatchId) -> None:
-        if (game := schedule.game(match_id.number)) is None:
+        if (game := schedule.game(match_id.number, match_id.take)) is None:
             raise NotFound("match", str(match_id))
         self.schedule = schedule
         self.id = match_id
@@ -29,14 +29,19 @@ class Fixture:
         self.ruleset = ruleset = schedule.ruleset
         seed, everyone = schedule.event.seed, schedule.event.entrants
         # Only a process of our own can be kept from remembering the deal's other game.
-        self._shares_deal = not is_guarded(ruleset) or all(
+        self._is_repeatable = self._shares_deal = not is_guarded(ruleset) or all(
             (version := everyone[entrant].version) and not version.remote for entrant in game.seats
         )
-        self.key = derive(seed, f"deal {game.deal}" if self._shares_deal else f"game {game.number}")
+        # For the same reason, any other bot gets a new deal in each take.
+        named = match_id._replace(take=0) if match_id.take and self._is_repeatable else match_id
+        purpose = (
+            f"deal {game.deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
+        )
+        self.key = derive(seed, purpose)
         self.entrants = seated(ruleset, game.seats, self.key, match_id.rematch)
         if match_id.rematch:
             self._shares_deal = False
-            self.key = derive(seed, f"game {match_id.game}")
+            self.key = derive(seed, f"game {named.game}")
 
     @property
     def event(self) -> Event:
@@ -45,11 +50,22 @@ class Fixture:
     @property
     def name(self) -> str:
         """For the bots. It leaves out the tournament's id, which a repeated run doesn't share."""
-        return f"m{self.id.game}"
+        return f"m{self.id.place}"
 
     @property
     def pace_ms(self) -> int:
         return self.event.pace_of(self.game.stage)
+
+    @property
+    def is_replaced(self) -> bool:
+        """The jury has made its result void."""
+        return self.id.take != self.schedule.corrected.take_of(self.id.number)
+
+    def fingerprint(self, log: MoveLog) -> int:
+        names = [_identity(self.player(seat)) for seat in range(len(self.entrants))]
+        # A cancelled match is no evidence, so a later game with its moves is no repeat of it.
+        key = str(self.id) if log.is_cancelled else key_text(self.ruleset, self.key)
+        return fingerprint(names, log.moves, key)
 
     def player(self, seat: int) -> Entrant:
         return self.schedule.event.entrants[self.entrants[seat]]
@@ -62,7 +78,7 @@ class Fixture:
         return self.ruleset.opening(self.event.openings, self.key) if self.event.openings else []
 
     def turn_seeds(self) -> list[bytes]:
-        seed = derive(self.event.seed, f"turns {self.id.game}")
+        seed = derive(self.event.seed, f"turns {self.id.place}")
         return [seed + bytes([seat]) for seat in range(len(self.entrants))]
 
     def is_on_clock(self, seat: int) -> bool:
@@ -89,6 +105,9 @@ class Fixture:
         """The one gate for keys, racks, remarks and logs: no game on this deal may be left."""
         if not is_guarded(self.ruleset) or self.event.state.is_over:
             return True
+        if is_finished and self._is_repeatable and self.is_replaced and not self._shares_deal:
+            # A rematch, whose deal the new take may come to.
+            return store.matches.are_counted(self.id.tournament, [self.id.number])
         if not (is_finished and self._shares_deal) or self.game.deal_size == 1:
             return is_finished
         legs = range(self.game.deal, self.game.deal + self.game.deal_size)
@@ -116,9 +135,15 @@ class Fixture:
         names = [self.player(seat).name for seat in range(len(self.entrants))]
         outcome = played.state.outcome
         assert outcome is not None
-        return record_of(
+        record = record_of(
             str(self.id), self.ruleset, names, self.key, moves, outcome, self.event.name
         )
+        record.replaced = self.is_replaced
+        return record
+
+
+def _identity(player: Entrant) -> str:
+    return f"{player.entry_name}\0{player.version.reference if player.version else ''}"
 
 
 def find_fixture(schedules: Schedules, text: str, caller: Caller | None = None) -> Fixture:

@@ -7,12 +7,14 @@ from typing import Generic, TypeVar, cast
 
 from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
+from turnhall.tournaments.corrections import Corrected
+from turnhall.tournaments.plan import ROUND_ROBIN, Plan, Stage
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Friendly, Tournament
+from turnhall_services.store.documents import Event, Friendly, Tournament
 from turnhall_services.store.lru import LruCache
 
 _LADDER_BLOCKS = 8
@@ -25,6 +27,8 @@ class _EventSchedule(Generic[_Event]):
         self.event: _Event = event
         self.is_gone = False
         """It has expired, or been deleted."""
+        self.is_outdated = False
+        """An edit before its start has given it other rules, or made it a ladder or none."""
         self._store = store
         self._rulesets = rulesets
 
@@ -37,14 +41,22 @@ class _EventSchedule(Generic[_Event]):
         revision = self._store.tournaments.revision(self.event.id)
         self.is_gone = revision is None
         if revision != self.event.revision:
-            self.event = cast(_Event, self._store.tournaments.event(self.event.id) or self.event)
+            event = cast(_Event, self._store.tournaments.event(self.event.id) or self.event)
+            self.is_outdated |= _kind_of(event) != _kind_of(self.event)
+            self.event = event
         return self.event
 
 
+def _kind_of(event: Event) -> tuple[str, bool]:
+    return event.ruleset.id, bool(event.plan and event.plan.is_ladder)
+
+
 class FriendlySchedule(_EventSchedule[Friendly]):
-    def game(self, number: int) -> ScheduledGame | None:
+    corrected = Corrected(Plan((Stage(ROUND_ROBIN),)))
+
+    def game(self, number: int, take: int = 0) -> ScheduledGame | None:
         seats = tuple(range(len(self.event.entrants)))
-        return None if number else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
+        return None if number or take else ScheduledGame(0, 0, 1, 0, 0, 0, 1, seats)
 
     def is_visible_to(self, caller: Caller) -> bool:
         """Whoever has its id may look."""
@@ -60,34 +72,66 @@ class Schedule(_EventSchedule[Tournament]):
 
     def __init__(self, store: Store, rulesets: Rulesets, tournament: Tournament) -> None:
         super().__init__(store, rulesets, tournament)
+        self._corrected = tournament.corrected()
+        self._stored: list[Block] = []
         self._blocks: list[Block] = []
         self._in_order: list[Block] = []
+        self._first_block = 0
         self._lock = threading.Lock()
 
     @property
     def tournament(self) -> Tournament:
         return self.event
 
+    @property
+    def corrected(self) -> Corrected:
+        event, corrected = self.event, self._corrected
+        if corrected.edition != event.edition:
+            self._corrected = corrected = event.corrected()
+        return corrected
+
     def blocks(self) -> list[Block]:
-        """In opening order, brought up to date."""
+        """Those that stand, in opening order, brought up to date."""
         with self._lock:
-            if opened := self._store.blocks.since(self.tournament.id, len(self._blocks)):
-                self._blocks = self._blocks + opened
-                self._in_order = sorted(self._in_order + opened, key=_first)
+            known = len(self._stored)
+            while True:
+                first_block = self.corrected.first_block
+                if opened := self._store.blocks.since(self.tournament.id, len(self._stored)):
+                    self._stored = self._stored + opened
+                    # They may be a new schedule, which only the document tells.
+                    self.latest()
+                if first_block == self.corrected.first_block:
+                    break
+            if first_block != self._first_block or known < len(self._stored):
+                is_same_draw = first_block == self._first_block
+                self._blocks = self._stored[first_block:]
+                blocks = self._in_order + self._stored[known:] if is_same_draw else self._blocks
+                self._in_order = sorted((block for block in blocks if block.count), key=_first)
+                self._first_block = first_block
             return self._blocks
 
     def opened_games(self) -> int:
         return sum(block.count for block in self.blocks())
 
-    def game(self, number: int) -> ScheduledGame | None:
-        if (block := self._block_of(number)) is None:
-            self.blocks()
-            # It may have started since its document was read.
+    def game(self, number: int, take: int = 0) -> ScheduledGame | None:
+        if (block := self._block_of(number, take)) is None:
+            # It may have started, or been corrected, since its document was read.
             self.latest()
-            block = self._block_of(number)
+            self.blocks()
+            block = self._block_of(number, take)
         return block.game(number) if block else None
 
-    def _block_of(self, number: int) -> Block | None:
+    def _block_of(self, number: int, take: int) -> Block | None:
+        if take or self.event.edition:
+            corrected = self.corrected
+            if corrected.first_block != self._first_block:
+                return None
+            if correction := corrected.replaced_by(number, take):
+                earlier = reversed(self._stored[: correction.blocks])
+                found = (block for block in earlier if block.first <= number < block.stop)
+                return next(found, None) if correction.blocks <= len(self._stored) else None
+            if take != corrected.take_of(number):
+                return None
         blocks = self._in_order
         index = bisect_right(blocks, number, key=_first) - 1
         return blocks[index] if index >= 0 and number < blocks[index].stop else None
@@ -118,7 +162,9 @@ class _LadderSchedule(Schedule):
     def opened_games(self) -> int:
         return sum(last.stop for last in self.blocks())
 
-    def game(self, number: int) -> ScheduledGame | None:
+    def game(self, number: int, take: int = 0) -> ScheduledGame | None:
+        if take and not self._has_take(number, take):
+            return None
         block = next((each for each in self._blocks if each.first <= number < each.stop), None)
         if block is None:
             if (block := self._store.blocks.holding(self.tournament.id, number)) is None:
@@ -128,6 +174,12 @@ class _LadderSchedule(Schedule):
         if max(game.seats) >= len(self.tournament.entrants):
             self.latest()
         return game
+
+    def _has_take(self, number: int, take: int) -> bool:
+        if take > self.tournament.edition:
+            self.latest()
+        corrected = self.corrected
+        return take == corrected.take_of(number) or bool(corrected.replaced_by(number, take))
 
 
 def _first(block: Block) -> int:
@@ -147,7 +199,8 @@ class Schedules:
         """With its document up to date."""
         if known := self._known.get(event_id):
             known.latest()
-            return None if known.is_gone else known
+            if not known.is_outdated:
+                return None if known.is_gone else known
         match self._store.tournaments.event(event_id):
             case Tournament() as event:
                 kind = _LadderSchedule if event.plan.is_ladder else Schedule

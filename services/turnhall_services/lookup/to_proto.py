@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from turnhall.client.protos import record_message, to_proto
-from turnhall.v1 import records_pb2
+from turnhall.client.protos import record_message, timestamp, to_proto
+from turnhall.v1 import corrections_pb2, records_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import AnySchedule
 from turnhall_services.store.documents import Entrant, Event, MoveLog, StoredRuleset, Tournament
@@ -29,7 +29,7 @@ def player_to_proto(entrant: Entrant, index: int) -> records_pb2.Player:
 def summary_to_proto(
     schedule: AnySchedule, match_id: MatchId, entrants: Sequence[int], scores: Sequence[int]
 ) -> records_pb2.MatchSummary:
-    event, game = schedule.event, schedule.game(match_id.number)
+    event, game = schedule.event, schedule.game(match_id.number, match_id.take)
     assert game is not None
     return records_pb2.MatchSummary(
         id=str(match_id),
@@ -44,6 +44,21 @@ def summary_to_proto(
         scores=scores,
         replays=match_id.rematch,
     )
+
+
+def corrections_to_proto(tournament: Tournament) -> list[corrections_pb2.Correction]:
+    return [
+        corrections_pb2.Correction(
+            number=number,
+            kind=each.kind,
+            time=timestamp(each.time_ms),
+            reason=each.reason,
+            players=[player_to_proto(tournament.entrants[index], index) for index in each.entrants],
+            settings=each.settings,
+            games=len(each.games),
+        )
+        for number, each in enumerate(tournament.corrections, 1)
+    ]
 
 
 def tournament_id_of(event: Event) -> str:

@@ -104,7 +104,7 @@ class RemoteSeats:
             raise NotAllowed(f"{version.reference} has no seat in {fixture.id}.")
         position = self._judge.positions.read(fixture)
         outcome = position.state.outcome
-        if outcome is None and not fixture.event.state.is_over:
+        if outcome is None and not (fixture.event.state.is_over or fixture.is_replaced):
             return None
         line = messages.end_line(outcome, seats[0], position.rulings) if outcome else b""
         end = _remote_turn(position, seats[0], line)

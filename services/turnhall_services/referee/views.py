@@ -8,6 +8,7 @@ from turnhall.client.protos import clock_message, outcome_message, ruling_messag
 from turnhall.gamekit import Refusal
 from turnhall.matches.deals import key_hash, key_text
 from turnhall.v1 import records_pb2, referee_pb2
+from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
 from turnhall_services.referee.judge import Decision
 from turnhall_services.referee.positions import Position
@@ -61,6 +62,8 @@ def match_to_proto(
         clock=clock_message(event.clock),
         error="" if outcome else event.error,
     )
+    if fixture.schedule.corrected.edition:
+        _add_corrections(store, match, fixture)
     if match.HasField("outcome") and not is_open:
         # The end's adjustments spell out the racks that were left.
         match.outcome.ClearField("lines")
@@ -72,6 +75,15 @@ def match_to_proto(
         return ParseDict({f"{ruleset.game}_setup": setup, ruleset.game: view}, match)
     match.setup_json, match.view_json = json.dumps(setup), json.dumps(view)
     return match
+
+
+def _add_corrections(store: Store, match: referee_pb2.Match, fixture: Fixture) -> None:
+    corrected, number = fixture.schedule.corrected, fixture.id.number
+    match.set_aside = not corrected.disqualified.isdisjoint(fixture.entrants)
+    if correction := corrected.replaced_by(number, fixture.id.take):
+        match.replaced, match.replaced_reason = True, correction.reason
+        if store.matches.are_counted(fixture.id.tournament, [number]):
+            match.replaced_by = str(fixture.id._replace(rematch=0, take=corrected.take_of(number)))
 
 
 def _rulings(

@@ -1,7 +1,7 @@
 """What must be stored once moves have been accepted: the moves, and a result or a wait."""
 
 from turnhall.gamekit import Outcome
-from turnhall.matches.deals import fingerprint, key_text, needs_rematch
+from turnhall.matches.deals import needs_rematch
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER, Result, as_walkover
 from turnhall_services.referee.positions import Position
@@ -24,6 +24,7 @@ def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> B
         after=after.move_count - len(added.moves),
         count=after.move_count,
         lag=lag,
+        take=match_id.take,
     )
     if state.outcome is not None:
         return _final_batch(after, state.outcome, write)
@@ -66,6 +67,7 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
         outcome.spreads,
         tuple(forfeits),
         fixture.id.rematch,
+        take=fixture.id.take,
     )
     withdrawn = [p.withdrawn or c == WALKOVER for p, c in zip(players, forfeits, strict=True)]
     if log.is_cancelled:
@@ -73,16 +75,13 @@ def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
     if any(withdrawn):
         # The moves can't be relied on for this: a rival may forfeit before the seat's turn comes.
         result = as_walkover(result, withdrawn)
-    names = [f"{p.name}\0{p.version.reference if p.version else ''}" for p in players]
     write.remotes = [
         turns_key_of(p.version.reference) for p in players if p.version and p.version.remote
     ]
-    # A cancelled match is no evidence, so a later game with its moves must not pass for a repeat.
-    key = str(fixture.id) if log.is_cancelled else key_text(ruleset, fixture.key)
     write.ending = Ending(
         game.deal,
         game.deal_size,
-        fingerprint(names, log.moves, key),
+        fixture.fingerprint(log),
         fixture.entrants,
         [cause for cause in result.forfeits if cause],
     )

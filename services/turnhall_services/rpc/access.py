@@ -101,6 +101,7 @@ ACCESS = {
     "AnswerTurn": Access(PEOPLE),
     "CreateTournament": _WRITE,
     "ChangeTournament": _WRITE,
+    "CorrectTournament": _WRITE,
     "EnterBot": _WRITE,
     "WithdrawBot": _WRITE,
     "ListTournaments": _ANYONE,

@@ -44,7 +44,16 @@ _OPTIONS = (
 )
 
 _REFEREE_SERVICES = ("Referee",)
-_COORDINATOR_SERVICES = ("Account", "Bot", "File", "Hall", "Leaderboard", "Tournament", "Work")
+_COORDINATOR_SERVICES = (
+    "Account",
+    "Bot",
+    "File",
+    "Hall",
+    "Jury",
+    "Leaderboard",
+    "Tournament",
+    "Work",
+)
 
 
 class ServerSettings(Struct, frozen=True, kw_only=True):

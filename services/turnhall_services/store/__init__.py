@@ -8,6 +8,7 @@ from turnhall_services.store.audit import AuditLog
 from turnhall_services.store.blocks import Blocks
 from turnhall_services.store.bots import Bots
 from turnhall_services.store.connection import Connection
+from turnhall_services.store.corrections import Corrections
 from turnhall_services.store.files import Files
 from turnhall_services.store.friendlies import Friendlies
 from turnhall_services.store.leaderboards import Leaderboards
@@ -50,6 +51,7 @@ class Store:
         self.signals = Signals(connection)
         self.storage = Storage(connection, clock, self.files)
         self.tournaments = Tournaments(connection, clock)
+        self.corrections = Corrections(connection, clock, self.files, self.tournaments)
         self.views = Views(connection)
 
     def why_unwritable(self) -> str:

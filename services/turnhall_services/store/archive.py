@@ -87,7 +87,9 @@ class Archive:
         if not stored:
             return False
         results = [decode_result(raw) for raw in stored]
-        games = [MatchId(id_, r.number, n).game for r in results for n in range(r.replays + 1)]
+        games = [
+            MatchId(id_, r.number, n, r.take).game for r in results for n in range(r.replays + 1)
+        ]
         found = self._redis.hmget(keys.tournament(id_, "records"), games)
         blocks = self._blocks_before(id_, start + len(stored)) if tournament.plan.is_ladder else []
         if self._results.archived(id_) != start or self._connection.run_id != run_id:

@@ -38,12 +38,16 @@ class Blocks:
     def open(self, tournament: Tournament, known: Sequence[Block], blocks: Sequence[Block]) -> None:
         """Add new blocks, unless another coordinator has opened some since the `known` ones.
 
-        Their games are queued at once, or with `games_per_hour` by `release`.
+        Nor are they added if the document has changed, since the jury may have corrected what
+        they follow from. Their games are queued at once, or with `games_per_hour` by `release`.
         """
-        key = keys.tournament(tournament.id, "blocks")
+        key, document = (keys.tournament(tournament.id, part) for part in ("blocks", "document"))
 
         def open_blocks(pipe: Any) -> None:
-            if [*map(decode_block, pipe.lrange(key, -1, -1))] == [*known[-1:]]:
+            if int(pipe.hget(keys.tournament(tournament.id), "revision")) != tournament.revision:
+                return
+            is_empty = not known and pipe.llen(key) == tournament.corrected().first_block
+            if is_empty or [*map(decode_block, pipe.lrange(key, -1, -1))] == [*known[-1:]]:
                 pipe.multi()
                 pipe.rpush(key, *map(encode_block, blocks))
                 ranges = [f"{block.first} {block.stop}" for block in blocks if block.count]
@@ -51,7 +55,7 @@ class Blocks:
                     pipe.rpush(keys.tournament(tournament.id, "queue"), *ranges)
                     self._offer(tournament.id, pipe=pipe)
 
-        self._connection.transact(open_blocks, key)
+        self._connection.transact(open_blocks, key, document)
 
     def release(self, ladder: Tournament) -> int:
         """Queue the games that are due. Return how many more would be, if they were scheduled."""

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from turnhall.matches.record import CANCELLED
+from turnhall.tournaments.corrections import Corrected, Correction
 from turnhall.tournaments.plan import Plan
 from turnhall.tournaments.settings import MatchSettings, Settings
 
@@ -100,6 +101,12 @@ class Entrant(Struct):
     withdrawn: bool = False
     superseded: bool = False
     """A ladder has taken a newer version."""
+    disqualified: bool = False
+
+    @property
+    def entry_name(self) -> str:
+        """Without the version that a ladder adds to an older entrant's name."""
+        return self.name.rpartition("@")[0] if self.superseded else self.name
 
     @property
     def is_external(self) -> bool:
@@ -158,6 +165,23 @@ class Tournament(Settings, kw_only=True):
     """The stage that waits for an organizer now, from 1."""
     released_stage: int = 0
     """The last that an organizer has let start, from 1."""
+    corrections: list[Correction] = field(default_factory=list)
+    edition: int = 0
+    """The number of the last correction that changed which results count."""
+    replaying: list[int] = field(default_factory=list)
+    """The games whose new results the jury awaits."""
+    redraw_agreed: int = 0
+    """The correction with which the organizer agreed to replay what depends on those results."""
+    was_finished: bool = False
+    """A correction has set it running again."""
+    was_archived: bool = False
+
+    def corrected(self) -> Corrected:
+        disqualified = (index for index, each in enumerate(self.entrants) if each.disqualified)
+        return Corrected(self.plan, self.edition, self.corrections, disqualified)
+
+    def withdrawn_entrants(self) -> set[int]:
+        return {index for index, each in enumerate(self.entrants) if each.withdrawn}
 
     def cutoff_ms(self, now_ms: int) -> int:
         """If it started now, the versions submitted by this time would play."""

@@ -33,6 +33,7 @@ RUNNING = PREFIX + "running"  # set of ids
 ENTRY_DEADLINES = PREFIX + "entry-deadlines"  # sorted set of ids
 EXPERIMENTS = PREFIX + "experiments"  # sorted set of ids, by last change
 UNARCHIVED = PREFIX + "unarchived"  # sorted set of the ids that await archiving, by their end
+DELETED = PREFIX + "deleted"  # set of the ids of deleted tournaments whose files are still there
 HELD = PREFIX + "held"  # hash: "CLASS", "CLASS:OWNER" or "CLASS:OWNER:ITEM" -> slots held
 USED = PREFIX + "used"  # hash: class -> the slots' time that it has had, weighted
 LEASES = PREFIX + "leases"  # sorted set of tokens, by expiry
@@ -55,7 +56,8 @@ def digest(text: str) -> str:
 
 def tournament(tournament_id: str, part: str = "") -> str:
     """With no part, a hash of what the scripts read: revision, state, share, game_ms, rated,
-    withdrawn, overloaded_games and overloaded_ms; and with games_per_hour, released and due_ms.
+    withdrawn, has_takes, overloaded_games and overloaded_ms; and with games_per_hour, released
+    and due_ms.
 
     | part       | type   | holds                                                   |
     | document   | string | the Tournament                                          |
@@ -66,6 +68,7 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | parked     | set    | matches that wait for an external seat                  |
     | failures   | hash   | "match:moves" -> our own failures at that point         |
     | done       | bitmap | counted game numbers                                    |
+    | takes      | hash   | number -> the take that counts, where that is not 0     |
     | records    | hash   | "17", or "17r1" for its first rematch -> packed MoveLog  |
     | results    | list   | flags and Result, in the order counted                  |
     | by:ENTRANT | list   | the same, for one entrant                               |
@@ -87,7 +90,7 @@ def tournament(tournament_id: str, part: str = "") -> str:
 
 TOURNAMENT_PARTS = (
     *("", "document", "audit", "blocks", "queue", "begun", "parked", "failures", "done"),
-    *("records", "results", "tally", "deals", "seen-games", "seen-deals"),
+    *("records", "results", "tally", "deals", "seen-games", "seen-deals", "takes"),
     *("archive:segments", "archive:results", "archive:blocks", "archive:numbers"),
     *("seen-games:packed", "seen-deals:packed"),
 )
@@ -131,6 +134,8 @@ def ruleset(ruleset_id: str, part: str) -> str:
 
     In totals, "folded" holds the ended tournaments' evidence, and each other field is the id of one
     that is not in it yet. If the key is deleted, it is worked out again from `tournaments`.
+
+    The jury adds edition (string), a count of its changes, and doubted (set); see corrections.py.
     """
     return f"{PREFIX}ruleset:{ruleset_id}:{part}"
 

@@ -29,26 +29,47 @@ class Leaderboards:
         """By ruleset id."""
         return {i.decode(): int(n) for i, n in self._redis.hgetall(keys.RULESET_GAMES).items()}
 
+    def edition(self, ruleset_id: str) -> int:
+        """It grows whenever the jury changes which games count."""
+        return int(self._redis.get(keys.ruleset(ruleset_id, "edition")) or 0)
+
+    def doubted(self, ruleset_id: str) -> set[int]:
+        """The marks of the pairs of versions whose repeats must be counted from their moves."""
+        return {int(mark) for mark in self._redis.smembers(keys.ruleset(ruleset_id, "doubted"))}
+
+    def tournaments(self, ruleset_id: str) -> list[str]:
+        found = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+        return sorted(raw.decode() for raw in found)
+
     def folded(self, ruleset_id: str) -> tuple[bytes, list[str]]:
         """The stored totals, which may be empty, and the rated tournaments that they lack."""
         others = self._redis.hgetall(keys.ruleset(ruleset_id, "totals"))
         if not (folded := others.pop(_FOLDED.encode(), b"")):
-            others = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+            return folded, self.tournaments(ruleset_id)
         return folded, sorted(raw.decode() for raw in others)
 
     def fold(
-        self, ruleset_id: str, before: bytes, after: bytes, added: list[str], left: list[str]
+        self,
+        ruleset_id: str,
+        edition: int,
+        before: bytes,
+        after: bytes,
+        added: list[str],
+        left: list[str],
     ) -> None:
-        """Store new totals, unless another coordinator has since those `before`."""
-        key = keys.ruleset(ruleset_id, "totals")
+        """Store new totals, unless another coordinator has since those `before`, or the jury."""
+        key, edition_key = (keys.ruleset(ruleset_id, part) for part in ("totals", "edition"))
 
         def fold(pipe: Any) -> None:
-            if (pipe.hget(key, _FOLDED) or b"") == before:
+            if (pipe.hget(key, _FOLDED) or b"", int(pipe.get(edition_key) or 0)) == (
+                before,
+                edition,
+            ):
                 pipe.multi()
                 pipe.hset(key, mapping={_FOLDED: after, **dict.fromkeys(left, "")})
                 pipe.hdel(key, *added)
 
-        self._connection.transact(fold, key)
+        self._connection.transact(fold, key, edition_key)
 
     def rulesets_of(self, bot: str) -> set[str]:
         return {raw.decode() for raw in self._redis.smembers(keys.bot(bot, "rulesets"))}

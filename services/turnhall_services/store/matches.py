@@ -1,6 +1,6 @@
 """Matches: the logs of those in play, and the records of those that are finished."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class Write(Struct, omit_defaults=True, gc=False):
     lag: tuple[int, int] | None = None
     remotes: list[str] = []
     """With an ending: the same key for each remote bot in the match."""
+    take: int = 0
 
 
 def turns_key_of(version: str) -> str:
@@ -115,9 +116,9 @@ class Matches:
         # Redis is asked first, since a record can move only from there to the archive.
         if isinstance(event, Tournament) and (missing := [i for i in ids if found[i] is None]):
             for match_id, records in zip(missing, self._segments.records(missing), strict=True):
-                if records is not None:
-                    found[match_id] = records.get(match_id.game)
-                elif event.archived:
+                if records and match_id.game in records:
+                    found[match_id] = records[match_id.game]
+                elif not match_id.take and (event.was_archived or (event.archived and not records)):
                     found[match_id] = self._format_1_record(match_id)
         return [unpack_move_log(record) if (record := found[i]) else None for i in ids]
 
@@ -135,7 +136,7 @@ class Matches:
         rematches = self._redis.hmget(keys.tournament(tournament_id, "begun"), numbers)
         return {n: int(r) for n, r in zip(numbers, rematches, strict=True) if r is not None}
 
-    def are_counted(self, tournament_id: str, numbers: range) -> bool:
+    def are_counted(self, tournament_id: str, numbers: Iterable[int]) -> bool:
         pipe = self._redis.pipeline(transaction=False)
         for number in numbers:
             pipe.getbit(keys.tournament(tournament_id, "done"), number)
@@ -174,7 +175,8 @@ class Matches:
         begun = keys.tournament(tournament_id, "begun")
         pipe = self._redis.pipeline()
         for number, rematch in self._redis.hgetall(begun).items():
-            text = str(MatchId(tournament_id, int(number), int(rematch)))
+            take = self._redis.hget(keys.tournament(tournament_id, "takes"), number) or 0
+            text = str(MatchId(tournament_id, int(number), int(rematch), int(take)))
             if turns_key := self._redis.hget(keys.match(text), "remote"):
                 pipe.zrem(turns_key, text)
             pipe.delete(keys.match(text), keys.match_log(text))

@@ -90,17 +90,17 @@ class Segments:
 
     def records(self, ids: list[MatchId]) -> list[Records | None]:
         """For each of one tournament's games, the records of its segment, if it has any."""
-        tournament_id, found = ids[0].tournament, dict[int, Records | None]()
-        numbers = {match_id.number for match_id in ids}
-        for file in self._files_spanning(tournament_id, numbers):
-            if not numbers <= found.keys():
+        tournament_id, found = ids[0].tournament, dict[tuple[int, int], Records | None]()
+        takes = {(match_id.number, match_id.take) for match_id in ids}
+        for file in self._files_spanning(tournament_id, {number for number, _ in takes}):
+            if not takes <= found.keys():
                 results, _, records_file = self.read(tournament_id, file)
-                own = numbers.intersection(result.number for result in results)
+                own = takes.intersection((result.number, result.take) for result in results)
                 records = (
                     self._records(tournament_id, records_file) if own and records_file else None
                 )
                 found |= dict.fromkeys(own, records)
-        return [found.get(match_id.number) for match_id in ids]
+        return [found.get((match_id.number, match_id.take)) for match_id in ids]
 
     def format_1_records(self, match_id: MatchId) -> Records:
         """Format 1 archived only records, a thousand game numbers to a file."""

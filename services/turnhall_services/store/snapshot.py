@@ -3,7 +3,8 @@
 One script (lua/cut.lua) reads the small keys and the sizes of the large ones. Those only ever grow,
 so they are paged through afterwards: a list up to its size then, and a set or a hash without the
 members that store_moves.lua has since noted in the journal. Archiving does shrink them. The hall's
-own waits while there is a journal, and any other makes the backup begin again.
+own waits while there is a journal, and any other makes the backup begin again. So does a
+correction by the jury, which can delete any of them.
 """
 
 import contextlib

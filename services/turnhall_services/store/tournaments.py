@@ -59,8 +59,8 @@ class Tournaments:
 
         def create(pipe: Any) -> Tournament:
             earlier = pipe.get(request) or pipe.hget(keys.RESUMABLE, tournament.resume_key)
-            if earlier:
-                return _decode(pipe.get(keys.tournament(earlier.decode(), "document")))
+            if document := earlier and pipe.get(keys.tournament(earlier.decode(), "document")):
+                return _decode(document)
             _admit(pipe, tournament, admit)
             pipe.multi()
             if request_key:
@@ -72,18 +72,13 @@ class Tournaments:
             if takes_name:
                 pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
             if tournament.is_public_and_rated:
-                ruleset = tournament.ruleset
-                pipe.hset(keys.tournament(tournament.id), "rated", ruleset.id)
-                pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
-                pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
-                pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
-                pipe.hset(keys.ruleset(ruleset.id, "totals"), tournament.id, "")
-            self._write(pipe, tournament, audit, known_bots=set())
+                put_on_leaderboard(pipe, tournament)
+            self.write(pipe, tournament, audit, known_bots=set())
             return tournament
 
         stored = self._connection.transact(create, request, keys.RESUMABLE)
         if stored is tournament:
-            _log_life(tournament, audit)
+            log_life(tournament, audit)
         return stored
 
     def made_earlier(self, request_key: str, resume_key: str) -> Tournament | None:
@@ -109,23 +104,24 @@ class Tournaments:
                 tournament.revision += 1
                 _admit(pipe, tournament, admit)
                 pipe.multi()
-                self._write(pipe, tournament, audit, known_bots)
+                self.write(pipe, tournament, audit, known_bots)
             return tournament, audit
 
         changed, audit = self._connection.transact(change, document)
-        _log_life(changed, audit)
+        log_life(changed, audit)
         return changed
 
     def mark_archived(self, moved: Tournament, entry: AuditEntry) -> Tournament:
         """Audit it, even on a full Redis. It is `archived` if it was over before the move."""
         while raw := self._redis.get(keys.tournament(moved.id, "document")):
             tournament = _decode(raw)
-            if tournament.archived:
+            # The jury may have set it running again meanwhile.
+            if tournament.archived or tournament.edition != moved.edition:
                 return tournament
             tournament.archived, tournament.revision = moved.state.is_over, tournament.revision + 1
             stored = encode(tournament), *self._stamped([entry])
             if self._mark_archived(moved.id, tournament.revision, *stored):
-                _log_life(tournament, [entry])
+                log_life(tournament, [entry])
                 return tournament
         return moved
 
@@ -191,7 +187,12 @@ class Tournaments:
 
     def delete(self, tournament: Tournament) -> None:
         """For one that is over, and on no leaderboard."""
-        id_, pipe = tournament.id, self._redis.pipeline()
+        pipe = self._redis.pipeline()
+        self.remove(pipe, tournament)
+        pipe.execute()
+
+    def remove(self, pipe: Any, tournament: Tournament) -> None:
+        id_ = tournament.id
         by_entrant = (
             part.format(index)
             for part in keys.ENTRANT_PARTS
@@ -205,9 +206,8 @@ class Tournaments:
             pipe.zrem(keys.bot(bot, "tournaments"), id_)
         if self.id_named(tournament.name) == id_:
             pipe.hdel(keys.TOURNAMENT_NAMES, tournament.name)
-        pipe.execute()
 
-    def _write(
+    def write(
         self, pipe: Any, tournament: Tournament, audit: Sequence[AuditEntry], known_bots: Set[str]
     ) -> None:
         """Store the document, and bring every index in line with it."""
@@ -242,7 +242,7 @@ class Tournaments:
         pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")
 
 
-def _log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:
+def log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:
     for entry in audit:
         log.log(
             logging.WARNING if tournament.error and not entry.user else logging.INFO,
@@ -274,6 +274,15 @@ def _admit(pipe: Any, tournament: Tournament, admit: Admit | None) -> None:
     if admit and tournament.experiment and tournament.state is EventState.RUNNING:
         pipe.watch(key := keys.experiments(tournament.organizer, "running"))
         admit(len(pipe.smembers(key) - {tournament.id.encode()}))
+
+
+def put_on_leaderboard(pipe: Any, tournament: Tournament) -> None:
+    ruleset = tournament.ruleset
+    pipe.hset(keys.tournament(tournament.id), "rated", ruleset.id)
+    pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
+    pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
+    pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
+    pipe.hset(keys.ruleset(ruleset.id, "totals"), tournament.id, "")
 
 
 def share_of(event: Event) -> str:

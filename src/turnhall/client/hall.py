@@ -11,6 +11,7 @@ from turnhall.v1 import work_pb2
 from turnhall.v1.accounts_pb2_grpc import AccountServiceStub
 from turnhall.v1.bots_pb2_grpc import BotServiceStub
 from turnhall.v1.files_pb2_grpc import FileServiceStub
+from turnhall.v1.jury_pb2_grpc import JuryServiceStub
 from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceStub
 from turnhall.v1.referee_pb2_grpc import RefereeServiceStub
 from turnhall.v1.tournaments_pb2_grpc import TournamentServiceStub
@@ -73,6 +74,10 @@ class HallClient:
     @cached_property
     def hall(self) -> HallServiceStub:
         return HallServiceStub(self._channel(self.address))
+
+    @cached_property
+    def jury(self) -> JuryServiceStub:
+        return JuryServiceStub(self._channel(self.address))
 
     @cached_property
     def leaderboards(self) -> LeaderboardServiceStub:

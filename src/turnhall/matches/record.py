@@ -49,6 +49,8 @@ class Record(Struct, kw_only=True):
     scores: list[int] = []
     winners: list[int] = []
     reason: str = ""
+    replaced: bool = False
+    """The jury has had the game played again, or dropped its pairing."""
 
     @property
     def is_cancelled(self) -> bool:

@@ -1,6 +1,6 @@
 """A knockout's progress: its brackets filled in from the tally."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from turnhall.tournaments.plan import Plan, knockout_games, stage_size
 from turnhall.tournaments.results import Tally
 
 UNKNOWN = -1
+DISQUALIFICATION = "disqualification"
 
 
 class Contest(Struct, gc=False):
@@ -26,19 +27,39 @@ class Contest(Struct, gc=False):
     winner: int = UNKNOWN
     loser: int = UNKNOWN
     decided_by: str = ""
-    """`walkover`; or `replays`, `spread` or `seed`, where the scheduled games left them level."""
+    """`walkover`; or `replays`, `spread` or `seed`, where the scheduled games left them level.
+
+    After a correction also `disqualification`, or `upheld` where the loser `by_results` went on.
+    """
+    by_results: int = UNKNOWN
+    """The winner as the results now have it."""
 
 
 def contests(
-    plan: Plan, stage_index: int, origin: Origin, groups: Groups, tally: Tally
+    plan: Plan,
+    stage_index: int,
+    origin: Origin,
+    groups: Groups,
+    tally: Tally,
+    opened: Sequence[Block] = (),
 ) -> list[Contest]:
-    """Every node of every group's bracket, but for a reset that turned out not to be needed."""
+    """Every node of every group's bracket, but for a reset that turned out not to be needed.
+
+    Whoever has gone on to one of the stage's `opened` blocks stays there, whatever is corrected.
+    """
+    seated = {
+        pairing.id: pairing.entrants
+        for block in (opened if tally.edition else ())
+        if isinstance(block, ListedBlock)
+        for pairing in block.pairings
+    }
     stage = plan.stages[stage_index]
     reserved = knockout_games(plan, stage)
     first_game, first_pairing = origin
     found: list[Contest] = []
     for group_index, group in enumerate(groups):
         nodes = bracket_nodes(stage, len(group))
+        went_on = _went_on(nodes, first_pairing, seated) if seated else {}
         settled: list[Contest] = []
         for index, node in enumerate(nodes):
             if node.is_reset and UNKNOWN != settled[-1].winner == settled[-1].entrants[0]:
@@ -62,11 +83,36 @@ def contests(
                 contest.winner = max(first, second)
             elif UNKNOWN not in contest.entrants:
                 _settle(contest, plan, stage_index, group, tally)
+                contest.by_results = contest.winner
+                if index in went_on:
+                    _uphold(contest, *went_on[index])
             settled.append(contest)
         found += settled
         first_pairing += len(nodes)
         first_game += stage_size(plan, stage, [len(group)])[1]
     return found
+
+
+def _went_on(
+    nodes: Sequence[Node], first_pairing: int, seated: Mapping[int, tuple[int, ...]]
+) -> dict[int, tuple[str, int]]:
+    """By node: `winner` or `loser`, and who has sat down in a later pairing as that."""
+    went_on: dict[int, tuple[str, int]] = {}
+    for index, node in reversed(list(enumerate(nodes))):
+        entrants = seated.get(first_pairing + index, ())
+        if node.is_bye and index in went_on:
+            entrants = (went_on[index][1],) * 2
+        for side, entrant in zip(node.sides, entrants, strict=False):
+            if side.kind != "seed" and not side.empty:
+                went_on[side.index] = side.kind, entrant
+    return went_on
+
+
+def _uphold(contest: Contest, kind: str, entrant: int) -> None:
+    other = sum(contest.entrants) - entrant
+    contest.winner, contest.loser = (entrant, other) if kind == "winner" else (other, entrant)
+    if contest.by_results not in (UNKNOWN, contest.winner):
+        contest.decided_by = "upheld"
 
 
 def _settle(
@@ -76,10 +122,13 @@ def _settle(
     first, second = contest.entrants
     pairing = (stage_index, contest.pairing, first, second)
     contest.games, contest.points, spread_lead = tally.between(*pairing)
-    if contest.games < stage.games or contest.games % 2:
-        return
     lead = contest.points[0] - contest.points[1]
-    if (walkover_lead := tally.walkover_lead(*pairing)) is not None:
+    if first in tally.disqualified or second in tally.disqualified:
+        lead = (second in tally.disqualified) - (first in tally.disqualified)
+        lead, contest.decided_by = lead or _seed_lead(contest, seeds), DISQUALIFICATION
+    elif contest.games < stage.games or contest.games % 2:
+        return
+    elif (walkover_lead := tally.walkover_lead(*pairing)) is not None:
         # If both left together, one must still fill the next place, and gives a walkover there.
         lead, contest.decided_by = walkover_lead or lead or _seed_lead(contest, seeds), "walkover"
     elif lead:
@@ -101,17 +150,26 @@ def _seed_lead(contest: Contest, seeds: Sequence[int]) -> int:
 def due_blocks(
     plan: Plan, stage_index: int, standing: Sequence[Contest], opened: Sequence[Block]
 ) -> Iterator[Block]:
-    """The games of pairings whose two sides are known, and a further pair for each that is tied."""
+    """The games of pairings whose two sides are known, and a further pair for each that is tied.
+
+    A pairing with a disqualified bot gets a block with no games, to record who had come so far.
+    """
     games = plan.stages[stage_index].games
-    firsts = {block.first for block in opened}
+    firsts = {block.first for block in opened if block.count}
+    noted = {block.first for block in opened}
     for contest in standing:
-        if contest.winner != UNKNOWN or UNKNOWN in contest.entrants:
+        if UNKNOWN in contest.entrants:
             continue
         is_tied = contest.games >= games and contest.games % 2 == 0
         first, count = (
             (contest.first_game + contest.games, 2) if is_tied else (contest.first_game, games)
         )
-        if first not in firsts:
+        if contest.decided_by == DISQUALIFICATION:
+            count, is_due = 0, first not in noted
+        else:
+            is_open = contest.by_results == UNKNOWN and (is_tied or contest.winner == UNKNOWN)
+            is_due = is_open and first not in firsts
+        if is_due:
             yield ListedBlock(
                 first=first,
                 count=count,

@@ -30,7 +30,7 @@ def ladder_blocks(
     """
     last = blocks[-1] if blocks else None
     scheduled = last.stop if last else 0
-    in_flight = scheduled - tally.games
+    in_flight = scheduled - tally.played
     if last and in_flight > max(last.count, 2 * BLOCK_GAMES if wanted else 0):
         return []
     games = plan.stages[0].games

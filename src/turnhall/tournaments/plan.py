@@ -21,6 +21,8 @@ DECIDER_NAMES = {
     "spread": "by spread",
     "seed": "by seed",
     "walkover": "by walkover",
+    "disqualification": "by disqualification",
+    "upheld": "as first played",
 }
 FORMATS = (ROUND_ROBIN, GAUNTLET, SWISS, *KNOCKOUTS, LADDER)
 
@@ -57,6 +59,11 @@ class Plan(Struct, frozen=True):
     @property
     def is_ladder(self) -> bool:
         return any(stage.format == LADDER for stage in self.stages)
+
+    @property
+    def has_dependent_pairings(self) -> bool:
+        """Whether results decide who is to meet whom. A ladder's pairings are owed to nobody."""
+        return len(self.stages) > 1 or self.stages[0].format in (SWISS, *KNOCKOUTS)
 
 
 def most_games() -> int:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Self
 
-from msgspec import Struct, msgpack, structs
+from msgspec import Struct, field, msgpack, structs
 
 from turnhall.ratings.evidence import WALKOVER, Duel, Evidence, TableScore
+from turnhall.tournaments.recount import Recount
 
 __all__ = ["WALKOVER", "Result", "Tally", "as_walkover"]
 
@@ -34,6 +35,8 @@ class Result(Struct, array_like=True, gc=False):
     """This game completes a deal that the same bots have played identically in this tournament."""
     repeat_anywhere: bool = False
     """The same, in any rated tournament of the ruleset."""
+    take: int = 0
+    """The number of the correction that had it played again."""
 
     @property
     def has_forfeit(self) -> bool:
@@ -111,6 +114,22 @@ class Tally(Struct):
     """By stage, entrant and cause."""
     open_deals: dict[int, OpenDeal] = {}
     version: int = FORMAT_VERSION
+    edition: int = 0
+    """Which of the jury's corrections it follows. After another, it is added up anew."""
+    disqualified: tuple[int, ...] = ()
+    set_aside: int = 0
+    """The games of those entrants. They are not among `games`, and nor are the `replaced`."""
+    replaced: int = 0
+    recount: Recount = field(default_factory=Recount)
+
+    @property
+    def played(self) -> int:
+        """How many games of the schedule are over."""
+        return self.games + self.set_aside
+
+    @property
+    def results_read(self) -> int:
+        return self.played + self.replaced
 
     def add(self, result: Result) -> None:
         self.games += 1
@@ -230,6 +249,9 @@ class Tally(Struct):
                 repeats = pairing.repeats_anywhere if anywhere else pairing.table.repeats
                 evidence.add_table(entrants, pairing.table, repeats)
         return evidence
+
+    def copy(self) -> Self:
+        return self.decode(msgpack.encode(self))
 
     def encode(self) -> bytes:
         """Equal tallies give equal bytes."""

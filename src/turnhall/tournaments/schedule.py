@@ -40,7 +40,7 @@ def next_blocks(
 
     index = blocks[-1].stage
     stage = plan.stages[index]
-    is_waiting = tally.games < sum([block.count for block in blocks])
+    is_waiting = tally.played < sum([block.count for block in blocks])
     if is_waiting and stage.format not in KNOCKOUTS:
         return []
     own, origin = blocks_of(index, blocks), stage_origin(plan, entrants, index)
@@ -146,7 +146,8 @@ def _continue_stage(
 ) -> list[Block]:
     stage = plan.stages[index]
     if stage.format in KNOCKOUTS:
-        return list(due_blocks(plan, index, contests(plan, index, origin, groups, tally), own))
+        standing = contests(plan, index, origin, groups, tally, own)
+        return list(due_blocks(plan, index, standing, own))
     if stage.format != SWISS:
         return []
     rounds_left = swiss_rounds(stage, max(map(len, groups))) - len(own)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from turnhall.ratings.bradley_terry import UNRATED
 from turnhall.tournaments.blocks import Block, Groups, ListedBlock
-from turnhall.tournaments.knockout import contests, progress
+from turnhall.tournaments.knockout import UNKNOWN, contests, progress
 from turnhall.tournaments.layout import Origin
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan
 from turnhall.tournaments.results import WALKOVER, Tally
@@ -41,6 +41,7 @@ class Row(Struct):
     reached: str = ""
     """How far it got in a knockout, such as `semi-final` or `winner`."""
     withdrawn: bool = False
+    disqualified: bool = False
 
     def add(self, wins: int, draws: int, losses: int, spread: int) -> None:
         self.played += wins + draws + losses
@@ -63,7 +64,11 @@ class Scores:
         self, plan: Plan, stage_index: int, groups: Groups, blocks: Sequence[Block], tally: Tally
     ) -> None:
         """`blocks` are this stage's."""
-        self.rows = {entrant: Row(entrant) for group in groups for entrant in group}
+        self.rows = {
+            entrant: Row(entrant, disqualified=entrant in tally.disqualified)
+            for group in groups
+            for entrant in group
+        }
         self.against: dict[int, dict[int, float]] = {e: defaultdict(float) for e in self.rows}
         self._add_games(stage_index, tally)
         if plan.stages[stage_index].format == SWISS:
@@ -97,15 +102,17 @@ class Scores:
         """A bye scores as a pairing won outright, against a rival as good as oneself."""
         for block in rounds:
             for bye in block.byes:
-                self.rows[bye.entrants[0]].byes += 1
-                self.rows[bye.entrants[0]].points += block.games
+                if not (row := self.rows[bye.entrants[0]]).disqualified:
+                    row.byes += 1
+                    row.points += block.games
         for row in self.rows.values():
             row.buchholz = row.byes * row.points
         for block in rounds:
             for pairing in block.pairings:
                 first, second = (self.rows[entrant] for entrant in pairing.entrants)
-                first.buchholz += second.points
-                second.buchholz += first.points
+                if not (first.disqualified or second.disqualified):
+                    first.buchholz += second.points
+                    second.buchholz += first.points
 
 
 def tiers(
@@ -117,9 +124,11 @@ def tiers(
 
 
 def assign_ranks(ordered_tiers: Sequence[Sequence[Row]]) -> list[Row]:
-    """Equals share a rank: 1, 2, 2, 4."""
+    """Equals share a rank: 1, 2, 2, 4. The disqualified share the last."""
     ranked: list[Row] = []
-    for tier in ordered_tiers:
+    last = [row for tier in ordered_tiers for row in tier if row.disqualified]
+    others = ([row for row in tier if not row.disqualified] for tier in ordered_tiers)
+    for tier in (*others, last):
         for row in tier:
             row.rank = len(ranked) + 1
         ranked += tier
@@ -138,7 +147,7 @@ def _break_ties(level: list[Row], tie_breaks: Sequence[str]) -> list[list[Row]]:
 
 def _rank_by_points(rows: list[Row], scores: Scores, strength_of_field: str) -> list[Row]:
     ordered = []
-    for level in tiers(rows, attrgetter("points")):
+    for level in tiers(rows, lambda row: (row.points, row.disqualified)):
         tied = {row.entrant for row in level}
         # Unless all have met, it would reward those who happened to be paired together.
         if all(len(scores.against[e].keys() & tied) == len(tied) - 1 for e in tied):
@@ -164,11 +173,12 @@ def stage_tables(
     if stage_format not in KNOCKOUTS:
         strength_of_field = "buchholz" if stage_format == SWISS else "sonneborn_berger"
         return [_rank_by_points(table, scores, strength_of_field) for table in tables]
-    standing = contests(plan, stage_index, origin, groups, tally)
+    standing = contests(plan, stage_index, origin, groups, tally, blocks)
     depths = dict.fromkeys(scores.rows, 0)
     for entrant, (depth, title) in progress(standing).items():
-        depths[entrant], scores.rows[entrant].reached = depth, title
+        if entrant not in tally.disqualified:
+            depths[entrant], scores.rows[entrant].reached = depth, title
     for contest in standing:
-        if contest.node.is_bye and contest.winner in scores.rows:
+        if contest.node.is_bye and contest.winner not in (UNKNOWN, *tally.disqualified):
             scores.rows[contest.winner].byes += 1
     return [assign_ranks(tiers(table, lambda row: depths[row.entrant])) for table in tables]

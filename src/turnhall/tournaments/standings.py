@@ -60,7 +60,7 @@ def standings(
             _stage_report(plan, entrants, index, blocks, tally, withdrawn)
             for index in range(len(plan.stages))
         ]
-    rows = _overall(stages, entrants)
+    rows = _overall(stages, entrants, tally.disqualified)
     for table in (rows, *(table for stage in stages for table in stage.tables)):
         for row in table:
             row.rating, row.rating_low, row.rating_high = structs.astuple(ratings[row.entrant])
@@ -97,22 +97,22 @@ def _stage_report(
     tables = stage_tables(plan, index, origin, groups, own, tally) if is_seeded else []
     report = StageReport(stage.format, tables)
     if stage.format in KNOCKOUTS:
-        standing = contests(plan, index, origin, groups, tally)
+        standing = contests(plan, index, origin, groups, tally, own)
         report.pairings = knockout_views(standing, is_seeded=is_seeded)
     elif stage.format == SWISS:
-        retired = withdrawn if is_seeded else frozenset()
+        retired: Set[int] = {*withdrawn, *tally.disqualified} if is_seeded else frozenset()
         report.pairings = swiss_views(stage, index, origin, groups, own, tally, retired)
     return report
 
 
-def _overall(stages: list[StageReport], entrants: int) -> list[Row]:
+def _overall(stages: list[StageReport], entrants: int, disqualified: Sequence[int]) -> list[Row]:
     """By the last stage reached, and the place in it.
 
     The same place in different groups goes by points, then spread, for each game of that stage.
     Those yet to play in their group come after the rest, since their place there means nothing.
     """
     is_one_table = len(stages) == 1 and len(stages[0].tables) == 1
-    rows = [Row(entrant) for entrant in range(entrants)]
+    rows = [Row(entrant, disqualified=entrant in disqualified) for entrant in range(entrants)]
     merit: list[tuple[float, ...]] = [(-1,)] * entrants
     for index, stage in enumerate(stages):
         across_groups = len(stage.tables) > 1 and stage.format not in KNOCKOUTS

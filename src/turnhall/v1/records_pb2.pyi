@@ -349,6 +349,7 @@ class Record(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     match: _builtins.str
     tournament: _builtins.str
@@ -357,6 +358,8 @@ class Record(_message.Message):
     key_hash: _builtins.str
     """The SHA-256 of the key, as published at the match's start."""
     reason: _builtins.str
+    replaced: _builtins.bool
+    """The jury has had the game played again, or dropped its pairing."""
     @_builtins.property
     def ruleset(self) -> Global___Ruleset: ...
     @_builtins.property
@@ -383,10 +386,11 @@ class Record(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
         reason: _builtins.str = ...,
+        replaced: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "key", b"key", "key_hash", b"key_hash", "match", b"match", "moves", b"moves", "players", b"players", "reason", b"reason", "ruleset", b"ruleset", "scores", b"scores", "tournament", b"tournament", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "key", b"key", "key_hash", b"key_hash", "match", b"match", "moves", b"moves", "players", b"players", "reason", b"reason", "replaced", b"replaced", "ruleset", b"ruleset", "scores", b"scores", "tournament", b"tournament", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -49,6 +49,10 @@ class Match(_message.Message):
     MOVE_BY_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
+    REPLACED_REASON_FIELD_NUMBER: _builtins.int
+    REPLACED_BY_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
     DOTS_SETUP_FIELD_NUMBER: _builtins.int
     WORDS_SETUP_FIELD_NUMBER: _builtins.int
     SETUP_JSON_FIELD_NUMBER: _builtins.int
@@ -74,6 +78,13 @@ class Match(_message.Message):
     """Withheld until the deal is over."""
     error: _builtins.str
     """Why play has stopped, if it has."""
+    replaced: _builtins.bool
+    """The jury has had the game played again, or dropped its pairing, for this reason."""
+    replaced_reason: _builtins.str
+    replaced_by: _builtins.str
+    """The match that has its number now, once that is over."""
+    set_aside: _builtins.bool
+    """A bot in it is disqualified, so it doesn't count."""
     setup_json: _builtins.str
     """For any other game: the JSON that its bots get in `start`."""
     view_json: _builtins.str
@@ -139,6 +150,10 @@ class Match(_message.Message):
         move_by: _timestamp_pb2.Timestamp | None = ...,
         error: _builtins.str = ...,
         workers: _abc.Iterable[_builtins.str] | None = ...,
+        replaced: _builtins.bool = ...,
+        replaced_reason: _builtins.str = ...,
+        replaced_by: _builtins.str = ...,
+        set_aside: _builtins.bool = ...,
         dots_setup: _dots_pb2.DotsSetup | None = ...,
         words_setup: _words_pb2.WordsSetup | None = ...,
         setup_json: _builtins.str = ...,
@@ -148,7 +163,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from turnhall.v1 import bot_protocol_pb2 as _bot_protocol_pb2
+from turnhall.v1 import corrections_pb2 as _corrections_pb2
 from turnhall.v1 import records_pb2 as _records_pb2
 import builtins as _builtins
 import sys
@@ -401,6 +402,7 @@ class Standing(_message.Message):
     RATING_FIELD_NUMBER: _builtins.int
     REACHED_FIELD_NUMBER: _builtins.int
     WITHDRAWN_FIELD_NUMBER: _builtins.int
+    DISQUALIFIED_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     played: _builtins.int
     wins: _builtins.int
@@ -417,6 +419,8 @@ class Standing(_message.Message):
     reached: _builtins.str
     """How far it got in a knockout."""
     withdrawn: _builtins.bool
+    disqualified: _builtins.bool
+    """Its games don't count, and it comes last."""
     @_builtins.property
     def player(self) -> _records_pb2.Player: ...
     @_builtins.property
@@ -445,10 +449,11 @@ class Standing(_message.Message):
         rating: Global___Rating | None = ...,
         reached: _builtins.str = ...,
         withdrawn: _builtins.bool = ...,
+        disqualified: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "rating", b"rating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["buchholz", b"buchholz", "byes", b"byes", "decided_by", b"decided_by", "draws", b"draws", "forfeits", b"forfeits", "head_to_head", b"head_to_head", "losses", b"losses", "played", b"played", "player", b"player", "points", b"points", "rank", b"rank", "rating", b"rating", "reached", b"reached", "sonneborn_berger", b"sonneborn_berger", "spread", b"spread", "wins", b"wins", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["buchholz", b"buchholz", "byes", b"byes", "decided_by", b"decided_by", "disqualified", b"disqualified", "draws", b"draws", "forfeits", b"forfeits", "head_to_head", b"head_to_head", "losses", b"losses", "played", b"played", "player", b"player", "points", b"points", "rank", b"rank", "rating", b"rating", "reached", b"reached", "sonneborn_berger", b"sonneborn_berger", "spread", b"spread", "wins", b"wins", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -539,7 +544,9 @@ class Pairing(_message.Message):
     winner: _builtins.int
     """An entrant, or -1."""
     decided_by: _builtins.str
-    """What settled it, where points did not: "replays", "spread", "seed" or "walkover"."""
+    """What settled it, where points did not: "replays", "spread", "seed" or "walkover". After a
+    correction also "disqualification", or "upheld" where the side that has now lost had gone on.
+    """
     bye: _builtins.bool
     group: _builtins.int
     title: _builtins.str
@@ -609,6 +616,7 @@ class Standings(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     DISTINCT_GAMES_FIELD_NUMBER: _builtins.int
+    DEPENDENTS_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     distinct_games: _builtins.int
     @_builtins.property
@@ -619,6 +627,10 @@ class Standings(_message.Message):
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___StageReport]: ...
     @_builtins.property
     def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def dependents(self) -> _corrections_pb2.Dependents:
+        """Set while pairings stand that the corrected results no longer call for."""
+
     def __init__(
         self,
         *,
@@ -627,10 +639,11 @@ class Standings(_message.Message):
         notices: _abc.Iterable[_builtins.str] | None = ...,
         games: _builtins.int = ...,
         distinct_games: _builtins.int = ...,
+        dependents: _corrections_pb2.Dependents | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dependents", b"dependents"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["distinct_games", b"distinct_games", "games", b"games", "notices", b"notices", "rows", b"rows", "stages", b"stages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dependents", b"dependents", "distinct_games", b"distinct_games", "games", b"games", "notices", b"notices", "rows", b"rows", "stages", b"stages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -924,6 +937,7 @@ class GetTournamentResponse(_message.Message):
     ENTRANTS_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     @_builtins.property
@@ -934,6 +948,10 @@ class GetTournamentResponse(_message.Message):
     def standings(self) -> Global___Standings: ...
     @_builtins.property
     def left_out(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]: ...
+    @_builtins.property
+    def corrections(self) -> _containers.RepeatedCompositeFieldContainer[_corrections_pb2.Correction]:
+        """Oldest first."""
+
     def __init__(
         self,
         *,
@@ -941,10 +959,11 @@ class GetTournamentResponse(_message.Message):
         entrants: _abc.Iterable[_records_pb2.Player] | None = ...,
         standings: Global___Standings | None = ...,
         left_out: _abc.Iterable[Global___LeftOut] | None = ...,
+        corrections: _abc.Iterable[_corrections_pb2.Correction] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "entrants", b"entrants", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1131,12 +1150,15 @@ class ListMatchesRequest(_message.Message):
     FORFEITS_ONLY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    UNCOUNTED_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     bot: _builtins.str
     """"house:NAME" or "OWNER/NAME[@VERSION]"."""
     forfeits_only: _builtins.bool
     page_size: _builtins.int
     page_token: _builtins.str
+    uncounted: _builtins.bool
+    """Instead, the matches that were replaced, and those of disqualified bots."""
     @_builtins.property
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """With a tournament: only matches in which all these entrants played."""
@@ -1150,10 +1172,11 @@ class ListMatchesRequest(_message.Message):
         forfeits_only: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        uncounted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entrants", b"entrants", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entrants", b"entrants", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id", "uncounted", b"uncounted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

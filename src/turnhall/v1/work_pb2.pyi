@@ -162,11 +162,14 @@ class Run(_message.Message):
     PACE_MS_FIELD_NUMBER: _builtins.int
     BOTS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    EDITION_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     start_time_ms: _builtins.int
     memory_mb: _builtins.int
     openings: _builtins.int
     pace_ms: _builtins.int
+    edition: _builtins.int
+    """It changes when the jury corrects the tournament. No process may play in two editions."""
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -189,10 +192,11 @@ class Run(_message.Message):
         pace_ms: _builtins.int = ...,
         bots: _abc.Mapping[_builtins.int, Global___BotToRun] | None = ...,
         games: _abc.Iterable[Global___GameToPlay] | None = ...,
+        edition: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "games", b"games", "memory_mb", b"memory_mb", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "start_time_ms", b"start_time_ms", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "edition", b"edition", "games", b"games", "memory_mb", b"memory_mb", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "start_time_ms", b"start_time_ms", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -85,18 +85,20 @@ class WorkService(WorkServiceServicer):
     def _describe(self, lease: RunLease) -> pb.Run:
         schedule = self._schedules.of_event(lease.tournament_id)
         assert schedule is not None
-        event = schedule.event
+        event, corrected = schedule.event, schedule.corrected
         run = to_proto(
             pb.Run,
             event,
             tournament_id=event.id,
             ruleset=ruleset_to_proto(event.ruleset),
             clock=clock_message(event.clock),
+            edition=corrected.edition,
         )
         rematches = self._store.matches.rematches_begun(event.id, list(lease.numbers))
         seated: set[int] = set()
         for number in lease.numbers:
-            fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0)))
+            take = corrected.take_of(number)
+            fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0), take))
             # A run is cut from one block, so its games share a stage.
             run.pace_ms = fixture.pace_ms
             seated.update(fixture.entrants)

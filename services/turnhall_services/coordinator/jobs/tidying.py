@@ -25,6 +25,7 @@ def tidy(store: Store, schedules: Schedules) -> None:
     before_ms = store.now_ms() - limit("experiment_days") * _DAY_MS
     _expire_experiments(store, schedules, before_ms)
     expire_private_versions(store, schedules, before_ms)
+    store.corrections.remove_deleted_files()
     store.storage.collect()
     store.files.expire_logs(limit("log_days"))
 

@@ -1,6 +1,7 @@
 """Computes a ruleset's leaderboard from all its rated tournaments, and charts each bot's rating."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 
 import msgspec
@@ -8,11 +9,11 @@ from msgspec import Raw, Struct
 
 from turnhall.ratings import fit
 from turnhall_services.coordinator.results.cached_views import CachedViews
-from turnhall_services.coordinator.results.evidence import gather
+from turnhall_services.coordinator.results.evidence import Gatherer, Totals
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
-from turnhall_services.store.documents import RatingPoint, Version, encode
+from turnhall_services.store.documents import RatingPoint, Tournament, Version, encode
 
 _CHART_EVERY_MS = 30_000
 
@@ -37,6 +38,13 @@ class LeaderboardRow(Struct, array_like=True):
     def played(self) -> int:
         return self.wins + self.draws + self.losses
 
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+
+Ranked = tuple[int, LeaderboardRow]
+
 
 class Leaderboard(Struct):
     rows: list[LeaderboardRow] = []
@@ -45,56 +53,47 @@ class Leaderboard(Struct):
     """Those that the ratings rest on: no walkovers, and none of a version against itself."""
     made_ms: int = 0
     charted_ms: int = 0
+    edition: int = 0
 
 
 class Leaderboards:
     def __init__(self, store: Store, schedules: Schedules, tallies: Tallies) -> None:
         self._store = store
-        self._schedules = schedules
-        self._tallies = tallies
+        self._gatherer = Gatherer(store, schedules, tallies)
         self._views = CachedViews(store, "leaderboard", msgspec.msgpack.Decoder(Leaderboard).decode)
 
     def get(self, ruleset_id: str, games: int, *, fresh: bool = False) -> Leaderboard:
         """`games` is the store's count for the ruleset, which tells whether the view is stale."""
         if not games:
             return Leaderboard()
-        compute = partial(self._compute, ruleset_id)
-        return self._views.get(ruleset_id, f":{games}", compute, fresh=fresh)
+        return self._views.get(ruleset_id, *self._job(ruleset_id, games), fresh=fresh)
 
     def refresh_later(self, ruleset_id: str) -> None:
         if games := self._store.leaderboards.rated_games().get(ruleset_id):
-            compute = partial(self._compute, ruleset_id)
-            self._views.refresh_later(ruleset_id, f":{games}", compute)
+            self._views.refresh_later(ruleset_id, *self._job(ruleset_id, games))
 
-    def _compute(self, ruleset_id: str) -> bytes:
-        gathered, is_playing = gather(self._store, self._schedules, self._tallies, ruleset_id)
-        versions, evidence = gathered.versions, gathered.evidence
-        ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
-        rivals = evidence.all_rivals(len(versions))
-        rows = [
-            LeaderboardRow(
-                version,
-                totals[index].wins,
-                totals[index].draws,
-                totals[index].losses,
-                ratings[index].rating,
-                ratings[index].low,
-                ratings[index].high,
-                gathered.forfeits[index],
-                0,
-                Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),
-            )
-            for index, version in enumerate(versions)
-            if totals[index].played
-        ]
-        rows.sort(key=lambda row: (-row.rating, row.version.reference))
-        board = Leaderboard(rows, evidence.games, self._store.now_ms())
+    def without(self, tournament: Tournament, doubted: set[int]) -> list[LeaderboardRow]:
+        """The rows that its deletion would leave."""
+        return _rows(self._gatherer.without(tournament, doubted))
+
+    def _job(self, ruleset_id: str, games: int) -> tuple[str, Callable[[], bytes]]:
+        edition = self._store.leaderboards.edition(ruleset_id)
+        return f"{edition or ''}:{games}", partial(self._compute, ruleset_id, edition)
+
+    def _compute(self, ruleset_id: str, edition: int) -> bytes:
+        gathered, is_playing = self._gatherer.gather(ruleset_id, edition)
+        board = Leaderboard(
+            _rows(gathered), gathered.evidence.games, self._store.now_ms(), edition=edition
+        )
         self._chart(ruleset_id, board, is_playing=is_playing)
         return encode(board)
 
     def _chart(self, ruleset_id: str, board: Leaderboard, *, is_playing: bool) -> None:
         """Add a point for each version that has played since its last."""
         earlier = self._views.last(ruleset_id) or Leaderboard()
+        if earlier.edition != board.edition:
+            # A correction has cut the charts short, and changed the ratings.
+            earlier = Leaderboard()
         charted = {row.version.reference: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms
@@ -110,3 +109,36 @@ class Leaderboards:
                 )
         with self._store.connection.unless_down():
             self._store.leaderboards.extend_histories(ruleset_id, points)
+
+
+def _rows(gathered: Totals) -> list[LeaderboardRow]:
+    versions, evidence = gathered.versions, gathered.evidence
+    ratings, totals = fit(evidence, len(versions)), evidence.totals(len(versions))
+    rivals = evidence.all_rivals(len(versions))
+    rows = [
+        LeaderboardRow(
+            version,
+            totals[index].wins,
+            totals[index].draws,
+            totals[index].losses,
+            ratings[index].rating,
+            ratings[index].low,
+            ratings[index].high,
+            gathered.forfeits[index],
+            0,
+            Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),
+        )
+        for index, version in enumerate(versions)
+        if totals[index].played
+    ]
+    rows.sort(key=lambda row: (-row.rating, row.version.reference))
+    return rows
+
+
+def ranked(rows: list[LeaderboardRow]) -> list[Ranked]:
+    """Equal ratings share a rank."""
+    found: list[Ranked] = []
+    for place, row in enumerate(rows, 1):
+        is_level = found and abs(found[-1][1].rating - row.rating) < 1e-6
+        found.append((found[-1][0] if is_level else place, row))
+    return found

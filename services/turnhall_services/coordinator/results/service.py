@@ -14,7 +14,9 @@ from turnhall_services.coordinator.results.leaderboards import (
     Leaderboard,
     LeaderboardRow,
     Leaderboards,
+    Ranked,
     Rivals,
+    ranked,
 )
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
 from turnhall_services.lookup.versions import find_bot
@@ -23,8 +25,6 @@ from turnhall_services.rpc.errors import NotFound
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Entrant, StoredRuleset, Version
-
-Ranked = tuple[int, LeaderboardRow]
 
 
 class _Catalogue:
@@ -60,7 +60,7 @@ class _Catalogue:
             key=ruleset.name if owns_name else ruleset.id,
             games=board.games,
             bots=len({row.version.bot for row in board.rows}),
-            rows=[_row_to_proto(*ranked) for ranked in rows],
+            rows=[_row_to_proto(*each) for each in rows],
             update_time=timestamp(board.made_ms),
         )
 
@@ -78,7 +78,7 @@ class LeaderboardService(LeaderboardServiceServicer):
         response = pb.ListLeaderboardsResponse(next_page_token=token)
         for ruleset in rulesets:
             board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
-            top = _ranked(_newest(board.rows))[: max(0, min(request.top, MAX_SIZE))]
+            top = ranked(_newest(board.rows))[: max(0, min(request.top, MAX_SIZE))]
             response.leaderboards.append(catalogue.shown(ruleset, board, top))
         return response
 
@@ -89,7 +89,7 @@ class LeaderboardService(LeaderboardServiceServicer):
         ruleset = catalogue.find(request.key)
         games = catalogue.games.get(ruleset.id, 0)
         board = self._boards.get(ruleset.id, games, fresh=request.fresh)
-        rows, token = page.cut(_ranked(board.rows if request.all_versions else _newest(board.rows)))
+        rows, token = page.cut(ranked(board.rows if request.all_versions else _newest(board.rows)))
         return pb.GetLeaderboardResponse(
             leaderboard=catalogue.shown(ruleset, board, rows), next_page_token=token
         )
@@ -103,9 +103,7 @@ class LeaderboardService(LeaderboardServiceServicer):
         for ruleset in catalogue.listed():
             if ruleset.id in played:
                 board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
-                if own := [
-                    ranked for ranked in _ranked(board.rows) if ranked[1].version.bot == bot
-                ]:
+                if own := [each for each in ranked(board.rows) if each[1].version.bot == bot]:
                     results = response.results.add(leaderboard=catalogue.shown(ruleset, board, ()))
                     self._fill(results, board, sorted(own, key=lambda r: -r[1].version.number))
         return response
@@ -136,15 +134,6 @@ def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
     return [row for row in rows if row.version.number == newest[row.version.bot]]
 
 
-def _ranked(rows: list[LeaderboardRow]) -> list[Ranked]:
-    """Equal ratings share a rank."""
-    ranked: list[Ranked] = []
-    for place, row in enumerate(rows, 1):
-        is_level = ranked and abs(ranked[-1][1].rating - row.rating) < 1e-6
-        ranked.append((ranked[-1][0] if is_level else place, row))
-    return ranked
-
-
 def _player(version: Version) -> records_pb2.Player:
     return player_to_proto(Entrant(version.name, version), 0)
 
@@ -156,7 +145,7 @@ def _row_to_proto(rank: int, row: LeaderboardRow) -> tournaments_pb2.Standing:
         rank=rank,
         player=_player(row.version),
         played=row.played,
-        points=row.wins + row.draws / 2,
+        points=row.points,
         forfeits=row.forfeits,
         rating=to_proto(tournaments_pb2.Rating, row),
     )

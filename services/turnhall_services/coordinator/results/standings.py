@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from turnhall.client.protos import to_proto
 from turnhall.tournaments.pairings import PairingView
-from turnhall.tournaments.results import Tally
 from turnhall.tournaments.scoring import Row
 from turnhall.tournaments.standings import Matchup, matchups, standings
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.results.cached_views import CachedViews
-from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.coordinator.results.dependents import dependents_to_proto, redraw_of
+from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
 from turnhall_services.lookup.schedules import Schedule
 from turnhall_services.lookup.to_proto import player_to_proto
 from turnhall_services.store import Store
@@ -26,7 +26,7 @@ class Standings:
         self._store = store
         self._tallies = tallies
         self._views = CachedViews(store, "standings", pb.Standings.FromString, _KEEP_S)
-        self._cells: LruCache[str, tuple[int, Cells]] = LruCache(store.connection, 8)
+        self._cells: LruCache[tuple[str, int], tuple[int, Cells]] = LruCache(store.connection, 8)
 
     def of(self, schedule: Schedule) -> pb.Standings:
         tournament = schedule.tournament
@@ -36,21 +36,28 @@ class Standings:
         stamp = f"{tournament.revision}:{games}.{len(schedule.blocks())}"
 
         def compute() -> bytes:
-            with self._tallies.of(tournament.id) as tally:
-                return _computed(schedule, tally).SerializeToString()
+            with self._tallies.snapshot(schedule) as snapshot:
+                return _computed(snapshot).SerializeToString()
 
         return self._views.get(tournament.id, stamp, compute, fresh=tournament.state.is_over)
+
+    def games(self, tournament: Tournament) -> tuple[int, int]:
+        """How many count, and how many more were played by bots that are disqualified."""
+        if not tournament.edition:
+            return self._store.results.count(tournament.id), 0
+        with self._tallies.of(tournament.id) as tally:
+            return tally.games, tally.set_aside
 
     def crosstable(
         self, tournament_id: str, rows: Collection[int], columns: Collection[int]
     ) -> list[pb.Matchup]:
         with self._tallies.of(tournament_id) as tally:
-            games, cells = self._cells.get(tournament_id) or (-1, {})
+            games, cells = self._cells.get((tournament_id, tally.edition)) or (-1, {})
             # A large table is costly to rebuild, so it may trail by a hundredth of its games.
             is_running = tournament_id in self._store.tournaments.running()
             if tally.games - games > (games // 100 if is_running and len(cells) > 2000 else 0):
                 cells = {(cell.first, cell.second): cell for cell in matchups(tally)}
-                self._cells.put(tournament_id, (tally.games, cells))
+                self._cells.put((tournament_id, tally.edition), (tally.games, cells))
         return [
             _cell_to_proto(cell, mirrored=row > column)
             for row in rows
@@ -59,16 +66,16 @@ class Standings:
         ]
 
 
-def _computed(schedule: Schedule, tally: Tally) -> pb.Standings:
-    # Read after the tally, the blocks and the entrants cover every game in it.
-    blocks, tournament = schedule.blocks(), schedule.latest()
-    withdrawn = {index for index, entrant in enumerate(tournament.entrants) if entrant.withdrawn}
+def _computed(snapshot: Snapshot) -> pb.Standings:
+    tournament, blocks, tally = snapshot
+    withdrawn = tournament.withdrawn_entrants()
     report = standings(tournament.plan, len(tournament.entrants), blocks, tally, withdrawn)
     shown = pb.Standings(
         rows=[_row_to_proto(tournament, row) for row in report.rows],
         notices=report.notices,
         games=tally.games,
         distinct_games=tally.distinct_games,
+        dependents=dependents_to_proto(tournament, redraw_of(snapshot)),
     )
     for stage in report.stages:
         shown.stages.add(

@@ -15,7 +15,8 @@ from turnhall.tournaments.schedule import next_blocks
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
-from turnhall_services.coordinator.tournaments.entries import take_new_versions
+from turnhall_services.coordinator.tournaments.drafts import Draft
+from turnhall_services.coordinator.tournaments.entries import Audit, audited, take_new_versions
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Tournament
@@ -84,8 +85,18 @@ class Director:
                 self._store.tournaments.set_aside(tournament_id)
 
     def _advance(self, schedule: Schedule) -> None:
-        if schedule.tournament.plan.is_ladder:
-            self._take_new_versions(schedule.tournament.id)
+        if schedule.tournament.replaying:
+            self._settle_replays(schedule)
+        tournament = schedule.tournament
+        # Other formats wait, since what comes next follows from the replayed games.
+        if tournament.replaying and not tournament.plan.is_ladder:
+            return
+        if tournament.plan.is_ladder and tournament.was_finished:
+            if not tournament.replaying:
+                self._finish(tournament)
+            return
+        if tournament.plan.is_ladder:
+            self._take_new_versions(tournament)
         if not schedule.tournament.games_per_hour:
             self._open_next(schedule)
         elif due := self._store.blocks.release(schedule.tournament):
@@ -93,51 +104,79 @@ class Director:
             self._open_next(schedule, max(due, ahead))
             self._store.blocks.release(schedule.tournament)
 
+    def _settle_replays(self, schedule: Schedule) -> None:
+        """Once they are over, replace the pairings that depend on them, if that was agreed."""
+        tournament = schedule.tournament
+        if not self._store.matches.are_counted(tournament.id, tournament.replaying):
+            return
+        draft = Draft(self._store, self._tallies, schedule)
+        if draft.tournament.revision == tournament.revision:
+            draft.tournament.replaying, draft.tournament.redraw_agreed = [], 0
+            draft.audit += audited("", "end replay")
+            if tournament.redraw_agreed:
+                draft.reason = tournament.corrections[tournament.redraw_agreed - 1].reason
+                draft.redraw()
+            draft.commit()
+        schedule.latest()
+
     def _open_next(self, schedule: Schedule, wanted: int = 0) -> None:
         """`wanted` is for a ladder with `games_per_hour`: about how many games to open."""
-        tournament_id, plan = schedule.tournament.id, schedule.tournament.plan
+        tournament_id = schedule.tournament.id
         # An idle tournament's tally may have left memory, and isn't worth bringing back.
         games = self._store.results.count(tournament_id)
-        if self._idle_at.get(tournament_id) == self._situation(schedule, games)[0]:
+        situation = self._situation(schedule.blocks(), schedule.latest(), games)
+        if self._idle_at.get(tournament_id) == situation:
             return
-        with self._tallies.of(tournament_id) as tally:
-            # Read after the tally, the blocks and the entrants cover every game in it.
-            situation, blocks = self._situation(schedule, tally.games)
+        with self._tallies.snapshot(schedule) as (tournament, blocks, tally):
+            plan = tournament.plan
+            if tournament.replaying and not plan.is_ladder:
+                return
+            situation = self._situation(blocks, tournament, tally.results_read)
             state = (plan, situation.entrants, blocks, tally, situation.retired)
             if opened := ladder_blocks(*state, wanted) if wanted else next_blocks(*state):
-                if schedule.tournament.must_hold(opened[0].stage):
+                if tournament.must_hold(opened[0].stage):
                     # Unopened, so that a withdrawal or a correction still changes who goes on.
                     hold = partial(lifecycle.hold, stage=opened[0].stage)
                     self._store.tournaments.change(tournament_id, hold)
                     self._idle_at.put(tournament_id, situation)
                 else:
-                    self._store.blocks.open(schedule.tournament, blocks, opened)
+                    self._store.blocks.open(tournament, blocks, opened)
                 return
-            if plan.is_ladder or tally.games < sum(block.count for block in blocks):
+            if plan.is_ladder or tally.played < sum(block.count for block in blocks):
                 self._idle_at.put(tournament_id, situation)
                 return
-        self.wind_up(
-            self._store.tournaments.change(tournament_id, partial(lifecycle.finish, self._store))
-        )
+        self._finish(tournament)
 
-    def _situation(self, schedule: Schedule, games: int) -> tuple[_Situation, list[Block]]:
-        blocks, tournament = schedule.blocks(), schedule.latest()
+    def _finish(self, seen: Tournament) -> None:
+        """Unless the jury has given it more to play since."""
+
+        def finish(stored: Tournament) -> Audit:
+            is_as_seen = len(stored.corrections) == len(seen.corrections)
+            return lifecycle.finish(self._store, stored) if is_as_seen else []
+
+        self.wind_up(self._store.tournaments.change(seen.id, finish))
+
+    def _situation(self, blocks: list[Block], tournament: Tournament, games: int) -> _Situation:
         retired = self._retired(tournament, is_ladder=tournament.plan.is_ladder)
         entrants = len(tournament.entrants)
-        return _Situation(tournament.revision, entrants, retired, games, blocks[-1:]), blocks
+        return _Situation(tournament.revision, entrants, retired, games, blocks[-1:])
 
     def wind_up(self, tournament: Tournament) -> None:
-        if tournament.state.is_over:
+        # The jury may have set it running again since.
+        schedule = self._schedules.get(tournament.id) if tournament.state.is_over else None
+        if schedule and schedule.tournament.state.is_over:
             self._store.matches.drop_unfinished(tournament.id)
             self._tallies.save(tournament.id)
             if tournament.is_public_and_rated:
                 self._boards.refresh_later(tournament.ruleset.id)
 
-    def _take_new_versions(self, ladder_id: str) -> None:
-        changes = self._store.connection.counters().get("version_changes", 0)
-        if self._versions_seen.get(ladder_id) != changes:
-            self._store.tournaments.change(ladder_id, lambda t: take_new_versions(self._store, t))
-            self._versions_seen.put(ladder_id, changes)
+    def _take_new_versions(self, ladder: Tournament) -> None:
+        # A correction can move the deadline, or reinstate a bot.
+        versions = self._store.connection.counters().get("version_changes", 0)
+        changes = versions + len(ladder.corrections)
+        if self._versions_seen.get(ladder.id) != changes:
+            self._store.tournaments.change(ladder.id, lambda t: take_new_versions(self._store, t))
+            self._versions_seen.put(ladder.id, changes)
 
     def _retired(self, tournament: Tournament, *, is_ladder: bool) -> frozenset[int]:
         """A ladder also passes over a remote bot while it is away, rather than forfeit it."""
@@ -146,6 +185,7 @@ class Director:
             for index, entrant in enumerate(tournament.entrants)
             if entrant.withdrawn
             or entrant.superseded
+            or entrant.disqualified
             or (
                 is_ladder
                 and entrant.version

@@ -85,10 +85,17 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
         if (entry.bot, entry.pinned) == (newest.bot, pinned) and wanted.name in ("", entry.name):
             return []
     is_started = tournament.state is not EventState.CREATED
-    if tournament.state.is_over or (is_started and not tournament.plan.is_ladder):
+    is_over = tournament.state.is_over or tournament.was_finished
+    if is_over or (is_started and not tournament.plan.is_ladder):
         raise WrongState(f"{tournament.name} has started, so entry is closed.")
     if tournament.closed_ms and not is_started:
         raise WrongState(f"entry to {tournament.name} is closed, and it is about to start.")
+    if any(
+        e.disqualified and e.version and e.version.bot == newest.bot
+        for e in tournament.entrants
+        if not e.superseded
+    ):
+        raise NotAllowed(f"{newest.bot} is disqualified from {tournament.name}.")
     if not is_manager:
         _check_authors_limits(tournament, caller, store.now_ms())
     if len(tournament.entries) >= limit("tournament_bots"):
@@ -160,7 +167,7 @@ def take_new_versions(store: Store, ladder: Tournament) -> Audit:
             version = find_bot(store, entry.reference).to_play_in(ladder, store.now_ms())
         except InputError:
             continue
-        if old.version and version.number > old.version.number:
+        if old.version and version.number > old.version.number and not old.disqualified:
             old.superseded, old.name = True, f"{entry.name}@{old.version.number}"
             ladder.entrants.append(Entrant(entry.name, version))
             audit += audited("", "new version", version.reference)

@@ -80,10 +80,8 @@ def _checked(
     check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
     if not caller.is_staff:
         settings.clock = shared_clock(settings.clock)
-    if settings.deadline_ms and not store.now_ms() < settings.deadline_ms <= _LAST_TIME_MS:
-        raise OptionError("deadline", "the deadline has passed, or is no date.")
-    if settings.starts_ms and not store.now_ms() < settings.starts_ms <= _LAST_TIME_MS:
-        raise OptionError("starts", "the start has passed, or is no date.")
+    check_time("deadline", settings.deadline_ms, store.now_ms())
+    check_time("starts", settings.starts_ms, store.now_ms())
     settings.name, settings.seed = name, settings.seed or new_secret()
     return Tournament(
         **asdict(settings),
@@ -92,6 +90,12 @@ def _checked(
         ruleset=frozen,
         created_ms=store.now_ms(),
     )
+
+
+def check_time(key: str, time_ms: int, now_ms: int) -> None:
+    if time_ms and not now_ms < time_ms <= _LAST_TIME_MS:
+        what = "start" if key == "starts" else key
+        raise OptionError(key, f"the {what} has passed, or is no date.")
 
 
 def _make_experiment(tournament: Tournament, entries: int, caller: Caller) -> None:
@@ -235,6 +239,7 @@ def finish_ladder(store: Store, ladder: Tournament, user: str) -> Audit:
     if ladder.state is not EventState.PAUSED:
         _require(ladder, EventState.RUNNING, "finished")
     ladder.state, ladder.ended_ms, ladder.error = EventState.FINISHED, store.now_ms(), ""
+    ladder.replaying = []
     return audited(user, "finish")
 
 

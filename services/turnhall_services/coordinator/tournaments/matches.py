@@ -9,6 +9,7 @@ from turnhall.errors import InputError
 from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.results.repeats import match_id_of
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
@@ -16,7 +17,6 @@ from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.paging import offset, page_size
 from turnhall_services.store import Store
-from turnhall_services.store.ids import MatchId
 
 # Bounds one call's work where few matches pass the filter.
 _MAX_SCANNED = 10_000
@@ -59,14 +59,16 @@ def list_matches(
             )
             stop, listed = first + len(results), len(response.matches)
             schedule.latest()
+            corrected = schedule.corrected
             for result in reversed(results):
                 is_wanted = result.has_forfeit or not forfeits_only
                 is_wanted = is_wanted and wanted.issubset(result.seats)
+                is_wanted = is_wanted and corrected.counts(result) != request.uncounted
                 if (is_wanted and len(response.matches) == size) or scanned >= _MAX_SCANNED:
                     response.next_page_token = f"{place}.{stop}.{tournament_id}"
                     return response
                 if is_wanted:
-                    response.matches.append(_summary(store, schedule, result))
+                    response.matches.append(summary_of(store, schedule, result))
                 stop, scanned = stop - 1, scanned + 1
             # A file read in vain is costly, however few of the entrant's games it has.
             if is_archived and len(response.matches) == listed:
@@ -102,16 +104,16 @@ def _sources(
                     yield _Source(schedule, index, next(places))
 
 
-def _match_id(schedule: Schedule, result: Result) -> MatchId:
-    return MatchId(schedule.tournament.id, result.number, result.replays)
-
-
-def _summary(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
-    summary = summary_to_proto(schedule, _match_id(schedule, result), result.seats, result.scores)
+def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
+    summary = summary_to_proto(
+        schedule, match_id_of(schedule.tournament, result), result.seats, result.scores
+    )
     summary.ranks.extend(result.ranks)
     summary.forfeits.extend(result.forfeits)
     if set(result.forfeits) == {WALKOVER}:
-        [log] = store.matches.records(schedule.tournament, [_match_id(schedule, result)])
+        [log] = store.matches.records(
+            schedule.tournament, [match_id_of(schedule.tournament, result)]
+        )
         summary.cancelled = log is not None and log.is_cancelled
     return summary
 
@@ -122,7 +124,8 @@ def export_matches(
     """Results are stored in the order counted, so only their places are sorted in memory."""
     tournament_id = schedule.tournament.id
     results = enumerate(store.results.since(tournament_id, 0))
-    order = array("Q", sorted(result.number << 32 | place for place, result in results))
+    counts = schedule.corrected.counts
+    order = array("Q", sorted(r.number << 32 | place for place, r in results if counts(r)))
     for start in range(0, len(order), _EXPORT_STEP):
         places = [key & 0xFFFFFFFF for key in order[start : start + _EXPORT_STEP]]
         yield _exported(store, schedule, store.results.at(tournament_id, places), with_records)
@@ -132,10 +135,10 @@ def _exported(
     store: Store, schedule: Schedule, results: Sequence[Result], with_records: bool
 ) -> pb.ExportMatchesResponse:
     tournament, response = schedule.latest(), pb.ExportMatchesResponse()
-    ids = [_match_id(schedule, result) for result in results]
+    ids = [match_id_of(schedule.tournament, result) for result in results]
     logs = store.matches.records(tournament, ids) if with_records else [None] * len(ids)
     for result, match_id, log in zip(results, ids, logs, strict=True):
-        exported = response.matches.add(summary=_summary(store, schedule, result))
+        exported = response.matches.add(summary=summary_of(store, schedule, result))
         if log and (fixture := Fixture(schedule, match_id)).is_deal_over(store, is_finished=True):
             exported.record.CopyFrom(record_to_proto(fixture, log))
     return response

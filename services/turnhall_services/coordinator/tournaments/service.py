@@ -16,7 +16,11 @@ from turnhall_services.coordinator.tournaments import entries, lifecycle, matche
 from turnhall_services.coordinator.tournaments.archiving import Archiver
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
+from turnhall_services.lookup.to_proto import (
+    corrections_to_proto,
+    player_to_proto,
+    ruleset_to_proto,
+)
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
@@ -139,6 +143,7 @@ class TournamentService(TournamentServiceServicer):
             entrants=entrants,
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
+            corrections=corrections_to_proto(tournament),
         )
 
     async def WatchTournament(
@@ -201,11 +206,11 @@ class TournamentService(TournamentServiceServicer):
         return pb.ListAuditEntriesResponse(entries=shown, next_page_token=token)
 
     def _to_proto(self, tournament: Tournament) -> pb.Tournament:
-        games = self._store.results.count(tournament.id)
+        games, set_aside = self._standings.games(tournament)
         field = len(tournament.entrants or tournament.entries)
         overloaded_games, overloaded_ms = self._store.tournaments.overload(tournament.id)
         is_finished = tournament.state is EventState.FINISHED
-        planned = games if is_finished else plan_size(tournament.plan, field)[1]
+        planned = games if is_finished else max(0, plan_size(tournament.plan, field)[1] - set_aside)
         return to_proto(
             pb.Tournament,
             tournament,

@@ -30,8 +30,7 @@ local function end_run(tournament, first)
   if state ~= 'running' and state ~= 'paused' then return {tournament, '', 0} end
   local number = give_back(lease, first)
   if not number or how == 'released' then return {tournament, '', 0} end
-  local rematch = redis.call('HGET', key .. ':begun', number) or '0'
-  local match = tournament .. '-' .. number .. (rematch == '0' and '' or 'r' .. rematch)
+  local match = current_match(tournament, number)
   local point = match .. ':' .. (redis.call('HGET', 'th:m:' .. match, 'count') or 0)
   return {tournament, match, redis.call('HINCRBY', key .. ':failures', point .. kind, 1)}
 end

@@ -6,6 +6,14 @@ local function requeue(tournament, first, stop)
   offer_games(tournament)
 end
 
+-- The id of the match that is, or is next to be, played as this game. See store/ids.py.
+local function current_match(tournament, number)
+  local take = redis.call('HGET', 'th:t:' .. tournament .. ':takes', number)
+  local rematch = redis.call('HGET', 'th:t:' .. tournament .. ':begun', number) or '0'
+  return tournament .. '-' .. number .. (take and 'c' .. take or '')
+    .. (rematch == '0' and '' or 'r' .. rematch)
+end
+
 -- Requeues a lease's unfinished games from number `from` on, and returns the lowest of them.
 local function give_back(lease, from)
   local tournament, stop = unpack(redis.call('HMGET', lease, 'tournament', 'stop'))

@@ -1,0 +1,1 @@
+"""The jury: corrections to a tournament, and their previews."""

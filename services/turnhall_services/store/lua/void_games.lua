@@ -1,0 +1,63 @@
+-- Begins a new take of some games: whatever was played, queued or leased of them no longer counts.
+-- Then queues the games that are to be played now. It takes a _Voiding (corrections.py).
+
+local voiding = cmsgpack.unpack(ARGV[1])
+local tournament, takes = voiding.tournament, voiding.takes
+local key = 'th:t:' .. tournament
+
+local function drop_match(id)
+  local match = 'th:m:' .. id
+  local turns = redis.call('HGET', match, 'remote')
+  if turns then
+    redis.call('ZREM', turns, id)
+    redis.call('PUBLISH', 'th:signal:' .. turns, '')
+  end
+  redis.call('DEL', match, match .. ':log')
+  redis.call('SREM', key .. ':parked', id)
+  redis.call('ZREM', 'th:live', id)
+  redis.call('ZREM', 'th:move-deadlines', id)
+  redis.call('PUBLISH', 'th:signal:match:' .. id, '')
+end
+
+for number, take in pairs(takes) do
+  if redis.call('HEXISTS', key .. ':begun', number) == 1 then
+    drop_match(current_match(tournament, number))
+    redis.call('HDEL', key .. ':begun', number)
+  end
+  redis.call('SETBIT', key .. ':done', number, 0)
+  redis.call('HDEL', key .. ':deals', number)
+  redis.call('HSET', key .. ':takes', number, take)
+  redis.call('HSET', key, 'has_takes', 1)
+end
+
+-- Or else the end of a lease would queue them a second time.
+for _, token in ipairs(redis.call('ZRANGE', 'th:leases', 0, -1)) do
+  local lease = 'th:lease:' .. token
+  local held, first, stop = unpack(redis.call('HMGET', lease, 'tournament', 'first', 'stop'))
+  if held == tournament then
+    for number = tonumber(first), tonumber(stop) - 1 do
+      if takes[number] then redis.call('HSET', lease, 'off:' .. number, 1) end
+    end
+  end
+end
+
+local queue = key .. ':queue'
+local waiting = redis.call('LRANGE', queue, 0, -1)
+redis.call('DEL', queue)
+
+local function push(first, stop)
+  if first < stop then redis.call('RPUSH', queue, first .. ' ' .. stop) end
+end
+
+for _, range in ipairs(voiding.queued) do push(range[1], range[2]) end
+for _, range in ipairs(waiting) do
+  local first, stop = string.match(range, '(%d+) (%d+)')
+  first, stop = tonumber(first), tonumber(stop)
+  for number = first, stop - 1 do
+    if takes[number] then
+      push(first, number)
+      first = number + 1
+    end
+  end
+  push(first, stop)
+end
