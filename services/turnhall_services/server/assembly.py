@@ -51,6 +51,7 @@ _COORDINATOR_SERVICES = (
     "Hall",
     "Jury",
     "Leaderboard",
+    "SignIn",
     "Tournament",
     "Work",
 )
