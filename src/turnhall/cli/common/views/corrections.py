@@ -1,0 +1,147 @@
+"""The jury's corrections, and what one would do: in the terminal, and as `--json` prints them."""
+
+from collections.abc import Iterable
+
+from turnhall.cli.common.output import counted, say
+from turnhall.cli.common.views.tables import points_text, print_table
+from turnhall.gamekit import Json
+from turnhall.v1 import corrections_pb2, jury_pb2, records_pb2
+
+_MAX_LINES = 20
+_FIXED_SINCE = {
+    "started": "the tournament has started",
+    "stage_begun": "play has come too far",
+    "over": "the tournament is over",
+}
+
+
+def _names(players: Iterable[records_pb2.Player]) -> list[str]:
+    return [player.name for player in players]
+
+
+def correction_json(correction: corrections_pb2.Correction) -> Json:
+    return {
+        "number": correction.number,
+        "kind": correction.kind,
+        "time": correction.time.ToJsonString(),
+        "reason": correction.reason,
+        "bots": _names(correction.players),
+        "settings": list(correction.settings),
+        "games": correction.games,
+    }
+
+
+def correction_text(correction: corrections_pb2.Correction) -> str:
+    bots, games = ", ".join(_names(correction.players)), counted(correction.games, "game")
+    done = {
+        "edit": f"changed {', '.join(correction.settings)}",
+        "disqualify": f"disqualified {bots}",
+        "reinstate": f"reinstated {bots}",
+        "replay": f"had {games} played again",
+        "redraw": f"had the dependent pairings drawn again, in place of {games}",
+        "finish": "finished the ladder",
+    }.get(correction.kind, correction.kind)
+    return f"The jury {done}" + (f": {correction.reason}" if correction.reason else ".")
+
+
+def dependents_json(dependents: corrections_pb2.Dependents) -> Json:
+    return {
+        "advancing": _names(dependents.advancing),
+        "displaced": _names(dependents.displaced),
+        "pairings": [
+            {"stage": each.stage + 1, "round": each.round, "bots": _names(each.players)}
+            for each in dependents.pairings
+        ],
+        "pairing_count": dependents.pairing_count,
+        "games": dependents.games,
+    }
+
+
+def advancement_text(dependents: corrections_pb2.Dependents) -> str:
+    if not dependents.advancing:
+        return ""
+    instead = f", and not {', '.join(_names(dependents.displaced))}" * bool(dependents.displaced)
+    return f"{', '.join(_names(dependents.advancing))} should have advanced{instead}. "
+
+
+def standing_dependents_text(dependents: corrections_pb2.Dependents, tournament_id: str) -> str:
+    stand = (
+        f"The corrected results no longer call for {counted(dependents.pairing_count, 'pairing')}"
+        if dependents.pairing_count
+        else "The corrected results call for pairings that were never played"
+    )
+    return (
+        f"{advancement_text(dependents)}{stand}. The schedule stands, unless an organizer runs "
+        f"`turnhall tournament replay {tournament_id} --dependents`."
+    )
+
+
+def fixed_text(change: jury_pb2.SettingChange) -> str:
+    return f'"{change.key}" can\'t change now: {_FIXED_SINCE[change.fixed_since]}.'
+
+
+def effects_json(effects: jury_pb2.CorrectTournamentResponse) -> Json:
+    return {
+        "rows": [
+            {
+                "name": row.player.name,
+                "bot": row.player.bot,
+                "rank_before": row.rank_before,
+                "rank_after": row.rank_after or None,
+                "points_before": row.points_before,
+                "points_after": row.points_after,
+            }
+            for row in effects.rows
+        ],
+        "games": effects.games,
+        "matches": [match.id for match in effects.matches],
+        "skipped_games": effects.skipped_games,
+        "dependents": (
+            dependents_json(effects.dependents) if effects.HasField("dependents") else None
+        ),
+        "settings": [
+            {"key": each.key, "before": each.before, "after": each.after}
+            for each in effects.settings
+            if not each.fixed_since
+        ],
+        "fixed": [each.key for each in effects.settings if each.fixed_since],
+    }
+
+
+def print_effects(effects: jury_pb2.CorrectTournamentResponse, rows_title: str) -> None:
+    for each in effects.settings:
+        if not each.fixed_since:
+            say(f"  {each.key}" + f": {each.before} -> {each.after}" * (each.before != each.after))
+    if effects.matches:
+        lines = [_match_line(match) for match in effects.matches[:_MAX_LINES]]
+        _print_some([["Game", "Match", "Bots", "Scores", ""], *lines], effects.games, (1, 2, 3, 4))
+    if effects.rows:
+        say(f"\n{rows_title}")
+        print_table([["Name", "Rank", "Points"], *map(_row_line, effects.rows)])
+
+
+def print_pairings(dependents: corrections_pb2.Dependents) -> None:
+    lines = [
+        [str(each.stage + 1), str(each.round), " - ".join(_names(each.players))]
+        for each in dependents.pairings[:_MAX_LINES]
+    ]
+    if lines:
+        _print_some([["Stage", "Round", "Bots"], *lines], dependents.pairing_count, (2,))
+
+
+def _print_some(table: list[list[str]], total: int, left: tuple[int, ...]) -> None:
+    say()
+    print_table(table, left)
+    if total >= len(table):
+        say(f"and {total - len(table) + 1:,} more")
+
+
+def _match_line(match: records_pb2.MatchSummary) -> list[str]:
+    bots, scores = " - ".join(_names(match.players)), " : ".join(map(str, match.scores))
+    return [str(match.number), match.id, bots, scores, ", ".join(filter(None, match.forfeits))]
+
+
+def _row_line(row: jury_pb2.RowChange) -> list[str]:
+    ranks = str(row.rank_before), str(row.rank_after or "gone")
+    points = points_text(row.points_before), points_text(row.points_after)
+    return [row.player.name, *(" -> ".join(dict.fromkeys(pair)) for pair in (ranks, points))]

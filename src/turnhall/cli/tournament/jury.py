@@ -1,0 +1,309 @@
+"""`turnhall tournament edit|disqualify|reinstate|replay|finish|delete`."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from turnhall.cli.common.calls import list_workers
+from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.options import (
+    DataOption,
+    JsonFlag,
+    NoSandboxFlag,
+    RuleOptions,
+    ServerOption,
+    TournamentArgument,
+    WorkersOption,
+)
+from turnhall.cli.common.output import counted, notice, print_json, say
+from turnhall.cli.common.tournaments import steps
+from turnhall.cli.common.tournaments.following import Follower
+from turnhall.cli.common.tournaments.packing import pack_bots
+from turnhall.cli.common.views import corrections as views
+from turnhall.cli.common.views.shapes import report_json
+from turnhall.cli.common.views.standings import heading, print_report
+from turnhall.cli.tournament.lifecycle import say_if_nothing_plays
+from turnhall.client import HallClient, Refused
+from turnhall.client.tournament_files import create_request, placed_refusal
+from turnhall.errors import InputError
+from turnhall.games.rulesets import parse_rule_options
+from turnhall.tournaments.file import placed, read_tournament_file
+from turnhall.v1 import jury_pb2 as pb
+from turnhall.v1 import tournaments_pb2
+
+Request = pb.CorrectTournamentRequest
+Effects = pb.CorrectTournamentResponse
+
+Reason = Annotated[
+    str, Option(metavar="TEXT", help="Shown on the tournament's page.", show_default=False)
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Only say what would change.")]
+Dependents = Annotated[
+    bool,
+    Option("--dependents", help="Also replay the pairings that the results no longer call for."),
+]
+NoWait = Annotated[
+    bool, Option("--no-wait", help="Don't wait for a finished tournament's new games.")
+]
+
+# What each does, as a preview and as a fact.
+_SENTENCES = {
+    "edit": ("This would change {name}:", "Changed {name}:"),
+    "disqualify": (
+        "This would disqualify {bot} from {name}, and take out {games}.",
+        "{bot} is disqualified from {name}, with {games}.",
+    ),
+    "reinstate": (
+        "This would reinstate {bot} in {name}, and put back {games}.",
+        "{bot} is back in {name}, with {games}.",
+    ),
+    "replay": ("This would replay {games} of {name}.", "Replaying {games} of {name}."),
+    "redraw": (
+        "This would replay the dependent pairings of {name}.",
+        "Replaying the dependent pairings of {name}.",
+    ),
+    "finish": (
+        "This would finish {name}, and drop {games} not yet over.",
+        "Finished {name}, and dropped {games} not yet over.",
+    ),
+    "delete": ("This would delete {name}, with {games}.", "Deleted {name}, with {games}."),
+}
+_ROWS_TITLES = {
+    "replay": "Until the new results are in:",
+    "redraw": "Until the new results are in:",
+    "delete": "On the leaderboard:",
+}
+
+
+def edit(
+    tournament: TournamentArgument,
+    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    rule: RuleOptions = None,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take from the file what can still change, and name what can't."""
+    described = read_tournament_file(file, parse_rule_options(rule))
+    with open_hall(server, data) as client:
+        now = steps.fetch_report(client, tournament).tournament
+        takes_files = now.state == tournaments_pb2.TOURNAMENT_STATE_CREATED and not dry_run
+        bundles = pack_bots(described) if takes_files else {}
+        references = [
+            steps.upload(client, bundles[bot.path], bot.name)
+            if bot.path in bundles
+            else ("" if bot.path else bot.reference)
+            for bot in described.bots
+        ]
+        whole = create_request(client, described, references)
+        if "name" not in described.document.data:
+            whole.settings.name = now.settings.name
+        wanted = pb.EditCorrection(settings=whole.settings, seed=whole.seed, entries=whole.entries)
+        request = Request(tournament_id=now.id, reason=reason, dry_run=dry_run, edit=wanted)
+        try:
+            effects = _send(client, request)
+        except Refused as refusal:
+            is_about_file = refusal.field not in ("", "reason")
+            raise (placed_refusal(described, refusal) if is_about_file else refusal) from None
+        fixed = [
+            str(placed(described.document, each.key, views.fixed_text(each)))
+            for each in effects.settings
+            if each.fixed_since
+        ]
+        if fixed and not (effects.changes or dry_run):
+            raise InputError("\n".join([*fixed, "Nothing was changed."]))
+        _show(client, request, effects, as_json=as_json)
+        for line in fixed:
+            notice(line)
+
+
+def _ruling_on_a_bot(kind: str, help_text: str) -> Callable[..., None]:
+    def command(
+        tournament: TournamentArgument,
+        bot: Annotated[str, Argument(metavar="BOT", help="Its name there, or OWNER/NAME.")],
+        reason: Reason = "",
+        dry_run: DryRun = False,
+        dependents: Dependents = False,
+        no_wait: NoWait = False,
+        workers: WorkersOption = None,
+        no_sandbox: NoSandboxFlag = False,
+        server: ServerOption = None,
+        data: DataOption = None,
+        as_json: JsonFlag = False,
+    ) -> None:
+        if not bot:
+            raise InputError("name a bot.")
+        request = Request(
+            tournament_id=tournament, reason=reason, dry_run=dry_run, dependents=dependents
+        )
+        setattr(request, kind, bot)
+        _correct(request, server, data, as_json, not no_wait, workers, no_sandbox)
+
+    command.__doc__ = help_text
+    return command
+
+
+disqualify = _ruling_on_a_bot(
+    "disqualify", "Take a bot and its games out of the standings and ratings. Its row comes last."
+)
+reinstate = _ruling_on_a_bot("reinstate", "Put a disqualified bot and its games back.")
+
+
+def replay(
+    tournament: TournamentArgument,
+    games: Annotated[
+        list[int] | None,
+        Option("--game", metavar="N", min=0, max=2**31 - 1, help="By number, from 0. Repeatable."),
+    ] = None,
+    bot: Annotated[
+        str, Option("--bot", metavar="BOT", help="This bot's games.", show_default=False)
+    ] = "",
+    cause: Annotated[
+        str,
+        Option(
+            "--cause",
+            metavar="CAUSE",
+            help="Games forfeited so, such as timeout. With --bot, by that bot.",
+            show_default=False,
+        ),
+    ] = "",
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    dependents: Dependents = False,
+    no_wait: NoWait = False,
+    workers: WorkersOption = None,
+    no_sandbox: NoSandboxFlag = False,
+    server: ServerOption = None,
+    data: DataOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play games again, on the same deals. The old records stay readable.
+
+    With only --dependents, replay the pairings that earlier corrections have put in question.
+    """
+    if not (games or bot or cause or dependents):
+        raise InputError("say what to replay: --game, --bot, --cause or --dependents.")
+    request = Request(
+        tournament_id=tournament,
+        reason=reason,
+        dry_run=dry_run,
+        dependents=dependents,
+        replay=pb.ReplayCorrection(games=games, bot=bot, cause=cause),
+    )
+    _correct(request, server, data, as_json, not no_wait, workers, no_sandbox)
+
+
+def _ending(kind: str, help_text: str) -> Callable[..., None]:
+    def command(
+        tournament: TournamentArgument,
+        reason: Reason = "",
+        dry_run: DryRun = False,
+        server: ServerOption = None,
+        data: DataOption = None,
+        as_json: JsonFlag = False,
+    ) -> None:
+        request = Request(tournament_id=tournament, reason=reason, dry_run=dry_run)
+        getattr(request, kind).SetInParent()
+        _correct(request, server, data, as_json)
+
+    command.__doc__ = help_text
+    return command
+
+
+finish = _ending("finish", "End a ladder with its standings. Games in play don't count.")
+delete = _ending("delete", "Remove an ended tournament, its games and its part in the ratings.")
+
+
+def _send(client: HallClient, request: Request) -> Effects:
+    request.request_id = secrets.token_hex(16)
+    return client.jury.CorrectTournament(request)
+
+
+def _correct(
+    request: Request,
+    server: str | None,
+    data: Path | None,
+    as_json: bool,
+    waits: bool = False,
+    workers: int | None = None,
+    no_sandbox: bool = False,
+) -> None:
+    """A finished tournament that is given new games is followed to its end again."""
+    may_play = waits and not request.dry_run and (request.dependents or request.HasField("replay"))
+    with open_hall(server, data, plays=may_play, workers=workers, no_sandbox=no_sandbox) as client:
+        before = steps.fetch_report(client, request.tournament_id).tournament
+        # By id, since a repeated deletion by name would find an older tournament.
+        request.tournament_id = before.id
+        effects = _send(client, request)
+        was_finished = before.state == tournaments_pb2.TOURNAMENT_STATE_FINISHED
+        follows = may_play and effects.changes and was_finished
+        if follows and (steps.is_local(client) or list_workers(client)):
+            if not as_json:
+                _describe(request, effects)
+            report = Follower(client, before.id, data).follow()
+            if as_json:
+                print_json(report_json(report) | _outcome_json(request, effects))
+            else:
+                say()
+                print_report(report, as_json=False)
+        else:
+            _show(client, request, effects, as_json=as_json)
+
+
+def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bool) -> None:
+    is_gone = request.HasField("delete") and not request.dry_run
+    report = None if is_gone else steps.fetch_report(client, effects.tournament_id)
+    if as_json:
+        gone = {"id": effects.tournament_id, "name": effects.tournament_name, "state": "deleted"}
+        print_json((report_json(report) if report else gone) | _outcome_json(request, effects))
+    else:
+        _describe(request, effects)
+        if report and not request.dry_run:
+            say(f"\n{heading(report.tournament)}")
+    is_running = report and report.tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
+    if report and is_running and not request.dry_run:
+        say_if_nothing_plays(client, report.tournament)
+
+
+def _outcome_json(request: Request, effects: Effects) -> dict[str, object]:
+    changes = views.effects_json(effects)
+    return {"dry_run": request.dry_run, "changed": effects.changes, "changes": changes}
+
+
+def _describe(request: Request, effects: Effects) -> None:
+    kind, name = str(request.WhichOneof("correction")), effects.tournament_name
+    if kind == "replay" and not request.replay.ListFields():
+        kind = "redraw"
+    if effects.changes:
+        sentence = _SENTENCES[kind][not request.dry_run]
+        bot, games = request.disqualify or request.reinstate, counted(effects.games, "game")
+        say(sentence.format(name=f"{name} ({effects.tournament_id})", bot=bot, games=games))
+        views.print_effects(effects, _ROWS_TITLES.get(kind, "In the standings:"))
+    else:
+        say(f"There is nothing to {'replay' if request.HasField('replay') else 'change'} in {name}.")
+    if effects.skipped_games:
+        skipped = counted(effects.skipped_games, "game")
+        say(f"\nPassed over: {skipped} of bots that were withdrawn or deleted.")
+    if effects.HasField("dependents"):
+        say("\n" + _dependents_text(request, effects, is_certain=kind != "replay"))
+        views.print_pairings(effects.dependents)
+
+
+def _dependents_text(request: Request, effects: Effects, *, is_certain: bool) -> str:
+    dependents = effects.dependents
+    pairings = counted(dependents.pairing_count, "pairing")
+    if not is_certain:
+        then = (
+            "Those that the new results no longer call for are then replayed."
+            if request.dependents
+            else "They stand whatever the new results are, unless you add --dependents."
+        )
+        return f"{pairings} may depend on these games. {then}"
+    if not request.dependents:
+        return views.standing_dependents_text(dependents, effects.tournament_id)
+    return f"{views.advancement_text(dependents)}New pairings take the place of {pairings}."
