@@ -103,7 +103,7 @@ class Court(Roles):
         names = [fixture.player(seat).entry_name for seat in range(len(fixture.entrants))]
         won, state, moves = winner(names, fixture.id.number), fixture.start(), []
         while state.outcome is None:
-            move = state.quiet_move() if names[state.to_move] == won else "resign"
+            move = state.idle_move() if names[state.to_move] == won else "resign"
             moves.append((state.to_move, move))
             state = state.play(*moves[-1])[0]
         forfeit = [{"index": len(moves) - 1, "forfeit": "timeout"}]

@@ -146,7 +146,7 @@ def test_a_dropped_pairing_stops_in_mid_game(court):
     court.director.advance(cup)
     lease, run = court.claim()
     final = run.games[0].match_id
-    court.send(lease, [batch(final, [(0, court.fixture(final).start().quiet_move())])])
+    court.send(lease, [batch(final, [(0, court.fixture(final).start().idle_move())])])
 
     court.correct(cup, disqualify="a", dependents=True)
     assert court.store.matches.live(0, 9) == []

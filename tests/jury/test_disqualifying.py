@@ -1,6 +1,7 @@
 import pytest
 
 from tests.jury.court import by_luck, overturning
+from turnhall.errors import InputError
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.rpc.access import CALLER, Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
@@ -122,7 +123,7 @@ def test_bad_requests_are_refused(court):
     cup = court.played(["alpha", "beta"])
     with pytest.raises(NotFound, match='Did you mean "alpha"'):
         court.correct(cup, disqualify="alpah")
-    with pytest.raises(ValueError, match="the limit is 500"):
+    with pytest.raises(InputError, match="the limit is 500"):
         court.correct(cup, disqualify="beta", reason="x" * 501)
     with pytest.raises(WrongState, match="Withdraw it"):
         court.correct(court.hold("ab", start=False), disqualify="a")

@@ -1,5 +1,6 @@
 import pytest
 
+from turnhall.errors import InputError
 from turnhall.client.protos import timestamp
 
 HOUR_MS = 3_600_000
@@ -74,7 +75,7 @@ def test_a_bad_value_changes_nothing(court):
         ({"entries": [{"bot": "ann/a"}]}, "needs 2 bots"),
         ({"name": " "}, "empty"),
     ):
-        with pytest.raises(ValueError, match=message):
+        with pytest.raises(InputError, match=message):
             court.edit(cup, description="lost", **changes)
     assert court.contents() == before
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.jury.court import by_alphabet, overturning
 from tests.support.acting_worker import batch
+from turnhall.errors import InputError
 from turnhall.v1 import referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.rpc.access import Caller
@@ -69,9 +70,9 @@ def test_each_choice_narrows_the_others(court):
     assert len(chosen(games=[0, 0, 5])) == 2 and chosen(cause="crash") == []
     with pytest.raises(WrongState, match="no counted game 6"):
         chosen(games=[6])
-    with pytest.raises(ValueError, match='Did you mean "timeout"'):
+    with pytest.raises(InputError, match='Did you mean "timeout"'):
         chosen(cause="timout")
-    with pytest.raises(ValueError, match="say what to replay"):
+    with pytest.raises(InputError, match="say what to replay"):
         chosen()
 
 
@@ -105,7 +106,7 @@ def test_an_interrupted_replay_goes_on_from_its_last_move(court):
     cup = court.played("ab")
     court.correct(cup, replay={"games": [0]})
     lease, run = court.claim()
-    move = court.fixture(match_id := run.games[0].match_id).start().quiet_move()
+    move = court.fixture(match_id := run.games[0].match_id).start().idle_move()
     court.send(lease, [batch(match_id, [(0, move)])])
     assert court.store.leases.end(lease.token, "failed").subject == match_id
     [game] = court.claim()[1].games

@@ -144,6 +144,7 @@ class TournamentService(TournamentServiceServicer):
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
             corrections=corrections_to_proto(tournament),
+            lacking=lifecycle.lacking_for(self._store, tournament),
         )
 
     async def WatchTournament(

@@ -34,6 +34,8 @@ def bot_record(
     record = record_from_message(message)
     if record.is_cancelled:
         notice("This match was cancelled. The last resignations only end it, and nobody won.")
+    if record.replaced:
+        notice("The jury has replaced this match, so its result doesn't count.")
     if out is not None:
         save_record(record, ruleset, out)
     elif files_beside(ruleset):

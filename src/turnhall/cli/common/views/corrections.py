@@ -6,6 +6,7 @@ from turnhall.cli.common.output import counted, say
 from turnhall.cli.common.views.tables import points_text, print_table
 from turnhall.gamekit import Json
 from turnhall.v1 import corrections_pb2, jury_pb2, records_pb2
+from turnhall.v1.tournaments_pb2 import Standings
 
 _MAX_LINES = 20
 _FIXED_SINCE = {
@@ -44,7 +45,10 @@ def correction_text(correction: corrections_pb2.Correction) -> str:
     return f"The jury {done}" + (f": {correction.reason}" if correction.reason else ".")
 
 
-def dependents_json(dependents: corrections_pb2.Dependents) -> Json:
+def dependents_json(holder: Standings | jury_pb2.CorrectTournamentResponse) -> Json | None:
+    if not holder.HasField("dependents"):
+        return None
+    dependents = holder.dependents
     return {
         "advancing": _names(dependents.advancing),
         "displaced": _names(dependents.displaced),
@@ -96,9 +100,7 @@ def effects_json(effects: jury_pb2.CorrectTournamentResponse) -> Json:
         "games": effects.games,
         "matches": [match.id for match in effects.matches],
         "skipped_games": effects.skipped_games,
-        "dependents": (
-            dependents_json(effects.dependents) if effects.HasField("dependents") else None
-        ),
+        "dependents": dependents_json(effects),
         "settings": [
             {"key": each.key, "before": each.before, "after": each.after}
             for each in effects.settings

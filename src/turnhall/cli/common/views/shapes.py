@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnhall.bots.messages import FORFEIT_CAUSES
+from turnhall.cli.common.views.corrections import correction_json, dependents_json
 from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2, leaderboards_pb2, records_pb2
@@ -70,6 +71,7 @@ def standing_json(row: pb.Standing) -> Json:
         "byes": row.byes,
         "reached": row.reached,
         "withdrawn": row.withdrawn,
+        "disqualified": row.disqualified,
     }
 
 
@@ -125,6 +127,8 @@ def report_json(report: pb.GetTournamentResponse) -> Json:
             for stage, own in zip(standings.stages, settings.stages, strict=False)
         ],
         "notices": list(standings.notices),
+        "corrections": [correction_json(each) for each in report.corrections],
+        "dependents": dependents_json(standings),
     }
 
 
