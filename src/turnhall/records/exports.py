@@ -41,6 +41,8 @@ def sheet_text(record: Record, fetch: Fetch) -> str:
     draws = replay(record, fetch).state.draws() if record.key else None
     head, rules = _ruleset_text(ruleset)
     parts = [f"# Match {_quoted(record.match)[1:-1]}\n" if record.match else "", head]
+    if record.replaced:
+        parts.insert(1, "# The jury has replaced this match, so its result doesn't count.\n")
     parts.append(f"players = [{', '.join(map(_quoted, record.players))}]\n")
     if draws is not None:
         parts.append(f"draws = {_quoted(draws)}\n")
