@@ -22,7 +22,9 @@ def by_alphabet(names, number):
 
 
 def by_luck(salt):
-    return lambda names, number: min(names, key=lambda n: zlib.crc32(f"{salt}{n}{number}".encode()) % 97)
+    return lambda names, number: min(
+        names, key=lambda n: zlib.crc32(f"{salt}{n}{number}".encode()) % 97
+    )
 
 
 def overturning(numbers, usual=by_alphabet):
@@ -50,7 +52,9 @@ class Court(Roles):
         version = Version(owner="ann", name=name, content_hash="0" * 64, created_ms=created_ms)
         return self.store.bots.put("ann", version.bot, lambda _: replace(version, **fields))
 
-    def hold(self, names, *stages, name="cup", game="dots", options="", start=True, seed=SEED, **settings):
+    def hold(
+        self, names, *stages, name="cup", game="dots", options="", start=True, seed=SEED, **settings
+    ):
         """`names` has a letter for each bot. A stage is a format, or all its keys."""
         for each in names:
             if not self.store.bots.versions(f"ann/{each}"):

@@ -1,7 +1,7 @@
 import pytest
 
-from turnhall.errors import InputError
 from turnhall.client.protos import timestamp
+from turnhall.errors import InputError
 
 HOUR_MS = 3_600_000
 
@@ -81,7 +81,9 @@ def test_a_bad_value_changes_nothing(court):
 
 
 def test_a_later_deadline_gives_a_failed_start_another_chance(court):
-    cup = court.hold("a", start=False, open_entry=True, deadline=timestamp(court.clock.ms + 1), seed="")
+    cup = court.hold(
+        "a", start=False, open_entry=True, deadline=timestamp(court.clock.ms + 1), seed=""
+    )
     court.clock.ms += 2
     court.director.start(cup)
     assert "needs 2 bots" in court.report(cup).tournament.error
@@ -101,7 +103,9 @@ def test_a_ladders_rate_changes_with_no_game_lost_or_doubled(court):
     court.clock.ms += 3000
     paced = court.play_out()
     assert len(paced) == 3
-    assert sorted(court.fixture(each).id.number for each in played + paced) == list(range(len(played) + 3))
+    assert sorted(court.fixture(each).id.number for each in played + paced) == list(
+        range(len(played) + 3)
+    )
 
 
 @pytest.mark.parametrize("setting", ["unrated", "entrants_only"])

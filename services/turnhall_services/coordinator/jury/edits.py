@@ -55,7 +55,9 @@ def edit(
         check_settings(tournament, ruleset, _field_to_check(old, tournament))
         _follow_up(draft, caller)
         draft.note(Kind.EDIT, ", ".join(made), settings=tuple(made))
-    return pb.CorrectTournamentResponse(settings=[pb.SettingChange(**each._asdict()) for each in changes.changes])
+    return pb.CorrectTournamentResponse(
+        settings=[pb.SettingChange(**each._asdict()) for each in changes.changes]
+    )
 
 
 def _progress(draft: Draft) -> Progress:

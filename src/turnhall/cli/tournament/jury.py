@@ -96,7 +96,7 @@ def edit(
         bundles = pack_bots(described) if takes_files else {}
         references = [
             steps.upload(client, bundles[bot.path], bot.name)
-            if bot.path in bundles
+            if bot.path and bundles
             else ("" if bot.path else bot.reference)
             for bot in described.bots
         ]
@@ -285,7 +285,9 @@ def _describe(request: Request, effects: Effects) -> None:
         say(sentence.format(name=f"{name} ({effects.tournament_id})", bot=bot, games=games))
         views.print_effects(effects, _ROWS_TITLES.get(kind, "In the standings:"))
     else:
-        say(f"There is nothing to {'replay' if request.HasField('replay') else 'change'} in {name}.")
+        say(
+            f"There is nothing to {'replay' if request.HasField('replay') else 'change'} in {name}."
+        )
     if effects.skipped_games:
         skipped = counted(effects.skipped_games, "game")
         say(f"\nPassed over: {skipped} of bots that were withdrawn or deleted.")
