@@ -271,6 +271,7 @@ class Tournament(_message.Message):
     CONTEST_FIELD_NUMBER: _builtins.int
     HELD_STAGE_FIELD_NUMBER: _builtins.int
     PAST_DEADLINE_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -292,6 +293,8 @@ class Tournament(_message.Message):
     """The stage that waits for an organizer now, from 1; or 0."""
     past_deadline: _builtins.bool
     """By the hall's clock."""
+    invitation: _builtins.bool
+    """The caller may enter it, and sees its bots, games and progress only once they have."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -323,10 +326,11 @@ class Tournament(_message.Message):
         contest: _builtins.str = ...,
         held_stage: _builtins.int = ...,
         past_deadline: _builtins.bool = ...,
+        invitation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "invitation", b"invitation", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -938,6 +942,7 @@ class GetTournamentResponse(_message.Message):
     STANDINGS_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     CORRECTIONS_FIELD_NUMBER: _builtins.int
+    SUPERSEDED_FIELD_NUMBER: _builtins.int
     LACKING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
@@ -954,6 +959,10 @@ class GetTournamentResponse(_message.Message):
         """Oldest first."""
 
     @_builtins.property
+    def superseded(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A ladder's entrants whose place a newer version has taken."""
+
+    @_builtins.property
     def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What keeps every worker from its games, or from a check that it awaits. See WaitingWork."""
 
@@ -965,11 +974,12 @@ class GetTournamentResponse(_message.Message):
         standings: Global___Standings | None = ...,
         left_out: _abc.Iterable[Global___LeftOut] | None = ...,
         corrections: _abc.Iterable[_corrections_pb2.Correction] | None = ...,
+        superseded: _abc.Iterable[_builtins.int] | None = ...,
         lacking: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "entrants", b"entrants", "lacking", b"lacking", "left_out", b"left_out", "standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "entrants", b"entrants", "lacking", b"lacking", "left_out", b"left_out", "standings", b"standings", "superseded", b"superseded", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

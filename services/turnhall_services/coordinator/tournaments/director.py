@@ -35,6 +35,7 @@ class _Situation(NamedTuple):
     entrants: int
     retired: frozenset[int]
     games: int
+    dropped: int
     last_block: list[Block]
 
 
@@ -133,7 +134,11 @@ class Director:
                 return
             situation = self._situation(blocks, tournament, tally.results_read)
             state = (plan, situation.entrants, blocks, tally, situation.retired)
-            if opened := ladder_blocks(*state, wanted) if wanted else next_blocks(*state):
+            if plan.is_ladder:
+                opened = ladder_blocks(*state, wanted, situation.dropped)
+            else:
+                opened = next_blocks(*state)
+            if opened:
                 if tournament.must_hold(opened[0].stage):
                     # Unopened, so that a withdrawal or a correction still changes who goes on.
                     hold = partial(lifecycle.hold, stage=opened[0].stage)
@@ -159,7 +164,8 @@ class Director:
     def _situation(self, blocks: list[Block], tournament: Tournament, games: int) -> _Situation:
         retired = self._retired(tournament, is_ladder=tournament.plan.is_ladder)
         entrants = len(tournament.entrants)
-        return _Situation(tournament.revision, entrants, retired, games, blocks[-1:])
+        dropped = self._store.matches.dropped(tournament.id) if tournament.plan.is_ladder else 0
+        return _Situation(tournament.revision, entrants, retired, games, dropped, blocks[-1:])
 
     def wind_up(self, tournament: Tournament) -> None:
         # The jury may have set it running again since.
