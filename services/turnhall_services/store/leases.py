@@ -161,7 +161,9 @@ class Leases:
             pipe.hmget(
                 keys.lease(token.decode()), "worker", "share", "since", "check", "tournament"
             )
-        found = ([value.decode() for value in lease if value is not None] for lease in pipe.execute())
+        found = (
+            [value.decode() for value in lease if value is not None] for lease in pipe.execute()
+        )
         return [
             HeldWork(worker, WorkClass(share.partition(":")[0]), item, int(since_ms))
             for worker, share, since_ms, item in filter(None, found)
