@@ -64,6 +64,7 @@ ALLOWED = {
     "AnswerTurn": PEOPLE,
     "CreateTournament": PEOPLE,
     "ChangeTournament": PEOPLE,
+    "CorrectTournament": PEOPLE,
     "EnterBot": PEOPLE,
     "WithdrawBot": PEOPLE,
     "ListTournaments": ANYONE,

@@ -100,6 +100,7 @@ def _notes(row: Row) -> str:
         row.get("reached", ""),
         f"by {_TIE_BREAKS.get(tie_break, tie_break)}" if tie_break else "",
         counted(row["byes"], "bye") if row.get("byes") else "",
+        "disqualified" if row.get("disqualified") else "",
         "withdrawn" if row.get("withdrawn") else "",
         f"forfeits: {forfeits}" if forfeits else "",
     )
