@@ -51,4 +51,5 @@ def standing_json(row: pb.Standing) -> Json:
         "byes": row.byes,
         "reached": row.reached,
         "withdrawn": row.withdrawn,
+        "disqualified": row.disqualified,
     }

@@ -32,7 +32,7 @@ def ladder_blocks(
     """
     last = blocks[-1] if blocks else None
     scheduled = last.stop if last else 0
-    in_flight = scheduled - tally.games - dropped
+    in_flight = scheduled - tally.played - dropped
     if last and in_flight > max(last.count, 2 * BLOCK_GAMES if wanted else 0):
         return []
     games = plan.stages[0].games
