@@ -33,6 +33,11 @@ configMapGenerator:
       - TURNHALL_SERVER=coordinator:50051
       - TURNHALL_REFEREE=referee:50052
       - TURNHALL_METRICS=0.0.0.0:9100
+      # See docs/accounts.md. An OpenID Connect client's secret goes in the secret, not here.
+      - TURNHALL_SIGN_UP=closed
+      # - TURNHALL_SITE_URL=https://hall.example
+      # - TURNHALL_OIDC_ISSUER=https://id.example
+      # - TURNHALL_OIDC_CLIENT_ID=turnhall
 
 patches:
   - path: role.yaml

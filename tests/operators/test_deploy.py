@@ -209,7 +209,8 @@ def test_the_kustomization_builds_and_its_names_agree(secrets):
         given = set()
         for variable in container["env"]:
             if "valueFrom" in variable:
-                assert variable["valueFrom"]["secretKeyRef"]["key"] in secrets
+                wanted = variable["valueFrom"]["secretKeyRef"]
+                assert wanted["key"] in secrets or wanted["optional"]
             else:
                 # Kubernetes fills in only those that come earlier.
                 assert set(re.findall(r"\$\((\w+)\)", variable["value"])) <= given

@@ -29,36 +29,52 @@ class Leaderboards:
         """By ruleset id."""
         return {i.decode(): int(n) for i, n in self._redis.hgetall(keys.RULESET_GAMES).items()}
 
+    def edition(self, ruleset_id: str) -> int:
+        """It grows whenever the jury changes which games count."""
+        return int(self._redis.get(keys.ruleset(ruleset_id, "edition")) or 0)
+
+    def doubted(self, ruleset_id: str) -> set[int]:
+        """The marks of the pairs of versions whose repeats must be counted from their moves."""
+        return {int(mark) for mark in self._redis.smembers(keys.ruleset(ruleset_id, "doubted"))}
+
+    def tournaments(self, ruleset_id: str) -> list[str]:
+        found = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+        return sorted(raw.decode() for raw in found)
+
     def folded(self, ruleset_id: str) -> tuple[bytes, list[str]]:
         """The stored totals, which may be empty, and the rated tournaments that they lack."""
         others = self._redis.hgetall(keys.ruleset(ruleset_id, "totals"))
         if not (folded := others.pop(FOLDED.encode(), b"")):
-            others = self._redis.smembers(keys.ruleset(ruleset_id, "tournaments"))
+            return folded, self.tournaments(ruleset_id)
         return folded, sorted(raw.decode() for raw in others)
 
     def fold(
         self,
         ruleset_id: str,
+        edition: int,
         before: bytes,
         after: bytes,
         added: list[str],
         left: list[str],
         names_edition: int,
     ) -> None:
-        """Store new totals, unless another coordinator has since those `before`."""
-        key = keys.ruleset(ruleset_id, "totals")
+        """Store new totals, unless another coordinator has since those `before`, or the jury."""
+        key, edition_key = (keys.ruleset(ruleset_id, part) for part in ("totals", "edition"))
 
         def fold(pipe: Any) -> None:
             # They would keep a name that has changed, or have a version under both.
             is_renamed = int(pipe.get(keys.NAMES_EDITION) or 0) != names_edition
             if is_renamed or pipe.exists(keys.NAME_CHANGES):
                 return
-            if (pipe.hget(key, FOLDED) or b"") == before:
+            if (pipe.hget(key, FOLDED) or b"", int(pipe.get(edition_key) or 0)) == (
+                before,
+                edition,
+            ):
                 pipe.multi()
                 pipe.hset(key, mapping={FOLDED: after, **dict.fromkeys(left, "")})
                 pipe.hdel(key, *added)
 
-        self._connection.transact(fold, key, keys.NAME_CHANGES)
+        self._connection.transact(fold, key, edition_key, keys.NAME_CHANGES)
 
     def rulesets_of(self, bot: str) -> set[str]:
         return {raw.decode() for raw in self._redis.smembers(keys.bot(bot, "rulesets"))}

@@ -16,7 +16,11 @@ from turnhall_services.coordinator.tournaments import entries, lifecycle, matche
 from turnhall_services.coordinator.tournaments.archiving import Archiver
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
+from turnhall_services.lookup.to_proto import (
+    corrections_to_proto,
+    player_to_proto,
+    ruleset_to_proto,
+)
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
@@ -119,7 +123,8 @@ class TournamentService(TournamentServiceServicer):
         user = None if caller.is_staff else caller.name
         while ids := self._store.tournaments.newest(place, size + 1, user):
             for schedule in map(self._schedules.get, ids):
-                if schedule and (schedule.is_visible_to(caller) or schedule.invites(caller)):
+                is_invited = schedule and request.with_invitations and schedule.invites(caller)
+                if schedule and (is_invited or schedule.is_visible_to(caller)):
                     if len(response.tournaments) == size:
                         response.next_page_token = str(place)
                         return response
@@ -155,6 +160,7 @@ class TournamentService(TournamentServiceServicer):
             entrants=entrants,
             standings=standings,
             left_out=[to_proto(pb.LeftOut, each) for each in tournament.left_out],
+            corrections=corrections_to_proto(tournament),
             superseded=[index for index, each in enumerate(tournament.entrants) if each.superseded],
             lacking=lifecycle.lacking_for(self._store, tournament),
         )
@@ -219,11 +225,11 @@ class TournamentService(TournamentServiceServicer):
         return pb.ListAuditEntriesResponse(entries=shown, next_page_token=token)
 
     def _to_proto(self, tournament: Tournament) -> pb.Tournament:
-        games = self._store.results.count(tournament.id)
+        games, set_aside = self._standings.games(tournament)
         field = len(tournament.entrants or tournament.entries)
         overloaded_games, overloaded_ms = self._store.tournaments.overload(tournament.id)
         is_finished = tournament.state is EventState.FINISHED
-        planned = games if is_finished else plan_size(tournament.plan, field)[1]
+        planned = games if is_finished else max(0, plan_size(tournament.plan, field)[1] - set_aside)
         return to_proto(
             pb.Tournament,
             tournament,

@@ -23,6 +23,7 @@ from turnhall_services.web.pages import (
     play,
     results,
     rules,
+    screen,
     signing_in,
     tournaments,
 )
@@ -111,7 +112,8 @@ PAGE_ROUTES = [
     _page(f"{_TOURNAMENT}/stage", tournaments.stage, is_live=True),
     _page(f"{_TOURNAMENT}/games", tournaments.games, is_live=True),
     _page(f"{_TOURNAMENT}/details", tournaments.details, is_live=True),
-    _page(f"{_TOURNAMENT}/site.zip", download.tournament_site),
+    _page(f"{_TOURNAMENT}/screen", screen.screen, is_live=True),
+    _page(f"{_TOURNAMENT}/download/site.zip", download.tournament_site),
     _form(f"{_TOURNAMENT}/change", organizing.change, tournaments.overview),
     _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),

@@ -1,4 +1,4 @@
-"""`turnhall tournament create|start|pause|resume|finish|cancel|archive`."""
+"""`turnhall tournament create|start|pause|resume|cancel|archive`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -63,7 +63,6 @@ start = _changing(
 )
 pause = _changing(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
 resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
-finish = _changing(pb.CHANGE_FINISH, "End a ladder with its standings. Games in play don't count.")
 cancel = _changing(pb.CHANGE_CANCEL, "Call a tournament off for good. Counted games stay.")
 archive = _changing(
     pb.CHANGE_ARCHIVE,
@@ -81,13 +80,13 @@ def _show(client: HallClient, tournament: pb.Tournament, as_json: bool) -> None:
             say(line)
     if tournament.awaits_checks:
         notice(AWAITS_CHECKS)
-        _say_if_nothing_plays(client, tournament)
+        say_if_nothing_plays(client, tournament)
     elif tournament.state == pb.TOURNAMENT_STATE_CREATED:
         _say_how_it_starts(tournament)
     elif tournament.held_stage:
         notice(hold_text(tournament))
     elif tournament.state == pb.TOURNAMENT_STATE_RUNNING:
-        _say_if_nothing_plays(client, tournament)
+        say_if_nothing_plays(client, tournament)
 
 
 def _say_how_it_starts(tournament: pb.Tournament) -> None:
@@ -99,7 +98,7 @@ def _say_how_it_starts(tournament: pb.Tournament) -> None:
     notice(start_text(settings) or f"Start it with `turnhall tournament start {tournament.id}`.")
 
 
-def _say_if_nothing_plays(client: HallClient, tournament: pb.Tournament) -> None:
+def say_if_nothing_plays(client: HallClient, tournament: pb.Tournament) -> None:
     if list_workers(client):
         return
     if steps.is_local(client):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from turnhall.cli.common.views.corrections import correction_json, dependents_json
 from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
 from turnhall.client.rows import player_json, rated_json, standing_json
 from turnhall.gamekit import Json
@@ -80,6 +81,8 @@ def report_json(report: pb.GetTournamentResponse) -> Json:
             for stage, own in zip(standings.stages, settings.stages, strict=False)
         ],
         "notices": list(standings.notices),
+        "corrections": [correction_json(each) for each in report.corrections],
+        "dependents": dependents_json(standings),
     }
 
 
