@@ -66,6 +66,7 @@ SESSION = [
     ("logout", "{hall}"),
     ("backup hall.backup", "hall.backup"),
     ("restore hall.backup --data restored", "Restored"),
+    ("invite lab --listen 127.0.0.1:0 --data restored", "turnhall worker --join"),
 ]
 ROLES = ("coordinator", "referee", "worker", "web")
 

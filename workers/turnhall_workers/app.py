@@ -7,20 +7,17 @@
           report the moves    reporter.py, to the referee
         release the lease, and claim again until nothing is left
 
-A task names no games, so one that is lost or delivered twice changes nothing.
+A task names no games, so one that is lost or delivered twice changes nothing. A worker that
+was invited has the same slots, and no Redis: see invited.py.
 """
 
 import contextlib
-import ctypes
 import logging
-import multiprocessing
 import os
-import signal
 import socket
 import sys
 import time
 import warnings
-from functools import partial
 from typing import Any
 
 from billiard.process import current_process
@@ -28,17 +25,16 @@ from celery import Celery, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 
-from turnhall.errors import InputError, TurnhallError, Unreachable
+from turnhall.errors import InputError, Unreachable
 from turnhall.runtime.broker import RECONNECT, START_TIMEOUT_S, TASK, celery_settings
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 from turnhall_workers.pulse import Pulse
 from turnhall_workers.redis_rights import check_rights, missing_right
 from turnhall_workers.settings import WorkerSettings
-from turnhall_workers.slot import Slot
+from turnhall_workers.state import WorkerState
 
 log = logging.getLogger(__name__)
 
-_MAX_REFUSAL_BYTES = 2000
 _RECONNECT_AFTER_S = 0.5
 _PING_EVERY_S = 2.0
 
@@ -87,47 +83,6 @@ class _Consumer(Consumer):
         return super().ensure_connected(conn)  # type: ignore[no-untyped-call,unused-ignore]
 
 
-class _WorkerState:
-    """What the parent and its children share. It is made before they fork."""
-
-    def __init__(self, settings: WorkerSettings) -> None:
-        self._settings = settings
-        self._parent = os.getpid()
-        self._slot: Slot | None = None
-        self.pulse = Pulse(settings.slots)
-        self._draining_since = multiprocessing.RawValue(ctypes.c_double, 0.0)
-        self.refusal = multiprocessing.RawArray(ctypes.c_char, _MAX_REFUSAL_BYTES + 1)
-
-    def start_child(self, **_: object) -> None:
-        # A child that replaces a dead one gets its index.
-        child: Any = current_process()
-        is_well = partial(self.pulse.slot_is_well, child.index)
-        try:
-            self._slot = Slot(
-                self._settings, lambda: self._draining_since.value, self._give_up, is_well
-            )
-        except (TurnhallError, OSError) as error:
-            # Celery would only log it, and then fail each task.
-            self._give_up(f"this worker can't start: {error}")
-
-    def end_child(self, **_: object) -> None:
-        if self._slot:
-            self._slot.close()
-
-    def drain(self, **_: object) -> None:
-        self._draining_since.value = time.monotonic()
-        log.info("draining", extra={"worker": self._settings.name})
-
-    def work(self) -> None:
-        if self._slot:
-            self._slot.work()
-
-    def _give_up(self, refusal: str) -> None:
-        if not self.refusal.value:
-            self.refusal.value = refusal.encode()[:_MAX_REFUSAL_BYTES]
-            os.kill(self._parent, signal.SIGTERM)
-
-
 def _await_broker(app: Any, address: RedisAddress) -> None:
     """Time out only at the start, when the address is probably wrong. Later, wait for ever."""
     deadline = time.monotonic() + START_TIMEOUT_S
@@ -151,7 +106,7 @@ def _await_broker(app: Any, address: RedisAddress) -> None:
 
 def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -> None:
     """Work until SIGTERM or SIGINT, or until the hall refuses this worker."""
-    state = _WorkerState(settings)
+    state = WorkerState(settings)
     _Consumer.pulse = state.pulse
     app = Celery("turnhall", fixups=[])
     app.conf.update(
@@ -174,9 +129,13 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     def work() -> None:
         state.work()
 
+    def start_child(**_: object) -> None:
+        child: Any = current_process()
+        state.start_child(child.index)
+
     # With a receiver of this signal, Celery leaves our logging alone.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_process_init.connect(state.start_child, weak=False)
+    signals.worker_process_init.connect(start_child, weak=False)
     signals.worker_process_shutdown.connect(state.end_child, weak=False)
     signals.worker_shutting_down.connect(state.drain, weak=False)
     # Celery prints a line of its own at a signal, which would break a log of JSON.
@@ -198,8 +157,7 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
     warnings.simplefilter("ignore", CPendingDeprecationWarning)
     log.info("starting, with %d slots", settings.slots, extra={"worker": settings.name})
     worker.start()
-    if state.refusal.value:
-        raise InputError(state.refusal.value.decode(errors="replace"))
+    state.raise_refusal()
     if worker.exitcode:
         raise Unreachable("the worker stopped, since Celery's broker failed it. Start it again.")
     log.info("stopped", extra={"worker": settings.name})

@@ -11,9 +11,9 @@ _SILENT_S = 15.0
 class Pulse:
     """In memory that the children share, so it is made before they fork."""
 
-    def __init__(self, slots: int) -> None:
+    def __init__(self, slots: int, *, has_broker: bool = True) -> None:
         self._slots = multiprocessing.RawArray(ctypes.c_double, [float("-inf")] * slots)
-        self._broker = float("-inf")
+        self._broker = float("-inf" if has_broker else "inf")
 
     def slot_is_well(self, index: int) -> None:
         self._slots[index] = time.monotonic()

@@ -7,11 +7,14 @@ from msgspec import Struct
 
 class WorkerSettings(Struct, frozen=True, kw_only=True):
     name: str
-    redis_url: str
+    redis_url: str = ""
+    """Celery's broker. An invited worker has none."""
     server: str
     token: str
     referee: str = ""
     """Empty: wherever the coordinator says."""
+    pinned: bytes | None = None
+    """For an invited worker: the hall's certificate."""
     slots: int
     pin: bool = True
     no_sandbox: bool = False

@@ -40,6 +40,7 @@ _STUCK_S = 300.0
 # Long enough for a person to think between a bot's moves.
 _KEEP_BOTS_S = 30.0
 _REPORT_AGAIN_S = 0.25
+_AWAIT_AGAIN_S = 0.05
 _NO_OUTAGE = (RunnerStalled, SandboxError, MachineFault, HallFault)
 
 
@@ -63,11 +64,19 @@ class Slot:
         self._give_up = give_up
         self._is_well = is_well
         self._advanced_at = time.monotonic()
-        self._client = HallClient(settings.server, settings.token, referee=settings.referee)
+        self._client = HallClient(
+            settings.server, settings.token, referee=settings.referee, pinned=settings.pinned
+        )
         self._pool = BotPool(Sandbox.detect(settings.no_sandbox, settings.hidden))
         self._has_sandbox = self._pool.sandbox.available
         self._abilities = work_pb2.Abilities(
             tools=filter(find_tool, TOOLS), runs_submitted=self._has_sandbox or settings.no_sandbox
+        )
+        self._claim = work_pb2.ClaimWorkRequest(
+            worker=settings.name,
+            rules_version=max(self._rules.values()),
+            game_rules=self._rules,
+            abilities=self._abilities,
         )
         self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
         self._working = threading.Lock()
@@ -76,19 +85,25 @@ class Slot:
         self._last_warning = ""
         threading.Thread(target=self._keep_reporting, name="presence", daemon=True).start()
 
+    def await_work(self) -> None:
+        """In place of a task from Celery: wait a moment at the coordinator, and do what comes."""
+        asked_at = time.monotonic()
+        try:
+            request = work_pb2.AwaitWorkRequest(claim=self._claim)
+            if self._client.work.AwaitWork(request, timeout=_DEADLINE_S).has_work:
+                self.work()
+        except TurnhallError as error:
+            self._note(error)
+        # A claim that keeps failing mustn't spin.
+        time.sleep(max(0, asked_at + _AWAIT_AGAIN_S - time.monotonic()))
+
     def work(self) -> None:
         """Return when nothing is left to claim. If the hall is away, it sends a task later."""
-        request = work_pb2.ClaimWorkRequest(
-            worker=self._settings.name,
-            rules_version=max(self._rules.values()),
-            game_rules=self._rules,
-            abilities=self._abilities,
-        )
         with self._working:
             try:
                 while not self._draining_since():
                     self._advanced_at = time.monotonic()
-                    claim = self._client.work.ClaimWork(request, timeout=_DEADLINE_S)
+                    claim = self._client.work.ClaimWork(self._claim, timeout=_DEADLINE_S)
                     if not claim.lease:
                         break
                     release = self._do(claim)

@@ -62,4 +62,10 @@ def assemble_coordinator(
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job]
+    return [
+        sweep.job,
+        work.idle_slots.job,
+        Waker(store, redis_url).job,
+        tidier(store, schedules),
+        archiver.job,
+    ]

@@ -126,6 +126,7 @@ ACCESS = {
     "ExportMatches": _ANYONE,
     "ListAuditEntries": Access(PEOPLE),
     "ClaimWork": _WORKERS,
+    "AwaitWork": _WORKERS,
     "RenewLease": _WORKERS,
     "ReleaseLease": _WORKERS,
     "ReportWorker": _WORKERS,
@@ -140,6 +141,13 @@ def admit(store: Store, call: str, token: str) -> Caller:
         if store.accounts.count_this_minute(caller.name, rate) > most:
             what = rate.replace("_per_minute", " a minute")
             raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
+    return caller
+
+
+def admit_worker(store: Store, call: str, token: str) -> Caller:
+    """For the port of invited workers, where not even what is public is open to others."""
+    if (caller := identify(store, call, token)).role is not Role.WORKER:
+        raise NotAllowed("this port is only for the workers that the hall has invited.")
     return caller
 
 

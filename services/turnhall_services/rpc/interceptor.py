@@ -17,7 +17,7 @@ from google.protobuf.message import DecodeError
 
 from turnhall.client.errors import FIELD_KEY, REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall_services.rpc.access import CALLER, admit, identify
+from turnhall_services.rpc.access import CALLER, Caller, admit, identify
 from turnhall_services.rpc.errors import RpcError
 from turnhall_services.store import Store
 from turnhall_services.store.segments import DataLoss
@@ -28,12 +28,14 @@ log = logging.getLogger(__name__)
 _MAX_MESSAGE_CHARACTERS = 800
 
 Replies = AsyncGenerator[Any, None]
+Admit = Callable[[Store, str, str], Caller]
 CallTimer = Callable[[str, float], None]
 
 
 class Interceptor(grpc.aio.ServerInterceptor):
-    def __init__(self, store: Store, timer: CallTimer | None) -> None:
+    def __init__(self, store: Store, timer: CallTimer | None, admit: Admit = admit) -> None:
         self._store = store
+        self._admit = admit
         self._timer = timer
         self._handlers: dict[str, Any] = {}
 
@@ -43,14 +45,17 @@ class Interceptor(grpc.aio.ServerInterceptor):
             handler = await continuation(handler_call_details)
             if handler is None or not path.startswith("/turnhall."):
                 return handler
-            call = _Call(self._store, path.rpartition("/")[2], handler, self._timer)
+            call = _Call(self._store, path.rpartition("/")[2], handler, self._timer, self._admit)
             self._handlers[path] = call.handler
         return self._handlers[path]
 
 
 class _Call:
-    def __init__(self, store: Store, name: str, handler: Any, timer: CallTimer | None) -> None:
+    def __init__(
+        self, store: Store, name: str, handler: Any, timer: CallTimer | None, admit: Admit
+    ) -> None:
         self._store = store
+        self._admit = admit
         self._name = name
         sides = (handler.request_streaming, handler.response_streaming)
         kind = "_".join("stream" if streams else "unary" for streams in sides)
@@ -83,7 +88,7 @@ class _Call:
             self._report(asked_at)
 
     def _answer_on_thread(self, raw: bytes, context: Any, token: str) -> Any:
-        CALLER.set(admit(self._store, self._name, token))
+        CALLER.set(self._admit(self._store, self._name, token))
         return self._answer(self._parse(raw), context)
 
     async def _many(self, raw: Any, context: Any) -> AsyncIterator[Any]:
@@ -124,7 +129,7 @@ class _Call:
     async def _admitted(self, raw: Any, context: Any) -> Any:
         """The request, or the stream of them."""
         token = _token(context)
-        CALLER.set(await asyncio.to_thread(admit, self._store, self._name, token))
+        CALLER.set(await asyncio.to_thread(self._admit, self._store, self._name, token))
         return self._requests(raw, token) if self._takes_stream else self._parse(raw)
 
     async def _requests(self, raws: AsyncIterator[bytes], token: str) -> AsyncIterator[Any]:

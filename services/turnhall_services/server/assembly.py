@@ -7,8 +7,9 @@ import signal
 import socket
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import grpc
 from grpc_health.v1 import health, health_pb2_grpc
@@ -21,8 +22,10 @@ from turnhall.runtime.limits import MB
 from turnhall.v1.referee_pb2_grpc import add_RefereeServiceServicer_to_server
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.service import RefereeService
+from turnhall_services.rpc.access import admit_worker
 from turnhall_services.rpc.interceptor import CallTimer, Interceptor
 from turnhall_services.server.health import HealthService
+from turnhall_services.server.worker_port import keep_worker_port
 from turnhall_services.store import Store
 from turnhall_services.store.migrations import upgrade
 from turnhall_services.store.periodic import PeriodicJob
@@ -71,6 +74,30 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     no_workers_left: bool = False
     """Whatever is leased can be handed out again at once."""
     metrics: socket.socket | None = None
+    worker_port: Path | None = None
+    """The file in which `turnhall invite` says where to listen for workers."""
+
+
+class _Services:
+    """Stands for a server while the roles add themselves, so that two servers can share them."""
+
+    def __init__(self) -> None:
+        self._generic: list[Any] = []
+        self._registered: dict[str, Any] = {}
+
+    def add_generic_rpc_handlers(self, handlers: Any) -> None:
+        self._generic += handlers
+
+    def add_registered_method_handlers(self, service: str, handlers: Any) -> None:
+        self._registered[service] = handlers
+
+    def new_server(self, interceptor: Interceptor, connection_age_s: float) -> grpc.aio.Server:
+        # Calls under way stay on an old connection for as long as they last: the default grace.
+        options = (*_OPTIONS, ("grpc.max_connection_age_ms", round(1000 * connection_age_s)))
+        server: Any = grpc.aio.server(None, self._generic, [interceptor], options)
+        for service, handlers in self._registered.items():
+            server.add_registered_method_handlers(service, handlers)
+        return cast(grpc.aio.Server, server)
 
 
 def serve_grpc(settings: ServerSettings) -> None:
@@ -99,8 +126,9 @@ async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]
     """Assemble the roles over a store, and serve while the block lasts. Tests call this too."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     timer = _start_metrics(settings, store)
-    server = grpc.aio.server(interceptors=[Interceptor(store, timer)], options=_OPTIONS)
-    jobs = _add_roles(server, store, settings)
+    services, age_s = _Services(), store.timings.connection_age_s
+    jobs = _add_roles(cast(grpc.aio.Server, services), store, settings)
+    server = services.new_server(Interceptor(store, timer), age_s)
     kinds = _REFEREE_SERVICES * settings.referee + _COORDINATOR_SERVICES * settings.coordinator
     names = [f"turnhall.v1.{kind}Service" for kind in kinds]
     own_health = HealthService(store, jobs, names)
@@ -120,6 +148,12 @@ async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]
         for job in jobs:
             stack.enter_context(job.running())
         await server.start()
+        if settings.worker_port:
+            for_workers = partial(
+                services.new_server, Interceptor(store, timer, admit_worker), age_s
+            )
+            keeping = asyncio.create_task(keep_worker_port(settings.worker_port, for_workers))
+            stack.callback(keeping.cancel)
         try:
             yield
         finally:

@@ -25,5 +25,7 @@ class Timings(Struct, frozen=True, kw_only=True):
     """Between a watcher's looks at a running tournament."""
     probe_s: float = 3.0
     """How long no game must end before a watcher is told what holds them up."""
+    connection_age_s: float = 30.0
+    """After this long a client connects anew, so a TCP balancer can give it another server."""
     readmit_s: float = 2.0
     """How long a stream may outlive the revocation of its token."""

@@ -14,7 +14,7 @@ from google.protobuf.message import Message
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from turnhall.client.channel import OPTIONS, target_and_credentials, token_metadata
+from turnhall.client.channel import channel_options, target_and_credentials, token_metadata
 from turnhall.client.errors import translate
 from turnhall.client.proto_json import json_bytes
 from turnhall.errors import TurnhallError, Unreachable
@@ -25,7 +25,6 @@ from turnhall.v1.tournaments_pb2_grpc import TournamentServiceStub
 # Proxies close a connection that has been silent for a minute or so.
 _HEARTBEAT_S = 15
 _FIRST_REPLY_S = 10
-_NO_PROXY = ("grpc.enable_http_proxy", 0)
 _HEARTBEAT = b":\n\n"
 _END = b"event: end\ndata: {}\n\n"
 
@@ -187,9 +186,9 @@ class Feeds:
         if address not in self._channels:
             target, credentials = target_and_credentials(address)
             self._channels[address] = (
-                grpc.aio.secure_channel(target, credentials, OPTIONS)
+                grpc.aio.secure_channel(target, credentials, channel_options(address))
                 if credentials
-                else grpc.aio.insecure_channel(target, (*OPTIONS, _NO_PROXY))
+                else grpc.aio.insecure_channel(target, channel_options(address))
             )
         return self._channels[address]
 

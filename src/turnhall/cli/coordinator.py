@@ -1,5 +1,6 @@
 """`turnhall coordinator`: a coordinator of a cluster."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import replace
@@ -27,6 +28,7 @@ def coordinator(
     tls_cert: TlsCertOption = None,
     tls_key: TlsKeyOption = None,
     no_workers_left: Annotated[bool, Option("--no-workers-left", hidden=True)] = False,
+    worker_port: Annotated[Path | None, Option(hidden=True)] = None,
 ) -> None:
     """Keep accounts, bots, tournaments and leaderboards, and hand out games.
 
@@ -50,5 +52,6 @@ def coordinator(
             referee_address="" if with_referee else referee,
             tokens=tokens,
             no_workers_left=no_workers_left,
+            worker_port=worker_port,
         )
     )

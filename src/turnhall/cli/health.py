@@ -1,7 +1,9 @@
 """`turnhall health`: for a container's health check, so it imports little."""
 
+import contextlib
 import http.client
 import os
+import re
 import ssl
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -19,7 +21,8 @@ def health(
     address: Annotated[
         str,
         Argument(
-            help="http://HOST:PORT of a web site or a metrics port, or a gRPC address. "
+            help="HOST:PORT of a web site, a metrics port or gRPC. "
+            "With TLS, put https:// or grpcs:// first. "
             "Default: TURNHALL_METRICS, else TURNHALL_HTTP.",
             show_default=False,
         ),
@@ -27,10 +30,23 @@ def health(
 ) -> None:
     """Ask one running role if it makes progress. Exit status: 0 yes, 1 no, 3 no answer."""
     address = address or _own_address()
-    ask = _ask_http if address.startswith(("http://", "https://")) else _ask_grpc
-    if problem := ask(address):
+    if problem := _ask(address):
         raise CheckFailed(f"{address} is not well: {problem}")
     print("ok")
+
+
+class _NotHttp(Unreachable):
+    """Something listens there, and speaks another protocol."""
+
+
+def _ask(address: str) -> str:
+    if address.startswith(("http://", "https://")):
+        return _ask_http(address)
+    if re.fullmatch(r"([\w.-]+|\[[\w:.]+\]):\d+", address):
+        # HTTP goes first, since gRPC's greeting would leave a warning in a site's log.
+        with contextlib.suppress(_NotHttp):
+            return _ask_http(f"http://{address}")
+    return _ask_grpc(address)
 
 
 def _own_address() -> str:
@@ -61,7 +77,9 @@ def _ask_http(address: str) -> str:
         said = printable(reply.read(500).decode(errors="replace").strip())
     except (OSError, UnicodeError, http.client.HTTPException) as error:
         cause = getattr(error, "strerror", "") or type(error).__name__
-        raise Unreachable(f"no answer at {address} ({cause}). Is it running?") from None
+        is_there = isinstance(error, http.client.HTTPException | ConnectionResetError)
+        kind = _NotHttp if is_there else Unreachable
+        raise kind(f"no answer at {address} ({cause}). Is it running?") from None
     finally:
         connection.close()
     if reply.status == http.client.SERVICE_UNAVAILABLE:

@@ -17,6 +17,7 @@ from turnhall.cli.common.listening import (
     MetricsOption,
     TlsCertOption,
     TlsKeyOption,
+    check_fit_for_grpc,
     serve_site,
     tls_pair,
     warn_if_exposed,
@@ -47,6 +48,7 @@ def serve(
 ) -> None:
     """Run Redis, the referee, the coordinator, a worker and the web site, until stopped."""
     tls, bound = tls_pair(tls_cert, tls_key), bind(http)
+    check_fit_for_grpc(tls)
     account_settings = {name: os.environ.get(name, "") for name in ACCOUNT_VARIABLES}
     if not site_url():
         account_settings["TURNHALL_SITE_URL"] = f"http{'s' if tls else ''}://{address_of(bound)}"

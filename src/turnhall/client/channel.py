@@ -9,6 +9,8 @@ from typing import Any
 import grpc
 
 from turnhall.client.errors import translate, was_never_sent
+from turnhall.client.invitations import CERTIFICATE_NAME
+from turnhall.client.proxies import proxy_variable
 from turnhall.errors import InputError
 from turnhall.runtime.limits import MB
 
@@ -30,7 +32,7 @@ _ONCE_ONLY = (
     "WithdrawBotRequest",
 )
 
-OPTIONS = (
+_OPTIONS = (
     # The default backoff grows to two minutes, long after a restarted server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 2000),
@@ -98,12 +100,20 @@ class Replies:
         self._call.cancel()
 
 
-def open_channel(address: str) -> grpc.Channel:
+def channel_options(address: str) -> tuple[tuple[str, Any], ...]:
+    return (*_OPTIONS, ("grpc.enable_http_proxy", int(bool(proxy_variable(address)))))
+
+
+def open_channel(address: str, pinned: bytes | None = None) -> grpc.Channel:
+    """`pinned` is the certificate of a port for workers. It alone is trusted then."""
+    if pinned:
+        options = (*channel_options(""), ("grpc.ssl_target_name_override", CERTIFICATE_NAME))
+        target = address.removeprefix(_TLS_SCHEME)
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(pinned), options)
     target, credentials = target_and_credentials(address)
     if credentials is None:
-        # gRPC would send even loopback traffic, token and all, to a proxy in the environment.
-        return grpc.insecure_channel(target, (*OPTIONS, ("grpc.enable_http_proxy", 0)))
-    return grpc.secure_channel(target, credentials, OPTIONS)
+        return grpc.insecure_channel(target, channel_options(address))
+    return grpc.secure_channel(target, credentials, channel_options(address))
 
 
 def _is_repeatable(request: Any) -> bool:

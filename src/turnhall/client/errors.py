@@ -6,12 +6,20 @@ from urllib.parse import unquote
 
 import grpc
 
+from turnhall.client.proxies import proxy_variable
 from turnhall.errors import TurnhallError, Unreachable
 
 REASON_KEY = "turnhall-reason"
 FIELD_KEY = "turnhall-field"
 
 _NO_CONNECTION = re.compile("failed to connect to all|errors resolving|DNS resolution failed")
+# gRPC's words for a failed handshake, and ours.
+_TLS_CAUSES = {
+    "certificate has expired": "Its certificate has expired.",
+    "certificate is not yet valid": "Its certificate is not valid yet. Is your clock right?",
+    "hostname verification": "Its certificate is for another name. Use the name that it gives.",
+    "public_key_decode_error": "Its certificate's issuer has a kind of key that gRPC can't use.",
+}
 _OUT_OF_SERVICE = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -51,8 +59,11 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
         return Refused(error.code(), reason or error.code().name, error.details(), field)
     if reason:
         return (HallFault if reason == "INTERNAL" else Unreachable)(error.details())
+    details = (error.details() or "").lower()
+    if cause := next((ours for words, ours in _TLS_CAUSES.items() if words in details), ""):
+        return Unreachable(f"no TLS connection to {address}. {cause}")
     # gRPC also calls a plain connection that times out a failed handshake.
-    if address.startswith("grpcs://") and "handshake" in (error.details() or "").lower():
+    if address.startswith("grpcs://") and "handshake" in details and "proxy" not in details:
         return Unreachable(
             f"no TLS connection to {address}. If the hall has no certificate, leave out "
             "grpcs://; if its certificate is private, name the issuer's in TURNHALL_TLS_CA."
@@ -68,4 +79,6 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
         if address.startswith("grpcs://")
         else "One that uses TLS is grpcs://HOST:PORT."
     )
+    if variable := proxy_variable(address):
+        advice += f" The proxy in {variable} is used, unless no_proxy names the hall."
     return Unreachable(f"no answer from a hall at {address}. Is it running? {advice}")

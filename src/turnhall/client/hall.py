@@ -22,15 +22,23 @@ class HallClient:
     """Has a stub for each service. Their calls raise `Refused` or `Unreachable`.
 
     `address` is the coordinator's, which says where the referee is unless `referee` does.
+    `pinned` is the only certificate to trust, for a worker that was invited.
     """
 
     def __init__(
-        self, address: str, token: str = "", *, referee: str = "", patience_s: float = 2.0
+        self,
+        address: str,
+        token: str = "",
+        *,
+        referee: str = "",
+        patience_s: float = 2.0,
+        pinned: bytes | None = None,
     ) -> None:
         self.address = address
         self.token = token
         self._given_referee = referee
         self._patience_s = patience_s
+        self._pinned = pinned
         self._channels: dict[str, grpc.Channel] = {}
 
     def as_user(self, token: str) -> "HallClient":
@@ -38,12 +46,12 @@ class HallClient:
         other = HallClient(
             self.address, token, referee=self.referee_address, patience_s=self._patience_s
         )
-        other._channels = self._channels
+        other._channels, other._pinned = self._channels, self._pinned
         return other
 
     def _channel(self, address: str) -> grpc.Channel:
         if address not in self._channels:
-            self._channels[address] = open_channel(address)
+            self._channels[address] = open_channel(address, self._pinned)
         calling = CallingChannel(self._channels[address], address, self.token, self._patience_s)
         return cast(grpc.Channel, calling)
 

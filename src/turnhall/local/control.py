@@ -28,6 +28,7 @@ class Welcome(Struct, frozen=True, kw_only=True):
     address: str = ""
     redis_url: str = ""
     web_token: str = ""
+    is_served: bool = False
     granted: HallRequest = HallRequest()
     """The request that the running worker was started for."""
     error: str = ""

@@ -5,6 +5,7 @@ token      the local admin's
 redis/     Redis's append-only file
 files/     the file store
 hall.log   the last few MB of what its processes logged
+invited    the address, key and certificate of the port for invited workers, once there is one
 lock       held by the supervisor and its Redis while they live
 sockets    names the folder of its sockets, whose paths must be short
 """
@@ -25,6 +26,7 @@ class HallFolder:
         self.redis = path / "redis"
         self.files = path / "files"
         self.log = path / "hall.log"
+        self.worker_port = path / "invited"
         self.lock = path / "lock"
         self.sockets = path / "sockets"
 

@@ -18,7 +18,7 @@ _REDIS_STOP_S = 50
 # Settings of a cluster's roles, or of a command, which must not reach these processes.
 _NOT_INHERITED = (
     *("SERVER", "TOKEN", "REFEREE", "GRPC", "METRICS"),
-    *("TLS_CERT", "TLS_KEY", "NO_SANDBOX"),
+    *("TLS_CERT", "TLS_KEY", "NO_SANDBOX", "JOIN"),
 )
 
 
@@ -52,6 +52,7 @@ class HallProcesses:
             address=f"unix:{self._grpc_socket}",
             redis_url=self._settings["TURNHALL_REDIS_URL"],
             web_token=self._settings["TURNHALL_WEB_TOKEN"],
+            is_served=bool(self._served.grpc),
             granted=self._granted,
         )
 
@@ -87,6 +88,7 @@ class HallProcesses:
         self._grpc_socket.unlink(missing_ok=True)
         command = [*_TURNHALL, "coordinator", "--with-referee", f"--grpc=unix:{self._grpc_socket}"]
         command += [f"--grpc={served.grpc}"] if served.grpc else []
+        command += [f"--worker-port={self._folder.worker_port}"] if served.grpc else []
         command += [f"--metrics={served.metrics}"] if served.metrics else []
         command += ["--tls-cert", served.tls[0], "--tls-key", served.tls[1]] if served.tls else []
         settings = self._settings | {"TURNHALL_LOCAL_TOKEN": self._folder.token()}

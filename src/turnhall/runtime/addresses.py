@@ -1,5 +1,6 @@
 """Addresses to listen on, and URLs made safe to show."""
 
+import contextlib
 import ipaddress
 import re
 import socket
@@ -9,6 +10,7 @@ from turnhall.errors import InputError
 DEFAULT_HTTP = "127.0.0.1:8080"
 DEFAULT_GRPC = "127.0.0.1:50051"
 DEFAULT_REFEREE = "127.0.0.1:50052"
+DEFAULT_WORKER_PORT = "0.0.0.0:50053"
 
 _SECRETS = re.compile(r"(?<=://)[^\s/@]*:\S*@|(?<=password=)[^\s&]+")
 
@@ -39,6 +41,24 @@ def free_address(address: str) -> str:
 
 def is_loopback(numeric_address: str) -> bool:
     return ipaddress.ip_address(numeric_address.rpartition(":")[0].strip("[]")).is_loopback
+
+
+def outward_host() -> str:
+    """This machine's IPv4 address on its default route, or else on any network. "" with none."""
+    import psutil
+
+    routed = []
+    with contextlib.suppress(OSError), open("/proc/net/route", encoding="utf-8") as table:
+        routed = [row[0] for row in map(str.split, table) if row[1:2] == ["00000000"]]
+    is_up = {name: stats.isup for name, stats in psutil.net_if_stats().items()}
+    found = [
+        (name not in routed, each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == socket.AF_INET and is_up.get(name)
+        if not each.address.startswith(("127.", "169.254."))
+    ]
+    return min(found, key=lambda pair: pair[0])[1] if found else ""
 
 
 def without_secrets(text: str) -> str:

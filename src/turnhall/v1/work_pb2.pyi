@@ -284,6 +284,49 @@ class ClaimWorkRequest(_message.Message):
 Global___ClaimWorkRequest: _TypeAlias = ClaimWorkRequest  # noqa: Y015
 
 @_typing.final
+class AwaitWorkRequest(_message.Message):
+    """Says what the worker would claim with."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLAIM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def claim(self) -> Global___ClaimWorkRequest: ...
+    def __init__(
+        self,
+        *,
+        claim: Global___ClaimWorkRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitWorkRequest: _TypeAlias = AwaitWorkRequest  # noqa: Y015
+
+@_typing.final
+class AwaitWorkResponse(_message.Message):
+    """Another worker may yet claim it first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HAS_WORK_FIELD_NUMBER: _builtins.int
+    has_work: _builtins.bool
+    def __init__(
+        self,
+        *,
+        has_work: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_work", b"has_work"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitWorkResponse: _TypeAlias = AwaitWorkResponse  # noqa: Y015
+
+@_typing.final
 class ClaimWorkResponse(_message.Message):
     """No lease means that there is nothing to do."""
 

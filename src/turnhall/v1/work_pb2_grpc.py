@@ -40,6 +40,11 @@ class WorkServiceStub:
                 request_serializer=turnhall_dot_v1_dot_work__pb2.ClaimWorkRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_work__pb2.ClaimWorkResponse.FromString,
                 _registered_method=True)
+        self.AwaitWork = channel.unary_unary(
+                '/turnhall.v1.WorkService/AwaitWork',
+                request_serializer=turnhall_dot_v1_dot_work__pb2.AwaitWorkRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_work__pb2.AwaitWorkResponse.FromString,
+                _registered_method=True)
         self.RenewLease = channel.unary_unary(
                 '/turnhall.v1.WorkService/RenewLease',
                 request_serializer=turnhall_dot_v1_dot_work__pb2.RenewLeaseRequest.SerializeToString,
@@ -63,6 +68,13 @@ class WorkServiceServicer:
 
     def ClaimWork(self, request, context):
         """Claims a run of games, or a version to check.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AwaitWork(self, request, context):
+        """Waits a second or two for work that could be claimed. For a worker with no Celery broker.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -96,6 +108,11 @@ def add_WorkServiceServicer_to_server(servicer, server):
                     servicer.ClaimWork,
                     request_deserializer=turnhall_dot_v1_dot_work__pb2.ClaimWorkRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_work__pb2.ClaimWorkResponse.SerializeToString,
+            ),
+            'AwaitWork': grpc.unary_unary_rpc_method_handler(
+                    servicer.AwaitWork,
+                    request_deserializer=turnhall_dot_v1_dot_work__pb2.AwaitWorkRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_work__pb2.AwaitWorkResponse.SerializeToString,
             ),
             'RenewLease': grpc.unary_unary_rpc_method_handler(
                     servicer.RenewLease,
@@ -141,6 +158,33 @@ class WorkService:
             '/turnhall.v1.WorkService/ClaimWork',
             turnhall_dot_v1_dot_work__pb2.ClaimWorkRequest.SerializeToString,
             turnhall_dot_v1_dot_work__pb2.ClaimWorkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AwaitWork(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.WorkService/AwaitWork',
+            turnhall_dot_v1_dot_work__pb2.AwaitWorkRequest.SerializeToString,
+            turnhall_dot_v1_dot_work__pb2.AwaitWorkResponse.FromString,
             options,
             channel_credentials,
             insecure,

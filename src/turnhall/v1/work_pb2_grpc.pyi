@@ -35,6 +35,8 @@ class WorkServiceStub:
     def __new__(cls, channel: _aio.Channel) -> WorkServiceAsyncStub: ...
     ClaimWork: _grpc.UnaryUnaryMultiCallable[_work_pb2.ClaimWorkRequest, _work_pb2.ClaimWorkResponse]
     """Claims a run of games, or a version to check."""
+    AwaitWork: _grpc.UnaryUnaryMultiCallable[_work_pb2.AwaitWorkRequest, _work_pb2.AwaitWorkResponse]
+    """Waits a second or two for work that could be claimed. For a worker with no Celery broker."""
     RenewLease: _grpc.UnaryUnaryMultiCallable[_work_pb2.RenewLeaseRequest, _work_pb2.RenewLeaseResponse]
     """Keeps a lease alive. The reply can call the work off."""
     ReleaseLease: _grpc.UnaryUnaryMultiCallable[_work_pb2.ReleaseLeaseRequest, _work_pb2.ReleaseLeaseResponse]
@@ -49,6 +51,8 @@ class WorkServiceAsyncStub(WorkServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ClaimWork: _aio.UnaryUnaryMultiCallable[_work_pb2.ClaimWorkRequest, _work_pb2.ClaimWorkResponse]  # type: ignore[assignment]
     """Claims a run of games, or a version to check."""
+    AwaitWork: _aio.UnaryUnaryMultiCallable[_work_pb2.AwaitWorkRequest, _work_pb2.AwaitWorkResponse]  # type: ignore[assignment]
+    """Waits a second or two for work that could be claimed. For a worker with no Celery broker."""
     RenewLease: _aio.UnaryUnaryMultiCallable[_work_pb2.RenewLeaseRequest, _work_pb2.RenewLeaseResponse]  # type: ignore[assignment]
     """Keeps a lease alive. The reply can call the work off."""
     ReleaseLease: _aio.UnaryUnaryMultiCallable[_work_pb2.ReleaseLeaseRequest, _work_pb2.ReleaseLeaseResponse]  # type: ignore[assignment]
@@ -66,6 +70,14 @@ class WorkServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_work_pb2.ClaimWorkResponse, _abc.Awaitable[_work_pb2.ClaimWorkResponse]]:
         """Claims a run of games, or a version to check."""
+
+    @_abc_1.abstractmethod
+    def AwaitWork(
+        self,
+        request: _work_pb2.AwaitWorkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_work_pb2.AwaitWorkResponse, _abc.Awaitable[_work_pb2.AwaitWorkResponse]]:
+        """Waits a second or two for work that could be claimed. For a worker with no Celery broker."""
 
     @_abc_1.abstractmethod
     def RenewLease(

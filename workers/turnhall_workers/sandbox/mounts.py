@@ -36,7 +36,8 @@ def plan_mounts(
     program: Program, files: Mapping[str, Path], private: Iterable[Path], folder_at: Path
 ) -> list[Mount]:
     """Return the mounts in the order to make them: outer ones first."""
-    secrets = {path.resolve() for path in private if path.is_dir()}
+    # Path's own tests raise for what this user can't reach, as under systemd's ProtectHome.
+    secrets = {path.resolve() for path in private if os.path.isdir(path)}
     unwanted = (*map(Path, _NOT_RUNTIME), *_checkout())
     hidden = secrets | {path.resolve() for path in unwanted if os.path.isdir(path)}
 
@@ -75,7 +76,9 @@ def _system_paths() -> list[Path]:
 
 def _runtime_mounts(paths: list[Path], hidden: set[Path]) -> list[Mount]:
     """Mount each real folder once, and link to it from the name by which it was asked for."""
-    real_paths = {Path(os.path.abspath(path)): path.resolve() for path in paths if path.exists()}
+    real_paths = {
+        Path(os.path.abspath(path)): path.resolve() for path in paths if os.path.exists(path)
+    }
     mounts: list[Mount] = []
 
     def is_visible(path: Path) -> bool:

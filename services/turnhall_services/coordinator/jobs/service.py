@@ -1,5 +1,6 @@
 """WorkService: hands out games and checks, and decides what a failure means."""
 
+import asyncio
 import logging
 import math
 from functools import partial
@@ -12,6 +13,7 @@ from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
 from turnhall_services.coordinator.jobs.abilities import abilities_of
+from turnhall_services.coordinator.jobs.idle_slots import IdleSlots
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.fixtures import Fixture
@@ -46,6 +48,12 @@ class WorkService(WorkServiceServicer):
         self._store = store
         self._schedules = schedules
         self._director = director
+        self.idle_slots = IdleSlots(store)
+
+    async def AwaitWork(self, request: pb.AwaitWorkRequest, _: object) -> pb.AwaitWorkResponse:
+        # Reading the rules' versions may import a game.
+        abilities = await asyncio.to_thread(abilities_of, request.claim)
+        return pb.AwaitWorkResponse(has_work=await self.idle_slots.await_work(abilities))
 
     def ClaimWork(self, request: pb.ClaimWorkRequest, _: object) -> pb.ClaimWorkResponse:
         lease = self._store.leases.claim(

@@ -50,6 +50,26 @@ def tls_pair(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | 
     return certificate.absolute(), key.absolute()
 
 
+def check_fit_for_grpc(tls: tuple[Path, Path] | None) -> None:
+    """A server would start with an Ed25519 or P-521 key, and no gRPC client could reach it."""
+    if tls is None:
+        return
+    from cryptography.hazmat.primitives.asymmetric import ec, rsa
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
+    # `tls_pair` has had it checked.
+    key = load_pem_private_key(tls[1].read_bytes(), None, unsafe_skip_rsa_key_validation=True)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        kind = {"secp521r1": "P-521"}.get(key.curve.name, key.curve.name)
+    else:
+        kind = type(key).__name__.removesuffix("PrivateKey")
+    if not isinstance(key, rsa.RSAPrivateKey) and kind not in ("secp256r1", "secp384r1"):
+        raise InputError(
+            f"{tls[0]} has a key of the kind {kind}, which gRPC's clients can't use. "
+            "Get a certificate with an RSA, P-256 or P-384 key."
+        )
+
+
 def warn_if_exposed(address: str, tls: tuple[Path, Path] | None) -> None:
     if not tls and not is_loopback(address):
         logging.getLogger("turnhall.notices").warning(

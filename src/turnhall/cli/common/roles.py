@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from turnhall.cli.common.listening import warn_if_exposed
+from turnhall.cli.common.listening import check_fit_for_grpc, warn_if_exposed
 from turnhall.cli.common.logs import set_up_logs
 from turnhall.errors import InputError
 from turnhall.runtime.addresses import address_of, bind, free_address
@@ -83,6 +83,7 @@ def server_settings(
     """Those that the referee and the coordinator have in common."""
     from turnhall_services.server.assembly import ServerSettings
 
+    check_fit_for_grpc(tls)
     redis = redis_url()
     files = required_variable(
         "TURNHALL_FILES", "a folder or s3://BUCKET/PATH that all servers share"
