@@ -8,6 +8,8 @@
 #   --security-opt seccomp=unconfined --security-opt apparmor=unconfined
 #   --security-opt systempaths=unconfined
 #
+# On a host with Ubuntu 24.04 or later, load deploy/apparmor/turnhall and give apparmor=turnhall.
+#
 # `turnhall doctor` in the container says whether the sandbox works. Without it, a worker runs no
 # submitted bot.
 

@@ -1,4 +1,4 @@
-# A whole hall on one Docker host. See docs/operators.md.
+# A whole hall on one Docker host. See docs/deployment.md.
 #
 #   (umask 077; deploy/make-secrets.sh > deploy/.env)
 #   docker compose -f deploy/compose.yaml up --detach --scale worker=4
@@ -9,9 +9,8 @@ name: turnhall
 
 x-role: &role
   image: turnhall
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
+  # The coordinator builds it for all, since several builds of one tag race.
+  pull_policy: never
   init: true
   restart: always
   cap_drop: [ALL]
@@ -25,10 +24,54 @@ x-role: &role
     retries: 3
     start_period: 30s
 
+# Each is passed on if .env sets it. The whole file can't be, since it holds every role's secrets.
+x-settings: &settings
+  TURNHALL_LOG_FORMAT: json
+  TURNHALL_LOG_LEVEL:
+  TURNHALL_LIMIT_ARCHIVE_DAYS:
+  TURNHALL_LIMIT_AUTHOR_EXPERIMENTS:
+  TURNHALL_LIMIT_AUTHOR_STORAGE_MB:
+  TURNHALL_LIMIT_AUTHOR_VERSIONS:
+  TURNHALL_LIMIT_BODY_SECONDS:
+  TURNHALL_LIMIT_BOT_LINE_KB:
+  TURNHALL_LIMIT_BOT_LOG_KB:
+  TURNHALL_LIMIT_BOT_MEMORY_MB:
+  TURNHALL_LIMIT_BOT_PROCESSES:
+  TURNHALL_LIMIT_BOT_START_MS:
+  TURNHALL_LIMIT_BOT_TMP_MB:
+  TURNHALL_LIMIT_BUILD_SECONDS:
+  TURNHALL_LIMIT_DESCRIPTION_KB:
+  TURNHALL_LIMIT_DOCUMENT_MB:
+  TURNHALL_LIMIT_DOWNLOAD_GAMES:
+  TURNHALL_LIMIT_EXPERIMENT_DAYS:
+  TURNHALL_LIMIT_EXPERIMENT_GAMES:
+  TURNHALL_LIMIT_FRIENDLY_DAYS:
+  TURNHALL_LIMIT_GUEST_MATCHES_PER_MINUTE:
+  TURNHALL_LIMIT_IDLE_MATCH_DAYS:
+  TURNHALL_LIMIT_LADDER_RECENT_GAMES:
+  TURNHALL_LIMIT_LINK_DAYS:
+  TURNHALL_LIMIT_LOG_DAYS:
+  TURNHALL_LIMIT_NAME_CHARACTERS:
+  TURNHALL_LIMIT_PASSWORD_GUESSES_PER_MINUTE:
+  TURNHALL_LIMIT_RATED_PLAYERS:
+  TURNHALL_LIMIT_RECONNECT_SECONDS:
+  TURNHALL_LIMIT_RESULTS_MB:
+  TURNHALL_LIMIT_SESSION_DAYS:
+  TURNHALL_LIMIT_SIGN_INS_PER_MINUTE:
+  TURNHALL_LIMIT_SIGN_UPS_PER_HOUR:
+  TURNHALL_LIMIT_SUBMISSIONS_PER_MINUTE:
+  TURNHALL_LIMIT_TOURNAMENT_BOTS:
+  TURNHALL_LIMIT_TOURNAMENT_GAMES:
+  TURNHALL_LIMIT_UNPACKED_MB:
+  TURNHALL_LIMIT_UPLOAD_FILES:
+  TURNHALL_LIMIT_UPLOAD_MB:
+  TURNHALL_LIMIT_WORD_LIST_MB:
+  TURNHALL_LIMIT_WRITES_PER_MINUTE:
+
 x-redis-user: &redis-user
+  <<: *settings
   TURNHALL_REDIS_URL: redis://:${TURNHALL_REDIS_PASSWORD:?run deploy/make-secrets.sh}@redis:6379
   TURNHALL_METRICS: 0.0.0.0:9100
-  TURNHALL_LOG_FORMAT: json
 
 services:
   redis:
@@ -70,6 +113,10 @@ services:
 
   coordinator:
     <<: *role
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    pull_policy: build
     command: [coordinator]
     environment:
       <<: *redis-user
@@ -101,11 +148,13 @@ services:
     <<: *role
     command: [web]
     environment:
+      <<: *settings
+      # The proxies whose word on HTTPS and on visitors' addresses is taken.
+      FORWARDED_ALLOW_IPS:
       TURNHALL_HTTP: 0.0.0.0:8080
       TURNHALL_SERVER: coordinator:50051
       TURNHALL_REFEREE: referee:50052
       TURNHALL_WEB_TOKEN: ${TURNHALL_WEB_TOKEN:?run deploy/make-secrets.sh}
-      TURNHALL_LOG_FORMAT: json
     ports: ["${TURNHALL_BIND:-127.0.0.1}:8080:8080"]
     depends_on: &servers
       coordinator: {condition: service_healthy}
@@ -127,7 +176,8 @@ services:
     security_opt:
       - no-new-privileges:true
       - seccomp=unconfined
-      - apparmor=unconfined
+      # On Ubuntu 24.04 and later, load deploy/apparmor/turnhall and set this to `turnhall`.
+      - apparmor=${TURNHALL_APPARMOR:-unconfined}
       - systempaths=unconfined
     # Longer than TURNHALL_DRAIN_SECONDS.
     stop_grace_period: 30s

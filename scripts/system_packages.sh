@@ -32,6 +32,8 @@ need default-jdk-headless javac
 if [ "$(uname)" = Linux ]; then
     need bubblewrap bwrap
     need iproute2 ip
+    need nginx nginx
+    need libnginx-mod-stream /usr/lib/nginx/modules/ngx_stream_module.so
     need systemd systemd-analyze
     need fonts-dejavu-core /usr/share/fonts/truetype/dejavu
 fi
@@ -45,6 +47,12 @@ if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
     # The lists may be good enough even where one source can't be reached.
     $apt update || true
     # shellcheck disable=SC2086
-    $apt install -y --no-install-recommends $missing >/dev/null && exit 0
+    if $apt install -y --no-install-recommends $missing >/dev/null; then
+        # Debian starts a new nginx on port 80, and the tests run their own.
+        case "$missing " in *" nginx "*)
+            $as_root systemctl disable --now nginx >/dev/null 2>&1 || true
+        esac
+        exit 0
+    fi
 fi
 echo "Some tests will be skipped. To run them, install (by Debian's names):$missing" >&2

@@ -1,4 +1,5 @@
-# A hall on Kubernetes 1.33 or later. See docs/operators.md.
+# A hall on Kubernetes 1.33 or later. See docs/deployment.md.
+# Workers' nodes need Linux 6.3, containerd 2.0 (or CRI-O 1.25) and runc 1.2 (or crun 1.9).
 #
 #   kubectl create namespace turnhall
 #   deploy/make-secrets.sh | kubectl -n turnhall create secret generic turnhall --from-env-file=/dev/stdin
@@ -33,7 +34,10 @@ configMapGenerator:
       - TURNHALL_SERVER=coordinator:50051
       - TURNHALL_REFEREE=referee:50052
       - TURNHALL_METRICS=0.0.0.0:9100
+      # Behind an ingress, add its pods' network: FORWARDED_ALLOW_IPS=10.244.0.0/16
 
 patches:
   - path: role.yaml
     target: {kind: Deployment}
+  - path: probes.yaml
+    target: {kind: Deployment, name: coordinator|referee|worker}

@@ -20,12 +20,3 @@ spec:
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
-          readinessProbe:
-            httpGet: {path: /healthz, port: health}
-            timeoutSeconds: 8
-          # Slow, since an outage of Redis fails every role's check, and no restart mends that.
-          livenessProbe:
-            httpGet: {path: /healthz, port: health}
-            timeoutSeconds: 8
-            periodSeconds: 30
-            failureThreshold: 10

@@ -21,7 +21,12 @@ spec:
               valueFrom:
                 secretKeyRef: {name: turnhall, key: TURNHALL_WEB_TOKEN}
           ports:
-            - {name: health, containerPort: 8080}
+            - {name: http, containerPort: 8080}
+          # Not /healthz, which fails with the hall: the site must stay up to show its failure page.
+          readinessProbe:
+            tcpSocket: {port: http}
+          livenessProbe:
+            tcpSocket: {port: http}
           resources:
             requests: {cpu: 100m, memory: 256Mi}
 ---

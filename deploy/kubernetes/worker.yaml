@@ -11,6 +11,7 @@ spec:
       labels: {role: worker}
     spec:
       # Kubernetes unmasks /proc only in a pod with a user namespace of its own.
+      # That needs Linux 6.3, containerd 2.0 and runc 1.2 on the node.
       hostUsers: false
       # Longer than TURNHALL_DRAIN_SECONDS.
       terminationGracePeriodSeconds: 30
@@ -40,4 +41,6 @@ spec:
           securityContext:
             procMount: Unmasked
             seccompProfile: {type: Unconfined}
+            # On Ubuntu 24.04 and later, load deploy/apparmor/turnhall on each node, and make this
+            # {type: Localhost, localhostProfile: turnhall}
             appArmorProfile: {type: Unconfined}

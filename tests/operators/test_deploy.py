@@ -20,6 +20,7 @@ from turnhall.runtime import limits
 from turnhall.runtime.broker import WORKER_RIGHTS
 from turnhall.runtime.programs import find_program
 from turnhall.v1.referee_pb2 import GetMatchRequest
+from turnhall_workers.sandbox import Sandbox
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -75,6 +76,23 @@ def test_compose_has_no_default_for_any_secret(compose_config, secrets):
         assert name in done.stderr
 
 
+def test_compose_passes_on_each_limit_and_the_trusted_proxies(compose_config, secrets):
+    given = {f"TURNHALL_LIMIT_{name.upper()}": "7" for name in limits.DEFAULTS}
+    services = json.loads(compose_config(secrets | given | {"FORWARDED_ALLOW_IPS": "*"}).stdout)
+    for role in ROLES:
+        passed = services["services"][role]["environment"]
+        missing = [name for name in given if passed.get(name) != "7"]
+        assert not missing, "add each to x-settings in deploy/compose.yaml"
+        assert {name for name in passed if "_LIMIT_" in name} == given.keys()
+    assert services["services"]["web"]["environment"]["FORWARDED_ALLOW_IPS"] == "*"
+
+
+def test_compose_builds_the_image_once_and_never_pulls_a_strangers(compose_config, secrets):
+    services = json.loads(compose_config(secrets).stdout)["services"]
+    policies = sorted((services[role]["pull_policy"], "build" in services[role]) for role in ROLES)
+    assert policies == [("build", True), *[("never", False)] * 3]
+
+
 class LocalCompose:
     """Runs each service's own command and environment, with only its places changed."""
 
@@ -93,7 +111,8 @@ class LocalCompose:
         return re.sub(rf"(?:{hosts}):(\d+)$", lambda m: f"127.0.0.1:{ports[int(m[1])]}", text)
 
     def _environment(self, name):
-        own = {k: self._local(name, v) for k, v in self.services[name]["environment"].items()}
+        given = self.services[name]["environment"]
+        own = {k: self._local(name, v) for k, v in given.items() if v is not None}
         return os.environ | own
 
     def up(self, name):
@@ -178,13 +197,30 @@ def test_the_systemd_units_are_valid(tmp_path):
     for unit in (DEPLOY / "systemd").iterdir():
         text = unit.read_text()
         assert {"KillMode=mixed", "Restart=always", "User=turnhall"} <= set(text.splitlines())
-        commands.add(re.search("ExecStart=/opt/turnhall/bin/turnhall (.*)", text)[1])
+        commands.add(re.search("ExecStart=/opt/turnhall/bin/turnhall (\\w+)", text)[1])
         (tmp_path / unit.name).write_text(text.replace("/opt/turnhall/bin/turnhall", str(TURNHALL)))
     assert commands == {*ROLES, "serve"}
     done = run("systemd-analyze", "verify", "--man=no", *tmp_path.iterdir())
     # An unknown key is only a warning.
     assert [line for line in done.stderr.splitlines() if "turnhall" in line] == []
     assert done.returncode == 0, done.stderr
+
+
+def test_a_home_that_cannot_be_read_leaves_the_sandbox_working(tmp_path):
+    """As under the units' ProtectHome=yes."""
+    if why_not := Sandbox.detect().why_not:
+        pytest.skip(why_not)
+    (home := tmp_path / "home").mkdir(mode=0)
+    # Without these two, root is shut out like anyone.
+    shut_out = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    env = os.environ | {"TURNHALL_CONFIG": str(home / "config"), "HOME": str(home)}
+    try:
+        assert run(*shut_out, "ls", home).returncode != 0
+        checks = json.loads(run(*shut_out, TURNHALL, "doctor", "--json", env=env).stdout)["checks"]
+    finally:
+        home.chmod(0o700)
+    [sandbox] = [check for check in checks if check["name"] == "sandbox"]
+    assert sandbox["ok"], sandbox["detail"]
 
 
 def test_the_kustomization_builds_and_its_names_agree(secrets):
@@ -221,7 +257,11 @@ def test_the_kustomization_builds_and_its_names_agree(secrets):
         if name in ROLES:
             assert container["args"] == [name]
             assert ("ConfigMap", container["envFrom"][0]["configMapRef"]["name"]) in found
-            assert container["readinessProbe"]["httpGet"]["port"] in ports
+            # The site stays while the hall is away, to say so.
+            kind = "tcpSocket" if name == "web" else "httpGet"
+            for probe in (container["readinessProbe"], container["livenessProbe"]):
+                assert probe.keys() & {"tcpSocket", "httpGet"} == {kind}
+                assert probe[kind]["port"] in ports
 
 
 def test_the_image_is_not_root_and_gets_all_that_the_wheel_is_built_from():
@@ -239,7 +279,8 @@ def test_the_image_is_not_root_and_gets_all_that_the_wheel_is_built_from():
 def test_deploy_names_only_settings_that_exist(known_settings):
     used = settings_in(" ".join(p.read_text() for p in DEPLOY.rglob("[!.]*") if p.is_file()))
     own = {f"TURNHALL_{name}" for name in ("REDIS_PASSWORD", "REDIS_MEMORY", "BIND", "PUBLIC_HOST")}
-    assert used - known_settings == own | {WORKER_PASSWORD}
+    used = {name for name in used if "_LIMIT_" not in name}
+    assert used - known_settings == own | {WORKER_PASSWORD, "TURNHALL_APPARMOR"}
 
 
 def test_the_guide_lists_every_setting_and_limit(known_settings):

@@ -75,6 +75,7 @@ ALLOWED = {
     "ListAuditEntries": STAFF,
     "CancelMatch": STAFF,
     "ClaimWork": "worker",
+    "AwaitWork": "worker",
     "RenewLease": "worker",
     "ReleaseLease": "worker",
     "ReportWorker": "worker",

@@ -3,22 +3,26 @@
 import datetime
 import ipaddress
 
+import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from tests.support.hall import Hall
-from tests.support.processes import run_cli
+from tests.support.processes import free_port, run_cli
 from tests.support.redis_server import redis_url
+from turnhall.cli.common.listening import check_fit_for_grpc
+from turnhall.client.proxies import proxy_variable
 
 
-def write_certificate(folder):
-    key = ec.generate_private_key(ec.SECP256R1())
+def write_certificate(folder, key=None):
+    key = key or ec.generate_private_key(ec.SECP256R1())
+    digest = None if isinstance(key, ed25519.Ed25519PrivateKey) else hashes.SHA256()
     name = x509.Name.from_rfc4514_string("CN=a test's hall")
     now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
     loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256())
+    certificate = builder.add_extension(loopback, critical=False).sign(key, digest)
     pem = serialization.Encoding.PEM
     (folder / "cert.pem").write_bytes(certificate.public_bytes(pem))
     (folder / "key.pem").write_bytes(
@@ -43,6 +47,47 @@ def test_only_a_client_that_trusts_the_certificate_gets_through(tmp_path):
             assert "TURNHALL_TLS_CA" in run_cli("user", "list", env=own, status=3).stderr
             by_name = ("--server", secure.replace("127.0.0.1", "localhost"))
             assert "TURNHALL_TLS_CA" in run_cli("workers", *by_name, env=own, status=3).stderr
+            assert "another name" in run_cli("workers", *by_name, env=trusting, status=3).stderr
+            closed = f"http://127.0.0.1:{free_port()}"
+            proxied = {"http_proxy": closed, "https_proxy": closed, "no_proxy": ""}
+            assert "anna" in run_cli("user", "list", env=trusting | proxied).stdout
             assert "grpcs://" in run_cli("login", hall.address, *token, env=own, status=3).stderr
         finally:
             hall.stop()
+
+
+@pytest.mark.parametrize("command", ["serve", "referee"])
+@pytest.mark.parametrize(
+    ("kind", "key"),
+    [
+        ("Ed25519", ed25519.Ed25519PrivateKey.generate()),
+        ("P-521", ec.generate_private_key(ec.SECP521R1())),
+    ],
+)
+def test_a_key_that_no_client_could_use_is_refused_at_the_start(tmp_path, command, kind, key):
+    certificate, key_file = write_certificate(tmp_path, key)
+    tls = ("--tls-cert", certificate, "--tls-key", key_file)
+    done = run_cli(command, *tls, env={"TURNHALL_HTTP": "127.0.0.1:0"}, status=2)
+    assert f"a key of the kind {kind}" in done.stderr
+
+
+def test_rsa_and_p384_keys_are_taken(tmp_path):
+    for key in (rsa.generate_private_key(65537, 2048), ec.generate_private_key(ec.SECP384R1())):
+        assert check_fit_for_grpc(write_certificate(tmp_path, key)) is None
+
+
+@pytest.mark.parametrize(
+    ("variable", "address", "is_used"),
+    [
+        ("http_proxy", "grpcs://hall.example:50051", False),
+        ("https_proxy", "grpcs://hall.example:50051", True),
+        ("grpc_proxy", "grpcs://hall.example:50051", True),
+        ("https_proxy", "hall.example:50051", False),
+        ("https_proxy", "grpcs://[::1]:50051", False),
+    ],
+)
+def test_only_tls_to_another_machine_goes_through_a_proxy(monkeypatch, variable, address, is_used):
+    for name in ("grpc_proxy", "https_proxy", "http_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv(variable, "http://proxy.example:3128")
+    assert proxy_variable(address) == (variable if is_used else "")

@@ -1,4 +1,4 @@
-"""A second gRPC server over the same services, for invited workers. It follows its settings file."""
+"""A second server over the same services, for invited workers. It follows a settings file."""
 
 import asyncio
 import logging
@@ -9,6 +9,7 @@ import grpc
 
 from turnhall.errors import InputError
 from turnhall.local.worker_port import read_worker_port
+from turnhall.runtime.addresses import free_address
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ async def keep_worker_port(path: Path, new_server: Callable[[], grpc.aio.Server]
                     server = None
                     log.info("the port for invited workers is closed")
                 if wanted and server is None:
-                    server, opened = await _open(new_server(), *wanted), wanted
+                    server, opened = await _open(new_server, *wanted), wanted
                 last_problem = ""
             except (InputError, OSError) as error:
                 if str(error) != last_problem:
@@ -41,8 +42,11 @@ async def keep_worker_port(path: Path, new_server: Callable[[], grpc.aio.Server]
 
 
 async def _open(
-    server: grpc.aio.Server, listen: str, key: str, certificate: str
+    new_server: Callable[[], grpc.aio.Server], listen: str, key: str, certificate: str
 ) -> grpc.aio.Server:
+    # gRPC wouldn't say why it can't.
+    free_address(listen)
+    server = new_server()
     credentials = grpc.ssl_server_credentials([(key.encode(), certificate.encode())])
     try:
         server.add_secure_port(listen, credentials)

@@ -104,17 +104,19 @@ def _sandbox_fix() -> str:
         return (
             "In a container, run as a user other than root, and let it make namespaces:\n"
             "--security-opt seccomp=unconfined --security-opt apparmor=unconfined"
-            " --security-opt systempaths=unconfined"
+            " --security-opt systempaths=unconfined\n"
+            "On Ubuntu 24.04 and later, load deploy/apparmor/turnhall, and give apparmor=turnhall."
         )
     if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
-        profile = (
-            f'abi <abi/4.0>, profile turnhall-bwrap "{bubblewrap.resolve()}"'
-            " flags=(unconfined) { userns, }"
-        )
+        # A profile for bubblewrap itself would free it for every user of the machine.
+        command = Path(sys.executable).with_name("turnhall")
+        command = (command if command.exists() else Path(sys.argv[0])).resolve()
+        profile = f'abi <abi/4.0>, profile turnhall "{command}" flags=(unconfined) {{ userns, }}'
         return (
-            "AppArmor (Ubuntu 24.04 and later) denies bubblewrap its namespaces. Allow them:\n"
-            f"echo {shlex.quote(profile)} | sudo tee /etc/apparmor.d/turnhall-bwrap\n"
-            "sudo apparmor_parser -r /etc/apparmor.d/turnhall-bwrap"
+            "AppArmor (Ubuntu 24.04 and later) denies the sandbox its namespaces. "
+            f"Allow them to whoever can run {command}:\n"
+            f"echo {shlex.quote(profile)} | sudo tee /etc/apparmor.d/turnhall\n"
+            "sudo apparmor_parser -r /etc/apparmor.d/turnhall"
         )
     return (
         "It needs Linux 5.14, bubblewrap 0.8, util-linux, and user namespaces"
