@@ -52,6 +52,7 @@ _COORDINATOR_SERVICES = (
     "Bot",
     "File",
     "Hall",
+    "Jury",
     "Leaderboard",
     "SignIn",
     "Tournament",

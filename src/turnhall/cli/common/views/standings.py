@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
+from turnhall.cli.common.views.corrections import correction_text, standing_dependents_text
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
 from turnhall.cli.common.views.shapes import report_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
@@ -29,6 +30,12 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
             _print_entries(report)
         if report.left_out:
             say("\n" + "\n".join(left_out_lines(report.left_out)))
+        if report.corrections:
+            say()
+        for each in report.corrections:
+            say(f"{time_text(each.time)}  {correction_text(each)}")
+    if report.standings.HasField("dependents"):
+        notice(standing_dependents_text(report.standings.dependents, report.tournament.id))
     for text in report.standings.notices:
         notice(text)
     if report.tournament.overloaded_games:
