@@ -1,5 +1,5 @@
 # A hall on Kubernetes 1.33 or later. See docs/deployment.md.
-# Workers' nodes need Linux 6.3, containerd 2.0 (or CRI-O 1.25) and runc 1.2 (or crun 1.9).
+# Workers' nodes need Linux 6.3, containerd 2.0 and runc 1.2.
 #
 #   kubectl create namespace turnhall
 #   deploy/make-secrets.sh | kubectl -n turnhall create secret generic turnhall --from-env-file=/dev/stdin

@@ -26,7 +26,9 @@ def in_own_network(module, folder):
         text=True,
     )
     print(done.stdout)
-    assert done.returncode == 0, done.stderr + "".join(p.read_text()[-4000:] for p in folder.glob("*.log"))
+    assert done.returncode == 0, done.stderr + "".join(
+        p.read_text()[-4000:] for p in folder.glob("*.log")
+    )
     return done.stdout
 
 

@@ -52,7 +52,9 @@ def test_a_watch_and_an_upload_outlast_their_connection(hall):
         for _ in range(4):
             time.sleep(AGE_S)
             # The server goes on answering meanwhile, on a newer connection.
-            yield bots_pb2.SubmitBotRequest(chunk=f"# {hall.tournament(cup).tournament.id}\n".encode())
+            yield bots_pb2.SubmitBotRequest(
+                chunk=f"# {hall.tournament(cup).tournament.id}\n".encode()
+            )
 
     cup, client = hall.create(start=False), hall.client()
     watch = client.tournaments.WatchTournament(pb.WatchTournamentRequest(tournament_id=cup))

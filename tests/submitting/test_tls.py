@@ -39,7 +39,10 @@ def test_only_a_client_that_trusts_the_certificate_gets_through(tmp_path):
         hall = Hall(tmp_path, url)
         try:
             tls = ("--tls-cert", certificate, "--tls-key", key)
-            server = hall.start("coordinator", "--with-referee", "--grpc", hall.address, *tls)
+            other = f"127.0.0.2:{free_port()}"
+            server = hall.start(
+                "coordinator", "--with-referee", "--grpc", hall.address, *tls, "--grpc", other
+            )
             hall.await_listening(server, hall.address)
             secure, token = f"grpcs://{hall.address}", ("--token", hall.admin_token)
             assert "You are admin" in run_cli("login", secure, *token, env=trusting).stdout
@@ -47,7 +50,8 @@ def test_only_a_client_that_trusts_the_certificate_gets_through(tmp_path):
             assert "TURNHALL_TLS_CA" in run_cli("user", "list", env=own, status=3).stderr
             by_name = ("--server", secure.replace("127.0.0.1", "localhost"))
             assert "TURNHALL_TLS_CA" in run_cli("workers", *by_name, env=own, status=3).stderr
-            assert "another name" in run_cli("workers", *by_name, env=trusting, status=3).stderr
+            misnamed = run_cli("workers", "--server", f"grpcs://{other}", env=trusting, status=3)
+            assert "for another name" in misnamed.stderr
             closed = f"http://127.0.0.1:{free_port()}"
             proxied = {"http_proxy": closed, "https_proxy": closed, "no_proxy": ""}
             assert "anna" in run_cli("user", "list", env=trusting | proxied).stdout
