@@ -7,6 +7,8 @@ from enum import StrEnum
 import msgspec
 from msgspec import Struct, field
 
+from turnhall.contests.names import owner_name
+from turnhall.contests.settings import ContestSettings
 from turnhall.matches.record import CANCELLED
 from turnhall.tournaments.plan import Plan
 from turnhall.tournaments.settings import MatchSettings, Settings
@@ -62,6 +64,10 @@ class Version(Struct, kw_only=True):
     """It was uploaded only to play at once, and no public tournament has taken it."""
     failed_games: tuple[str, ...] = ()
     """Where it failed its check, though it passed in `games`."""
+    uploader: str = ""
+    """Of a team's bot, as is `source_hash`."""
+    source_hash: str = ""
+    """The same for the same sources, whatever their files are called."""
 
     @property
     def bot(self) -> str:
@@ -186,6 +192,64 @@ def decode_event(stored: bytes) -> Event:
     has_plan = msgspec.msgpack.decode(stored, type=_EventKind).plan
     event: Event = msgspec.msgpack.decode(stored, type=Tournament if has_plan else Friendly)
     return event
+
+
+class Team(Struct, kw_only=True):
+    name: str
+    handle: str
+    """Its name in references. No other team of the contest has it."""
+    code: str
+    members: list[str] = []
+    until_ms: int = 0
+    """The end of its extension."""
+    trial: str = ""
+    """The tournament in which its bot practises against the baselines."""
+    exam: str = ""
+    """The same, for its marks."""
+
+
+class Announcement(Struct, array_like=True):
+    time_ms: int
+    text: str
+
+
+class Contest(ContestSettings, kw_only=True):
+    organizer: str
+    ruleset: StoredRuleset
+    secret: str
+    """The deals against the baselines follow from it."""
+    request_key: str = ""
+    created_ms: int = 0
+    revision: int = 0
+    is_ready: bool = False
+    """Its first baselines have passed their checks."""
+    teams: list[Team] = field(default_factory=list)
+    announcements: list[Announcement] = field(default_factory=list)
+    closed_ms: int = 0
+    """When its final was called."""
+    practice_id: str = ""
+    final_id: str = ""
+
+    @property
+    def id(self) -> str:
+        return owner_name(self.name, "")
+
+    @property
+    def closes_ms(self) -> int:
+        """After this, no team can upload."""
+        return max([self.deadline_ms, *(team.until_ms for team in self.teams)])
+
+    def deadline_of(self, team: Team | None) -> int:
+        return max(self.deadline_ms, team.until_ms if team else 0)
+
+    def owner_of(self, team: Team) -> str:
+        return owner_name(self.name, team.handle)
+
+    def bot_of(self, team: Team) -> str:
+        return f"{self.owner_of(team)}/{team.handle}"
+
+    def team_of(self, user: str) -> Team | None:
+        return next((team for team in self.teams if user in team.members), None)
 
 
 class AuditEntry(Struct, array_like=True):

@@ -40,6 +40,9 @@ WORKERS = PREFIX + "workers"  # hash: name -> Worker
 LIVE = PREFIX + "live"  # sorted set of match ids, by last move
 MOVE_DEADLINES = PREFIX + "move-deadlines"  # sorted set of parked match ids
 
+CONTESTS = PREFIX + "contests"  # sorted set of names, by creation time
+UNSETTLED = PREFIX + "unsettled"  # set of the contests that may have tournaments to create
+
 JOURNAL = PREFIX + "journal"  # list of "KEY MEMBER": what was added while a backup is read
 
 RULESETS = PREFIX + "rulesets"  # hash: id -> Ruleset, for those with a leaderboard
@@ -92,6 +95,11 @@ TOURNAMENT_PARTS = (
     *("seen-games:packed", "seen-deals:packed"),
 )
 ENTRANT_PARTS = ("by:{}", "archive:by:{}")
+
+
+def contest(name: str) -> str:
+    """A hash: document, revision."""
+    return f"{PREFIX}contest:{digest(name.casefold())}"
 
 
 def match(match_id: str) -> str:

@@ -25,6 +25,7 @@ DEFAULTS = {
     "tournament_bots": 1024,
     "tournament_games": 10_000_000,
     "name_characters": 64,
+    "announcement_characters": 4000,
     "author_storage_mb": 1024,
     "author_versions": 500,
     "author_experiments": 2,
