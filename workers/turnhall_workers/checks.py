@@ -1,5 +1,8 @@
 """Builds a submitted version, and tries it in short games."""
 
+from turnhall.client.protos import clock_from_message
+from turnhall.gamekit import Ruleset
+from turnhall_workers.runs import limits_of
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -12,12 +15,19 @@ from turnhall_workers.sandbox import Sandbox
 
 
 def check_version(
-    client: HallClient, sandbox: Sandbox, bot: work_pb2.BotToRun, tick: Callable[[], None]
+    client: HallClient,
+    sandbox: Sandbox,
+    claim: work_pb2.ClaimWorkResponse,
+    ruleset: Ruleset | None,
+    tick: Callable[[], None],
 ) -> work_pb2.CheckResult:
+    """`ruleset` is that of the claim's terms, which a contest's bot has."""
+    bot, terms = claim.check, claim.check_terms
     archive = fetch_file(client, bot.bundle_hash, bot=bot.reference)
     try:
         program = prepare(archive, bot.bundle_hash, sandbox, trusted=False, tick=tick, retry=True)
     except BuildFailed as failure:
         return work_pb2.CheckResult(output=f"{bot.reference} does not build.\n{failure.output}")
-    report = check_bot(replace(program, name=bot.reference), sandbox, tick)
+    program, clock = replace(program, name=bot.reference), clock_from_message(terms.clock)
+    report = check_bot(program, sandbox, tick, only=ruleset, clock=clock, limits=limits_of(terms))
     return work_pb2.CheckResult(passed=report.passed, games=report.games, output=report.text)

@@ -110,8 +110,9 @@ class Slot:
         try:
             with Lease(self._client, claim) as lease:
                 if claim.HasField("check"):
-                    sandbox = self._pool.sandbox
-                    release.check.CopyFrom(check_version(self._client, sandbox, claim.check, check))
+                    named = claim.check_terms.ruleset.SerializeToString()
+                    only, sandbox = self._ruleset(named) if named else None, self._pool.sandbox
+                    release.check.CopyFrom(check_version(self._client, sandbox, claim, only, check))
                 else:
                     ruleset = self._ruleset(claim.run.ruleset.SerializeToString())
                     name = self._settings.name

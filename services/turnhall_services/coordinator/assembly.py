@@ -1,5 +1,8 @@
 """Puts the coordinator's parts together."""
 
+from turnhall.v1.contests_pb2_grpc import add_ContestServiceServicer_to_server
+from turnhall_services.coordinator.contests.director import ContestDirector
+from turnhall_services.coordinator.contests.service import ContestService
 from collections.abc import Mapping
 
 import grpc
@@ -49,13 +52,17 @@ def assemble_coordinator(
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
     archiver = Archiver(store, schedules, tallies)
-    tournaments = TournamentService(store, schedules, Standings(store, tallies), director, archiver)
+    standings = Standings(store, tallies)
+    tournaments = TournamentService(store, schedules, standings, director, archiver)
+    contest_director = ContestDirector(store, schedules, standings, director)
+    contests = ContestService(store, schedules, standings, contest_director)
     add_AccountServiceServicer_to_server(AccountService(store), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
+    add_ContestServiceServicer_to_server(contests, server)
     add_FileServiceServicer_to_server(FileService(store), server)
     add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
     add_LeaderboardServiceServicer_to_server(LeaderboardService(store, boards), server)
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job]
+    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job, contest_director.job]

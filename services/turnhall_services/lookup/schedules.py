@@ -1,5 +1,6 @@
 """A tournament's or a friendly match's games, by number."""
 
+from turnhall_services.lookup.contests import takes_part
 import threading
 from bisect import bisect_right
 from functools import cached_property
@@ -100,6 +101,8 @@ class Schedule(_EventSchedule[Tournament]):
             return True
         if tournament.experiment:
             return False
+        if tournament.contest:
+            return takes_part(caller, tournament.contest)
         owners = {entry.owner for entry in tournament.entries}
         owners.update(entrant.version.owner for entrant in tournament.entrants if entrant.version)
         owners.update(each.bot.partition("/")[0] for each in tournament.left_out)

@@ -46,7 +46,7 @@ class RemoteSeats:
 
     def own_version(self, bot: str, caller: Caller) -> Version:
         version = find_version(self._store, bot, caller)
-        if version.owner != caller.name or not version.remote:
+        if not (caller.acts_as(version.owner) and version.remote):
             raise NotAllowed(f"{version.reference} is not a remote bot of {caller.name}'s.")
         return version
 
@@ -84,7 +84,7 @@ class RemoteSeats:
         state, count = position.state, position.move_count
         if state.outcome or not _sits(fixture, state.to_move, version):
             return None
-        if self._store.now_ms() < position.since_ms + event.pace_ms:
+        if self._store.now_ms() < position.since_ms + fixture.pace_ms:
             return None
         allowance_ms = position.allowance_ms()
         lag_ms = self._store.remote.delivery(fixture.id, state.to_move).lag_ms
@@ -133,7 +133,7 @@ class RemoteSeats:
         fixture, seat = position.fixture, position.state.to_move
         version = fixture.player(seat).version
         delivered_ms, lag_ms = self._store.remote.delivery(fixture.id, seat)
-        if not (version and version.remote and version.owner == caller.name and delivered_ms):
+        if not (version and version.remote and caller.acts_as(version.owner) and delivered_ms):
             raise Refusal("NOT_YOUR_SEAT", "", f"no turn of {caller.name}'s waits in this match.")
         time_ms, allowance_ms = max(0, request.time_ms), position.allowance_ms()
         if fixture.player(seat).withdrawn:

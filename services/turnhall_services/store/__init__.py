@@ -1,5 +1,6 @@
 """All that a hall keeps. This is the only code that knows Redis keys; see `keys` for the map."""
 
+from turnhall_services.store.contests import Contests
 from turnhall.errors import Unreachable
 from turnhall_services.store import keys
 from turnhall_services.store.accounts import Accounts
@@ -50,6 +51,7 @@ class Store:
         self.signals = Signals(connection)
         self.storage = Storage(connection, clock, self.files)
         self.tournaments = Tournaments(connection, clock)
+        self.contests = Contests(connection, self.accounts, self.tournaments)
         self.views = Views(connection)
 
     def why_unwritable(self) -> str:

@@ -160,6 +160,26 @@ class Tournament(Settings, kw_only=True):
     left_out: list[LeftOut] = field(default_factory=list)
     contest: str = ""
     """The one that made it."""
+    held_stage: int = 0
+    """The stage that waits for an organizer now, from 1."""
+    released_stage: int = 0
+    """The last that an organizer has let start, from 1."""
+
+    def cutoff_ms(self, now_ms: int) -> int:
+        """If it started now, the versions submitted by this time would play."""
+        # A start that failed fixed no versions.
+        starts_ms = 0 if self.error else self.starts_ms
+        return self.closed_ms or min(now_ms, self.deadline_ms or now_ms, starts_ms or now_ms)
+
+    def must_hold(self, stage: int) -> bool:
+        """`stage` counts from 0, as in a block."""
+        return self.plan.stages[stage].hold and self.released_stage <= stage
+
+
+    @property
+    def is_baseline_run(self) -> bool:
+        """A contest's experiment for one team. It is in no list, and stays until it is replaced."""
+        return self.experiment and bool(self.contest)
 
 
 class Friendly(MatchSettings, kw_only=True):
@@ -194,6 +214,14 @@ def decode_event(stored: bytes) -> Event:
     return event
 
 
+class BaselineRun(Struct, array_like=True):
+    """A tournament of one team's bot against the contest's baselines."""
+
+    tournament: str = ""
+    key: str = ""
+    """Stands for the version, the baselines, the clock and the deals."""
+
+
 class Team(Struct, kw_only=True):
     name: str
     handle: str
@@ -202,10 +230,8 @@ class Team(Struct, kw_only=True):
     members: list[str] = []
     until_ms: int = 0
     """The end of its extension."""
-    trial: str = ""
-    """The tournament in which its bot practises against the baselines."""
-    exam: str = ""
-    """The same, for its marks."""
+    practice: BaselineRun = field(default_factory=BaselineRun)
+    marks: BaselineRun = field(default_factory=BaselineRun)
 
 
 class Announcement(Struct, array_like=True):
@@ -225,6 +251,8 @@ class Contest(ContestSettings, kw_only=True):
     """Its first baselines have passed their checks."""
     teams: list[Team] = field(default_factory=list)
     announcements: list[Announcement] = field(default_factory=list)
+    planned_deadline_ms: int = 0
+    """What `deadline_ms` was before a freeze, so that the same file doesn't open it again."""
     closed_ms: int = 0
     """When its final was called."""
     practice_id: str = ""
@@ -247,6 +275,11 @@ class Contest(ContestSettings, kw_only=True):
 
     def bot_of(self, team: Team) -> str:
         return f"{self.owner_of(team)}/{team.handle}"
+
+    def freeze(self, now_ms: int) -> None:
+        if now_ms <= self.deadline_ms:
+            self.planned_deadline_ms, self.deadline_ms = self.deadline_ms, now_ms - 1
+            self.opens_ms = self.opens_ms if self.opens_ms < self.deadline_ms else 0
 
     def team_of(self, user: str) -> Team | None:
         return next((team for team in self.teams if user in team.members), None)

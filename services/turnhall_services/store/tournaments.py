@@ -67,24 +67,36 @@ class Tournaments:
                 pipe.set(request, tournament.id, ex=REQUEST_ID_SECONDS)
             if tournament.resume_key:
                 pipe.hset(keys.RESUMABLE, tournament.resume_key, tournament.id)
-            for index in (keys.TOURNAMENTS, list_of(tournament)):
-                pipe.zadd(index, {tournament.id: tournament.created_ms})
-            if takes_name:
-                pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
-            if tournament.is_public_and_rated:
-                ruleset = tournament.ruleset
-                pipe.hset(keys.tournament(tournament.id), "rated", ruleset.id)
-                pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
-                pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
-                pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
-                pipe.hset(keys.ruleset(ruleset.id, "totals"), tournament.id, "")
-            self._write(pipe, tournament, audit, known_bots=set())
+            self.add(pipe, tournament, audit, takes_name=takes_name)
             return tournament
 
         stored = self._connection.transact(create, request, keys.RESUMABLE)
         if stored is tournament:
             _log_life(tournament, audit)
         return stored
+
+    def add(
+        self,
+        pipe: Any,
+        tournament: Tournament,
+        audit: Sequence[AuditEntry],
+        *,
+        takes_name: bool = True,
+    ) -> None:
+        """As part of a transaction."""
+        pipe.zadd(list_of(tournament), {tournament.id: tournament.created_ms})
+        if not tournament.is_baseline_run:
+            pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
+            if takes_name:
+                pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
+        if tournament.is_public_and_rated:
+            ruleset = tournament.ruleset
+            pipe.hset(keys.tournament(tournament.id), "rated", ruleset.id)
+            pipe.hsetnx(keys.RULESETS, ruleset.id, encode(ruleset))
+            pipe.hsetnx(keys.RULESET_NAMES, ruleset.name, ruleset.id)
+            pipe.sadd(keys.ruleset(ruleset.id, "tournaments"), tournament.id)
+            pipe.hset(keys.ruleset(ruleset.id, "totals"), tournament.id, "")
+        self._write(pipe, tournament, audit, known_bots=set())
 
     def made_earlier(self, request_key: str, resume_key: str) -> Tournament | None:
         """The tournament that this request made, or the unfinished one with this resume key."""
@@ -171,7 +183,7 @@ class Tournaments:
     def running(self) -> list[str]:
         return _texts(self._redis.smembers(keys.RUNNING))
 
-    def past_deadline(self) -> list[str]:
+    def due_to_start(self) -> list[str]:
         return _texts(self._redis.zrangebyscore(keys.ENTRY_DEADLINES, 0, self._now_ms()))
 
     def set_aside(self, tournament_id: str) -> None:
@@ -220,7 +232,7 @@ class Tournaments:
             pipe.zadd(keys.bot(bot, "tournaments"), {id_: tournament.created_ms})
             if tournament.is_public_and_rated:
                 pipe.sadd(keys.bot(bot, "rulesets"), tournament.ruleset.id)
-        start_ms = tournament.closed_ms or tournament.deadline_ms
+        start_ms = tournament.closed_ms or tournament.due_ms
         if state is EventState.CREATED and start_ms and not tournament.error:
             pipe.zadd(keys.ENTRY_DEADLINES, {id_: start_ms})
         else:
@@ -228,7 +240,8 @@ class Tournaments:
         running = [keys.RUNNING]
         if tournament.experiment:
             running.append(keys.experiments(tournament.organizer, "running"))
-            pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
+            if not tournament.is_baseline_run:
+                pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
         for index in running:
             (pipe.sadd if state is EventState.RUNNING else pipe.srem)(index, id_)
         if state is EventState.RUNNING:

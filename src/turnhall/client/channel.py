@@ -19,6 +19,7 @@ _RETRY_PAUSE_S = 0.1
 _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
 _ONCE_ONLY = (
+    "AddRosterRequest",
     "AddUsersRequest",
     "DeleteBotRequest",
     "IssueTokenRequest",

@@ -1,5 +1,6 @@
 """A connection to one hall."""
 
+from turnhall.v1.contests_pb2_grpc import ContestServiceStub
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Self, cast
@@ -65,6 +66,10 @@ class HallClient:
     @cached_property
     def bots(self) -> BotServiceStub:
         return BotServiceStub(self._channel(self.address))
+
+    @cached_property
+    def contests(self) -> ContestServiceStub:
+        return ContestServiceStub(self._channel(self.address))
 
     @cached_property
     def files(self) -> FileServiceStub:

@@ -26,6 +26,7 @@ DEFAULTS = {
     "tournament_games": 10_000_000,
     "name_characters": 64,
     "announcement_characters": 4000,
+    "description_kb": 16,
     "author_storage_mb": 1024,
     "author_versions": 500,
     "author_experiments": 2,

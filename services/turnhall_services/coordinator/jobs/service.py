@@ -1,5 +1,6 @@
 """WorkService: hands out games and checks, and decides what a failure means."""
 
+from turnhall.contests.names import contest_of
 import logging
 import math
 from functools import partial
@@ -55,7 +56,7 @@ class WorkService(WorkServiceServicer):
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
         try:
             if isinstance(lease, CheckLease):
-                response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+                self._describe_check(find_version(self._store, lease.version), response)
             elif self._cancel_if_rival_is_gone(lease):
                 return pb.ClaimWorkResponse()
             else:
@@ -67,6 +68,13 @@ class WorkService(WorkServiceServicer):
                 self.after_lease(ended, str(error))
             return pb.ClaimWorkResponse()
         return response
+
+    def _describe_check(self, version: Version, response: pb.ClaimWorkResponse) -> None:
+        response.check.CopyFrom(_bot_to_run(version))
+        if contest := self._store.contests.get(contest_of(version.owner)):
+            ruleset, clock = ruleset_to_proto(contest.ruleset), clock_message(contest.final.clock)
+            terms = to_proto(pb.Run, contest.final, ruleset=ruleset, clock=clock)
+            response.check_terms.CopyFrom(terms)
 
     def _cancel_if_rival_is_gone(self, lease: RunLease) -> bool:
         """Walkovers would spoil an experiment's figures."""
@@ -97,6 +105,8 @@ class WorkService(WorkServiceServicer):
         seated: set[int] = set()
         for number in lease.numbers:
             fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0)))
+            # A run is cut from one block, so its games share a stage.
+            run.pace_ms = fixture.pace_ms
             seated.update(fixture.entrants)
             game = run.games.add(
                 match_id=str(fixture.id),
