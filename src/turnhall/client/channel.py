@@ -21,9 +21,13 @@ _TLS_SCHEME = "grpcs://"
 _ONCE_ONLY = (
     "AddRosterRequest",
     "AddUsersRequest",
+    "ChangePasswordRequest",
     "DeleteBotRequest",
+    "EndSessionsRequest",
     "IssueTokenRequest",
     "RevokeTokensRequest",
+    "SignUpRequest",
+    "UseLinkRequest",
     "WithdrawBotRequest",
 )
 
