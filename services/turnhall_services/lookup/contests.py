@@ -1,12 +1,13 @@
-"""Finds a contest, and says who may see it."""
+"""Finds a contest, and says who may see it and whose code admits to it."""
 
+import hmac
 from turnhall.contests.names import contest_of
-from turnhall.contests.settings import ROSTER
+from turnhall.contests.settings import CODE, ROSTER
 from turnhall.files.names import composed
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Contest
+from turnhall_services.store.documents import Contest, Team
 
 
 def takes_part(caller: Caller, contest: str) -> bool:
@@ -36,3 +37,23 @@ def managed_contest(store: Store, name: str, caller: Caller) -> Contest:
     if not caller.manages(contest.name):
         raise NotAllowed(f"only the organizers and its assistants manage {contest.name}.")
     return contest
+
+
+def is_code(given: str, code: str) -> bool:
+    def plain(text: str) -> bytes:
+        return "".join(filter(str.isalnum, composed(text).casefold())).encode() or text.encode()
+
+    return bool(code) and hmac.compare_digest(plain(given), plain(code))
+
+
+def admits(contest: Contest, code: str, now_ms: int) -> bool:
+    """Whether someone with this code, or none, could join now."""
+    if not is_joinable(contest):
+        return False
+    if team := team_with_code(contest, code):
+        return now_ms <= contest.deadline_of(team) and len(team.members) < contest.team_size
+    return now_ms <= contest.deadline_ms and (contest.join != CODE or is_code(code, contest.code))
+
+
+def team_with_code(contest: Contest, code: str) -> Team | None:
+    return next((team for team in contest.teams if code and is_code(code, team.code)), None)

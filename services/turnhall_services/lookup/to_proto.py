@@ -1,5 +1,10 @@
 """Stored things, as the API shows them."""
 
+from turnhall.client.protos import timestamp
+from turnhall.v1 import bots_pb2
+from turnhall_services.rpc.access import Caller
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Version
 from collections.abc import Sequence
 
 from turnhall.client.protos import record_message, to_proto
@@ -53,3 +58,28 @@ def tournament_id_of(event: Event) -> str:
 def record_to_proto(fixture: Fixture, log: MoveLog) -> records_pb2.Record:
     """It gives the deal away, so the caller checks that the deal is over."""
     return record_message(fixture.record(log), ruleset_to_proto(fixture.event.ruleset))
+
+
+def version_to_proto(version: Version) -> bots_pb2.BotVersion:
+    return to_proto(
+        bots_pb2.BotVersion,
+        version,
+        reference=version.reference,
+        version=version.number,
+        state=f"VERSION_STATE_{version.state.name}",
+        uploader="",
+        create_time=timestamp(version.created_ms),
+    )
+
+
+def versions_in_full(
+    store: Store, versions: Sequence[Version], caller: Caller
+) -> list[bots_pb2.BotVersion]:
+    """With what only a bot's owner and the organizers see, where the caller may."""
+    shown = [version_to_proto(version) for version in versions]
+    own = [pair for pair in zip(shown, versions, strict=True) if caller.may_see_source_of(pair[1].owner)]
+    outputs = store.bots.check_outputs([version for _, version in own]) if own else []
+    for (message, version), output in zip(own, outputs, strict=True):
+        message.bundle_hash = "" if version.remote else version.content_hash
+        message.check_output, message.uploader = output, version.uploader
+    return shown

@@ -51,7 +51,7 @@ class Store:
         self.signals = Signals(connection)
         self.storage = Storage(connection, clock, self.files)
         self.tournaments = Tournaments(connection, clock)
-        self.contests = Contests(connection, self.accounts, self.tournaments)
+        self.contests = Contests(connection, self.tournaments)
         self.views = Views(connection)
 
     def why_unwritable(self) -> str:

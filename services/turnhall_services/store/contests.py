@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from turnhall.contests.names import contest_of
 from turnhall_services.store import keys
-from turnhall_services.store.accounts import Accounts
+from turnhall_services.store.accounts import decode_user, folded, write_user
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import AuditEntry, Contest, Tournament, encode
 from turnhall_services.store.lru import LruCache
@@ -22,11 +23,10 @@ Edit = Callable[[Contest], Sequence[Tournament] | None]
 
 class Contests:
     def __init__(
-        self, connection: Connection, accounts: Accounts, tournaments: Tournaments
+        self, connection: Connection, tournaments: Tournaments
     ) -> None:
         self._connection = connection
         self._redis = connection.redis
-        self._accounts = accounts
         self._tournaments = tournaments
         self._known: LruCache[str, Contest] = LruCache(connection, 64)
 
@@ -91,14 +91,19 @@ class Contests:
     def _write(self, pipe: Any, before: Contest | None, contest: Contest) -> None:
         had, has = _places(before), _places(contest)
         moved = {name: has[name] for name in {*had, *has} if had[name] != has[name]}
-        users = self._accounts.watched(pipe, list(moved))
+        found = []
+        if moved:
+            pipe.watch(keys.USERS)
+            found = pipe.hmget(keys.USERS, [folded(name) for name in moved])
         pipe.multi()
-        for user in users:
-            user.teams = [each for each in user.teams if contest_of(each) != contest.name]
-            user.teams += sorted(moved[user.name] - {contest.name})
-            user.assists = [each for each in user.assists if each != contest.name]
-            user.assists += sorted(moved[user.name] & {contest.name})
-            self._accounts.write(pipe, user)
+        for raw, places in zip(found, moved.values(), strict=True):
+            if raw:
+                user = decode_user(raw)
+                teams = [each for each in user.teams if contest_of(each) != contest.name]
+                assists = [each for each in user.assists if each != contest.name]
+                teams += sorted(places - {contest.name})
+                assists += sorted(places & {contest.name})
+                write_user(pipe, user, replace(user, teams=teams, assists=assists))
         stored = {"document": encode(contest), "revision": contest.revision}
         pipe.hset(keys.contest(contest.name), mapping=stored)
         pipe.sadd(keys.UNSETTLED, contest.name)

@@ -1,5 +1,6 @@
 """The protos' values as people read them, on the site and in a terminal."""
 
+from turnhall.v1.contests_pb2 import Contest, ContestState, Team
 from turnhall.v1.bots_pb2 import VERSION_STATE_DELETED, BotVersion, VersionState
 from turnhall.v1.tournaments_pb2 import Stage, Tournament, TournamentSettings, TournamentState
 from turnhall.v1.work_pb2 import WaitingWork, Work, WorkClass
@@ -25,3 +26,14 @@ def version_state(version: BotVersion) -> str:
 
 def work_class(work: Work | WaitingWork) -> str:
     return WorkClass.Name(work.work_class).removeprefix("WORK_CLASS_").lower()
+
+
+def contest_state(contest: Contest) -> str:
+    return ContestState.Name(contest.state).removeprefix("CONTEST_STATE_").lower()
+
+
+def team_state(team: Team) -> str:
+    """That of its newest version, for those who may see that."""
+    if team.HasField("newest"):
+        return version_state(team.newest)
+    return "passed" if team.bot else "nothing yet"

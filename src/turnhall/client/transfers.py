@@ -30,18 +30,20 @@ def fetch_file(client: HallClient, file_hash: str, *, bot: str = "") -> Path:
     if path.exists():
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
-    request = files_pb2.DownloadFileRequest(hash=file_hash, bot=bot)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        partial = Path(scratch, file_hash)
-        digest = hashlib.sha256()
-        with partial.open("wb") as file:
-            for reply in client.files.DownloadFile(request, timeout=UPLOAD_DEADLINE_S):
-                digest.update(reply.chunk)
-                file.write(reply.chunk)
-        if digest.hexdigest() != file_hash:
-            raise HallFault(f"the hall's copy of the file {file_hash} is damaged.")
-        os.replace(partial, path)
+        download_file(client, file_hash, Path(scratch, file_hash), bot=bot)
+        os.replace(Path(scratch, file_hash), path)
     return path
+
+
+def download_file(client: HallClient, file_hash: str, path: Path, *, bot: str = "") -> None:
+    request, digest = files_pb2.DownloadFileRequest(hash=file_hash, bot=bot), hashlib.sha256()
+    with path.open("wb") as file:
+        for reply in client.files.DownloadFile(request, timeout=UPLOAD_DEADLINE_S):
+            digest.update(reply.chunk)
+            file.write(reply.chunk)
+    if digest.hexdigest() != file_hash:
+        raise HallFault(f"the hall's copy of the file {file_hash} is damaged.")
 
 
 def send_ruleset(client: HallClient, ruleset: Ruleset) -> records_pb2.Ruleset:

@@ -80,6 +80,17 @@ def read_table(
             raise undecodable(str(path)) from None
 
 
+def column_titles(path: Path, required_columns: Sequence[str], limit_name: str) -> dict[str, str]:
+    """Each column's title as the table has it, by the name that `read_table` knows it by."""
+    with open_limited(path, limit_name) as raw:
+        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
+        try:
+            _, _, header = _find_header(file, path, required_columns)
+        except UnicodeError:
+            raise undecodable(str(path)) from None
+    return {name: _clean_cell(cell) for cell in header if (name := _column_name(cell))}
+
+
 @lru_cache(maxsize=1 << 14)
 def _clean_cell(cell: str) -> str:
     text = composed(cell.replace("\ufeff", "").replace("\x1a", "")).strip()

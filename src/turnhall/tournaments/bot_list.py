@@ -33,13 +33,13 @@ class BotEntry(Struct, frozen=True):
     """Its place in the document, for `Document.error`."""
 
 
-def read_bots(document: Document) -> list[BotEntry]:
+def read_bots(document: Document, key: str = "bots") -> list[BotEntry]:
     """In seeding order. A glob adds, in sorted order, the bots that aren't listed otherwise."""
     most = limit("tournament_bots")
-    items = document.items("bots", [])
+    items = document.items(key, [])
     if len(items) > most:
-        raise _too_many(document, "bots")
-    listed = [_listed(document, f"bots.{index}") for index in range(len(items))]
+        raise _too_many(document, key)
+    listed = [_listed(document, f"{key}.{index}") for index in range(len(items))]
     taken = {os.path.realpath(entry.path) for entry, _ in listed if entry.path}
     entries: list[BotEntry] = []
     for entry, is_glob in listed:

@@ -1,5 +1,6 @@
 """A tournament file, read and checked. Every error names the file and the line."""
 
+from typing import Any
 import datetime
 from pathlib import Path, PurePath
 
@@ -25,6 +26,7 @@ from turnhall.tournaments.settings import (
 _STAGE_KEYS = ("format", "games", "rounds", "third_place", "groups", "advance", "hold")
 PLAN_KEYS = (*_STAGE_KEYS, "pace_ms", "stages", "seats")
 """What `read_plan` reads."""
+TERMS_KEYS = ("move_time_ms", "bank_ms", "increment_ms", "start_time_ms", "memory_mb", "openings")
 START_OF_DAY, END_OF_DAY = datetime.time(0), datetime.time(23, 59, 59)
 _OTHER_KEYS = (
     "name",
@@ -86,20 +88,28 @@ def _refuse_keys_of_open_entry(document: Document) -> None:
         raise document.error("deadline", f'"deadline" alone {advice}, or say when it "starts".')
 
 
-def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Settings:
-    plan, bank_ms = read_plan(document, ruleset), document.integer("bank_ms", 0)
+def read_terms(document: Document, ruleset: Ruleset, *, repeats_pairings: bool) -> dict[str, Any]:
+    """The fields of `Settings` that `TERMS_KEYS` give."""
+    bank_ms = document.integer("bank_ms", 0)
     move_time_ms = document.integer(
         "move_time_ms", 0 if bank_ms else DEFAULT_MOVE_TIME_MS, least=0 if bank_ms else 1
     )
-    openings = default_openings(ruleset.game, repeats_pairings=plan.is_ladder)
+    openings = default_openings(ruleset.game, repeats_pairings=repeats_pairings)
+    return {
+        "clock": Clock(move_time_ms, bank_ms, document.integer("increment_ms", 0)),
+        "start_time_ms": _above_zero_if_given(document, "start_time_ms"),
+        "memory_mb": _above_zero_if_given(document, "memory_mb"),
+        "openings": document.integer("openings", openings),
+    }
+
+
+def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Settings:
+    plan = read_plan(document, ruleset)
     return Settings(
         name=_name(document),
         plan=plan,
         seed=_seed(document),
-        clock=Clock(move_time_ms, bank_ms, document.integer("increment_ms", 0)),
-        start_time_ms=_above_zero_if_given(document, "start_time_ms"),
-        memory_mb=_above_zero_if_given(document, "memory_mb"),
-        openings=document.integer("openings", openings),
+        **read_terms(document, ruleset, repeats_pairings=plan.is_ladder),
         pace_ms=document.integer("pace_ms", 0),
         open_entry=is_open,
         deadline_ms=read_time_ms(document, "deadline", END_OF_DAY),

@@ -63,6 +63,7 @@ class BotVersion(_message.Message):
     UNCHECKED_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     FAILED_GAMES_FIELD_NUMBER: _builtins.int
+    UPLOADER_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"OWNER/NAME@VERSION", or "house:NAME"."""
     owner: _builtins.str
@@ -79,6 +80,8 @@ class BotVersion(_message.Message):
     """It was uploaded to play at once, and not submitted. See SubmitBotRequest."""
     private: _builtins.bool
     """Only its owner and the organizers see it: it is unchecked, and in no public tournament."""
+    uploader: _builtins.str
+    """For a team's members and the contest's managers: who uploaded it."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty: any game."""
@@ -106,10 +109,11 @@ class BotVersion(_message.Message):
         unchecked: _builtins.bool = ...,
         private: _builtins.bool = ...,
         failed_games: _abc.Iterable[_builtins.str] | None = ...,
+        uploader: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "failed_games", b"failed_games", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "check_output", b"check_output", "create_time", b"create_time", "failed_games", b"failed_games", "games", b"games", "language", b"language", "name", b"name", "owner", b"owner", "private", b"private", "reference", b"reference", "remote", b"remote", "state", b"state", "unchecked", b"unchecked", "uploader", b"uploader", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -125,6 +129,7 @@ class SubmitBotRequest(_message.Message):
     FILE_NAME_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     UNCHECKED_FIELD_NUMBER: _builtins.int
+    CONTEST_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
     file_name: _builtins.str
     """Such as "mine.py" or "mine.zip"."""
@@ -132,6 +137,8 @@ class SubmitBotRequest(_message.Message):
     """By default, the name that the bot gives itself."""
     unchecked: _builtins.bool
     """A file named in a tournament: it plays as it is, and only where its version is given."""
+    contest: _builtins.str
+    """Makes it a version of the caller's team's one bot in this contest. `name` is then not read."""
     def __init__(
         self,
         *,
@@ -139,10 +146,11 @@ class SubmitBotRequest(_message.Message):
         file_name: _builtins.str = ...,
         name: _builtins.str = ...,
         unchecked: _builtins.bool = ...,
+        contest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "file_name", b"file_name", "name", b"name", "unchecked", b"unchecked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "contest", b"contest", "file_name", b"file_name", "name", b"name", "unchecked", b"unchecked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -180,10 +188,13 @@ class RegisterRemoteBotRequest(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     PLACEMENTS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
+    CONTEST_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     placements: _builtins.int
     fingerprint: _builtins.str
     """Any text that changes when the bot does. A new one makes a new version."""
+    contest: _builtins.str
+    """As in SubmitBotRequest. The contest must allow remote bots."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -193,10 +204,11 @@ class RegisterRemoteBotRequest(_message.Message):
         games: _abc.Iterable[_builtins.str] | None = ...,
         placements: _builtins.int = ...,
         fingerprint: _builtins.str = ...,
+        contest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "games", b"games", "name", b"name", "placements", b"placements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contest", b"contest", "fingerprint", b"fingerprint", "games", b"games", "name", b"name", "placements", b"placements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ from turnhall.v1 import bot_protocol_pb2 as turnhall_dot_v1_dot_bot__protocol__p
 from turnhall.v1 import records_pb2 as turnhall_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/work.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1eturnhall/v1/bot_protocol.proto\x1a\x19turnhall/v1/records.proto\"V\n\x08\x42otToRun\x12\x11\n\treference\x18\x01 \x01(\t\x12\x13\n\x0b\x62undle_hash\x18\x02 \x01(\t\x12\x0f\n\x07trusted\x18\x03 \x01(\x08\x12\x11\n\twithdrawn\x18\x04 \x01(\x08\"\x96\x01\n\nGameToPlay\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\x05\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\r\n\x05seeds\x18\x05 \x03(\x0c\x12*\n\x07history\x18\x06 \x03(\x0b\x32\x19.turnhall.v1.RecordedMove\x12\x0c\n\x04name\x18\x07 \x01(\t\"\xc9\x02\n\x03Run\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12%\n\x07ruleset\x18\x02 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12!\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12\x15\n\rstart_time_ms\x18\x04 \x01(\x05\x12\x11\n\tmemory_mb\x18\x05 \x01(\x05\x12\x10\n\x08openings\x18\x06 \x01(\x05\x12\x0f\n\x07pace_ms\x18\x07 \x01(\x05\x12(\n\x04\x62ots\x18\x08 \x03(\x0b\x32\x1a.turnhall.v1.Run.BotsEntry\x12&\n\x05games\x18\t \x03(\x0b\x32\x17.turnhall.v1.GameToPlay\x1a\x42\n\tBotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.BotToRun:\x02\x38\x01\"\xad\x01\n\x10\x43laimWorkRequest\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12@\n\ngame_rules\x18\x03 \x03(\x0b\x32,.turnhall.v1.ClaimWorkRequest.GameRulesEntry\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x85\x01\n\x11\x43laimWorkResponse\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x10\n\x08lease_ms\x18\x02 \x01(\x05\x12\x1f\n\x03run\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.RunH\x00\x12&\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x15.turnhall.v1.BotToRunH\x00\x42\x06\n\x04work\"R\n\x11RenewLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x1b\n\x0egive_back_from\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_give_back_from\"I\n\x12RenewLeaseResponse\x12\x0c\n\x04stop\x18\x01 \x01(\x08\x12\x13\n\x0bothers_wait\x18\x02 \x01(\x08\x12\x10\n\x08give_way\x18\x03 \x01(\x08\"<\n\x0b\x43heckResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06output\x18\x03 \x01(\t\"\x89\x01\n\x13ReleaseLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x0f\n\x07game_ms\x18\x02 \x01(\x02\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\'\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x18.turnhall.v1.CheckResult\x12\x18\n\x10overloaded_games\x18\x05 \x01(\x05\"\x16\n\x14ReleaseLeaseResponse\"\x90\x01\n\x04Work\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"j\n\x0bWaitingWork\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12\x0e\n\x06owners\x18\x02 \x01(\x05\x12\x1f\n\x04next\x18\x03 \x03(\x0b\x32\x11.turnhall.v1.Work\"\xb7\x02\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\x05\x12\x0c\n\x04\x62usy\x18\x03 \x01(\x05\x12\x0f\n\x07sandbox\x18\x04 \x01(\x08\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12-\n\tseen_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x08 \x01(\t\x12\x36\n\ngame_rules\x18\t \x03(\x0b\x32\".turnhall.v1.Worker.GameRulesEntry\x12\x1f\n\x04work\x18\n \x03(\x0b\x32\x11.turnhall.v1.Work\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"K\n\x13ReportWorkerRequest\x12#\n\x06worker\x18\x01 \x01(\x0b\x32\x13.turnhall.v1.Worker\x12\x0f\n\x07leaving\x18\x02 \x01(\x08\"\x16\n\x14ReportWorkerResponse\"\x10\n\x0eGetHallRequest\"R\n\x0fGetHallResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12\x17\n\x0freferee_address\x18\x03 \x01(\t\"\x14\n\x12ListWorkersRequest\"f\n\x13ListWorkersResponse\x12$\n\x07workers\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Worker\x12)\n\x07waiting\x18\x02 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork*\x8c\x01\n\tWorkClass\x12\x1a\n\x16WORK_CLASS_UNSPECIFIED\x10\x00\x12\x14\n\x10WORK_CLASS_CHECK\x10\x01\x12\x19\n\x15WORK_CLASS_TOURNAMENT\x10\x02\x12\x19\n\x15WORK_CLASS_EXPERIMENT\x10\x03\x12\x17\n\x13WORK_CLASS_FRIENDLY\x10\x04\x32\xd2\x02\n\x0bWorkService\x12J\n\tClaimWork\x12\x1d.turnhall.v1.ClaimWorkRequest\x1a\x1e.turnhall.v1.ClaimWorkResponse\x12M\n\nRenewLease\x12\x1e.turnhall.v1.RenewLeaseRequest\x1a\x1f.turnhall.v1.RenewLeaseResponse\x12S\n\x0cReleaseLease\x12 .turnhall.v1.ReleaseLeaseRequest\x1a!.turnhall.v1.ReleaseLeaseResponse\x12S\n\x0cReportWorker\x12 .turnhall.v1.ReportWorkerRequest\x1a!.turnhall.v1.ReportWorkerResponse2\xa5\x01\n\x0bHallService\x12\x44\n\x07GetHall\x12\x1b.turnhall.v1.GetHallRequest\x1a\x1c.turnhall.v1.GetHallResponse\x12P\n\x0bListWorkers\x12\x1f.turnhall.v1.ListWorkersRequest\x1a .turnhall.v1.ListWorkersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/work.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1eturnhall/v1/bot_protocol.proto\x1a\x19turnhall/v1/records.proto\"V\n\x08\x42otToRun\x12\x11\n\treference\x18\x01 \x01(\t\x12\x13\n\x0b\x62undle_hash\x18\x02 \x01(\t\x12\x0f\n\x07trusted\x18\x03 \x01(\x08\x12\x11\n\twithdrawn\x18\x04 \x01(\x08\"\x96\x01\n\nGameToPlay\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\x05\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\r\n\x05seeds\x18\x05 \x03(\x0c\x12*\n\x07history\x18\x06 \x03(\x0b\x32\x19.turnhall.v1.RecordedMove\x12\x0c\n\x04name\x18\x07 \x01(\t\"\xc9\x02\n\x03Run\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12%\n\x07ruleset\x18\x02 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12!\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12\x15\n\rstart_time_ms\x18\x04 \x01(\x05\x12\x11\n\tmemory_mb\x18\x05 \x01(\x05\x12\x10\n\x08openings\x18\x06 \x01(\x05\x12\x0f\n\x07pace_ms\x18\x07 \x01(\x05\x12(\n\x04\x62ots\x18\x08 \x03(\x0b\x32\x1a.turnhall.v1.Run.BotsEntry\x12&\n\x05games\x18\t \x03(\x0b\x32\x17.turnhall.v1.GameToPlay\x1a\x42\n\tBotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.BotToRun:\x02\x38\x01\"\xad\x01\n\x10\x43laimWorkRequest\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12@\n\ngame_rules\x18\x03 \x03(\x0b\x32,.turnhall.v1.ClaimWorkRequest.GameRulesEntry\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xac\x01\n\x11\x43laimWorkResponse\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x10\n\x08lease_ms\x18\x02 \x01(\x05\x12\x1f\n\x03run\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.RunH\x00\x12&\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x15.turnhall.v1.BotToRunH\x00\x12%\n\x0b\x63heck_terms\x18\x05 \x01(\x0b\x32\x10.turnhall.v1.RunB\x06\n\x04work\"R\n\x11RenewLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x1b\n\x0egive_back_from\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_give_back_from\"I\n\x12RenewLeaseResponse\x12\x0c\n\x04stop\x18\x01 \x01(\x08\x12\x13\n\x0bothers_wait\x18\x02 \x01(\x08\x12\x10\n\x08give_way\x18\x03 \x01(\x08\"<\n\x0b\x43heckResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06output\x18\x03 \x01(\t\"\x89\x01\n\x13ReleaseLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x0f\n\x07game_ms\x18\x02 \x01(\x02\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\'\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x18.turnhall.v1.CheckResult\x12\x18\n\x10overloaded_games\x18\x05 \x01(\x05\"\x16\n\x14ReleaseLeaseResponse\"\x90\x01\n\x04Work\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"j\n\x0bWaitingWork\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12\x0e\n\x06owners\x18\x02 \x01(\x05\x12\x1f\n\x04next\x18\x03 \x03(\x0b\x32\x11.turnhall.v1.Work\"\xb7\x02\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\x05\x12\x0c\n\x04\x62usy\x18\x03 \x01(\x05\x12\x0f\n\x07sandbox\x18\x04 \x01(\x08\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12-\n\tseen_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x08 \x01(\t\x12\x36\n\ngame_rules\x18\t \x03(\x0b\x32\".turnhall.v1.Worker.GameRulesEntry\x12\x1f\n\x04work\x18\n \x03(\x0b\x32\x11.turnhall.v1.Work\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"K\n\x13ReportWorkerRequest\x12#\n\x06worker\x18\x01 \x01(\x0b\x32\x13.turnhall.v1.Worker\x12\x0f\n\x07leaving\x18\x02 \x01(\x08\"\x16\n\x14ReportWorkerResponse\"\x10\n\x0eGetHallRequest\"R\n\x0fGetHallResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12\x17\n\x0freferee_address\x18\x03 \x01(\t\"\x14\n\x12ListWorkersRequest\"f\n\x13ListWorkersResponse\x12$\n\x07workers\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Worker\x12)\n\x07waiting\x18\x02 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork*\x8c\x01\n\tWorkClass\x12\x1a\n\x16WORK_CLASS_UNSPECIFIED\x10\x00\x12\x14\n\x10WORK_CLASS_CHECK\x10\x01\x12\x19\n\x15WORK_CLASS_TOURNAMENT\x10\x02\x12\x19\n\x15WORK_CLASS_EXPERIMENT\x10\x03\x12\x17\n\x13WORK_CLASS_FRIENDLY\x10\x04\x32\xd2\x02\n\x0bWorkService\x12J\n\tClaimWork\x12\x1d.turnhall.v1.ClaimWorkRequest\x1a\x1e.turnhall.v1.ClaimWorkResponse\x12M\n\nRenewLease\x12\x1e.turnhall.v1.RenewLeaseRequest\x1a\x1f.turnhall.v1.RenewLeaseResponse\x12S\n\x0cReleaseLease\x12 .turnhall.v1.ReleaseLeaseRequest\x1a!.turnhall.v1.ReleaseLeaseResponse\x12S\n\x0cReportWorker\x12 .turnhall.v1.ReportWorkerRequest\x1a!.turnhall.v1.ReportWorkerResponse2\xa5\x01\n\x0bHallService\x12\x44\n\x07GetHall\x12\x1b.turnhall.v1.GetHallRequest\x1a\x1c.turnhall.v1.GetHallResponse\x12P\n\x0bListWorkers\x12\x1f.turnhall.v1.ListWorkersRequest\x1a .turnhall.v1.ListWorkersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,8 +40,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_options = b'8\001'
   _globals['_WORKER_GAMERULESENTRY']._loaded_options = None
   _globals['_WORKER_GAMERULESENTRY']._serialized_options = b'8\001'
-  _globals['_WORKCLASS']._serialized_start=2300
-  _globals['_WORKCLASS']._serialized_end=2440
+  _globals['_WORKCLASS']._serialized_start=2339
+  _globals['_WORKCLASS']._serialized_end=2479
   _globals['_BOTTORUN']._serialized_start=131
   _globals['_BOTTORUN']._serialized_end=217
   _globals['_GAMETOPLAY']._serialized_start=220
@@ -55,39 +55,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_start=830
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_end=878
   _globals['_CLAIMWORKRESPONSE']._serialized_start=881
-  _globals['_CLAIMWORKRESPONSE']._serialized_end=1014
-  _globals['_RENEWLEASEREQUEST']._serialized_start=1016
-  _globals['_RENEWLEASEREQUEST']._serialized_end=1098
-  _globals['_RENEWLEASERESPONSE']._serialized_start=1100
-  _globals['_RENEWLEASERESPONSE']._serialized_end=1173
-  _globals['_CHECKRESULT']._serialized_start=1175
-  _globals['_CHECKRESULT']._serialized_end=1235
-  _globals['_RELEASELEASEREQUEST']._serialized_start=1238
-  _globals['_RELEASELEASEREQUEST']._serialized_end=1375
-  _globals['_RELEASELEASERESPONSE']._serialized_start=1377
-  _globals['_RELEASELEASERESPONSE']._serialized_end=1399
-  _globals['_WORK']._serialized_start=1402
-  _globals['_WORK']._serialized_end=1546
-  _globals['_WAITINGWORK']._serialized_start=1548
-  _globals['_WAITINGWORK']._serialized_end=1654
-  _globals['_WORKER']._serialized_start=1657
-  _globals['_WORKER']._serialized_end=1968
+  _globals['_CLAIMWORKRESPONSE']._serialized_end=1053
+  _globals['_RENEWLEASEREQUEST']._serialized_start=1055
+  _globals['_RENEWLEASEREQUEST']._serialized_end=1137
+  _globals['_RENEWLEASERESPONSE']._serialized_start=1139
+  _globals['_RENEWLEASERESPONSE']._serialized_end=1212
+  _globals['_CHECKRESULT']._serialized_start=1214
+  _globals['_CHECKRESULT']._serialized_end=1274
+  _globals['_RELEASELEASEREQUEST']._serialized_start=1277
+  _globals['_RELEASELEASEREQUEST']._serialized_end=1414
+  _globals['_RELEASELEASERESPONSE']._serialized_start=1416
+  _globals['_RELEASELEASERESPONSE']._serialized_end=1438
+  _globals['_WORK']._serialized_start=1441
+  _globals['_WORK']._serialized_end=1585
+  _globals['_WAITINGWORK']._serialized_start=1587
+  _globals['_WAITINGWORK']._serialized_end=1693
+  _globals['_WORKER']._serialized_start=1696
+  _globals['_WORKER']._serialized_end=2007
   _globals['_WORKER_GAMERULESENTRY']._serialized_start=830
   _globals['_WORKER_GAMERULESENTRY']._serialized_end=878
-  _globals['_REPORTWORKERREQUEST']._serialized_start=1970
-  _globals['_REPORTWORKERREQUEST']._serialized_end=2045
-  _globals['_REPORTWORKERRESPONSE']._serialized_start=2047
-  _globals['_REPORTWORKERRESPONSE']._serialized_end=2069
-  _globals['_GETHALLREQUEST']._serialized_start=2071
-  _globals['_GETHALLREQUEST']._serialized_end=2087
-  _globals['_GETHALLRESPONSE']._serialized_start=2089
-  _globals['_GETHALLRESPONSE']._serialized_end=2171
-  _globals['_LISTWORKERSREQUEST']._serialized_start=2173
-  _globals['_LISTWORKERSREQUEST']._serialized_end=2193
-  _globals['_LISTWORKERSRESPONSE']._serialized_start=2195
-  _globals['_LISTWORKERSRESPONSE']._serialized_end=2297
-  _globals['_WORKSERVICE']._serialized_start=2443
-  _globals['_WORKSERVICE']._serialized_end=2781
-  _globals['_HALLSERVICE']._serialized_start=2784
-  _globals['_HALLSERVICE']._serialized_end=2949
+  _globals['_REPORTWORKERREQUEST']._serialized_start=2009
+  _globals['_REPORTWORKERREQUEST']._serialized_end=2084
+  _globals['_REPORTWORKERRESPONSE']._serialized_start=2086
+  _globals['_REPORTWORKERRESPONSE']._serialized_end=2108
+  _globals['_GETHALLREQUEST']._serialized_start=2110
+  _globals['_GETHALLREQUEST']._serialized_end=2126
+  _globals['_GETHALLRESPONSE']._serialized_start=2128
+  _globals['_GETHALLRESPONSE']._serialized_end=2210
+  _globals['_LISTWORKERSREQUEST']._serialized_start=2212
+  _globals['_LISTWORKERSREQUEST']._serialized_end=2232
+  _globals['_LISTWORKERSRESPONSE']._serialized_start=2234
+  _globals['_LISTWORKERSRESPONSE']._serialized_end=2336
+  _globals['_WORKSERVICE']._serialized_start=2482
+  _globals['_WORKSERVICE']._serialized_end=2820
+  _globals['_HALLSERVICE']._serialized_start=2823
+  _globals['_HALLSERVICE']._serialized_end=2988
 # @@protoc_insertion_point(module_scope)

@@ -259,6 +259,7 @@ class ClaimWorkResponse(_message.Message):
     LEASE_MS_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
+    CHECK_TERMS_FIELD_NUMBER: _builtins.int
     lease: _builtins.str
     """A random token. Whatever is sent under it after it has run out is refused."""
     lease_ms: _builtins.int
@@ -266,6 +267,10 @@ class ClaimWorkResponse(_message.Message):
     def run(self) -> Global___Run: ...
     @_builtins.property
     def check(self) -> Global___BotToRun: ...
+    @_builtins.property
+    def check_terms(self) -> Global___Run:
+        """For a contest's bot: the only ruleset, clock and limits to check it by. It has no games."""
+
     def __init__(
         self,
         *,
@@ -273,10 +278,11 @@ class ClaimWorkResponse(_message.Message):
         lease_ms: _builtins.int = ...,
         run: Global___Run | None = ...,
         check: Global___BotToRun | None = ...,
+        check_terms: Global___Run | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "run", b"run", "work", b"work"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "check_terms", b"check_terms", "run", b"run", "work", b"work"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "lease", b"lease", "lease_ms", b"lease_ms", "run", b"run", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "check_terms", b"check_terms", "lease", b"lease", "lease_ms", b"lease_ms", "run", b"run", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_work: _TypeAlias = _typing.Literal["run", "check"]  # noqa: Y015
     _WhichOneofArgType_work: _TypeAlias = _typing.Literal["work", b"work"]  # noqa: Y015

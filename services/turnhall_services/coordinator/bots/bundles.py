@@ -18,7 +18,7 @@ _PIECE_BYTES = 256 * KB
 _CUT_AT_ONE_NAME_IN = 8
 
 
-def keep_bundle(store: Store, bundle: Bundle, caller: Caller) -> None:
+def keep_bundle(store: Store, bundle: Bundle, owner: str, caller: Caller) -> None:
     whole = f"{Shelf.BUNDLES}/{bundle.hash}"
     cuts = [0, bundle.size] if store.storage.has(whole) else list(_cuts(bundle.path, bundle.size))
     content = memoryview(bundle.path.read_bytes())
@@ -27,7 +27,7 @@ def keep_bundle(store: Store, bundle: Bundle, caller: Caller) -> None:
     named = {f"{Shelf.BUNDLES}/{each}": piece for each, piece in zip(hashes, pieces, strict=True)}
     # The whole has no file of its own, but its list of pieces is deleted as a file would be.
     sizes = {whole: 0} | {name: len(piece) for name, piece in named.items()}
-    store.storage.charge(caller.name, sizes, admit_bytes(caller))
+    store.storage.charge(owner, sizes, admit_bytes(caller))
     for name, piece in named.items():
         store.storage.keep(name, bytes(piece))
     if len(pieces) > 1:

@@ -1,5 +1,7 @@
 """Deletes versions: when their owner asks, and private ones that nothing has used for long."""
 
+from turnhall.contests.names import contest_of
+from turnhall_services.coordinator.contests.uploads import refuse_deleting
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -20,6 +22,8 @@ def delete_bot(store: Store, schedules: Schedules, reference: str, caller: Calle
         raise NotAllowed("only its owner and the organizers delete a bot, and house bots stay.")
     wanted = [bot.pinned] if bot.pinned else bot.versions
     wanted = [version for version in wanted if version.state is not VersionState.DELETED]
+    if wanted and (contest := store.contests.get(contest_of(owner))):
+        refuse_deleting(store, contest, wanted, caller)
     for tournament, number in _uses(store, schedules, bot.versions[0].bot):
         if not tournament.state.is_over and number in {v.number for v in wanted}:
             raise WrongState(

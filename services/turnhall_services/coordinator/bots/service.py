@@ -1,5 +1,9 @@
 """BotService."""
 
+from turnhall_services.lookup.to_proto import version_to_proto, versions_in_full
+from turnhall_services.coordinator.contests.uploads import TeamUpload
+from turnhall.bots.fingerprints import source_hash
+from turnhall.contests.names import contest_of
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Sequence
@@ -52,11 +56,12 @@ class BotService(BotServiceServicer):
         return pb.SubmitBotResponse(version=version)
 
     def _accept(self, request: pb.SubmitBotRequest, upload: Path, caller: Caller) -> pb.BotVersion:
-        with self._store.bots.receiving(caller.name) as received_ms:
+        team = TeamUpload(self._store, request.contest, caller) if request.contest else None
+        with self._store.bots.receiving(team.owner if team else caller.name) as received_ms:
             bundle = accept_upload(upload, request.file_name, upload.with_name("packed"))
             version = Version(
                 owner=caller.name,
-                name=_bot_name(request.name or bundle.manifest.name),
+                name="" if team else _bot_name(request.name or bundle.manifest.name),
                 state=VersionState.PASSED if request.unchecked else VersionState.CHECKING,
                 content_hash=bundle.hash,
                 size=bundle.size,
@@ -67,11 +72,13 @@ class BotService(BotServiceServicer):
                 trusted=request.unchecked and caller.name == LOCAL_USER,
                 created_ms=received_ms,
             )
+            if team:
+                version = replace(team.adopt(version), source_hash=source_hash(bundle.path))
             # Asked early too, so that a refusal stores no files.
-            if not _to_store(version, self._store.bots.versions(version.bot)).number:
-                admit_version(caller)(self._store.bots.count(caller.name))
-            keep_bundle(self._store, bundle, caller)
-            return self._add(version, caller)
+            if not _to_store(version, team, self._store.bots.versions(version.bot)).number:
+                admit_version(caller)(self._store.bots.count(version.owner))
+            keep_bundle(self._store, bundle, version.owner, caller)
+            return self._add(version, team, caller)
 
     def RegisterRemoteBot(
         self, request: pb.RegisterRemoteBotRequest, _: object
@@ -79,24 +86,25 @@ class BotService(BotServiceServicer):
         caller = current_caller()
         if not set(request.games) <= installed_games().keys():
             raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
+        team = TeamUpload(self._store, request.contest, caller) if request.contest else None
         version = Version(
             owner=caller.name,
-            name=_bot_name(request.name),
+            name="" if team else _bot_name(request.name),
             content_hash=hashlib.sha256(request.SerializeToString()).hexdigest(),
             games=tuple(sorted(set(request.games))),
             placements=check_range("placements", request.placements, _MAX_REMOTE_PLACEMENTS),
             remote=True,
             created_ms=self._store.now_ms(),
         )
-        shown = self._add(version, caller)
+        shown = self._add(team.adopt(version) if team else version, team, caller)
         connection = self._store.remote.connect(shown.reference)
         return pb.RegisterRemoteBotResponse(version=shown, connection=connection)
 
-    def _add(self, version: Version, caller: Caller) -> pb.BotVersion:
-        choose = partial(_to_store, version)
+    def _add(self, version: Version, team: TeamUpload | None, caller: Caller) -> pb.BotVersion:
+        choose = partial(_to_store, version, team)
         stored = self._store.bots.put(version.owner, version.bot, choose, admit_version(caller))
         self._store.storage.hold(stored)
-        return self._in_full([stored], caller)[0]
+        return versions_in_full(self._store, [stored], caller)[0]
 
     def DeleteBot(self, request: pb.DeleteBotRequest, _: object) -> pb.DeleteBotResponse:
         caller, storage = current_caller(), self._store.storage
@@ -116,6 +124,9 @@ class BotService(BotServiceServicer):
         owner = user.name if user else request.owner
 
         def is_listed(version: Version) -> bool:
+            # A contest's page lists its bots.
+            if contest_of(version.owner) and not (owner and caller.may_see_source_of(owner)):
+                return False
             return version.state is not VersionState.DELETED and is_visible(version, caller)
 
         while found := self._store.bots.newest_of(owner, place, size + 1):
@@ -125,7 +136,7 @@ class BotService(BotServiceServicer):
                     if len(response.bots) == size:
                         response.next_page_token = str(place)
                         return response
-                    response.bots.append(_version_to_proto(listed[-1]))
+                    response.bots.append(version_to_proto(listed[-1]))
                 place += 1
         return response
 
@@ -133,16 +144,7 @@ class BotService(BotServiceServicer):
         caller = current_caller()
         bot = find_bot(self._store, request.bot, caller)
         versions = [bot.pinned] if bot.pinned else bot.versions[::-1]
-        return pb.GetBotResponse(versions=self._in_full(versions, caller))
-
-    def _in_full(self, versions: Sequence[Version], caller: Caller) -> list[pb.BotVersion]:
-        shown = [_version_to_proto(version) for version in versions]
-        if caller.may_see_source_of(versions[0].owner):
-            outputs = self._store.bots.check_outputs(versions)
-            for message, version, output in zip(shown, versions, outputs, strict=True):
-                message.bundle_hash = "" if version.remote else version.content_hash
-                message.check_output = output
-        return shown
+        return pb.GetBotResponse(versions=versions_in_full(self._store, versions, caller))
 
     def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:
         caller = current_caller()
@@ -181,7 +183,7 @@ def _bot_name(text: str) -> str:
     return name
 
 
-def _to_store(version: Version, earlier: list[Version]) -> Version:
+def _to_store(version: Version, team: TeamUpload | None, earlier: list[Version]) -> Version:
     """The version itself, unless an earlier one has the same files and can stand for it."""
     kept = [other for other in earlier if other.state is not VersionState.DELETED]
     if version.unchecked:
@@ -193,15 +195,7 @@ def _to_store(version: Version, earlier: list[Version]) -> Version:
         # Submitting old files again must make a new version, since entries play the newest.
         submitted = [other for other in kept if not other.unchecked]
         fit = [other for other in submitted[-1:] if other.state is not VersionState.FAILED]
-    return next((other for other in fit if other.content_hash == version.content_hash), version)
-
-
-def _version_to_proto(version: Version) -> pb.BotVersion:
-    return to_proto(
-        pb.BotVersion,
-        version,
-        reference=version.reference,
-        version=version.number,
-        state=f"VERSION_STATE_{version.state.name}",
-        create_time=timestamp(version.created_ms),
-    )
+    stored = next((other for other in fit if other.content_hash == version.content_hash), version)
+    if team:
+        team.admit(version, earlier, is_new=not stored.number)
+    return stored

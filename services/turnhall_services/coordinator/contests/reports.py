@@ -14,7 +14,7 @@ from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto, version_to_proto
-from turnhall_services.lookup.versions import versions_in_full
+from turnhall_services.lookup.to_proto import versions_in_full
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Contest, EventState, VersionState

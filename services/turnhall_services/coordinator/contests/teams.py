@@ -1,6 +1,6 @@
 """Who is in which team: by the roster, or by joining."""
 
-import hmac
+from turnhall_services.lookup.contests import is_code, team_with_code
 import secrets
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -10,7 +10,8 @@ from turnhall.contests.settings import CODE, ROSTER
 from turnhall.errors import InputError, OptionError, suggestion
 from turnhall.files.names import clean_name, composed
 from turnhall.runtime.limits import limit
-from turnhall_services.lookup.posing import as_read, refuse_house_name
+from turnhall.files.user_names import as_read
+from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about
 from turnhall_services.store.documents import Contest, Team
 
@@ -22,26 +23,6 @@ HasUploaded = Callable[[Team], bool]
 
 def new_code() -> str:
     return "-".join("".join(secrets.choice(_CODE_ALPHABET) for _ in range(5)) for _ in range(2))
-
-
-def _is_code(given: str, code: str) -> bool:
-    def plain(text: str) -> bytes:
-        return "".join(filter(str.isalnum, composed(text).casefold())).encode() or text.encode()
-
-    return bool(code) and hmac.compare_digest(plain(given), plain(code))
-
-
-def admits(contest: Contest, code: str, now_ms: int) -> bool:
-    """Whether someone with this code, or none, could join now."""
-    if contest.join == ROSTER or not contest.is_ready:
-        return False
-    if team := _team_with_code(contest, code):
-        return now_ms <= contest.deadline_of(team) and len(team.members) < contest.team_size
-    return now_ms <= contest.deadline_ms and (contest.join != CODE or _is_code(code, contest.code))
-
-
-def _team_with_code(contest: Contest, code: str) -> Team | None:
-    return next((team for team in contest.teams if code and _is_code(code, team.code)), None)
 
 
 def _find(contest: Contest, name: str) -> Team | None:
@@ -124,9 +105,9 @@ def seat_roster(
 def join(
     contest: Contest, user: str, code: str, name: str, now_ms: int, has_uploaded: HasUploaded
 ) -> None:
-    own, team = contest.team_of(user), _team_with_code(contest, code)
+    own, team = contest.team_of(user), team_with_code(contest, code)
     if own and (own is team or (not team and as_read(name) in ("", as_read(own.name)))):
-        if code and not (team or _is_code(code, contest.code)):
+        if code and not (team or is_code(code, contest.code)):
             raise _wrong_code(contest)
         return
     if contest.join == ROSTER:
@@ -138,7 +119,7 @@ def join(
     if team and len(team.members) >= contest.team_size:
         raise OverLimit(f"the team {team.name} is full.")
     if team is None:
-        if (code or contest.join == CODE) and not _is_code(code, contest.code):
+        if (code or contest.join == CODE) and not is_code(code, contest.code):
             raise _wrong_code(contest)
         if taken := _find(contest, (name.strip() or user)[:200]):
             raise Taken(

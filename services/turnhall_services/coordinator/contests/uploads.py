@@ -117,8 +117,6 @@ class TeamUpload:
         """Call it while the store knows of the upload, so that a freeze can't pass it by."""
         contest = self._contest = self._store.contests.get(self._contest.name) or self._contest
         team, game = self._team(), contest.ruleset.game
-        if error := why_closed(contest, team, version.created_ms):
-            raise error
         if version.unchecked:
             raise InputError("every version in a contest is checked.")
         if version.remote and not contest.final.allow_remote:
@@ -133,9 +131,12 @@ class TeamUpload:
             uploader=self._caller.name,
         )
 
-    def admit(self, version: Version, earlier: list[Version]) -> None:
-        """For a version that would be a new one."""
-        if error := why_none_left(self._contest, earlier, version.created_ms):
+    def admit(self, version: Version, earlier: list[Version], *, is_new: bool) -> None:
+        """A remote bot may connect again after the deadline, as the version that it was."""
+        contest, now_ms = self._contest, version.created_ms
+        if (is_new or not version.remote) and (error := why_closed(contest, self._team(), now_ms)):
+            raise error
+        if is_new and (error := why_none_left(contest, earlier, now_ms)):
             raise error
 
 

@@ -14,6 +14,7 @@ from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
     BotNameOption,
     BotPathArgument,
+    ContestOption,
     DataOption,
     JsonFlag,
     NoSandboxFlag,
@@ -21,7 +22,7 @@ from turnhall.cli.common.options import (
     WorkersOption,
 )
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import version_json, versions_of
+from turnhall.cli.common.versions import typed, version_json, versions_of
 from turnhall.client import HallClient
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, Unreachable
@@ -34,6 +35,7 @@ _POLL_S = 0.2
 def bot_submit(
     path: BotPathArgument,
     name: BotNameOption = None,
+    contest: ContestOption = "",
     no_wait: Annotated[bool, Option("--no-wait", help="Don't wait for the check.")] = False,
     patience: Annotated[
         int, Option(min=0, metavar="SECONDS", help="How long to wait if the hall has no worker.")
@@ -46,13 +48,15 @@ def bot_submit(
 ) -> None:
     """Upload a bot as a new version. A worker builds and checks it. Exits with 1 if it fails."""
     bundle = pack(path)
+    if contest and name is not None:
+        notice("A team's bot has the team's name, so --name is left out.")
     name = bundle.manifest.name if name is None else name
     name = clean_name(name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
     is_server = bool(chosen_server(server, data))
     if is_server and no_sandbox:
         notice("--no-sandbox is for a local hall. On a server, its operator decides.")
     with open_hall(server, data, plays=not no_wait, workers=workers, no_sandbox=no_sandbox) as hall:
-        version = submit_bot(hall, bundle.path, bundle.path.name, name)
+        version = submit_bot(hall, bundle.path, bundle.path.name, name, contest=typed(contest))
         if version.state != bots_pb2.VERSION_STATE_CHECKING:
             notice(f"These are the files of {version.reference}, so no new version was made.")
         elif not no_wait:

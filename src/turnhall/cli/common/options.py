@@ -57,3 +57,7 @@ ReplaysOption = Annotated[
         help="The most games of a tournament that a site can replay. Default: 2000.",
     ),
 ]
+ContestOption = Annotated[
+    str,
+    Option("--contest", metavar="CONTEST", help="Make it a version of your team's one bot there."),
+]

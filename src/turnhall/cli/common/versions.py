@@ -50,6 +50,7 @@ def version_json(version: bots_pb2.BotVersion) -> Json:
         "remote": version.remote,
         "private": version.private,
         "created": version.create_time.ToJsonString(),
+        "uploader": version.uploader,
         "hash": version.bundle_hash,
         "check_output": version.check_output,
     }

@@ -17,7 +17,7 @@ from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
 from turnhall.cli.bot.connect.tables import Tables
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import BotNameOption, DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import BotNameOption, ContestOption, DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import typed, version_json
 from turnhall.files.names import clean_name
@@ -30,6 +30,7 @@ def bot_connect(
         Path, Argument(metavar="PATH", help="A source file, an executable or a folder.")
     ],
     name: BotNameOption = None,
+    contest: ContestOption = "",
     parallel: Annotated[
         int, Option(min=1, max=64, metavar="N", help="Games at once, each with its own process.")
     ] = 1,
@@ -66,6 +67,7 @@ def bot_connect(
             games=bot.manifest.games,
             placements=bot.manifest.placements,
             fingerprint=typed(tag or bot.tag),
+            contest=typed(contest),
         )
         reporter = _Reporter(as_json, logs)
         with contextlib.closing(Tables(client, bot, own_limits(start_time_ms), reporter)) as tables:

@@ -1,5 +1,6 @@
 """Packs a tournament's own bots, so that a bad one is refused before any hall is asked."""
 
+from turnhall.contests.file import ContestFile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from turnhall.tournaments.file import TournamentFile
 Bundles = Mapping[Path, Bundle]
 
 
-def pack_bots(file: TournamentFile) -> Bundles:
+def pack_bots(file: TournamentFile | ContestFile) -> Bundles:
     bundles: dict[Path, Bundle] = {}
     for bot in file.bots:
         if bot.path is None or bot.path in bundles:

@@ -1,0 +1,1 @@
+"""`turnhall contest`."""
