@@ -1,16 +1,16 @@
 """Builds a submitted version, and tries it in short games."""
 
-from turnhall.client.protos import clock_from_message
-from turnhall.gamekit import Ruleset
-from turnhall_workers.runs import limits_of
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from turnhall.client import HallClient
+from turnhall.client.protos import clock_from_message
 from turnhall.client.transfers import fetch_file
+from turnhall.gamekit import Ruleset
 from turnhall.v1 import work_pb2
 from turnhall_workers.builds import BuildFailed, check_bot, prepare
+from turnhall_workers.runs import limits_of
 from turnhall_workers.sandbox import Sandbox
 
 

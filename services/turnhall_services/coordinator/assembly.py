@@ -1,14 +1,12 @@
 """Puts the coordinator's parts together."""
 
-from turnhall.v1.contests_pb2_grpc import add_ContestServiceServicer_to_server
-from turnhall_services.coordinator.contests.director import ContestDirector
-from turnhall_services.coordinator.contests.service import ContestService
 from collections.abc import Mapping
 
 import grpc
 
 from turnhall.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from turnhall.v1.bots_pb2_grpc import add_BotServiceServicer_to_server
+from turnhall.v1.contests_pb2_grpc import add_ContestServiceServicer_to_server
 from turnhall.v1.files_pb2_grpc import add_FileServiceServicer_to_server
 from turnhall.v1.leaderboards_pb2_grpc import add_LeaderboardServiceServicer_to_server
 from turnhall.v1.sign_in_pb2_grpc import add_SignInServiceServicer_to_server
@@ -22,6 +20,8 @@ from turnhall_services.coordinator.accounts.service import AccountService
 from turnhall_services.coordinator.accounts.sign_in import SignInService
 from turnhall_services.coordinator.bots.files import FileService
 from turnhall_services.coordinator.bots.service import BotService
+from turnhall_services.coordinator.contests.director import ContestDirector
+from turnhall_services.coordinator.contests.service import ContestService
 from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jobs.sweep import Sweep
 from turnhall_services.coordinator.jobs.tidying import tidier
@@ -69,4 +69,10 @@ def assemble_coordinator(
     add_TournamentServiceServicer_to_server(tournaments, server)
     add_WorkServiceServicer_to_server(work, server)
     sweep = Sweep(store, schedules, director, boards, work)
-    return [sweep.job, Waker(store, redis_url).job, tidier(store, schedules), archiver.job, contest_director.job]
+    return [
+        sweep.job,
+        Waker(store, redis_url).job,
+        tidier(store, schedules),
+        archiver.job,
+        contest_director.job,
+    ]

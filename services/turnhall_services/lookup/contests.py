@@ -1,6 +1,7 @@
 """Finds a contest, and says who may see it and whose code admits to it."""
 
 import hmac
+
 from turnhall.contests.names import contest_of
 from turnhall.contests.settings import CODE, ROSTER
 from turnhall.files.names import composed

@@ -1,6 +1,5 @@
 """A tournament's or a friendly match's games, by number."""
 
-from turnhall_services.lookup.contests import takes_part
 import threading
 from bisect import bisect_right
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Generic, TypeVar, cast
 
 from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
+from turnhall_services.lookup.contests import takes_part
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import Caller

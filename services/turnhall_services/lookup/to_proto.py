@@ -1,17 +1,21 @@
 """Stored things, as the API shows them."""
 
-from turnhall.client.protos import timestamp
-from turnhall.v1 import bots_pb2
-from turnhall_services.rpc.access import Caller
-from turnhall_services.store import Store
-from turnhall_services.store.documents import Version
 from collections.abc import Sequence
 
-from turnhall.client.protos import record_message, to_proto
-from turnhall.v1 import records_pb2
+from turnhall.client.protos import record_message, timestamp, to_proto
+from turnhall.v1 import bots_pb2, records_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import AnySchedule
-from turnhall_services.store.documents import Entrant, Event, MoveLog, StoredRuleset, Tournament
+from turnhall_services.rpc.access import Caller
+from turnhall_services.store import Store
+from turnhall_services.store.documents import (
+    Entrant,
+    Event,
+    MoveLog,
+    StoredRuleset,
+    Tournament,
+    Version,
+)
 from turnhall_services.store.ids import MatchId
 
 
@@ -77,7 +81,11 @@ def versions_in_full(
 ) -> list[bots_pb2.BotVersion]:
     """With what only a bot's owner and the organizers see, where the caller may."""
     shown = [version_to_proto(version) for version in versions]
-    own = [pair for pair in zip(shown, versions, strict=True) if caller.may_see_source_of(pair[1].owner)]
+    own = [
+        pair
+        for pair in zip(shown, versions, strict=True)
+        if caller.may_see_source_of(pair[1].owner)
+    ]
     outputs = store.bots.check_outputs([version for _, version in own]) if own else []
     for (message, version), output in zip(own, outputs, strict=True):
         message.bundle_hash = "" if version.remote else version.content_hash

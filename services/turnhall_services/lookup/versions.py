@@ -1,12 +1,12 @@
 """Finds the bot and the version that a reference names."""
 
-from turnhall.contests.names import contest_of
-from turnhall_services.lookup.contests import is_contest_visible
 from typing import NamedTuple
 
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError, suggestion
 from turnhall.files.names import composed, printable
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
+from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store

@@ -1,6 +1,5 @@
 """All that a hall keeps. This is the only code that knows Redis keys; see `keys` for the map."""
 
-from turnhall_services.store.contests import Contests
 from turnhall.errors import Unreachable
 from turnhall_services.store import keys
 from turnhall_services.store.accounts import Accounts
@@ -9,6 +8,7 @@ from turnhall_services.store.audit import AuditLog
 from turnhall_services.store.blocks import Blocks
 from turnhall_services.store.bots import Bots
 from turnhall_services.store.connection import Connection
+from turnhall_services.store.contests import Contests
 from turnhall_services.store.files import Files
 from turnhall_services.store.friendlies import Friendlies
 from turnhall_services.store.leaderboards import Leaderboards

@@ -22,9 +22,7 @@ Edit = Callable[[Contest], Sequence[Tournament] | None]
 
 
 class Contests:
-    def __init__(
-        self, connection: Connection, tournaments: Tournaments
-    ) -> None:
+    def __init__(self, connection: Connection, tournaments: Tournaments) -> None:
         self._connection = connection
         self._redis = connection.redis
         self._tournaments = tournaments

@@ -203,7 +203,6 @@ class Tournament(Settings, kw_only=True):
         """`stage` counts from 0, as in a block."""
         return self.plan.stages[stage].hold and self.released_stage <= stage
 
-
     @property
     def is_baseline_run(self) -> bool:
         """A contest's experiment for one team. It is in no list, and stays until it is replaced."""

@@ -28,7 +28,9 @@ def source_hash(bundle: Path) -> str:
 
 @cache
 def starter_hashes(game: str) -> frozenset[str]:
-    texts = (starter_files("bot", game, each)[SOURCE_FILES[each]] for each in starter_languages(game))
+    texts = (
+        starter_files("bot", game, each)[SOURCE_FILES[each]] for each in starter_languages(game)
+    )
     return frozenset(_combined([_digest([text.encode()])]) for text in texts)
 
 

@@ -1,6 +1,5 @@
 """A connection to one hall."""
 
-from turnhall.v1.contests_pb2_grpc import ContestServiceStub
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Self, cast
@@ -11,6 +10,7 @@ from turnhall.client.channel import CallingChannel, open_channel
 from turnhall.v1 import work_pb2
 from turnhall.v1.accounts_pb2_grpc import AccountServiceStub
 from turnhall.v1.bots_pb2_grpc import BotServiceStub
+from turnhall.v1.contests_pb2_grpc import ContestServiceStub
 from turnhall.v1.files_pb2_grpc import FileServiceStub
 from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceStub
 from turnhall.v1.referee_pb2_grpc import RefereeServiceStub

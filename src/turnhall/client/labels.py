@@ -1,7 +1,7 @@
 """The protos' values as people read them, on the site and in a terminal."""
 
-from turnhall.v1.contests_pb2 import Contest, ContestState, Team
 from turnhall.v1.bots_pb2 import VERSION_STATE_DELETED, BotVersion, VersionState
+from turnhall.v1.contests_pb2 import Contest, ContestState, Team
 from turnhall.v1.tournaments_pb2 import Stage, Tournament, TournamentSettings, TournamentState
 from turnhall.v1.work_pb2 import WaitingWork, Work, WorkClass
 

@@ -56,9 +56,8 @@ def add_roster(
 
 
 def marks_table(marks: pb.GetMarksResponse) -> bytes:
-    rows = (
-        [row.name, row.team, row.bot, *(round(row.baselines[b], 4) for b in marks.baselines)]
-        + [row.rank or ""]
-        for row in marks.marks
-    )
+    rows = []
+    for row in marks.marks:
+        shares = (round(row.baselines[name], 4) for name in marks.baselines)
+        rows.append([row.name, row.team, row.bot, *shares, row.rank or ""])
     return table_bytes(["name", "team", "bot", *marks.baselines, "rank"], rows)

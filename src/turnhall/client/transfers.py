@@ -59,12 +59,20 @@ def fetch_ruleset(client: HallClient, message: records_pb2.Ruleset) -> Ruleset:
 
 
 def submit_bot(
-    client: HallClient, upload: Path, file_name: str, name: str = "", *, unchecked: bool = False, contest: str = "",
+    client: HallClient,
+    upload: Path,
+    file_name: str,
+    name: str = "",
+    *,
+    unchecked: bool = False,
+    contest: str = "",
 ) -> bots_pb2.BotVersion:
     """Upload a source file or an archive, and return its version without waiting for the check."""
 
     def requests() -> Iterator[bots_pb2.SubmitBotRequest]:
-        yield bots_pb2.SubmitBotRequest(file_name=file_name, name=name, unchecked=unchecked, contest=contest)
+        yield bots_pb2.SubmitBotRequest(
+            file_name=file_name, name=name, unchecked=unchecked, contest=contest
+        )
         for chunk in chunks(upload):
             yield bots_pb2.SubmitBotRequest(chunk=chunk)
 

@@ -59,7 +59,7 @@ def read_contest_file(path: Path) -> ContestFile:
         baselines=[Baseline(bot.name, bot.reference) for bot in bots],
         entrants_only=document.choice("visibility", ("public", "entrants"), "public") != "public",
         assistants=document.texts("assistants", []),
-        **counts,  # type: ignore[arg-type]
+        **counts,
     )
     try:
         check_contest_settings(settings, ruleset)

@@ -1,8 +1,8 @@
 """A tournament file, read and checked. Every error names the file and the line."""
 
-from typing import Any
 import datetime
 from pathlib import Path, PurePath
+from typing import Any
 
 from msgspec import Struct
 

@@ -140,7 +140,9 @@ class _Examiner(NamedTuple):
         return _Finding(ruleset.game, ruleset.name, True, text, failed_variant)
 
     def _play(self, ruleset: Ruleset, seat: int) -> Trial:
-        return play_trial(self.program, ruleset, seat, self.clock, self.limits, self.pool, self.tick)
+        return play_trial(
+            self.program, ruleset, seat, self.clock, self.limits, self.pool, self.tick
+        )
 
     def _notes(self, trials: list[Trial], slowest_ms: int) -> Iterator[str]:
         if any(trial.starts > 1 for trial in trials):

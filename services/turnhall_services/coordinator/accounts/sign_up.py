@@ -2,9 +2,9 @@
 
 from turnhall.contests.settings import ROSTER
 from turnhall.files.names import composed
-from turnhall_services.lookup.contests import admits
 from turnhall.runtime.account_settings import sign_up_policy
 from turnhall.v1.sign_in_pb2 import SignUpRequest
+from turnhall_services.lookup.contests import admits
 from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.store import Store
 

@@ -1,11 +1,11 @@
 """Deletes versions: when their owner asks, and private ones that nothing has used for long."""
 
-from turnhall.contests.names import contest_of
-from turnhall_services.coordinator.contests.uploads import refuse_deleting
 from collections.abc import Iterator
 from contextlib import suppress
 
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
+from turnhall_services.coordinator.contests.uploads import refuse_deleting
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller

@@ -1,20 +1,17 @@
 """BotService."""
 
-from turnhall_services.lookup.to_proto import version_to_proto, versions_in_full
-from turnhall_services.coordinator.contests.uploads import TeamUpload
-from turnhall.bots.fingerprints import source_hash
-from turnhall.contests.names import contest_of
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from turnhall.bots.bundle import accept_upload
+from turnhall.bots.fingerprints import source_hash
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
-from turnhall.client.protos import timestamp, to_proto
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.games.registry import installed_games
@@ -25,10 +22,11 @@ from turnhall.v1.bots_pb2_grpc import BotServiceServicer
 from turnhall_services.coordinator.accounts.making import LOCAL_USER
 from turnhall_services.coordinator.bots.bundles import keep_bundle
 from turnhall_services.coordinator.bots.deleting import delete_bot
+from turnhall_services.coordinator.contests.uploads import TeamUpload
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import player_to_proto
+from turnhall_services.lookup.to_proto import player_to_proto, version_to_proto, versions_in_full
 from turnhall_services.lookup.versions import find_bot, find_version, is_visible
 from turnhall_services.rpc.access import Caller, current_caller
 from turnhall_services.rpc.errors import NotAllowed

@@ -70,7 +70,9 @@ class ContestDirector:
 
     def _step(self) -> None:
         changes = self._store.connection.counters().get("version_changes", 0)
-        for contest in filter(None, map(self._store.contests.get, self._store.contests.unsettled())):
+        for contest in filter(
+            None, map(self._store.contests.get, self._store.contests.unsettled())
+        ):
             now_ms = self._store.now_ms()
             moments = (contest.closes_ms + 1, contest.final.starts_ms)
             situation = (contest.revision, changes, *(now_ms >= each for each in moments))
@@ -128,7 +130,9 @@ class ContestDirector:
     def _seeded(self, contest: Contest, bots: list[TeamBot]) -> list[Team]:
         """Those that have uploaded, by the rating of their newest version that has practised."""
         ladder = self._schedules.get(contest.practice_id)
-        rows = sorted(self._standings.of(ladder).rows if ladder else (), key=lambda row: row.player.version)
+        rows = sorted(
+            self._standings.of(ladder).rows if ladder else (), key=lambda row: row.player.version
+        )
         ratings = {row.player.owner: row.rating.rating for row in rows if row.played}
         teams = (bot.team for bot in bots if bot.versions)
         return sorted(teams, key=lambda t: (-ratings.get(contest.owner_of(t), -1e9), t.name))

@@ -126,7 +126,7 @@ def edit(
     changed: list[str] = []
 
     def apply(stored: Contest) -> None:
-        values = _new_values(stored, wanted.settings, store.now_ms(), caller)
+        values = _new_values(store, stored, wanted.settings, caller)
         changed[:] = ["game"] * has_new_rules + [_FILE_KEYS.get(key, key) for key in values]
         if "deadline_ms" in values:
             stored.planned_deadline_ms = 0
@@ -153,11 +153,14 @@ def _touch(contest: Contest) -> None:
 
 
 def _new_values(
-    stored: Contest, wanted: ContestSettings, now_ms: int, caller: Caller
+    store: Store, stored: Contest, wanted: ContestSettings, caller: Caller
 ) -> dict[str, object]:
-    values = asdict(wanted)
+    values, now_ms = asdict(wanted), store.now_ms()
     # A form gives whole seconds.
-    if wanted.deadline_ms // 1000 in (stored.deadline_ms // 1000, stored.planned_deadline_ms // 1000):
+    if wanted.deadline_ms // 1000 in (
+        stored.deadline_ms // 1000,
+        stored.planned_deadline_ms // 1000,
+    ):
         del values["deadline_ms"], values["utc_offset_minutes"]
         if wanted.opens_ms >= stored.deadline_ms:
             del values["opens_ms"]
@@ -167,13 +170,14 @@ def _new_values(
     if "assistants" in values and not caller.is_staff:
         with about("assistants"):
             raise NotAllowed("only an organizer changes who assists.")
-    for key in ("deadline_ms", "final"):
-        if key in values and stored.closed_ms and (key != "final" or stored.final_id):
-            raise OptionError(
-                _FILE_KEYS.get(key, key),
-                "the final has been called, so the deadline, the clock and the final's schedule "
-                "can't change here. The final itself can be edited, as any tournament can.",
-            )
+    if "deadline_ms" in values and stored.closed_ms:
+        raise OptionError("deadline", "the final has been called, so the deadline can't change.")
+    if "final" in values and _has_final(store, stored):
+        raise OptionError(
+            "final",
+            "the final is under way, so its schedule and the clock can't change here. Edit that "
+            "tournament, or cancel it first.",
+        )
     if "deadline_ms" in values:
         _check_is_ahead("deadline", wanted.deadline_ms, now_ms)
     if wanted.final.starts_ms not in (0, stored.final.starts_ms):
@@ -193,7 +197,9 @@ def announce(contest: Contest, text: str, now_ms: int) -> None:
 def extend(contest: Contest, name: str, until_ms: int, now_ms: int) -> None:
     team = teams.team_named(contest, name)
     if contest.closed_ms:
-        raise WrongState(f"the final of {contest.name} has been called, so entry is closed for all.")
+        raise WrongState(
+            f"the final of {contest.name} has been called, so entry is closed for all."
+        )
     if not max(now_ms, contest.deadline_ms - 1) < until_ms <= LAST_TIME_MS:
         raise InputError("an extension ends in the future, and not before the deadline.")
     if 0 < contest.final.starts_ms < until_ms:
@@ -201,10 +207,14 @@ def extend(contest: Contest, name: str, until_ms: int, now_ms: int) -> None:
     team.until_ms = until_ms
 
 
+def _has_final(store: Store, contest: Contest) -> bool:
+    final = store.tournaments.event(contest.final_id)
+    return final is not None and final.state is not EventState.CANCELLED
+
+
 def call_final(store: Store, contest: Contest) -> None:
     """Close entry for all. The director creates the final, or a new one if that was called off."""
-    final = store.tournaments.event(contest.final_id)
-    if final and final.state is not EventState.CANCELLED:
+    if _has_final(store, contest):
         return
     bots = team_bots(store, contest)
     try:

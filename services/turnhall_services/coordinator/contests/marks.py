@@ -90,7 +90,9 @@ class Marks:
                 lost.add(team.marks.tournament)
             elif (run := schedule.tournament).state is EventState.PAUSED:
                 cause = f": {run.error}" if run.error else "."
-                raise WrongState(f"the marks wait for {run.name} ({run.id}), which is paused{cause}")
+                raise WrongState(
+                    f"the marks wait for {run.name} ({run.id}), which is paused{cause}"
+                )
             else:
                 runs[team.name] = run
         if lost:

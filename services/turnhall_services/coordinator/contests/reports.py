@@ -13,8 +13,7 @@ from turnhall_services.coordinator.contests.uploads import TeamBot
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import ruleset_to_proto, version_to_proto
-from turnhall_services.lookup.to_proto import versions_in_full
+from turnhall_services.lookup.to_proto import ruleset_to_proto, version_to_proto, versions_in_full
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Contest, EventState, VersionState
@@ -60,7 +59,7 @@ class Reports:
     def whole(self, contest: Contest, caller: Caller) -> pb.Contest:
         shown = self.brief(contest, caller)
         if not is_contest_visible(contest, caller):
-            settings = {"name": contest.name, "join": contest.join, "team_size": contest.team_size}
+            settings = pb.ContestSettings(name=contest.name, join=contest.join, team_size=contest.team_size)
             return pb.Contest(settings=settings, state=shown.state, restricted=True)
         shown.settings.pages.update(contest.pages)
         for each in reversed(contest.announcements):
@@ -121,11 +120,11 @@ def _flag_copies(contest: Contest, bots: list[TeamBot], shown: list[pb.Team]) ->
             uploaded_by[version.source_hash].add(bot.team.name)
     same = defaultdict(set)
     for bot, team in zip(bots, shown, strict=True):
-        version = bot.playing or (bot.versions[-1] if bot.versions else None)
-        if version and version.source_hash in starter_hashes(contest.ruleset.game):
+        sources = (bot.playing or bot.versions[-1]).source_hash if bot.versions else ""
+        if sources in starter_hashes(contest.ruleset.game):
             team.is_starter = True
-        elif version and version.source_hash:
-            for other in uploaded_by[version.source_hash] - {team.name}:
+        elif sources:
+            for other in uploaded_by[sources] - {team.name}:
                 same[team.name].add(other)
                 same[other].add(team.name)
     for team in shown:

@@ -70,7 +70,10 @@ class ContestService(ContestServiceServicer):
             return "announce", "", lambda c: lifecycle.announce(c, request.announce, now_ms())
         if request.HasField("extend"):
             team, until = request.extend.team, request.extend.until
-            if not 0 < until.seconds < lifecycle.LAST_TIME_MS // 1000 or not 0 <= until.nanos < 10**9:
+            if (
+                not 0 < until.seconds < lifecycle.LAST_TIME_MS // 1000
+                or not 0 <= until.nanos < 10**9
+            ):
                 raise InputError("say when the extension ends.")
             until_ms = until.seconds * 1000 + until.nanos // 10**6
             detail = f": {team[:64]}, until {until.ToJsonString()}"

@@ -1,6 +1,5 @@
 """Who is in which team: by the roster, or by joining."""
 
-from turnhall_services.lookup.contests import is_code, team_with_code
 import secrets
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -8,9 +7,10 @@ from itertools import count
 from turnhall.contests.names import BASELINES, handle_of
 from turnhall.contests.settings import CODE, ROSTER
 from turnhall.errors import InputError, OptionError, suggestion
-from turnhall.files.names import clean_name, composed
-from turnhall.runtime.limits import limit
+from turnhall.files.names import clean_name
 from turnhall.files.user_names import as_read
+from turnhall.runtime.limits import limit
+from turnhall_services.lookup.contests import is_code, team_with_code
 from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about
 from turnhall_services.store.documents import Contest, Team

@@ -37,7 +37,7 @@ def terms_of(settings: MatchSettings) -> dict[str, Any]:
 
 
 def _tournament(contest: Contest, now_ms: int, **settings: Any) -> Tournament:
-    common = {
+    common: dict[str, Any] = {
         "id": new_tournament_id(),
         "seed": new_secret(),
         "organizer": contest.organizer,

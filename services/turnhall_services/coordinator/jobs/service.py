@@ -1,6 +1,5 @@
 """WorkService: hands out games and checks, and decides what a failure means."""
 
-from turnhall.contests.names import contest_of
 import logging
 import math
 from functools import partial
@@ -8,6 +7,7 @@ from functools import partial
 from turnhall import __version__
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.games.registry import entry_points, installed_games, rules_versions
 from turnhall.runtime.limits import KB

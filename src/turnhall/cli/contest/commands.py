@@ -14,9 +14,7 @@ from turnhall.cli.contest.views import ContestArgument, brief_json, fetch_contes
 from turnhall.client.hall import pages
 from turnhall.client.labels import contest_state
 from turnhall.client.protos import timestamp
-from turnhall.errors import InputError
 from turnhall.files.document import Document
-from turnhall.files.names import printable
 from turnhall.tournaments.file import read_time_ms
 from turnhall.v1 import contests_pb2 as pb
 
@@ -82,7 +80,9 @@ def announce(
     as_json: JsonFlag = False,
 ) -> None:
     """Put a message on a contest's page."""
-    request = pb.ChangeContestRequest(contest=typed(contest), announce=typed(text.replace("\r\n", "\n")))
+    request = pb.ChangeContestRequest(
+        contest=typed(contest), announce=typed(text.replace("\r\n", "\n"))
+    )
     with open_hall(server, data) as client:
         changed = client.contests.ChangeContest(request).contest
     print_contest(changed, as_json=as_json, headline=f"Announced in {changed.settings.name}.")

@@ -96,14 +96,18 @@ def marks(
         table = [["Name", "Team", *found.baselines, "Rank", ""]]
         for row in found.marks:
             shares = (f"{row.baselines[name]:.1%}" for name in found.baselines)
-            table.append([row.name, row.team, *shares, str(row.rank or ""), "no bot" * (not row.bot)])
+            table.append(
+                [row.name, row.team, *shares, str(row.rank or ""), "no bot" * (not row.bot)]
+            )
         print_table(table, (0, 1, len(table[0]) - 1))
 
 
 def _awaited_marks(client: HallClient, contest: str) -> pb.GetMarksResponse:
     worker_seen_at = time.monotonic()
     with progress() as show:
-        while (found := client.contests.GetMarks(pb.GetMarksRequest(contest=contest))).pending_teams:
+        while (
+            found := client.contests.GetMarks(pb.GetMarksRequest(contest=contest))
+        ).pending_teams:
             done = found.teams - found.pending_teams
             show(f"Marks: {done:,} of {counted(found.teams, 'team')}", done, found.teams)
             if list_workers(client):
@@ -155,6 +159,7 @@ def publish(
     """
     # The site's libraries are heavy, and no other command here needs them.
     from turnhall_services.web.pages.contests.publishing import published_parts
+
     from turnhall_services.web.pages.publishing.writer import write_site
 
     with open_hall(server, data) as client:

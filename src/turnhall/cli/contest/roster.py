@@ -17,9 +17,7 @@ from turnhall.client.rosters import add_roster
 
 def roster(
     contest: ContestArgument,
-    path: Annotated[
-        Path, Argument(metavar="FILE.csv", help="With the columns `name` and `team`.")
-    ],
+    path: Annotated[Path, Argument(metavar="FILE.csv", help="With the columns `name` and `team`.")],
     out: Annotated[
         Path | None,
         Option(metavar="FILE", help="A new file for the table, with each person's link and token."),

@@ -17,7 +17,13 @@ from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
 from turnhall.cli.bot.connect.tables import Tables
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import BotNameOption, ContestOption, DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import (
+    BotNameOption,
+    ContestOption,
+    DataOption,
+    JsonFlag,
+    ServerOption,
+)
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import typed, version_json
 from turnhall.files.names import clean_name

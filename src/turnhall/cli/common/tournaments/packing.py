@@ -1,10 +1,10 @@
 """Packs a tournament's own bots, so that a bad one is refused before any hall is asked."""
 
-from turnhall.contests.file import ContestFile
 from collections.abc import Mapping
 from pathlib import Path
 
 from turnhall.bots.bundle import Bundle, pack
+from turnhall.contests.file import ContestFile
 from turnhall.errors import InputError
 from turnhall.tournaments.file import TournamentFile
 
