@@ -56,7 +56,7 @@ class Reports:
             return pb.CONTEST_STATE_CLOSED
         return pb.CONTEST_STATE_UPCOMING if now_ms < contest.opens_ms else pb.CONTEST_STATE_OPEN
 
-    def whole(self, contest: Contest, caller: Caller) -> pb.Contest:
+    def whole(self, contest: Contest, caller: Caller, *, with_teams: bool = True) -> pb.Contest:
         shown = self.brief(contest, caller)
         if not is_contest_visible(contest, caller):
             settings = pb.ContestSettings(name=contest.name, join=contest.join, team_size=contest.team_size)
@@ -64,17 +64,18 @@ class Reports:
         shown.settings.pages.update(contest.pages)
         for each in reversed(contest.announcements):
             shown.announcements.add(time=timestamp(each.time_ms), text=each.text)
+        if team := contest.team_of(caller.name):
+            own = TeamBot(team, self._store.bots.versions(contest.bot_of(team)))
+            shown.own.CopyFrom(self._own(contest, own, caller))
         is_manager = caller.manages(contest.name)
-        bots = sorted(uploads.team_bots(self._store, contest), key=lambda b: b.team.name.casefold())
-        for bot in bots:
-            is_own = caller.name in bot.team.members
-            shown.teams.append(_team(bot, in_full=is_manager or is_own))
-            if is_own:
-                shown.own.CopyFrom(self._own(contest, bot, caller))
-        if is_manager:
-            _flag_copies(contest, bots, list(shown.teams))
-            if waiting := unready(baseline_versions(self._store, contest)):
-                shown.unready_baselines.extend(versions_in_full(self._store, waiting, caller))
+        if is_manager and (waiting := unready(baseline_versions(self._store, contest))):
+            shown.unready_baselines.extend(versions_in_full(self._store, waiting, caller))
+        if with_teams:
+            bots = uploads.team_bots(self._store, contest)
+            bots.sort(key=lambda bot: bot.team.name.casefold())
+            shown.teams.extend(_team(bot, in_full=is_manager or bot.team is team) for bot in bots)
+            if is_manager:
+                _flag_copies(contest, bots, list(shown.teams))
         return shown
 
     def _own(self, contest: Contest, bot: TeamBot, caller: Caller) -> pb.OwnTeam:

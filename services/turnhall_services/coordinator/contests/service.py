@@ -103,7 +103,8 @@ class ContestService(ContestServiceServicer):
     def GetContest(self, request: pb.GetContestRequest, _: object) -> pb.GetContestResponse:
         caller = current_caller()
         contest = find_contest(self._store, request.contest, caller, to_join=True)
-        return pb.GetContestResponse(contest=self._reports.whole(contest, caller))
+        shown = self._reports.whole(contest, caller, with_teams=not request.without_teams)
+        return pb.GetContestResponse(contest=shown)
 
     def AddRoster(self, request: pb.AddRosterRequest, _: object) -> pb.AddRosterResponse:
         caller = current_caller()

@@ -75,14 +75,19 @@ def upload_form(visit: Visit) -> Response:
 
 
 def upload(visit: Visit) -> Response:
-    sent, name = visit.form.values.get("file"), visit.form.text("name")
+    version = submit_form_file(visit, bots_pb2.SubmitBotRequest(name=visit.form.text("name")))
+    return see(bot_link(version.reference))
+
+
+def submit_form_file(visit: Visit, first: bots_pb2.SubmitBotRequest) -> bots_pb2.BotVersion:
+    sent = visit.form.values.get("file")
     if not (isinstance(sent, UploadFile) and sent.filename):
         raise InputError("choose a file to upload.")
-    first = bots_pb2.SubmitBotRequest(file_name=sent.filename, name=name)
+    first.file_name = sent.filename
 
     def requests() -> Iterator[bots_pb2.SubmitBotRequest]:
         yield first
         while chunk := sent.file.read(CHUNK_BYTES):
             yield bots_pb2.SubmitBotRequest(chunk=chunk)
 
-    return see(bot_link(visit.hall.bots.SubmitBot(requests()).version.reference))
+    return visit.hall.bots.SubmitBot(requests()).version

@@ -37,3 +37,7 @@ def link(path: str, /, **query: object) -> str:
     """Empty parameters are left out."""
     given = {name: value for name, value in query.items() if value not in ("", None)}
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def contest_link(name: str) -> str:
+    return "/contests/" + quote(name, safe="")

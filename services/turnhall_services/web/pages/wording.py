@@ -40,6 +40,10 @@ def points(number: float) -> str:
     return f"{number:,.2f}" if part else whole(number)
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -1,0 +1,1 @@
+"""A contest's pages: for its teams, and for whoever manages it."""
