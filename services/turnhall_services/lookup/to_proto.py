@@ -1,5 +1,6 @@
 """Stored things, as the API shows them."""
 
+from turnhall_services.store.documents import VersionState
 from collections.abc import Sequence
 
 from turnhall.client.protos import record_message, timestamp, to_proto
@@ -90,4 +91,6 @@ def versions_in_full(
     for (message, version), output in zip(own, outputs, strict=True):
         message.bundle_hash = "" if version.remote else version.content_hash
         message.check_output, message.uploader = output, version.uploader
+        if version.state is VersionState.CHECKING:
+            message.lacking.extend(store.lines.lacking(version.reference))
     return shown

@@ -96,6 +96,8 @@ class Version(Struct, kw_only=True):
     """Of a team's bot, as is `source_hash`."""
     source_hash: str = ""
     """The same for the same sources, whatever their files are called."""
+    tools: tuple[str, ...] = ()
+    """What its manifest calls for. Format 1 stored only the language."""
 
     @property
     def bot(self) -> str:
@@ -391,6 +393,12 @@ class Worker(Struct):
     problem: str = ""
     problem_ms: int = 0
     """When that was last reported."""
+    abilities: frozenset[str] = frozenset()
+    """The needs that it meets; see `turnhall.bots.needs`."""
+    account: str = ""
+
+    def meets(self, needs: str) -> bool:
+        return self.abilities.issuperset(needs.split())
 
 
 class RatingPoint(Struct, array_like=True):

@@ -652,15 +652,19 @@ class GetContestRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONTEST_FIELD_NUMBER: _builtins.int
+    WITHOUT_TEAMS_FIELD_NUMBER: _builtins.int
     contest: _builtins.str
+    without_teams: _builtins.bool
+    """Leaves out `teams`, which is most of the work."""
     def __init__(
         self,
         *,
         contest: _builtins.str = ...,
+        without_teams: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contest", b"contest"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contest", b"contest", "without_teams", b"without_teams"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -65,6 +65,7 @@ class BotService(BotServiceServicer):
                 size=bundle.size,
                 games=bundle.manifest.games,
                 language=bundle.manifest.language,
+                tools=bundle.manifest.tools,
                 unchecked=request.unchecked,
                 private=request.unchecked,
                 trusted=request.unchecked and caller.name == LOCAL_USER,

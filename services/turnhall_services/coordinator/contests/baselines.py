@@ -39,6 +39,7 @@ def copies_to_make(
                 size=original.size,
                 games=(game,),
                 language=original.language,
+                tools=original.tools,
                 created_ms=store.now_ms(),
             )
         )
