@@ -5,13 +5,14 @@ import random
 import re
 import socket
 import statistics
+import subprocess
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from benchmarks.desk import CORES, new_desk
+from benchmarks.desk import TURNHALL, new_desk
 from benchmarks.figures import show
 from turnhall.cli.common.halls import local_hall
 from turnhall.client.contest_protos import contest_settings_message
@@ -117,9 +118,14 @@ def last_minute(desk, client, site):
 def main():
     with socket.create_server(("127.0.0.1", 0)) as unused:
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-    request = HallRequest(workers=len(CORES), http=address)
-    with new_desk() as desk, local_hall(desk.data, request) as (client, _):
-        last_minute(desk, client, f"http://{address}")
+    with new_desk() as desk, desk.kept_running():
+        serve = [TURNHALL, "serve", "--http", address, "--grpc", "127.0.0.1:0", "--data", desk.data]
+        with subprocess.Popen(serve, stdout=subprocess.PIPE) as site:
+            try:
+                site.stdout.readline()
+                last_minute(desk, desk.client, f"http://{address}")
+            finally:
+                site.terminate()
 
 
 if __name__ == "__main__":

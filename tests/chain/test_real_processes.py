@@ -4,6 +4,7 @@ Other tests fork commands from a process that has imported everything, and assem
 their own. That would hide an import circle, or a fault in a role's start.
 """
 
+from tests.contests.course import Course, write_file
 import json
 import signal
 import subprocess
@@ -56,6 +57,19 @@ SESSION = [
     ("leaderboard", "dots"),
     ("tournament archive steps", "steps"),
     ("bot delete mine", "Deleted admin/mine@1"),
+    ("contest create club.toml", "open"),
+    ("contest edit club club.toml", "Nothing has changed"),
+    ("contest roster club class.csv", "boris"),
+    ("contest join club", "team admin"),
+    ("contest announce club Hello", "Announced"),
+    ("contest extend club boris --until 2099-02-01", "may upload"),
+    ("contest list", "club"),
+    ("contest show club", "Hello"),
+    ("contest freeze club", "was"),
+    ("contest final {course}", "finished"),
+    ("contest marks {course}", "blue"),
+    ("contest sources {course} --out sources", "2 bots"),
+    ("contest publish {course} --out site", "index.html"),
     ("workers", "slots"),
     ("match cancel {long}-999", "cancelled"),
     ("tournament pause long", "paused"),
@@ -104,6 +118,11 @@ def test_a_session_of_every_short_command(hall, tmp_path):
     )
     hall.change(hall.create(name="climb", format="ladder"), "pause")
     values = {"hall": hall.address, "token": hall.admin_token, "played": played, "long": long}
+    write_file(tmp_path / "club.toml", join="open")
+    write(tmp_path / "class.csv", "name\nboris\n")
+    course = Course(hall, tmp_path, ("red", "blue"), {})
+    course.send("red", BOT), course.send("blue", BOT)
+    values["course"] = course.name
     values["web"] = f"http://{hall.web_address}"
     own = {"TURNHALL_CONFIG": str(tmp_path / "config")}
     for line, expected in SESSION:

@@ -15,6 +15,7 @@ from turnhall_services.web.api.openapi import describe
 from turnhall_services.web.visit import API_PATH, Visit
 
 _TOURNAMENT = "/tournaments/{tournament_id}"
+_CONTEST = "/contests/{contest}"
 _MATCH = "/matches/{match_id}"
 
 ENDPOINTS = [
@@ -26,6 +27,9 @@ ENDPOINTS = [
         "Results between the entrants in `rows` and those in `columns`: up to 10,000 cells.",
     ),
     relay(f"{_TOURNAMENT}/audit", "tournaments.ListAuditEntries", "Who did what."),
+    relay("/contests", "contests.ListContests", "Contests, newest first."),
+    relay(_CONTEST, "contests.GetContest", "A contest, with its teams."),
+    relay(f"{_CONTEST}/marks", "contests.GetMarks", "Everyone's marks, or the caller's own."),
     relay("/leaderboards", "leaderboards.ListLeaderboards", "Leaderboards and their tops."),
     relay("/leaderboards/{key:path}", "leaderboards.GetLeaderboard", "One leaderboard."),
     relay("/bots", "bots.ListBots", "Each bot's newest version."),
