@@ -16,11 +16,13 @@ from turnhall.bots.needs import needs_text
 from turnhall.bots.tools import languages_with
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, wording
 from turnhall_services.web.pages.prose import prose
+from turnhall_services.web.pages.refusals import for_site
 from turnhall_services.web.visit import Visit
 
 
@@ -38,11 +40,16 @@ _templates = Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 _templates.filters.update(
-    _functions_of(wording, labels), from_json=json.loads, needs_text=needs_text, prose=prose
+    _functions_of(wording, labels),
+    from_json=json.loads,
+    needs_text=needs_text,
+    prose=prose,
+    for_site=for_site,
 )
 _templates.globals.update(
     _functions_of(links, charts),
     version=__version__,
+    limit=limit,
     languages_with=languages_with,
     static=STATIC_PATH,
     installed_games=GAMES,
