@@ -14,12 +14,10 @@ import httpx
 
 from benchmarks.desk import TURNHALL, new_desk
 from benchmarks.figures import show
-from turnhall.cli.common.halls import local_hall
 from turnhall.client.contest_protos import contest_settings_message
 from turnhall.client.protos import ruleset_message
 from turnhall.client.transfers import fetch_file
 from turnhall.contests.file import read_contest_file
-from turnhall.local.control import HallRequest
 from turnhall.v1 import bots_pb2, tournaments_pb2
 from turnhall.v1 import contests_pb2 as pb
 

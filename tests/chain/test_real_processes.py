@@ -4,13 +4,13 @@ Other tests fork commands from a process that has imported everything, and assem
 their own. That would hide an import circle, or a fault in a role's start.
 """
 
-from tests.contests.course import Course, write_file
 import json
 import signal
 import subprocess
 
 import pytest
 
+from tests.contests.course import Course, write_file
 from tests.local import test_serve
 from tests.organizers import test_local
 from tests.organizers.files import FIRST_FREE, cup, read_until, write

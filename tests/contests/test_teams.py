@@ -104,7 +104,10 @@ def test_a_team_does_not_pose_as_a_baseline(course, name):
 def test_a_contest_that_anyone_may_join_lets_them_sign_up(hall, course):
     def sign_up(contest, code=""):
         request = sign_in_pb2.SignUpRequest(
-            name=contest.person("new"), password="a long enough one", contest=contest.name, code=code
+            name=contest.person("new"),
+            password="a long enough one",
+            contest=contest.name,
+            code=code,
         )
         hall.client("").sign_in.SignUp(request)
         return hall.store.accounts.get(request.name)

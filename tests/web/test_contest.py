@@ -53,8 +53,13 @@ def test_a_course_from_its_form_to_its_marks(site, open_page, tmp_path):
     organizer = open_page("/contests", site.hall.add_user(unique("teacher"), "organizer"), **KYIV)
     organizer.get_by_role("link", name="New contest").click()
     for field, value in {
-        **{"name": name, "page": PAGE, "deadline": f"{year}-02-21T23:59", "team_size": "2"},
-        **{"rules": "size=3x3", "baselines": "easy = house:random", "baseline_games": "2"},
+        "name": name,
+        "page": PAGE,
+        "deadline": f"{year}-02-21T23:59",
+        "team_size": "2",
+        "rules": "size=3x3",
+        "baselines": "easy = house:random",
+        "baseline_games": "2",
         "submissions_per_day": "3",
     }.items():
         organizer.locator(f"[name={field}]").fill(value)

@@ -1,6 +1,5 @@
 """Stored things, as the API shows them."""
 
-from turnhall_services.store.documents import VersionState
 from collections.abc import Sequence
 
 from turnhall.client.protos import record_message, timestamp, to_proto
@@ -16,6 +15,7 @@ from turnhall_services.store.documents import (
     StoredRuleset,
     Tournament,
     Version,
+    VersionState,
 )
 from turnhall_services.store.ids import MatchId
 

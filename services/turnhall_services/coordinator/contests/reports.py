@@ -59,7 +59,9 @@ class Reports:
     def whole(self, contest: Contest, caller: Caller, *, with_teams: bool = True) -> pb.Contest:
         shown = self.brief(contest, caller)
         if not is_contest_visible(contest, caller):
-            settings = pb.ContestSettings(name=contest.name, join=contest.join, team_size=contest.team_size)
+            settings = pb.ContestSettings(
+                name=contest.name, join=contest.join, team_size=contest.team_size
+            )
             return pb.Contest(settings=settings, state=shown.state, restricted=True)
         shown.settings.pages.update(contest.pages)
         for each in reversed(contest.announcements):

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from turnhall.v1 import leaderboards_pb2, referee_pb2, tournaments_pb2, work_pb2
+from turnhall.v1 import contests_pb2, leaderboards_pb2, referee_pb2, tournaments_pb2, work_pb2
 from turnhall_services.web.pages.paging import PAGE_ROWS, paged
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit
@@ -34,10 +34,13 @@ def home(visit: Visit) -> Response:
         newest, key=lambda t: t.state != tournaments_pb2.TOURNAMENT_STATE_RUNNING
     )
     tops = leaderboards_pb2.ListLeaderboardsRequest(top=_TOP_ROWS, page_size=_HOME_ROWS)
+    request = contests_pb2.ListContestsRequest(page_size=_HOME_ROWS)
+    contests = visit.hall.contests.ListContests(request).contests
     return render(
         visit,
         "home.html",
         live=live_in(visit, ""),
+        contests=[c for c in contests if c.state != contests_pb2.CONTEST_STATE_FINISHED],
         tournaments=running_first[:_HOME_ROWS],
         tops=visit.hall.leaderboards.ListLeaderboards(tops),
     )

@@ -17,7 +17,7 @@ from turnhall.bots.tools import languages_with
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.runtime.limits import limit
-from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
+from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS, MAX_STAGES
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, wording
@@ -58,6 +58,7 @@ _templates.globals.update(
     printable_games=list(BLANK_BOARDS),
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
+    max_stages=MAX_STAGES,
     tie_break_names=wording.TIE_BREAK_NAMES,
     decider_names=DECIDER_NAMES,
     card_width=bracket.CARD_WIDTH,

@@ -22,6 +22,9 @@ from turnhall_services.web.pages import (
     rules,
     tournaments,
 )
+from turnhall_services.web.pages.contests import managing
+from turnhall_services.web.pages.contests import settings as contest_form
+from turnhall_services.web.pages.contests import viewing as contests
 from turnhall_services.web.pages.forms import UPLOAD_LIMIT, read_form
 from turnhall_services.web.pages.publishing import download
 from turnhall_services.web.visit import Visit
@@ -75,6 +78,7 @@ def _form(
 
 
 _TOURNAMENT = "/tournaments/{tournament_id}"
+_CONTEST = "/contests/{contest}"
 _MATCH = "/matches/{match_id}"
 
 PAGE_ROUTES = [
@@ -100,6 +104,28 @@ PAGE_ROUTES = [
     _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),
     _page(f"{_TOURNAMENT}/download/{{kind}}", results.download),
+    _page("/contests", contests.contest_list),
+    _page("/contests/new", contest_form.new_form),
+    _form("/contests/new", contest_form.create, contest_form.new_form, size_limit="document_mb"),
+    _page(_CONTEST, contests.overview, is_live=True),
+    _page(f"{_CONTEST}/teams", contests.teams, is_live=True),
+    _page(f"{_CONTEST}/starters/{{language}}.zip", contests.starter),
+    _page(f"{_CONTEST}/marks", contests.marks),
+    _page(f"{_CONTEST}/marks.csv", contests.marks_file),
+    _form(f"{_CONTEST}/join", contests.join, contests.overview),
+    _form(f"{_CONTEST}/upload", contests.upload, contests.overview, size_limit=UPLOAD_LIMIT),
+    _page(f"{_CONTEST}/manage", managing.manage),
+    _page(f"{_CONTEST}/sources.zip", managing.sources),
+    _page(f"{_CONTEST}/site.zip", managing.site),
+    _form(f"{_CONTEST}/announce", managing.announce, managing.manage),
+    _form(f"{_CONTEST}/roster", managing.roster, managing.manage, size_limit=UPLOAD_LIMIT),
+    _form(f"{_CONTEST}/extend", managing.extend, managing.manage),
+    _form(f"{_CONTEST}/freeze", managing.freeze, managing.manage),
+    _form(f"{_CONTEST}/final", managing.start_final, managing.manage),
+    _page(f"{_CONTEST}/settings", contest_form.edit_form),
+    _form(
+        f"{_CONTEST}/settings", contest_form.edit, contest_form.edit_form, size_limit="document_mb"
+    ),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),

@@ -35,6 +35,11 @@ function addOffsets({ target, formData }) {
   }
 }
 
+function showInOwnZone(field) {
+  const utc = new Date(`${field.value}Z`);
+  field.value = new Date(utc - utc.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
 // The hall names a field as a tournament file would, and may mean one item of it: "bots.3".
 function showRefusal(refusal) {
   const key = refusal.dataset.field;
@@ -54,6 +59,7 @@ export function setUpForms() {
   document.addEventListener("click", beforeSending);
   document.addEventListener("submit", confirmFirst);
   document.addEventListener("formdata", addOffsets);
+  document.querySelectorAll("[data-utc]").forEach(showInOwnZone);
   const refusal = document.querySelector(".refusal");
   if (!refusal) return;
   showRefusal(refusal);

@@ -1,4 +1,4 @@
-// Adds and removes stages in the form for a new tournament.
+// Adds and removes stages in a tournament's or a contest's form.
 
 import { part } from "./dom.js";
 

@@ -100,7 +100,11 @@ def _message(form: Fields, name: str, ruleset: records_pb2.Ruleset) -> pb.Contes
 def _values(settings: pb.ContestSettings) -> dict[str, str]:
     values = settings_values(settings.final) | {key: str(getattr(settings, key)) for key in _COUNTS}
     values |= {f"{_PAGE}.{name}".rstrip("."): text for name, text in sorted(settings.pages.items())}
-    times = {"opens": settings.opens, "deadline": settings.deadline, "starts": settings.final.starts}
+    times = {
+        "opens": settings.opens,
+        "deadline": settings.deadline,
+        "starts": settings.final.starts,
+    }
     values |= {name: _utc(time) for name, time in times.items() if time.seconds}
     flags = {"entrants_only": settings.entrants_only, "allow_remote": not settings.final.no_remote}
     values |= {name: "true" for name, is_on in flags.items() if is_on}

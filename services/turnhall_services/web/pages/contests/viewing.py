@@ -66,7 +66,9 @@ def starter(visit: Visit) -> Response:
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in starter_files("bot", game, language).items():
             archive.writestr(f"bot/{name}", text)
-    return Response(packed.getvalue(), 200, attachment(f"starter-{language}.zip"), "application/zip")
+    return Response(
+        packed.getvalue(), 200, attachment(f"starter-{language}.zip"), "application/zip"
+    )
 
 
 def join(visit: Visit) -> Response:

@@ -3,7 +3,7 @@
 import tempfile
 import threading
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -32,10 +32,14 @@ def zipped_site(
     hall: HallClient, tournament_ids: Sequence[str], name: str, front: FrontPage | None = None
 ) -> Response:
     """What `write_site` writes, as the download `NAME.zip`."""
+    return zipped_folder(name, lambda folder: write_site(hall, tournament_ids, folder, front))
+
+
+def zipped_folder(name: str, fill: Callable[[Path], object]) -> Response:
     # The response closes it, and it has no name on disk to be left behind.
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with _ONE_AT_A_TIME, tempfile.TemporaryDirectory() as folder:
-        write_site(hall, tournament_ids, Path(folder), front)
+        fill(Path(folder))
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in sorted(Path(folder).rglob("*")):
                 archive.write(path, path.relative_to(folder))
