@@ -49,6 +49,7 @@ _COORDINATOR_SERVICES = (
     "Bot",
     "File",
     "Hall",
+    "Jury",
     "Leaderboard",
     "SignIn",
     "Tournament",
