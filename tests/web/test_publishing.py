@@ -29,7 +29,8 @@ STAGES = [
 @pytest.fixture(scope="module")
 def cup(site):
     bots = ("house:random", "house:greedy") * 2
-    return site.played(*bots, options=SMALL, stages=STAGES, name=NAME, unrated=True, seed="site")
+    about = {"name": NAME, "description": "The **course's** cup. <script>alert(1)</script>"}
+    return site.played(*bots, options=SMALL, stages=STAGES, unrated=True, seed="site", **about)
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,7 @@ def test_a_folder_has_every_page_and_replays_that_step_and_play(site, cup, folde
     assert len(list(folder.glob("html/*/matches/*.html"))) == report.tournament.games
     page = open_page((folder / "index.html").as_uri(), offline=True)
     expect(page.locator("h1")).to_contain_text(NAME)
+    expect(page.get_by_text("The course's cup. <script>alert(1)</script>")).to_be_visible()
     names = [row.player.name for row in report.standings.rows]
     expect(page.locator(".standings a.name")).to_have_text(names)
     page.get_by_role("link", name="Stage 2").click()
@@ -111,7 +113,7 @@ def test_a_limit_on_listed_games_is_told(site, cup, tmp_path, monkeypatch):
 
 
 def test_the_zip_is_the_same_site_and_only_for_organizers(site, cup, folder):
-    path, author = f"/tournaments/{cup}/site.zip", site.hall.add_user(unique("author"))
+    path, author = f"/tournaments/{cup}/download/site.zip", site.hall.add_user(unique("author"))
     for token, status in (("", 401), (author, 403), (site.hall.admin_token, 200)):
         assert (path in site.get(f"/tournaments/{cup}", token).text) == (status == 200)
         reply = site.get(path, token)

@@ -86,10 +86,10 @@ def roster(visit: Visit) -> Response:
 def sources(visit: Visit) -> Response:
     contest = managed_contest(visit, with_teams=True)
     name = f"{contest.settings.name}-sources"
-    return zipped_folder(name, lambda folder: fetch_sources(visit.hall, contest, folder))
+    return zipped_folder(visit, name, lambda folder: fetch_sources(visit.hall, contest, folder))
 
 
 def site(visit: Visit) -> Response:
     contest = managed_contest(visit)
     tournaments, front = published_parts(visit.hall, contest)
-    return zipped_site(visit.hall, tournaments, contest.settings.name, front)
+    return zipped_site(visit, tournaments, contest.settings.name, front)
