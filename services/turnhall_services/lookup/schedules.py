@@ -7,9 +7,9 @@ from typing import Generic, TypeVar, cast
 
 from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
-from turnhall_services.lookup.contests import takes_part
 from turnhall.tournaments.corrections import Corrected
 from turnhall.tournaments.plan import ROUND_ROBIN, Plan, Stage
+from turnhall_services.lookup.contests import takes_part
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import PEOPLE, Caller
