@@ -2,11 +2,15 @@
 
 import os
 import socket
+import subprocess
 import sys
+import uuid
 
+import psutil
 import pytest
 
 from tests.bots.running import BEHAVES, PYTHON_RUNTIME, bot, play, python
+from tests.support.processes import wait_for
 from turnhall_workers.play import BotPool
 from turnhall_workers.sandbox import Limits, Program, Sandbox, SandboxError
 
@@ -166,3 +170,29 @@ def test_without_a_sandbox_only_trusted_bots_run(broken):
 def test_a_missing_folder_is_our_fault(pool, tmp_path):
     with pytest.raises(SandboxError):
         play(pool, Program(("true",), tmp_path / "gone"), None)
+
+
+DIES_AS_IT_STARTS_A_BOT = """
+import os, sys
+from turnhall_workers.sandbox import Limits, Program, Sandbox
+
+sandbox = Sandbox.detect()
+assert sandbox.available
+sandbox._create(Program(("/bin/true", sys.argv[1]), None), Limits(), {}, 0)
+os._exit(0)
+"""
+
+
+def test_a_worker_that_dies_as_it_starts_a_bot_leaves_no_sandbox_asleep(sandbox):
+    mark = f"left-behind-{uuid.uuid4()}"
+
+    def left():
+        return [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())]
+
+    try:
+        for _ in range(2):
+            subprocess.run([sys.executable, "-c", DIES_AS_IT_STARTS_A_BOT, mark], check=True)
+        wait_for(lambda: not left(), "the sandboxes to end", seconds=20)
+    finally:
+        for process in left():
+            process.kill()

@@ -149,8 +149,21 @@ def _await_broker(app: Any, address: RedisAddress) -> None:
         time.sleep(0.1)
 
 
+def _stop_at_hang_up(worker: Any) -> None:
+    """As at SIGTERM. Celery would start the worker again at its exit, whatever had asked for it."""
+    install_handlers = worker.install_platform_tweaks
+    is_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+
+    def install(*arguments: Any) -> None:
+        install_handlers(*arguments)
+        handler = signal.SIG_IGN if is_under_nohup else signal.getsignal(signal.SIGTERM)
+        signal.signal(signal.SIGHUP, handler)
+
+    worker.install_platform_tweaks = install
+
+
 def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -> None:
-    """Work until SIGTERM or SIGINT, or until the hall refuses this worker."""
+    """Work until SIGTERM, SIGINT or SIGHUP, or until the hall refuses this worker."""
     state = _WorkerState(settings)
     _Consumer.pulse = state.pulse
     app = Celery("turnhall", fixups=[])
@@ -193,6 +206,7 @@ def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -
         without_gossip=True,
         without_heartbeat=True,
     )
+    _stop_at_hang_up(worker)
     # At each lost connection it would advertise a setting that we have turned off on purpose.
     # Making the worker resets this filter, so it comes afterwards.
     warnings.simplefilter("ignore", CPendingDeprecationWarning)

@@ -140,7 +140,10 @@ class Sandbox:
     ) -> ConfinedProcess:
         with ExitStack() as cleanup:
             filter_output, filter_input = _pipe(cleanup)
-            info_output, info_input = _pipe(cleanup)
+            # Not a pipe: if we died, bubblewrap would die of writing to it, before it has released
+            # its child, which would then sleep for ever.
+            info_fd = os.memfd_create("sandbox-info")
+            cleanup.callback(os.close, info_fd)
             filter_input.write(seccomp.compile_filter(os.uname().machine))
             filter_input.close()
             command = chain.confined_command(
@@ -150,15 +153,15 @@ class Sandbox:
                 files,
                 [*self._hidden, *private_folders()],
                 filter_fd=filter_output.fileno(),
-                info_fd=info_input.fileno(),
+                info_fd=info_fd,
                 writable_bytes=writable_bytes,
             )
             return ConfinedProcess(
                 command,
                 {"PATH": chain.SYSTEM_PATH},
                 limits,
-                pass_fds=(filter_output.fileno(), info_input.fileno()),
-                info_fd=info_output.fileno(),
+                pass_fds=(filter_output.fileno(), info_fd),
+                info_fd=info_fd,
                 owner=NOBODY if os.geteuid() == 0 else None,
             )
 

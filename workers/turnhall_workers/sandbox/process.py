@@ -176,7 +176,7 @@ class ConfinedProcess(Process):
         self._descriptors.append(self._info_fd)
 
     def _take_hold(self) -> None:
-        self._group = json.loads(os.read(self._info_fd, 4 * KB))["child-pid"]
+        self._group = json.loads(os.pread(self._info_fd, 4 * KB, 0))["child-pid"]
         self._tmp = self.open_folder("/tmp")
         self._descriptors.append(self._tmp)
         if self._owner is not None:
