@@ -36,6 +36,15 @@ class Unreachable(TurnhallError):
     exit_status = 3
 
 
+class HallEnded(TurnhallError):
+    """A local hall's supervisor is gone. Unlike an outage, this is not worth waiting out."""
+
+    exit_status = 3
+
+    def __init__(self) -> None:
+        super().__init__("the hall's processes were ended. Nothing is lost: start it again.")
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return ` Did you mean "games"?` for the nearest choice, or "" when none is near."""
     import difflib

@@ -11,7 +11,7 @@ import pytest
 from tests.ageing.roles import HOUSE
 from turnhall.v1 import referee_pb2
 from turnhall_services.coordinator.tournaments import matches
-from turnhall_services.store import keys, tournaments
+from turnhall_services.store import tournaments
 
 
 def test_an_archived_game_leaves_under_20_bytes_in_redis(roles):
@@ -140,6 +140,6 @@ def test_a_turn_and_a_matchs_end_wake_only_their_own_remote_bot(roles):
             assert woken.get(timeout=60) == request.bot
         match_id = roles.friendly([playing.bot] * 2)
         roles.referee.CancelMatch(referee_pb2.CancelMatchRequest(match_id=match_id), None)
-        roles.redis.publish(keys.SIGNAL + topics[idle.bot], "")
+        roles.redis.publish(roles.store.connection.channel(topics[idle.bot]), "")
         # Its turn, and then the end for each of its two seats.
         assert [*iter(lambda: woken.get(timeout=60), idle.bot)] == [playing.bot] * 3

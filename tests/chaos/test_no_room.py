@@ -2,15 +2,18 @@
 
 import pytest
 
+from tests.chaos import faults
 from tests.chaos.events import Event
 from tests.chaos.progress import Progress
 from tests.support.processes import wait_for
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import Unreachable
-from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 pytestmark = pytest.mark.slow
+
+CANCELLED = pb.TOURNAMENT_STATE_CANCELLED
 
 
 def await_holdup(hall, cup):
@@ -53,6 +56,44 @@ def test_a_full_redis_shows_its_games_and_lets_them_be_archived(cluster):
     assert cluster.change(cup, "archive").archived
     assert not redis.keys("*:records")
     assert cluster.exported(cup) == before
+
+
+def test_the_tournament_that_fills_redis_can_be_cancelled_and_archived(cluster):
+    anna = cluster.client(cluster.add_user("anna"))
+    settings = pb.TournamentSettings(
+        name="mine",
+        ruleset=records_pb2.Ruleset(name="dots"),
+        stages=[pb.Stage(format="round-robin", games=100_000)],
+        entrants_only=True,
+        unrated=True,
+    )
+    entries = [pb.Entry(bot=bot) for bot in ("house:random", "house:greedy")]
+    request = pb.CreateTournamentRequest(settings=settings, entries=entries, start=True)
+    comparison = anna.tournaments.CreateTournament(request).tournament.id
+    cup = cluster.create(bots=("house:random", "house:greedy"), games=1_000_000)
+    progress = Progress(cluster.redis_url, cup)
+    wait_for(lambda: progress.counted() > 100)
+    progress.redis.config_set("maxmemory", 1)
+    assert "can be cancelled" in await_holdup(cluster, cup)
+    # Whoever comes to mend it may well begin with a restart.
+    faults.kill_coordinator(cluster, None, None)
+    cluster.await_listening(cluster.coordinator, cluster.address)
+
+    request = pb.ChangeTournamentRequest(tournament_id=comparison, change=pb.CHANGE_CANCEL)
+    assert anna.tournaments.ChangeTournament(request).tournament.state == CANCELLED
+    assert cluster.change(cup, "pause").state == pb.TOURNAMENT_STATE_PAUSED
+    cluster._client._patience_s = 0
+    with pytest.raises(Unreachable, match="is out of memory"):
+        cluster.change(cup, "resume")
+    assert cluster.change(cup, "cancel").state == CANCELLED
+    games = cluster.exported(cup)
+    assert cluster.change(cup, "archive").archived
+    assert not progress.redis.keys(f"*{cup}:records") + progress.redis.keys("th:m:*")
+    assert not progress.redis.keys("th:waiting:*")
+    assert cluster.exported(cup) == games
+    assert cluster.tournament(cup).standings.games == len(games) > 100
+    progress.redis.config_set("maxmemory", 0)
+    assert cluster.finish(cluster.create(name="next")).standings.games == 2
 
 
 def test_a_file_store_that_takes_no_writes(cluster):

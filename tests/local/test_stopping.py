@@ -70,3 +70,14 @@ def test_two_commands_at_once_share_one_hall(desk):
     ]
     assert not desk.processes()
     assert len(desk.json("tournament", "list")["tournaments"]) == 2
+
+
+def test_a_run_whose_supervisor_is_killed_says_so_without_waiting_for_it(desk):
+    run = desk.start("run", desk.write_cup(bots=2, games=1000))
+    desk.await_games()
+    [supervisor] = psutil.Process(run.pid).children()
+    supervisor.kill()
+    said = run.communicate(timeout=60)[1]
+    assert run.returncode == 3
+    assert said.endswith("the hall's processes were ended. Nothing is lost: start it again.\n")
+    assert "Waiting" not in said

@@ -5,17 +5,23 @@ import re
 from pathlib import Path
 
 import pytest
+import redis
 
 from tests.operators.playing import await_games, games_of, outcome, small_cup, started_hall
 from tests.operators.servers import ODD_PASSWORD, certificates, dead_address, redis_server
 from tests.operators.test_worker_user import user_line
 from tests.support.processes import wait_for
-from turnhall_services.store.connection import Connection
+from turnhall.runtime.redis_address import parse_redis_url
+from turnhall_services.store import keys
 
 pytestmark = pytest.mark.slow
 
 GAMES = 60
 GUIDE = Path(__file__).parents[2] / "docs/operators.md"
+
+
+def counted(client):
+    return int(client.hget(keys.STATS, "games") or 0)
 
 
 def test_games_that_a_failover_loses_are_played_again_alike(tmp_path, monkeypatch):
@@ -28,11 +34,12 @@ def test_games_that_a_failover_loses_are_played_again_alike(tmp_path, monkeypatc
 
         def start(name, *lines, **options):
             server = stack.enter_context(redis_server(tmp_path / name, *lines, tls=tls, **options))
-            return server, Connection(f"rediss://:{ODD_PASSWORD}@127.0.0.1:{server.port}")
+            secure = {"ssl": True, **parse_redis_url("rediss://127.0.0.1").tls}
+            return server, redis.Redis("127.0.0.1", server.port, password=ODD_PASSWORD, **secure)
 
         master, to_master = start("master", *login)
         _, to_replica = start("replica", *login, f"replicaof 127.0.0.1 {master.port}")
-        wait_for(lambda: to_master.redis.info("replication")["connected_slaves"], "the replica")
+        wait_for(lambda: to_master.info("replication")["connected_slaves"], "the replica")
         sentinel, _ = start(
             "sentinel",
             'requirepass "hush;sentinel"',
@@ -55,18 +62,18 @@ def test_games_that_a_failover_loses_are_played_again_alike(tmp_path, monkeypatc
 
         cup = small_cup(hall, GAMES, pace_ms=4)
         await_games(hall, cup, 10)
-        wait_for(lambda: to_replica.counters().get("games", 0) > GAMES, "the replica")
+        wait_for(lambda: counted(to_replica) > GAMES, "the replica")
         # The replica falls behind, so that the failover surely loses games that were counted.
-        to_replica.redis.config_set("masterauth", "wrong")
-        to_master.redis.client_kill_filter(_type="replica")
-        kept = to_replica.counters()["games"] - GAMES
+        to_replica.config_set("masterauth", "wrong")
+        to_master.client_kill_filter(_type="replica")
+        kept = counted(to_replica) - GAMES
         await_games(hall, cup, kept + 10)
         assert games_of(hall, cup) < GAMES
         master.process.kill()
 
         assert outcome(hall, cup) == undisturbed
-        assert to_replica.redis.info("replication")["role"] == "master"
-        assert to_replica.counters()["games"] == 2 * GAMES
+        assert to_replica.info("replication")["role"] == "master"
+        assert counted(to_replica) == 2 * GAMES
         assert worker.poll() is None
         log = hall.log.read_text()
         assert "no Sentinel" in log or "can't be reached" in log

@@ -117,5 +117,5 @@ def test_a_worker_names_the_right_that_it_lacks(place, admin, change, database, 
 
 def test_a_server_that_is_given_the_workers_user_says_so_in_one_line(place, tmp_path):
     env = {"TURNHALL_REDIS_URL": f"redis://worker:few@{place}", "TURNHALL_FILES": str(tmp_path)}
-    [said] = run_cli("referee", "--grpc", "127.0.0.1:0", env=env, status=3).stderr.splitlines()
-    assert "no permissions" in said
+    [said] = run_cli("referee", "--grpc", "127.0.0.1:0", env=env, status=2).stderr.splitlines()
+    assert "denies this server a right" in said

@@ -137,8 +137,11 @@ def admit(store: Store, call: str, token: str) -> Caller:
     """Return who is calling, and count the call against their rate. Raises `RpcError`."""
     caller, rate = identify(store, call, token), ACCESS[call].rate
     if rate and caller.role and not caller.is_staff:
-        most = limit(rate)
-        if store.accounts.count_this_minute(caller.name, rate) > most:
+        most, count = limit(rate), 0
+        # A full Redis can't count, and takes only the changes that make room, such as a cancel.
+        with store.connection.unless_down():
+            count = store.accounts.count_this_minute(caller.name, rate)
+        if count > most:
             what = rate.replace("_per_minute", " a minute")
             raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
     return caller

@@ -130,7 +130,8 @@ async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]
 def _add_roles(
     server: grpc.aio.Server, store: Store, settings: ServerSettings
 ) -> list[PeriodicJob]:
-    schedules, jobs = Schedules(store), []
+    schedules = Schedules(store)
+    jobs = [PeriodicJob(store, "master", store.connection.confirm_master, 1.0, is_vital=False)]
     if settings.referee:
         referee = RefereeService(store, schedules)
         add_RefereeServiceServicer_to_server(referee, server)

@@ -13,7 +13,8 @@ from redis.retry import Retry
 
 from turnhall.errors import InputError, Unreachable
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
-from turnhall_services.store import keys
+from turnhall_services.store import keys, requirements
+from turnhall_services.store.master import Master, NotMaster
 
 FORMAT_VERSION = 2
 # In place of the version while a migration runs, so that no older release opens the hall.
@@ -24,37 +25,43 @@ RESTORING = b"restoring"
 T = TypeVar("T")
 
 _SCRIPTS = files(__package__) / "lua"
-# A full disk; a master that has lost the replicas which min-replicas-to-write asks for.
-_NO_WRITES = re.compile("MISCONF|NOREPLICAS")
+# What redis-py and Redis add to an error: the command with its arguments, or the script's hash.
+_TECHNICAL = re.compile(r"^Command # .* of pipeline caused error: | script: \w+, on @.*", re.DOTALL)
 
 
 class Connection:
     def __init__(self, url: str) -> None:
         self._address = parse_redis_url(url)
         self.shown_url = str(self._address)
-        # Changes when Redis restarts or fails over. Either can lose the last moments, so what
-        # a process remembers of Redis's content is good for one `run_id` only.
-        self.run_id = b""
-        self.connects = 0
+        self._master = Master()
         self.redis: Any = _client(
             self._address,
             protocol=2,
-            redis_connect_func=self._greet,
+            redis_connect_func=self._master.greet,
             # One retry replaces a pooled connection that a restart has broken. It also repeats
             # a command whose reply was lost, so every script must be safe to run twice.
             retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
         )
+        self._master.bind(self.redis.connection_pool)
 
-    def _greet(self, socket: Any) -> None:
-        self.connects += 1
-        socket.on_connect()
-        socket.send_command("INFO", "server")
-        self.run_id = socket.read_response().partition(b"run_id:")[2][:40]
+    @property
+    def run_id(self) -> bytes:
+        """What a process remembers of Redis's content is good only while this stays the same."""
+        return self._master.run_id
+
+    @property
+    def connects(self) -> int:
+        return self._master.connects
+
+    def channel(self, topic: str) -> str:
+        return keys.signal(self._address.db, topic)
 
     def script(self, name: str, *shared: str) -> Callable[..., Any]:
         """Load lua/NAME.lua, after the files of shared functions. A call may join a `pipe`."""
         parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "queues", *shared, name)]
-        script = self.redis.register_script("\n".join(p.read_text("utf-8") for p in parts))
+        source = "\n".join(part.read_text("utf-8") for part in parts)
+        # A script can't ask which database it runs in.
+        script = self.redis.register_script(source.replace(keys.signal(0, ""), self.channel("")))
         return lambda *arguments, pipe=None: script(args=arguments, client=pipe)
 
     def transact(self, change: Callable[[Any], T], *watched: str) -> T:
@@ -68,6 +75,19 @@ class Connection:
     def ping(self) -> None:
         self.redis.ping()
 
+    def confirm_master(self) -> None:
+        """A demoted node goes on answering reads, so a process that doesn't write must ask."""
+        with self._socket() as socket:
+            socket.retry.call_with_retry(lambda: self._master.identify(socket), lambda _: None)
+
+    @contextmanager
+    def _socket(self) -> Iterator[Any]:
+        socket = self.redis.connection_pool.get_connection()
+        try:
+            yield socket
+        finally:
+            self.redis.connection_pool.release(socket)
+
     def await_ready(self, timeout_s: float) -> None:
         self.await_answer(self.check_format, timeout_s)
 
@@ -76,13 +96,25 @@ class Connection:
         give_up = time.monotonic() + timeout_s
         while True:
             try:
+                self._check_requirements()
                 return ask()
             except redis.BusyLoadingError:
                 give_up = time.monotonic() + timeout_s
             except redis.RedisError as error:
+                if self._address.is_denial(error) and "No master found" not in str(error):
+                    raise requirements.missing_right(self._address, _plain(error)) from None
                 if time.monotonic() > give_up or isinstance(error, redis.AuthenticationError):
                     raise Unreachable(self.explain(error) or self.refusal(error)) from None
             time.sleep(0.05)
+
+    def _check_requirements(self) -> None:
+        with self._socket() as socket:
+            try:
+                requirements.check_kind(self._address, self._master.info)
+                requirements.check_rights(self._address, socket)
+            finally:
+                # This discards the trials, which a user with no right to DISCARD couldn't.
+                socket.disconnect()
 
     def check_format(self) -> None:
         """Stamp an empty hall; refuse a newer one before anything is written."""
@@ -139,23 +171,59 @@ class Connection:
     def refusal(self, error: BaseException) -> str | None:
         """For what `explain` doesn't know, such as a command that its operator has forbidden."""
         is_from_redis = isinstance(error, redis.RedisError)
-        return f"Redis at {self.shown_url} says: {error}" if is_from_redis else None
+        return f"Redis at {self.shown_url} says: {_plain(error)}" if is_from_redis else None
 
     def explain(self, error: BaseException) -> str | None:
         """What to tell a person about an outage; None if `error` is none."""
         where = f"Redis at {self.shown_url}"
         if not isinstance(error, redis.RedisError):
             return None
+        said = _plain(error)
+        if isinstance(error, NotMaster | redis.ReadOnlyError):
+            return (
+                f"{where} is a replica, which takes no writes. Unless a failover is under way, "
+                "give TURNHALL_REDIS_URL the address of the master."
+            )
         if isinstance(error, redis.ConnectionError | redis.TimeoutError):
             return self._address.why_unreachable(error, has_answered=bool(self.run_id))
-        if isinstance(error, redis.OutOfMemoryError) or "maxmemory" in str(error):
+        if is_out_of_memory(error):
             return (
                 f"{where} is out of memory. Nothing is lost, and play goes on once there is room: "
-                "raise its maxmemory, or archive ladders and finished tournaments."
+                "raise its maxmemory, or archive ladders and ended tournaments. A running one can "
+                "be cancelled first."
             )
-        if isinstance(error, redis.ReadOnlyError) or _NO_WRITES.search(str(error)):
-            return f"{where} takes no writes just now: {error}"
+        # Wanting a replica is how a local hall's Redis is kept from writing to a full disk.
+        if "NOREPLICAS" in said and self._address.is_local_hall:
+            return (
+                "the hall's disk is full. Nothing is lost, and play goes on once there is room "
+                "for its data folder."
+            )
+        if "NOREPLICAS" in said:
+            return (
+                f"{where} takes no writes while it has fewer replicas than its "
+                "min-replicas-to-write. Nothing is lost, and play goes on once they are back."
+            )
+        if "MISCONF" in said:
+            cause = said.partition("AOF file: ")[2].rstrip(".") or "its last snapshot failed"
+            return (
+                f"{where} can't write to its disk ({cause}). Play goes on once there is room. "
+                "Don't restart it before then, or it loses the last writes that it took."
+            )
+        if said.startswith("BUSY "):
+            return f"{where} is busy with a long script. Try again."
         return None
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    is_from_redis = isinstance(error, redis.RedisError)
+    return isinstance(error, redis.OutOfMemoryError) or (
+        is_from_redis and "maxmemory" in _plain(error)
+    )
+
+
+def _plain(error: BaseException) -> str:
+    """A command's arguments may be secrets, and mean nothing to a person."""
+    return _TECHNICAL.sub("", str(error))
 
 
 def _client(address: RedisAddress, **options: Any) -> Any:

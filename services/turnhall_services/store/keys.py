@@ -51,11 +51,14 @@ RULESETS = PREFIX + "rulesets"  # hash: id -> Ruleset, for those with a leaderbo
 RULESET_NAMES = PREFIX + "ruleset-names"  # hash: name -> the first id to have it
 RULESET_GAMES = PREFIX + "ruleset-games"  # hash: id -> rated games
 
-SIGNAL = PREFIX + "signal:"  # the start of every channel's name
-
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def signal(db: int, topic: str) -> str:
+    """A channel's name. Channels belong to no database, so the name tells halls apart."""
+    return f"{PREFIX}signal:{db}:{topic}" if db else f"{PREFIX}signal:{topic}"
 
 
 def tournament(tournament_id: str, part: str = "") -> str:

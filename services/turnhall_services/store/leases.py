@@ -70,6 +70,7 @@ class Leases:
         self._timings = timings
         self._now_ms = clock
         self._redis = connection.redis
+        self._work_channel = connection.channel("work")
         self._claim = connection.script("claim")
         self._renew = connection.script("renew")
         self._end = connection.script("end_lease")
@@ -138,7 +139,7 @@ class Leases:
             about = {"worker": worker.name}
             log.info("a worker joins, with %d slots and %s", worker.slots, sandbox, extra=about)
             # A new worker's slots need tasks.
-            self._redis.publish(keys.SIGNAL + "work", "")
+            self._redis.publish(self._work_channel, "")
 
     def forget_worker(self, name: str, why: str = "leaves") -> None:
         if self._redis.hdel(keys.WORKERS, name):

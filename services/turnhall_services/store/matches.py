@@ -86,6 +86,7 @@ class StoredMatch(NamedTuple):
 class Matches:
     def __init__(self, connection: Connection, clock: EpochClock, segments: Segments) -> None:
         self._now_ms = clock
+        self._connection = connection
         self._redis = connection.redis
         self._segments = segments
         self._load = connection.script("load_match")
@@ -179,7 +180,8 @@ class Matches:
     def drop_unfinished(self, tournament_id: str) -> None:
         """Delete what a cancelled tournament's unfinished matches left."""
         begun = keys.tournament(tournament_id, "begun")
-        pipe = self._redis.pipeline()
+        # A full Redis may refuse any transaction. If this is cut short, it can be done again.
+        pipe = self._redis.pipeline(transaction=False)
         for number, rematch in self._redis.hgetall(begun).items():
             take = self._redis.hget(keys.tournament(tournament_id, "takes"), number) or 0
             text = str(MatchId(tournament_id, int(number), int(rematch), int(take)))
@@ -188,6 +190,6 @@ class Matches:
             pipe.delete(keys.match(text), keys.match_log(text))
             pipe.zrem(keys.LIVE, text)
             pipe.zrem(keys.MOVE_DEADLINES, text)
-            pipe.publish(f"{keys.SIGNAL}match:{text}", "")
+            pipe.publish(self._connection.channel(f"match:{text}"), "")
         pipe.delete(begun, keys.tournament(tournament_id, "parked"))
         pipe.execute()

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 import redis
 
-from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 
 _RECONNECT_S = 0.5
@@ -21,6 +20,7 @@ class Signals:
     """
 
     def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._pubsub = connection.redis.pubsub()
         self._listeners: dict[bytes, list[Callable[[], None]]] = {}
         self._lock = threading.Lock()
@@ -31,7 +31,7 @@ class Signals:
     @contextlib.contextmanager
     def listening(self, topic: str, wake: Callable[[], None]) -> Iterator[None]:
         """Call `wake`, on another thread, at each signal and once the subscription is in force."""
-        channel = (keys.SIGNAL + topic).encode()
+        channel = self._connection.channel(topic).encode()
         with self._lock:
             self._listeners.setdefault(channel, []).append(wake)
             self._send(self._pubsub.subscribe, channel)
@@ -51,7 +51,7 @@ class Signals:
         self._closed.set()
         with self._lock:
             # Redis's answer wakes the thread.
-            self._send(self._pubsub.unsubscribe, keys.SIGNAL.encode())
+            self._send(self._pubsub.unsubscribe, self._connection.channel("").encode())
 
     def _send(self, command: Callable[[bytes], object], channel: bytes) -> None:
         if self._connected:
@@ -65,7 +65,7 @@ class Signals:
             with contextlib.suppress(Exception):
                 with self._lock:
                     self._pubsub.reset()
-                    self._pubsub.subscribe(keys.SIGNAL, *self._listeners)
+                    self._pubsub.subscribe(self._connection.channel(""), *self._listeners)
                     self._connected = True
                 self._relay()
             self._connected = False
@@ -74,8 +74,9 @@ class Signals:
             self._pubsub.reset()
 
     def _relay(self) -> None:
-        pinged = False
-        while not self._closed.is_set():
+        pinged, run_id = False, self._connection.run_id
+        # A demoted node keeps its subscribers, whom the new master doesn't count as watching.
+        while not self._closed.is_set() and run_id == self._connection.run_id:
             message = self._pubsub.get_message(timeout=_PING_S)
             if message is None:
                 if pinged:

@@ -172,7 +172,7 @@ class KeyWriter:
     def _has_coordinator(self) -> bool:
         # One that has just been killed counts until Redis has seen its socket close.
         for _ in range(5):
-            if not self._redis.pubsub_numsub(keys.SIGNAL + "work")[0][1]:
+            if not self._redis.pubsub_numsub(self._connection.channel("work"))[0][1]:
                 return False
             time.sleep(0.1)
         return True

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from turnhall_services.store import keys
-from turnhall_services.store.connection import Connection
+from turnhall_services.store.connection import Connection, is_out_of_memory
 from turnhall_services.store.documents import (
     AuditEntry,
     Event,
@@ -44,6 +45,7 @@ class Tournaments:
         self._connection = connection
         self._redis = connection.redis
         self._offer = connection.script("offer")
+        self._stop = connection.script("stop_tournament")
         self._mark_archived = connection.script("mark_archived")
 
     def create(
@@ -108,9 +110,34 @@ class Tournaments:
                 self.write(pipe, tournament, audit, known_bots)
             return tournament, audit
 
-        changed, audit = self._connection.transact(change, document)
+        try:
+            changed, audit = self._connection.transact(change, document)
+        except Exception as error:
+            if not (is_out_of_memory(error) and (done := self._stop_if_asked(document, edit))):
+                raise
+            changed, audit = done
         log_life(changed, audit)
         return changed
+
+    def _stop_if_asked(
+        self, document: str, edit: Callable[[Tournament], Sequence[AuditEntry]]
+    ) -> tuple[Tournament, Sequence[AuditEntry]] | None:
+        """On a full Redis, make an edit only if it pauses or ends play, which can make room."""
+        while raw := self._redis.get(document):
+            tournament = _decode(raw)
+            state, known_bots = tournament.state, bots_in(tournament)
+            if not (audit := edit(tournament)):
+                return tournament, audit
+            if tournament.state in (state, EventState.RUNNING):
+                return None
+            tournament.revision += 1
+            self.write(pipe := self._redis.pipeline(), tournament, audit, known_bots)
+            # One script can't call another, so this one does the offer's work itself.
+            commands = [words for words, _ in pipe.command_stack if words[0] != "EVALSHA"]
+            lengths = msgspec.json.encode([len(words) for words in commands])
+            if self._stop(tournament.id, raw, lengths, *chain.from_iterable(commands)):
+                return tournament, audit
+        return None
 
     def mark_archived(self, moved: Tournament, entry: AuditEntry) -> Tournament:
         """Audit it, even on a full Redis. It is `archived` if it was over before the move."""
@@ -240,7 +267,7 @@ class Tournaments:
             if tournament.resume_key and not tournament.archived:
                 pipe.hdel(keys.RESUMABLE, tournament.resume_key)
         self._offer(id_, pipe=pipe)
-        pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")
+        pipe.publish(self._connection.channel(f"tournament:{id_}"), "")
 
 
 def log_life(tournament: Tournament, audit: Sequence[AuditEntry]) -> None:

@@ -1,6 +1,7 @@
 """Opens a channel whose every call carries a token and a deadline, and raises our errors."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import monotonic, sleep
@@ -9,13 +10,14 @@ from typing import Any
 import grpc
 
 from turnhall.client.errors import translate, was_never_sent
-from turnhall.errors import InputError
+from turnhall.errors import HallEnded, InputError, TurnhallError
 from turnhall.runtime.limits import MB
 
 CHUNK_BYTES = MB
 DEADLINE_S = 60.0
 UPLOAD_DEADLINE_S = 900.0
 _RETRY_PAUSE_S = 0.1
+_PATIENCE_AFTER_CTRL_C_S = 2.0
 _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
 _ONCE_ONLY = (
@@ -81,9 +83,9 @@ def token_metadata(token: str) -> tuple[tuple[str, str], ...]:
 class Replies:
     """The replies of a streaming call."""
 
-    def __init__(self, call: Any, address: str) -> None:
+    def __init__(self, call: Any, explain: Callable[[grpc.RpcError], TurnhallError]) -> None:
         self._call = call
-        self._address = address
+        self._explain = explain
 
     def __iter__(self) -> Iterator[Any]:
         return self
@@ -92,7 +94,7 @@ class Replies:
         try:
             return next(self._call)
         except grpc.RpcError as error:
-            raise translate(error, self._address) from None
+            raise self._explain(error) from None
 
     def cancel(self) -> None:
         self._call.cancel()
@@ -121,11 +123,24 @@ class CallingChannel:
     safe to repeat is sent again only if it never left this machine.
     """
 
-    def __init__(self, channel: grpc.Channel, address: str, token: str, patience_s: float) -> None:
+    def __init__(
+        self,
+        channel: grpc.Channel,
+        address: str,
+        token: str,
+        patience_s: float,
+        has_ended: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._channel = channel
         self._address = address
         self._metadata = token_metadata(token)
         self._patience_s = patience_s
+        self._has_ended = has_ended
+
+    def _explain(self, error: grpc.RpcError, *, is_repeatable: bool = True) -> TurnhallError:
+        if self._has_ended():
+            return HallEnded()
+        return translate(error, self._address, is_repeatable=is_repeatable)
 
     def unary_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
         method = self._channel.unary_unary(*args, **kwargs)
@@ -142,21 +157,24 @@ class CallingChannel:
 
     def _awaited(self, method: Any, deadline_s: float, patience_s: float) -> Callable[..., Any]:
         def call(request: Any, timeout: float = deadline_s) -> Any:
-            give_up = monotonic() + patience_s
+            # A command that tidies up after Ctrl-C has a user who is waiting for it to end.
+            is_leaving = isinstance(sys.exception(), KeyboardInterrupt)
+            wait_s = min(patience_s, _PATIENCE_AFTER_CTRL_C_S) if is_leaving else patience_s
+            give_up = monotonic() + wait_s
             while True:
                 try:
                     return method(request, timeout=timeout, metadata=self._metadata)
                 except grpc.RpcError as error:
                     is_away = error.code() == grpc.StatusCode.UNAVAILABLE
                     is_safe = _is_repeatable(request) or was_never_sent(error)
-                    if not (is_away and is_safe) or monotonic() >= give_up:
-                        raise translate(error, self._address, is_repeatable=is_safe) from None
+                    if not (is_away and is_safe) or monotonic() >= give_up or self._has_ended():
+                        raise self._explain(error, is_repeatable=is_safe) from None
                 sleep(_RETRY_PAUSE_S)
 
         return call
 
     def _streamed(self, method: Any) -> Callable[..., Replies]:
         def call(request: Any, timeout: float | None = None) -> Replies:
-            return Replies(method(request, timeout=timeout, metadata=self._metadata), self._address)
+            return Replies(method(request, timeout=timeout, metadata=self._metadata), self._explain)
 
         return call

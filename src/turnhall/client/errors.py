@@ -62,6 +62,8 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
             f"the hall at {address} did not answer, but the request may have been carried out. "
             "Look before you send it again."
         )
+    if address.startswith("unix:"):
+        return Unreachable(f"no answer from the hall at {address}. Is it running?")
     # gRPC reports only the last of a name's addresses, which can hide a failed handshake.
     advice = (
         "If its certificate is private, name the issuer's in TURNHALL_TLS_CA."

@@ -23,21 +23,33 @@ class HallClient:
     """Has a stub for each service. Their calls raise `Refused` or `Unreachable`.
 
     `address` is the coordinator's, which says where the referee is unless `referee` does.
+    `has_ended` is for a local hall: once it says so, a call that fails raises `HallEnded` at once.
     """
 
     def __init__(
-        self, address: str, token: str = "", *, referee: str = "", patience_s: float = 2.0
+        self,
+        address: str,
+        token: str = "",
+        *,
+        referee: str = "",
+        patience_s: float = 2.0,
+        has_ended: Callable[[], bool] = lambda: False,
     ) -> None:
         self.address = address
         self.token = token
         self._given_referee = referee
         self._patience_s = patience_s
+        self._has_ended = has_ended
         self._channels: dict[str, grpc.Channel] = {}
 
     def as_user(self, token: str) -> "HallClient":
         """The same connection with another token. Only the original needs closing."""
         other = HallClient(
-            self.address, token, referee=self.referee_address, patience_s=self._patience_s
+            self.address,
+            token,
+            referee=self.referee_address,
+            patience_s=self._patience_s,
+            has_ended=self._has_ended,
         )
         other._channels = self._channels
         return other
@@ -45,7 +57,9 @@ class HallClient:
     def _channel(self, address: str) -> grpc.Channel:
         if address not in self._channels:
             self._channels[address] = open_channel(address)
-        calling = CallingChannel(self._channels[address], address, self.token, self._patience_s)
+        calling = CallingChannel(
+            self._channels[address], address, self.token, self._patience_s, self._has_ended
+        )
         return cast(grpc.Channel, calling)
 
     @cached_property

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import psutil
 
-_RESTART_AFTER_S = 1.0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 class Child:
+    RESTART_AFTER_S = 1.0
+
     def __init__(
         self, command: Sequence[str], environment: Mapping[str, str], shared: Sequence[int] = ()
     ) -> None:
@@ -31,7 +32,7 @@ class Child:
             self.command, env=os.environ | self.environment, pass_fds=self._shared
         )
 
-    def restart_if_dead(self, after_s: float = _RESTART_AFTER_S) -> None:
+    def restart_if_dead(self, after_s: float = RESTART_AFTER_S) -> None:
         has_died = self.process.poll() is not None
         if has_died and time.monotonic() - self._started_at > after_s:
             self._start()

@@ -30,6 +30,8 @@ class Welcome(Struct, frozen=True, kw_only=True):
     web_token: str = ""
     granted: HallRequest = HallRequest()
     """The request that the running worker was started for."""
+    notices: list[str] = []
+    """What the hall did as it opened, for the user to know."""
     error: str = ""
     exit_status: int = 0
     connection_fd: int = -1

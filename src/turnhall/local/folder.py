@@ -9,14 +9,17 @@ lock       held by the supervisor and its Redis while they live
 sockets    names the folder of its sockets, whose paths must be short
 """
 
+import errno
 import hashlib
 import os
 import secrets
+import tempfile
 from pathlib import Path
 
 from turnhall.errors import InputError
 
 FORMAT = 1
+_MIN_ROOM_BYTES = 256 * 1024
 
 
 class HallFolder:
@@ -51,6 +54,16 @@ class HallFolder:
         """The local admin's token, or a service's, which is derived from it."""
         own = (self.path / "token").read_text().strip()
         return "th_" + hashlib.sha256(f"{account} {own}".encode()).hexdigest() if account else own
+
+
+def has_room(folder: Path) -> bool:
+    """By a write, since free space says nothing of a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_MIN_ROOM_BYTES))
+    except OSError as error:
+        return error.errno not in (errno.ENOSPC, errno.EDQUOT)
+    return True
 
 
 def write_private(path: Path, text: str) -> None:

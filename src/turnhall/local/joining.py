@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import logging
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import msgspec
 
 from turnhall.errors import InputError, Unreachable
 from turnhall.local.control import CONTROL_SOCKET, FAREWELL, HallRequest, Welcome
-from turnhall.local.folder import HallFolder, open_private
+from turnhall.local.folder import HallFolder, has_room, open_private
 from turnhall.local.redis_server import find_redis_server
 
 # Another command's hall may be starting or stopping.
@@ -34,6 +35,8 @@ def joined(folder: HallFolder, request: HallRequest) -> Iterator[Welcome]:
         if connection is not None:
             try:
                 if welcome := _greet(connection, request):
+                    for notice in welcome.notices:
+                        logging.getLogger("turnhall.notices").warning("%s", notice)
                     yield msgspec.structs.replace(welcome, connection_fd=connection.fileno())
                     return
             finally:
@@ -64,6 +67,11 @@ def _start(folder: HallFolder) -> tuple[socket.socket, subprocess.Popen[bytes]] 
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return None
+        if not has_room(folder.path):
+            raise Unreachable(
+                f"the disk that holds {folder.path} is full. Nothing is lost: make room, and run "
+                "the same command again."
+            )
         redis_server = find_redis_server()
         folder.set_up()
         ours, theirs = socket.socketpair()

@@ -11,10 +11,10 @@ from turnhall.errors import InputError, TurnhallError, Unreachable
 from turnhall.local.children import Child
 from turnhall.local.control import HallRequest, Welcome
 from turnhall.local.folder import HallFolder
+from turnhall.local.redis_process import RedisProcess
 from turnhall.local.redis_server import WORKER_USER, redis_command
 
 _TURNHALL = (sys.executable, "-P", "-m", "turnhall")
-_REDIS_STOP_S = 50
 # Settings of a cluster's roles, or of a command, which must not reach these processes.
 _NOT_INHERITED = (
     *("SERVER", "TOKEN", "REFEREE", "GRPC", "METRICS"),
@@ -30,7 +30,7 @@ class HallProcesses:
         self._redis_server = redis_server
         self._lock_fd = lock_fd
         self._redis_socket, self._grpc_socket = sockets / "redis", sockets / "grpc"
-        self._redis: Child | None = None
+        self._redis: RedisProcess | None = None
         self._services: Child | None = None
         self._worker: Child | None = None
         self._served = self._granted = HallRequest()
@@ -48,7 +48,11 @@ class HallProcesses:
         return [child for child in (self._redis, self._services, self._worker) if child]
 
     def welcome(self) -> Welcome:
+        notices: list[str] = []
+        if self._redis:
+            notices, self._redis.notices = self._redis.notices, []
         return Welcome(
+            notices=notices,
             address=f"unix:{self._grpc_socket}",
             redis_url=self._settings["TURNHALL_REDIS_URL"],
             web_token=self._settings["TURNHALL_WEB_TOKEN"],
@@ -68,9 +72,8 @@ class HallProcesses:
             command = redis_command(
                 Path(self._redis_server), self._folder.redis, self._redis_socket
             )
-            # It shares the lock, so that a second Redis can never open the same files.
-            self._redis = Child(command, {}, [self._lock_fd])
-            if not self._redis.await_socket(self._redis_socket):
+            self._redis = RedisProcess(command, self._folder.redis, self._lock_fd)
+            if not self._redis.await_loaded(self._redis_socket):
                 raise self._failure(self._redis, log_start)
         if is_new and all(request.redis_only for request in requests):
             return
@@ -117,7 +120,7 @@ class HallProcesses:
         for child in filter(None, (self._worker, self._services)):
             child.kill()
         if self._redis:
-            self._redis.stop(_REDIS_STOP_S)
+            self._redis.shut_down()
 
     def _failure(self, child: Child, log_start: int) -> TurnhallError:
         if self._redis and self._redis.process.poll() is not None:

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from turnhall.runtime.broker import WORKER_RIGHTS
+from turnhall.runtime.broker import MIN_REDIS_VERSION, WORKER_RIGHTS
 from turnhall.runtime.programs import fetch_program, find_program
 from turnhall.runtime.redis_address import parse_redis_url
 
@@ -13,8 +13,6 @@ WORKER_USER = "worker"
 
 _NAMES = ("redis-server", "valkey-server")
 _PACKAGE = "redis-server"
-# An older one would not see the append-only files of a newer one, and would start empty.
-_MIN_MAJOR = 7
 
 
 def find_redis_server() -> Path | None:
@@ -26,8 +24,9 @@ def find_redis_server() -> Path | None:
     program = find_program(_NAMES, _PACKAGE)
     said = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
     version = re.search(rb"v=(\d+)", said)
-    if version and int(version[1]) < _MIN_MAJOR:
-        return fetch_program(_NAMES, _PACKAGE, f"on PATH is older than version {_MIN_MAJOR}")
+    # An older one would not see the append-only files of a newer one, and would start empty.
+    if version and int(version[1]) < MIN_REDIS_VERSION:
+        return fetch_program(_NAMES, _PACKAGE, f"on PATH is older than version {MIN_REDIS_VERSION}")
     return program
 
 
@@ -38,6 +37,8 @@ def redis_command(program: Path, folder: Path, socket_path: Path) -> list[str]:
         "unixsocketperm": 700,
         "dir": folder,
         "appendonly": "yes",
+        # Whatever the hall has confirmed is on the disk. Writes that come together share a sync.
+        "appendfsync": "always",
         # Plain commands open in any Redis or Valkey; a snapshot only in as new a one.
         "aof-use-rdb-preamble": "no",
         "save": "",

@@ -18,10 +18,10 @@ from turnhall.local.control import CONTROL_SOCKET, FAREWELL, HallRequest, Welcom
 from turnhall.local.folder import HallFolder, write_private
 from turnhall.local.processes import HallProcesses
 from turnhall.runtime.limits import MB
+from turnhall.runtime.redis_address import LOCAL_SOCKETS_PREFIX
 
 _POLL_S = 0.5
 _MAX_LOG_BYTES = 8 * MB
-_SOCKETS_PREFIX = "turnhall-hall-"
 # A socket's whole path must fit in about 100 bytes.
 _MAX_TMPDIR_LENGTH = 60
 
@@ -87,11 +87,13 @@ def _new_sockets_folder(folder: HallFolder) -> Path:
     with contextlib.suppress(OSError):
         earlier = Path(folder.sockets.read_text())
         # A copied data folder names the sockets of its original, which may be running.
-        if earlier.name.startswith(_SOCKETS_PREFIX) and (earlier / "data").samefile(folder.path):
+        if earlier.name.startswith(LOCAL_SOCKETS_PREFIX) and (earlier / "data").samefile(
+            folder.path
+        ):
             shutil.rmtree(earlier)
     usual = tempfile.gettempdir()
     is_fit = len(usual) <= _MAX_TMPDIR_LENGTH and usual.isascii()
-    sockets = Path(tempfile.mkdtemp(prefix=_SOCKETS_PREFIX, dir=usual if is_fit else "/tmp"))
+    sockets = Path(tempfile.mkdtemp(prefix=LOCAL_SOCKETS_PREFIX, dir=usual if is_fit else "/tmp"))
     (sockets / "data").symlink_to(folder.path)
     return sockets
 

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
 
+MIN_REDIS_VERSION = 7
 QUEUE = "turnhall"
 # The task names no games: it only tells a worker to go and claim some.
 TASK = "turnhall.work"

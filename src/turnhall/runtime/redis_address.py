@@ -18,6 +18,8 @@ from msgspec import Struct
 from turnhall.errors import InputError
 
 SOCKET_TIMEOUT_S = 5
+# Begins the name of the folder that holds a local hall's sockets.
+LOCAL_SOCKETS_PREFIX = "turnhall-hall-"
 
 _SCHEMES = ("redis", "rediss", "redis+sentinel", "rediss+sentinel", "unix")
 # redis-py's names for them, which a URL may use instead.
@@ -69,6 +71,10 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
         place = self.path or ",".join(self.host_texts())
         tail = [str(part) for part in (self.master, not self.path and self.db) if part]
         return "/".join([f"{self.scheme}://{place}", *tail])
+
+    @property
+    def is_local_hall(self) -> bool:
+        return f"/{LOCAL_SOCKETS_PREFIX}" in self.path
 
     def host_texts(self) -> list[str]:
         return [
@@ -136,7 +142,11 @@ class RedisAddress(Struct, frozen=True, kw_only=True):
             return f"{where} is still loading its data."
         if "db index" in text:
             return f"{where} has no database of that number. Check TURNHALL_REDIS_URL."
-        if has_answered or re.search("connecting to .*(refused|no such|not known|resolut)", text):
+        if (
+            self.path
+            or has_answered
+            or re.search("connecting to .*(refused|no such|not known|resolut)", text)
+        ):
             return f"{where} can't be reached. Is it running?"
         hint = "One with TLS is rediss://."
         if self.tls:

@@ -14,6 +14,8 @@ class Waker:
     def __init__(self, store: Store, redis_url: str) -> None:
         self._store = store
         self._redis_url = redis_url
+        self._broker: Any = None
+        self._run_id = b""
         self.job = PeriodicJob(store, "waker", self._step, period_s=1.0, topic="work")
 
     @cached_property
@@ -25,8 +27,6 @@ class Waker:
         return celery
 
     def _step(self) -> None:
-        from kombu.exceptions import OperationalError
-
         leases, lines = self._store.leases, self._store.lines.all()
         if not lines:
             return
@@ -36,8 +36,21 @@ class Waker:
         # one, for a worker that has not yet reported.
         has_room = any(worker.slots > busy[worker.name] for worker in able)
         idle = max(1, sum(worker.slots for worker in workers) - busy.total()) if has_room else 1
+        for _ in range(idle - leases.waiting_tasks()):
+            self._send_task()
+
+    def _send_task(self) -> None:
+        from kombu.exceptions import OperationalError
+
+        connection = self._store.connection
+        # Celery's own pool would stay on a Redis that a failover has demoted.
+        if self._run_id != connection.run_id:
+            if self._broker:
+                self._broker.collect()
+            self._broker, self._run_id = self._celery.connection_for_write(), connection.run_id
         try:
-            for _ in range(idle - leases.waiting_tasks()):
-                self._celery.send_task(TASK)
+            self._celery.send_task(TASK, connection=self._broker)
         except OperationalError as error:
-            raise Unreachable(f"Celery's broker takes no tasks: {error}") from None
+            self._run_id = b""
+            cause = connection.explain(error.__cause__ or error)
+            raise Unreachable(cause or f"Celery's broker takes no tasks: {error}") from None

@@ -172,7 +172,9 @@ class Director:
         schedule = self._schedules.get(tournament.id) if tournament.state.is_over else None
         if schedule and schedule.tournament.state.is_over:
             self._store.matches.drop_unfinished(tournament.id)
-            self._tallies.save(tournament.id)
+            # It can be worked out again, and a full Redis must let a tournament be cancelled.
+            with self._store.connection.unless_down():
+                self._tallies.save(tournament.id)
             if tournament.is_public_and_rated:
                 self._boards.refresh_later(tournament.ruleset.id)
 

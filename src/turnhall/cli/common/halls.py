@@ -74,5 +74,10 @@ def local_hall(data: Path | None, request: HallRequest) -> Iterator[tuple["HallC
         if request.workers and request.no_sandbox != welcome.granted.no_sandbox:
             how = "without" if welcome.granted.no_sandbox else "with"
             notice(f"The hall is running already, {how} the sandbox.")
-        with HallClient(welcome.address, folder.token(), patience_s=_LOCAL_TIMEOUT_S) as client:
+        with HallClient(
+            welcome.address,
+            folder.token(),
+            patience_s=_LOCAL_TIMEOUT_S,
+            has_ended=welcome.has_ended,
+        ) as client:
             yield client, welcome

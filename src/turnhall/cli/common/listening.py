@@ -10,7 +10,7 @@ from typer import Option
 
 from turnhall.cli.common.logs import set_up_logs
 from turnhall.cli.common.output import notice
-from turnhall.errors import InputError, Unreachable
+from turnhall.errors import HallEnded, InputError
 from turnhall.local.control import Welcome
 from turnhall.runtime.addresses import address_of, is_loopback
 
@@ -64,4 +64,4 @@ def serve_site(bound: socket.socket, welcome: Welcome, tls: tuple[Path, Path] | 
     notice(f"Web:   http{'s' if tls else ''}://{address_of(bound)}/ (Ctrl-C stops the hall)")
     serve_web(bound, welcome.address, "", welcome.web_token, tls, welcome.has_ended)
     if welcome.has_ended():
-        raise Unreachable("the hall's processes were ended. Nothing is lost: start it again.")
+        raise HallEnded

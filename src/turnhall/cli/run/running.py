@@ -10,7 +10,7 @@ from turnhall.cli.common.tournaments.out_folder import OutFolder
 from turnhall.cli.common.tournaments.packing import Bundles
 from turnhall.cli.common.views.standings import print_report
 from turnhall.client import HallClient
-from turnhall.errors import CheckFailed, InputError
+from turnhall.errors import CheckFailed, InputError, Unreachable
 from turnhall.tournaments.file import TournamentFile
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -59,8 +59,14 @@ def _leave(client: HallClient, tournament: pb.Tournament, *, is_ladder: bool) ->
             f"{steps.titled(tournament)} goes on at the server. The same command follows it "
             f"again, and `turnhall tournament cancel {tournament.id}` ends it."
         )
-    elif steps.stop(client, tournament.id, pb.CHANGE_PAUSE):
-        notice(f"Paused {steps.titled(tournament)}. Run the same command to resume it.")
+        return
+    try:
+        if steps.stop(client, tournament.id, pb.CHANGE_PAUSE):
+            notice(f"Paused {steps.titled(tournament)}. Run the same command to resume it.")
+    except Unreachable as error:
+        if is_ladder:
+            raise
+        notice(f"{steps.titled(tournament)} is not paused: {error} The same command resumes it.")
 
 
 def _settled_report(follower: Follower) -> pb.GetTournamentResponse:
