@@ -39,7 +39,7 @@ lint: .venv/dev
 # Mostly waiting, so several run at once.
 chaos: dev
 	scripts/system_packages.sh
-	CHAOS=full $(BIN)/pytest -n 4 -rP tests/chaos -k "hundred or partition"
+	CHAOS=full $(BIN)/pytest -n 6 --maxschedchunk 1 -rP tests/chaos -k "thousand or partition"
 	$(BIN)/pytest -n 2 tests/chaos tests/local -k "not partition"
 
 bench: dev .venv/kaggle/ready

@@ -1,5 +1,7 @@
 """Tournaments between deterministic bots, and what an undisturbed run of them gives."""
 
+from functools import cached_property
+
 from turnhall.client.transfers import submit_bot
 from turnhall.v1 import records_pb2
 from turnhall.v1 import tournaments_pb2 as pb
@@ -24,6 +26,8 @@ for line in sys.stdin:
         {afterwards}
 """
 PAUSE_S = 0.0015
+# No two logs are alike, so every game writes to the file store.
+LOGS = "print(time.time(), file=sys.stderr, flush=True)"
 
 
 class Event:
@@ -49,15 +53,19 @@ class Event:
         return client.tournaments.CreateTournament(request).tournament.id
 
     def assert_undisturbed(self, tournament_id):
-        """Wait for its end, then play it again in peace and compare. Return how many games."""
+        """Wait for its end, and compare it with a calm run. Return how many games."""
         games, standings = self._outcome(tournament_id)
         assert not any(row.forfeits for row in standings.rows)
-        expected_games, expected_standings = self._outcome(self.create(pause_s=0))
+        expected_games, expected_standings = self._calm_outcome
         assert len(games) == len(expected_games) == standings.games
         for game, expected in zip(games, expected_games, strict=True):
             assert game == expected
         assert standings == expected_standings
         return len(games)
+
+    @cached_property
+    def _calm_outcome(self):
+        return self._outcome(self.create(pause_s=0))
 
     def _outcome(self, tournament_id):
         standings = self._hall.finish(tournament_id, seconds=900).standings

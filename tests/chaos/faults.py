@@ -1,5 +1,6 @@
 """What can befall a cluster. Each fault is mended as a supervisor would mend it."""
 
+import time
 import uuid
 
 import psutil
@@ -60,6 +61,41 @@ def deliver_tasks_twice(hall, _chance, _progress):
             celery.send_task(TASK, task_id=task_id)
 
 
+def demote_redis(hall, _chance, progress):
+    hall.redis.fail_over()
+    progress.redis.connection_pool.disconnect()
+
+
+def kill_redis_and_fail_over(hall, _chance, _progress):
+    hall.redis.fail_over(kills=True)
+
+
+def _disturb_file_store(hall, kind, seconds, progress):
+    with hall.s3.fault(kind) as hit:
+        wait_for(lambda: hit or progress.is_finished(), "a request to the file store")
+        time.sleep(seconds)
+
+
+def hang_file_store(hall, chance, progress):
+    # Now and then for longer than a lease.
+    _disturb_file_store(hall, "hang", chance.choice((1, 2, 7)), progress)
+
+
+def throttle_file_store(hall, chance, progress):
+    _disturb_file_store(hall, "503", chance.uniform(0, 3), progress)
+
+
+def drop_file_stores_connections(hall, chance, progress):
+    kind = chance.choice(("drop", "drop_reply"))
+    _disturb_file_store(hall, kind, chance.uniform(0, 3), progress)
+
+
+def kill_file_store(hall, _chance, _progress):
+    hall.s3.kill()
+    hall.s3.start()
+    hall.s3.await_ready()
+
+
 FAULTS = [
     kill_worker,
     kill_workers_child,
@@ -68,4 +104,10 @@ FAULTS = [
     kill_redis,
     stop_worker_past_its_lease,
     deliver_tasks_twice,
+    demote_redis,
+    kill_redis_and_fail_over,
+    hang_file_store,
+    throttle_file_store,
+    drop_file_stores_connections,
+    kill_file_store,
 ]
