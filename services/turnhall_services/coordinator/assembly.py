@@ -6,6 +6,7 @@ import grpc
 
 from turnhall.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from turnhall.v1.bots_pb2_grpc import add_BotServiceServicer_to_server
+from turnhall.v1.contests_pb2_grpc import add_ContestServiceServicer_to_server
 from turnhall.v1.files_pb2_grpc import add_FileServiceServicer_to_server
 from turnhall.v1.jury_pb2_grpc import add_JuryServiceServicer_to_server
 from turnhall.v1.leaderboards_pb2_grpc import add_LeaderboardServiceServicer_to_server
@@ -20,6 +21,8 @@ from turnhall_services.coordinator.accounts.service import AccountService
 from turnhall_services.coordinator.accounts.sign_in import SignInService
 from turnhall_services.coordinator.bots.files import FileService
 from turnhall_services.coordinator.bots.service import BotService
+from turnhall_services.coordinator.contests.director import ContestDirector
+from turnhall_services.coordinator.contests.service import ContestService
 from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jobs.sweep import Sweep
 from turnhall_services.coordinator.jobs.tidying import tidier
@@ -54,9 +57,13 @@ def assemble_coordinator(
     director = Director(store, schedules, tallies, boards)
     work = WorkService(store, schedules, director)
     archiver = Archiver(store, schedules, tallies)
-    tournaments = TournamentService(store, schedules, Standings(store, tallies), director, archiver)
+    standings = Standings(store, tallies)
+    tournaments = TournamentService(store, schedules, standings, director, archiver)
+    contest_director = ContestDirector(store, schedules, standings, director)
+    contests = ContestService(store, schedules, standings, contest_director)
     add_AccountServiceServicer_to_server(AccountService(store), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
+    add_ContestServiceServicer_to_server(contests, server)
     add_FileServiceServicer_to_server(FileService(store), server)
     add_HallServiceServicer_to_server(HallService(store, schedules, referee_address), server)
     add_JuryServiceServicer_to_server(
@@ -73,4 +80,5 @@ def assemble_coordinator(
         Waker(store, redis_url).job,
         tidier(store, schedules),
         archiver.job,
+        contest_director.job,
     ]

@@ -9,6 +9,7 @@ from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall.tournaments.corrections import Corrected
 from turnhall.tournaments.plan import ROUND_ROBIN, Plan, Stage
+from turnhall_services.lookup.contests import takes_part
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import PEOPLE, Caller
@@ -144,6 +145,8 @@ class Schedule(_EventSchedule[Tournament]):
             return True
         if tournament.experiment:
             return False
+        if tournament.contest:
+            return takes_part(caller, tournament.contest)
         owners = {entry.owner for entry in tournament.entries}
         owners.update(entrant.version.owner for entrant in tournament.entrants if entrant.version)
         owners.update(each.bot.partition("/")[0] for each in tournament.left_out)

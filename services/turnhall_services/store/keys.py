@@ -45,17 +45,23 @@ WORKERS = PREFIX + "workers"  # hash: name -> Worker
 LIVE = PREFIX + "live"  # sorted set of match ids, by last move
 MOVE_DEADLINES = PREFIX + "move-deadlines"  # sorted set of parked match ids
 
+CONTESTS = PREFIX + "contests"  # sorted set of names, by creation time
+UNSETTLED = PREFIX + "unsettled"  # set of the contests that may have tournaments to create
+
 JOURNAL = PREFIX + "journal"  # list of "KEY MEMBER": what was added while a backup is read
 
 RULESETS = PREFIX + "rulesets"  # hash: id -> Ruleset, for those with a leaderboard
 RULESET_NAMES = PREFIX + "ruleset-names"  # hash: name -> the first id to have it
 RULESET_GAMES = PREFIX + "ruleset-games"  # hash: id -> rated games
 
-SIGNAL = PREFIX + "signal:"  # the start of every channel's name
-
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def signal(db: int, topic: str) -> str:
+    """A channel's name. Channels belong to no database, so the name tells halls apart."""
+    return f"{PREFIX}signal:{db}:{topic}" if db else f"{PREFIX}signal:{topic}"
 
 
 def tournament(tournament_id: str, part: str = "") -> str:
@@ -99,6 +105,11 @@ TOURNAMENT_PARTS = (
     *("seen-games:packed", "seen-deals:packed"),
 )
 ENTRANT_PARTS = ("by:{}", "archive:by:{}")
+
+
+def contest(name: str) -> str:
+    """A hash: document, revision."""
+    return f"{PREFIX}contest:{digest(name.casefold())}"
 
 
 def match(match_id: str) -> str:

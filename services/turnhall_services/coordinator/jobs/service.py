@@ -7,6 +7,7 @@ from functools import partial
 
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.games.registry import installed_games
 from turnhall.runtime.limits import KB
@@ -64,7 +65,7 @@ class WorkService(WorkServiceServicer):
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
         try:
             if isinstance(lease, CheckLease):
-                response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+                self._describe_check(find_version(self._store, lease.version), response)
             elif self._cancel_if_rival_is_gone(lease):
                 return pb.ClaimWorkResponse()
             else:
@@ -76,6 +77,13 @@ class WorkService(WorkServiceServicer):
                 self.after_lease(ended, str(error))
             return pb.ClaimWorkResponse()
         return response
+
+    def _describe_check(self, version: Version, response: pb.ClaimWorkResponse) -> None:
+        response.check.CopyFrom(_bot_to_run(version))
+        if contest := self._store.contests.get(contest_of(version.owner)):
+            ruleset, clock = ruleset_to_proto(contest.ruleset), clock_message(contest.final.clock)
+            terms = to_proto(pb.Run, contest.final, ruleset=ruleset, clock=clock)
+            response.check_terms.CopyFrom(terms)
 
     def _cancel_if_rival_is_gone(self, lease: RunLease) -> bool:
         """Walkovers would spoil an experiment's figures."""

@@ -34,6 +34,11 @@ run = "{source}"
 """
 
 
+def starter_languages(game: str) -> list[str]:
+    folder = game_named(game).folder / "starters"
+    return [language for language in SOURCE_FILES if (folder / f"{language}.txt").is_file()]
+
+
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
     """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
     descriptor = game_named(built_in_rulesets().get(game, game))
