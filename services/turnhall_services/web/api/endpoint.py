@@ -143,7 +143,7 @@ def _read_body(visit: Visit, request: Message) -> None:
     if not visit.body.lstrip().startswith(b"{"):
         raise InputError("the body must be a JSON object.")
     # Parsing takes time and memory for each value, and a few MB can hold a million.
-    has_entries = "entries" in request.DESCRIPTOR.fields_by_name
+    has_entries = not {"entries", "edit"}.isdisjoint(request.DESCRIPTOR.fields_by_name)
     max_tokens = _MAX_TOKENS + has_entries * _TOKENS_PER_ENTRY * limit("tournament_bots")
     if any(islice(_JSON_TOKEN.finditer(visit.body), max_tokens, None)):
         raise InputError(f"the body has more values than any {request.DESCRIPTOR.name} can.")

@@ -77,6 +77,13 @@ ENDPOINTS = [
         "Start, pause, resume, cancel or archive a tournament, or finish a ladder.",
         method="POST",
     ),
+    relay(
+        f"{_TOURNAMENT}/corrections",
+        "jury.CorrectTournament",
+        "Edit, disqualify, reinstate, replay, finish or delete; or with `dry_run`, preview that.",
+        method="POST",
+        size_limit="document_mb",
+    ),
     relay("/bots/{bot:path}", "bots.DeleteBot", "Delete a bot, or one version.", method="DELETE"),
 ]
 

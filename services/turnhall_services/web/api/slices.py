@@ -7,7 +7,7 @@ from google.protobuf.descriptor import Descriptor
 from starlette.exceptions import HTTPException
 
 from turnhall.files.document import shown
-from turnhall.v1 import leaderboards_pb2, records_pb2, tournaments_pb2
+from turnhall.v1 import corrections_pb2, leaderboards_pb2, records_pb2, tournaments_pb2
 from turnhall_services.web.api.endpoint import (
     INTEGER,
     TEXT,
@@ -52,6 +52,8 @@ def _tournament(visit: Visit) -> object:
         "notices": list(visit.report.standings.notices),
         "distinct_games": visit.report.standings.distinct_games,
         "left_out": list(visit.report.left_out),
+        "corrections": list(visit.report.corrections),
+        "dependents": visit.report.standings.dependents,
     }
 
 
@@ -97,6 +99,8 @@ ENDPOINTS = [
             notices=array_of(TEXT),
             distinct_games=INTEGER,
             left_out=array_of(tournaments_pb2.LeftOut.DESCRIPTOR),
+            corrections=array_of(corrections_pb2.Correction.DESCRIPTOR),
+            dependents=corrections_pb2.Dependents.DESCRIPTOR,
         ),
     ),
     _paged(

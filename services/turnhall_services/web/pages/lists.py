@@ -23,6 +23,7 @@ def finished_matches(
 ) -> tournaments_pb2.ListMatchesResponse:
     """Where few games pass a filter, the page can be empty and still have a next one."""
     request.forfeits_only = visit.query.flag("forfeits")
+    request.uncounted = visit.query.flag("uncounted")
     return visit.hall.tournaments.ListMatches(paged(visit, request))
 
 

@@ -20,7 +20,7 @@ from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
-from turnhall_services.web.pages import bracket, charts, links, wording
+from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
 from turnhall_services.web.visit import Visit
@@ -47,7 +47,7 @@ _templates.filters.update(
     for_site=for_site,
 )
 _templates.globals.update(
-    _functions_of(links, charts),
+    _functions_of(links, charts, setting_names),
     version=__version__,
     limit=limit,
     languages_with=languages_with,

@@ -14,6 +14,7 @@ from turnhall_services.web.failures import failure_of, field_of
 from turnhall_services.web.pages import (
     accounts,
     bots,
+    jury,
     lists,
     matches,
     organizing,
@@ -100,6 +101,9 @@ PAGE_ROUTES = [
     _form(f"{_TOURNAMENT}/enter", organizing.enter, tournaments.overview),
     _form(f"{_TOURNAMENT}/withdraw", organizing.withdraw, tournaments.overview),
     _page(f"{_TOURNAMENT}/download/{{kind}}", results.download),
+    _page(f"{_TOURNAMENT}/jury", jury.tab),
+    _page(f"{_TOURNAMENT}/jury/edit", jury.edit_form),
+    _form(f"{_TOURNAMENT}/jury/{{kind}}", jury.correct, jury.tab, size_limit="document_mb"),
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),

@@ -48,7 +48,7 @@ def _podium(report: Report) -> list[tournaments_pb2.Standing]:
     """The first three places. A place is left out if more bots share it than fit."""
     if report.tournament.state != tournaments_pb2.TOURNAMENT_STATE_FINISHED:
         return []
-    rows = report.standings.rows
+    rows = [row for row in report.standings.rows if not row.disqualified]
     best_left_out = rows[_PODIUM_SIZE].rank if len(rows) > _PODIUM_SIZE else math.inf
     return [row for row in rows[:_PODIUM_SIZE] if row.rank <= 3 and row.rank < best_left_out]
 
