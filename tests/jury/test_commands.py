@@ -48,13 +48,16 @@ def test_a_knockout_is_edited_corrected_and_deleted(hall, tmp_path):
     keys["bots"] += ["./mine.py", {"name": "twin", "bot": "./mine.py"}]
     file = cup(tmp_path, **keys)
     preview = ask(hall, "tournament", "edit", id_, file, "--dry-run")
-    assert ([each["key"] for each in preview["changes"]["settings"]], preview["bots"]) == (["bots"], 2)
+    assert ([each["key"] for each in preview["changes"]["settings"]], preview["bots"]) == (
+        ["bots"],
+        2,
+    )
     assert ask(hall, "tournament", "edit", id_, file)["bots"] == 4
     hall.change(id_, "start")
     winner = hall.finish(id_).standings.rows[0].player.name
 
     refused = hall.cli("tournament", "edit", id_, cup(tmp_path, **keys, games=4), status=2)
-    assert 'line' in refused.stderr and '"games" can\'t change now' in refused.stderr
+    assert "line" in refused.stderr and '"games" can\'t change now' in refused.stderr
     edited = ask(hall, "tournament", "edit", id_, cup(tmp_path, **keys, games=4, description="Hi"))
     assert (edited["description"], edited["changes"]["fixed"]) == ("Hi", ["games"])
 

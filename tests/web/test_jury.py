@@ -38,15 +38,22 @@ def test_a_correction_is_previewed_confirmed_and_shown_to_all(site, open_page):
 def test_the_edit_form_changes_only_what_was_changed(site, open_page):
     stages = [pb.Stage(format="swiss", advance=2), pb.Stage(format="round-robin", pace_ms=0)]
     cup = site.hall.create(BOTS, stages=stages, start=False, description="a\nb", unrated=True)
-    page = open_page(f"/tournaments/{cup}/jury/edit", site.hall.admin_token, timezone_id="Etc/GMT-2")
+    page = open_page(
+        f"/tournaments/{cup}/jury/edit", site.hall.admin_token, timezone_id="Etc/GMT-2"
+    )
     page.get_by_label("New deadline").fill("2099-01-01T12:00")
     page.get_by_label("Wait for an organizer").check()
     page.get_by_role("button", name="Preview").click()
-    expect(page.locator("#preview dt")).to_have_text(["Deadline", "Waits for an organizer (stage 2)"])
+    expect(page.locator("#preview dt")).to_have_text(
+        ["Deadline", "Waits for an organizer (stage 2)"]
+    )
     page.get_by_role("button", name="Confirm").click()
     expect(page.locator("#corrections")).to_be_visible()
     settings = site.hall.tournament(cup).tournament.settings
-    assert (settings.deadline.ToJsonString(), settings.stages[1].hold) == ("2099-01-01T10:00:00Z", True)
+    assert (settings.deadline.ToJsonString(), settings.stages[1].hold) == (
+        "2099-01-01T10:00:00Z",
+        True,
+    )
 
 
 def test_refusals_replays_and_deleting(site):

@@ -18,15 +18,19 @@ _MIN_DIGITS = 4
 
 def standings_table(report: pb.GetTournamentResponse) -> tuple[list[str], list[list[object]]]:
     """The columns and the rows."""
-    columns = [key for key in standing_json(pb.Standing()) if key != "forfeits"]
+    columns = [
+        key for key in standing_json(pb.Standing()) if key not in ("forfeits", "disqualified")
+    ]
     rows = [
         [
             *(round(row[key], 2) if isinstance(row[key], float) else row[key] for key in columns),
             *(row["forfeits"].get(cause, 0) for cause in FORFEIT_CAUSES),
+            row["disqualified"],
         ]
         for row in map(standing_json, report.standings.rows)
     ]
-    return [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES)], rows
+    # Last, since release 1's columns keep their places.
+    return [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES), "disqualified"], rows
 
 
 class GamesTable:

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from turnhall.v1 import records_pb2 as turnhall_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dturnhall/v1/corrections.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\"\xab\x01\n\nCorrection\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12$\n\x07players\x18\x05 \x03(\x0b\x32\x13.turnhall.v1.Player\x12\x10\n\x08settings\x18\x06 \x03(\t\x12\r\n\x05games\x18\x07 \x01(\x05\"V\n\x10\x44\x65pendentPairing\x12\r\n\x05stage\x18\x01 \x01(\x05\x12\r\n\x05round\x18\x02 \x01(\x05\x12$\n\x07players\x18\x03 \x03(\x0b\x32\x13.turnhall.v1.Player\"\xb3\x01\n\nDependents\x12&\n\tadvancing\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Player\x12&\n\tdisplaced\x18\x02 \x03(\x0b\x32\x13.turnhall.v1.Player\x12/\n\x08pairings\x18\x03 \x03(\x0b\x32\x1d.turnhall.v1.DependentPairing\x12\x15\n\rpairing_count\x18\x04 \x01(\x05\x12\r\n\x05games\x18\x05 \x01(\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dturnhall/v1/corrections.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\"\xab\x01\n\nCorrection\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12$\n\x07players\x18\x05 \x03(\x0b\x32\x13.turnhall.v1.Player\x12\x10\n\x08settings\x18\x06 \x03(\t\x12\r\n\x05games\x18\x07 \x01(\x05\"V\n\x10\x44\x65pendentPairing\x12\r\n\x05stage\x18\x01 \x01(\x05\x12\r\n\x05round\x18\x02 \x01(\x05\x12$\n\x07players\x18\x03 \x03(\x0b\x32\x13.turnhall.v1.Player\"\xc6\x01\n\nDependents\x12&\n\tadvancing\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Player\x12&\n\tdisplaced\x18\x02 \x03(\x0b\x32\x13.turnhall.v1.Player\x12/\n\x08pairings\x18\x03 \x03(\x0b\x32\x1d.turnhall.v1.DependentPairing\x12\x15\n\rpairing_count\x18\x04 \x01(\x05\x12\r\n\x05games\x18\x05 \x01(\x05\x12\x11\n\tnew_games\x18\x06 \x01(\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,5 +38,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DEPENDENTPAIRING']._serialized_start=280
   _globals['_DEPENDENTPAIRING']._serialized_end=366
   _globals['_DEPENDENTS']._serialized_start=369
-  _globals['_DEPENDENTS']._serialized_end=548
+  _globals['_DEPENDENTS']._serialized_end=567
 # @@protoc_insertion_point(module_scope)

@@ -109,9 +109,12 @@ class Dependents(_message.Message):
     PAIRINGS_FIELD_NUMBER: _builtins.int
     PAIRING_COUNT_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    NEW_GAMES_FIELD_NUMBER: _builtins.int
     pairing_count: _builtins.int
     games: _builtins.int
     """How many games those have."""
+    new_games: _builtins.int
+    """How many other games could be played at once. More may follow from their results."""
     @_builtins.property
     def advancing(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Player]:
         """They should have gone on, and did not."""
@@ -132,10 +135,11 @@ class Dependents(_message.Message):
         pairings: _abc.Iterable[Global___DependentPairing] | None = ...,
         pairing_count: _builtins.int = ...,
         games: _builtins.int = ...,
+        new_games: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["advancing", b"advancing", "displaced", b"displaced", "games", b"games", "pairing_count", b"pairing_count", "pairings", b"pairings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advancing", b"advancing", "displaced", b"displaced", "games", b"games", "new_games", b"new_games", "pairing_count", b"pairing_count", "pairings", b"pairings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,7 @@ def dependents_to_proto(
         displaced=players(tournament, drawn.displaced if drawn else ()),
         pairing_count=len(pairings),
         games=len(games),
+        new_games=len(drawn.added) if drawn else 0,
     )
     for game in sorted(pairings.values(), key=lambda game: game.number)[:_MAX_PAIRINGS]:
         shown.pairings.add(

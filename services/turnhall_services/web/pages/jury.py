@@ -85,7 +85,9 @@ def correct(visit: Visit) -> Response:
 
 def _replay(visit: Visit) -> Request:
     form = visit.form
-    numbers = [whole_number("a game's number", n) for n in re.findall(r"[^\s,]+", form.text("numbers"))]
+    numbers = [
+        whole_number("a game's number", n) for n in re.findall(r"[^\s,]+", form.text("numbers"))
+    ]
     wanted = pb.ReplayCorrection(games=numbers, bot=form.text("bot"), cause=form.text("cause"))
     if not wanted.ListFields():
         raise OptionError("numbers", "give the games' numbers, or choose a bot or a cause.")
