@@ -27,7 +27,7 @@ from turnhall.v1 import bot_protocol_pb2 as turnhall_dot_v1_dot_bot__protocol__p
 from turnhall.v1 import records_pb2 as turnhall_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/work.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1eturnhall/v1/bot_protocol.proto\x1a\x19turnhall/v1/records.proto\"V\n\x08\x42otToRun\x12\x11\n\treference\x18\x01 \x01(\t\x12\x13\n\x0b\x62undle_hash\x18\x02 \x01(\t\x12\x0f\n\x07trusted\x18\x03 \x01(\x08\x12\x11\n\twithdrawn\x18\x04 \x01(\x08\"\x96\x01\n\nGameToPlay\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\x05\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\r\n\x05seeds\x18\x05 \x03(\x0c\x12*\n\x07history\x18\x06 \x03(\x0b\x32\x19.turnhall.v1.RecordedMove\x12\x0c\n\x04name\x18\x07 \x01(\t\"\xda\x02\n\x03Run\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12%\n\x07ruleset\x18\x02 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12!\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12\x15\n\rstart_time_ms\x18\x04 \x01(\x05\x12\x11\n\tmemory_mb\x18\x05 \x01(\x05\x12\x10\n\x08openings\x18\x06 \x01(\x05\x12\x0f\n\x07pace_ms\x18\x07 \x01(\x05\x12(\n\x04\x62ots\x18\x08 \x03(\x0b\x32\x1a.turnhall.v1.Run.BotsEntry\x12&\n\x05games\x18\t \x03(\x0b\x32\x17.turnhall.v1.GameToPlay\x12\x0f\n\x07\x65\x64ition\x18( \x01(\x05\x1a\x42\n\tBotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.BotToRun:\x02\x38\x01\"2\n\tAbilities\x12\r\n\x05tools\x18\x01 \x03(\t\x12\x16\n\x0eruns_submitted\x18\x02 \x01(\x08\"\xd8\x01\n\x10\x43laimWorkRequest\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12@\n\ngame_rules\x18\x03 \x03(\x0b\x32,.turnhall.v1.ClaimWorkRequest.GameRulesEntry\x12)\n\tabilities\x18\x04 \x01(\x0b\x32\x16.turnhall.v1.Abilities\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x85\x01\n\x11\x43laimWorkResponse\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x10\n\x08lease_ms\x18\x02 \x01(\x05\x12\x1f\n\x03run\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.RunH\x00\x12&\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x15.turnhall.v1.BotToRunH\x00\x42\x06\n\x04work\"R\n\x11RenewLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x1b\n\x0egive_back_from\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_give_back_from\"I\n\x12RenewLeaseResponse\x12\x0c\n\x04stop\x18\x01 \x01(\x08\x12\x13\n\x0bothers_wait\x18\x02 \x01(\x08\x12\x10\n\x08give_way\x18\x03 \x01(\x08\"<\n\x0b\x43heckResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06output\x18\x03 \x01(\t\"\x89\x01\n\x13ReleaseLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x0f\n\x07game_ms\x18\x02 \x01(\x02\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\'\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x18.turnhall.v1.CheckResult\x12\x18\n\x10overloaded_games\x18\x05 \x01(\x05\"\x16\n\x14ReleaseLeaseResponse\"\x90\x01\n\x04Work\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"{\n\x0bWaitingWork\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12\x0e\n\x06owners\x18\x02 \x01(\x05\x12\x1f\n\x04next\x18\x03 \x03(\x0b\x32\x11.turnhall.v1.Work\x12\x0f\n\x07lacking\x18\x04 \x03(\t\"\xf3\x02\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\x05\x12\x0c\n\x04\x62usy\x18\x03 \x01(\x05\x12\x0f\n\x07sandbox\x18\x04 \x01(\x08\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12-\n\tseen_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x08 \x01(\t\x12\x36\n\ngame_rules\x18\t \x03(\x0b\x32\".turnhall.v1.Worker.GameRulesEntry\x12\x1f\n\x04work\x18\n \x03(\x0b\x32\x11.turnhall.v1.Work\x12)\n\tabilities\x18\x0b \x01(\x0b\x32\x16.turnhall.v1.Abilities\x12\x0f\n\x07\x61\x63\x63ount\x18\x0c \x01(\t\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"K\n\x13ReportWorkerRequest\x12#\n\x06worker\x18\x01 \x01(\x0b\x32\x13.turnhall.v1.Worker\x12\x0f\n\x07leaving\x18\x02 \x01(\x08\"\x16\n\x14ReportWorkerResponse\"\x10\n\x0eGetHallRequest\"R\n\x0fGetHallResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12\x17\n\x0freferee_address\x18\x03 \x01(\t\"\x14\n\x12ListWorkersRequest\"\x8f\x01\n\x13ListWorkersResponse\x12$\n\x07workers\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Worker\x12)\n\x07waiting\x18\x02 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork\x12\'\n\x05unmet\x18\x03 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork*\x8c\x01\n\tWorkClass\x12\x1a\n\x16WORK_CLASS_UNSPECIFIED\x10\x00\x12\x14\n\x10WORK_CLASS_CHECK\x10\x01\x12\x19\n\x15WORK_CLASS_TOURNAMENT\x10\x02\x12\x19\n\x15WORK_CLASS_EXPERIMENT\x10\x03\x12\x17\n\x13WORK_CLASS_FRIENDLY\x10\x04\x32\xd2\x02\n\x0bWorkService\x12J\n\tClaimWork\x12\x1d.turnhall.v1.ClaimWorkRequest\x1a\x1e.turnhall.v1.ClaimWorkResponse\x12M\n\nRenewLease\x12\x1e.turnhall.v1.RenewLeaseRequest\x1a\x1f.turnhall.v1.RenewLeaseResponse\x12S\n\x0cReleaseLease\x12 .turnhall.v1.ReleaseLeaseRequest\x1a!.turnhall.v1.ReleaseLeaseResponse\x12S\n\x0cReportWorker\x12 .turnhall.v1.ReportWorkerRequest\x1a!.turnhall.v1.ReportWorkerResponse2\xa5\x01\n\x0bHallService\x12\x44\n\x07GetHall\x12\x1b.turnhall.v1.GetHallRequest\x1a\x1c.turnhall.v1.GetHallResponse\x12P\n\x0bListWorkers\x12\x1f.turnhall.v1.ListWorkersRequest\x1a .turnhall.v1.ListWorkersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/work.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1eturnhall/v1/bot_protocol.proto\x1a\x19turnhall/v1/records.proto\"V\n\x08\x42otToRun\x12\x11\n\treference\x18\x01 \x01(\t\x12\x13\n\x0b\x62undle_hash\x18\x02 \x01(\t\x12\x0f\n\x07trusted\x18\x03 \x01(\x08\x12\x11\n\twithdrawn\x18\x04 \x01(\x08\"\x96\x01\n\nGameToPlay\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x10\n\x08\x65ntrants\x18\x03 \x03(\x05\x12\x0b\n\x03key\x18\x04 \x01(\x0c\x12\r\n\x05seeds\x18\x05 \x03(\x0c\x12*\n\x07history\x18\x06 \x03(\x0b\x32\x19.turnhall.v1.RecordedMove\x12\x0c\n\x04name\x18\x07 \x01(\t\"\xda\x02\n\x03Run\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12%\n\x07ruleset\x18\x02 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12!\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12\x15\n\rstart_time_ms\x18\x04 \x01(\x05\x12\x11\n\tmemory_mb\x18\x05 \x01(\x05\x12\x10\n\x08openings\x18\x06 \x01(\x05\x12\x0f\n\x07pace_ms\x18\x07 \x01(\x05\x12(\n\x04\x62ots\x18\x08 \x03(\x0b\x32\x1a.turnhall.v1.Run.BotsEntry\x12&\n\x05games\x18\t \x03(\x0b\x32\x17.turnhall.v1.GameToPlay\x12\x0f\n\x07\x65\x64ition\x18( \x01(\x05\x1a\x42\n\tBotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.BotToRun:\x02\x38\x01\"2\n\tAbilities\x12\r\n\x05tools\x18\x01 \x03(\t\x12\x16\n\x0eruns_submitted\x18\x02 \x01(\x08\"\xd8\x01\n\x10\x43laimWorkRequest\x12\x0e\n\x06worker\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12@\n\ngame_rules\x18\x03 \x03(\x0b\x32,.turnhall.v1.ClaimWorkRequest.GameRulesEntry\x12)\n\tabilities\x18\x04 \x01(\x0b\x32\x16.turnhall.v1.Abilities\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xac\x01\n\x11\x43laimWorkResponse\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x10\n\x08lease_ms\x18\x02 \x01(\x05\x12\x1f\n\x03run\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.RunH\x00\x12&\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x15.turnhall.v1.BotToRunH\x00\x12%\n\x0b\x63heck_terms\x18\x05 \x01(\x0b\x32\x10.turnhall.v1.RunB\x06\n\x04work\"R\n\x11RenewLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x1b\n\x0egive_back_from\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_give_back_from\"I\n\x12RenewLeaseResponse\x12\x0c\n\x04stop\x18\x01 \x01(\x08\x12\x13\n\x0bothers_wait\x18\x02 \x01(\x08\x12\x10\n\x08give_way\x18\x03 \x01(\x08\"<\n\x0b\x43heckResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12\r\n\x05games\x18\x02 \x03(\t\x12\x0e\n\x06output\x18\x03 \x01(\t\"\x89\x01\n\x13ReleaseLeaseRequest\x12\r\n\x05lease\x18\x01 \x01(\t\x12\x0f\n\x07game_ms\x18\x02 \x01(\x02\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\'\n\x05\x63heck\x18\x04 \x01(\x0b\x32\x18.turnhall.v1.CheckResult\x12\x18\n\x10overloaded_games\x18\x05 \x01(\x05\"\x16\n\x14ReleaseLeaseResponse\"\x90\x01\n\x04Work\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\"{\n\x0bWaitingWork\x12*\n\nwork_class\x18\x01 \x01(\x0e\x32\x16.turnhall.v1.WorkClass\x12\x0e\n\x06owners\x18\x02 \x01(\x05\x12\x1f\n\x04next\x18\x03 \x03(\x0b\x32\x11.turnhall.v1.Work\x12\x0f\n\x07lacking\x18\x04 \x03(\t\"\xf3\x02\n\x06Worker\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05slots\x18\x02 \x01(\x05\x12\x0c\n\x04\x62usy\x18\x03 \x01(\x05\x12\x0f\n\x07sandbox\x18\x04 \x01(\x08\x12\x0f\n\x07version\x18\x05 \x01(\t\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12-\n\tseen_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07problem\x18\x08 \x01(\t\x12\x36\n\ngame_rules\x18\t \x03(\x0b\x32\".turnhall.v1.Worker.GameRulesEntry\x12\x1f\n\x04work\x18\n \x03(\x0b\x32\x11.turnhall.v1.Work\x12)\n\tabilities\x18\x0b \x01(\x0b\x32\x16.turnhall.v1.Abilities\x12\x0f\n\x07\x61\x63\x63ount\x18\x0c \x01(\t\x1a\x30\n\x0eGameRulesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"K\n\x13ReportWorkerRequest\x12#\n\x06worker\x18\x01 \x01(\x0b\x32\x13.turnhall.v1.Worker\x12\x0f\n\x07leaving\x18\x02 \x01(\x08\"\x16\n\x14ReportWorkerResponse\"\x10\n\x0eGetHallRequest\"R\n\x0fGetHallResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x15\n\rrules_version\x18\x02 \x01(\x05\x12\x17\n\x0freferee_address\x18\x03 \x01(\t\"\x14\n\x12ListWorkersRequest\"\x8f\x01\n\x13ListWorkersResponse\x12$\n\x07workers\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.Worker\x12)\n\x07waiting\x18\x02 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork\x12\'\n\x05unmet\x18\x03 \x03(\x0b\x32\x18.turnhall.v1.WaitingWork*\x8c\x01\n\tWorkClass\x12\x1a\n\x16WORK_CLASS_UNSPECIFIED\x10\x00\x12\x14\n\x10WORK_CLASS_CHECK\x10\x01\x12\x19\n\x15WORK_CLASS_TOURNAMENT\x10\x02\x12\x19\n\x15WORK_CLASS_EXPERIMENT\x10\x03\x12\x17\n\x13WORK_CLASS_FRIENDLY\x10\x04\x32\xd2\x02\n\x0bWorkService\x12J\n\tClaimWork\x12\x1d.turnhall.v1.ClaimWorkRequest\x1a\x1e.turnhall.v1.ClaimWorkResponse\x12M\n\nRenewLease\x12\x1e.turnhall.v1.RenewLeaseRequest\x1a\x1f.turnhall.v1.RenewLeaseResponse\x12S\n\x0cReleaseLease\x12 .turnhall.v1.ReleaseLeaseRequest\x1a!.turnhall.v1.ReleaseLeaseResponse\x12S\n\x0cReportWorker\x12 .turnhall.v1.ReportWorkerRequest\x1a!.turnhall.v1.ReportWorkerResponse2\xa5\x01\n\x0bHallService\x12\x44\n\x07GetHall\x12\x1b.turnhall.v1.GetHallRequest\x1a\x1c.turnhall.v1.GetHallResponse\x12P\n\x0bListWorkers\x12\x1f.turnhall.v1.ListWorkersRequest\x1a .turnhall.v1.ListWorkersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,8 +40,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_options = b'8\001'
   _globals['_WORKER_GAMERULESENTRY']._loaded_options = None
   _globals['_WORKER_GAMERULESENTRY']._serialized_options = b'8\001'
-  _globals['_WORKCLASS']._serialized_start=2531
-  _globals['_WORKCLASS']._serialized_end=2671
+  _globals['_WORKCLASS']._serialized_start=2570
+  _globals['_WORKCLASS']._serialized_end=2710
   _globals['_BOTTORUN']._serialized_start=131
   _globals['_BOTTORUN']._serialized_end=217
   _globals['_GAMETOPLAY']._serialized_start=220
@@ -57,39 +57,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_start=942
   _globals['_CLAIMWORKREQUEST_GAMERULESENTRY']._serialized_end=990
   _globals['_CLAIMWORKRESPONSE']._serialized_start=993
-  _globals['_CLAIMWORKRESPONSE']._serialized_end=1126
-  _globals['_RENEWLEASEREQUEST']._serialized_start=1128
-  _globals['_RENEWLEASEREQUEST']._serialized_end=1210
-  _globals['_RENEWLEASERESPONSE']._serialized_start=1212
-  _globals['_RENEWLEASERESPONSE']._serialized_end=1285
-  _globals['_CHECKRESULT']._serialized_start=1287
-  _globals['_CHECKRESULT']._serialized_end=1347
-  _globals['_RELEASELEASEREQUEST']._serialized_start=1350
-  _globals['_RELEASELEASEREQUEST']._serialized_end=1487
-  _globals['_RELEASELEASERESPONSE']._serialized_start=1489
-  _globals['_RELEASELEASERESPONSE']._serialized_end=1511
-  _globals['_WORK']._serialized_start=1514
-  _globals['_WORK']._serialized_end=1658
-  _globals['_WAITINGWORK']._serialized_start=1660
-  _globals['_WAITINGWORK']._serialized_end=1783
-  _globals['_WORKER']._serialized_start=1786
-  _globals['_WORKER']._serialized_end=2157
+  _globals['_CLAIMWORKRESPONSE']._serialized_end=1165
+  _globals['_RENEWLEASEREQUEST']._serialized_start=1167
+  _globals['_RENEWLEASEREQUEST']._serialized_end=1249
+  _globals['_RENEWLEASERESPONSE']._serialized_start=1251
+  _globals['_RENEWLEASERESPONSE']._serialized_end=1324
+  _globals['_CHECKRESULT']._serialized_start=1326
+  _globals['_CHECKRESULT']._serialized_end=1386
+  _globals['_RELEASELEASEREQUEST']._serialized_start=1389
+  _globals['_RELEASELEASEREQUEST']._serialized_end=1526
+  _globals['_RELEASELEASERESPONSE']._serialized_start=1528
+  _globals['_RELEASELEASERESPONSE']._serialized_end=1550
+  _globals['_WORK']._serialized_start=1553
+  _globals['_WORK']._serialized_end=1697
+  _globals['_WAITINGWORK']._serialized_start=1699
+  _globals['_WAITINGWORK']._serialized_end=1822
+  _globals['_WORKER']._serialized_start=1825
+  _globals['_WORKER']._serialized_end=2196
   _globals['_WORKER_GAMERULESENTRY']._serialized_start=942
   _globals['_WORKER_GAMERULESENTRY']._serialized_end=990
-  _globals['_REPORTWORKERREQUEST']._serialized_start=2159
-  _globals['_REPORTWORKERREQUEST']._serialized_end=2234
-  _globals['_REPORTWORKERRESPONSE']._serialized_start=2236
-  _globals['_REPORTWORKERRESPONSE']._serialized_end=2258
-  _globals['_GETHALLREQUEST']._serialized_start=2260
-  _globals['_GETHALLREQUEST']._serialized_end=2276
-  _globals['_GETHALLRESPONSE']._serialized_start=2278
-  _globals['_GETHALLRESPONSE']._serialized_end=2360
-  _globals['_LISTWORKERSREQUEST']._serialized_start=2362
-  _globals['_LISTWORKERSREQUEST']._serialized_end=2382
-  _globals['_LISTWORKERSRESPONSE']._serialized_start=2385
-  _globals['_LISTWORKERSRESPONSE']._serialized_end=2528
-  _globals['_WORKSERVICE']._serialized_start=2674
-  _globals['_WORKSERVICE']._serialized_end=3012
-  _globals['_HALLSERVICE']._serialized_start=3015
-  _globals['_HALLSERVICE']._serialized_end=3180
+  _globals['_REPORTWORKERREQUEST']._serialized_start=2198
+  _globals['_REPORTWORKERREQUEST']._serialized_end=2273
+  _globals['_REPORTWORKERRESPONSE']._serialized_start=2275
+  _globals['_REPORTWORKERRESPONSE']._serialized_end=2297
+  _globals['_GETHALLREQUEST']._serialized_start=2299
+  _globals['_GETHALLREQUEST']._serialized_end=2315
+  _globals['_GETHALLRESPONSE']._serialized_start=2317
+  _globals['_GETHALLRESPONSE']._serialized_end=2399
+  _globals['_LISTWORKERSREQUEST']._serialized_start=2401
+  _globals['_LISTWORKERSREQUEST']._serialized_end=2421
+  _globals['_LISTWORKERSRESPONSE']._serialized_start=2424
+  _globals['_LISTWORKERSRESPONSE']._serialized_end=2567
+  _globals['_WORKSERVICE']._serialized_start=2713
+  _globals['_WORKSERVICE']._serialized_end=3051
+  _globals['_HALLSERVICE']._serialized_start=3054
+  _globals['_HALLSERVICE']._serialized_end=3219
 # @@protoc_insertion_point(module_scope)
