@@ -14,7 +14,7 @@ from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, TimedMove
-from turnhall_workers.sandbox import Program, Sandbox
+from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 DEFAULT_CLOCK = Clock(move_time_ms=1000)
 
@@ -52,6 +52,7 @@ def check_bot(
     *,
     only: Ruleset | None = None,
     clock: Clock = DEFAULT_CLOCK,
+    limits: Limits | None = None,
 ) -> CheckReport:
     """It must play `only`, or else all the rulesets that it names, or else at least one game.
 
@@ -61,7 +62,7 @@ def check_bot(
     findings = []
     for ruleset in [only] if only else map(_built_in, names):
         with BotPool(sandbox) as pool:
-            examiner = _Examiner(program, clock, pool, tick)
+            examiner = _Examiner(program, clock, limits or Limits(), pool, tick)
             findings.append(examiner.examine(ruleset, with_variant=only is None))
     played = tuple(dict.fromkeys(finding.game for finding in findings if finding.passed))
     must_play_all = bool(only or program.rulesets)
@@ -102,6 +103,7 @@ def _built_in(name: str, *, variant_of: str = "") -> Ruleset:
 class _Examiner(NamedTuple):
     program: Program
     clock: Clock
+    limits: Limits
     pool: BotPool
     tick: Callable[[], None]
 
@@ -138,7 +140,9 @@ class _Examiner(NamedTuple):
         return _Finding(ruleset.game, ruleset.name, True, text, failed_variant)
 
     def _play(self, ruleset: Ruleset, seat: int) -> Trial:
-        return play_trial(self.program, ruleset, seat, self.clock, self.pool, self.tick)
+        return play_trial(
+            self.program, ruleset, seat, self.clock, self.limits, self.pool, self.tick
+        )
 
     def _notes(self, trials: list[Trial], slowest_ms: int) -> Iterator[str]:
         if any(trial.starts > 1 for trial in trials):

@@ -68,6 +68,7 @@ def play_trial(
     ruleset: Ruleset,
     seat: int,
     clock: Clock,
+    limits: Limits,
     pool: BotPool,
     tick: Callable[[], None],
 ) -> Trial:
@@ -88,7 +89,7 @@ def play_trial(
             trial.withdrawn += ruling.outcome == "withdrawn"
 
     seats: list[Seat] = [_Opponent(trial)]
-    seats.insert(seat, PipedSeat(pool, "checked", program, Limits(), ruleset))
+    seats.insert(seat, PipedSeat(pool, "checked", program, limits, ruleset))
     key = hashlib.sha256(b"check %d" % seat).digest()
     setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, (key + b"0", key + b"1"))
     end = play_match(setup, seats, moves, tick, on_ruling=on_ruling, on_line=on_line)
