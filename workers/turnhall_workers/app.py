@@ -14,6 +14,7 @@ was invited has the same slots, and no Redis: see invited.py.
 import contextlib
 import logging
 import os
+import signal
 import socket
 import sys
 import time
