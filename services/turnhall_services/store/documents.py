@@ -9,6 +9,8 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from turnhall.contests.names import owner_name
+from turnhall.contests.settings import ContestSettings
 from turnhall.matches.record import CANCELLED
 from turnhall.tournaments.corrections import Corrected, Correction
 from turnhall.tournaments.plan import Plan
@@ -95,6 +97,10 @@ class Version(Struct, kw_only=True):
     """It was uploaded only to play at once, and no public tournament has taken it."""
     failed_games: tuple[str, ...] = ()
     """Where it failed its check, though it passed in `games`."""
+    uploader: str = ""
+    """Of a team's bot, as is `source_hash`."""
+    source_hash: str = ""
+    """The same for the same sources, whatever their files are called."""
     tools: tuple[str, ...] = ()
     """What its manifest calls for. Format 1 stored only the language."""
     id: str = ""
@@ -262,6 +268,11 @@ class Tournament(Settings, kw_only=True):
         """`stage` counts from 0, as in a block."""
         return self.plan.stages[stage].hold and self.released_stage <= stage
 
+    @property
+    def is_baseline_run(self) -> bool:
+        """A contest's experiment for one team. It is in no list, and stays until it is replaced."""
+        return self.experiment and bool(self.contest)
+
 
 class Friendly(MatchSettings, kw_only=True):
     """One match, unlisted and unrated. It is stored as a tournament that has no plan."""
@@ -293,6 +304,77 @@ def decode_event(stored: bytes) -> Event:
     has_plan = msgspec.msgpack.decode(stored, type=_EventKind).plan
     event: Event = msgspec.msgpack.decode(stored, type=Tournament if has_plan else Friendly)
     return event
+
+
+class BaselineRun(Struct, array_like=True):
+    """A tournament of one team's bot against the contest's baselines."""
+
+    tournament: str = ""
+    key: str = ""
+    """Stands for the version, the baselines, the clock and the deals."""
+
+
+class Team(Struct, kw_only=True):
+    name: str
+    handle: str
+    """Its name in references. No other team of the contest has it."""
+    code: str
+    members: list[str] = []
+    until_ms: int = 0
+    """The end of its extension."""
+    practice: BaselineRun = field(default_factory=BaselineRun)
+    marks: BaselineRun = field(default_factory=BaselineRun)
+
+
+class Announcement(Struct, array_like=True):
+    time_ms: int
+    text: str
+
+
+class Contest(ContestSettings, kw_only=True):
+    organizer: str
+    ruleset: StoredRuleset
+    secret: str
+    """The deals against the baselines follow from it."""
+    request_key: str = ""
+    created_ms: int = 0
+    revision: int = 0
+    is_ready: bool = False
+    """Its first baselines have passed their checks."""
+    teams: list[Team] = field(default_factory=list)
+    announcements: list[Announcement] = field(default_factory=list)
+    planned_deadline_ms: int = 0
+    """What `deadline_ms` was before a freeze, so that the same file doesn't open it again."""
+    closed_ms: int = 0
+    """When its final was called."""
+    practice_id: str = ""
+    final_id: str = ""
+
+    @property
+    def id(self) -> str:
+        return owner_name(self.name, "")
+
+    @property
+    def closes_ms(self) -> int:
+        """After this, no team can upload."""
+        return max([self.deadline_ms, *(team.until_ms for team in self.teams)])
+
+    def deadline_of(self, team: Team | None) -> int:
+        return max(self.deadline_ms, team.until_ms if team else 0)
+
+    def owner_of(self, team: Team) -> str:
+        return owner_name(self.name, team.handle)
+
+    def bot_of(self, team: Team) -> str:
+        return f"{self.owner_of(team)}/{team.handle}"
+
+    def freeze(self, now_ms: int) -> None:
+        if now_ms <= self.deadline_ms:
+            self.planned_deadline_ms, self.deadline_ms = self.deadline_ms, now_ms - 1
+            self.opens_ms = self.opens_ms if self.opens_ms < self.deadline_ms else 0
+
+    def team_of(self, user: str) -> Team | None:
+        return next((team for team in self.teams if user in team.members), None)
 
 
 class AuditEntry(Struct, array_like=True):

@@ -1,6 +1,6 @@
 """Who uses each bundle and word list, who is charged for it, and deleting those that nothing uses.
 
-A file's name here is "SHELF/HASH". Its holders are the versions and the events that need it.
+A file's name here is "SHELF/HASH". Its holders are the versions, events and contests that need it.
 """
 
 import re
@@ -10,7 +10,7 @@ from typing import Any
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
-from turnhall_services.store.documents import Event, NameChange, Version, VersionState
+from turnhall_services.store.documents import Contest, Event, NameChange, Version, VersionState
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.ids import TOURNAMENT_ID
 from turnhall_services.store.timings import EpochClock
@@ -81,7 +81,7 @@ class Storage:
         found = self._redis.lrange(keys.file(f"{Shelf.BUNDLES}/{bundle_hash}", "pieces"), 0, -1)
         return [raw.decode() for raw in found] or [bundle_hash]
 
-    def hold(self, holder: Version | Event) -> None:
+    def hold(self, holder: Version | Event | Contest) -> None:
         member = holder.reference if isinstance(holder, Version) else holder.id
         pipe = self._redis.pipeline()
         for name in self._names(holder):
@@ -162,7 +162,7 @@ class Storage:
             pipe.zrem(keys.FILES, name)
         pipe.execute()
 
-    def _names(self, holder: Version | Event) -> set[str]:
+    def _names(self, holder: Version | Event | Contest) -> set[str]:
         if not isinstance(holder, Version):
             hashes = FILE_HASH.findall(holder.ruleset.options_json)
             return {f"{Shelf.RULESETS}/{each}" for each in hashes}

@@ -1,6 +1,7 @@
 """Opens a channel whose every call carries a token and a deadline, and raises our errors."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import monotonic, sleep
@@ -9,16 +10,20 @@ from typing import Any
 import grpc
 
 from turnhall.client.errors import translate, was_never_sent
-from turnhall.errors import InputError
+from turnhall.client.invitations import CERTIFICATE_NAME
+from turnhall.client.proxies import proxy_variable
+from turnhall.errors import HallEnded, InputError, TurnhallError
 from turnhall.runtime.limits import MB
 
 CHUNK_BYTES = MB
 DEADLINE_S = 60.0
 UPLOAD_DEADLINE_S = 900.0
 _RETRY_PAUSE_S = 0.1
+_PATIENCE_AFTER_CTRL_C_S = 2.0
 _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
 _ONCE_ONLY = (
+    "AddRosterRequest",
     "AddUsersRequest",
     "ChangePasswordRequest",
     "DeleteBotRequest",
@@ -33,7 +38,7 @@ _ONCE_ONLY = (
     "WithdrawBotRequest",
 )
 
-OPTIONS = (
+_OPTIONS = (
     # The default backoff grows to two minutes, long after a restarted server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 2000),
@@ -84,9 +89,9 @@ def token_metadata(token: str) -> tuple[tuple[str, str], ...]:
 class Replies:
     """The replies of a streaming call."""
 
-    def __init__(self, call: Any, address: str) -> None:
+    def __init__(self, call: Any, explain: Callable[[grpc.RpcError], TurnhallError]) -> None:
         self._call = call
-        self._address = address
+        self._explain = explain
 
     def __iter__(self) -> Iterator[Any]:
         return self
@@ -95,18 +100,26 @@ class Replies:
         try:
             return next(self._call)
         except grpc.RpcError as error:
-            raise translate(error, self._address) from None
+            raise self._explain(error) from None
 
     def cancel(self) -> None:
         self._call.cancel()
 
 
-def open_channel(address: str) -> grpc.Channel:
+def channel_options(address: str) -> tuple[tuple[str, Any], ...]:
+    return (*_OPTIONS, ("grpc.enable_http_proxy", int(bool(proxy_variable(address)))))
+
+
+def open_channel(address: str, pinned: bytes | None = None) -> grpc.Channel:
+    """`pinned` is the certificate of a port for workers. It alone is trusted then."""
+    if pinned:
+        options = (*channel_options(""), ("grpc.ssl_target_name_override", CERTIFICATE_NAME))
+        target = address.removeprefix(_TLS_SCHEME)
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(pinned), options)
     target, credentials = target_and_credentials(address)
     if credentials is None:
-        # gRPC would send even loopback traffic, token and all, to a proxy in the environment.
-        return grpc.insecure_channel(target, (*OPTIONS, ("grpc.enable_http_proxy", 0)))
-    return grpc.secure_channel(target, credentials, OPTIONS)
+        return grpc.insecure_channel(target, channel_options(address))
+    return grpc.secure_channel(target, credentials, channel_options(address))
 
 
 def _is_repeatable(request: Any) -> bool:
@@ -124,11 +137,24 @@ class CallingChannel:
     safe to repeat is sent again only if it never left this machine.
     """
 
-    def __init__(self, channel: grpc.Channel, address: str, token: str, patience_s: float) -> None:
+    def __init__(
+        self,
+        channel: grpc.Channel,
+        address: str,
+        token: str,
+        patience_s: float,
+        has_ended: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._channel = channel
         self._address = address
         self._metadata = token_metadata(token)
         self._patience_s = patience_s
+        self._has_ended = has_ended
+
+    def _explain(self, error: grpc.RpcError, *, is_repeatable: bool = True) -> TurnhallError:
+        if self._has_ended():
+            return HallEnded()
+        return translate(error, self._address, is_repeatable=is_repeatable)
 
     def unary_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
         method = self._channel.unary_unary(*args, **kwargs)
@@ -145,21 +171,24 @@ class CallingChannel:
 
     def _awaited(self, method: Any, deadline_s: float, patience_s: float) -> Callable[..., Any]:
         def call(request: Any, timeout: float = deadline_s) -> Any:
-            give_up = monotonic() + patience_s
+            # A command that tidies up after Ctrl-C has a user who is waiting for it to end.
+            is_leaving = isinstance(sys.exception(), KeyboardInterrupt)
+            wait_s = min(patience_s, _PATIENCE_AFTER_CTRL_C_S) if is_leaving else patience_s
+            give_up = monotonic() + wait_s
             while True:
                 try:
                     return method(request, timeout=timeout, metadata=self._metadata)
                 except grpc.RpcError as error:
                     is_away = error.code() == grpc.StatusCode.UNAVAILABLE
                     is_safe = _is_repeatable(request) or was_never_sent(error)
-                    if not (is_away and is_safe) or monotonic() >= give_up:
-                        raise translate(error, self._address, is_repeatable=is_safe) from None
+                    if not (is_away and is_safe) or monotonic() >= give_up or self._has_ended():
+                        raise self._explain(error, is_repeatable=is_safe) from None
                 sleep(_RETRY_PAUSE_S)
 
         return call
 
     def _streamed(self, method: Any) -> Callable[..., Replies]:
         def call(request: Any, timeout: float | None = None) -> Replies:
-            return Replies(method(request, timeout=timeout, metadata=self._metadata), self._address)
+            return Replies(method(request, timeout=timeout, metadata=self._metadata), self._explain)
 
         return call

@@ -5,18 +5,22 @@ token      the local admin's
 redis/     Redis's append-only file
 files/     the file store
 hall.log   the last few MB of what its processes logged
+invited    the address, key and certificate of the port for invited workers, once there is one
 lock       held by the supervisor and its Redis while they live
 sockets    names the folder of its sockets, whose paths must be short
 """
 
+import errno
 import hashlib
 import os
 import secrets
+import tempfile
 from pathlib import Path
 
 from turnhall.errors import InputError
 
 FORMAT = 1
+_MIN_ROOM_BYTES = 256 * 1024
 
 
 class HallFolder:
@@ -25,6 +29,7 @@ class HallFolder:
         self.redis = path / "redis"
         self.files = path / "files"
         self.log = path / "hall.log"
+        self.worker_port = path / "invited"
         self.lock = path / "lock"
         self.sockets = path / "sockets"
 
@@ -51,6 +56,16 @@ class HallFolder:
         """The local admin's token, or a service's, which is derived from it."""
         own = (self.path / "token").read_text().strip()
         return "th_" + hashlib.sha256(f"{account} {own}".encode()).hexdigest() if account else own
+
+
+def has_room(folder: Path) -> bool:
+    """By a write, since free space says nothing of a quota."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_MIN_ROOM_BYTES))
+    except OSError as error:
+        return error.errno not in (errno.ENOSPC, errno.EDQUOT)
+    return True
 
 
 def write_private(path: Path, text: str) -> None:

@@ -10,7 +10,7 @@ from typer import Option
 
 from turnhall.cli.common.logs import set_up_logs
 from turnhall.cli.common.output import notice
-from turnhall.errors import InputError, Unreachable
+from turnhall.errors import HallEnded, InputError
 from turnhall.local.control import Welcome
 from turnhall.runtime.addresses import address_of, is_loopback
 
@@ -50,6 +50,26 @@ def tls_pair(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | 
     return certificate.absolute(), key.absolute()
 
 
+def check_fit_for_grpc(tls: tuple[Path, Path] | None) -> None:
+    """A server would start with an Ed25519 or P-521 key, and no gRPC client could reach it."""
+    if tls is None:
+        return
+    from cryptography.hazmat.primitives.asymmetric import ec, rsa
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
+    # `tls_pair` has had it checked.
+    key = load_pem_private_key(tls[1].read_bytes(), None, unsafe_skip_rsa_key_validation=True)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        kind = {"secp521r1": "P-521"}.get(key.curve.name, key.curve.name)
+    else:
+        kind = type(key).__name__.removesuffix("PrivateKey")
+    if not isinstance(key, rsa.RSAPrivateKey) and kind not in ("secp256r1", "secp384r1"):
+        raise InputError(
+            f"{tls[0]} has a key of the kind {kind}, which gRPC's clients can't use. "
+            "Get a certificate with an RSA, P-256 or P-384 key."
+        )
+
+
 def warn_if_exposed(address: str, tls: tuple[Path, Path] | None) -> None:
     if not tls and not is_loopback(address):
         logging.getLogger("turnhall.notices").warning(
@@ -64,4 +84,4 @@ def serve_site(bound: socket.socket, welcome: Welcome, tls: tuple[Path, Path] | 
     notice(f"Web:   http{'s' if tls else ''}://{address_of(bound)}/ (Ctrl-C stops the hall)")
     serve_web(bound, welcome.address, "", welcome.web_token, tls, welcome.has_ended)
     if welcome.has_ended():
-        raise Unreachable("the hall's processes were ended. Nothing is lost: start it again.")
+        raise HallEnded

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from turnhall.bots.bundle import Bundle, pack
+from turnhall.contests.file import ContestFile
 from turnhall.errors import InputError
 from turnhall.tournaments.file import TournamentFile
 
 Bundles = Mapping[Path, Bundle]
 
 
-def pack_bots(file: TournamentFile) -> Bundles:
+def pack_bots(file: TournamentFile | ContestFile) -> Bundles:
     bundles: dict[Path, Bundle] = {}
     for bot in file.bots:
         if bot.path is None or bot.path in bundles:

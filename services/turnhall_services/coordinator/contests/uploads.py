@@ -1,0 +1,160 @@
+"""A team's one bot: who may add a version to it and when, and which version plays."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from turnhall.contests.settings import OPEN
+from turnhall.errors import InputError
+from turnhall_services.coordinator.contests import teams
+from turnhall_services.lookup.contests import find_contest
+from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import NotAllowed, OverLimit, RpcError, WrongState
+from turnhall_services.store import Store
+from turnhall_services.store.documents import Contest, Team, Version, VersionState
+
+DAY_MS = 24 * 3600 * 1000
+
+
+class TeamBot(NamedTuple):
+    team: Team
+    versions: list[Version]
+    """Oldest first. All came in time, since a late one is refused."""
+
+    @property
+    def playing(self) -> Version | None:
+        passed = (each for each in reversed(self.versions) if each.state is VersionState.PASSED)
+        return next(passed, None)
+
+    @property
+    def awaited(self) -> list[Version]:
+        """Those that would play in its place, if they passed their checks."""
+        later = self.versions[playing.number :] if (playing := self.playing) else self.versions
+        return [version for version in later if version.state is VersionState.CHECKING]
+
+
+def team_bots(store: Store, contest: Contest) -> list[TeamBot]:
+    versions = store.bots.versions_of([contest.bot_of(team) for team in contest.teams])
+    return list(map(TeamBot, contest.teams, versions))
+
+
+def has_uploaded(store: Store, contest: Contest, team: Team) -> bool:
+    is_arriving = contest.owner_of(team) in store.bots.uploaders(store.now_ms())
+    return is_arriving or bool(store.bots.versions(contest.bot_of(team)))
+
+
+def join(store: Store, contest: Contest, caller: Caller, code: str = "", name: str = "") -> Contest:
+    def edit(stored: Contest) -> None:
+        uploaded = partial(has_uploaded, store, stored)
+        teams.join(stored, caller.name, code, name, store.now_ms(), uploaded)
+
+    return store.contests.change(contest.name, edit)
+
+
+def day_start_ms(contest: Contest, now_ms: int) -> int:
+    return now_ms - (now_ms + contest.utc_offset_minutes * 60_000) % DAY_MS
+
+
+def uploads_left(contest: Contest, versions: list[Version], now_ms: int) -> int:
+    """Of a contest that has a limit."""
+    today = sum(version.created_ms >= day_start_ms(contest, now_ms) for version in versions)
+    return max(0, contest.submissions_per_day - today)
+
+
+def why_closed(contest: Contest, team: Team, now_ms: int) -> RpcError | None:
+    if not contest.is_ready:
+        return WrongState(f"{contest.name} opens once its baselines have passed their checks.")
+    if now_ms < contest.opens_ms:
+        return WrongState(f"{contest.name} opens on {_time_text(contest, contest.opens_ms)}.")
+    if now_ms > (deadline_ms := contest.deadline_of(team)):
+        return WrongState(
+            f"the deadline of {contest.name} passed on {_time_text(contest, deadline_ms)}."
+        )
+    return None
+
+
+def why_none_left(contest: Contest, versions: list[Version], now_ms: int) -> RpcError | None:
+    if not contest.submissions_per_day or uploads_left(contest, versions, now_ms):
+        return None
+    return OverLimit(
+        f"{contest.name} takes {contest.submissions_per_day} a day from each team, and today's "
+        f"uploads are used up. The next day begins on "
+        f"{_time_text(contest, day_start_ms(contest, now_ms) + DAY_MS)}."
+    )
+
+
+def _time_text(contest: Contest, time_ms: int) -> str:
+    zone = timezone(timedelta(minutes=contest.utc_offset_minutes))
+    try:
+        return f"{datetime.fromtimestamp(time_ms / 1000, zone):%Y-%m-%d at %H:%M:%S %Z}"
+    except (OverflowError, ValueError):
+        return f"{datetime.fromtimestamp(time_ms / 1000, UTC):%Y-%m-%d at %H:%M:%S} UTC"
+
+
+class TeamUpload:
+    """Where anyone may join, a first upload starts a team of one."""
+
+    def __init__(self, store: Store, contest_name: str, caller: Caller) -> None:
+        contest = find_contest(store, contest_name, caller, to_join=True)
+        if contest.join == OPEN and not contest.team_of(caller.name):
+            contest = join(store, contest, caller)
+        self._store = store
+        self._caller = caller
+        self._contest = contest
+        self.owner = contest.owner_of(self._team())
+
+    def _team(self) -> Team:
+        if team := self._contest.team_of(self._caller.name):
+            return team
+        raise NotAllowed(
+            f"{self._caller.name} is in no team of {self._contest.name}. "
+            "Join it first, or ask an organizer for a place on its roster."
+        )
+
+    def adopt(self, version: Version) -> Version:
+        """Call it while the store knows of the upload, so that a freeze can't pass it by."""
+        contest = self._contest = self._store.contests.get(self._contest.name) or self._contest
+        team, game = self._team(), contest.ruleset.game
+        if version.unchecked:
+            raise InputError("every version in a contest is checked.")
+        if version.remote and not contest.final.allow_remote:
+            raise NotAllowed(f"{contest.name} allows no remote bots. Upload the bot's files.")
+        if version.games and game not in version.games:
+            raise InputError(f"this bot plays {' and '.join(version.games)}, not {game}.")
+        return replace(
+            version,
+            owner=contest.owner_of(team),
+            name=team.handle,
+            games=(game,),
+            uploader=self._caller.name,
+        )
+
+    def admit(self, version: Version, earlier: list[Version], *, is_new: bool) -> None:
+        """A remote bot may connect again after the deadline, as the version that it was."""
+        contest, now_ms = self._contest, version.created_ms
+        if (is_new or not version.remote) and (error := why_closed(contest, self._team(), now_ms)):
+            raise error
+        if is_new and (error := why_none_left(contest, earlier, now_ms)):
+            raise error
+
+
+def refuse_deleting(store: Store, contest: Contest, wanted: list[Version], caller: Caller) -> None:
+    """Deleting the version that counts would put an older one in its place, even when late."""
+    bot, numbers = wanted[0].bot, {version.number for version in wanted}
+    final = store.tournaments.event(contest.final_id)
+    if final and final.state.is_over and caller.manages(contest.name):
+        return
+    versions = store.bots.versions(bot)
+    used = versions[-1:] if any(each.bot == bot for each in contest.baselines) else []
+    if team := next((each for each in contest.teams if contest.bot_of(each) == bot), None):
+        own = TeamBot(team, versions)
+        is_closed = store.now_ms() > contest.deadline_of(team)
+        used = [each for each in (own.playing, *own.awaited * is_closed) if each]
+    for version in used:
+        if version.number in numbers:
+            raise WrongState(
+                f"version {version.number} counts in the contest {contest.name}, so only an "
+                "organizer can delete it, after the final. Nothing was deleted."
+            )
