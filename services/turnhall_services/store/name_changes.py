@@ -201,7 +201,7 @@ class NameChanges:
         if self._redis.hget(keys.RESUMABLE, before.resume_key) == id_.encode():
             pipe.hdel(keys.RESUMABLE, before.resume_key).hset(keys.RESUMABLE, after.resume_key, id_)
         pipe.unlink(keys.view(f"standings:{id_}"))
-        pipe.publish(f"{keys.SIGNAL}tournament:{id_}", "")
+        pipe.publish(self._connection.channel(f"tournament:{id_}"), "")
 
     def rewrite_log(self, change: NameChange, edit: EditLine, key: str = keys.AUDIT) -> None:
         """An audit log that belongs to no tournament."""
