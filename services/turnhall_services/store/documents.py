@@ -141,7 +141,7 @@ class NameChange(Struct):
     def version(self, version: Version) -> Version:
         """What becomes of any version, wherever a copy of it is kept."""
         if version.owner != self.old:
-            return version
+            return replace(version, uploader=self.new) if version.uploader == self.old else version
         moved = replace(version, owner=self.new, name=self.bots.get(version.name, version.name))
         if self.is_deletion:
             return replace(moved, state=VersionState.DELETED, content_hash="", id="")

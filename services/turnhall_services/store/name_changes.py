@@ -97,6 +97,24 @@ class NameChanges:
         watched = (keys.USERS, keys.NAME_CHANGES, keys.usage(old), keys.stored(old))
         return self._connection.transact(begin, *watched)
 
+    def begin_for_team(self, change: NameChange) -> NameChange:
+        """A team owns a bot as a user does, and has no account."""
+
+        def begin(pipe: Any) -> NameChange:
+            if raw := pipe.hget(keys.NAME_CHANGES, change.id):
+                return _decode_change(raw)
+            versions = self._bots.owned_by(change.old)
+            planned = self._planned(change, versions)
+            planned.bots = dict.fromkeys(planned.bots, change.new.rpartition(":")[2])
+            pipe.multi()
+            pipe.hset(keys.NAME_CHANGES, change.id, encode(planned))
+            self._move_bots(pipe, planned, versions)
+            self._storage.hand_over(pipe, planned, versions)
+            return planned
+
+        watched = (keys.NAME_CHANGES, keys.usage(change.old), keys.stored(change.old))
+        return self._connection.transact(begin, *watched)
+
     def _planned(self, change: NameChange, versions: Sequence[Version]) -> NameChange:
         names = list(dict.fromkeys(version.name for version in versions))
         if not change.is_deletion:

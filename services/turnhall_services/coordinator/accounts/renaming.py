@@ -1,4 +1,4 @@
-"""Renames and deletes users. `PLACES` lists everything that holds a user's name.
+"""Renames and deletes users. Besides contests, `PLACES` lists all that holds a user's name.
 
 A deletion is a rename to a name that means nothing, which also takes the user's bots out of play
 and removes their files. Results refer to entrants by number, so nobody's standing or rating moves.
@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from turnhall.contests.names import contest_of
 from turnhall.errors import Unreachable
 from turnhall_services.coordinator.accounts.rewriting import Rewriter
+from turnhall_services.coordinator.contests.name_changes import rewrite_contests
 from turnhall_services.coordinator.results.evidence import Totals
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments import entries, lifecycle
@@ -150,6 +152,9 @@ class Renamer:
     def finish(self, change: NameChange) -> None:
         names = {user.name for user in self._store.accounts.all()} | self._store.bots.owners()
         work = Work(self._store, self._director, self._boards, change, Rewriter(change, names))
+        if self._store.name_changes.is_pending(change) and not contest_of(change.old):
+            for for_team in rewrite_contests(self._store, change):
+                self.finish(for_team)
         for place in PLACES:
             if self._store.name_changes.is_pending(change):
                 place(work)

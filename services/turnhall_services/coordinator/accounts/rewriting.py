@@ -7,6 +7,7 @@ from itertools import chain, count
 
 from msgspec.structs import replace
 
+from turnhall.contests.names import contest_of
 from turnhall_services.store.documents import AuditEntry, Event, NameChange, Tournament
 
 
@@ -76,8 +77,11 @@ class Rewriter:
         for name, bot in named:
             if name in labels or change.bot(bot) == bot:
                 continue
-            if change.is_deletion:
-                wanted = change.bot(bot) + "".join(re.findall(r"@\d+\Z", name))
+            number = "".join(re.findall(r"@\d+\Z", name))
+            if contest_of(change.old):
+                wanted = change.bot(bot).partition("/")[2] + number
+            elif change.is_deletion:
+                wanted = change.bot(bot) + number
             else:
                 is_bots_own = name == bot.partition("/")[2]
                 wanted = name if is_bots_own else self.user(self.text(name))

@@ -11,6 +11,7 @@ from turnhall_services.coordinator.contests.director import ContestDirector
 from turnhall_services.coordinator.contests.marks import Marks
 from turnhall_services.coordinator.contests.reports import Reports
 from turnhall_services.coordinator.contests.roster import add_roster
+from turnhall_services.coordinator.contests.teams import team_named
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.contests import (
     find_contest,
@@ -55,19 +56,23 @@ class ContestService(ContestServiceServicer):
     ) -> pb.ChangeContestResponse:
         caller = current_caller()
         before = managed_contest(self._store, request.contest, caller)
-        action, detail, edit = self._change(request)
+        action, detail, edit = self._change(before, request)
         contest = self._store.contests.change(before.name, edit)
         if contest.revision != before.revision:
-            self._store.audit.add(caller.name, action, contest.name + detail)
+            self._store.audit.add(caller.name, action, detail)
         return pb.ChangeContestResponse(contest=self._advanced(contest, caller))
 
     def _change(
-        self, request: pb.ChangeContestRequest
+        self, contest: Contest, request: pb.ChangeContestRequest
     ) -> tuple[str, str, Callable[[Contest], None]]:
         """The audit line's action and detail, and the edit."""
         now_ms = self._store.now_ms
         if request.HasField("announce"):
-            return "announce", "", lambda c: lifecycle.announce(c, request.announce, now_ms())
+            return (
+                "announce",
+                contest.name,
+                lambda c: lifecycle.announce(c, request.announce, now_ms()),
+            )
         if request.HasField("extend"):
             team, until = request.extend.team, request.extend.until
             if (
@@ -76,12 +81,12 @@ class ContestService(ContestServiceServicer):
             ):
                 raise InputError("say when the extension ends.")
             until_ms = until.seconds * 1000 + until.nanos // 10**6
-            detail = f": {team[:64]}, until {until.ToJsonString()}"
+            detail = f"{contest.owner_of(team_named(contest, team))} (until {until.ToJsonString()})"
             return "extend", detail, lambda c: lifecycle.extend(c, team, until_ms, now_ms())
         if request.freeze:
-            return "freeze", "", lambda c: c.freeze(now_ms())
+            return "freeze", contest.name, lambda c: c.freeze(now_ms())
         if request.start_final:
-            return "call final", "", partial(lifecycle.call_final, self._store)
+            return "call final", contest.name, partial(lifecycle.call_final, self._store)
         raise InputError("say which change to make.")
 
     def _advanced(self, contest: Contest, caller: Caller) -> pb.Contest:

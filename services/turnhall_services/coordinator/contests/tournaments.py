@@ -128,8 +128,8 @@ def baseline_run(
     """Each team's has the same seed and the same schedule, and so the same deals."""
     assert bot.playing is not None
     seed, games = _deals(contest, for_marks=for_marks)
-    name = f"{'marks' if for_marks else 'baselines'}: {bot.team.name}"
-    run = _running(contest, now_ms, Stage(GAUNTLET, games=games), 2, name)
+    purpose = "marks" if for_marks else "baselines"
+    run = _running(contest, now_ms, Stage(GAUNTLET, games=games), 2, purpose)
     run.seed, run.organizer = seed, contest.owner_of(bot.team)
     run.experiment = run.entrants_only = True
     for name, version in [(bot.team.name, bot.playing), *baselines]:

@@ -9,7 +9,7 @@ from turnhall.client import Refused
 from turnhall.errors import InputError, TurnhallError
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall_services.web.failures import failure_of
-from turnhall_services.web.pages.links import link
+from turnhall_services.web.pages.links import contest_link, link
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import PROVIDER_COOKIE, TOKEN_COOKIE, local_path, set_cookie
 from turnhall_services.web.visit import Visit, is_token
@@ -107,7 +107,11 @@ def sign_up(visit: Visit) -> Response:
         code=_given(visit, "code"),
         origin=origin(visit),
     )
-    return signed_in(visit, visit.site.guest.sign_in.SignUp(request).session, _given(visit, "next"))
+    session, next_path = visit.site.guest.sign_in.SignUp(request).session, _given(visit, "next")
+    if request.contest:
+        # So that the code needn't be typed again to join.
+        next_path = link(contest_link(request.contest), code=request.code)
+    return signed_in(visit, session, next_path)
 
 
 def link_form(visit: Visit) -> Response:
