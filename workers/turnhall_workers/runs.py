@@ -57,7 +57,7 @@ class RunPlayer:
         self._ruleset = ruleset
         self._check = check
         self._clock = clock_from_message(run.clock)
-        self._limits = _limits(run)
+        self._limits = limits_of(run)
         self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0, worker=worker)
         self._seats: dict[tuple[int, int], Seat | None] = {}
 
@@ -151,7 +151,7 @@ class RunPlayer:
         return replace(program, name=bot.reference)
 
 
-def _limits(run: work_pb2.Run) -> Limits:
+def limits_of(run: work_pb2.Run) -> Limits:
     default = Limits()
     return Limits(
         memory_mb=run.memory_mb or default.memory_mb,

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError, suggestion
 from turnhall.files.names import composed, printable
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
+from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
@@ -91,8 +93,8 @@ def find_bot(store: Store, reference: str, caller: Caller | None = None) -> Name
     elif not slash:
         raise NotFound("bot", reference, " Write house:NAME or OWNER/NAME[@VERSION].")
     else:
-        user = store.accounts.get(owner)
-        versions = store.bots.versions(f"{user.name}/{name}") if user else []
+        owner = _owner_named(store, owner, caller)
+        versions = store.bots.versions(f"{owner}/{name}") if owner else []
         versions = [version for version in versions if is_visible(version, caller)]
         if not versions:
             raise NotFound("bot", bot, " `turnhall bot list` shows them all.")
@@ -101,6 +103,17 @@ def find_bot(store: Store, reference: str, caller: Caller | None = None) -> Name
         advice = f" The newest of {printable(bot)} is {versions[-1].number}."
         raise NotFound("version", reference, advice)
     return NamedBot(versions, pinned[0] if pinned else None)
+
+
+def _owner_named(store: Store, name: str, caller: Caller | None) -> str:
+    """As it is stored. Empty if there is none, or it is in a contest that the caller can't see."""
+    if not contest_of(name):
+        user = store.accounts.get(name)
+        return user.name if user else ""
+    if caller is None:
+        return name
+    contest = store.contests.get(contest_of(name))
+    return name if contest and is_contest_visible(contest, caller) else ""
 
 
 def find_version(store: Store, reference: str, caller: Caller | None = None) -> Version:

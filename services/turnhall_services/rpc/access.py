@@ -126,7 +126,16 @@ ACCESS = {
     "ListMatches": _ANYONE,
     "ExportMatches": _ANYONE,
     "ListAuditEntries": Access(PEOPLE),
+    "CreateContest": Access(STAFF),
+    "EditContest": _WRITE,
+    "ChangeContest": _WRITE,
+    "ListContests": _ANYONE,
+    "GetContest": _ANYONE,
+    "AddRoster": _WRITE,
+    "JoinContest": _WRITE,
+    "GetMarks": Access(PEOPLE),
     "ClaimWork": _WORKERS,
+    "AwaitWork": _WORKERS,
     "RenewLease": _WORKERS,
     "ReleaseLease": _WORKERS,
     "ReportWorker": _WORKERS,
@@ -144,6 +153,13 @@ def admit(store: Store, call: str, token: str) -> Caller:
         if count > most:
             what = rate.replace("_per_minute", " a minute")
             raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
+    return caller
+
+
+def admit_worker(store: Store, call: str, token: str) -> Caller:
+    """For the port of invited workers, where not even what is public is open to others."""
+    if (caller := identify(store, call, token)).role is not Role.WORKER:
+        raise NotAllowed("this port is only for the workers that the hall has invited.")
     return caller
 
 

@@ -138,6 +138,12 @@ class Bots:
         """Oldest first."""
         return [_decode(raw) for raw in self._redis.lrange(keys.bot(bot, "versions"), 0, -1)]
 
+    def versions_of(self, bots: Sequence[str]) -> list[list[Version]]:
+        pipe = self._redis.pipeline(transaction=False)
+        for bot in bots:
+            pipe.lrange(keys.bot(bot, "versions"), 0, -1)
+        return [[_decode(raw) for raw in found] for found in pipe.execute()]
+
     def newest_of(self, owner: str, start: int, count: int) -> list[Version]:
         """Each bot's newest version, by owner and name; everybody's where `owner` is empty."""
         # "0" follows "/" in byte order.

@@ -70,19 +70,31 @@ class Tournaments:
                 pipe.set(request, tournament.id, ex=REQUEST_ID_SECONDS)
             if tournament.resume_key:
                 pipe.hset(keys.RESUMABLE, tournament.resume_key, tournament.id)
-            for index in (keys.TOURNAMENTS, list_of(tournament)):
-                pipe.zadd(index, {tournament.id: tournament.created_ms})
-            if takes_name:
-                pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
-            if tournament.is_public_and_rated:
-                put_on_leaderboard(pipe, tournament)
-            self.write(pipe, tournament, audit, known_bots=set())
+            self.add(pipe, tournament, audit, takes_name=takes_name)
             return tournament
 
         stored = self._connection.transact(create, request, keys.RESUMABLE)
         if stored is tournament:
             log_life(tournament, audit)
         return stored
+
+    def add(
+        self,
+        pipe: Any,
+        tournament: Tournament,
+        audit: Sequence[AuditEntry],
+        *,
+        takes_name: bool = True,
+    ) -> None:
+        """As part of a transaction."""
+        pipe.zadd(list_of(tournament), {tournament.id: tournament.created_ms})
+        if not tournament.is_baseline_run:
+            pipe.zadd(keys.TOURNAMENTS, {tournament.id: tournament.created_ms})
+            if takes_name:
+                pipe.hset(keys.TOURNAMENT_NAMES, tournament.name, tournament.id)
+        if tournament.is_public_and_rated:
+            put_on_leaderboard(pipe, tournament)
+        self.write(pipe, tournament, audit, known_bots=set())
 
     def made_earlier(self, request_key: str, resume_key: str) -> Tournament | None:
         """The tournament that this request made, or the unfinished one with this resume key."""
@@ -256,7 +268,8 @@ class Tournaments:
         running = [keys.RUNNING]
         if tournament.experiment:
             running.append(keys.experiments(tournament.organizer, "running"))
-            pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
+            if not tournament.is_baseline_run:
+                pipe.zadd(keys.EXPERIMENTS, {id_: self._now_ms()})
         for index in running:
             (pipe.sadd if state is EventState.RUNNING else pipe.srem)(index, id_)
         if state is EventState.RUNNING:

@@ -288,6 +288,49 @@ class ClaimWorkRequest(_message.Message):
 Global___ClaimWorkRequest: _TypeAlias = ClaimWorkRequest  # noqa: Y015
 
 @_typing.final
+class AwaitWorkRequest(_message.Message):
+    """Says what the worker would claim with."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLAIM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def claim(self) -> Global___ClaimWorkRequest: ...
+    def __init__(
+        self,
+        *,
+        claim: Global___ClaimWorkRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitWorkRequest: _TypeAlias = AwaitWorkRequest  # noqa: Y015
+
+@_typing.final
+class AwaitWorkResponse(_message.Message):
+    """Another worker may yet claim it first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HAS_WORK_FIELD_NUMBER: _builtins.int
+    has_work: _builtins.bool
+    def __init__(
+        self,
+        *,
+        has_work: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_work", b"has_work"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitWorkResponse: _TypeAlias = AwaitWorkResponse  # noqa: Y015
+
+@_typing.final
 class ClaimWorkResponse(_message.Message):
     """No lease means that there is nothing to do."""
 
@@ -297,6 +340,7 @@ class ClaimWorkResponse(_message.Message):
     LEASE_MS_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
+    CHECK_TERMS_FIELD_NUMBER: _builtins.int
     lease: _builtins.str
     """A random token. Whatever is sent under it after it has run out is refused."""
     lease_ms: _builtins.int
@@ -304,6 +348,10 @@ class ClaimWorkResponse(_message.Message):
     def run(self) -> Global___Run: ...
     @_builtins.property
     def check(self) -> Global___BotToRun: ...
+    @_builtins.property
+    def check_terms(self) -> Global___Run:
+        """For a contest's bot: the only ruleset, clock and limits to check it by. It has no games."""
+
     def __init__(
         self,
         *,
@@ -311,10 +359,11 @@ class ClaimWorkResponse(_message.Message):
         lease_ms: _builtins.int = ...,
         run: Global___Run | None = ...,
         check: Global___BotToRun | None = ...,
+        check_terms: Global___Run | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "run", b"run", "work", b"work"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "check_terms", b"check_terms", "run", b"run", "work", b"work"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "lease", b"lease", "lease_ms", b"lease_ms", "run", b"run", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "check_terms", b"check_terms", "lease", b"lease", "lease_ms", b"lease_ms", "run", b"run", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_work: _TypeAlias = _typing.Literal["run", "check"]  # noqa: Y015
     _WhichOneofArgType_work: _TypeAlias = _typing.Literal["work", b"work"]  # noqa: Y015

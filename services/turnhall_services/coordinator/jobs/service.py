@@ -1,17 +1,20 @@
 """WorkService: hands out games and checks, and decides what a failure means."""
 
+import asyncio
 import logging
 import math
 from functools import partial
 
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.games.registry import installed_games
 from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
 from turnhall_services.coordinator.jobs.abilities import abilities_of
+from turnhall_services.coordinator.jobs.idle_slots import IdleSlots
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.fixtures import Fixture
@@ -46,6 +49,12 @@ class WorkService(WorkServiceServicer):
         self._store = store
         self._schedules = schedules
         self._director = director
+        self.idle_slots = IdleSlots(store)
+
+    async def AwaitWork(self, request: pb.AwaitWorkRequest, _: object) -> pb.AwaitWorkResponse:
+        # Reading the rules' versions may import a game.
+        abilities = await asyncio.to_thread(abilities_of, request.claim)
+        return pb.AwaitWorkResponse(has_work=await self.idle_slots.await_work(abilities))
 
     def ClaimWork(self, request: pb.ClaimWorkRequest, _: object) -> pb.ClaimWorkResponse:
         lease = self._store.leases.claim(
@@ -56,7 +65,7 @@ class WorkService(WorkServiceServicer):
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
         try:
             if isinstance(lease, CheckLease):
-                response.check.CopyFrom(_bot_to_run(find_version(self._store, lease.version)))
+                self._describe_check(find_version(self._store, lease.version), response)
             elif self._cancel_if_rival_is_gone(lease):
                 return pb.ClaimWorkResponse()
             else:
@@ -68,6 +77,13 @@ class WorkService(WorkServiceServicer):
                 self.after_lease(ended, str(error))
             return pb.ClaimWorkResponse()
         return response
+
+    def _describe_check(self, version: Version, response: pb.ClaimWorkResponse) -> None:
+        response.check.CopyFrom(_bot_to_run(version))
+        if contest := self._store.contests.get(contest_of(version.owner)):
+            ruleset, clock = ruleset_to_proto(contest.ruleset), clock_message(contest.final.clock)
+            terms = to_proto(pb.Run, contest.final, ruleset=ruleset, clock=clock)
+            response.check_terms.CopyFrom(terms)
 
     def _cancel_if_rival_is_gone(self, lease: RunLease) -> bool:
         """Walkovers would spoil an experiment's figures."""
