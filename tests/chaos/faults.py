@@ -51,7 +51,7 @@ def stop_worker_past_its_lease(hall, chance, progress):
     family = [worker, *worker.children(recursive=True)] if chance.random() < 0.5 else family
     with suspended(family):
         held = progress.leases()
-        wait_for(lambda: not held & progress.leases(), "its lease to run out")
+        wait_for(lambda: not held & progress.leases(), "its lease to run out", every_s=0.1)
 
 
 def deliver_tasks_twice(hall, _chance, _progress):

@@ -40,7 +40,7 @@ class Progress:
             is_stuck = leases & self.leases() or begun & self.begun()
             return self.is_finished() or (not is_stuck and self.counted() > counted)
 
-        wait_for(has_recovered, "play to resume", seconds=120)
+        wait_for(has_recovered, "play to resume", seconds=120, every_s=0.1)
         return time.monotonic() - since
 
     def _read(self, ask):

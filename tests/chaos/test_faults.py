@@ -29,7 +29,7 @@ FULL = {
 }
 FAULTS_IN_ALL = 1000
 # Long enough that the halls mostly wait, and can run side by side on two cores.
-PAUSE_S = 0.012
+PAUSE_S = 0.02
 # Between them, every fault once.
 SHORT = {
     "round-robin": (

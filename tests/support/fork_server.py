@@ -113,6 +113,9 @@ def _preload():
             import_module(module.name)
     for name in _LATE_IMPORTS:
         import_module(name)
+    # Only the long fault run restarts servers on S3 often enough to gain by it.
+    if os.environ.get("CHAOS"):
+        import_module("s3fs")
     # A local hall runs it as a main module.
     del sys.modules["turnhall.local.supervisor"]
     # Typer imports much as it first reads a command line.

@@ -19,12 +19,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what="", seconds=60):
+def wait_for(condition, what="", seconds=60, every_s=0.02):
     """Poll until `condition()` gives something true, and return that."""
     give_up = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < give_up, f"waited {seconds} s in vain for {what or condition}"
-        time.sleep(0.02)
+        time.sleep(every_s)
     return found
 
 
