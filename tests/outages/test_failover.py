@@ -1,10 +1,13 @@
-"""A failover behind one address, as with a managed Redis. See also operators/test_sentinel.py."""
+"""A failover behind one address, as with a managed Redis, or a planned one under Sentinel."""
 
+import contextlib
 import threading
 
 import pytest
+import redis
 
 from tests.operators.playing import outcome, small_cup, started_hall
+from tests.operators.servers import redis_server
 from tests.support.processes import wait_for
 from tests.support.redis_pair import PASSWORD, redis_pair
 from turnhall.errors import Unreachable
@@ -90,3 +93,26 @@ def test_an_idle_hall_plays_its_next_tournament_on_the_new_master(pair, tmp_path
         assert outcome(hall, small_cup(hall, 4)) == calm
         assert pair.master.ask("HGET", "th:stats", "games") == b"8"
         assert hall.worker.poll() is None
+
+
+def test_a_server_leaves_the_old_master_as_soon_as_the_sentinels_name_another(tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def start(name, *lines, **options):
+            port = stack.enter_context(redis_server(tmp_path / name, *lines, **options)).port
+            return port, stack.enter_context(redis.Redis("127.0.0.1", port))
+
+        old_port, _ = start("old")
+        new_port, new = start("new")
+        monitor = "hall 127.0.0.1 {} 1".format
+        port, sentinel = start("sentinel", f"sentinel monitor {monitor(old_port)}", sentinel=True)
+        connection = Connection(f"redis+sentinel://127.0.0.1:{port}/hall")
+        busy = connection.redis.connection_pool.get_connection()
+        connection.ping()
+        # The state in which SENTINEL FAILOVER leaves the two for 10 s: both take writes.
+        sentinel.execute_command("SENTINEL REMOVE hall")
+        sentinel.execute_command(f"SENTINEL MONITOR {monitor(new_port)}")
+        connection.confirm_master()
+        connection.redis.connection_pool.release(busy)
+        connection.redis.set("th:probe", 1)
+        assert new.get("th:probe") == b"1"

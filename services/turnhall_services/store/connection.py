@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -76,7 +76,14 @@ class Connection:
         self.redis.ping()
 
     def confirm_master(self) -> None:
-        """A demoted node goes on answering reads, so a process that doesn't write must ask."""
+        """A demoted node goes on answering reads, so a process that doesn't write must ask.
+
+        After a planned failover it even takes writes, until the Sentinels tell it 10 s later.
+        """
+        if self._address.master:
+            # If they name another, this ends the idle connections. Play doesn't need their answer.
+            with suppress(redis.ConnectionError):
+                self.redis.connection_pool.get_master_address()
         with self._socket() as socket:
             socket.retry.call_with_retry(lambda: self._master.identify(socket), lambda _: None)
 
