@@ -151,3 +151,13 @@ def test_a_front_page_leads_to_tournaments_in_any_state(site, cup, tmp_path, mon
     assert index.count("<a>link</a>") == len(targets) - 1
     for words in ("Sign in", "Live now", "Who did what", site.hall.admin_token):
         assert not any(words in page for page in texts(tmp_path).values()), words
+
+
+def test_the_jurys_notes_are_published(site, tmp_path):
+    cup = site.played("house:greedy", "house:random", "house:random", options=SMALL, unrated=True)
+    winner = site.hall.tournament(cup).standings.rows[0].player.name
+    site.hall.cli("tournament", "disqualify", cup, winner, "--reason", "<b>copied</b>")
+    write_site(site.hall.client(), [cup], tmp_path)
+    assert_stands_alone(tmp_path)
+    index = (tmp_path / "index.html").read_text()
+    assert "<q>&lt;b&gt;copied&lt;/b&gt;</q>" in index and ">disqualified<" in index
