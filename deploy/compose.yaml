@@ -128,6 +128,13 @@ services:
       TURNHALL_ADMIN_TOKEN: ${TURNHALL_ADMIN_TOKEN:?run deploy/make-secrets.sh}
       TURNHALL_WORKER_TOKEN: ${TURNHALL_WORKER_TOKEN:?run deploy/make-secrets.sh}
       TURNHALL_WEB_TOKEN: ${TURNHALL_WEB_TOKEN:?run deploy/make-secrets.sh}
+      # For links to set passwords, and for sign-up; see docs/accounts.md.
+      TURNHALL_SITE_URL: ${TURNHALL_SITE_URL:-http://${TURNHALL_PUBLIC_HOST:-127.0.0.1}:8080}
+      TURNHALL_SIGN_UP: ${TURNHALL_SIGN_UP:-closed}
+      TURNHALL_OIDC_ISSUER: ${TURNHALL_OIDC_ISSUER:-}
+      TURNHALL_OIDC_NAME: ${TURNHALL_OIDC_NAME:-}
+      TURNHALL_OIDC_CLIENT_ID: ${TURNHALL_OIDC_CLIENT_ID:-}
+      TURNHALL_OIDC_CLIENT_SECRET: ${TURNHALL_OIDC_CLIENT_SECRET:-}
     volumes: ["files:/files"]
     ports: ["${TURNHALL_BIND:-127.0.0.1}:50051:50051"]
     depends_on:

@@ -10,7 +10,14 @@ from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import HOUSE, EventState, Tournament, Version, VersionState
+from turnhall_services.store.documents import (
+    DELETED_USER,
+    HOUSE,
+    EventState,
+    Tournament,
+    Version,
+    VersionState,
+)
 
 HOUSE_VERSIONS = [Version(owner=HOUSE, name=name, number=1) for name in HOUSE_REFERENCES]
 
@@ -109,7 +116,7 @@ def _owner_named(store: Store, name: str, caller: Caller | None) -> str:
     """As it is stored. Empty if there is none, or it is in a contest that the caller can't see."""
     if not contest_of(name):
         user = store.accounts.get(name)
-        return user.name if user else ""
+        return user.name if user else name if DELETED_USER.fullmatch(name) else ""
     if caller is None:
         return name
     contest = store.contests.get(contest_of(name))
