@@ -143,7 +143,7 @@ class Fixture:
 
 
 def _identity(player: Entrant) -> str:
-    return f"{player.entry_name}\0{player.version.reference if player.version else ''}"
+    return f"{player.entry_name}\0{player.version.lasting_id if player.version else ''}"
 
 
 def find_fixture(schedules: Schedules, text: str, caller: Caller | None = None) -> Fixture:

@@ -116,6 +116,11 @@ class Leases:
         # Ending a lease charges its class for all the time since, though no slot was held.
         self._redis.delete(keys.WORKERS, keys.HELD, keys.USED)
 
+    def end_checks_of(self, owner: str) -> None:
+        for token in map(bytes.decode, self._redis.zrange(keys.LEASES, 0, -1)):
+            if (self.checked_version(token) or "").startswith(f"{owner}/"):
+                self.end(token, "released")
+
     def has_unclaimed_games(self, tournament_id: str) -> bool:
         return bool(self._redis.exists(keys.tournament(tournament_id, "queue")))
 

@@ -34,7 +34,7 @@ from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import admit_version
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Version, VersionState
+from turnhall_services.store.documents import DELETED_USER, MoveLog, Version, VersionState
 from turnhall_services.store.files import Shelf
 
 # The referee itself finds a remote bot's placements.
@@ -136,6 +136,8 @@ class BotService(BotServiceServicer):
                         response.next_page_token = str(place)
                         return response
                     response.bots.append(version_to_proto(listed[-1]))
+                    if caller.may_see_source_of(newest.owner) and not listed[-1].remote:
+                        response.bots[-1].bundle_hash = listed[-1].content_hash
                 place += 1
         return response
 
@@ -151,7 +153,9 @@ class BotService(BotServiceServicer):
         seats = [
             seat
             for seat in range(len(fixture.entrants))
-            if (version := fixture.player(seat).version) and caller.may_see_source_of(version.owner)
+            if (version := fixture.player(seat).version)
+            and caller.may_see_source_of(version.owner)
+            and not DELETED_USER.fullmatch(version.owner)
         ]
         if not seats:
             raise NotAllowed("only its owner and the organizers see a bot's logs.")

@@ -75,7 +75,7 @@ class Gatherer:
         A tournament that has ended is folded into the stored totals, and is not read again until
         the jury corrects one.
         """
-        boards = self._store.leaderboards
+        boards, names_edition = self._store.leaderboards, self._store.name_changes.edition()
         folded, others = boards.folded(ruleset_id)
         doubted = boards.doubted(ruleset_id) if edition and others else set()
         total, ended, unfinished = _Sum(folded), [], []
@@ -88,7 +88,8 @@ class Gatherer:
         if ended:
             with self._store.connection.unless_down():
                 left = [schedule.tournament.id for schedule in unfinished]
-                boards.fold(ruleset_id, edition, folded, encode(total.totals), ended, left)
+                totals = encode(total.totals)
+                boards.fold(ruleset_id, edition, folded, totals, ended, left, names_edition)
         is_playing = False
         for schedule in unfinished:
             key = (schedule.tournament.id, edition)
