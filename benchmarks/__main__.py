@@ -5,7 +5,7 @@ import sys
 
 ALL = [
     *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
-    *("checks", "deadline", "word_moves", "swiss", "rating", "dots_strength", "words_strength"),
+    *("checks", "durability", "deadline", "word_moves", "swiss", "rating", "dots_strength", "words_strength"),
     *("web_pages", "web_viewers", "web_bodies", "publishing"),
 ]
 
