@@ -128,8 +128,15 @@ def test_a_start_waits_ten_minutes_for_a_check_that_no_worker_can_do(hall, anna)
     anna.enter(cup, "anna/rusty")
     assert hall.change(cup, "start").awaits_checks
     assert hall.tournament(cup).lacking == ["cargo"]
-    with hall.later(601):
-        wait_for(lambda: slot.report() or hall.tournament(cup).left_out, "the start")
+
+    def has_started():
+        # In steps that keep the worker listed.
+        hall.skipped_ms += 10_000
+        slot.report()
+        return hall.tournament(cup).left_out
+
+    wait_for(has_started, "the start")
+    assert hall.skipped_ms >= 590_000
     assert "a worker that has cargo" in version_of(anna, rusty).check_output
 
 

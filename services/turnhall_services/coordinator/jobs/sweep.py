@@ -3,6 +3,7 @@
 import time
 
 from turnhall_services.coordinator.jobs.service import WorkService
+from turnhall_services.coordinator.jobs.unmet_checks import UnmetChecks
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
@@ -26,6 +27,7 @@ class Sweep:
         self._director = director
         self._boards = boards
         self._work = work
+        self._unmet_checks = UnmetChecks(store)
         self._charted_at = time.monotonic()
         self.job = PeriodicJob(store, "sweep", self._step, period_s=store.timings.sweep_s)
 
@@ -35,6 +37,7 @@ class Sweep:
             worker = store.leases.holder(token)
             if ended := store.leases.end(token, "expired"):
                 self._work.after_lease(ended, f"its worker, {worker}, stopped answering.")
+        self._unmet_checks.fail_overdue()
         for due in store.tournaments.due_to_start():
             self._director.start(due)
         for tournament_id in store.tournaments.running():

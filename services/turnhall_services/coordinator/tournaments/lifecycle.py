@@ -1,11 +1,7 @@
 """A tournament's life: created, running or paused, then finished or cancelled."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import asdict
 
-from turnhall.bots import HALL_COULD_NOT_CHECK
-from turnhall.bots.needs import needs_text
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
@@ -37,8 +33,6 @@ from turnhall_services.store.documents import (
 from turnhall_services.store.ids import new_secret, new_tournament_id
 
 _LAST_TIME_MS = 253_402_300_799_000
-# How long a start waits for a check that no worker can do. One author mustn't hold it up for ever.
-_AWAIT_WORKER_MS = 600_000
 
 
 def create(
@@ -130,13 +124,6 @@ def lacking_for(store: Store, tournament: Tournament) -> list[str]:
     return sorted({need for version in awaited for need in store.lines.lacking(version.reference)})
 
 
-def _fail_unmet_checks(store: Store, awaited: Sequence[Version]) -> None:
-    for version in awaited:
-        if lacking := store.lines.lacking(version.reference):
-            output = f"{HALL_COULD_NOT_CHECK}: it needs a worker that has {needs_text(lacking)}."
-            store.bots.settle(version, output, state=VersionState.FAILED)
-
-
 def start(store: Store, tournament: Tournament, user: str) -> Audit:
     """Fix each entry's version. With no `user`, it is the hall that starts it at its time.
 
@@ -155,8 +142,6 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
     is_receiving = any(not e.pinned and e.owner in uploaders for e in tournament.entries)
     if awaited or is_receiving:
         store.bots.check_first(awaited)
-        if store.now_ms() - closed_ms > _AWAIT_WORKER_MS:
-            _fail_unmet_checks(store, awaited)
         if tournament.closed_ms:
             return []
         check_plan(tournament.plan, len(tournament.entries))

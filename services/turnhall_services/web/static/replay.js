@@ -121,7 +121,7 @@ export class Replay {
       html("p", {}, html("b", {}, turn), deadline, view && html("span", { class: "quiet" }, ` · ${view}`)),
       match.error && say(`Play has stopped: ${match.error}`, "bad"),
       match.lacking?.length > 0 &&
-        say(`No worker can play this game. It waits for one that has: ${match.lacking.join(", ")}.`),
+        say(`No worker can play this game. It waits for one that has: ${match.lacking.join(", ").replace("game:", "")}.`),
     );
   }
 
