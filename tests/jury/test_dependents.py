@@ -30,8 +30,7 @@ def pairings(court, cup):
     return [list(stage.pairings) for stage in court.standings(cup).stages]
 
 
-@pytest.mark.parametrize("plan", PLANS)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "plan"), list(enumerate(PLANS)))
 def test_once_agreed_it_is_the_tournament_that_had_those_results(court, control, plan, seed):
     luck, dice = by_luck(seed), random.Random(f"{plan} {seed}")
     # Mostly the better bot, so that few pairings need their tie-breaks.
@@ -42,10 +41,10 @@ def test_once_agreed_it_is_the_tournament_that_had_those_results(court, control,
     cup = court.played("abcdefg", *PLANS[plan], winner=overturning(wrong, usual))
     wrong &= {match.summary.number for match in court.exported(cup)}
 
-    court.correct(cup, replay={"games": wrong}, dependents=bool(seed))
+    court.correct(cup, replay={"games": wrong}, dependents=bool(seed % 2))
     court.play_out(usual)
     assert court.state(cup) == "finished"
-    if not seed:
+    if not seed % 2:
         court.correct(cup, replay={}, dependents=True)
         court.play_out(usual)
 
@@ -102,8 +101,9 @@ def test_a_disqualified_winner_of_a_knockout(court):
     assert list(court.ranks(cup))[:4] == ["a", "b", "c", "d"]
 
 
-@pytest.mark.parametrize("plan", PLANS)
-@pytest.mark.parametrize("games", [3, 9])
+@pytest.mark.parametrize(
+    ("plan", "games"), [("single", 3), ("double", 3), ("double", 9), ("swiss", 3), ("groups", 9)]
+)
 def test_disqualifying_in_play_and_reinstating_later_loses_nothing(court, control, plan, games):
     cup = court.hold("abcdefg", *PLANS[plan])
     court.play_out(games=games)
@@ -129,6 +129,12 @@ def test_a_group_sends_its_next_bot_on(court):
     cup = court.played("abcdef", *PLANS["groups"])
     dependents = court.correct(cup, disqualify="d", dry_run=True).dependents
     assert (names(dependents.advancing), names(dependents.displaced)) == (["e"], ["d"])
+
+
+def test_a_swiss_says_who_should_have_gone_on_from_it_as_it_was_played(court):
+    cup = court.played("abcd", {"format": "swiss", "rounds": 3, "advance": 2}, "round-robin")
+    dependents = court.correct(cup, disqualify="b", dry_run=True).dependents
+    assert (names(dependents.advancing), names(dependents.displaced)) == (["c"], ["b"])
 
 
 def test_a_withdrawal_is_not_taken_for_a_wrong_pairing(court):

@@ -142,7 +142,9 @@ class Entrant(Struct):
     @property
     def entry_name(self) -> str:
         """Without the version that a ladder adds to an older entrant's name."""
-        return self.name.rpartition("@")[0] if self.superseded else self.name
+        if self.superseded and self.version:
+            return self.name.removesuffix(f"@{self.version.number}")
+        return self.name
 
     @property
     def is_external(self) -> bool:

@@ -44,6 +44,8 @@ def redraw(
         if not any(block.count for block in missing):
             return None
         draw.blocks += missing
+    if not draw.advancing:
+        draw.compare_qualifiers(blocks)
     dropped, added = _lacking(blocks, draw.blocks), _lacking(draw.blocks, blocks)
     advancing = draw.advancing.difference(tally.disqualified)
     return Redraw(draw.blocks, dropped, added, sorted(advancing), sorted(draw.displaced))
@@ -65,11 +67,25 @@ class _Draw:
         stages = sorted({block.stage for block in played})
         return all(self._keeps_stage(index, blocks_of(index, played)) for index in stages)
 
-    def due(self, present: Iterable[int]) -> list[Block]:
+    def compare_qualifiers(self, played: Sequence[Block]) -> None:
+        """Note who would have gone on to a later stage, with the earlier ones as they were played."""
+        for place, block in enumerate(played):
+            if place and block.groups and not self.advancing:
+                opening = self.due(_field(block.groups), played[:place])
+                if opening and opening[0].stage == block.stage:
+                    self._compare_fields(opening[0].groups, block.groups)
+
+    def _compare_fields(self, rightful: Groups, played: Groups) -> None:
+        self.advancing |= _field(rightful) - _field(played)
+        self.displaced |= _field(played) - _field(rightful)
+
+    def due(self, present: Iterable[int], after: Sequence[Block] = ()) -> list[Block]:
         """A withdrawn bot that is `present` in what was played had not yet left by then."""
         retired = {*self._tally.disqualified, *(set(self._withdrawn) - set(present))}
-        tally = _results_of(self.blocks, self._tally)
-        return next_blocks(self._plan, self._entrants, self.blocks, tally, retired)
+        blocks = after or self.blocks
+        return next_blocks(
+            self._plan, self._entrants, blocks, _results_of(blocks, self._tally), retired
+        )
 
     def _keeps_stage(self, index: int, own: list[Block]) -> bool:
         stage_format, field = self._plan.stages[index].format, _field(own[0].groups)
@@ -77,8 +93,7 @@ class _Draw:
         opening = own[:1] if index == 0 and stage_format != SWISS else self.due(field)
         is_same_stage = bool(opening) and opening[0].stage == index
         if index and is_same_stage:
-            self.advancing |= _field(opening[0].groups) - field
-            self.displaced |= field - _field(opening[0].groups)
+            self._compare_fields(opening[0].groups, own[0].groups)
         if is_same_stage and stage_format in KNOCKOUTS:
             return self._keeps_knockout(index, opening[0].groups, own)
         self.blocks += opening

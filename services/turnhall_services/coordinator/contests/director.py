@@ -153,7 +153,8 @@ class ContestDirector:
 
     def _end(self, tournament_id: str) -> None:
         def end(tournament: Tournament) -> Audit:
-            if tournament.state.is_over:
+            # One that the jury has set running again ends by itself.
+            if tournament.state.is_over or tournament.was_finished:
                 return []
             if tournament.plan.is_ladder:
                 return lifecycle.finish_ladder(self._store, tournament, "")

@@ -115,10 +115,13 @@ class JuryService(JuryServiceServicer):
             with contextlib.suppress(Unreachable):
                 store.corrections.remove_deleted_files()
             return True
-        store.storage.hold(tournament)
+        before = draft.before.tournament
+        if tournament.ruleset != before.ruleset:
+            store.storage.hold(tournament)
         if not draft.commit():
             return False
-        publish_entries(store, tournament, draft.user)
+        if (tournament.entries, tournament.entrants_only) != (before.entries, before.entrants_only):
+            publish_entries(store, tournament, draft.user)
         self._director.advance(tournament.id)
         self._director.wind_up(tournament)
         return True

@@ -159,7 +159,6 @@ def publish(
     """
     # The site's libraries are heavy, and no other command here needs them.
     from turnhall_services.web.pages.contests.publishing import published_parts
-
     from turnhall_services.web.pages.publishing.writer import write_site
 
     with open_hall(server, data) as client:

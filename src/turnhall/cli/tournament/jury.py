@@ -263,7 +263,7 @@ def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bo
         print_json((report_json(report) if report else gone) | _outcome_json(request, effects))
     else:
         _describe(request, effects)
-        if report and not request.dry_run:
+        if report and effects.changes and not request.dry_run:
             say(f"\n{heading(report.tournament)}")
     is_running = report and report.tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     if report and is_running and not request.dry_run:
