@@ -31,6 +31,9 @@ spec:
             - name: TURNHALL_WEB_TOKEN
               valueFrom:
                 secretKeyRef: {name: turnhall, key: TURNHALL_WEB_TOKEN}
+            - name: TURNHALL_OIDC_CLIENT_SECRET
+              valueFrom:
+                secretKeyRef: {name: turnhall, key: TURNHALL_OIDC_CLIENT_SECRET, optional: true}
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: health, containerPort: 9100}

@@ -35,7 +35,7 @@ def everything_shown(site, token, **values):
     """The text of every page and endpoint that can be read, and the first event of each stream."""
     paths = [route.path for route in PAGE_ROUTES if "GET" in route.methods]
     paths += [f"/api/v1{endpoint.path}" for endpoint in ENDPOINTS if endpoint.method == "GET"]
-    values |= {"key": "krestoslovitsa", "game": "words", "rule": "W1"}
+    values |= {"key": "krestoslovitsa", "game": "words", "rule": "W1", "name": "admin"}
     addresses = {
         path.replace(":path", "").format(kind=kind, **values)
         for path in paths
@@ -139,7 +139,7 @@ def test_the_content_security_policy_allows_only_the_site_itself(site, path):
 
 @pytest.mark.parametrize("path", [r.path for r in PAGE_ROUTES if "POST" in r.methods])
 def test_a_form_needs_its_own_token_and_origin(site, path):
-    path = path.replace(":path", "").format(tournament_id="nothing", match_id="nothing", bot="a/b")
+    path = re.sub("{.*?}", "nothing", path.replace("{bot:path}", "a/b"))
     with site.visitor(site.hall.admin_token) as admin, site.visitor() as stranger:
         own = form_token(admin)
         for csrf, headers in (

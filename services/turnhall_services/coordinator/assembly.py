@@ -17,6 +17,7 @@ from turnhall.v1.work_pb2_grpc import (
     add_WorkServiceServicer_to_server,
 )
 from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
+from turnhall_services.coordinator.accounts.renaming import Renamer
 from turnhall_services.coordinator.accounts.service import AccountService
 from turnhall_services.coordinator.accounts.sign_in import SignInService
 from turnhall_services.coordinator.bots.files import FileService
@@ -61,7 +62,8 @@ def assemble_coordinator(
     tournaments = TournamentService(store, schedules, standings, director, archiver)
     contest_director = ContestDirector(store, schedules, standings, director)
     contests = ContestService(store, schedules, standings, contest_director)
-    add_AccountServiceServicer_to_server(AccountService(store), server)
+    renamer = Renamer(store, director, boards)
+    add_AccountServiceServicer_to_server(AccountService(store, renamer), server)
     add_BotServiceServicer_to_server(BotService(store, schedules), server)
     add_ContestServiceServicer_to_server(contests, server)
     add_FileServiceServicer_to_server(FileService(store), server)
@@ -76,8 +78,10 @@ def assemble_coordinator(
     sweep = Sweep(store, schedules, director, boards, work)
     return [
         sweep.job,
+        work.idle_slots.job,
         Waker(store, redis_url).job,
         tidier(store, schedules),
         archiver.job,
         contest_director.job,
+        renamer.job,
     ]

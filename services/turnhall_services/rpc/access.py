@@ -66,6 +66,7 @@ PEOPLE = STAFF | {Role.AUTHOR}
 
 _ANYONE = Access(None)
 _ANY_TOKEN = Access(frozenset(Role))
+_ADMINS = Access(frozenset({Role.ADMIN}))
 _WORKERS = Access(frozenset({Role.WORKER}))
 _WRITE = Access(PEOPLE, "writes_per_minute")
 _UPLOAD = Access(PEOPLE, "submissions_per_minute")
@@ -74,7 +75,7 @@ SEAT_HOLDER = Access(None, "seat")
 
 ACCESS = {
     "AddUsers": Access(STAFF),
-    "ListUsers": Access(STAFF),
+    "ListUsers": Access(PEOPLE),
     "GetCaller": _ANY_TOKEN,
     "IssueToken": _WRITE,
     "RevokeTokens": _WRITE,
@@ -89,6 +90,11 @@ ACCESS = {
     "GetLink": _ANYONE,
     "UseLink": _ANYONE,
     "ChangePassword": _WRITE,
+    "BeginProviderSignIn": _ANYONE,
+    "FinishProviderSignIn": _ANYONE,
+    "ChangeRole": _ADMINS,
+    "RenameUser": _ADMINS,
+    "DeleteUser": _ADMINS,
     "SubmitBot": _UPLOAD,
     "RegisterRemoteBot": _UPLOAD,
     "DeleteBot": _WRITE,
@@ -135,6 +141,7 @@ ACCESS = {
     "JoinContest": _WRITE,
     "GetMarks": Access(PEOPLE),
     "ClaimWork": _WORKERS,
+    "AwaitWork": _WORKERS,
     "RenewLease": _WORKERS,
     "ReleaseLease": _WORKERS,
     "ReportWorker": _WORKERS,
@@ -152,6 +159,13 @@ def admit(store: Store, call: str, token: str) -> Caller:
         if count > most:
             what = rate.replace("_per_minute", " a minute")
             raise OverLimit(f"the limit is {most} {what}. Wait a minute, and try again.")
+    return caller
+
+
+def admit_worker(store: Store, call: str, token: str) -> Caller:
+    """For the port of invited workers, where not even what is public is open to others."""
+    if (caller := identify(store, call, token)).role is not Role.WORKER:
+        raise NotAllowed("this port is only for the workers that the hall has invited.")
     return caller
 
 

@@ -339,6 +339,6 @@ def line_of(event: Event) -> dict[str, str]:
 
 
 def write_document(pipe: Any, event: Event) -> None:
-    pipe.set(keys.tournament(event.id, "document"), encode(event))
+    pipe.set(keys.tournament(event.id, "document"), encode(event), keepttl=True)
     for_scripts = {"revision": event.revision, "state": event.state.value, **line_of(event)}
     pipe.hset(keys.tournament(event.id), mapping=for_scripts)

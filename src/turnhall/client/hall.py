@@ -24,6 +24,7 @@ class HallClient:
     """Has a stub for each service. Their calls raise `Refused` or `Unreachable`.
 
     `address` is the coordinator's, which says where the referee is unless `referee` does.
+    `pinned` is the only certificate to trust, for a worker that was invited.
     `has_ended` is for a local hall: once it says so, a call that fails raises `HallEnded` at once.
     """
 
@@ -34,12 +35,14 @@ class HallClient:
         *,
         referee: str = "",
         patience_s: float = 2.0,
+        pinned: bytes | None = None,
         has_ended: Callable[[], bool] = lambda: False,
     ) -> None:
         self.address = address
         self.token = token
         self._given_referee = referee
         self._patience_s = patience_s
+        self._pinned = pinned
         self._has_ended = has_ended
         self._channels: dict[str, grpc.Channel] = {}
 
@@ -52,12 +55,12 @@ class HallClient:
             patience_s=self._patience_s,
             has_ended=self._has_ended,
         )
-        other._channels = self._channels
+        other._channels, other._pinned = self._channels, self._pinned
         return other
 
     def _channel(self, address: str) -> grpc.Channel:
         if address not in self._channels:
-            self._channels[address] = open_channel(address)
+            self._channels[address] = open_channel(address, self._pinned)
         calling = CallingChannel(
             self._channels[address], address, self.token, self._patience_s, self._has_ended
         )
