@@ -72,13 +72,17 @@ class Leaderboards:
         if games := self._store.leaderboards.rated_games().get(ruleset_id):
             self._views.refresh_later(ruleset_id, *self._job(ruleset_id, games))
 
+    def refresh(self, ruleset_id: str) -> None:
+        self.get(ruleset_id, self._store.leaderboards.rated_games().get(ruleset_id, 0), fresh=True)
+
     def without(self, tournament: Tournament, doubted: set[int]) -> list[LeaderboardRow]:
         """The rows that its deletion would leave."""
         return _rows(self._gatherer.without(tournament, doubted))
 
     def _job(self, ruleset_id: str, games: int) -> tuple[str, Callable[[], bytes]]:
         edition = self._store.leaderboards.edition(ruleset_id)
-        return f"{edition or ''}:{games}", partial(self._compute, ruleset_id, edition)
+        stamp = f"{edition}.{self._store.name_changes.edition()}:{games}"
+        return stamp, partial(self._compute, ruleset_id, edition)
 
     def _compute(self, ruleset_id: str, edition: int) -> bytes:
         gathered, is_playing = self._gatherer.gather(ruleset_id, edition)
@@ -96,6 +100,8 @@ class Leaderboards:
             earlier = Leaderboard()
         charted = {row.version.reference: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
+        # Half way through a rename, a bot's games are split between two names.
+        is_due = is_due and not self._store.name_changes.pending()
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms
         points = defaultdict(list)
         for row in board.rows:
