@@ -5,7 +5,8 @@ import sys
 
 ALL = [
     *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
-    *("checks", "durability", "deadline", "word_moves", "swiss", "rating", "dots_strength", "words_strength"),
+    *("checks", "durability", "deadline", "word_moves", "swiss", "rating"),
+    *("dots_strength", "words_strength"),
     *("web_pages", "web_viewers", "web_bodies", "publishing"),
 ]
 

@@ -68,7 +68,7 @@ class _Draw:
         return all(self._keeps_stage(index, blocks_of(index, played)) for index in stages)
 
     def compare_qualifiers(self, played: Sequence[Block]) -> None:
-        """Note who would have gone on to a later stage, with the earlier ones as they were played."""
+        """Note who would have reached each later stage, given the earlier ones as played."""
         for place, block in enumerate(played):
             if place and block.groups and not self.advancing:
                 opening = self.due(_field(block.groups), played[:place])

@@ -14,6 +14,7 @@ from turnhall.cli.contest.views import ContestArgument, brief_json, fetch_contes
 from turnhall.client.hall import pages
 from turnhall.client.labels import contest_state
 from turnhall.client.protos import timestamp
+from turnhall.contests.settings import ROSTER
 from turnhall.files.document import Document
 from turnhall.tournaments.file import read_time_ms
 from turnhall.v1 import contests_pb2 as pb
@@ -67,7 +68,7 @@ def join(
         joined = client.contests.JoinContest(request).contest
     own = joined.own.team
     headline = f"You are in the team {own.name} of {joined.settings.name}."
-    if joined.settings.join != "roster" and len(own.members) < joined.settings.team_size:
+    if joined.settings.join != ROSTER and len(own.members) < joined.settings.team_size:
         headline += f" A new member joins it with the code {own.code}."
     print_contest(joined, as_json=as_json, headline=headline)
 

@@ -10,6 +10,7 @@ from turnhall.cli.common.views.shapes import time_json, time_text
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient
 from turnhall.client.labels import contest_state, team_state, version_state
+from turnhall.contests.settings import ROSTER
 from turnhall.gamekit import Json
 from turnhall.v1 import contests_pb2 as pb
 
@@ -116,7 +117,7 @@ def _print_summary(contest: pb.Contest) -> None:
 def _print_own(contest: pb.Contest) -> None:
     own, team = contest.own, contest.own.team
     say(f"\nYour team: {team.name} ({', '.join(team.members)})")
-    if contest.settings.join != "roster" and len(team.members) < contest.settings.team_size:
+    if contest.settings.join != ROSTER and len(team.members) < contest.settings.team_size:
         say(f"A new member joins it with the code {team.code}.")
     if team.until.seconds:
         say(f"It has an extension until {time_text(team.until)}.")
