@@ -7,7 +7,7 @@ ALL = [
     *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
     *("checks", "durability", "deadline", "word_moves", "swiss", "rating"),
     *("dots_strength", "words_strength"),
-    *("web_pages", "web_viewers", "web_bodies", "publishing"),
+    *("web_pages", "web_viewers", "web_bodies", "publishing", "backup"),
 ]
 
 failed = []

@@ -9,6 +9,7 @@ import pytest
 from tests.ageing.roles import HOUSE, Roles
 from tests.support.acting_worker import batch
 from tests.support.assembled_hall import assembled_hall
+from tests.support.backups import all_keys_are_busy
 from tests.support.processes import wait_for
 from tests.support.redis_server import LocalRedis
 from turnhall.client import Refused
@@ -19,7 +20,7 @@ from turnhall_services.backup import copying
 from turnhall_services.coordinator.jobs.tidying import tidy
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import keys, snapshot
-from turnhall_services.store.segments import DataLoss
+from turnhall_services.store.files import DataLoss
 
 pytestmark = pytest.mark.usefixtures("small_segments")
 
@@ -248,6 +249,7 @@ def restored(roles, target):
 
 def after_the_cut(monkeypatch, action):
     """Do it once, before any large key is read. The list that is returned counts the cuts."""
+    all_keys_are_busy(monkeypatch)
     cuts, read_keys = [], copying.read_keys
 
     def disturbed(*arguments):

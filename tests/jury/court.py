@@ -1,5 +1,6 @@
 """A hall with no server, whose games end as the test says."""
 
+import hashlib
 import zlib
 
 from msgspec.structs import replace
@@ -12,9 +13,11 @@ from turnhall_services.coordinator.jobs.service import WorkService
 from turnhall_services.coordinator.jury.service import JuryService
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.store.documents import Role, User, Version
+from turnhall_services.store.files import Shelf
 from turnhall_services.store.ids import MatchId
 
 SEED = "the same deals for all"
+BUNDLE_HASH = hashlib.sha256(b"").hexdigest()
 
 
 def by_alphabet(names, number):
@@ -48,8 +51,9 @@ class Court(Roles):
         """A new version of it."""
         if not self.store.accounts.get("ann"):
             self.store.accounts.add([User("ann", Role.AUTHOR, 1)])
+            self.store.files.write(Shelf.BUNDLES, BUNDLE_HASH, b"")
         created_ms = zlib.crc32(name.encode())
-        version = Version(owner="ann", name=name, content_hash="0" * 64, created_ms=created_ms)
+        version = Version(owner="ann", name=name, content_hash=BUNDLE_HASH, created_ms=created_ms)
         return self.store.bots.put("ann", version.bot, lambda _: replace(version, **fields))
 
     def hold(

@@ -1,14 +1,11 @@
 """`turnhall backup` and `turnhall restore`."""
 
-import gzip
 import io
 import random
 import stat
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import msgspec
 import pytest
 
 from tests.operators.playing import (
@@ -20,6 +17,7 @@ from tests.operators.playing import (
 )
 from tests.operators.servers import redis_server
 from tests.support.acting_worker import ActingWorker, batch
+from tests.support.backups import STORED_HALL, all_keys_are_busy, contents, copy, reframed
 from tests.support.processes import run_cli
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.errors import InputError, Unreachable
@@ -27,9 +25,8 @@ from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying, frames
 from turnhall_services.store import Store, snapshot
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.key_writer import KeyWriter
 from turnhall_services.store.timings import now_ms
-
-STORED_HALL = Path(__file__).parents[1] / "fixtures/format-1/hall.backup"
 
 
 @pytest.fixture(scope="module")
@@ -56,21 +53,6 @@ def empty(tmp_path):
         yield store
 
 
-def contents(store, pattern="th:*"):
-    """Read by other means than the backup's."""
-    client, found = store.connection.redis, {}
-    read = {
-        b"string": client.get,
-        b"list": lambda key: client.lrange(key, 0, -1),
-        b"set": client.smembers,
-        b"hash": client.hgetall,
-        b"zset": lambda key: client.zrange(key, 0, -1, withscores=True),
-    }
-    for key in client.scan_iter(pattern):
-        found[key] = read[client.type(key)](key)
-    return found
-
-
 def resign_games(hall, count):
     worker = ActingWorker(hall.client(hall.worker_token))
     while count > 0:
@@ -93,6 +75,7 @@ def worker_opening(worker, game):
 @pytest.fixture
 def paged(monkeypatch):
     """Small keys are read as large ones are."""
+    all_keys_are_busy(monkeypatch)
     monkeypatch.setattr(snapshot, "_PAGE", 3)
     monkeypatch.setattr(snapshot, "_MAX_MEMBERS_IN_CUT", 0)
 
@@ -108,13 +91,6 @@ def during_backup(monkeypatch, *actions):
 
     monkeypatch.setattr(snapshot, "_scanned_pages", disturbed)
     return left
-
-
-def copy(store, target):
-    file = io.BytesIO()
-    copying.back_up(store, file)
-    copying.check_backup(file, "hall.backup")
-    copying.restore(target, file, "hall.backup")
 
 
 def test_games_played_during_a_backup_are_left_out(source, empty, paged, monkeypatch, request):
@@ -171,17 +147,6 @@ def test_a_running_tournament_goes_on_in_the_restored_hall(source, empty, tmp_pa
     run_cli("backup", file, env=settings)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert not list(tmp_path.glob(".partial-*"))
-
-
-def reframed(edit):
-    """The stored backup with a sound checksum, after `edit` has changed its list of frames."""
-    line, _, packed = STORED_HALL.read_bytes().partition(b"\n")
-    stream, found = io.BytesIO(gzip.decompress(packed)), []
-    while size := stream.read(4):
-        found.append(msgspec.msgpack.decode(stream.read(int.from_bytes(size))))
-    edit(found)
-    encoded = map(msgspec.msgpack.encode, found)
-    return line + b"\n" + gzip.compress(b"".join(len(e).to_bytes(4) + e for e in encoded), 1)
 
 
 @pytest.mark.parametrize(
@@ -262,7 +227,7 @@ def test_only_an_empty_hall_of_our_format_is_restored_into(empty):
 
 
 def test_a_restore_that_fails_keeps_servers_out_and_can_be_repeated(empty, monkeypatch):
-    write = snapshot.KeyWriter.write
+    write = KeyWriter.write
 
     def fill_redis_midway(writer, piece):
         if piece.key.endswith(":results"):
@@ -270,7 +235,7 @@ def test_a_restore_that_fails_keeps_servers_out_and_can_be_repeated(empty, monke
         write(writer, piece)
 
     with monkeypatch.context() as patch:
-        patch.setattr(snapshot.KeyWriter, "write", fill_redis_midway)
+        patch.setattr(KeyWriter, "write", fill_redis_midway)
         with pytest.raises(Unreachable, match=r"out of memory.*run it again"):
             restore_stored(empty)
     with pytest.raises(InputError, match="restore of this hall has not finished"):

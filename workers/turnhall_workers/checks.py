@@ -13,6 +13,9 @@ from turnhall_workers.builds import BuildFailed, check_bot, prepare
 from turnhall_workers.runs import limits_of
 from turnhall_workers.sandbox import Sandbox
 
+# The coordinator keeps less than this, and refuses a request of over 8 MB.
+_MAX_OUTPUT_CHARACTERS = 1_000_000
+
 
 def check_version(
     client: HallClient,
@@ -27,7 +30,9 @@ def check_version(
     try:
         program = prepare(archive, bot.bundle_hash, sandbox, trusted=False, tick=tick, retry=True)
     except BuildFailed as failure:
-        return work_pb2.CheckResult(output=f"{bot.reference} does not build.\n{failure.output}")
+        output = f"{bot.reference} does not build.\n{failure.output}"
+        return work_pb2.CheckResult(output=output[:_MAX_OUTPUT_CHARACTERS])
     program, clock = replace(program, name=bot.reference), clock_from_message(terms.clock)
     report = check_bot(program, sandbox, tick, only=ruleset, clock=clock, limits=limits_of(terms))
-    return work_pb2.CheckResult(passed=report.passed, games=report.games, output=report.text)
+    output = report.text[:_MAX_OUTPUT_CHARACTERS]
+    return work_pb2.CheckResult(passed=report.passed, games=report.games, output=output)

@@ -10,7 +10,7 @@ from typing import Any
 
 from turnhall.client import HallClient
 from turnhall.errors import TurnhallError, Unreachable
-from turnhall.runtime.limits import MB
+from turnhall.runtime.limits import KB, MB, limit
 from turnhall.v1 import referee_pb2
 from turnhall_workers.lease import CalledOff
 from turnhall_workers.play import MatchEnd, TimedMove
@@ -20,6 +20,10 @@ from turnhall_workers.play import MatchEnd, TimedMove
 _SEND_EVERY_S = 0.5
 # For the logs, remarks and forfeits' details in one request. The referee's limit is 8 MB.
 _MAX_TEXT_SIZE = MB
+# A request can go past that by one match's logs.
+_MAX_LOGS_SIZE = 4 * MB
+# More than the referee keeps. It can quote a build's whole output.
+_MAX_DETAIL_CHARACTERS = 64 * KB
 # Keepalive finds a referee that is gone. This is for one that is there, but stuck.
 _REPLY_TIMEOUT_S = 60.0
 _MATCH_TAKEN_AWAY = ("LEASE_LOST", "CANCELLED", "GAME_OVER")
@@ -71,16 +75,18 @@ class Reporter:
             self._send()
 
     def end(self, end: MatchEnd) -> None:
+        logs = self._send_heads(end.logs)
         batch, outcome = self._add_batch(), end.state.outcome
         batch.claim.finished = outcome is not None
         batch.claim.scores.extend(end.state.scores if outcome is None else outcome.scores)
-        self._add_logs(batch, end.logs)
+        self._add_logs(batch, logs)
         if monotonic() >= self._send_due or self._text_size > _MAX_TEXT_SIZE:
             self._send()
 
     def abandon(self, logs: Sequence[bytes]) -> None:
         """Keep the logs of a match that stops short, for `flush` to send."""
         if any(logs):
+            logs = self._send_heads(logs)
             self._add_logs(self._add_batch(), logs)
 
     def flush(self) -> None:
@@ -110,14 +116,30 @@ class Reporter:
             if played.cpu_ms and not batch.cpu_ms:
                 batch.cpu_ms.extend([each.cpu_ms for each in moves])
             if played.remark or played.forfeit:
+                detail = played.detail[:_MAX_DETAIL_CHARACTERS]
                 batch.notes.add(
-                    index=index, remark=played.remark, forfeit=played.forfeit, detail=played.detail
+                    index=index, remark=played.remark, forfeit=played.forfeit, detail=detail
                 )
-                self._text_size += len(played.remark) + len(played.detail)
+                self._text_size += len(played.remark) + len(detail)
         self._reported += len(moves)
         self._has_reported_match = True
         moves.clear()
         return batch
+
+    def _send_heads(self, logs: Sequence[bytes]) -> Sequence[bytes]:
+        """Send ahead, with no moves, what one request couldn't hold. Return the rest."""
+        if sum(map(len, logs)) <= _MAX_LOGS_SIZE:
+            return logs
+        logs, size = (
+            [text[-limit("bot_log_kb") * KB :] for text in logs],
+            _MAX_LOGS_SIZE // len(logs),
+        )
+        while sum(map(len, logs)) > _MAX_LOGS_SIZE:
+            batch = self._request.batches.add(match_id=self._match_id, after_move=self._reported)
+            self._add_logs(batch, [text[:size] for text in logs])
+            self._send()
+            logs = [text[size:] for text in logs]
+        return logs
 
     def _add_logs(self, batch: referee_pb2.MoveBatch, logs: Sequence[bytes]) -> None:
         for seat, text in enumerate(logs):

@@ -1,1 +1,1 @@
-"""Backups of a whole hall: `frames` is the file, and `copying` fills and empties it."""
+"""Backups: `frames` is the file, `copying` fills and empties it, and `inventory` checks it."""

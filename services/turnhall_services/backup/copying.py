@@ -2,16 +2,17 @@
 
 import contextlib
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from turnhall import __version__
 from turnhall.errors import InputError, Unreachable
 from turnhall.runtime.broker import START_TIMEOUT_S
 from turnhall.runtime.limits import MB
 from turnhall_services.backup.frames import (
+    End,
     FilePiece,
     Frame,
     Start,
@@ -19,57 +20,99 @@ from turnhall_services.backup.frames import (
     read_frames,
     writing,
 )
+from turnhall_services.backup.inventory import Inventory, Loss, refuse_unless_allowed
 from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS
 from turnhall_services.store import Store
+from turnhall_services.store.changed_keys import Overtaken
 from turnhall_services.store.files import Shelf
+from turnhall_services.store.key_writer import KeyWriter
 from turnhall_services.store.migrations import upgrade
-from turnhall_services.store.snapshot import Journal, KeyPiece, KeyWriter, Overtaken, read_keys
+from turnhall_services.store.snapshot import Journal, KeyPiece, read_keys
 
 _TRIES = 5
 
 
-def back_up(store: Store, file: IO[bytes]) -> None:
+class Summary(NamedTuple):
+    start: Start
+    losses: list[Loss]
+    """The files that it lacks, by its maker's or its reader's leave."""
+    is_of_empty_hall: bool
+
+
+def back_up(store: Store, file: IO[bytes], allowed_missing: Sequence[str] = ()) -> Summary:
     """`file` must be one that can be begun again."""
     connection = store.connection
     if not connection.await_answer(connection.holds_a_hall, START_TIMEOUT_S):
         raise InputError(f"Redis at {connection.shown_url} holds no hall.")
     store.files.check_readable()
-    # A backup is what one makes before an upgrade, so it leaves the format as it is.
-    hall_format = connection.stored_format()
     for _ in range(_TRIES):
         file.seek(0)
         file.truncate()
-        start = Start(hall_format, __version__, store.now_ms())
-        with contextlib.suppress(Overtaken), _in_plain_words(store), writing(file, start) as write:
-            journal = Journal(connection)
-            # A file is stored before any key names it, and none is collected while there is a
-            # journal. So these include all that the keys need.
-            for piece in chain(read_keys(connection, journal), _read_files(store)):
-                write(piece)
-                journal.renew()
-            journal.leave()
-            return
+        with contextlib.suppress(Overtaken), _in_plain_words(store):
+            return _try_to_back_up(store, file, allowed_missing)
     raise Unreachable(
-        f"the hall changed under the backup {_TRIES} times: tournaments ended or were archived, "
-        "or Redis restarted or is full. Try again."
+        f"the hall changed under the backup {_TRIES} times: tournaments ended, or were archived, "
+        "corrected or deleted, or Redis restarted or is full. Try again."
     )
+
+
+def _try_to_back_up(store: Store, file: IO[bytes], allowed_missing: Sequence[str]) -> Summary:
+    # A backup is what one makes before an upgrade, so it leaves the format as it is.
+    start = Start(store.connection.stored_format(), __version__, store.now_ms())
+    inventory, journal = Inventory(), Journal(store.connection)
+    with writing(file, start) as write:
+        # A file is stored before any key names it, and none is collected while there is a journal.
+        for piece in chain(read_keys(store.connection, journal), _read_files(store)):
+            write(piece)
+            inventory.note(piece)
+            journal.renew()
+        journal.leave()
+        losses = inventory.losses()
+        if any(_was_deleted_meanwhile(store, loss) for loss in losses):
+            raise Overtaken
+        holder = f"the file store {store.files.shown_url}"
+        advice = "Check TURNHALL_FILES, or put the files back."
+        refuse_unless_allowed(losses, allowed_missing, holder, advice)
+        write(End([loss.name for loss in losses]))
+    return Summary(start, losses, inventory.is_of_empty_hall)
 
 
 def _read_files(store: Store) -> Iterator[Frame]:
     for shelf in Shelf:
         for name in filter(is_stored_name, store.files.names(shelf)):
-            for data in store.files.pieces(shelf, name, MB):
-                yield FilePiece(shelf, name, data)
+            # It may have expired since it was listed. If a key names it, the inventory will tell.
+            with contextlib.suppress(FileNotFoundError):
+                for data in store.files.pieces(shelf, name, MB):
+                    yield FilePiece(shelf, name, data)
 
 
-def check_backup(file: IO[bytes], where: str) -> Start:
+def _was_deleted_meanwhile(store: Store, loss: Loss) -> bool:
+    shelf, folder, *_ = loss.name.split("/")
+    return shelf == Shelf.ARCHIVES and store.tournaments.revision(folder) is None
+
+
+def check_backup(file: IO[bytes], where: str, allowed_missing: Sequence[str] = ()) -> Summary:
     """Read it through, so that a bad one is refused before a hall is touched."""
-    frames = read_frames(file, where)
-    start = next(frames)
-    assert isinstance(start, Start)
-    for _ in frames:
-        pass
-    return start
+    frames, inventory = read_frames(file, where), Inventory()
+    start = last = next(frames)
+    for last in frames:
+        inventory.note(last)
+    assert isinstance(start, Start) and isinstance(last, End)
+    losses, known = inventory.losses(), set(last.missing)
+    unknown = [loss for loss in losses if loss.name not in known]
+    refuse_unless_allowed(unknown, allowed_missing, where, "Use another backup.")
+    return Summary(start, losses, inventory.is_of_empty_hall)
+
+
+def holds_anything(file: IO[bytes]) -> bool:
+    """Whether it is of a hall with a user, a bot or a game. Damage ends the search."""
+    inventory = Inventory()
+    with contextlib.suppress(InputError):
+        for frame in read_frames(file, ""):
+            inventory.note(frame)
+            if not inventory.is_of_empty_hall:
+                return True
+    return False
 
 
 def restore(store: Store, file: IO[bytes], where: str) -> None:

@@ -45,8 +45,9 @@ class FilePiece(Struct, tag="file"):
             raise ValueError("no name in a file store")
 
 
-class End(Struct, tag="end"):
-    pass
+class End(Struct, tag="end", omit_defaults=True):
+    missing: list[str] = []
+    """The files, as "SHELF/NAME", that its maker allowed it to lack."""
 
 
 Frame = Start | KeyPiece | FilePiece | End
@@ -58,7 +59,7 @@ def is_stored_name(name: str) -> bool:
 
 @contextlib.contextmanager
 def writing(file: IO[bytes], start: Start) -> Iterator[Callable[[Frame], None]]:
-    """The file gets its `end` only if the block ends well."""
+    """The caller writes the `end`, without which no reader takes the file."""
     file.write(b"%s%d\n" % (MAGIC, BACKUP_FORMAT))
     # Records and bundles are compressed already. The name would be the path of a temporary file.
     with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as stream:
@@ -69,11 +70,10 @@ def writing(file: IO[bytes], start: Start) -> Iterator[Callable[[Frame], None]]:
 
         write(start)
         yield write
-        write(End())
 
 
 def read_frames(file: IO[bytes], where: str) -> Iterator[Frame]:
-    """From the file's start. Raises `InputError`, for some damage only after the last frame."""
+    """From the file's start. Raises `InputError`, for some damage only just before the `end`."""
     file.seek(0)
     line = file.readline(64)
     if not (stated := re.fullmatch(rb"%s([0-9]+)\n" % MAGIC, line)):
@@ -92,6 +92,7 @@ def read_frames(file: IO[bytes], where: str) -> Iterator[Frame]:
                 frame = _next_frame(stream)
             if stream.read(1):
                 raise ValueError
+            yield frame
     except EOFError:
         raise _refusal(where, "is cut short. Copy it again, or use an earlier backup") from None
     except (gzip.BadGzipFile, zlib.error, ValueError, RecursionError):

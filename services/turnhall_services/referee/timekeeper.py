@@ -16,6 +16,7 @@ from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.writes import wait_limit_ms
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState
+from turnhall_services.store.file_calls import FileStoreOutage
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.periodic import PeriodicJob
 
@@ -43,18 +44,21 @@ class Timekeeper:
     def _step(self) -> None:
         for match_id in self._store.matches.overdue():
             try:
-                fixture = find_fixture(self._schedules, str(match_id))
-            except InputError as error:
-                # Such as a word list gone from the file store. The other clocks must run on.
+                self._look_at(match_id)
+            except (InputError, FileStoreOutage) as error:
+                # Its word list is gone from the file store, or out of reach. Other clocks run on.
                 log.error("its clock can't be run: %s", error, extra={"match": str(match_id)})
+                self._seen_paused.add(match_id)
                 self._store.matches.postpone(match_id, self._store.now_ms() + _READ_AGAIN_MS)
-                continue
-            if fixture.event.state.is_over:
-                self._store.matches.drop_unfinished(match_id.tournament)
-                continue
-            [decision] = self._judge.submit([Submission(fixture, None, self._call_time)])
-            if decision.refusal:
-                self._store.matches.postpone(match_id, self._store.now_ms() + _LOOK_AGAIN_MS)
+
+    def _look_at(self, match_id: MatchId) -> None:
+        fixture = find_fixture(self._schedules, str(match_id))
+        if fixture.event.state.is_over:
+            self._store.matches.drop_unfinished(match_id.tournament)
+            return
+        [decision] = self._judge.submit([Submission(fixture, None, self._call_time)])
+        if decision.refusal:
+            self._store.matches.postpone(match_id, self._store.now_ms() + _LOOK_AGAIN_MS)
 
     def _call_time(self, position: Position) -> Proposal:
         fixture, seat = position.fixture, position.state.to_move

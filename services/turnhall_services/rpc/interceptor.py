@@ -20,7 +20,7 @@ from turnhall.errors import TurnhallError, Unreachable
 from turnhall_services.rpc.access import CALLER, Caller, admit, identify
 from turnhall_services.rpc.errors import RpcError, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.segments import DataLoss
+from turnhall_services.store.files import DataLoss
 
 log = logging.getLogger(__name__)
 

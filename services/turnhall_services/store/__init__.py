@@ -1,6 +1,5 @@
 """All that a hall keeps. This is the only code that knows Redis keys; see `keys` for the map."""
 
-from turnhall.errors import Unreachable
 from turnhall_services.store import keys
 from turnhall_services.store.accounts import Accounts
 from turnhall_services.store.archive import Archive
@@ -64,11 +63,8 @@ class Store:
         """Try a small write to Redis and to the file store. Empty if both take it."""
         try:
             self.connection.redis.set(keys.PROBE, 1, px=1)
-            self.files.probe()
-        except Unreachable as error:
-            return str(error)
         except Exception as error:
             if outage := self.connection.explain(error):
                 return outage
             raise
-        return ""
+        return self.files.why_unwritable()

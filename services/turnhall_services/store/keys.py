@@ -1,7 +1,7 @@
 """Every Redis key. The Lua scripts build the same names, so change both together.
 
 Users' text is never part of a key: it is a field, a member, or goes through `digest`.
-A backup takes a new key whole, in one step. If it can be large, see lua/cut.lua.
+A backup takes a new key whole. If it can be large and is often written, see lua/cut.lua.
 """
 
 import hashlib
@@ -93,6 +93,7 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | archive:segments | list | the file of each segment; see segments.py                      |
     | archive:LIST     | list | which segments have LIST's items; see lua/archive_index.lua    |
     | archive:numbers  | hash | game number // 1000 -> "SEGMENT LOWEST HIGHEST," for each      |
+    | format-1-files   | set  | the numbered files of records that format 1 archived           |
     | seen-*:packed    | hash | the set's older members; see lua/fingerprints.lua              |
 
     In `failures` and CHECK_FAILURES, a field that ends in ":expired" counts expired leases apart.
@@ -104,7 +105,7 @@ TOURNAMENT_PARTS = (
     *("", "document", "audit", "blocks", "queue", "begun", "parked", "failures", "done"),
     *("records", "results", "tally", "deals", "seen-games", "seen-deals", "takes"),
     *("archive:segments", "archive:results", "archive:blocks", "archive:numbers"),
-    *("seen-games:packed", "seen-deals:packed"),
+    *("seen-games:packed", "seen-deals:packed", "format-1-files"),
 )
 ENTRANT_PARTS = ("by:{}", "archive:by:{}")
 

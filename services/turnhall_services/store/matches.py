@@ -17,8 +17,9 @@ from turnhall_services.store.documents import (
     joined,
     unpack_move_log,
 )
+from turnhall_services.store.files import DataLoss
 from turnhall_services.store.ids import MatchId
-from turnhall_services.store.segments import DataLoss, Segments
+from turnhall_services.store.segments import Segments
 from turnhall_services.store.timings import EpochClock
 
 

@@ -13,13 +13,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from turnhall.errors import InputError
 from turnhall.tournaments.blocks import Block, decode_block
 from turnhall.tournaments.results import Result
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import encode
-from turnhall_services.store.files import Files, Shelf
+from turnhall_services.store.files import DataLoss, Files, Shelf
 from turnhall_services.store.ids import MatchId
 
 # How many game numbers share a field of archive:numbers, or a file of format 1.
@@ -29,16 +28,6 @@ Records = dict[str, bytes]
 """As in a tournament's `records` key."""
 
 _decode_result = msgspec.msgpack.Decoder(Result).decode
-
-
-class DataLoss(InputError):
-    """A file that the hall needs is missing or damaged. Unlike an outage, waiting won't mend it."""
-
-    def __init__(self, name: str, problem: str) -> None:
-        super().__init__(
-            f"{Shelf.ARCHIVES}/{name} is {problem} the hall's file store. "
-            "Its operator can copy it from a backup."
-        )
 
 
 class _SegmentFile(Struct):
@@ -115,17 +104,19 @@ class Segments:
         return [self._redis.lindex(files, segment).decode() for segment in sorted(segments)]
 
     def _write(self, tournament_id: str, content: bytes) -> str:
-        self._files.write(Shelf.ARCHIVES, f"{tournament_id}/{(file := _hash(content))}", content)
+        self._files.write(
+            Shelf.ARCHIVES, f"{tournament_id}/{(file := archive_hash(content))}", content
+        )
         return file
 
     def _content(self, name: str) -> bytes:
         if (content := self._files.read(Shelf.ARCHIVES, name)) is None:
-            raise DataLoss(name, "missing from")
+            raise DataLoss(Shelf.ARCHIVES, name, "missing from")
         return content
 
     def _checked(self, tournament_id: str, file: str) -> bytes:
-        if _hash(content := self._content(name := f"{tournament_id}/{file}")) != file:
-            raise DataLoss(name, "damaged in")
+        if archive_hash(content := self._content(name := f"{tournament_id}/{file}")) != file:
+            raise DataLoss(Shelf.ARCHIVES, name, "damaged in")
         return content
 
     def _read_segment(self, tournament_id: str, file: str) -> Segment:
@@ -141,8 +132,22 @@ class Segments:
         try:
             return msgspec.msgpack.decode(self._content(name), type=Records)
         except msgspec.DecodeError:
-            raise DataLoss(name, "damaged in") from None
+            raise DataLoss(Shelf.ARCHIVES, name, "damaged in") from None
 
 
-def _hash(content: bytes) -> str:
+def format_1_files(done: bytes) -> list[str]:
+    """The names of those that hold the records of the games in a tournament's `done` bitmap."""
+    step = THOUSAND // 8
+    return [str(at // step) for at in range(0, len(done), step) if any(done[at : at + step])]
+
+
+def records_file_of(content: bytes) -> str | None:
+    """What a segment's file names, and None for a file of records."""
+    try:
+        return msgspec.msgpack.decode(zlib.decompress(content), type=_SegmentFile).records_file
+    except zlib.error:
+        return None
+
+
+def archive_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]

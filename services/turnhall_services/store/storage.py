@@ -3,14 +3,19 @@
 A file's name here is "SHELF/HASH". Its holders are the versions, events and contests that need it.
 """
 
+import contextlib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from redis.exceptions import LockError
+
+from turnhall.runtime.limits import limit
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Contest, Event, NameChange, Version, VersionState
+from turnhall_services.store.file_calls import FileStoreOutage
 from turnhall_services.store.files import Files, Shelf
 from turnhall_services.store.ids import TOURNAMENT_ID
 from turnhall_services.store.timings import EpochClock
@@ -20,7 +25,8 @@ FILE_HASH = re.compile("[0-9a-f]{64}")
 _GRACE_MS = 3600 * 1000
 # A friendly match expires without a word, so its ruleset's files are looked at this often.
 _LOOK_AGAIN_MS = 24 * 3600 * 1000
-_LOCK_S = 60
+# How long a lock lasts, in time limits of the file store.
+_LOCK_WAITS = 6
 
 AdmitBytes = Callable[[int, int], None]
 """Is given an owner's new total, and their deleted bytes that are still there. Raises to refuse."""
@@ -124,7 +130,7 @@ class Storage:
         """Delete bundles without their grace. Whoever is uploading one pays for it by now."""
         for name in names:
             if name.startswith(Shelf.BUNDLES) and not self._redis.exists(keys.JOURNAL):
-                with self._lock(name):
+                with self._lock(name, to_delete=True):
                     if not self._redis.exists(keys.file(name, "payers")):
                         self._look_at(name)
 
@@ -135,7 +141,7 @@ class Storage:
             if self._redis.exists(keys.JOURNAL):
                 return
             self._forget_gone_events(name := raw.decode())
-            with self._lock(name):
+            with self._lock(name, to_delete=True):
                 if (self._redis.zscore(keys.FILES, name) or 0) <= self._now_ms():
                     self._look_at(name)
 
@@ -169,10 +175,24 @@ class Storage:
         hashes = [] if holder.remote else [holder.content_hash, *self.pieces(holder.content_hash)]
         return {f"{Shelf.BUNDLES}/{each}" for each in hashes}
 
-    def _lock(self, name: str) -> Any:
+    @contextlib.contextmanager
+    def _lock(self, name: str, *, to_delete: bool = False) -> Iterator[None]:
         """Keeps a file from being deleted just as an upload finds it there."""
-        lock = keys.file(name, "lock")
-        return self._redis.lock(lock, timeout=_LOCK_S, sleep=0.005, raise_on_release_error=False)
+        wait_s = limit("file_store_seconds")
+        lock = self._redis.lock(keys.file(name, "lock"), _LOCK_WAITS * wait_s, sleep=0.005)
+        if not lock.acquire(blocking_timeout=wait_s):
+            raise FileStoreOutage(f"the file store is still busy with {name}. Try again.")
+        may_yet_delete = False
+        try:
+            yield
+        except FileStoreOutage:
+            # A deletion that timed out can still happen, so its lock is left to expire.
+            may_yet_delete = to_delete
+            raise
+        finally:
+            if not may_yet_delete:
+                with contextlib.suppress(LockError):
+                    lock.release()
 
 
 def _place(name: str) -> tuple[Shelf, str]:

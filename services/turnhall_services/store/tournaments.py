@@ -229,7 +229,7 @@ class Tournaments:
         """For one that is over, and on no leaderboard."""
         pipe = self._redis.pipeline()
         self.remove(pipe, tournament)
-        pipe.execute()
+        pipe.sadd(keys.DELETED, tournament.id).execute()
 
     def remove(self, pipe: Any, tournament: Tournament) -> None:
         id_ = tournament.id

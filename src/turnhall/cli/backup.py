@@ -9,22 +9,38 @@ from typing import IO
 
 from turnhall.cli.common.options import DataOption
 from turnhall.cli.common.output import notice
-from turnhall.cli.common.stores import FileArgument, open_store
+from turnhall.cli.common.stores import AllowMissingOption, FileArgument, open_store, tell_losses
 from turnhall.errors import InputError
 from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying
 from turnhall_services.backup.frames import MAGIC
 
 
-def backup(file: FileArgument, data: DataOption = None) -> None:
+def backup(
+    file: FileArgument, data: DataOption = None, allow_missing: AllowMissingOption = None
+) -> None:
     """Write a whole hall to FILE, as it is at one moment. Play goes on meanwhile.
 
     A cluster is named by TURNHALL_REDIS_URL and TURNHALL_FILES. The file holds bots' sources and
-    the seeds of running tournaments, so only you can read it.
+    the seeds of running tournaments, so only you can read it. An earlier FILE is replaced only if
+    the new one holds every file that the hall needs.
     """
     with _replacing(file) as target, open_store(data, must_exist=True) as store:
-        copying.back_up(store, target)
+        made = copying.back_up(store, target, allow_missing or ())
+        if made.is_of_empty_hall and _holds_anything(file):
+            raise InputError(
+                f"this hall is empty, and the one in {file} is not. Nothing was changed. Check "
+                "--data and TURNHALL_REDIS_URL, or give another name."
+            )
+    tell_losses(made.losses)
     notice(f"Wrote {file} ({file.stat().st_size / MB:,.1f} MB).")
+
+
+def _holds_anything(file: Path) -> bool:
+    if not file.exists():
+        return False
+    with file.open("rb") as earlier:
+        return copying.holds_anything(earlier)
 
 
 @contextlib.contextmanager

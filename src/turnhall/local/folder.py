@@ -4,6 +4,7 @@ format     the version of this layout
 token      the local admin's
 redis/     Redis's append-only file
 files/     the file store
+elsewhere  where its Redis or its file store is, if not here
 hall.log   the last few MB of what its processes logged
 invited    the address, key and certificate of the port for invited workers, once there is one
 lock       held by the supervisor and its Redis while they live
@@ -28,6 +29,7 @@ class HallFolder:
         self.path = path = path.absolute()
         self.redis = path / "redis"
         self.files = path / "files"
+        self.elsewhere = path / "elsewhere"
         self.log = path / "hall.log"
         self.worker_port = path / "invited"
         self.lock = path / "lock"

@@ -14,6 +14,7 @@ import msgspec
 
 from turnhall.errors import InputError, Unreachable
 from turnhall.local.control import CONTROL_SOCKET, FAREWELL, HallRequest, Welcome
+from turnhall.local.elsewhere import forgotten_setting, remember_places
 from turnhall.local.folder import HallFolder, has_room, open_private
 from turnhall.local.redis_server import find_redis_server
 
@@ -37,6 +38,8 @@ def joined(folder: HallFolder, request: HallRequest) -> Iterator[Welcome]:
                 if welcome := _greet(connection, request):
                     for notice in welcome.notices:
                         logging.getLogger("turnhall.notices").warning("%s", notice)
+                    if supervisor and not request.redis_only:
+                        _note_places(folder, welcome)
                     yield msgspec.structs.replace(welcome, connection_fd=connection.fileno())
                     return
             finally:
@@ -45,6 +48,13 @@ def joined(folder: HallFolder, request: HallRequest) -> Iterator[Welcome]:
                 raise Unreachable(f"the local hall did not start. See {folder.log}.")
         time.sleep(0.05)
     raise Unreachable(f"a process holds {folder.lock}, but no hall answers there. End it first.")
+
+
+def _note_places(folder: HallFolder, welcome: Welcome) -> None:
+    """For the command that started the hall, whose settings it has."""
+    remember_places(folder)
+    if problem := forgotten_setting(folder, welcome.redis_url):
+        logging.getLogger("turnhall.notices").warning("Warning: %s", problem)
 
 
 def _connect(folder: HallFolder) -> socket.socket | None:

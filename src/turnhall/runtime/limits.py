@@ -44,6 +44,7 @@ DEFAULTS = {
     "archive_days": 7,
     "ladder_recent_games": 10_000,
     "body_seconds": 15,
+    "file_store_seconds": 10,
     "log_days": 30,
     "idle_match_days": 7,
     "friendly_days": 90,

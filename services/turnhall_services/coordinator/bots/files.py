@@ -56,8 +56,12 @@ class FileService(FileServiceServicer):
             has_files = not version.remote and version.state is not VersionState.DELETED
             shelf = Shelf.BUNDLES
             names = self._store.storage.pieces(version.content_hash) if has_files else [""]
+        missing = NotFound("stored file for", request.bot or request.hash)
         for name in names:
-            if not (FILE_HASH.fullmatch(name) and self._store.files.exists(shelf, name)):
-                raise NotFound("stored file for", request.bot or request.hash)
-            for chunk in self._store.files.pieces(shelf, name, CHUNK_BYTES):
-                yield pb.DownloadFileResponse(chunk=chunk)
+            if not FILE_HASH.fullmatch(name):
+                raise missing
+            try:
+                for chunk in self._store.files.pieces(shelf, name, CHUNK_BYTES):
+                    yield pb.DownloadFileResponse(chunk=chunk)
+            except FileNotFoundError:
+                raise missing from None

@@ -39,6 +39,8 @@ from turnhall_services.store.files import Shelf
 
 # The referee itself finds a remote bot's placements.
 _MAX_REMOTE_PLACEMENTS = 1000
+# A client takes 64 MB at once, and a byte that is no UTF-8 is sent as three.
+_MAX_LOGS_BYTES = 20 * 1024 * KB
 
 
 class BotService(BotServiceServicer):
@@ -160,11 +162,12 @@ class BotService(BotServiceServicer):
         if not seats:
             raise NotAllowed("only its owner and the organizers see a bot's logs.")
         log = fixture.open_log(self._store, "the logs wait")
-        return pb.GetLogsResponse(logs=[self._log_of(fixture, log, seat) for seat in seats])
+        size = min(limit("bot_log_kb") * KB, _MAX_LOGS_BYTES // len(seats))
+        return pb.GetLogsResponse(logs=[self._log_of(fixture, log, seat, size) for seat in seats])
 
-    def _log_of(self, fixture: Fixture, log: MoveLog, seat: int) -> pb.BotLog:
+    def _log_of(self, fixture: Fixture, log: MoveLog, seat: int, size: int) -> pb.BotLog:
         pieces = [self._store.files.read(Shelf.LOGS, name) for s, name in log.logs if s == seat]
-        text = b"".join(piece or b"" for piece in pieces)[-limit("bot_log_kb") * KB :]
+        text = b"".join(piece or b"" for piece in pieces)[-size:]
         shown = pb.BotLog(
             seat=seat,
             player=player_to_proto(fixture.player(seat), fixture.entrants[seat]),

@@ -8,7 +8,6 @@ from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Friendly
-from turnhall_services.store.files import Shelf
 from turnhall_services.store.periodic import PeriodicJob
 
 _EVERY_S = 3600
@@ -47,5 +46,4 @@ def _expire_experiments(store: Store, schedules: Schedules, before_ms: int) -> N
         if not experiment.state.is_over:
             store.tournaments.change(experiment.id, lambda t: lifecycle.cancel(store, t, ""))
             store.matches.drop_unfinished(experiment.id)
-        store.files.remove(Shelf.ARCHIVES, experiment.id)
         store.tournaments.delete(experiment)

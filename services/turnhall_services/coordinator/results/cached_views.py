@@ -7,7 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from turnhall.errors import Unreachable
 from turnhall_services.store import Store
+from turnhall_services.store.files import DataLoss
 from turnhall_services.store.lru import LruCache
 from turnhall_services.store.views import ViewHeader
 
@@ -59,7 +61,8 @@ class CachedViews(Generic[View]):
                 self._refresh(name, stamp, compute)
             except Exception as error:
                 outage = self._store.connection.explain(error)
-                log.error("%s of %s: %s", self._kind, name, outage or error, exc_info=not outage)
+                is_bug = not (outage or isinstance(error, Unreachable | DataLoss))
+                log.error("%s of %s: %s", self._kind, name, outage or error, exc_info=is_bug)
             finally:
                 self._queued.discard(name)
 

@@ -10,8 +10,8 @@ from turnhall_services.rpc.errors import WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.archive import SEGMENT_GAMES
 from turnhall_services.store.documents import EventState, Tournament
+from turnhall_services.store.files import DataLoss
 from turnhall_services.store.periodic import PeriodicJob
-from turnhall_services.store.segments import DataLoss
 
 log = logging.getLogger(__name__)
 

@@ -20,6 +20,7 @@ from turnhall_services.coordinator.tournaments.entries import Audit, audited, ta
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Tournament
+from turnhall_services.store.file_calls import FileStoreOutage
 from turnhall_services.store.lru import LruCache
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class Director:
         self._tallies = tallies
         self._boards = boards
         self._idle_at: LruCache[str, _Situation] = LruCache(store.connection, 4096)
+        self._outages_logged: LruCache[str, str] = LruCache(store.connection, 256)
         self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
 
     def start(self, tournament_id: str) -> None:
@@ -68,9 +70,14 @@ class Director:
 
     @contextmanager
     def _contained(self, tournament_id: str) -> Iterator[None]:
-        """A fault in one tournament stops that one. Only an outage is the whole hall's."""
+        """A fault in one tournament stops that one. Only an outage of Redis is the whole hall's."""
         try:
             yield
+        except FileStoreOutage as outage:
+            # It goes on at a later sweep. Those that need no file mustn't wait for it.
+            if self._outages_logged.get(tournament_id) != str(outage):
+                self._outages_logged.put(tournament_id, str(outage))
+                log.error("it can't advance: %s", outage, extra={"tournament": tournament_id})
         except Exception as error:
             if isinstance(error, Unreachable) or self._store.connection.refusal(error):
                 raise

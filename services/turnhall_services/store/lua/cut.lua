@@ -1,28 +1,20 @@
--- The hall at one moment, for a backup; see snapshot.py. It writes nothing.
+-- The keys that are changing, at one moment, for a backup; see snapshot.py. It writes nothing.
+-- It takes two sizes, then the keys' names, or "*" for all keys.
 -- Returns the journal's length, the count of archiving steps, then {key, type, ms to live, content}
 -- for each key. Where the key can be read afterwards as it is now, its size stands for its content.
 
 local most_members, most_records = tonumber(ARGV[1]), tonumber(ARGV[2])
 
-local READ = {
-  string = {'GET'}, hash = {'HGETALL'}, set = {'SMEMBERS'},
-  list = {'LRANGE', 0, -1}, zset = {'ZRANGE', 0, -1, 'WITHSCORES'},
-}
-
--- What can be computed again, or tells of processes that a restored hall won't have.
-local function is_left_out(key)
-  return key == 'th:format' or key == 'th:journal' or key == 'th:workers'
-    or key == 'th:receiving' or key == 'th:upgrade-lock' or key == 'th:probe'
-    or key:find('^th:file:.*:lock$') or key:find('^th:sign%-in:')
-    or key:find('^th:view:') or key:find('^th:rate:') or key:find('^th:failed%-on:')
-    or (key:find('^th:remote:') and not key:find(':turns$'))
-end
-
 -- Only for keys that change by growing, or else by archiving, which makes a backup begin again.
 -- A small one that may soon be deleted goes now.
 local function size_if_later(key)
   local part = key:match('^th:t:%x+:(.+)') or key:match('^th:ruleset:.+:(seen%-deals.*)$') or ''
-  if part == 'archive:numbers' then
+  if key == 'th:audit' then
+    return redis.call('LLEN', key)
+  elseif key:find('^th:file:.*:holders$') then
+    local size = redis.call('SCARD', key)
+    return size > most_members and size
+  elseif part == 'archive:numbers' then
     return false
   elseif part == 'results' or part == 'audit' or part == 'blocks' or part:find('^by:')
       or part:find('^archive:') then
@@ -44,11 +36,23 @@ local function size_if_later(key)
 end
 
 local cut = {redis.call('LLEN', 'th:journal'), redis.call('HGET', 'th:stats', 'archive_steps')}
-for _, key in ipairs(redis.call('KEYS', 'th:*')) do
+
+local function take(key)
   local kind = redis.call('TYPE', key).ok
-  if READ[kind] and not is_left_out(key) then
-    local content = size_if_later(key) or redis.call(READ[kind][1], key, unpack(READ[kind], 2))
-    cut[#cut + 1] = {key, kind, redis.call('PTTL', key), content}
+  if READ[kind] then
+    cut[#cut + 1] = {key, kind, redis.call('PTTL', key), size_if_later(key) or read_whole(key, kind)}
   end
 end
+
+if ARGV[3] == '*' then
+  for _, key in ipairs(redis.call('KEYS', 'th:*')) do take(key) end
+  return cut
+end
+for i = 3, #ARGV do take(ARGV[i]) end
+-- These come and go too fast to be named beforehand. Keep them in step with _FOUND_BY_THE_CUT.
+for _, id in ipairs(redis.call('ZRANGE', 'th:live', 0, -1)) do
+  take('th:m:' .. id)
+  take('th:m:' .. id .. ':log')
+end
+for _, token in ipairs(redis.call('ZRANGE', 'th:leases', 0, -1)) do take('th:lease:' .. token) end
 return cut
