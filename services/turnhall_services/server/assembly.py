@@ -46,19 +46,6 @@ _OPTIONS = (
     ("grpc.http2.max_pings_without_data", 0),
 )
 
-_REFEREE_SERVICES = ("Referee",)
-_COORDINATOR_SERVICES = (
-    "Account",
-    "Bot",
-    "File",
-    "Hall",
-    "Jury",
-    "Leaderboard",
-    "SignIn",
-    "Tournament",
-    "Work",
-)
-
 
 class ServerSettings(Struct, frozen=True, kw_only=True):
     redis_url: str
@@ -91,6 +78,10 @@ class _Services:
 
     def add_registered_method_handlers(self, service: str, handlers: Any) -> None:
         self._registered[service] = handlers
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._registered)
 
     def new_server(self, interceptor: Interceptor, connection_age_s: float) -> grpc.aio.Server:
         # Calls under way stay on an old connection for as long as they last: the default grace.
@@ -130,12 +121,10 @@ async def serving(store: Store, settings: ServerSettings) -> AsyncIterator[None]
     services, age_s = _Services(), store.timings.connection_age_s
     jobs = _add_roles(cast(grpc.aio.Server, services), store, settings)
     server = services.new_server(Interceptor(store, timer), age_s)
-    kinds = _REFEREE_SERVICES * settings.referee + _COORDINATOR_SERVICES * settings.coordinator
-    names = [f"turnhall.v1.{kind}Service" for kind in kinds]
-    own_health = HealthService(store, jobs, names)
+    own_health = HealthService(store, jobs, services.names)
     health_pb2_grpc.add_HealthServicer_to_server(own_health, server)
     reflection.enable_server_reflection(
-        [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        [*services.names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
     if settings.metrics:
         from turnhall.runtime.monitor import start_monitor

@@ -14,8 +14,8 @@ import msgspec
 
 from turnhall.contests.names import contest_of
 from turnhall.errors import Unreachable
+from turnhall_services.coordinator.accounts.in_contests import rewrite_contests
 from turnhall_services.coordinator.accounts.rewriting import Rewriter
-from turnhall_services.coordinator.contests.name_changes import rewrite_contests
 from turnhall_services.coordinator.results.evidence import Totals
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments import entries, lifecycle
