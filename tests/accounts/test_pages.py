@@ -77,7 +77,7 @@ def test_sign_up_passes_a_contest_and_its_code_on(site, open_page, monkeypatch):
 
     assert 'name="password"' not in site.get("/sign-up").text
     monkeypatch.setattr(sign_in_service, "check_may_sign_up", decide)
-    page = open_page("/sign-up?contest=course&code=wrong&next=/rules")
+    page = open_page("/sign-up?contest=course&code=wrong")
     page.get_by_label("Name").fill(unique("student"))
     for code in ("wrong", "right"):
         expect(page.get_by_label("Contest code")).to_have_value("wrong")
@@ -85,7 +85,7 @@ def test_sign_up_passes_a_contest_and_its_code_on(site, open_page, monkeypatch):
         type_twice(page, PASSWORD)
         with page.expect_navigation():
             press(page, "Sign up")
-    assert page.url.endswith("/rules")
+    assert page.url.endswith("/contests/course?code=right")
 
 
 def test_staff_add_a_class_whose_links_set_passwords(hall, site, open_page):

@@ -18,6 +18,9 @@ def differences(then, now, where):
     """Keys may have been added."""
     if where.endswith(".options_json"):
         then, now = json.loads(then or "{}"), json.loads(now or "{}")
+    if where.endswith(".bundle_hash") and where.startswith("ListBots") and not then:
+        # Release 1 wrongly kept it from the bot's owner too.
+        return
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then.keys() - MAY_CHANGE:
             yield from differences(then[key], now.get(key), f"{where}.{key}")

@@ -145,11 +145,12 @@ def test_an_assistant_manages_one_contest_and_nothing_else(hall, course):
         lambda: contest.edit(assistant, baselines=[foreign.reference]),
         lambda: other.change(assistant, freeze=True),
         lambda: assistant.tournaments.ChangeTournament(pause),
-        lambda: assistant.accounts.ListUsers(accounts_pb2.ListUsersRequest()),
     ):
         with pytest.raises(Refused) as refusal:
             forbidden()
         assert refusal.value.reason == "NOT_ALLOWED"
+    listed = assistant.accounts.ListUsers(accounts_pb2.ListUsersRequest()).users
+    assert {user.name for user in listed} == set(map(contest.person, ("red", "late")))
     contest.edit(assistants=[])
     with pytest.raises(Refused, match="its assistants manage"):
         contest.change(assistant, freeze=True)

@@ -1,3 +1,4 @@
+import contextlib
 import socket
 
 import httpx
@@ -24,8 +25,10 @@ def test_serve_is_joined_by_commands_mends_itself_and_stops_whole(desk):
     cup = desk.write_cup(bots=2, games=2)
     assert "needs a token" in desk.cli("run", cup, "--server", grpc, status=2).stderr
     for process in desk.processes():
-        if process.name() == "redis-server" or {"coordinator", "worker"} & {*process.cmdline()}:
-            process.kill()
+        # A worker's child dies with its parent.
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process.name() == "redis-server" or {"coordinator", "worker"} & {*process.cmdline()}:
+                process.kill()
     result = desk.json("run", cup)
     listed = httpx.get(f"http://{http}/api/v1/tournaments", trust_env=False, timeout=60).json()
     assert [each["id"] for each in listed["tournaments"]] == [result["id"]]

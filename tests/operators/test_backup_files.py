@@ -21,6 +21,7 @@ from turnhall_services.backup import copying
 from turnhall_services.coordinator.jobs.tidying import tidy
 from turnhall_services.rpc.quota import keep_ruleset_file
 from turnhall_services.store import Store
+from turnhall_services.store.documents import User
 from turnhall_services.store.files import DataLoss, Shelf
 
 DAY_MS = 24 * 3600 * 1000
@@ -41,6 +42,7 @@ def fill(roles, folder):
     with zipfile.ZipFile(upload := folder / "bot.zip", "w") as archive:
         archive.writestr("main.py", "print('ready')")
         archive.writestr("weights.bin", random.Random(1).randbytes(300_000))
+    roles.store.accounts.add([User(ADMIN.name, ADMIN.role, 1)])
     roles.bots._accept(bots_pb2.SubmitBotRequest(file_name="bot.zip"), upload, ADMIN)
     return cup
 

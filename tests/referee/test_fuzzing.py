@@ -2,6 +2,7 @@
 
 import os
 import random
+import secrets
 
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
@@ -11,8 +12,9 @@ from tests.referee.test_people import Friendly
 from tests.support.acting_worker import ActingWorker, batch
 from tests.support.calls import call, every_call
 from turnhall.client import Refused
+from turnhall.client.protos import timestamp
 from turnhall.games.protocol import RULES_VERSION
-from turnhall.v1 import bots_pb2, records_pb2, referee_pb2
+from turnhall.v1 import bots_pb2, contests_pb2, records_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
@@ -64,6 +66,19 @@ def plausible_requests(hall, remote):
     }
 
 
+def plausible_contest(hall, final, is_new):
+    settings = contests_pb2.ContestSettings(
+        name=f"fuzzed-{secrets.token_hex(3)}",
+        final=final,
+        join="open",
+        deadline=timestamp(hall.now_ms() + 3_600_000),
+    )
+    if not is_new:
+        hall.client().contests.CreateContest(contests_pb2.CreateContestRequest(settings=settings))
+    users = [contests_pb2.RosterRow(name=f"member of {settings.name}", team="red")]
+    return {"contest": settings.name, "settings": settings, "users": users, "announce": "Hello"}
+
+
 def scalar(field, chance):
     if field.type == FieldDescriptor.TYPE_STRING:
         return chance.choice(TEXTS)
@@ -102,6 +117,8 @@ def test_a_call_answers_or_refuses_cleanly(hall, stage, method):
     chance, plausible = random.Random(method.name), plausible_requests(*stage)
     is_workers = method.containing_service.name == "WorkService" or method.name == "SubmitMoves"
     fields = method.input_type.fields_by_name
+    if method.containing_service.name == "ContestService":
+        plausible |= plausible_contest(hall, plausible["settings"], is_new="contest" not in fields)
     for _ in range(ROUNDS):
         request = GetMessageClass(method.input_type)(
             **{name: value for name, value in plausible.items() if name in fields}

@@ -7,6 +7,7 @@ import pytest
 from openapi_schema_validator import validate as validate_reply
 from openapi_spec_validator import validate
 
+from tests.contests.course import Course
 from tests.support.assembled_hall import run_on_loop
 from tests.web.running import events, unique
 from turnhall_services.web.feeds import Feeds, MatchFeed
@@ -18,14 +19,17 @@ def swiss(site):
     return site.played(*bots, format="swiss", options='{"size": "3x3"}', games=4)
 
 
-def test_every_reply_fits_the_openapi_description(site, swiss):
+def test_every_reply_fits_the_openapi_description(site, swiss, tmp_path):
     description = site.api("/openapi.json")
     validate(description)
+    course = Course(site.hall, tmp_path, ("red",), {})
+    course.change(freeze=True)
     values = {
         "tournament_id": swiss,
         "match_id": f"{swiss}-0",
         "bot": "house:greedy",
         "key": "dots",
+        "contest": course.name,
     }
     checked = 0
     for path, operations in description["paths"].items():

@@ -24,6 +24,8 @@ FOR_ANYONE = {"/sign-in", "/sign-out", "/api/v1/matches/x/moves", "/api/v1/match
 FOR_ANYONE |= {"/sign-up", "/sign-in/provider", "/set-password/x"}
 FOR_PLAYERS = {"/play", "/api/v1/matches"}
 DOCUMENTS = FOR_PLAYERS | {"/tournaments/new", "/api/v1/tournaments"}
+DOCUMENTS |= {"/tournaments/x/jury/x", "/api/v1/tournaments/x/corrections"}
+DOCUMENTS |= {"/contests/new", "/contests/x/settings"}
 
 
 def credentials(token):

@@ -99,7 +99,7 @@ def test_a_course_from_its_form_to_its_marks(site, open_page, tmp_path):
     organizer.get_by_label("Message").fill("The final is in *room 12*.")
     press(organizer, "Announce")
     organizer.goto(f"{home}/manage")
-    organizer.get_by_label("Team").first.select_option("Lovelace")
+    organizer.get_by_role("combobox", name="Team").select_option("Lovelace")
     organizer.get_by_label("Until").fill(f"{year}-02-23T12:00")
     press(organizer, "Extend")
     expect(organizer.locator("tr", has_text="Lovelace")).to_contain_text(f"23 Feb {year}, 12:00")

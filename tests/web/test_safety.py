@@ -1,11 +1,15 @@
 """What the site keeps hidden, and what it refuses."""
 
+import functools
 import io
 import re
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
+from tests.contests.course import Course
 from tests.support.processes import wait_for
 from tests.web.running import events, form_token, unique
 from turnhall_services.web.api.routes import ENDPOINTS
@@ -31,11 +35,18 @@ for line in sys.stdin:
 """
 
 
+@functools.cache
+def contest_on(hall):
+    with tempfile.TemporaryDirectory() as folder:
+        return Course(hall, Path(folder), ("red",), {}).name
+
+
 def everything_shown(site, token, **values):
     """The text of every page and endpoint that can be read, and the first event of each stream."""
     paths = [route.path for route in PAGE_ROUTES if "GET" in route.methods]
     paths += [f"/api/v1{endpoint.path}" for endpoint in ENDPOINTS if endpoint.method == "GET"]
     values |= {"key": "krestoslovitsa", "game": "words", "rule": "W1", "name": "admin"}
+    values |= {"contest": contest_on(site.hall), "language": "python"}
     addresses = {
         path.replace(":path", "").format(kind=kind, **values)
         for path in paths
