@@ -113,14 +113,20 @@ def last_minute(desk, client, site):
     show("from the deadline to everyone's marks, s", [time.time() - deadline])
 
 
+def is_listening(address):
+    with socket.socket() as probe:
+        host, port = address.split(":")
+        return probe.connect_ex((host, int(port))) == 0
+
+
 def main():
     with socket.create_server(("127.0.0.1", 0)) as unused:
         address = f"127.0.0.1:{unused.getsockname()[1]}"
     with new_desk() as desk, desk.kept_running():
         serve = [TURNHALL, "serve", "--http", address, "--grpc", "127.0.0.1:0", "--data", desk.data]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE) as site:
+        with subprocess.Popen(serve, stderr=subprocess.DEVNULL) as site:
             try:
-                site.stdout.readline()
+                until(lambda: site.poll() is not None or is_listening(address))
                 last_minute(desk, desk.client, f"http://{address}")
             finally:
                 site.terminate()

@@ -103,9 +103,9 @@ class Course:
         until = timestamp(self.hall.now_ms() + hours * HOUR_S * 1000)
         return self.change(extend=pb.Extension(team=team, until=until))
 
-    def send(self, team, source, file_name="bot.py"):
+    def send(self, team, source, file_name="bot.py", **fields):
         request = bots_pb2.SubmitBotRequest(
-            contest=self.name, file_name=file_name, chunk=source.encode()
+            contest=self.name, file_name=file_name, chunk=source.encode(), **fields
         )
         return self[team].bots.SubmitBot(iter([request])).version
 

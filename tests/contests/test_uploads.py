@@ -8,6 +8,7 @@ from tests.contests.course import BROKEN, FIRST, HOUR_S, LAST, in_hours, variant
 from tests.support.processes import wait_for
 from turnhall.bots.starters import starter_files
 from turnhall.client import Refused
+from turnhall.client.protos import timestamp
 from turnhall.client.transfers import fetch_file
 from turnhall.v1 import bots_pb2
 
@@ -84,6 +85,32 @@ def test_uploads_are_taken_from_the_opening_to_each_teams_deadline(hall, course)
         assert contest.send("ill", FIRST).version == 1
     with hall.later(6 * HOUR_S), pytest.raises(Refused, match="passed on"):
         contest.send("ill", LAST)
+
+
+def test_an_upload_that_the_site_had_in_time_plays_though_the_hall_was_slow(hall, course):
+    deadline = in_hours(1)
+    contest = course("a", "b", "slow", deadline=deadline, final={"starts": deadline})
+    contest.upload("a"), contest.upload("b")
+    deadline_ms = int(1000 * deadline.timestamp())
+
+    def send(sent_ms, token):
+        return contest.send("slow", LAST, sent_time=timestamp(sent_ms), site_token=token)
+
+    with hall.later((deadline_ms - hall.now_ms()) // 1000 + 2):
+        assert not contest.change(announce="Time is up").final
+        for sent_ms, token in (
+            (deadline_ms + 1, hall.web_token),
+            (deadline_ms - 1, contest.tokens["slow"]),
+            (deadline_ms - 1, ""),
+        ):
+            with pytest.raises(Refused, match="passed on"):
+                send(sent_ms, token)
+        assert send(deadline_ms - 500, hall.web_token).version == 1
+    with hall.later((deadline_ms - hall.now_ms()) // 1000 + 12):
+        with pytest.raises(Refused, match="passed on"):
+            send(deadline_ms - 500, hall.web_token)
+        final = hall.finish(wait_for(lambda: contest.get().final, "the final"))
+    assert {entrant.name for entrant in final.entrants} == {"a", "b", "slow"}
 
 
 def test_a_freeze_outlasts_the_same_file_and_keeps_extensions(course):

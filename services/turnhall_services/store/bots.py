@@ -107,11 +107,11 @@ class Bots:
         self.change(version, **changes)
 
     @contextmanager
-    def receiving(self, owner: str) -> Iterator[int]:
-        """Yield an upload's time. Until the block ends, a deadline after that waits for it."""
+    def receiving(self, owner: str, waited_ms: int = 0) -> Iterator[int]:
+        """Yield the time. Until the block ends, a deadline that the upload beat waits for it."""
         member, now_ms = f"{owner}/{secrets.token_hex(8)}", self._now_ms()
         pipe = self._redis.pipeline().zremrangebyscore(keys.RECEIVING, 0, now_ms - _RECEIVING_MS)
-        pipe.zadd(keys.RECEIVING, {member: now_ms}).execute()
+        pipe.zadd(keys.RECEIVING, {member: now_ms - waited_ms}).execute()
         try:
             yield now_ms
         finally:

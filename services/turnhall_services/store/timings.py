@@ -27,5 +27,7 @@ class Timings(Struct, frozen=True, kw_only=True):
     """How long no game must end before a watcher is told what holds them up."""
     connection_age_s: float = 30.0
     """After this long a client connects anew, so a TCP balancer can give it another server."""
+    upload_delay_ms: int = 10_000
+    """How much of an upload's wait in a busy hall is not held against a contest's deadline."""
     readmit_s: float = 2.0
     """How long a stream may outlive the revocation of its token."""

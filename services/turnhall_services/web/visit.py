@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+import time
 from collections.abc import Collection, Mapping
 from functools import cached_property, partial
 from typing import Any
@@ -90,6 +91,8 @@ class Visit:
         self.query = Fields(request.query_params)
         self.form = Fields({})
         self.body = b""
+        self.sent_at = time.time()
+        """When all of it would have been here, had the site not kept it waiting."""
         self.failure: Failure | None = None
         self.failed_field = ""
         self.is_api = request.scope["path"].startswith(API_PATH + "/")

@@ -136,6 +136,8 @@ class SubmitBotRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     UNCHECKED_FIELD_NUMBER: _builtins.int
     CONTEST_FIELD_NUMBER: _builtins.int
+    SENT_TIME_FIELD_NUMBER: _builtins.int
+    SITE_TOKEN_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
     file_name: _builtins.str
     """Such as "mine.py" or "mine.zip"."""
@@ -145,6 +147,12 @@ class SubmitBotRequest(_message.Message):
     """A file named in a tournament: it plays as it is, and only where its version is given."""
     contest: _builtins.str
     """Makes it a version of the caller's team's one bot in this contest. `name` is then not read."""
+    site_token: _builtins.str
+    """The site's own token, without which `sent_time` is not believed."""
+    @_builtins.property
+    def sent_time(self) -> _timestamp_pb2.Timestamp:
+        """When the site had the whole file, so that a busy hall doesn't make a team miss its deadline."""
+
     def __init__(
         self,
         *,
@@ -153,10 +161,12 @@ class SubmitBotRequest(_message.Message):
         name: _builtins.str = ...,
         unchecked: _builtins.bool = ...,
         contest: _builtins.str = ...,
+        sent_time: _timestamp_pb2.Timestamp | None = ...,
+        site_token: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sent_time", b"sent_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "contest", b"contest", "file_name", b"file_name", "name", b"name", "unchecked", b"unchecked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "contest", b"contest", "file_name", b"file_name", "name", b"name", "sent_time", b"sent_time", "site_token", b"site_token", "unchecked", b"unchecked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

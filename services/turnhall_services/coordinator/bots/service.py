@@ -34,7 +34,7 @@ from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import admit_version
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import DELETED_USER, MoveLog, Version, VersionState
+from turnhall_services.store.documents import DELETED_USER, MoveLog, Role, Version, VersionState
 from turnhall_services.store.files import Shelf
 
 # The referee itself finds a remote bot's placements.
@@ -57,7 +57,8 @@ class BotService(BotServiceServicer):
 
     def _accept(self, request: pb.SubmitBotRequest, upload: Path, caller: Caller) -> pb.BotVersion:
         team = TeamUpload(self._store, request.contest, caller) if request.contest else None
-        with self._store.bots.receiving(team.owner if team else caller.name) as received_ms:
+        owner, waited_ms = team.owner if team else caller.name, self._waited_ms(request)
+        with self._store.bots.receiving(owner, waited_ms) as received_ms:
             bundle = accept_upload(upload, request.file_name, upload.with_name("packed"))
             version = Version(
                 owner=caller.name,
@@ -74,12 +75,21 @@ class BotService(BotServiceServicer):
                 created_ms=received_ms,
             )
             if team:
-                version = replace(team.adopt(version), source_hash=source_hash(bundle.path))
+                version = replace(version, source_hash=source_hash(bundle.path))
+                version = team.adopt(version, waited_ms)
             # Asked early too, so that a refusal stores no files.
             if not _to_store(version, team, self._store.bots.versions(version.bot)).number:
                 admit_version(caller)(self._store.bots.count(version.owner))
             keep_bundle(self._store, bundle, version.owner, caller)
             return self._add(version, team, caller)
+
+    def _waited_ms(self, request: pb.SubmitBotRequest) -> int:
+        site = self._store.accounts.holder_of(request.site_token) if request.site_token else None
+        if not (site and site.role is Role.GUEST and request.HasField("sent_time")):
+            return 0
+        waited_ms = self._store.now_ms() - 1000 * request.sent_time.seconds
+        waited_ms -= request.sent_time.nanos // 1_000_000
+        return max(0, min(waited_ms, self._store.timings.upload_delay_ms))
 
     def RegisterRemoteBot(
         self, request: pb.RegisterRemoteBotRequest, _: object

@@ -6,7 +6,7 @@ from functools import partial
 from turnhall.errors import Unreachable
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, team_bots
+from turnhall_services.coordinator.contests.uploads import TeamBot, last_arrival_ms, team_bots
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
@@ -33,7 +33,7 @@ class _Facts:
 
     def __init__(self, store: Store, contest: Contest) -> None:
         self.now_ms = store.now_ms()
-        self.is_closed = self.now_ms > contest.closes_ms
+        self.is_closed = self.now_ms > last_arrival_ms(store, contest)
         # Read before the versions, so that an upload is found in one or the other.
         uploaders = store.bots.uploaders(contest.closes_ms)
         self.is_receiving = any(contest.owner_of(team) in uploaders for team in contest.teams)
@@ -74,7 +74,7 @@ class ContestDirector:
             None, map(self._store.contests.get, self._store.contests.unsettled())
         ):
             now_ms = self._store.now_ms()
-            moments = (contest.closes_ms + 1, contest.final.starts_ms)
+            moments = (last_arrival_ms(self._store, contest) + 1, contest.final.starts_ms)
             situation = (contest.revision, changes, *(now_ms >= each for each in moments))
             if self._idle_at.get(contest.name) != situation and not self._is_pending(contest.name):
                 self._idle_at.put(contest.name, situation)

@@ -3,7 +3,7 @@
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, team_bots
+from turnhall_services.coordinator.contests.uploads import TeamBot, last_arrival_ms, team_bots
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import Caller
@@ -43,6 +43,7 @@ class Marks:
                 f"the marks of {contest.name} are played once its deadline and every extension "
                 "have ended, so that nobody can learn their deals."
             )
+        may_arrive = self._store.now_ms() <= last_arrival_ms(self._store, contest)
         uploaders = self._store.bots.uploaders(contest.closes_ms)
         bots = team_bots(self._store, contest)
         bots = [bot for bot in bots if is_manager or caller.name in bot.team.members]
@@ -54,7 +55,7 @@ class Marks:
             run = runs.get(bot.team.name)
             is_played = run and run.state is EventState.FINISHED
             has_games_left = bot.playing and contest.baselines and not is_played
-            is_unsettled = bot.awaited or contest.owner_of(bot.team) in uploaders
+            is_unsettled = may_arrive or bot.awaited or contest.owner_of(bot.team) in uploaders
             response.pending_teams += bool(has_games_left or is_unsettled)
         if response.pending_teams:
             return response

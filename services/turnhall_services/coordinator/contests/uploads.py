@@ -45,6 +45,16 @@ def has_uploaded(store: Store, contest: Contest, team: Team) -> bool:
     return is_arriving or bool(store.bots.versions(contest.bot_of(team)))
 
 
+def allowed_delay_ms(store: Store, contest: Contest) -> int:
+    """For uploads that were sent in time. Nobody hurries to beat an organizer's own closing."""
+    is_frozen = contest.planned_deadline_ms and contest.closes_ms == contest.deadline_ms
+    return 0 if is_frozen or contest.closed_ms else store.timings.upload_delay_ms
+
+
+def last_arrival_ms(store: Store, contest: Contest) -> int:
+    return contest.closes_ms + allowed_delay_ms(store, contest)
+
+
 def join(store: Store, contest: Contest, caller: Caller, code: str = "", name: str = "") -> Contest:
     def edit(stored: Contest) -> None:
         uploaded = partial(has_uploaded, store, stored)
@@ -113,7 +123,7 @@ class TeamUpload:
             "Join it first, or ask an organizer for a place on its roster."
         )
 
-    def adopt(self, version: Version) -> Version:
+    def adopt(self, version: Version, waited_ms: int = 0) -> Version:
         """Call it while the store knows of the upload, so that a freeze can't pass it by."""
         contest = self._contest = self._store.contests.get(self._contest.name) or self._contest
         team, game = self._team(), contest.ruleset.game
@@ -129,6 +139,7 @@ class TeamUpload:
             name=team.handle,
             games=(game,),
             uploader=self._caller.name,
+            created_ms=version.created_ms - min(waited_ms, allowed_delay_ms(self._store, contest)),
         )
 
     def admit(self, version: Version, earlier: list[Version], *, is_new: bool) -> None:

@@ -1,5 +1,6 @@
 """Reads a form's body."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta, timezone
@@ -27,9 +28,11 @@ async def read_form(
     size_limit = size_limit if is_multipart == (size_limit == UPLOAD_LIMIT) else ""
     async with senders.admitted(visit, sender, size_limit) as request:
         if is_multipart:
+            began = time.monotonic()
             async with request.form(
                 max_files=1, max_fields=_MAX_FIELDS, max_part_size=SMALL_BYTES
             ) as form:
+                visit.sent_at += time.monotonic() - began
                 yield Fields(form)
         else:
             # Starlette's parser would hold up the event loop.

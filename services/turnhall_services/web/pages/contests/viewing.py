@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from turnhall.bots.starters import starter_files, starter_languages
 from turnhall.client import Refused
+from turnhall.client.protos import timestamp
 from turnhall.client.rosters import marks_table
 from turnhall.v1 import bots_pb2
 from turnhall.v1 import contests_pb2 as pb
@@ -79,7 +80,12 @@ def join(visit: Visit) -> Response:
 
 
 def upload(visit: Visit) -> Response:
-    submit_form_file(visit, bots_pb2.SubmitBotRequest(contest=visit.path["contest"]))
+    request = bots_pb2.SubmitBotRequest(
+        contest=visit.path["contest"],
+        sent_time=timestamp(int(1000 * visit.sent_at)),
+        site_token=visit.site.guest_token,
+    )
+    submit_form_file(visit, request)
     return see(contest_link(visit.path["contest"]))
 
 
