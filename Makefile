@@ -13,7 +13,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist loadfile --no-loads
 
 SCHEMAS := tests/fixtures/schemas.binpb
 
-.PHONY: demo test test-slow lint proto schemas chaos bench install dev lock
+.PHONY: demo test test-slow lint proto catalogs schemas chaos bench install dev lock
 
 demo: install
 	$(BIN)/turnhall demo
@@ -53,6 +53,9 @@ bench: dev .venv/kaggle/ready
 proto: .venv/dev
 	$(BIN)/python scripts/generate_protos.py
 	$(BIN)/python scripts/generate_cli_reference.py
+
+catalogs: .venv/dev
+	$(BIN)/python -m scripts.update_catalogs
 
 # At a release: later schemas must stay compatible with these.
 schemas: .venv/dev

@@ -17,6 +17,8 @@ from turnhall_services.web.api.routes import api_routes
 from turnhall_services.web.assets import static_files
 from turnhall_services.web.bodies import LingeringClose
 from turnhall_services.web.failures import failure_of
+from turnhall_services.web.languages.catalog import CODES, language_of
+from turnhall_services.web.languages.choosing import ChooseLanguage
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.routes import PAGE_ROUTES
 from turnhall_services.web.security import SecurityHeaders
@@ -59,6 +61,10 @@ def _client_left(request: Request, error: Exception) -> Response:
 
 
 def build_app(site: Site) -> ASGIApp:
+    for code in CODES:
+        # So that no reader waits for a catalogue to be read.
+        language_of(code)
+
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
@@ -75,4 +81,4 @@ def build_app(site: Site) -> ASGIApp:
         lifespan=lifespan,
     )
     app.state.site = site
-    return LingeringClose(SecurityHeaders(app))
+    return LingeringClose(SecurityHeaders(ChooseLanguage(app)))

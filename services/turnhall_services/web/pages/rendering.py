@@ -20,6 +20,9 @@ from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS, MAX_STAGES
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
+from turnhall_services.web.languages import _, ngettext, pgettext, translated
+from turnhall_services.web.languages.catalog import own_names
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
@@ -40,11 +43,12 @@ _templates = Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 _templates.filters.update(
-    _functions_of(wording, labels),
+    _functions_of(labels, wording),
     from_json=json.loads,
     needs_text=needs_text,
     prose=prose,
     for_site=for_site,
+    translated=translated,
 )
 _templates.globals.update(
     _functions_of(links, charts, setting_names),
@@ -59,7 +63,11 @@ _templates.globals.update(
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     max_stages=MAX_STAGES,
-    tie_break_names=wording.TIE_BREAK_NAMES,
+    _=_,
+    ngettext=ngettext,
+    pgettext=pgettext,
+    language=CHOSEN.get,
+    languages=own_names(),
     decider_names=DECIDER_NAMES,
     card_width=bracket.CARD_WIDTH,
     card_height=bracket.CARD_HEIGHT,

@@ -14,6 +14,7 @@ from turnhall.errors import TurnhallError
 from turnhall.runtime.account_settings import CALLBACK_PATH, LINK_PATH
 from turnhall_services.web import senders
 from turnhall_services.web.failures import failure_of, field_of
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import (
     accounts,
     bots,
@@ -54,7 +55,7 @@ def _page(path: str, handler: Handler, is_live: bool = False, queue: str = "") -
         visit = Visit(request)
         if not is_live or visit.token or "x-refresh" not in request.headers:
             return await _answered(visit, handler, queue)
-        address = repr((request.scope["path"], request.scope["query_string"]))
+        address = repr((request.scope["path"], request.scope["query_string"], CHOSEN.get()))
         body = await visit.site.live_pages.result(
             address, lambda: run_in_threadpool(lambda: bytes(handler(visit).body))
         )

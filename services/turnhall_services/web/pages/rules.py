@@ -14,12 +14,16 @@ from starlette.responses import Response
 
 from turnhall.files.document import shown
 from turnhall_services.web.games import BLANK_BOARDS, RULES_FILES
+from turnhall_services.web.languages import _
+from turnhall_services.web.languages.catalog import ENGLISH, Language, language_of
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages.links import rules_link
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.visit import Visit
 
 _RULES_FILE = re.compile(r"(?:.*games/(\w+)/|.*docs/)?rules\.md")
 _RULE_ID = re.compile(r"[A-Z][0-9]+")
+_PARSER = MarkdownIt("js-default")
 _IN_THE_WHEEL = Path(__file__).parent.with_name("manual")
 _IN_A_CHECKOUT = Path(__file__).parents[4] / "docs"
 
@@ -30,29 +34,45 @@ class _Chapter(NamedTuple):
     anchors: list[str]
 
 
-@cache
-def _chapters() -> dict[str, _Chapter]:
+def rules_files() -> dict[str, Path]:
     """By the game's name. The general rules are under ""."""
     folder = _IN_THE_WHEEL if _IN_THE_WHEEL.is_dir() else _IN_A_CHECKOUT
-    files = {"": folder / "rules.md"} | RULES_FILES
-    return {game: _chapter(path.read_text("utf-8")) for game, path in files.items()}
+    return {"": folder / "rules.md"} | RULES_FILES
 
 
-def _chapter(markdown: str) -> _Chapter:
-    parser = MarkdownIt("js-default")
-    tokens = parser.parse(markdown)
+def texts_of_rules(path: Path) -> list[str]:
+    """Each heading, paragraph and cell that has words is translated by itself."""
+    texts = (_text_of(token) for token in _PARSER.parse(path.read_text("utf-8")))
+    return [text for text in texts if re.search("[a-z]{2}", re.sub("`[^`]*`", "", text))]
+
+
+def _text_of(token: Token) -> str:
+    return " ".join(token.content.split()) if token.type == "inline" else ""
+
+
+@cache
+def _chapters(code: str) -> dict[str, _Chapter]:
+    return {game: _chapter(path, language_of(code)) for game, path in rules_files().items()}
+
+
+def _chapter(path: Path, language: Language) -> _Chapter:
+    """Its anchors come from the English, so that a link works in every language."""
+    tokens = _PARSER.parse(path.read_text("utf-8"))
     titles, anchors = [], []
     for token, following in pairwise(tokens):
+        text = language.forms("rules", _text_of(following))[0]
+        if text != _text_of(following):
+            following.children = _PARSER.parseInline(text)[0].children
         # The content security policy allows no inline style, which is how columns are aligned.
         token.attrs.pop("style", None)
         _repoint_links(token.children or [])
         if token.type == "heading_open":
-            titles.append(following.content)
+            titles.append(text)
             rule = _RULE_ID.match(following.content)
             anchors.append(rule[0] if rule else _slug(following.content))
             token.attrs["id"] = anchors[-1]
-    html = Markup(parser.renderer.render(tokens, parser.options, {}))
-    return _Chapter(titles[0] if titles else "Rules", html, anchors)
+    html = Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+    return _Chapter(titles[0] if titles else _("Rules"), html, anchors)
 
 
 def _slug(heading: str) -> str:
@@ -80,15 +100,15 @@ def rules_page(visit: Visit) -> Response:
 
 
 def chapter_page(visit: Visit, game: str) -> Response:
-    if game not in _chapters():
+    if game not in (chapters := _chapters(CHOSEN.get())):
         raise HTTPException(404)
-    return render(visit, "rules.html", chapters=_chapters(), game=game)
+    return render(visit, "rules.html", chapters=chapters, game=game)
 
 
 def rule_link(name: str) -> str | None:
     """`W16a` is a part of `W16`."""
     rule = _RULE_ID.match(name.upper())
-    for game, chapter in _chapters().items():
+    for game, chapter in _chapters(ENGLISH).items():
         if rule and rule[0] in chapter.anchors:
             return f"{rules_link(game)}#{rule[0]}"
     return None

@@ -1,36 +1,63 @@
 """A tournament file's keys and values, in the words of the site's forms."""
 
-_LABELS = {
-    "advance": "How many go on",
-    "allow_remote": "Remote bots allowed",
-    "bank_ms": "Time bank, in ms",
-    "entries_per_author": "Bots from each author",
-    "games": "Games in a pairing",
-    "games_per_hour": "Games an hour",
-    "hold": "Waits for an organizer",
-    "increment_ms": "Added after each move, in ms",
-    "memory_mb": "Memory, in MB",
-    "move_time_ms": "Time for a move, in ms",
-    "openings": "Opening lines",
-    "pace_ms": "Pace, in ms",
-    "start_time_ms": "Time to start up, in ms",
-    "starts": "Start",
-    "third_place": "Play for third place",
-}
-_VALUES = {"true": "yes", "false": "no"}
+from turnhall_services.web.languages import _, translated
+
+
+def field_labels() -> dict[str, str]:
+    """Of the keys that a refusal can name."""
+    return {
+        "advance": _("How many go on"),
+        "bank_ms": _("Time bank"),
+        "entries_per_author": _("Bots from each author"),
+        "games": _("Games in a pairing"),
+        "games_per_hour": _("Games an hour"),
+        "groups": _("Groups"),
+        "increment_ms": _("Added after each move"),
+        "memory_mb": _("Memory"),
+        "move_time_ms": _("Time for a move"),
+        "openings": _("Opening lines"),
+        "pace_ms": _("Pace"),
+        "rounds": _("Rounds"),
+        "seats": _("Seats at a table"),
+        "seed": _("Seed"),
+        "start_time_ms": _("Time to start up"),
+        "third_place": _("Play for third place"),
+    }
 
 
 def setting_label(key: str) -> str:
     name = key.rpartition(".")[2]
-    return _LABELS.get(name, name.replace("_", " ").capitalize())
+    labels = field_labels() | {
+        "allow_remote": _("Remote bots allowed"),
+        "bots": _("Bots"),
+        "deadline": _("Deadline"),
+        "description": _("Description"),
+        "entry": _("Entry"),
+        "format": _("Format"),
+        "hold": _("Waits for an organizer"),
+        "name": _("Name"),
+        "rated": _("Rated"),
+        "stages": _("Stages"),
+        "starts": _("Start"),
+        "visibility": _("Visibility"),
+    }
+    label = labels.get(name, name.replace("_", " ").capitalize())
+    if name.endswith("_ms"):
+        return _("{label}, in ms", label=label)
+    return _("{label}, in MB", label=label) if name.endswith("_mb") else label
 
 
 def staged_setting_label(key: str) -> str:
     """With its stage, if the key has one."""
-    place = key.split(".")
-    stage = f" (stage {int(place[1]) + 1})" if len(place) == 3 else ""
-    return setting_label(key) + stage
+    place, label = key.split("."), setting_label(key)
+    if len(place) != 3:
+        return label
+    return _("{label} (stage {number})", label=label, number=int(place[1]) + 1)
 
 
-def setting_value(text: str) -> str:
-    return _VALUES.get(text, text)
+def setting_value(key: str, text: str) -> str:
+    if key.rpartition(".")[2] in ("name", "description"):
+        return text
+    if key.endswith("format"):
+        return translated(text)
+    return {"true": _("yes"), "false": _("no")}.get(text, text)

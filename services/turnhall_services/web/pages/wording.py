@@ -4,29 +4,40 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import reduce
 
+from babel.dates import format_datetime
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
 from turnhall.client.labels import tournament_state
 from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
+from turnhall_services.web.languages import _, translated
+from turnhall_services.web.languages.choosing import current_language
 
 _MINUS = "−"
 
-TIE_BREAK_NAMES = {
-    "head_to_head": "head to head",
-    "sonneborn_berger": "Sonneborn-Berger",
-    "buchholz": "Buchholz",
-    "spread": "spread",
-}
+
+def tie_break(key: str) -> str:
+    return {
+        "head_to_head": _("head to head"),
+        "sonneborn_berger": _("Sonneborn-Berger"),
+        "buchholz": _("Buchholz"),
+        "spread": _("spread"),
+    }[key]
+
+
+def digits(number: str) -> str:
+    """A number that was written the English way, such as "1,234.5"."""
+    return current_language().digits(number).replace("-", _MINUS)
 
 
 def whole(number: float) -> str:
-    return f"{round(number):,}".replace("-", _MINUS)
+    return digits(f"{round(number):,}")
 
 
 def elo(rating: float) -> str:
-    return whole(rating).replace(",", "")
+    return digits(str(round(rating)))
 
 
 def signed(number: float) -> str:
@@ -37,12 +48,12 @@ def points(number: float) -> str:
     """Halves and quarters as players write them."""
     units, part = divmod(number, 1)
     if fraction := {0.25: "¼", 0.5: "½", 0.75: "¾"}.get(part):
-        return f"{units:,.0f}{fraction}" if units else fraction
-    return f"{number:,.2f}" if part else whole(number)
+        return whole(units) + fraction if units else fraction
+    return digits(f"{number:,.2f}") if part else whole(number)
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+    return digits(f"{100 * share:.1f}".removesuffix(".0")) + "%"
 
 
 def counted(number: int, noun: str) -> str:
@@ -51,7 +62,11 @@ def counted(number: int, noun: str) -> str:
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
     *others, last = [*items] or [""]
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    if not others:
+        return last
+    if conjunction == "or":
+        return _("{others} or {last}", others=", ".join(others), last=last)
+    return _("{others} and {last}", others=", ".join(others), last=last)
 
 
 def sentence(text: str) -> str:
@@ -67,15 +82,18 @@ def spaced(key: str) -> str:
 def time(moment: Timestamp) -> Markup:
     """A script rewrites it in the viewer's own zone."""
     utc = moment.ToDatetime()
-    return Markup(f'<time datetime="{utc:%Y-%m-%dT%H:%M:%SZ}">{utc:%d %b %Y, %H:%M} UTC</time>')
+    text = format_datetime(utc, "dd MMM y, HH:mm", locale=current_language().locale)
+    return Markup(f'<time datetime="{utc:%Y-%m-%dT%H:%M:%SZ}">{text} UTC</time>')
 
 
 def elapsed(moment: Timestamp) -> str:
     seconds = max(0, int((datetime.now(UTC) - moment.ToDatetime(UTC)).total_seconds()))
     hours, minutes = divmod(seconds // 60, 60)
     if hours:
-        return f"{hours:,} h {minutes} min"
-    return f"{minutes} min {seconds % 60} s" if minutes else f"{seconds} s"
+        return _("{hours} h {minutes} min", hours=whole(hours), minutes=minutes)
+    if minutes:
+        return _("{minutes} min {seconds} s", minutes=minutes, seconds=seconds % 60)
+    return _("{seconds} s", seconds=seconds)
 
 
 def minutes_until(moment: Timestamp) -> int:
@@ -85,10 +103,11 @@ def minutes_until(moment: Timestamp) -> int:
 
 
 def clock(given: bot_protocol_pb2.Clock) -> str:
-    parts = [f"{given.move_time_ms:,} ms a move"] if given.move_time_ms else []
+    parts = [_("{ms} ms a move", ms=whole(given.move_time_ms))] if given.move_time_ms else []
     if given.bank_ms:
-        parts.append(f"a bank of {given.bank_ms:,} ms + {given.increment_ms:,} ms")
-    return ", ".join(parts) or "no clock"
+        bank, increment = whole(given.bank_ms), whole(given.increment_ms)
+        parts.append(_("a bank of {bank} ms + {increment} ms", bank=bank, increment=increment))
+    return ", ".join(parts) or _("no clock")
 
 
 def status(tournament: tournaments_pb2.Tournament) -> str:
@@ -97,15 +116,31 @@ def status(tournament: tournaments_pb2.Tournament) -> str:
 
 
 def causes(forfeits: Mapping[str, int]) -> str:
-    return ", ".join(f"{spaced(cause)}: {count:,}" for cause, count in sorted(forfeits.items()))
+    counts = sorted(forfeits.items())
+    return ", ".join(f"{translated(spaced(cause))}: {whole(count)}" for cause, count in counts)
+
+
+def tournament_format(tournament: tournaments_pb2.Tournament) -> str:
+    formats = (translated(stage.format) for stage in tournament.settings.stages)
+    return reduce(lambda a, b: _("{earlier}, then {later}", earlier=a, later=b), formats)
+
+
+def translated_choices(choices: Iterable[str | tuple[str, str]]) -> list[tuple[str, str]]:
+    """For a form's list. A choice is a value, or a value with its label."""
+    pairs = ((each, each) if isinstance(each, str) else each for each in choices)
+    return [(value, translated(label)) for value, label in pairs]
+
+
+def translated_values(attributes: Mapping[str, str]) -> dict[str, str]:
+    return {name: translated(str(value)) for name, value in attributes.items()}
 
 
 def option(value: object) -> str:
     """A ruleset's option, as JSON gives it."""
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {each}" for key, each in value.items()) or "none"
+        return ", ".join(f"{key}: {each}" for key, each in value.items()) or _("none")
     if isinstance(value, list):
-        return " ".join(map(str, value)) or "none"
+        return " ".join(map(str, value)) or _("none")
     return str(value)
 
 

@@ -3,14 +3,15 @@
 import { pause } from "./dom.js";
 import { setUpForms } from "./forms.js";
 import { follow, reloadIfGone } from "./hall.js";
+import { locale } from "./language.js";
 import { patch } from "./patch.js";
 
 const REFRESH_MS = 1000;
 const main = document.querySelector("main");
-const timeFormat = new Intl.DateTimeFormat("en-GB", {
+const timeFormat = new Intl.DateTimeFormat(locale, {
   day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
-const zoneName = new Intl.DateTimeFormat("en-GB", { timeZoneName: "longGeneric" })
+const zoneName = new Intl.DateTimeFormat(locale, { timeZoneName: "longGeneric" })
   .formatToParts().find(({ type }) => type === "timeZoneName").value;
 
 function localiseTimes(root) {

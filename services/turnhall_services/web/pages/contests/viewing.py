@@ -13,6 +13,7 @@ from turnhall.client.rosters import marks_table
 from turnhall.v1 import bots_pb2
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.web.downloads import attachment
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages.bots import submit_form_file
 from turnhall_services.web.pages.links import contest_link
 from turnhall_services.web.pages.paging import paged
@@ -45,7 +46,7 @@ def overview(visit: Visit) -> Response:
         (language, _LANGUAGE_NAMES.get(language, language.capitalize()))
         for language in (starter_languages(game) if game else ())
     ]
-    text = page_text(contest, visit.query.text("lang"))
+    text = page_text(contest, visit.query.text("lang") or CHOSEN.get())
     return render(visit, "contest/overview.html", contest=contest, text=text, starters=starters)
 
 

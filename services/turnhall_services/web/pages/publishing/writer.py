@@ -24,6 +24,9 @@ from turnhall.client import HallClient, Refused
 from turnhall.errors import InputError
 from turnhall_services.web.assets import static_paths
 from turnhall_services.web.games import RULES_FILES
+from turnhall_services.web.languages.catalog import CATALOGS
+from turnhall_services.web.languages.choosing import CHOSEN
+from turnhall_services.web.languages.for_scripts import catalog_module
 from turnhall_services.web.pages import rules
 from turnhall_services.web.pages.publishing import pages
 from turnhall_services.web.pages.publishing.markup import for_a_folder
@@ -219,5 +222,9 @@ def _write_static(folder: Path) -> None:
         shutil.copyfile(path, folder / name)
         if path.suffix in (".js", ".mjs"):
             sources[name] = path.read_text("utf-8")
+    if (code := CHOSEN.get()) in CATALOGS:
+        sources[name := f"languages/{code}.js"] = catalog_module(code)
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(sources[name], "utf-8")
     loader = Path(__file__).with_name("loader.js").read_text("utf-8")
     (folder / "loader.js").write_text(f"{loader}\nloadModules({json.dumps(sources)});\n", "utf-8")

@@ -1,0 +1,91 @@
+"""Finds the English that the hall can send to a page.
+
+Nothing marks it, so a new message can't be forgotten: every literal that reads as words counts,
+unless it is a docstring, a log line or a pattern, or its line ends in `# untranslated`.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from turnhall_services.web.languages.sentences import PLACEHOLDER
+from turnhall_services.web.pages.refusals import without_terminal_advice
+
+_OPT_OUT = "# untranslated"
+_NOT_FOR_PAGES = re.compile(
+    r"(log|_?notices|re)\.\w+|_|[np]gettext|Markup|.*\.(startswith|endswith|replace|remove\w+fix)"
+    r"|(Value|Runtime|Type|Index|Key|Assertion|NotImplemented)Error|Unreachable"
+)
+_WORDS = re.compile(r"[A-Za-z}][,.:'\")]* [\"(]?[a-z]{2}|[A-Za-z]{2}[,:]? \"?\{|^[a-z]{3,}\.$")
+_NEUTRAL_CALLS = {"shown", "quoted", "printable", "len", "str", "min", "max", "list", "limit"}
+# A placeholder that follows a sentence with no space between holds further sentences.
+_BREAK = re.compile(r"(?<=[.?]) +|(?<=[.?])(?=\{)|\n")
+_TRAILING_SENTENCES = re.compile(r"(?<=[.?])\{\w+\}")
+
+
+def hall_sentences(path: Path) -> Iterator[tuple[str, str]]:
+    """Each sentence, with the whole message that it is part of."""
+    source = path.read_text("utf-8")
+    lines = source.splitlines()
+    for node in _literals(ast.parse(source)):
+        if any(_OPT_OUT in line for line in lines[node.lineno - 1 : node.end_lineno]):
+            continue
+        message = _template(node)
+        if _WORDS.search(message):
+            message = without_terminal_advice(_TRAILING_SENTENCES.sub(r" \g<0>", f". {message}"))
+            for sentence in map(str.strip, _BREAK.split(message[2:])):
+                sentence = re.sub(r"^\{\w+\}(?=[A-Z])|^\{\w+\} (?=[A-Z][a-z]* [a-z])", "", sentence)
+                if re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", sentence)):
+                    yield sentence, message[2:].strip()
+
+
+def _literals(node: ast.AST) -> Iterator[ast.Constant | ast.JoinedStr]:
+    match node:
+        case ast.Expr(value=ast.Constant()) | ast.Assert():
+            return
+        case ast.Call(func=called) if _NOT_FOR_PAGES.fullmatch(ast.unparse(called)):
+            return
+        case ast.Constant(value=str()):
+            yield node
+        case ast.JoinedStr(values=values):
+            yield node
+            for value in values:
+                if isinstance(value, ast.FormattedValue):
+                    yield from _literals(value.value)
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _literals(child)
+
+
+def _template(node: ast.Constant | ast.JoinedStr) -> str:
+    if isinstance(node, ast.Constant):
+        return str(node.value)
+    pieces, names = [], []
+    for value in node.values:
+        if isinstance(value, ast.FormattedValue):
+            names.append(name := _name_of(value.value))
+            pieces.append(f"{{{name}{names.count(name) if names.count(name) > 1 else ''}}}")
+        else:
+            pieces.append(_template(value))
+    return "".join(pieces)
+
+
+def _name_of(value: ast.expr) -> str:
+    """For translators: `{tournament.name}` is called tournament_name."""
+    match value:
+        case ast.Name(id=name) | ast.Constant(value=str(name)):
+            return re.sub(r"\W+", "_", name).strip("_").lower() or "text"
+        case ast.Attribute(value=ast.Name(id="self"), attr=name):
+            return name.strip("_")
+        case ast.Attribute(value=owner, attr=name):
+            return f"{_name_of(owner).rpartition('_')[2]}_{name}"
+        case ast.Call(func=ast.Name(id=name), args=[first, *_]) if name in _NEUTRAL_CALLS:
+            return _name_of(first) + "_count" * (name == "len")
+        case ast.Call(func=ast.Attribute(attr="join"), args=[first]):
+            return _name_of(first)
+        case ast.Call(func=ast.Attribute(value=inner)) | ast.Call(func=inner):
+            return _name_of(inner)
+        case ast.Subscript(value=inner) | ast.BinOp(left=inner) | ast.BoolOp(values=[inner, *_]):
+            return _name_of(inner)
+    return "text"
