@@ -11,6 +11,7 @@ from babel.messages.pofile import read_po, write_po
 from scripts.catalogs.hall_sentences import hall_sentences
 from scripts.catalogs.sources import ROOT, files_of_hall, files_of_site, terms
 from turnhall_services.web.languages import catalog
+from turnhall_services.web.languages.sentences import PLACEHOLDER
 from turnhall_services.web.pages.rules import rules_files, texts_of_rules
 
 _KEYWORDS = {"_": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
@@ -35,8 +36,11 @@ def _texts() -> Iterator[Found]:
 
 
 def template() -> Catalog:
-    found = Catalog()
+    found, by_shape = Catalog(), {}
     for path, context, english, notes in _texts():
+        if context == catalog.HALL:
+            # Sentences that differ only in their placeholders' names can't be told apart.
+            english = by_shape.setdefault(PLACEHOLDER.sub("{}", english), english)
         # With no line numbers, a catalogue changes only when the text does.
         place = (path.resolve().relative_to(ROOT).as_posix(), None)
         is_new = not found.get(english if isinstance(english, str) else english[0], context)

@@ -18,6 +18,9 @@ _NOT_FOR_PAGES = re.compile(
     r"|(Value|Runtime|Type|Index|Key|Assertion|NotImplemented)Error|Unreachable"
 )
 _WORDS = re.compile(r"[A-Za-z}][,.:'\")]* [\"(]?[a-z]{2}|[A-Za-z]{2}[,:]? \"?\{|^[a-z]{3,}\.$")
+_NOT_WORDS = re.compile(r"\w\|\w|%s|\$$|^--|^import ")
+# Such as "{a} of {b}", which would be found in any text.
+_TOO_SHORT = re.compile(r"(\{\w+\} )?\w{1,3}( \{\w+\})+")
 _NEUTRAL_CALLS = {"shown", "quoted", "printable", "len", "str", "min", "max", "list", "limit"}
 # A placeholder that follows a sentence with no space between holds further sentences.
 _BREAK = re.compile(r"(?<=[.?]) +|(?<=[.?])(?=\{)|\n")
@@ -32,11 +35,15 @@ def hall_sentences(path: Path) -> Iterator[tuple[str, str]]:
         if any(_OPT_OUT in line for line in lines[node.lineno - 1 : node.end_lineno]):
             continue
         message = _template(node)
-        if _WORDS.search(message):
+        if _WORDS.search(message) and not _NOT_WORDS.search(message):
             message = without_terminal_advice(_TRAILING_SENTENCES.sub(r" \g<0>", f". {message}"))
             for sentence in map(str.strip, _BREAK.split(message[2:])):
                 sentence = re.sub(r"^\{\w+\}(?=[A-Z])|^\{\w+\} (?=[A-Z][a-z]* [a-z])", "", sentence)
-                if re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", sentence)):
+                if re.match(r"(is|has|clashes) .*\.$", sentence):
+                    # Its subject is put before it elsewhere.
+                    sentence = f"{{subject}} {sentence}"
+                has_words = re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", sentence))
+                if has_words and not _TOO_SHORT.fullmatch(sentence):
                     yield sentence, message[2:].strip()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from turnhall.bots.messages import FORFEIT_CAUSES
+from turnhall.games.words.rules.scoring import counted
 from turnhall.tournaments.plan import FORMATS
 from turnhall.v1 import bots_pb2, contests_pb2, tournaments_pb2, work_pb2
 from turnhall_services.store.documents import Role
@@ -28,13 +29,20 @@ _HALL = {
     ),
     "src/turnhall": (
         *("bots", "contests", "errors.py", "files", "games", "tournaments"),
-        *("client/labels.py", "client/rosters.py", "records/analysis.py"),
+        *("client/labels.py", "client/rosters.py"),
     ),
     "workers/turnhall_workers": ("builds", "checks.py", "play", "runs.py", "sandbox/building.py"),
 }
 # What only a terminal, a file or a program ever gets.
 _NOT_ON_PAGES = (
-    *("web/api/routes.py", "web/api/openapi.py", "web/server.py", "web/pages/publishing/"),
+    *(
+        "web/api/routes.py",
+        "web/api/openapi.py",
+        "web/api/waiting.py",
+        "web/app.py",
+        "web/server.py",
+        "web/pages/publishing/",
+    ),
     *("web/pages/refusals.py", "web/languages/", "coordinator/jobs/abilities.py"),
     *(
         "/gcg/",
@@ -46,7 +54,12 @@ _NOT_ON_PAGES = (
         "words/exports.py",
     ),
     *("words/play/views.py", "words/play/choices.py", "words/lexicon/dawg.py"),
-    *("tournaments/bot_list.py", "referee/endings_log.py"),
+    *(
+        "tournaments/bot_list.py",
+        "tournaments/file.py",
+        "contests/file.py",
+        "referee/endings_log.py",
+    ),
 )
 _STATES = (
     tournaments_pb2.TournamentState,
@@ -55,14 +68,16 @@ _STATES = (
     work_pb2.WorkClass,
 )
 # Single words that the hall sends, or puts into its sentences.
-_OTHER_TERMS = """
-    unchecked upcoming experiment private bot tournament match contest user leaderboard version game ruleset
-    create start pause resume finish cancel archive enter withdraw edit disqualify reinstate replay
-    announce extend freeze withdrawn disqualified deleted resumed started archived deadline opens
-    winner loser win draw loss final semi-final quarter-final bye
-    placed exchanged passed accepted challenged resigned pending drawn blank repeated
-    pass exchange accept challenge resign ready answer move
-"""
+_OTHER_TERMS = (
+    "unchecked, upcoming, private, withdrawn, disqualified, resumed, started, archived, "
+    "bot, match, contest, user, leaderboard, version, deadline, opens, "
+    "create, start, pause, resume, finish, cancel, archive, enter, withdraw, edit, disqualify, "
+    "reinstate, replay, redraw, announce, extend, freeze, "
+    "win, draw, loss, semi-final, quarter-final, bye, "
+    "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
+    "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
+    "resign, submissions a minute, writes a minute, MB, files, Krestoslovitsa"
+)
 
 
 def files_of_site() -> list[Path]:
@@ -80,5 +95,9 @@ def files_of_hall() -> Iterator[Path]:
 def terms() -> Iterator[tuple[Path, str]]:
     states = [name for enum in _STATES for name in enum.keys()[1:]]
     words = [name.split("_", 2)[2] for name in states] + [*FORFEIT_CAUSES, *FORMATS, *Role]
-    for word in words + _OTHER_TERMS.split():
-        yield Path(__file__), word.lower().replace("_", " ")
+    for term in [word.lower().replace("_", " ") for word in words] + _OTHER_TERMS.split(", "):
+        yield Path(__file__), term
+    for noun in ("tile", "word"):
+        # Small counts are written out.
+        yield from ((Path(__file__), counted(count, noun)) for count in range(11))
+        yield Path(__file__), f"{{count}} {noun}s"

@@ -35,13 +35,15 @@ class Fixture:
         # For the same reason, any other bot gets a new deal in each take.
         named = match_id._replace(take=0) if match_id.take and self._is_repeatable else match_id
         purpose = (
-            f"deal {game.deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
+            f"deal {game.deal}"
+            if self._shares_deal
+            else f"game {named._replace(rematch=0).game}"  # untranslated
         )
         self.key = derive(seed, purpose)
         self.entrants = seated(ruleset, game.seats, self.key, match_id.rematch)
         if match_id.rematch:
             self._shares_deal = False
-            self.key = derive(seed, f"game {named.game}")
+            self.key = derive(seed, f"game {named.game}")  # untranslated
 
     @property
     def event(self) -> Event:
@@ -78,7 +80,7 @@ class Fixture:
         return self.ruleset.opening(self.event.openings, self.key) if self.event.openings else []
 
     def turn_seeds(self) -> list[bytes]:
-        seed = derive(self.event.seed, f"turns {self.id.place}")
+        seed = derive(self.event.seed, f"turns {self.id.place}")  # untranslated
         return [seed + bytes([seat]) for seat in range(len(self.entrants))]
 
     def is_on_clock(self, seat: int) -> bool:
@@ -89,7 +91,9 @@ class Fixture:
         """Only a person has one."""
         if self.player(seat).version or not isinstance(self.event, Friendly):
             return ""
-        return derive(self.event.seat_secret, f"seat {self.id.game} {seat}").hex()[:40]
+        return derive(self.event.seat_secret, f"seat {self.id.game} {seat}").hex()[
+            :40
+        ]  # untranslated
 
     @cached_property
     def _seat_tokens(self) -> list[bytes]:

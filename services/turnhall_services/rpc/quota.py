@@ -43,9 +43,9 @@ def admit_experiment(caller: Caller) -> Callable[[int], None]:
             return
         if not most:
             raise NotAllowed("this hall has turned comparisons off. Run yours on your own machine.")
+        count = "1 comparison" if most == 1 else f"{most} comparisons"
         raise OverLimit(
-            f"an author runs at most {most} comparison{'s' * (most > 1)} at once. "
-            "`turnhall tournament cancel` ends one."
+            f"an author runs at most {count} at once. `turnhall tournament cancel` ends one."
         )
 
     return admit

@@ -65,8 +65,11 @@ def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[Pair
         if entrant != UNKNOWN:
             return (entrant, source, "") if is_seeded else (UNKNOWN, source, f"seed {entrant + 1}")
         feeder = by_id[source.pairing].node
-        which = f", pairing {feeder.slot + 1}" if (contest.group, feeder.title) in crowded else ""
-        return UNKNOWN, source, f"{side.kind} of {feeder.title}{which}"
+        which = feeder.title
+        if (contest.group, feeder.title) in crowded:
+            which = f"{feeder.title}, pairing {feeder.slot + 1}"
+        label = f"loser of {which}" if side.kind == "loser" else f"winner of {which}"
+        return UNKNOWN, source, label
 
     views = []
     for contest in standing:

@@ -153,7 +153,7 @@ def _cut_notices(stages: list[StageReport]) -> list[str]:
         for group, table in enumerate(stage.tables, 1):
             ranks_in = {row.rank for row in table if row.entrant in went_on}
             ranks_out = {r.rank for r in table if r.entrant not in went_on and not r.withdrawn}
-            where = f"stage {number}" + (f", group {group}" if len(stage.tables) > 1 else "")
+            where = f"stage {number}, group {group}" if len(stage.tables) > 1 else f"stage {number}"
             notices += [
                 f"In {where}, nothing parted the bots ranked {rank}, so the better seed went on."
                 for rank in sorted(ranks_in & ranks_out)

@@ -77,11 +77,11 @@ def check_bot(
     if not must_play_all and len(lines) > 1 and not all(finding.passed for finding in findings):
         best = max(findings, key=lambda finding: finding.passed)
         lines.append(_NAME_A_GAME.format(best.ruleset))
-    lines.append(f"{program.name} {_verdict(findings) if passed else 'fails the check'}.")
+    lines.append(_verdict(program.name, findings) if passed else f"{program.name} fails the check.")
     return CheckReport(passed, played, printable("\n".join(lines)))
 
 
-def _verdict(findings: list[_Finding]) -> str:
+def _verdict(name: str, findings: list[_Finding]) -> str:
     """For a bot that may play. It "passes" only if nothing failed."""
     failures = [
         f"in {finding.ruleset} {finding.failed_variant}".strip()
@@ -89,9 +89,9 @@ def _verdict(findings: list[_Finding]) -> str:
         if not finding.passed or finding.failed_variant
     ]
     if not failures:
-        return "passes the check"
+        return f"{name} passes the check."
     played = " and ".join(finding.ruleset for finding in findings if finding.passed)
-    return f"can play {played}, but failed {' and '.join(failures)}"
+    return f"{name} can play {played}, but failed {' and '.join(failures)}."
 
 
 # A slot checks one version after another, and a word list takes longer to load than a game to play.

@@ -90,9 +90,9 @@ class Marks:
             if schedule is None or schedule.tournament.state is EventState.CANCELLED:
                 lost.add(team.marks.tournament)
             elif (run := schedule.tournament).state is EventState.PAUSED:
-                cause = f": {run.error}" if run.error else "."
+                cause = f" Its error: {run.error}" if run.error else ""
                 raise WrongState(
-                    f"the marks wait for {run.name} ({run.id}), which is paused{cause}"
+                    f"the marks wait for {run.name} ({run.id}), which is paused.{cause}"
                 )
             else:
                 runs[team.name] = run

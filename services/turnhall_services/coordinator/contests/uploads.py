@@ -98,9 +98,9 @@ def why_none_left(contest: Contest, versions: list[Version], now_ms: int) -> Rpc
 def _time_text(contest: Contest, time_ms: int) -> str:
     zone = timezone(timedelta(minutes=contest.utc_offset_minutes))
     try:
-        return f"{datetime.fromtimestamp(time_ms / 1000, zone):%Y-%m-%d at %H:%M:%S %Z}"
+        return f"{datetime.fromtimestamp(time_ms / 1000, zone):%Y-%m-%d, %H:%M:%S %Z}"
     except (OverflowError, ValueError):
-        return f"{datetime.fromtimestamp(time_ms / 1000, UTC):%Y-%m-%d at %H:%M:%S} UTC"
+        return f"{datetime.fromtimestamp(time_ms / 1000, UTC):%Y-%m-%d, %H:%M:%S} UTC"
 
 
 class TeamUpload:

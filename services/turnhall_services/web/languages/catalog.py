@@ -21,7 +21,9 @@ CODES = (ENGLISH, *CATALOGS)
 
 # A name can have a full stop and a space in it, and so look like several sentences.
 _MAX_PIECES = 3
+_LIST = "{others} and {last}"
 _MAX_SENTENCE_CHARACTERS = 1000
+_PROSE = re.compile(r"\.$|\S \S+ \S+ \S")
 _GROUPED_NUMBER = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
 
 
@@ -64,21 +66,31 @@ class Language:
             if forms:
                 number = int(re.sub("[^0-9]", "", value)[-9:] or 0)
                 return str(forms.split("|")[self._plural_index(number)])
-            return self.translate(value) if is_the_halls else value
+            return self._phrase(value) if is_the_halls else value
 
         return PLACEHOLDER.sub(value_of, text)
 
     def translate(self, text: str) -> str:
-        """What it doesn't recognize stays as it is. So does an indented line: a bot printed it."""
+        """What it doesn't recognize stays as it is."""
         if not self.patterns:
             return text
-        return "\n".join(
-            line if line[:2].isspace() else self._line(line) for line in text.split("\n")
-        )
+        if "\n" not in text:
+            return self._line(text)
+        # A report quotes a bot's log, where "ready" or "round 2" is not the hall's.
+        lines = text.split("\n")
+        return "\n".join(self._line(line) if _PROSE.search(line) else line for line in lines)
+
+    def _phrase(self, value: str) -> str:
+        """A list such as "a and b" is too common a shape to look for in any text."""
+        if (translation := self.translate(value)) != value or " and " not in value:
+            return translation
+        others, _, last = value.rpartition(" and ")
+        items = {"others": ", ".join(map(self.translate, others.split(", ")))}
+        return self.fill(self.forms("", _LIST)[0], items | {"last": self.translate(last)})
 
     def _line(self, line: str) -> str:
-        pieces, done = SENTENCE_END.split(line), []
-        start = 0
+        words = line.lstrip(" ")
+        pieces, done, start = SENTENCE_END.split(words), [], 0
         while start < len(pieces):
             found, count = pieces[start], 1
             for size in range(1, min(_MAX_PIECES, len(pieces) - start) + 1):
@@ -88,7 +100,7 @@ class Language:
                     break
             done.append(found)
             start += count
-        return " ".join(done)
+        return line.removesuffix(words) + " ".join(done)
 
     def _recognize(self, sentence: str) -> str:
         if forms := self.texts.get((HALL, sentence)):
@@ -99,7 +111,9 @@ class Language:
                     if _GROUPED_NUMBER.fullmatch(value):
                         values[name] = self.digits(value)
                 return self.fill(pattern.translation, values)
-        return ""
+        # Such as "bot.toml, line 3: ..." or "dots: passed."
+        place, colon, rest = sentence.partition(": ")
+        return f"{place}: {own}" if colon and (own := self._sentence(rest)) else ""
 
 
 def _as_tuple(strings: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
-from turnhall.bots.needs import needs_text
+from turnhall.bots.needs import needs_text, waits_for_text
 from turnhall.bots.tools import languages_with
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
@@ -46,6 +46,7 @@ _templates.filters.update(
     _functions_of(labels, wording),
     from_json=json.loads,
     needs_text=needs_text,
+    waits_for_text=waits_for_text,
     prose=prose,
     for_site=for_site,
     translated=translated,

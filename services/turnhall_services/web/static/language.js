@@ -57,11 +57,15 @@ function recognized(sentence) {
     const values = valuesIn(sentence, literals, names);
     if (values) return filled(translation, values);
   }
-  return "";
+  // Such as "bot.toml, line 3: ..." or "dots: passed."
+  const [, place, rest] = sentence.match(/^(.*?): (.*)$/) ?? [];
+  const own = rest && recognized(rest);
+  return own ? `${place}: ${own}` : "";
 }
 
 function translatedLine(line) {
-  const pieces = line.split(/(?<=[.?]) /);
+  const words = line.trimStart();
+  const pieces = words.split(/(?<=[.?]) /);
   const done = [];
   while (pieces.length > 0) {
     // A name can have a full stop and a space in it, and so look like several sentences.
@@ -69,9 +73,13 @@ function translatedLine(line) {
     const sentence = pieces.splice(0, size).join(" ");
     done.push(recognized(sentence) || sentence);
   }
-  return done.join(" ");
+  return line.slice(0, line.length - words.length) + done.join(" ");
 }
 
-// Something that the hall wrote in English. An indented line is a bot's own.
-export const translated = (text) =>
-  String(text ?? "").split("\n").map((line) => (/^\s\s/.test(line) ? line : translatedLine(line))).join("\n");
+// Something that the hall wrote in English.
+export function translated(text) {
+  const lines = String(text ?? "").split("\n");
+  // A report quotes a bot's log, where "ready" or "round 2" is not the hall's.
+  const isProse = (line) => lines.length === 1 || /\.$|\S \S+ \S+ \S/.test(line);
+  return lines.map((line) => (isProse(line) ? translatedLine(line) : line)).join("\n");
+}

@@ -66,7 +66,7 @@ def _estimate(state: DotsState, played: Line) -> MoveAnalysis:
         }
     least = min(options.values())
     best = [(name, -least) for name, count in options.items() if count == least]
-    comment = f"gives away {given} {'box' if given == 1 else 'boxes'}"
+    comment = "gives away 1 box" if given == 1 else f"gives away {given} boxes"
     return MoveAnalysis(
         given - least, False, -given, tuple(best[:_MAX_BEST_MOVES]), comment=comment
     )

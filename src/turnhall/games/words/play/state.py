@@ -232,4 +232,6 @@ class WordsState(StateFields):
 
 
 def _not_in_lexicon(words: list[str]) -> str:
-    return f"{', '.join(words)} {'is' if len(words) == 1 else 'are'} not in the lexicon"
+    if len(words) == 1:
+        return f"{words[0]} is not in the lexicon"
+    return f"{', '.join(words)} are not in the lexicon"
