@@ -19,6 +19,8 @@ _NOT_FOR_PAGES = re.compile(
 )
 _WORDS = re.compile(r"[A-Za-z}][,.:'\")]* [\"(]?[a-z]{2}|[A-Za-z]{2}[,:]? \"?\{|^[a-z]{3,}\.$")
 _NOT_WORDS = re.compile(r"\w\|\w|%s|\$$|^--|^import ")
+# Labels of keys, seeds and scopes.
+_LABEL = re.compile(r"(away|ticket|deal|game|turns|seat|marks|openid)( \{\w+\}| profile email)+")
 # Such as "{a} of {b}", which would be found in any text.
 _TOO_SHORT = re.compile(r"(\{\w+\} )?\w{1,3}( \{\w+\})+")
 _NEUTRAL_CALLS = {"shown", "quoted", "printable", "len", "str", "min", "max", "list", "limit"}
@@ -35,7 +37,7 @@ def hall_sentences(path: Path) -> Iterator[tuple[str, str]]:
         if any(_OPT_OUT in line for line in lines[node.lineno - 1 : node.end_lineno]):
             continue
         message = _template(node)
-        if _WORDS.search(message) and not _NOT_WORDS.search(message):
+        if _WORDS.search(message) and not (_NOT_WORDS.search(message) or _LABEL.fullmatch(message)):
             message = without_terminal_advice(_TRAILING_SENTENCES.sub(r" \g<0>", f". {message}"))
             for sentence in map(str.strip, _BREAK.split(message[2:])):
                 sentence = re.sub(r"^\{\w+\}(?=[A-Z])|^\{\w+\} (?=[A-Z][a-z]* [a-z])", "", sentence)

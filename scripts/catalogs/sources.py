@@ -19,47 +19,16 @@ _SITE = (
     "src/turnhall/games/*/web/**/*.js",
 )
 _HALL = {
-    "services/turnhall_services": (
-        "coordinator",
-        "lookup",
-        "referee",
-        "rpc",
-        "web",
-        "store/bots.py",
-    ),
-    "src/turnhall": (
-        *("bots", "contests", "errors.py", "files", "games", "tournaments"),
-        *("client/labels.py", "client/rosters.py"),
-    ),
-    "workers/turnhall_workers": ("builds", "checks.py", "play", "runs.py", "sandbox/building.py"),
+    "services/turnhall_services": "coordinator lookup referee rpc web store/bots.py",
+    "src/turnhall": "bots contests errors.py files games tournaments client/rosters.py",
+    "workers/turnhall_workers": "builds checks.py play runs.py sandbox/building.py",
 }
 # What only a terminal, a file or a program ever gets.
-_NOT_ON_PAGES = (
-    *(
-        "web/api/routes.py",
-        "web/api/openapi.py",
-        "web/api/waiting.py",
-        "web/app.py",
-        "web/server.py",
-        "web/pages/publishing/",
-    ),
-    *("web/pages/refusals.py", "web/languages/", "coordinator/jobs/abilities.py"),
-    *(
-        "/gcg/",
-        "/house/",
-        "/search/",
-        "/env.py",
-        "/starters/",
-        "words/checks.py",
-        "words/exports.py",
-    ),
-    *("words/play/views.py", "words/play/choices.py", "words/lexicon/dawg.py"),
-    *(
-        "tournaments/bot_list.py",
-        "tournaments/file.py",
-        "contests/file.py",
-        "referee/endings_log.py",
-    ),
+_NOT_ON_PAGES = re.compile(
+    r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
+    r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
+    r"|words/(checks|exports|play/views|play/choices|lexicon/dawg)\.py"
+    r"|(tournaments|contests)/(file|bot_list)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )
 _STATES = (
     tournaments_pb2.TournamentState,
@@ -69,7 +38,7 @@ _STATES = (
 )
 # Single words that the hall sends, or puts into its sentences.
 _OTHER_TERMS = (
-    "unchecked, upcoming, private, withdrawn, disqualified, resumed, started, archived, "
+    "nothing yet, unchecked, upcoming, private, withdrawn, disqualified, resumed, started, archived, "
     "bot, match, contest, user, leaderboard, version, deadline, opens, "
     "create, start, pause, resume, finish, cancel, archive, enter, withdraw, edit, disqualify, "
     "reinstate, replay, redraw, announce, extend, freeze, "
@@ -86,9 +55,9 @@ def files_of_site() -> list[Path]:
 
 def files_of_hall() -> Iterator[Path]:
     for package, parts in _HALL.items():
-        for part in (ROOT / package / each for each in parts):
+        for part in (ROOT / package / each for each in parts.split()):
             for path in sorted(part.rglob("*.py")) if part.is_dir() else [part]:
-                if not any(each in path.relative_to(ROOT).as_posix() for each in _NOT_ON_PAGES):
+                if not _NOT_ON_PAGES.search(path.relative_to(ROOT).as_posix()):
                     yield path
 
 

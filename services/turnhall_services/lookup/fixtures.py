@@ -35,15 +35,13 @@ class Fixture:
         # For the same reason, any other bot gets a new deal in each take.
         named = match_id._replace(take=0) if match_id.take and self._is_repeatable else match_id
         purpose = (
-            f"deal {game.deal}"
-            if self._shares_deal
-            else f"game {named._replace(rematch=0).game}"  # untranslated
+            f"deal {game.deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
         )
         self.key = derive(seed, purpose)
         self.entrants = seated(ruleset, game.seats, self.key, match_id.rematch)
         if match_id.rematch:
             self._shares_deal = False
-            self.key = derive(seed, f"game {named.game}")  # untranslated
+            self.key = derive(seed, f"game {named.game}")
 
     @property
     def event(self) -> Event:
@@ -80,7 +78,7 @@ class Fixture:
         return self.ruleset.opening(self.event.openings, self.key) if self.event.openings else []
 
     def turn_seeds(self) -> list[bytes]:
-        seed = derive(self.event.seed, f"turns {self.id.place}")  # untranslated
+        seed = derive(self.event.seed, f"turns {self.id.place}")
         return [seed + bytes([seat]) for seat in range(len(self.entrants))]
 
     def is_on_clock(self, seat: int) -> bool:
@@ -91,9 +89,7 @@ class Fixture:
         """Only a person has one."""
         if self.player(seat).version or not isinstance(self.event, Friendly):
             return ""
-        return derive(self.event.seat_secret, f"seat {self.id.game} {seat}").hex()[
-            :40
-        ]  # untranslated
+        return derive(self.event.seat_secret, f"seat {self.id.game} {seat}").hex()[:40]
 
     @cached_property
     def _seat_tokens(self) -> list[bytes]:

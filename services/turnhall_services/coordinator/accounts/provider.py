@@ -70,14 +70,12 @@ async def begin(store: Store, purpose: Purpose) -> tuple[str, str]:
             nonce=away.nonce,
             code_verifier=away.verifier,
         )
-    await to_thread(
-        store.accounts.keep_step, f"away {secret}", encode(away), _STEP_S
-    )  # untranslated
+    await to_thread(store.accounts.keep_step, f"away {secret}", encode(away), _STEP_S)
     return made["url"], secret
 
 
 async def finish(store: Store, browser_secret: str, state: str, code: str) -> Verified:
-    settings, step = _settings(), f"away {browser_secret}"  # untranslated
+    settings, step = _settings(), f"away {browser_secret}"
     is_ours = state == token_hash(browser_secret)
     if not (is_ours and (stored := await to_thread(store.accounts.take_step, step))):
         raise WrongState(_TOO_LATE)
@@ -100,15 +98,13 @@ async def finish(store: Store, browser_secret: str, state: str, code: str) -> Ve
 
 def new_ticket(store: Store, identity: str) -> str:
     """Stands for a verified identity while its owner chooses a name."""
-    store.accounts.keep_step(
-        f"ticket {(ticket := new_token())}", identity.encode(), _STEP_S
-    )  # untranslated
+    store.accounts.keep_step(f"ticket {(ticket := new_token())}", identity.encode(), _STEP_S)
     return ticket
 
 
 def identity_of(store: Store, ticket: str) -> str:
     """A ticket is good for one account, since an identity is."""
-    if identity := store.accounts.step(f"ticket {ticket}"):  # untranslated
+    if identity := store.accounts.step(f"ticket {ticket}"):
         return identity.decode()
     raise WrongState(_TOO_LATE)
 
@@ -137,7 +133,7 @@ def _client(settings: ProviderSettings) -> Any:
         client_secret=settings.client_secret or None,
         server_metadata_url=f"{settings.issuer.rstrip('/')}/.well-known/openid-configuration",
         client_kwargs={
-            "scope": "openid profile email",  # untranslated
+            "scope": "openid profile email",
             "code_challenge_method": "S256",
             "timeout": _TIMEOUT_S,
             # Made once, since each request would load the certificates on the event loop.

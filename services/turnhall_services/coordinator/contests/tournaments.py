@@ -117,9 +117,7 @@ def run_key(contest: Contest, version: Version, baselines: Named, *, for_marks: 
 def _deals(contest: Contest, *, for_marks: bool) -> tuple[str, int]:
     """An extension after the marks were played moves `closes_ms`, so it brings new deals."""
     if for_marks:
-        return derive(
-            contest.secret, f"marks {contest.closes_ms}"
-        ).hex(), contest.baseline_games  # untranslated
+        return derive(contest.secret, f"marks {contest.closes_ms}").hex(), contest.baseline_games
     games = min(contest.baseline_games, _MAX_PRACTICE_GAMES)
     return derive(contest.secret, "practice").hex(), games
 
