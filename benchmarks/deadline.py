@@ -23,8 +23,11 @@ from turnhall.v1 import contests_pb2 as pb
 
 TEAMS = 200
 MINUTE_S = 60
-# A person leaves this long for a page and an upload to get through.
-MARGIN_S = 2
+# The boldest team presses Upload this long before the deadline.
+MARGIN_S = 1
+# To read the page, and choose a file again.
+BETWEEN_UPLOADS_S = 10
+NO_IDLE_CONNECTIONS = httpx.Limits(keepalive_expiry=1)
 PAGE = "/contests/course"
 FILE = """
 name = "course"
@@ -47,7 +50,9 @@ for line in sys.stdin:
 def upload_in_turn(site, row, times):
     """Return the last source sent, and the status and seconds of each upload."""
     outcomes = []
-    with httpx.Client(base_url=site, timeout=120, trust_env=False, verify=False) as browser:
+    # A browser tries again if the site has just closed an idle connection, and httpx does not.
+    options = {"timeout": 120, "trust_env": False, "verify": False, "limits": NO_IDLE_CONNECTIONS}
+    with httpx.Client(base_url=site, **options) as browser:
         browser.cookies["turnhall_token"] = row.token
         time.sleep(max(0, times[0] - 5 - time.time()))
         form = {"csrf": re.search('name="csrf" value="([^"]+)"', browser.get(PAGE).text)[1]}
@@ -86,12 +91,12 @@ def last_minute(desk, client, site):
     people = [{"name": f"student{n}", "team": f"team{n}"} for n in range(TEAMS)]
     rows = client.contests.AddRoster(pb.AddRosterRequest(contest="course", users=people)).users
 
-    # One to three uploads each, and ever more of them towards the end.
-    chance, last = random.Random(1), deadline - MARGIN_S
-    plans = [
-        sorted(chance.triangular(deadline - MINUTE_S, last, last) for _ in range(1 + n % 3))
-        for n in range(TEAMS)
-    ]
+    # One to three uploads each, and ever more teams' last towards the end.
+    chance, last, plans = random.Random(1), deadline - MARGIN_S, []
+    for number in range(TEAMS):
+        earlier = [BETWEEN_UPLOADS_S * back for back in range(number % 3, -1, -1)]
+        own_last = chance.triangular(deadline - MINUTE_S + earlier[0], last, last)
+        plans.append([own_last - seconds for seconds in earlier])
     with ThreadPoolExecutor(TEAMS) as pool:
         sent = list(pool.map(upload_in_turn, [site] * TEAMS, rows, plans))
     statuses, seconds = zip(*(each for _, outcomes in sent for each in outcomes), strict=True)
