@@ -159,6 +159,7 @@ services:
       <<: *settings
       # The proxies whose word on HTTPS and on visitors' addresses is taken.
       FORWARDED_ALLOW_IPS:
+      TURNHALL_HALL_NAME:
       TURNHALL_HTTP: 0.0.0.0:8080
       TURNHALL_SERVER: coordinator:50051
       TURNHALL_REFEREE: referee:50052

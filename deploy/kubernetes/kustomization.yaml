@@ -34,6 +34,7 @@ configMapGenerator:
       - TURNHALL_SERVER=coordinator:50051
       - TURNHALL_REFEREE=referee:50052
       - TURNHALL_METRICS=0.0.0.0:9100
+      # - TURNHALL_HALL_NAME=School 57
       # Behind an ingress, add its pods' network: FORWARDED_ALLOW_IPS=10.244.0.0/16
       # See docs/accounts.md. An OpenID Connect client's secret goes in the secret, not here.
       - TURNHALL_SIGN_UP=closed

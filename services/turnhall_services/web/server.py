@@ -12,6 +12,7 @@ import uvicorn
 
 from turnhall.errors import InputError
 from turnhall_services.web.app import build_app
+from turnhall_services.web.pages.titles import hall_name
 from turnhall_services.web.site import Site
 
 _SHUTDOWN_TIMEOUT_S = 2
@@ -50,6 +51,8 @@ def serve_web(
     `referee` may be empty, and then the coordinator at `server` says where it is. `token` is a
     guest's, or empty. `tls` is the certificate and its key.
     """
+    # A bad name is refused now, and not on every page.
+    hall_name()
     _raise_open_file_limit()
     site = Site(server, referee, token)
     config = uvicorn.Config(

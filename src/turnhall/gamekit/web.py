@@ -38,3 +38,7 @@ class Pages(NamedTuple):
     blank_board: BlankBoard | None = None
     file_noun: str = "file"
     """What to call the download of a ruleset's own file, from `Game.files_beside`."""
+    option_titles: Mapping[str, str] = {}
+    """An option in a ruleset's title, by `KEY=VALUE`, or by `KEY` with `{value}`."""
+    about: str = ""
+    """A few sentences for the home page, for someone who has never heard of the game."""

@@ -23,6 +23,7 @@ from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
 from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
+from turnhall_services.web.pages.titles import hall_name, titled
 from turnhall_services.web.visit import Visit
 
 
@@ -44,11 +45,13 @@ _templates.filters.update(
     from_json=json.loads,
     needs_text=needs_text,
     prose=prose,
+    titled=titled,
     for_site=for_site,
 )
 _templates.globals.update(
     _functions_of(links, charts, setting_names),
     version=__version__,
+    hall_name=hall_name,
     limit=limit,
     languages_with=languages_with,
     static=STATIC_PATH,
