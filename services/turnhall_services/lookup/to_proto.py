@@ -49,6 +49,7 @@ def summary_to_proto(
         number=game.number,
         stage=game.stage,
         round=game.round,
+        pairing=game.pairing,
         deal=game.deal,
         players=[player_to_proto(event.entrants[index], index) for index in entrants],
         scores=scores,

@@ -211,7 +211,8 @@ class RefereeService(RefereeServiceServicer):
         wanted = wanted and self._schedules.named(wanted, caller).tournament.id
         seen: dict[str, AnySchedule | None] = {}
         found: list[MatchSummary] = []
-        for match_id, scores in self._store.matches.live(0, 2 * MAX_SIZE):
+        now_ms = self._store.now_ms()
+        for match_id, scores, moved_ms in self._store.matches.live(0, 2 * MAX_SIZE):
             if wanted in ("", match_id.tournament) and len(found) <= page.start + page.size:
                 if match_id.tournament not in seen:
                     schedule = self._schedules.of_event(match_id.tournament)
@@ -224,6 +225,7 @@ class RefereeService(RefereeServiceServicer):
                 if schedule := seen[match_id.tournament]:
                     entrants = Fixture(schedule, match_id).entrants
                     found.append(summary_to_proto(schedule, match_id, entrants, scores))
+                    found[-1].idle_seconds = max(0, now_ms - moved_ms) // 1000
         matches, token = page.cut(found)
         return pb.ListLiveMatchesResponse(matches=matches, next_page_token=token)
 

@@ -150,16 +150,16 @@ class Matches:
             pipe.getbit(keys.tournament(tournament_id, "done"), number)
         return all(pipe.execute())
 
-    def live(self, start: int, count: int) -> list[tuple[MatchId, list[int]]]:
-        """Matches in play with their scores, the latest to move first."""
-        ids = [raw.decode() for raw in self._redis.zrevrange(keys.LIVE, start, start + count - 1)]
+    def live(self, start: int, count: int) -> list[tuple[MatchId, list[int], int]]:
+        """Matches in play, with their scores and when each last moved. The latest comes first."""
+        found = self._redis.zrevrange(keys.LIVE, start, start + count - 1, withscores=True)
         pipe = self._redis.pipeline(transaction=False)
-        for text in ids:
-            pipe.hget(keys.match(text), "scores")
+        for raw, _ in found:
+            pipe.hget(keys.match(raw.decode()), "scores")
         return [
-            (match_id, [int(score) for score in (scores or b"").split()])
-            for text, scores in zip(ids, pipe.execute(), strict=True)
-            if (match_id := MatchId.parse(text))
+            (match_id, [int(score) for score in (scores or b"").split()], int(moved_ms))
+            for (raw, moved_ms), scores in zip(found, pipe.execute(), strict=True)
+            if (match_id := MatchId.parse(raw.decode()))
         ]
 
     def idle_for(self, days: int) -> list[MatchId]:

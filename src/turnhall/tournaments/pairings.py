@@ -48,6 +48,8 @@ class PairingView(Struct, kw_only=True):
     decided_by: str = ""
     """In a knockout: `walkover`, or what parted a level pairing: `replays`, `spread` or `seed`."""
     bye: bool = False
+    first_game: int = 0
+    """In a knockout: the number of its first game."""
 
 
 def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[PairingView]:
@@ -89,6 +91,7 @@ def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[Pair
                 winner=contest.winner if is_seeded else UNKNOWN,
                 decided_by=contest.decided_by,
                 bye=node.is_bye,
+                first_game=contest.first_game,
             )
         )
     return views

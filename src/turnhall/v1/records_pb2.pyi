@@ -452,6 +452,8 @@ class MatchSummary(_message.Message):
     FORFEITS_FIELD_NUMBER: _builtins.int
     REPLAYS_FIELD_NUMBER: _builtins.int
     CANCELLED_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
+    IDLE_SECONDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     tournament_id: _builtins.str
     """Empty for a friendly match."""
@@ -467,6 +469,10 @@ class MatchSummary(_message.Message):
     """How many drawn games came before this one under tie = "replay"."""
     cancelled: _builtins.bool
     """An organizer cancelled it. It counts as a walkover of every seat."""
+    pairing: _builtins.int
+    """As `Pairing.id`, in a Swiss or a knockout."""
+    idle_seconds: _builtins.int
+    """In a list of live matches: how long ago its last move was."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___Player]:
         """In seat order."""
@@ -498,10 +504,12 @@ class MatchSummary(_message.Message):
         forfeits: _abc.Iterable[_builtins.str] | None = ...,
         replays: _builtins.int = ...,
         cancelled: _builtins.bool = ...,
+        pairing: _builtins.int = ...,
+        idle_seconds: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "deal", b"deal", "forfeits", b"forfeits", "id", b"id", "number", b"number", "players", b"players", "ranks", b"ranks", "replays", b"replays", "round", b"round", "ruleset_name", b"ruleset_name", "scores", b"scores", "stage", b"stage", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "deal", b"deal", "forfeits", b"forfeits", "id", b"id", "idle_seconds", b"idle_seconds", "number", b"number", "pairing", b"pairing", "players", b"players", "ranks", b"ranks", "replays", b"replays", "round", b"round", "ruleset_name", b"ruleset_name", "scores", b"scores", "stage", b"stage", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -538,6 +538,7 @@ class Pairing(_message.Message):
     BYE_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    FIRST_GAME_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     bracket: _builtins.str
     """"winners", "losers", "final" or "third"; empty in a Swiss."""
@@ -555,6 +556,8 @@ class Pairing(_message.Message):
     group: _builtins.int
     title: _builtins.str
     """Its round in words, such as "semi-final"."""
+    first_game: _builtins.int
+    """In a knockout: the number of its first game. Numbers are kept after each for its replays."""
     @_builtins.property
     def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___PairingSide]: ...
     def __init__(
@@ -571,10 +574,11 @@ class Pairing(_message.Message):
         bye: _builtins.bool = ...,
         group: _builtins.int = ...,
         title: _builtins.str = ...,
+        first_game: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bracket", b"bracket", "bye", b"bye", "decided_by", b"decided_by", "games", b"games", "group", b"group", "id", b"id", "round", b"round", "sides", b"sides", "slot", b"slot", "title", b"title", "winner", b"winner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bracket", b"bracket", "bye", b"bye", "decided_by", b"decided_by", "first_game", b"first_game", "games", b"games", "group", b"group", "id", b"id", "round", b"round", "sides", b"sides", "slot", b"slot", "title", b"title", "winner", b"winner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1170,6 +1174,9 @@ class ListMatchesRequest(_message.Message):
     FORFEITS_ONLY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
+    RIVAL_FIELD_NUMBER: _builtins.int
+    RATED_UNDER_FIELD_NUMBER: _builtins.int
     UNCOUNTED_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     bot: _builtins.str
@@ -1177,6 +1184,12 @@ class ListMatchesRequest(_message.Message):
     forfeits_only: _builtins.bool
     page_size: _builtins.int
     page_token: _builtins.str
+    pairing: _builtins.int
+    """With a tournament: only the matches of the pairing with this id."""
+    rival: _builtins.str
+    """With a bot: only its matches against this one, "house:NAME" or "OWNER/NAME[@VERSION]"."""
+    rated_under: _builtins.str
+    """With a bot: only the matches that are rated under the ruleset with this id."""
     uncounted: _builtins.bool
     """Instead, the matches that were replaced, and those of disqualified bots."""
     @_builtins.property
@@ -1192,13 +1205,18 @@ class ListMatchesRequest(_message.Message):
         forfeits_only: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        pairing: _builtins.int | None = ...,
+        rival: _builtins.str = ...,
+        rated_under: _builtins.str = ...,
         uncounted: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "pairing", b"pairing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entrants", b"entrants", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id", "uncounted", b"uncounted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "bot", b"bot", "entrants", b"entrants", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "pairing", b"pairing", "rated_under", b"rated_under", "rival", b"rival", "tournament_id", b"tournament_id", "uncounted", b"uncounted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__pairing: _TypeAlias = _typing.Literal["pairing"]  # noqa: Y015
+    _WhichOneofArgType__pairing: _TypeAlias = _typing.Literal["_pairing", b"_pairing"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pairing) -> _WhichOneofReturnType__pairing | None: ...
 
 Global___ListMatchesRequest: _TypeAlias = ListMatchesRequest  # noqa: Y015
 

@@ -1,8 +1,8 @@
 """Lists and exports of finished matches."""
 
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import count, dropwhile, islice
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from turnhall.errors import InputError
@@ -13,7 +13,7 @@ from turnhall_services.coordinator.results.repeats import match_id_of
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.versions import NamedBot, find_bot
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.paging import offset, page_size
 from turnhall_services.store import Store
@@ -32,20 +32,25 @@ class _Source(NamedTuple):
     entrant: int | None
     place: int = 0
     """Among the sources of its tournament."""
+    rivals: Set[int] | None = None
+    """If given, one of these entrants must have played too."""
 
 
 def list_matches(
     store: Store, schedules: Schedules, request: pb.ListMatchesRequest, caller: Caller
 ) -> pb.ListMatchesResponse:
     """A page token is "PLACE.STOP.TOURNAMENT": where to go on, backwards, in which list."""
-    size, wanted, forfeits_only = page_size(request), set(request.entrants), request.forfeits_only
+    size, forfeits_only = page_size(request), request.forfeits_only
+    passes = _filter(request)
     first_place, _, rest = (request.page_token or "0.").partition(".")
     first_stop, _, first_id = rest.partition(".")
     response, scanned = pb.ListMatchesResponse(), 0
     sources = _sources(store, schedules, request, caller, first_id)
-    for schedule, entrant, place in islice(sources, offset(first_place), None):
+    for schedule, entrant, place, rivals in islice(sources, offset(first_place), None):
         tournament_id = schedule.tournament.id
         stop = store.results.count(tournament_id, entrant)
+        if rivals is not None and not rivals:
+            stop = 0
         if first_stop:
             stop, first_stop = min(stop, offset(first_stop)), ""
         if scanned >= _MAX_SCANNED:
@@ -61,8 +66,7 @@ def list_matches(
             schedule.latest()
             corrected = schedule.corrected
             for result in reversed(results):
-                is_wanted = result.has_forfeit or not forfeits_only
-                is_wanted = is_wanted and wanted.issubset(result.seats)
+                is_wanted = passes(result) and not (rivals and rivals.isdisjoint(result.seats))
                 is_wanted = is_wanted and corrected.counts(result) != request.uncounted
                 if (is_wanted and len(response.matches) == size) or scanned >= _MAX_SCANNED:
                     response.next_page_token = f"{place}.{stop}.{tournament_id}"
@@ -78,6 +82,19 @@ def list_matches(
     return response
 
 
+def _filter(request: pb.ListMatchesRequest) -> Callable[[Result], bool]:
+    """The request is read once, since a message's fields are slow to read for each result."""
+    wanted, forfeits_only = set(request.entrants), request.forfeits_only
+    pairing = request.pairing if request.HasField("pairing") else None
+    rated_only = bool(request.rated_under)
+    return lambda result: (
+        (result.has_forfeit or not forfeits_only)
+        and wanted.issubset(result.seats)
+        and pairing in (None, result.pairing)
+        and not (rated_only and WALKOVER in result.forfeits)
+    )
+
+
 def _sources(
     store: Store,
     schedules: Schedules,
@@ -88,20 +105,37 @@ def _sources(
     """Newest first, from the tournament `first_id` on."""
     if not (request.tournament_id or request.bot):
         raise InputError("name a tournament or a bot.")
+    if (request.rival or request.rated_under) and not request.bot:
+        raise InputError("rival and rated_under need a bot.")
+    if request.HasField("pairing") and not request.tournament_id:
+        raise InputError("a pairing needs its tournament.")
     named = schedules.named(request.tournament_id, caller) if request.tournament_id else None
     if named and not request.bot:
         yield _Source(named, request.entrants[0] if request.entrants else None)
         return
     bot = find_bot(store, request.bot, caller)
-    references = {version.reference for version in ([bot.pinned] if bot.pinned else bot.versions)}
-    played = store.tournaments.of_bot(bot.versions[0].bot)
+    rival = find_bot(store, request.rival, caller) if request.rival else None
+    played = iter([named.tournament.id]) if named else store.tournaments.of_bot(bot.versions[0].bot)
     played = dropwhile(lambda each: first_id not in ("", each), played)
-    for schedule in [named] if named else map(schedules.get, played):
+    if request.rated_under:
+        played = filter(
+            set(store.leaderboards.tournaments(request.rated_under)).__contains__, played
+        )
+    for schedule in map(schedules.get, played):
         if schedule and schedule.is_visible_to(caller):
-            places = count()
-            for index, entrant in reversed(list(enumerate(schedule.tournament.entrants))):
-                if entrant.version and entrant.version.reference in references:
-                    yield _Source(schedule, index, next(places))
+            rivals = set(_entrants_of(rival, schedule)) if rival else None
+            for place, entrant in enumerate(reversed(_entrants_of(bot, schedule))):
+                others = None if rivals is None else rivals - {entrant}
+                yield _Source(schedule, entrant, place, others)
+
+
+def _entrants_of(bot: NamedBot, schedule: Schedule) -> list[int]:
+    references = {version.reference for version in ([bot.pinned] if bot.pinned else bot.versions)}
+    return [
+        index
+        for index, entrant in enumerate(schedule.tournament.entrants)
+        if entrant.version and entrant.version.reference in references
+    ]
 
 
 def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:

@@ -124,6 +124,8 @@ def page_size(visit: Visit) -> int:
 
 def _read_parameter(visit: Visit, field: FieldDescriptor, request: Message) -> None:
     name = field.name
+    if field.has_presence and not visit.query.text(name):
+        return
     if field.is_repeated:
         texts = ",".join(visit.request.query_params.getlist(name)).split(",")
         getattr(request, name).extend(whole_number(name, text) for text in texts if text)
