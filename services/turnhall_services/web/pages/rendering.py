@@ -26,6 +26,7 @@ from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
+from turnhall_services.web.pages.titles import hall_name, titled
 from turnhall_services.web.visit import Visit
 
 
@@ -48,12 +49,14 @@ _templates.filters.update(
     needs_text=needs_text,
     waits_for_text=waits_for_text,
     prose=prose,
+    titled=titled,
     for_site=for_site,
     translated=translated,
 )
 _templates.globals.update(
     _functions_of(links, charts, setting_names),
     version=__version__,
+    hall_name=hall_name,
     limit=limit,
     languages_with=languages_with,
     static=STATIC_PATH,
