@@ -123,11 +123,14 @@ class RefereeService(RefereeServiceServicer):
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
         position = self._judge.positions.read(fixture)
         try:
-            ruling = position.state.play(seat, _notation(request.move, fixture.ruleset))[1]
+            after, ruling = position.state.play(seat, _notation(request.move, fixture.ruleset))
         except Refusal as refusal:
             return pb.PreviewMoveResponse(refusal=refusal_to_proto(refusal))
         number = position.move_count + 1
-        return pb.PreviewMoveResponse(ruling=ruling_message(ruling, number, in_full=True))
+        return pb.PreviewMoveResponse(
+            ruling=ruling_message(ruling, number, in_full=True),
+            ends_game=after.outcome is not None and not ruling.marks,
+        )
 
     def _held_seat(self, match_id: str, token: str) -> tuple[Fixture, int]:
         parsed = MatchId.parse(match_id)

@@ -45,6 +45,10 @@ class WordScore(Struct, frozen=True, gc=False):
     word: str
     base: int
     points: int
+    factor: int = 1
+    """What the premiums on whole words multiplied it by."""
+    repeated: bool = False
+    """It scored nothing because it had been played before."""
 
 
 class Ruling(Struct, frozen=True, gc=False):

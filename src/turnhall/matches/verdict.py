@@ -65,7 +65,9 @@ def _move_json(ruling: Ruling) -> Json:
         "note": ruling.note,
     }
     if ruling.words:
-        move["words"] = to_builtins(list(ruling.words))
+        move["words"] = [
+            {"word": word.word, "base": word.base, "points": word.points} for word in ruling.words
+        ]
     return move
 
 

@@ -91,20 +91,28 @@ class WordScore(_message.Message):
     WORD_FIELD_NUMBER: _builtins.int
     BASE_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    FACTOR_FIELD_NUMBER: _builtins.int
+    REPEATED_FIELD_NUMBER: _builtins.int
     word: _builtins.str
     base: _builtins.int
     """The face value, before premiums."""
     points: _builtins.int
+    factor: _builtins.int
+    """What the premiums on whole words multiplied it by: 1 if it met none."""
+    repeated: _builtins.bool
+    """It scored nothing because it had been played before."""
     def __init__(
         self,
         *,
         word: _builtins.str = ...,
         base: _builtins.int = ...,
         points: _builtins.int = ...,
+        factor: _builtins.int = ...,
+        repeated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "points", b"points", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "factor", b"factor", "points", b"points", "repeated", b"repeated", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

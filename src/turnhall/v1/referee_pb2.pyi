@@ -629,6 +629,11 @@ class PreviewMoveResponse(_message.Message):
 
     RULING_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
+    ENDS_GAME_FIELD_NUMBER: _builtins.int
+    ends_game: _builtins.bool
+    """The move would end the game. Never set for one that changes the board, where that can depend
+    on what the others hold.
+    """
     @_builtins.property
     def ruling(self) -> _records_pb2.Ruling: ...
     @_builtins.property
@@ -638,10 +643,11 @@ class PreviewMoveResponse(_message.Message):
         *,
         ruling: _records_pb2.Ruling | None = ...,
         refusal: _records_pb2.Refusal | None = ...,
+        ends_game: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "ruling", b"ruling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "ruling", b"ruling"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ends_game", b"ends_game", "refusal", b"refusal", "ruling", b"ruling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,10 +2,11 @@
 
 import { fill, range, svg } from "./dom.js";
 import { scoresAt } from "./game.js";
+import { _ } from "./language.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [360, 110, 34, 9];
 
-export function drawChart(element, match, shown, show) {
+export function drawChart(element, match, shown, show, topMoves) {
   const count = match.move_count;
   if (!count) return;
   const scores = range(count + 1).map((move) => scoresAt(match, move));
@@ -27,6 +28,9 @@ export function drawChart(element, match, shown, show) {
     const points = scores.map((row, move) => `${x(move)},${y(row[seat])}`).join(" ");
     return svg("polyline", { class: `series seat-${seat}`, points });
   });
+  const stars = topMoves.map(({ number, seat }) =>
+    svg("text", { class: "star", x: x(number), y: y(scores[number][seat]) }, "★"),
+  );
   const cursor = svg("line", { class: "cursor", x1: x(shown), x2: x(shown), y1: 0, y2: HEIGHT });
-  fill(element, svg("svg", { ...attributes, "aria-label": "Scores by move" }, grid, cursor, series));
+  fill(element, svg("svg", { ...attributes, "aria-label": _("Scores by move") }, grid, cursor, series, stars));
 }

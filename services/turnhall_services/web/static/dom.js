@@ -1,5 +1,7 @@
 // Builds elements. A string child is always a text node, so no user's text can become markup.
 
+import { _ } from "./language.js";
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -46,7 +48,7 @@ export const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0]
 
 // Asks in a modal dialog. Resolves to the pressed button's value, or "" if dismissed.
 export function ask(title, ...content) {
-  const cancel = html("button", { value: "" }, "Cancel");
+  const cancel = html("button", { value: "" }, _("Cancel"));
   const form = html("form", { method: "dialog" }, html("h2", {}, title), content, cancel);
   const dialog = html("dialog", { "aria-label": title }, form);
   document.body.append(dialog);

@@ -1,42 +1,75 @@
 // Sends and previews a seat's moves, and shows what the referee says of them.
 
-import { fill, html, ruleLink, sentence, signed } from "./dom.js";
+import { ask, fill, html, ruleLink, sentence, signed } from "./dom.js";
 import { api } from "./hall.js";
-import { scoreLines } from "./rulings.js";
+import { _, translated } from "./language.js";
+import { describeNews, scoreLines } from "./rulings.js";
 
-export function createMover(replay, seatToken, catchUp) {
+const remark = (text, rule, kind) => html("p", { class: kind }, sentence(translated(text)), " ", ruleLink(rule));
+
+// `warningBefore` is the game's own, and optional.
+export function createMover(replay, seatToken, catchUp, { warningBefore }) {
   const { id } = replay.match;
   const message = html("div", { id: "seat-message", role: "status" });
-  const remark = (text, rule, kind) => html("p", { class: kind }, sentence(text), " ", ruleLink(rule));
   const send = (step, body) =>
     api(`/matches/${id}/${step}`, { seatToken, body }).catch((error) => ({ refusal: error }));
   let newest = 0;
+  let moveCount;
   let isSending = false;
+
+  // Each message outdates the previews that are still on their way.
+  function show(...content) {
+    newest += 1;
+    fill(message, content);
+  }
+
+  const showNews = () => show(describeNews(replay.game, replay.match));
+
+  // A message is about one position, and goes with it.
+  replay.addEventListener("draw", () => {
+    if (moveCount !== replay.match.move_count) showNews();
+    moveCount = replay.match.move_count;
+  });
+
+  async function isConfirmed(notation) {
+    if (!warningBefore) return true;
+    const previewed = await send("preview", { move: { notation } });
+    const warning = previewed.ruling && warningBefore(previewed);
+    if (!warning) return true;
+    const yes = html("button", { value: "yes", class: "primary" }, warning.yes);
+    return ask(warning.question, warning.reasons.map((reason) => html("p", {}, reason)), yes);
+  }
+
+  async function submit(notation) {
+    // Taken first, so that a move confirmed for one position is never made in the next.
+    const after_move = replay.match.move_count;
+    if (!(await isConfirmed(notation))) return false;
+    const { refusal } = await send("moves", { move: { notation }, after_move });
+    if (refusal) show(remark(refusal.message, refusal.rule, "bad"));
+    await catchUp();
+    return !refusal;
+  }
 
   async function play(notation) {
     if (isSending) return false;
     isSending = true;
-    newest += 1;
-    const { ruling, refusal } = await send("moves", { move: { notation }, after_move: replay.match.move_count });
-    fill(message, refusal && remark(refusal.message, refusal.rule, "bad"), ruling?.note && remark(ruling.note, ruling.rule));
-    await catchUp();
-    isSending = false;
-    return !refusal;
+    return submit(notation).finally(() => (isSending = false));
   }
 
   async function preview(notation) {
+    if (!notation) return showNews();
     const mine = (newest += 1);
-    if (!notation) return fill(message);
     const { ruling, refusal } = await send("preview", { move: { notation } });
     if (mine !== newest) return;
-    if (refusal) return fill(message, remark(refusal.message, refusal.rule, "quiet"));
+    if (refusal) return show(remark(refusal.message, refusal.rule, "quiet"));
+    const { move, points } = ruling;
     const total =
       ruling.outcome === "withdrawn"
-        ? html("p", {}, `${ruling.move} would lose the turn.`)
-        : html("p", {}, `${ruling.move} would score `, html("b", {}, signed(ruling.points)));
-    fill(message, total, ruling.note && remark(ruling.note, ruling.rule, "bad"), scoreLines(replay.match, ruling.lines, ruling.seat));
+        ? _("{move} would lose the turn.", { move })
+        : _("{move} would score {points}", { move, points: html("b", {}, signed(points)) });
+    show(html("p", {}, total), ruling.note && remark(ruling.note, ruling.rule, "bad"), scoreLines(replay.match, ruling));
   }
 
-  const say = (text) => fill(message, html("p", { class: "bad" }, text));
+  const say = (text) => show(html("p", { class: "bad" }, text));
   return { message, play, preview, say };
 }

@@ -3,24 +3,32 @@
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
 import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
+import { _, listed, locale, translated } from "./language.js";
+import { MoveList } from "./move_list.js";
 import { Playback } from "./playback.js";
-import { describeAnalysis, describeEnding, describeOutcome, describeRuling, isCancelling, lossMark, moveText } from "./rulings.js";
+import { describeAnalysis, describeEnding, describeOutcome, describeRuling, moveText, standingOf } from "./rulings.js";
 
 const ADDRESS_DELAY_MS = 350;
 
-export class Replay {
-  #listed = [];
+// It sends the event "draw" each time, before `onShow` is called.
+export class Replay extends EventTarget {
+  #moves = new MoveList(part("moves"), (move) => this.show(move));
+  #back = button(_("Back to the game"), () => this.showLatest(), { id: "back-to-game", class: "primary small", hidden: true });
+  #hasStepped = true;
   #addressTimer;
   #playback;
   analysis = null;
   onShow = () => {};
 
   constructor(game, match, firstShown) {
+    super();
     this.game = game;
     this.match = match;
     this.shown = Math.min(firstShown ?? match.move_count, match.move_count);
     this.board = game.createBoard(setupOf(match));
-    fill(part("board"), this.board.element);
+    fill(part("board"), this.board.element, this.#back);
+    // A player who reaches for the board or their controls means the present position.
+    for (const id of ["board", "seat"]) part(id).addEventListener("click", (event) => this.#resumePlay(event), true);
     this.#playback = new Playback(this);
     const targets = {
       Home: () => 0,
@@ -53,6 +61,7 @@ export class Replay {
   show(move) {
     this.#playback.pause();
     this.shown = Math.max(0, Math.min(move, this.match.move_count));
+    this.#hasStepped = true;
     this.draw();
     // Browsers refuse to change the address as fast as a held key repeats.
     clearTimeout(this.#addressTimer);
@@ -62,30 +71,47 @@ export class Replay {
     }, ADDRESS_DELAY_MS);
   }
 
+  showLatest() {
+    if (!this.isAtLatest) this.show(this.match.move_count);
+  }
+
+  #resumePlay(event) {
+    if (this.match.seat < 0 || this.isAtLatest || isOver(this.match)) return;
+    // On the board, the click was aimed at a position that is no longer there.
+    if (event.currentTarget === part("board")) event.stopPropagation();
+    this.showLatest();
+  }
+
   showAnalysis(analysis) {
     this.analysis = analysis;
-    this.#listed = [];
     const decisive = analysis.findLastIndex((judged) => judged.decisive);
     this.show(decisive < 0 ? this.shown : decisive + 1);
   }
 
   draw() {
     const { match, shown } = this;
+    const standing = standingOf(this.game, match);
     drawPosition(this.board, match, shown);
-    drawChart(part("chart"), match, shown, (move) => this.show(move));
+    drawChart(part("chart"), match, shown, (move) => this.show(move), standing.top);
+    this.#back.hidden = this.isAtLatest || isOver(match);
     Object.assign(part("slider"), { max: match.move_count, value: shown });
     part("position").textContent = `${shown} / ${match.move_count}`;
+    part("move-link").style.minWidth = `${2 * String(match.move_count).length + 2}ch`;
     part("move-link").href = `${location.pathname}?move=${shown}`;
     const ruling = match.rulings[shown - 1];
     const judged = this.analysis?.[shown - 1];
-    const start = html("p", { class: "quiet" }, "The start of the game.");
+    const start = html("p", { class: "quiet" }, _("The start of the game."));
     const ending = this.isAtLatest && match.outcome && describeEnding(match);
-    fill(part("ruling"), ruling ? describeRuling(match, ruling) : start, ending, judged && describeAnalysis(judged));
+    fill(part("ruling"), ruling ? describeRuling(match, ruling, standing) : start, ending, judged && describeAnalysis(judged));
+    // If the page got shorter, it would scroll, and the step buttons would move under the finger.
+    part("ruling").style.minHeight = `${part("ruling").getBoundingClientRect().height}px`;
     this.#drawPlayers();
-    this.#drawStatus();
-    this.#drawMoves();
+    this.#drawStatus(standing);
+    this.#moves.draw(this, standing, this.#hasStepped);
+    this.#hasStepped = false;
     this.#drawOrganizing();
     this.#playback.draw();
+    this.dispatchEvent(new Event("draw"));
     this.onShow();
   }
 
@@ -98,63 +124,47 @@ export class Replay {
       row.classList.toggle("to-move", seat === toMove);
       row.querySelector(".score").textContent = scores[seat];
       row.querySelector(".you").hidden = seat !== match.seat;
+      row.classList.toggle("holds", Boolean(match.first_holdings[seat]));
       fill(row.querySelector(".holding"), holdings[seat] && this.game.drawHolding(holdings[seat], setupOf(match)));
     });
   }
 
-  #drawStatus() {
+  // One line at every move, so that nothing below it shifts.
+  #withPosition(...headline) {
+    const { game, match, shown } = this;
+    const view = this.isAtLatest ? game.describeView(viewOf(match)) : game.describeEarlier?.(match, shown);
+    return html("p", { class: "headline" }, html("span", { class: "name" }, headline), view && html("span", { class: "quiet" }, view));
+  }
+
+  #drawStatus({ top: [top] }) {
     const { match } = this;
     const say = (text, kind) => html("p", { class: kind }, text);
     if (isOver(match)) {
       const isWithheld = !match.deal_over && match.outcome;
       return fill(
         part("status"),
-        match.outcome ? describeOutcome(match) : say("This game was cancelled."),
-        isWithheld && say(`${this.game.withheld} come once every game on this deal is over.`, "quiet"),
+        match.outcome ? describeOutcome(match) : say(_("This game was cancelled.")),
+        top && this.#withPosition(button(["★ ", moveText(top), " ", signed(top.points)], () => this.show(top.number), { class: "top-move", title: _("Top move") })),
+        isWithheld && say(_("{things} come once every game on this deal is over.", { things: this.game.withheld }), "quiet"),
       );
     }
-    const turn = match.to_move === match.seat ? "Your turn" : `${match.players[match.to_move].name} to move`;
-    const deadline = match.move_by && `, by ${new Date(match.move_by).toLocaleTimeString([], { timeZoneName: "short" })}`;
-    const view = this.game.describeView(viewOf(match));
+    const turn = match.to_move === match.seat ? _("Your turn") : _("{name} to move", { name: match.players[match.to_move].name });
+    const earlier = _("Looking back at move {number}", { number: this.shown });
+    const time = match.move_by && new Date(match.move_by).toLocaleTimeString(locale, { timeZoneName: "short" });
+    const needs = listed(match.lacking?.map((need) => need.replace("game:", "")) ?? []);
     fill(
       part("status"),
-      html("p", {}, html("b", {}, turn), deadline, view && html("span", { class: "quiet" }, ` · ${view}`)),
-      match.error && say(`Play has stopped: ${match.error}`, "bad"),
-      match.lacking?.length > 0 &&
-        say(`No worker can play this game. It waits for one that has: ${match.lacking.join(", ").replace("game:", "")}.`),
+      this.#withPosition(html("b", {}, this.isAtLatest ? turn : earlier)),
+      time && say(_("The move is due by {time}.", { time }), "quiet"),
+      match.error && say(_("Play has stopped: {error}", { error: translated(match.error) }), "bad"),
+      needs && say(_("No worker can play this game. It waits for one that has: {needs}.", { needs })),
     );
   }
 
   #drawOrganizing() {
     const { workers } = this.match;
     // Public events name no workers, so the last list that was fetched stays.
-    if (workers.length && part("workers")) fill(part("workers"), `Played on ${workers.join(", then ")}`);
+    if (workers.length && part("workers")) fill(part("workers"), _("Played on {workers}", { workers: workers.join(" → ") }));
     if (isOver(this.match)) document.querySelector(".cancel-match")?.remove();
-  }
-
-  #drawMoves() {
-    const list = part("moves");
-    const { rulings } = this.match;
-    const changed = this.#listed.findIndex((ruling, index) => ruling !== rulings[index]);
-    const kept = changed < 0 ? this.#listed.length : changed;
-    [...list.children].slice(kept).forEach((row) => row.remove());
-    list.append(...rulings.slice(kept).map((ruling) => this.#moveRow(ruling)));
-    this.#listed = rulings;
-    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const row = list.children[this.shown - 1];
-    row?.setAttribute("aria-current", "step");
-    // scrollIntoView would move the whole page as well.
-    list.scrollTop = row ? row.offsetTop - list.clientHeight / 2 : 0;
-  }
-
-  #moveRow(ruling) {
-    const parts = [
-      html("span", { class: "number" }, ruling.number),
-      html("span", { class: isCancelling(ruling) ? "notation quiet" : `seat-${ruling.seat} notation ${ruling.outcome}` }, moveText(ruling)),
-      html("span", { class: "bad" }, lossMark(this.analysis?.[ruling.number - 1])),
-      html("b", {}, ruling.points !== 0 && signed(ruling.points)),
-    ];
-    // The arrow keys walk the list, so it need not cost a Tab for each move.
-    return html("li", {}, button(parts, () => this.show(ruling.number), { tabindex: -1 }));
   }
 }

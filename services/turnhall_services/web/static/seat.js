@@ -21,7 +21,7 @@ export async function takeSeat(replay, seatToken, catchUp) {
     if (await play(typed.value)) typed.value = "";
   };
   const typing = html("fieldset", { class: "row" }, typed, html("button", {}, "Send"), button("Resign", resign));
-  const seat = scripts.createSeat({ board: replay.board, setup: setupOf(replay.match), draftKey: `draft ${id} ${replay.match.seat}`, play, preview, say });
+  const seat = scripts.createSeat({ board: replay.board, setup: setupOf(replay.match), draftKey: `draft ${id} ${replay.match.seat}`, play, preview, say, showLatest: () => replay.showLatest() });
   const panel = document.getElementById("seat");
   fill(panel, seat.element, message, html("form", { onsubmit }, typing));
 

@@ -35,11 +35,12 @@ def score(rules: Rules, laid: Laid, seat: int = 0, played: Container[str] = ()) 
         written = laid.board[run]
         word = written.upper()
         base = points = rules.tiles.worth(written)
-        if rules.repeated_words == "zero" and (word in played or word in new_words):
+        factor = 1
+        is_repeated = rules.repeated_words == "zero" and (word in played or word in new_words)
+        if is_repeated:
             points, rule = 0, "W11"
         else:
             new_words.append(word)
-            factor = 1
             for square in range(run.start, run.stop, run.step):
                 if square in laid.tiles:
                     points += values[laid.tiles[square]] * (layout.letter_factors[square] - 1)
@@ -47,7 +48,7 @@ def score(rules: Rules, laid: Laid, seat: int = 0, played: Container[str] = ()) 
             points *= factor
             rule = "W8" if points == base else "W9"
         total += points
-        words.append(WordScore(word, base, points))
+        words.append(WordScore(word, base, points, factor, is_repeated))
         lines.append(ScoreLine(seat, points, rule, word))
     if new_words and (bonus := rules.tile_bonus.by_count[len(laid.tiles)]):
         total += bonus

@@ -1,6 +1,7 @@
 // Draws Dots and Boxes. A mark's place is a line ("a1-b1") or a box's top-left dot ("a1").
 
 import { fill, range, svg } from "../dom.js";
+import { _ } from "../language.js";
 
 export const STEP = 100;
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
@@ -32,7 +33,7 @@ export function createBoard({ rows, cols }) {
   const overlay = svg("g");
   const element = svg(
     "svg",
-    { class: "board dots", viewBox: `${-before} ${-before} ${width} ${height}`, role: "group", "aria-label": `Dots and Boxes, ${rows} by ${cols} dots` },
+    { class: "board dots", viewBox: `${-before} ${-before} ${width} ${height}`, role: "group", "aria-label": _("Dots and Boxes, {rows} by {cols} dots", { rows, cols }) },
     svg(
       "g",
       { class: "labels", "font-size": label, "aria-hidden": "true" },

@@ -1,9 +1,10 @@
 // Plays Dots and Boxes: click a line, or walk to it with the arrow keys and press Enter.
 
 import { ARROWS, html, range, svg } from "../dom.js";
+import { _ } from "../language.js";
 import { dotName, STEP } from "./dots.js";
 
-export function createSeat({ board, setup, play }) {
+export function createSeat({ board, setup, play, say }) {
   // Rows of lines across alternate with rows of lines down.
   const grid = range(2 * setup.rows - 1).map((band) =>
     range(setup.cols - 1 + (band % 2)).map((col) => target(band, col)),
@@ -11,6 +12,9 @@ export function createSeat({ board, setup, play }) {
   let current = grid[0][0];
   current.setAttribute("tabindex", 0);
   board.overlay.append(...grid.flat());
+  let mayMove;
+
+  const draw = (name) => (mayMove ? play(name) : say(_("It is not your turn yet.")));
 
   function target(band, col) {
     const [row, down] = [Math.floor(band / 2), band % 2];
@@ -18,7 +22,7 @@ export function createSeat({ board, setup, play }) {
     const onkeydown = (event) => {
       const [bands, cols] = ARROWS[event.key] ?? [];
       if (event.key === "Enter" || event.key === " ") {
-        play(name);
+        draw(name);
       } else if (bands !== undefined) {
         const next = grid[band + bands] ?? grid[band];
         next[Math.max(0, Math.min(col + cols, next.length - 1))].focus();
@@ -35,7 +39,7 @@ export function createSeat({ board, setup, play }) {
         "aria-label": name,
         tabindex: -1,
         transform: `translate(${col * STEP} ${row * STEP}) rotate(${down * 90})`,
-        onclick: () => play(name),
+        onclick: () => draw(name),
         onkeydown,
         onfocus: () => {
           current.setAttribute("tabindex", -1);
@@ -50,12 +54,13 @@ export function createSeat({ board, setup, play }) {
   }
 
   function update({ match, view, isMyTurn, isLive }) {
+    mayMove = isMyTurn;
     const free = new Set(view?.free);
     board.overlay.setAttribute("class", `targets seat-${match.seat} ${isMyTurn ? "active" : ""}`);
     board.overlay.setAttribute("display", isLive ? "inline" : "none");
     for (const line of board.overlay.children) line.classList.toggle("free", free.has(line.getAttribute("aria-label")));
   }
 
-  const help = "Click a line. On the board, the arrow keys choose one and Enter draws it.";
+  const help = _("Click a line. On the board, the arrow keys choose one and Enter draws it.");
   return { element: html("p", { class: "quiet" }, help), update };
 }

@@ -1,6 +1,7 @@
 // Draws the word game. A mark's place is a square ("H8"), and a lower-case letter is a blank.
 
 import { fill, html, range, svg } from "../dom.js";
+import { _, ngettext } from "../language.js";
 
 export const SIDE = 40;
 export const BLANK = "?";
@@ -9,10 +10,10 @@ const COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXY";
 
 // The traditional hatching: a diagonal, a cross, sparse lines across, dense lines down.
 const PREMIUMS = {
-  d: { name: "double-letter", label: "Letter ×2", hatching: "M0 40L40 0" },
-  t: { name: "triple-letter", label: "Letter ×3", hatching: "M0 40L40 0M0 0L40 40" },
-  D: { name: "double-word", label: "Word ×2", hatching: "M0 10h40M0 20h40M0 30h40" },
-  T: { name: "triple-word", label: "Word ×3", hatching: range(7).map((line) => `M${5 * line + 5} 0v40`).join("") },
+  d: { name: "double-letter", label: _("Letter ×2"), hatching: "M0 40L40 0" },
+  t: { name: "triple-letter", label: _("Letter ×3"), hatching: "M0 40L40 0M0 0L40 40" },
+  D: { name: "double-word", label: _("Word ×2"), hatching: "M0 10h40M0 20h40M0 30h40" },
+  T: { name: "triple-word", label: _("Word ×3"), hatching: range(7).map((line) => `M${5 * line + 5} 0v40`).join("") },
 };
 
 export const squareName = (row, col) => `${COLUMNS[col]}${row + 1}`;
@@ -45,9 +46,36 @@ export const tileFace = (letter, setup) =>
 export const drawHolding = (rack, setup) =>
   [...rack].map((letter) => html("span", { class: "rack-tile" }, tileFace(letter, setup)));
 
-export const withheld = "Racks and downloads";
+export const withheld = _("Racks and downloads");
 
-export const describeView = (view) => `${view.bag} in the bag`;
+export const hasTopMove = true;
+
+export const describeView = ({ bag }) => ngettext("{n} in the bag", "{n} in the bag", bag);
+
+// Racks are full while the bag lasts, so it is short of just the tiles that stand on the board (W5).
+export function describeEarlier({ words_setup: setup, players, rulings }, shown) {
+  let bag = setup.tiles.reduce((sum, { count }) => sum + count, 0) - players.length * setup.rack_size;
+  let [stillIn, undrawn, answersDue] = [players.length, 0, 0];
+  for (const { outcome, move, marks } of rulings.slice(0, shown)) {
+    if (outcome === "played") {
+      // A redeemed blank's square is marked too, and takes no tile from the bag.
+      undrawn = marks.length - (move.split(";").length - 1);
+      answersDue = setup.checking === "challenge" ? stillIn - 1 : 0;
+    } else {
+      answersDue = outcome === "dismissed" ? 0 : answersDue - 1;
+      if (outcome === "upheld") undrawn = 0;
+      if (outcome === "resigned") stillIn -= 1;
+    }
+    if (answersDue <= 0) [bag, undrawn] = [Math.max(0, bag - undrawn), 0];
+  }
+  return describeView({ bag });
+}
+
+// Each placement that was challenged off, with its challenge.
+export const takenBack = (rulings) =>
+  rulings
+    .filter(({ outcome }) => outcome === "upheld")
+    .map((challenge) => [rulings.findLast(({ outcome, number }) => outcome === "played" && number < challenge.number), challenge]);
 
 function square(premium, transform) {
   const { name, label, hatching } = PREMIUMS[premium] ?? {};
@@ -74,7 +102,7 @@ export function createBoard(setup) {
   );
   const element = svg(
     "svg",
-    { class: "board words", viewBox: `${-MARGIN} ${-MARGIN} ${width + MARGIN + 4} ${height + MARGIN + 4}`, role: "group", "aria-label": "The board" },
+    { class: "board words", viewBox: `${-MARGIN} ${-MARGIN} ${width + MARGIN + 4} ${height + MARGIN + 4}`, role: "group", "aria-label": _("The board") },
     svg(
       "g",
       { "aria-hidden": "true" },

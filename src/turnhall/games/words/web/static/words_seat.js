@@ -1,25 +1,43 @@
 // Plays the word game: tiles are typed or tapped in at a cursor, or dragged to a square.
 
-import { ARROWS, ask, button, fill, html, svg } from "../dom.js";
+import { ARROWS, ask, button, fill, html, sentence, svg } from "../dom.js";
+import { _, listed, pgettext, translated } from "../language.js";
 import { at, BLANK, boardTile, SIDE, squareName, squareOf, tileFace } from "./words.js";
 import { Draft, tileFor } from "./words_draft.js";
-import { startDrag } from "./words_drag.js";
+import { allowDragging, startDrag } from "./words_drag.js";
 
-const HELP =
-  "Drag tiles, or pick a square and type or tap them. A second click, or Space, turns the word. " +
-  "Shift with a letter plays a blank, a digit plays that tile of the rack, " +
-  "Backspace takes one back, and Enter plays.";
+const HELP = [
+  _("Drag tiles, or pick a square and type or tap them. A second click, or Space, turns the word."),
+  _("Shift with a letter plays a blank, a digit plays that tile of the rack, Backspace takes one back, and Enter plays."),
+].join(" ");
+const NOT_IN_LINE = _("The tiles must be in one row or column.");
 
-export function createSeat({ board, setup, draftKey, play, preview, say }) {
+// What to ask before a move is made, given its preview.
+export function warningBefore({ ruling, ends_game }) {
+  const ending = ends_game ? [_("This ends the game, and the tiles left on each rack count against their player.")] : [];
+  if (ruling.outcome === "withdrawn") {
+    const reasons = [`${sentence(translated(ruling.note))}.`, _("You would take the tiles back and lose the turn."), ...ending];
+    return { question: _("Play {move} anyway?", { move: ruling.move }), reasons, yes: _("Play anyway") };
+  }
+  if (ruling.outcome === "passed") {
+    return { question: _("Pass this turn?"), reasons: ending, yes: ends_game ? _("Pass and end the game") : _("Pass") };
+  }
+  if (ruling.outcome === "exchanged" && ends_game) {
+    return { question: _("Exchange anyway?"), reasons: ending, yes: _("Exchange and end the game") };
+  }
+}
+
+export function createSeat({ board, setup, draftKey, play, preview, say, showLatest }) {
   const [rows, cols] = [setup.board.length, setup.board[0].length];
   const alphabet = setup.tiles.map((tile) => tile.letter).filter((letter) => letter !== BLANK);
   const draft = new Draft(draftKey);
   const cursor = { row: (rows - 1) / 2, col: (cols - 1) / 2, down: false };
-  const rack = html("div", { class: "rack", role: "group", "aria-label": "Your rack" });
-  const actions = html("fieldset", { class: "row" });
+  const rack = html("div", { class: "rack", role: "group", "aria-label": _("Your rack") });
+  const actions = html("fieldset", { class: "row actions" });
+  const redemptions = html("fieldset", { class: "row redemptions" });
   const surface = svg("rect", { class: "surface", width: cols * SIDE, height: rows * SIDE });
   const drafted = svg("g");
-  let match, isMyTurn, previewed, isSending;
+  let match, isMyTurn, previewed, drawnRack, pressed;
 
   board.overlay.append(surface, drafted);
   board.overlay.classList.add("overlay");
@@ -27,6 +45,9 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
   board.overlay.setAttribute("role", "application");
   board.overlay.addEventListener("keydown", onKey);
   board.overlay.addEventListener("pointerdown", onBoardPointer);
+  board.overlay.addEventListener("click", onBoardClick);
+  allowDragging(board.element);
+  allowDragging(rack);
 
   const focusBoard = () => board.overlay.focus({ preventScroll: true });
 
@@ -44,36 +65,44 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
     return isInside;
   }
 
+  const advance = () => moveCursor(+cursor.down, +!cursor.down);
+
   function skipToFree() {
-    while (!draft.isFree(cursor.row, cursor.col) && moveCursor(+cursor.down, +!cursor.down));
+    while (!draft.isFree(cursor.row, cursor.col) && advance());
   }
 
+  // The cursor stops on the next square even if a tile lies there, so that a word can be typed through it.
   async function put(letter) {
     if (letter === BLANK) {
       const choices = alphabet.map((choice) => html("button", { class: "rack-tile", value: choice }, choice));
-      letter = (await ask("The blank stands for", html("div", { class: "rack" }, choices))).toLowerCase();
+      letter = (await ask(_("The blank stands for"), html("div", { class: "rack" }, choices))).toLowerCase();
     }
     skipToFree();
-    if (letter) draft.place(squareName(cursor.row, cursor.col), letter);
-    skipToFree();
+    if (letter && draft.place(squareName(cursor.row, cursor.col), letter)) advance();
     focusBoard();
     draw();
   }
 
-  function drop(letter, event) {
+  // A tile from the board goes to the rack if it is dropped outside, and stays if the square is taken.
+  function drop(letter, event, from) {
     const square = squareAt(event);
-    if (!square || !draft.isFree(square.row, square.col)) return draw();
+    if (square && !draft.isFree(square.row, square.col)) return;
+    draft.placed.delete(from);
+    if (!square) return draw();
     Object.assign(cursor, square);
     put(letter);
   }
 
+  // Returns why not, if the letter can't be typed.
   function type(key, wantsBlank) {
     const letter = setup.aliases[key.toUpperCase()] ?? key.toUpperCase();
     const held = draft.rack();
-    if (!alphabet.includes(letter)) say(`${letter} is not a letter of this game. A digit plays that tile of the rack.`);
-    else if (held.includes(letter) && !wantsBlank) put(letter);
-    else if (held.includes(BLANK)) put(letter.toLowerCase());
-    else say(`You hold no ${wantsBlank ? "blank" : letter}.`);
+    if (!alphabet.includes(letter)) return _("{letter} is not a letter of this game. A digit plays that tile of the rack.", { letter });
+    if (draft.onBoard(cursor.row, cursor.col).toUpperCase() === letter) advance();
+    else if (held.includes(wantsBlank ? BLANK : letter)) put(wantsBlank ? letter.toLowerCase() : letter);
+    else if (wantsBlank) return _("You hold no blank.");
+    else if (held.includes(BLANK)) return _("You hold no {letter}. To play a blank for it, type it with Shift.", { letter });
+    else return _("You hold no {letter}.", { letter });
   }
 
   function takeBack() {
@@ -87,50 +116,65 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
   function onKey(event) {
     const { key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    let complaint;
     if (ARROWS[key]) moveCursor(...ARROWS[key]);
     else if (key === " ") cursor.down = !cursor.down;
     else if (key === "Backspace" || key === "Delete") takeBack();
     else if (key === "Escape") draft.clear();
-    else if (key === "Enter") playDraft();
+    else if (key === "Enter") complaint = playDraft();
     else if (/^\d$/.test(key)) put(draft.rack()[(Number(key) + 9) % 10] ?? "");
-    else if (/^\p{L}$/u.test(key)) type(key, event.shiftKey);
+    else if (/^\p{L}$/u.test(key)) complaint = type(key, event.shiftKey);
     else return;
     event.preventDefault();
     draw();
+    complain(complaint);
+  }
+
+  // It stays until the next gesture, which brings the preview back.
+  function complain(text) {
+    if (!text) return;
+    say(text);
+    previewed = "";
   }
 
   function onBoardPointer(event) {
     const square = squareAt(event);
-    if (!square) return;
-    const name = squareName(square.row, square.col);
+    const name = square && squareName(square.row, square.col);
     const letter = draft.placed.get(name);
-    const lift = () => draft.placed.delete(name);
-    const point = () => {
-      const isAgain = square.row === cursor.row && square.col === cursor.col && wasFocused;
-      Object.assign(cursor, square, { down: cursor.down !== (isAgain && !letter) });
-      lift();
+    const lift = () => {
+      draft.placed.delete(name);
+      Object.assign(cursor, square);
+      focusBoard();
       draw();
     };
-    const wasFocused = document.activeElement === board.overlay;
-    if (letter) startDrag(event, tileFace(tileFor(letter), setup), (up) => lift() && drop(letter, up), point);
-    else point();
+    if (letter) startDrag(event, tileFace(tileFor(letter), setup), (up) => drop(letter, up, name), lift);
+    // The cursor waits for the click, since a finger may only be scrolling the page.
+    pressed = square && !letter && { square, wasFocused: document.activeElement === board.overlay };
   }
 
-  async function send(notation) {
-    isSending = true;
-    if (await play(notation)) {
-      draft.clear();
-      // What the referee has just said stays on show.
-      previewed = undefined;
-    }
-    isSending = false;
+  function onBoardClick() {
+    if (!pressed) return;
+    const { square, wasFocused } = pressed;
+    const isAgain = square.row === cursor.row && square.col === cursor.col && wasFocused;
+    Object.assign(cursor, square, { down: cursor.down !== isAgain });
+    pressed = null;
+    focusBoard();
     draw();
   }
 
+  async function send(notation) {
+    const isPlayed = await play(notation);
+    if (!isPlayed) return;
+    draft.clear();
+    draw();
+  }
+
+  // Returns why not, if there is nothing to send.
   function playDraft() {
-    if (!draft.placed.size) say("Put tiles on the board first.");
-    else if (draft.notation()) send(draft.notation());
-    else say("The tiles must be in one row or column.");
+    if (!isMyTurn) return _("It is not your turn yet.");
+    if (!draft.placed.size) return _("Put tiles on the board first.");
+    if (!draft.notation()) return NOT_IN_LINE;
+    send(draft.notation());
   }
 
   async function exchange() {
@@ -139,12 +183,12 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
       html("input", { type: "checkbox", value, checked: isWholeRack, disabled: isWholeRack }),
     );
     const tiles = boxes.map((box) => html("label", { class: "rack-tile" }, box, tileFace(box.value, setup)));
-    const title = isWholeRack ? "Exchange the whole rack?" : "Choose tiles to exchange";
-    const yes = html("button", { value: "yes", class: "primary" }, "Exchange");
+    const title = isWholeRack ? _("Exchange the whole rack?") : _("Choose tiles to exchange");
+    const yes = html("button", { value: "yes", class: "primary" }, _("Exchange"));
     if (!(await ask(title, html("div", { class: "rack" }, tiles), yes))) return;
     const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
     if (chosen.length) send(`exchange ${chosen.join("")}`);
-    else say("No tile was chosen, so nothing was exchanged.");
+    else complain(_("No tile was chosen, so nothing was exchanged."));
   }
 
   function redeemButton(name) {
@@ -153,38 +197,43 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
       focusBoard();
       draw();
     };
-    return button(`Redeem ${draft.realLetter(name)} at ${name}`, toggle, { "aria-pressed": String(draft.redeemed.has(name)) });
+    const label = _("Redeem {letter} at {square}", { letter: draft.realLetter(name), square: name });
+    return button(label, toggle, { "aria-pressed": String(draft.redeemed.has(name)) });
   }
 
   function drawActions() {
     const { asked, pending, redeemable } = draft.view;
-    if (isMyTurn && asked === "challenge") {
-      const claim = `${match.players[pending.seat].name} played ${pending.words.join(", ")} for ${pending.points}.`;
-      const accept = button("Accept", () => play("accept"), { class: "primary" });
-      return fill(actions, html("p", {}, claim), accept, button("Challenge", () => play("challenge")));
+    const mustAnswer = isMyTurn && asked === "challenge";
+    fill(redemptions, !mustAnswer && redeemable.map(redeemButton));
+    if (mustAnswer) {
+      const { name } = match.players[pending.seat];
+      const claim = _("{name} played {words} for {points}.", { name, words: listed(pending.words), points: pending.points });
+      const accept = button(_("Accept"), () => play("accept"), { class: "primary" });
+      return fill(actions, html("p", {}, claim), accept, button(_("Challenge"), () => play("challenge")));
     }
     const recall = () => {
       draft.clear();
       focusBoard();
       draw();
     };
-    const pass = async () => (await ask("Pass this turn?", html("button", { value: "yes", class: "primary" }, "Pass"))) && send("pass");
     fill(
       actions,
-      button("Play", playDraft, { class: "primary", disabled: !isMyTurn }),
-      button("Recall", recall),
-      button("Exchange", exchange, { disabled: !isMyTurn }),
-      button("Pass", pass, { disabled: !isMyTurn }),
-      redeemable.map(redeemButton),
+      button(pgettext("move", "Play"), () => complain(playDraft()), { class: "primary", disabled: !isMyTurn }),
+      button(pgettext("tiles", "Recall"), recall),
+      button(_("Exchange"), exchange, { disabled: !isMyTurn }),
+      button(_("Pass"), () => send("pass"), { disabled: !isMyTurn }),
     );
   }
 
   function rackTile(letter) {
     const face = () => tileFace(letter, setup);
-    const onpointerdown = (event) => startDrag(event, face(), (up) => drop(letter, up), () => put(letter));
+    const onpointerdown = (event) => {
+      showLatest();
+      startDrag(event, face(), (up) => drop(letter, up), () => put(letter));
+    };
     // A click with no pointer behind it comes from the keyboard.
     const onclick = (event) => event.detail === 0 && put(letter);
-    const label = letter === BLANK ? "blank" : letter;
+    const label = letter === BLANK ? _("blank") : letter;
     return button(face(), onclick, { class: "rack-tile", "aria-label": label, onpointerdown });
   }
 
@@ -192,8 +241,10 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
     draft.settle(draft.view);
     draft.save();
     // The buttons are about to be replaced, and the keyboard would be left nowhere.
-    if ([rack, actions].some((part) => part.contains(document.activeElement))) focusBoard();
-    fill(rack, draft.rack().map(rackTile));
+    if ([rack, actions, redemptions].some((part) => part.contains(document.activeElement))) focusBoard();
+    // A tile that is replaced under a finger would let go of it.
+    if (drawnRack !== draft.rack().join("")) fill(rack, draft.rack().map(rackTile));
+    drawnRack = draft.rack().join("");
     drawActions();
     const arrow = svg("path", { d: "M14 12l14 8-14 8z", transform: cursor.down && "rotate(90 20 20)" });
     fill(
@@ -202,11 +253,13 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
       [...draft.placed].map(([name, letter]) => boardTile(name, letter, setup, "drafted")),
       svg("g", { class: "cursor", transform: at(cursor.row, cursor.col) }, svg("rect", { width: SIDE, height: SIDE }), draft.isFree(cursor.row, cursor.col) && arrow),
     );
-    board.overlay.setAttribute("aria-label", `Square ${squareName(cursor.row, cursor.col)}, ${cursor.down ? "down" : "across"}`);
+    const square = squareName(cursor.row, cursor.col);
+    board.overlay.setAttribute("aria-label", cursor.down ? _("Square {square}, down", { square }) : _("Square {square}, across", { square }));
     const notation = isMyTurn && draft.view.asked === "move" && draft.placed.size ? draft.notation() : undefined;
-    if (isSending || notation === previewed) return;
-    preview((previewed = notation));
-    if (notation === null) say("The tiles must be in one row or column.");
+    const wanted = `${match.move_count} ${notation}`;
+    if (wanted === previewed) return;
+    previewed = wanted;
+    notation === null ? say(NOT_IN_LINE) : preview(notation);
   }
 
   function update({ view, isLive, ...turn }) {
@@ -217,6 +270,6 @@ export function createSeat({ board, setup, draftKey, play, preview, say }) {
     draw();
   }
 
-  const help = html("details", {}, html("summary", {}, "How to place tiles"), html("p", { class: "quiet" }, HELP));
-  return { element: html("div", { class: "stack" }, rack, actions, help), update };
+  const help = html("details", {}, html("summary", {}, _("How to place tiles")), html("p", { class: "quiet" }, HELP));
+  return { element: html("div", { class: "word-seat" }, rack, actions, redemptions, help), update };
 }
