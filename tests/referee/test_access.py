@@ -56,11 +56,13 @@ ALLOWED = {
     "GetLeaderboard": ANYONE,
     "GetBotResults": ANYONE,
     "CreateMatch": f"guest {PEOPLE}",
+    "PlayAgain": f"guest {PEOPLE}",
     # Under a lease. With seat tokens it is like SubmitMove.
     "SubmitMoves": "worker",
-    # A seat's token is what counts for these two: see test_people.py.
+    # A seat's token is what counts for these three: see test_people.py.
     "SubmitMove": ANYONE,
     "PreviewMove": ANYONE,
+    "TakeSeat": ANYONE,
     "GetMatch": ANYONE,
     "WatchMatch": ANYONE,
     "GetRecord": ANYONE,

@@ -61,6 +61,11 @@ class Fixture:
         """The jury has made its result void."""
         return self.id.take != self.schedule.corrected.take_of(self.id.number)
 
+    @property
+    def is_called_off(self) -> bool:
+        """If it is unfinished, it will stay so."""
+        return self.event.state.is_over or self.is_replaced
+
     def fingerprint(self, log: MoveLog) -> int:
         names = [_identity(self.player(seat)) for seat in range(len(self.entrants))]
         # A cancelled match is no evidence, so a later game with its moves is no repeat of it.

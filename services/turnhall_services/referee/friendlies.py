@@ -1,18 +1,20 @@
-"""Starts a single, unrated match between any bots and people."""
+"""Starts a single, unrated match between any bots and people, and seats the people."""
 
 from msgspec.structs import asdict
 
-from turnhall.client.protos import clock_from_message
+from turnhall.client.protos import clock_from_message, clock_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.tournaments.settings import MatchSettings, check_match_settings, shared_clock
-from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse
-from turnhall_services.lookup.fixtures import find_fixture
+from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse, SeatRequest
+from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.posing import poses_as_other_user, refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
+from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
+from turnhall_services.rpc.errors import WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import HOUSE, Entrant, Friendly, MoveLog, Role
 from turnhall_services.store.ids import MatchId, new_secret, new_tournament_id
@@ -20,8 +22,14 @@ from turnhall_services.store.keys import digest
 
 
 def create_friendly(
-    store: Store, schedules: Schedules, judge: Judge, request: CreateMatchRequest, caller: Caller
+    store: Store,
+    schedules: Schedules,
+    judge: Judge,
+    request: CreateMatchRequest,
+    caller: Caller,
+    shared_key: str = "",
 ) -> CreateMatchResponse:
+    """All who give the same `shared_key` get one match."""
     frozen = schedules.rulesets.freeze(request.ruleset, caller)
     settings = MatchSettings(
         seed=request.seed or new_secret(),
@@ -59,7 +67,8 @@ def create_friendly(
         created_ms=store.now_ms(),
     )
     store.storage.hold(friendly)
-    friendly_id = store.friendlies.create(friendly, caller.scoped("match", request.request_id))
+    request_key = shared_key or caller.scoped("match", request.request_id)
+    friendly_id = store.friendlies.create(friendly, request_key)
     fixture = find_fixture(schedules, str(MatchId(friendly_id, 0)))
     if store.matches.load(fixture.id) is None:
         # Storing no moves parks the match for a person, or queues it for a worker.
@@ -68,3 +77,54 @@ def create_friendly(
     return CreateMatchResponse(
         match_id=str(fixture.id), seat_tokens=[fixture.seat_token(seat) for seat in seats]
     )
+
+
+def take_seat(store: Store, fixture: Fixture, seat: int, name: str) -> None:
+    if name:
+        name = clean_name(name, "a player's name")
+        refuse_house_name(name)
+
+    def take(friendly: Friendly) -> None:
+        friendly.taken_seats = sorted({*friendly.taken_seats, seat})
+        if name:
+            friendly.entrants[fixture.entrants[seat]].name = name
+
+    if not store.friendlies.change(fixture.event.id, take) and name:
+        raise WrongState("the game is over, so the names in it can't change.")
+
+
+def play_again(
+    store: Store, schedules: Schedules, judge: Judge, last: Fixture, visitor: str, caller: Caller
+) -> str:
+    """Return the id of the match that follows `last`, starting it if nobody has."""
+    event = last.schedule.latest()
+    assert isinstance(event, Friendly)
+    if event.next_match:
+        return event.next_match
+    if judge.positions.read(last).state.outcome is None:
+        raise WrongState("this game is not over yet.")
+    first, *others = map(last.player, range(len(last.entrants)))
+    request = CreateMatchRequest(
+        ruleset=ruleset_to_proto(event.ruleset),
+        seats=[
+            SeatRequest(name=player.name, bot=player.version.reference if player.version else "")
+            for player in (*others, first)
+        ],
+        clock=clock_message(event.clock),
+        people_on_clock=event.people_on_clock,
+        pace_ms=event.pace_ms,
+        visitor=visitor,
+    )
+    created = create_friendly(store, schedules, judge, request, caller, f"after/{event.id}")
+
+    def link(friendly: Friendly) -> None:
+        friendly.next_match = created.match_id
+
+    store.friendlies.change(event.id, link, in_play=False)
+    return created.match_id
+
+
+def next_seat_token(following: Fixture, last_seat: int) -> str:
+    """In a match that `play_again` made, for whoever had this seat in the one before."""
+    listed = (last_seat - 1) % len(following.entrants)
+    return following.seat_token(following.entrants.index(listed))

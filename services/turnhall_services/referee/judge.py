@@ -9,9 +9,10 @@ from turnhall.gamekit import Refusal, Ruling
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.referee.endings_log import EndingsLog
 from turnhall_services.referee.positions import Position, Positions
+from turnhall_services.referee.resigning import owed_moves
 from turnhall_services.referee.writes import batch_for
 from turnhall_services.store import Store
-from turnhall_services.store.documents import MoveLog, Tournament
+from turnhall_services.store.documents import Friendly, MoveLog, Tournament, joined
 from turnhall_services.store.matches import Batch, Stored
 
 
@@ -36,6 +37,7 @@ class Decision(NamedTuple):
     position: Position
     """After the moves; or, if they are refused, as far as the referee knows."""
     rulings: Sequence[Ruling] = ()
+    """On the moves proposed, and then on any that a resignation out of turn has added."""
     refusal: Refusal | None = None
     is_watched: bool = False
 
@@ -61,6 +63,8 @@ class Judge:
         for index, (submission, decision) in enumerate(zip(submissions, decisions, strict=True)):
             # The guess may have been behind another referee's moves.
             if decision.refusal:
+                if isinstance(submission.fixture.event, Friendly):
+                    submission.fixture.schedule.latest()
                 latest = self.positions.read(submission.fixture)
                 [decisions[index]] = self._try(lease, [(submission, latest)])
         return decisions
@@ -80,7 +84,7 @@ class Judge:
         now_ms = self._store.now_ms()
         for index, (submission, before) in enumerate(attempts):
             try:
-                decision, batches[index] = _rule(submission, before, now_ms)
+                decision, batches[index] = _rule(submission, before, now_ms, lease)
             except Refusal as refusal:
                 decision = Decision(before, refusal=refusal)
             decisions.append(decision)
@@ -100,10 +104,17 @@ class Judge:
         return decisions
 
 
-def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Decision, Batch]:
+def _rule(
+    submission: Submission, before: Position, now_ms: int, lease: str
+) -> tuple[Decision, Batch]:
+    event = submission.fixture.event
+    resigned = event.resigned_seats if isinstance(event, Friendly) else ()
     if before.state.outcome is not None:
         raise Refusal(*_NOT_STORED[Stored.OVER])
     if submission.after_move not in (None, before.move_count):
+        if lease and resigned:
+            # The referee has played on from the worker's last move, which is no fault of its.
+            raise Refusal(*_NOT_STORED[Stored.LEASE_LOST])
         raise Refusal(
             "WRONG_MOVE_NUMBER",
             "",
@@ -117,5 +128,9 @@ def _rule(submission: Submission, before: Position, now_ms: int) -> tuple[Decisi
         ending = "finished" if found[0] else "not finished"
         message = f"the referee finds the match {ending}, with the scores {list(found[1])}."
         raise Refusal("WRONG_CLAIM", "", message)
-    added = replace(proposed, moves=after.log.moves[before.move_count :])
-    return Decision(after, after.rulings[before.move_count :]), batch_for(after, added, lag)
+    if resigned and (owed := owed_moves(after, resigned)).moves:
+        proposed, after = joined((proposed, owed)), after.after(owed, now_ms)
+    batch = batch_for(after, replace(proposed, moves=after.log.moves[before.move_count :]), lag)
+    if isinstance(event, Friendly):
+        batch.write.revision = event.revision
+    return Decision(after, after.rulings[before.move_count :]), batch

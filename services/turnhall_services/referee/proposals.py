@@ -12,6 +12,7 @@ from turnhall.tournaments.results import WALKOVER
 from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
 from turnhall_services.referee.positions import Position
+from turnhall_services.referee.resigning import owed_moves
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.store.documents import DELETED_USER, MoveLog, Note
 from turnhall_services.store.files import Files
@@ -40,6 +41,13 @@ def cancelling(position: Position, user: str) -> Proposal:
     return Proposal(log)
 
 
+def resignations(position: Position, resigned: Collection[int]) -> Proposal:
+    """Storing no moves would start the turn again, so that is refused."""
+    if not (owed := owed_moves(position, resigned)).moves:
+        raise Refusal("NOT_YET", "", "the seat's turn has not come.")  # untranslated
+    return Proposal(owed)
+
+
 def from_worker(position: Position, batch: MoveBatch, worker: str, files: Files) -> Proposal:
     """Workers are trusted with the clock, but not with other people's seats or the opening."""
     fixture, first = position.fixture, position.move_count
@@ -55,7 +63,7 @@ def from_worker(position: Position, batch: MoveBatch, worker: str, files: Files)
         raise Refusal("WRONG_CLAIM", "", f"the opening is {' '.join(fixture.opening)}.")
     for seat in range(len(fixture.entrants)):
         if fixture.player(seat).is_external and seat in seats[len(opening) :]:
-            raise _not_your_seat(seat)
+            raise _not_your_seat()
     notes = []
     for note in batch.notes:
         if not 0 <= note.index < len(moves) or note.forfeit not in _CAUSES:
@@ -95,7 +103,7 @@ def from_people(
         raise InputError(f"{position.fixture.id}: send one move or more, each with its seat.")
     for seat in seats:
         if seat not in held:
-            raise _not_your_seat(seat)
+            raise _not_your_seat()
     elapsed_ms = min(max(0, now_ms - position.since_ms), _MAX_TIME_MS) * bool(position.since_ms)
     if position.fixture.is_on_clock(seats[0]) and seats[0] == position.state.to_move:
         allowance_ms = position.allowance_ms()
@@ -104,5 +112,5 @@ def from_people(
     return Proposal(MoveLog(list(seats), list(moves), [elapsed_ms] + [0] * (len(moves) - 1)))
 
 
-def _not_your_seat(seat: int) -> Refusal:
-    return Refusal("NOT_YOUR_SEAT", "", f"the sender doesn't hold seat {seat}.")
+def _not_your_seat() -> Refusal:
+    return Refusal("NOT_YOUR_SEAT", "", "the sender doesn't hold the seat that would move.")

@@ -104,7 +104,7 @@ class RemoteSeats:
             raise NotAllowed(f"{version.reference} has no seat in {fixture.id}.")
         position = self._judge.positions.read(fixture)
         outcome = position.state.outcome
-        if outcome is None and not (fixture.event.state.is_over or fixture.is_replaced):
+        if outcome is None and not fixture.is_called_off:
             return None
         line = messages.end_line(outcome, seats[0], position.rulings) if outcome else b""
         end = _remote_turn(position, seats[0], line)
@@ -123,8 +123,8 @@ class RemoteSeats:
         [decision] = self._judge.submit([submission])
         if decision.refusal:
             return referee_pb2.AnswerTurnResponse(refusal=refusal_to_proto(decision.refusal))
-        [ruling] = own_rulings(decision)
-        detail = decision.position.log.notes[-1].detail if ruling.forfeit else ""
+        ruling, notes = own_rulings(decision)[0], decision.position.log.notes
+        detail = next((note.detail for note in notes if note.index == ruling.number - 1), "")
         return referee_pb2.AnswerTurnResponse(ruling=ruling, detail=detail)
 
     def _propose(

@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
 
 from google.protobuf.json_format import MessageToDict
 
 from turnhall.client.protos import outcome_message, ruling_message
 from turnhall.errors import InputError
-from turnhall.gamekit import BadNotation, Refusal, Ruleset
+from turnhall.gamekit import RESIGN, BadNotation, Refusal, Ruleset
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
 from turnhall.v1.records_pb2 import MatchSummary
@@ -17,11 +18,11 @@ from turnhall.v1.referee_pb2_grpc import RefereeServiceServicer
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.schedules import AnySchedule, Schedules
 from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto, tournament_id_of
-from turnhall_services.referee import proposals
-from turnhall_services.referee.friendlies import create_friendly
-from turnhall_services.referee.judge import Judge, Proposal, Submission
+from turnhall_services.referee import friendlies, proposals
+from turnhall_services.referee.judge import Decision, Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
+from turnhall_services.referee.resigning import dropouts
 from turnhall_services.referee.timekeeper import Timekeeper
 from turnhall_services.referee.views import match_to_proto, own_rulings, refusal_to_proto
 from turnhall_services.rpc.access import Caller, current_caller
@@ -29,12 +30,12 @@ from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
 from turnhall_services.rpc.waiting import changes
 from turnhall_services.store import Store
-from turnhall_services.store.documents import EventState, Role
+from turnhall_services.store.documents import EventState, Friendly, Role
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.matches import turns_key_of
 
 # A quick game can move on between the read and the write.
-_CANCEL_TRIES = 5
+_TRIES = 5
 _MAX_BATCHES = 2000
 _WATCH_POLL_S = 2.0
 _REMOTE_POLL_S = 0.5
@@ -49,7 +50,22 @@ class RefereeService(RefereeServiceServicer):
         self._remote = RemoteSeats(store, schedules, self._judge, self.timekeeper.steady_ms)
 
     def CreateMatch(self, request: pb.CreateMatchRequest, _: object) -> pb.CreateMatchResponse:
-        return create_friendly(self._store, self._schedules, self._judge, request, current_caller())
+        return friendlies.create_friendly(
+            self._store, self._schedules, self._judge, request, current_caller()
+        )
+
+    def TakeSeat(self, request: pb.TakeSeatRequest, _: object) -> pb.TakeSeatResponse:
+        fixture, seat = self._held_seat(request.match_id, request.seat_token)
+        friendlies.take_seat(self._store, fixture, seat, request.name)
+        return pb.TakeSeatResponse()
+
+    def PlayAgain(self, request: pb.PlayAgainRequest, _: object) -> pb.PlayAgainResponse:
+        last, seat = self._held_seat(request.match_id, request.seat_token)
+        match_id = friendlies.play_again(
+            self._store, self._schedules, self._judge, last, request.visitor, current_caller()
+        )
+        token = friendlies.next_seat_token(find_fixture(self._schedules, match_id), seat)
+        return pb.PlayAgainResponse(match_id=match_id, seat_token=token)
 
     async def SubmitMoves(
         self, requests: AsyncIterator[pb.SubmitMovesRequest], _: object
@@ -112,12 +128,47 @@ class RefereeService(RefereeServiceServicer):
 
         after_move = request.after_move if request.HasField("after_move") else None
         [decision] = self._judge.submit([Submission(fixture, after_move, propose)])
-        if decision.refusal:
-            return pb.SubmitMoveResponse(refusal=refusal_to_proto(decision.refusal))
+        if refusal := decision.refusal:
+            is_resigning = (
+                refusal.reason == "NOT_YOUR_TURN"
+                and _notation(request.move, fixture.ruleset).strip().lower() == RESIGN
+                and seat not in dropouts(decision.position.log)
+            )
+            if not is_resigning:
+                return pb.SubmitMoveResponse(refusal=refusal_to_proto(refusal))
+            return self._resign_out_of_turn(fixture, seat)
         outcome = decision.position.state.outcome
         return pb.SubmitMoveResponse(
             ruling=own_rulings(decision)[0], outcome=outcome_message(outcome) if outcome else None
         )
+
+    def _resign_out_of_turn(self, fixture: Fixture, seat: int) -> pb.SubmitMoveResponse:
+        def resign(friendly: Friendly) -> None:
+            friendly.resigned_seats = sorted({*friendly.resigned_seats, seat})
+
+        is_in_time = self._store.friendlies.change(fixture.event.id, resign)
+        event = fixture.schedule.latest()
+        assert isinstance(event, Friendly)
+        decision = self._insist(
+            fixture, partial(proposals.resignations, resigned=event.resigned_seats)
+        )
+        if not is_in_time:
+            return pb.SubmitMoveResponse(refusal=refusal_to_proto(decision.refusal))
+        ruling = next((each for each in own_rulings(decision) if each.seat == seat), None)
+        outcome = decision.position.state.outcome
+        return pb.SubmitMoveResponse(
+            ruling=ruling,
+            outcome=outcome_message(outcome) if outcome else None,
+            resignation_waits=ruling is None,
+        )
+
+    def _insist(self, fixture: Fixture, propose: Callable[[Position], Proposal]) -> Decision:
+        """Submit wherever the match stands, and again if it has moved on meanwhile."""
+        for _attempt in range(_TRIES):
+            [decision] = self._judge.submit([Submission(fixture, None, propose)])
+            if not decision.refusal or decision.refusal.reason != "WRONG_MOVE_NUMBER":
+                break
+        return decision
 
     def PreviewMove(self, request: pb.PreviewMoveRequest, _: object) -> pb.PreviewMoveResponse:
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
@@ -145,14 +196,25 @@ class RefereeService(RefereeServiceServicer):
         fixture = find_fixture(self._schedules, match_id, caller)
         seat = self._held_seat(match_id, token)[1] if token else None
         position = self._judge.positions.read(fixture)
-        if not position.is_begun:
+        if not (position.is_begun or self._was_dropped(fixture)):
             raise NotFound("match", match_id, " It may not have begun yet.")
         match = match_to_proto(self._store, position, seat, after_move)
         if caller.is_staff:
             match.workers.extend(position.log.workers)
         if not match.tournament_id and match.to_move >= 0:
             match.lacking.extend(self._store.lines.lacking(fixture.id.tournament))
+        if seat is not None and match.next_match_id:
+            with suppress(NotFound):
+                following = find_fixture(self._schedules, match.next_match_id)
+                match.next_seat_token = friendlies.next_seat_token(following, seat)
         return match
+
+    def _was_dropped(self, fixture: Fixture) -> bool:
+        """Calling off a match deletes its moves, but links to it should still say what happened."""
+        tournament_id, number = fixture.id.tournament, fixture.id.number
+        return fixture.is_called_off and (
+            fixture.is_replaced or not self._store.matches.are_counted(tournament_id, [number])
+        )
 
     def GetMatch(self, request: pb.GetMatchRequest, _: object) -> pb.GetMatchResponse:
         match = self._match(
@@ -173,30 +235,26 @@ class RefereeService(RefereeServiceServicer):
                 try:
                     latest = await asyncio.to_thread(read, match.move_count, caller)
                 except NotFound:
-                    # Cancelling deletes the moves of unfinished matches.
-                    latest = pb.Match()
-                    latest.CopyFrom(match)
-                    latest.ClearField("rulings")
-                    latest.cancelled, latest.to_move = True, -1
-                if latest.rulings or latest.cancelled or latest.error != match.error:
+                    latest = None
+                # Cancelling deletes the moves of unfinished matches. A watcher keeps them.
+                if latest is None or (latest.cancelled and latest.move_count < match.move_count):
+                    latest = _without_rulings(match)
+                    latest.cancelled, latest.paused, latest.to_move = True, False, -1
+                if latest != _without_rulings(match):
                     match = latest
                     yield pb.WatchMatchResponse(match=match)
 
     def CancelMatch(self, request: pb.CancelMatchRequest, _: object) -> pb.CancelMatchResponse:
         user, fixture = current_caller().name, find_fixture(self._schedules, request.match_id)
-        cancelling = Submission(fixture, None, partial(proposals.cancelling, user=user))
-        for _attempt in range(_CANCEL_TRIES):
-            [decision] = self._judge.submit([cancelling])
-            if decision.refusal is None:
-                tournament_id = tournament_id_of(fixture.event)
-                self._store.audit.add(
-                    user, "cancel match", str(fixture.id), tournament_id=tournament_id
-                )
-            if decision.position.log.is_cancelled:
-                return pb.CancelMatchResponse()
-            if decision.refusal and decision.refusal.reason != "WRONG_MOVE_NUMBER":
-                break
-        raise WrongState(f"{fixture.id} can't be cancelled: {decision.refusal}")
+        decision = self._insist(fixture, partial(proposals.cancelling, user=user))
+        if decision.refusal is None:
+            tournament_id = tournament_id_of(fixture.event)
+            self._store.audit.add(
+                user, "cancel match", str(fixture.id), tournament_id=tournament_id
+            )
+        if not decision.position.log.is_cancelled:
+            raise WrongState(f"{fixture.id} can't be cancelled: {decision.refusal}")
+        return pb.CancelMatchResponse()
 
     def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
         fixture = find_fixture(self._schedules, request.match_id, current_caller())
@@ -239,6 +297,13 @@ class RefereeService(RefereeServiceServicer):
 
     def AnswerTurn(self, request: pb.AnswerTurnRequest, _: object) -> pb.AnswerTurnResponse:
         return self._remote.answer(request, current_caller())
+
+
+def _without_rulings(match: pb.Match) -> pb.Match:
+    copy = pb.Match()
+    copy.CopyFrom(match)
+    copy.ClearField("rulings")
+    return copy
 
 
 def _from_holder(position: Position, batch: pb.MoveBatch, held: set[int], now_ms: int) -> Proposal:

@@ -12,7 +12,9 @@ from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
 from turnhall_services.referee.judge import Decision
 from turnhall_services.referee.positions import Position
+from turnhall_services.referee.resigning import STAND_IN_REMARK
 from turnhall_services.store import Store
+from turnhall_services.store.documents import EventState, Friendly
 
 
 def refusal_to_proto(refusal: Refusal | None) -> records_pb2.Refusal | None:
@@ -41,7 +43,7 @@ def match_to_proto(
     fixture, state, outcome = position.fixture, position.state, position.state.outcome
     event, ruleset = fixture.event, fixture.ruleset
     is_open = fixture.is_deal_over(store, is_finished=outcome is not None)
-    is_cancelled = position.log.is_cancelled or (outcome is None and event.state.is_over)
+    is_cancelled = position.log.is_cancelled or (outcome is None and fixture.is_called_off)
     match = referee_pb2.Match(
         id=str(fixture.id),
         tournament_id=tournament_id_of(event),
@@ -62,6 +64,11 @@ def match_to_proto(
         clock=clock_message(event.clock),
         error="" if outcome else event.error,
     )
+    if match.to_move >= 0:
+        match.paused = event.state is EventState.PAUSED
+        match.turn_since.FromMilliseconds(position.since_ms)
+    if isinstance(event, Friendly):
+        _add_people(match, position, event)
     if fixture.schedule.corrected.edition:
         _add_corrections(store, match, fixture)
     if match.HasField("outcome") and not is_open:
@@ -75,6 +82,18 @@ def match_to_proto(
         return ParseDict({f"{ruleset.game}_setup": setup, ruleset.game: view}, match)
     match.setup_json, match.view_json = json.dumps(setup), json.dumps(view)
     return match
+
+
+def _add_people(match: referee_pb2.Match, position: Position, friendly: Friendly) -> None:
+    taken = {*friendly.taken_seats, *friendly.resigned_seats, *position.log.seats}
+    people = (seat for seat, player in enumerate(match.players) if not player.bot)
+    match.open_seats.extend(seat for seat in people if seat not in taken)
+    match.resigned_seats.extend(friendly.resigned_seats)
+    match.next_match_id = friendly.next_match
+    for ruling in match.rulings if friendly.resigned_seats else ():
+        # A record has only remarks, but these are the referee's words and not the player's.
+        if ruling.remark == STAND_IN_REMARK:
+            ruling.note, ruling.remark = ruling.remark, ""
 
 
 def _add_corrections(store: Store, match: referee_pb2.Match, fixture: Fixture) -> None:

@@ -113,6 +113,8 @@ ACCESS = {
     "SubmitMoves": _ANYONE,
     "SubmitMove": SEAT_HOLDER,
     "PreviewMove": SEAT_HOLDER,
+    "TakeSeat": SEAT_HOLDER,
+    "PlayAgain": Access(PEOPLE | {Role.GUEST}, "writes_per_minute"),
     "GetMatch": _ANYONE,
     "WatchMatch": _ANYONE,
     "CancelMatch": Access(STAFF),

@@ -292,6 +292,11 @@ class Friendly(MatchSettings, kw_only=True):
     plan: None = None
     visitor: str = ""
     """Tells apart those who start matches through the web site's one account."""
+    taken_seats: list[int] = field(default_factory=list)
+    resigned_seats: list[int] = field(default_factory=list)
+    """Those that have resigned out of turn; see referee/resigning.py."""
+    next_match: str = ""
+    """The one that its players went on to."""
 
 
 Event = Tournament | Friendly

@@ -1,11 +1,13 @@
 """Friendly matches' documents. A finished one expires by itself; see lua/store_moves.lua."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import EventState, Friendly, decode_event
+from turnhall_services.store.ids import MatchId
 from turnhall_services.store.tournaments import (
     ONLY_WHILE_PLAYING,
     REQUEST_ID_SECONDS,
@@ -34,6 +36,27 @@ class Friendlies:
             return friendly.id
 
         return self._connection.transact(create, request)
+
+    def change(
+        self, friendly_id: str, edit: Callable[[Friendly], None], *, in_play: bool = True
+    ) -> bool:
+        """Tell its watchers too. False if it has expired, or must be `in_play` and is finished."""
+        document, done = (keys.tournament(friendly_id, part) for part in ("document", "done"))
+
+        def change(pipe: Any) -> bool:
+            if (stored := pipe.get(document)) is None or (in_play and pipe.getbit(done, 0)):
+                return False
+            friendly = decode_event(stored)
+            assert isinstance(friendly, Friendly)
+            edit(friendly)
+            if friendly != decode_event(stored):
+                friendly.revision += 1
+                pipe.multi()
+                write_document(pipe, friendly)
+                pipe.publish(self._connection.channel(f"match:{MatchId(friendly_id, 0)}"), "")
+            return True
+
+        return self._connection.transact(change, document, done)
 
     def give_up(self, friendly_id: str, error: str) -> None:
         """Stop one that the hall keeps failing to play."""

@@ -55,6 +55,8 @@ class Write(Struct, omit_defaults=True, gc=False):
     remotes: list[str] = []
     """With an ending: the same key for each remote bot in the match."""
     take: int = 0
+    revision: int | None = None
+    """Of a friendly's document, so that no move slips past a resignation."""
 
 
 def turns_key_of(version: str) -> str:

@@ -190,6 +190,11 @@ class Visit:
             raise InputError("without a token, request_id must be 22 random characters or more.")
         return self.site.guest.referee.CreateMatch(request)
 
+    def play_again(self, request: referee_pb2.PlayAgainRequest) -> referee_pb2.PlayAgainResponse:
+        """As `create_match`."""
+        request.visitor = self.address
+        return (self.hall if self.hall.token else self.site.guest).referee.PlayAgain(request)
+
     def form_token(self) -> str:
         self._form_cookie = self._form_cookie or secrets.token_urlsafe(16)
         return form_token(self._form_cookie, self.token if self.user else "")

@@ -49,6 +49,12 @@ class Match(_message.Message):
     MOVE_BY_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    TURN_SINCE_FIELD_NUMBER: _builtins.int
+    RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
+    OPEN_SEATS_FIELD_NUMBER: _builtins.int
+    NEXT_MATCH_ID_FIELD_NUMBER: _builtins.int
+    NEXT_SEAT_TOKEN_FIELD_NUMBER: _builtins.int
     REPLACED_FIELD_NUMBER: _builtins.int
     REPLACED_REASON_FIELD_NUMBER: _builtins.int
     REPLACED_BY_FIELD_NUMBER: _builtins.int
@@ -79,6 +85,12 @@ class Match(_message.Message):
     """Withheld until the deal is over."""
     error: _builtins.str
     """Why play has stopped, if it has."""
+    paused: _builtins.bool
+    """Its tournament is paused, or the hall has stopped trying to play it."""
+    next_match_id: _builtins.str
+    """The match that PlayAgain has started after this one."""
+    next_seat_token: _builtins.str
+    """For a seat's holder: their token in that match."""
     replaced: _builtins.bool
     """The jury has had the game played again, or dropped its pairing, for this reason."""
     replaced_reason: _builtins.str
@@ -121,6 +133,18 @@ class Match(_message.Message):
         """For organizers: the workers that played it, in order."""
 
     @_builtins.property
+    def turn_since(self) -> _timestamp_pb2.Timestamp:
+        """When the seat to move got its turn."""
+
+    @_builtins.property
+    def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have resigned out of turn. Each one's `resign` is played when its turn comes."""
+
+    @_builtins.property
+    def open_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """People's seats that nobody has taken or moved from."""
+
+    @_builtins.property
     def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For a friendly match: what keeps every worker from playing its bots. See WaitingWork."""
 
@@ -155,6 +179,12 @@ class Match(_message.Message):
         move_by: _timestamp_pb2.Timestamp | None = ...,
         error: _builtins.str = ...,
         workers: _abc.Iterable[_builtins.str] | None = ...,
+        paused: _builtins.bool = ...,
+        turn_since: _timestamp_pb2.Timestamp | None = ...,
+        resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
+        open_seats: _abc.Iterable[_builtins.int] | None = ...,
+        next_match_id: _builtins.str = ...,
+        next_seat_token: _builtins.str = ...,
         replaced: _builtins.bool = ...,
         replaced_reason: _builtins.str = ...,
         replaced_by: _builtins.str = ...,
@@ -167,9 +197,9 @@ class Match(_message.Message):
         words: _words_pb2.WordsView | None = ...,
         view_json: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "move_by", b"move_by", "move_count", b"move_count", "outcome", b"outcome", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "move_by", b"move_by", "move_count", b"move_count", "next_match_id", b"next_match_id", "next_seat_token", b"next_seat_token", "open_seats", b"open_seats", "outcome", b"outcome", "paused", b"paused", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "resigned_seats", b"resigned_seats", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015
@@ -570,6 +600,9 @@ class SubmitMoveResponse(_message.Message):
     RULING_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    RESIGNATION_WAITS_FIELD_NUMBER: _builtins.int
+    resignation_waits: _builtins.bool
+    """A `resign` out of turn is accepted, and has no ruling until the seat's turn comes."""
     @_builtins.property
     def ruling(self) -> _records_pb2.Ruling: ...
     @_builtins.property
@@ -584,14 +617,113 @@ class SubmitMoveResponse(_message.Message):
         ruling: _records_pb2.Ruling | None = ...,
         refusal: _records_pb2.Refusal | None = ...,
         outcome: _records_pb2.Outcome | None = ...,
+        resignation_waits: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "refusal", b"refusal", "ruling", b"ruling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "refusal", b"refusal", "ruling", b"ruling"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "refusal", b"refusal", "resignation_waits", b"resignation_waits", "ruling", b"ruling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SubmitMoveResponse: _TypeAlias = SubmitMoveResponse  # noqa: Y015
+
+@_typing.final
+class TakeSeatRequest(_message.Message):
+    """A seat, by its token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_TOKEN_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    seat_token: _builtins.str
+    name: _builtins.str
+    """Empty keeps the name. It can't change once the match is over."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat_token: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "name", b"name", "seat_token", b"seat_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeSeatRequest: _TypeAlias = TakeSeatRequest  # noqa: Y015
+
+@_typing.final
+class TakeSeatResponse(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeSeatResponse: _TypeAlias = TakeSeatResponse  # noqa: Y015
+
+@_typing.final
+class PlayAgainRequest(_message.Message):
+    """A seat of a friendly match that is over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_TOKEN_FIELD_NUMBER: _builtins.int
+    VISITOR_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    seat_token: _builtins.str
+    visitor: _builtins.str
+    """As in CreateMatchRequest."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat_token: _builtins.str = ...,
+        visitor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "seat_token", b"seat_token", "visitor", b"visitor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayAgainRequest: _TypeAlias = PlayAgainRequest  # noqa: Y015
+
+@_typing.final
+class PlayAgainResponse(_message.Message):
+    """A match with the same rules and players and a new deal. Whoever was first is now listed last."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_TOKEN_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    seat_token: _builtins.str
+    """Only the caller's. The others get theirs from this call, or as `next_seat_token`."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "seat_token", b"seat_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayAgainResponse: _TypeAlias = PlayAgainResponse  # noqa: Y015
 
 @_typing.final
 class PreviewMoveRequest(_message.Message):

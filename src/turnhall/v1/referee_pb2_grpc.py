@@ -55,6 +55,16 @@ class RefereeServiceStub:
                 request_serializer=turnhall_dot_v1_dot_referee__pb2.PreviewMoveRequest.SerializeToString,
                 response_deserializer=turnhall_dot_v1_dot_referee__pb2.PreviewMoveResponse.FromString,
                 _registered_method=True)
+        self.TakeSeat = channel.unary_unary(
+                '/turnhall.v1.RefereeService/TakeSeat',
+                request_serializer=turnhall_dot_v1_dot_referee__pb2.TakeSeatRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_referee__pb2.TakeSeatResponse.FromString,
+                _registered_method=True)
+        self.PlayAgain = channel.unary_unary(
+                '/turnhall.v1.RefereeService/PlayAgain',
+                request_serializer=turnhall_dot_v1_dot_referee__pb2.PlayAgainRequest.SerializeToString,
+                response_deserializer=turnhall_dot_v1_dot_referee__pb2.PlayAgainResponse.FromString,
+                _registered_method=True)
         self.GetMatch = channel.unary_unary(
                 '/turnhall.v1.RefereeService/GetMatch',
                 request_serializer=turnhall_dot_v1_dot_referee__pb2.GetMatchRequest.SerializeToString,
@@ -111,7 +121,7 @@ class RefereeServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SubmitMove(self, request, context):
-        """Rules on one move from a seat's holder.
+        """Rules on one move from a seat's holder. `resign` is taken out of turn too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -119,6 +129,20 @@ class RefereeServiceServicer:
 
     def PreviewMove(self, request, context):
         """Rules on a move without making it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TakeSeat(self, request, context):
+        """Says that a seat's holder has arrived, and optionally what to call them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlayAgain(self, request, context):
+        """Starts the friendly match that follows a finished one, or joins it if another seat has.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -195,6 +219,16 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.PreviewMove,
                     request_deserializer=turnhall_dot_v1_dot_referee__pb2.PreviewMoveRequest.FromString,
                     response_serializer=turnhall_dot_v1_dot_referee__pb2.PreviewMoveResponse.SerializeToString,
+            ),
+            'TakeSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.TakeSeat,
+                    request_deserializer=turnhall_dot_v1_dot_referee__pb2.TakeSeatRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_referee__pb2.TakeSeatResponse.SerializeToString,
+            ),
+            'PlayAgain': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlayAgain,
+                    request_deserializer=turnhall_dot_v1_dot_referee__pb2.PlayAgainRequest.FromString,
+                    response_serializer=turnhall_dot_v1_dot_referee__pb2.PlayAgainResponse.SerializeToString,
             ),
             'GetMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMatch,
@@ -341,6 +375,60 @@ class RefereeService:
             '/turnhall.v1.RefereeService/PreviewMove',
             turnhall_dot_v1_dot_referee__pb2.PreviewMoveRequest.SerializeToString,
             turnhall_dot_v1_dot_referee__pb2.PreviewMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TakeSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.RefereeService/TakeSeat',
+            turnhall_dot_v1_dot_referee__pb2.TakeSeatRequest.SerializeToString,
+            turnhall_dot_v1_dot_referee__pb2.TakeSeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlayAgain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnhall.v1.RefereeService/PlayAgain',
+            turnhall_dot_v1_dot_referee__pb2.PlayAgainRequest.SerializeToString,
+            turnhall_dot_v1_dot_referee__pb2.PlayAgainResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -38,9 +38,13 @@ class RefereeServiceStub:
     SubmitMoves: _grpc.StreamStreamMultiCallable[_referee_pb2.SubmitMovesRequest, _referee_pb2.SubmitMovesResponse]
     """Rules on batches of moves. Each request gets one response, in order."""
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_referee_pb2.SubmitMoveRequest, _referee_pb2.SubmitMoveResponse]
-    """Rules on one move from a seat's holder."""
+    """Rules on one move from a seat's holder. `resign` is taken out of turn too."""
     PreviewMove: _grpc.UnaryUnaryMultiCallable[_referee_pb2.PreviewMoveRequest, _referee_pb2.PreviewMoveResponse]
     """Rules on a move without making it."""
+    TakeSeat: _grpc.UnaryUnaryMultiCallable[_referee_pb2.TakeSeatRequest, _referee_pb2.TakeSeatResponse]
+    """Says that a seat's holder has arrived, and optionally what to call them."""
+    PlayAgain: _grpc.UnaryUnaryMultiCallable[_referee_pb2.PlayAgainRequest, _referee_pb2.PlayAgainResponse]
+    """Starts the friendly match that follows a finished one, or joins it if another seat has."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_referee_pb2.GetMatchRequest, _referee_pb2.GetMatchResponse]
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _grpc.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]
@@ -66,9 +70,13 @@ class RefereeServiceAsyncStub(RefereeServiceStub):
     SubmitMoves: _aio.StreamStreamMultiCallable[_referee_pb2.SubmitMovesRequest, _referee_pb2.SubmitMovesResponse]  # type: ignore[assignment]
     """Rules on batches of moves. Each request gets one response, in order."""
     SubmitMove: _aio.UnaryUnaryMultiCallable[_referee_pb2.SubmitMoveRequest, _referee_pb2.SubmitMoveResponse]  # type: ignore[assignment]
-    """Rules on one move from a seat's holder."""
+    """Rules on one move from a seat's holder. `resign` is taken out of turn too."""
     PreviewMove: _aio.UnaryUnaryMultiCallable[_referee_pb2.PreviewMoveRequest, _referee_pb2.PreviewMoveResponse]  # type: ignore[assignment]
     """Rules on a move without making it."""
+    TakeSeat: _aio.UnaryUnaryMultiCallable[_referee_pb2.TakeSeatRequest, _referee_pb2.TakeSeatResponse]  # type: ignore[assignment]
+    """Says that a seat's holder has arrived, and optionally what to call them."""
+    PlayAgain: _aio.UnaryUnaryMultiCallable[_referee_pb2.PlayAgainRequest, _referee_pb2.PlayAgainResponse]  # type: ignore[assignment]
+    """Starts the friendly match that follows a finished one, or joins it if another seat has."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_referee_pb2.GetMatchRequest, _referee_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Returns a match as a viewer, or a seat's holder, may see it."""
     WatchMatch: _aio.UnaryStreamMultiCallable[_referee_pb2.WatchMatchRequest, _referee_pb2.WatchMatchResponse]  # type: ignore[assignment]
@@ -109,7 +117,7 @@ class RefereeServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _referee_pb2.SubmitMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_referee_pb2.SubmitMoveResponse, _abc.Awaitable[_referee_pb2.SubmitMoveResponse]]:
-        """Rules on one move from a seat's holder."""
+        """Rules on one move from a seat's holder. `resign` is taken out of turn too."""
 
     @_abc_1.abstractmethod
     def PreviewMove(
@@ -118,6 +126,22 @@ class RefereeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_referee_pb2.PreviewMoveResponse, _abc.Awaitable[_referee_pb2.PreviewMoveResponse]]:
         """Rules on a move without making it."""
+
+    @_abc_1.abstractmethod
+    def TakeSeat(
+        self,
+        request: _referee_pb2.TakeSeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_referee_pb2.TakeSeatResponse, _abc.Awaitable[_referee_pb2.TakeSeatResponse]]:
+        """Says that a seat's holder has arrived, and optionally what to call them."""
+
+    @_abc_1.abstractmethod
+    def PlayAgain(
+        self,
+        request: _referee_pb2.PlayAgainRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_referee_pb2.PlayAgainResponse, _abc.Awaitable[_referee_pb2.PlayAgainResponse]]:
+        """Starts the friendly match that follows a finished one, or joins it if another seat has."""
 
     @_abc_1.abstractmethod
     def GetMatch(

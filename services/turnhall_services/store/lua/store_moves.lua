@@ -29,13 +29,15 @@ local function refusal(write, key, match)
   local rematch = tonumber(redis.call('HGET', key .. ':begun', write.number)) or 0
   if write.rematch < rematch then return 'over' end
   -- With no state, it is a friendly match that has expired.
-  local state, has_takes = unpack(redis.call('HMGET', key, 'state', 'has_takes'))
+  local state, has_takes, revision =
+    unpack(redis.call('HMGET', key, 'state', 'has_takes', 'revision'))
   local take = has_takes and redis.call('HGET', key .. ':takes', write.number) or 0
   if tonumber(take) ~= (write.take or 0) then return 'over' end
   if state ~= 'running' and state ~= 'paused' then return 'cancelled' end
   if lease and not is_leased(write) then return 'lease_lost' end
   local count = tonumber(redis.call('HGET', match, 'count')) or 0
   if write.rematch > rematch or write.after ~= count then return 'stale' end
+  if write.revision and write.revision ~= tonumber(revision) then return 'stale' end
 end
 
 -- The lease's holder has no more to do with this game, so ending the lease must not requeue it.

@@ -74,6 +74,21 @@ ENDPOINTS = [
         method="POST",
         sender=senders.anyone,
     ),
+    relay(
+        f"{_MATCH}/seat",
+        "referee.TakeSeat",
+        "Take a seat, and optionally give a name.",
+        method="POST",
+        sender=senders.anyone,
+    ),
+    relay(
+        f"{_MATCH}/again",
+        "referee.PlayAgain",
+        "Start or join the next match between the same players. The site fills in `visitor`.",
+        method="POST",
+        sender=senders.players,
+        call=Visit.play_again,
+    ),
     relay(f"{_MATCH}/cancel", "referee.CancelMatch", "End it with no winner.", method="POST"),
     relay(
         f"{_TOURNAMENT}/changes",

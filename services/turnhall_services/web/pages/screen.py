@@ -84,11 +84,12 @@ def _match(visit: Visit, match_id: str) -> referee_pb2.Match | None:
         return None
     request = referee_pb2.GetMatchRequest(match_id=match_id, after_move=MAX_INT32)
     try:
-        return visit.hall.referee.GetMatch(request).match
+        match = visit.hall.referee.GetMatch(request).match
     except Refused as refusal:
         if refusal.code != StatusCode.NOT_FOUND:
             raise
         return None
+    return None if match.cancelled and not match.move_count else match
 
 
 def _next_game(visit: Visit, last: referee_pb2.Match | None) -> MatchSummary | None:

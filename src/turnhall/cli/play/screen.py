@@ -32,7 +32,8 @@ class Screen:
     ) -> None:
         """`people` are the seats at this keyboard."""
         self._players, self._people, self._moves = players, people, 0
-        seats = ", ".join(f"{name} in seat {seat}" for seat, name in enumerate(players))
+        # The board shows whose box is whose by these numbers.
+        seats = ", ".join(f"{name} ({seat})" for seat, name in enumerate(players))
         self.say(f"{ruleset}: {seats}.")
         self._draw(picture)
 

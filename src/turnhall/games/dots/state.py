@@ -41,7 +41,7 @@ class DotsState(State):
         if self.outcome is not None:
             raise Refusal("GAME_OVER", "G1", "the game is over.")
         if seat != self.to_move:
-            raise Refusal("NOT_YOUR_TURN", "G1", f"it is seat {self.to_move}'s turn.")
+            raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
         board, free = self.board, self.free
         line = board.line_named.get(move)
         if line is None or not free & line.bit:

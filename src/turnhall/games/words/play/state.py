@@ -26,7 +26,7 @@ class WordsState(StateFields):
         if self.outcome is not None:
             raise Refusal("GAME_OVER", "G1", "the game is over.")
         if seat != self.to_move:
-            raise Refusal("NOT_YOUR_TURN", "G1", f"seat {self.to_move} is to move, not {seat}.")
+            raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
         parsed = parse_move(move)
         after = object.__new__(WordsState)
         after.__dict__ = self.__dict__.copy()
