@@ -1,5 +1,6 @@
 """Where the text that a page can show is written."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,11 +39,11 @@ _STATES = (
 )
 # Single words that the hall sends, or puts into its sentences.
 _OTHER_TERMS = (
-    "nothing yet, unchecked, upcoming, private, withdrawn, disqualified, resumed, started, archived, "
+    "unchecked, upcoming, private, withdrawn, disqualified, resumed, started, archived, "
     "bot, match, contest, user, leaderboard, version, deadline, opens, "
     "create, start, pause, resume, finish, cancel, archive, enter, withdraw, edit, disqualify, "
     "reinstate, replay, redraw, announce, extend, freeze, "
-    "win, draw, loss, semi-final, quarter-final, bye, "
+    "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
     "resign, submissions a minute, writes a minute, MB, files, Krestoslovitsa"
