@@ -132,13 +132,11 @@ def test_a_word_that_a_bot_challenges_off_is_explained_and_struck_out(site, open
     page = at_board(open_page(game.link(0)))
     type_at(page, "H8", "aa")
     press(page, "Play")
-    expect(page.get_by_role("button", name="Accept")).to_be_visible()
+    expect(page.locator("#moves li")).to_have_count(3)
     told = "challenged 8H AA, and it was taken off the board. AA is not in the lexicon."
     expect(page.locator("#seat-message")).to_contain_text(told)
     points = page.locator("#moves li b").first
     expect(points).to_have_css("text-decoration-line", "line-through")
-    press(page, "Accept")
-    expect(page.locator("#seat-message")).to_be_empty()
     points.click()
     expect(page.locator("#ruling")).to_contain_text(told)
 
