@@ -46,7 +46,7 @@ def greedy_moves(ruleset, game):
 
 
 def warmed_up():
-    ruleset = load_ruleset("krestoslovitsa", {}, None)
+    ruleset = load_ruleset("krestoslovitsa", {"lexicon": "ru-nouns"}, None)
     greedy_moves(ruleset, "warm-up")
     return ruleset
 

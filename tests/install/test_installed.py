@@ -77,6 +77,7 @@ def test_from_a_wheel_built_with_no_compiler(repository, bare_machine, tmp_path)
     names = zipfile.ZipFile(wheel).namelist()
     assert not any(name.endswith(".so") for name in names)
     assert all(any(name.endswith(end) for name in names) for end in (".lua", ".html", ".js", ".md"))
+    assert sum("/lexicon/excluded/" in name for name in names) == 2
     assert_the_demo_runs(install(wheel, tmp_path), bare_machine, tmp_path)
 
 

@@ -113,7 +113,9 @@ def test_a_lexicon_is_found_beside_the_record_or_by_option(verify, words, tmp_pa
     assert verify("game.json", record_json(words))[0] == 2
 
 
-@pytest.mark.parametrize(("game", "lexicon"), [("classic", "en"), ("krestoslovitsa", "ru-nouns")])
+@pytest.mark.parametrize(
+    ("game", "lexicon"), [("classic", "en-clean"), ("krestoslovitsa", "ru-nouns-clean")]
+)
 def test_a_built_in_lexicon_is_named_and_not_copied(verify, play_record, game, lexicon):
     ruleset = load_ruleset(game, {}, None)
     record = play_record(ruleset, lambda state, random: "pass")

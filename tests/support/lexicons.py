@@ -12,12 +12,19 @@ import turnhall.games.words
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset
 
-_RULES = [("krestoslovitsa", {}), ("krestoslovitsa", {"aliases": {"Ё": "Е"}}), ("classic", {})]
+_RULES = [
+    ("krestoslovitsa", {}),
+    ("krestoslovitsa", {"aliases": {"Ё": "Е"}}),
+    ("krestoslovitsa", {"lexicon": "ru-nouns"}),
+    ("classic", {}),
+    ("classic", {"lexicon": "en"}),
+]
 
 
 def compiled_lexicons(folder):
     """Return a cache that holds them. It is kept in `folder` until the word game's code changes."""
-    sources = sorted(Path(turnhall.games.words.__file__).parent.rglob("*.py"))
+    package = Path(turnhall.games.words.__file__).parent
+    sources = sorted([*package.rglob("*.py"), *package.glob("lexicon/excluded/*")])
     cache = (
         folder
         / hashlib.sha256(b"".join(map(Path.read_bytes, [*sources, Path(__file__)]))).hexdigest()[

@@ -1,15 +1,21 @@
 """Freezes the ruleset that a request names, and thaws stored ones."""
 
 import contextlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from turnhall.client.protos import parse_options, ruleset_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Ruleset
-from turnhall.games.registry import built_in_rulesets
-from turnhall.games.rulesets import load_ruleset, options_json, ruleset_id, thaw_ruleset
+from turnhall.games.registry import built_in_rulesets, game_named
+from turnhall.games.rulesets import (
+    former_name,
+    load_ruleset,
+    options_json,
+    ruleset_id,
+    thaw_ruleset,
+)
 from turnhall.v1 import records_pb2
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound
@@ -56,8 +62,17 @@ class Rulesets:
 
 def _honest_name(name: str, identity: str) -> str:
     """Only a built-in ruleset may have its name, and so its leaderboard."""
-    # A server that lacks a built-in lexicon has nothing to compare with.
-    with contextlib.suppress(InputError):
-        if name in built_in_rulesets() and ruleset_id(load_ruleset(name, {}, None)) != identity:
-            return f"{name} ({identity[:6]})"
-    return name
+    if name not in built_in_rulesets() or built_in_id(name) in ("", identity):
+        return name
+    is_former = built_in_id(name, former=True) == identity
+    return former_name(name) if is_former else f"{name} ({identity[:6]})"
+
+
+@cache
+def built_in_id(name: str, *, former: bool = False) -> str:
+    """Under its defaults, or its former ones. Empty on a server that lacks one of its files."""
+    options = game_named(built_in_rulesets()[name]).former_defaults.get(name, {}) if former else {}
+    try:
+        return ruleset_id(load_ruleset(name, options, None))
+    except InputError:
+        return ""

@@ -60,6 +60,8 @@ def leaderboard(
             print_json(leaderboard_json(board))
         else:
             print_leaderboard(board)
+            if key := board.former_key:
+                say(f'\nFor games under its earlier rules: turnhall leaderboard "{key}"')
 
 
 def _own_ruleset(game: str, rule: list[str] | None) -> Ruleset | None:

@@ -24,7 +24,11 @@ GameOption = Annotated[
 ]
 LexiconOption = Annotated[
     str | None,
-    Option(metavar="FILE", help="A word list, or en or ru-nouns. GCG is looked up only with this."),
+    Option(
+        metavar="FILE",
+        help="A word list, or en-clean, en, ru-nouns-clean or ru-nouns."
+        " GCG is looked up only with this.",
+    ),
 ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient
-from turnhall.client.protos import settings_message
+from turnhall.client.protos import ruleset_message, settings_message
 from turnhall.client.transfers import send_ruleset
 from turnhall.errors import TurnhallError
 from turnhall.tournaments.file import TournamentFile, placed
@@ -45,6 +45,18 @@ def resume_key(
             bot = _version_to_play(client, bot, file.ruleset.game)
         same.entries.add(bot=bot, name=entry.name)
     return hashlib.sha256(same.SerializeToString(deterministic=True)).hexdigest()
+
+
+def former_resume_key(
+    client: HallClient, file: TournamentFile, request: pb.CreateTournamentRequest
+) -> str:
+    """The key that the file had before its game's defaults changed; empty if it is the same."""
+    if (former := file.recipe.build_former()) is None:
+        return ""
+    then = pb.CreateTournamentRequest()
+    then.CopyFrom(request)
+    then.settings.ruleset.CopyFrom(ruleset_message(former))
+    return resume_key(client, file, then)
 
 
 def _version_to_play(client: HallClient, bot: str, game: str) -> str:

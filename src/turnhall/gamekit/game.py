@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,7 +12,7 @@ from turnhall.errors import InputError
 from turnhall.gamekit.rules import Json, Ruleset
 
 if TYPE_CHECKING:
-    from turnhall.gamekit.formats import FileFormat, GameFile
+    from turnhall.gamekit.formats import FileFormat, GameFile, Replayed
 
 Fetch = Callable[[str], Path]
 """Gives a local file from the SHA-256 of its bytes."""
@@ -46,6 +46,8 @@ class Game(ABC):
     """A seat knows something that the others must not."""
     variant: ClassVar[Json] = {}
     """A common house rule. A bot's check tries it too, and only notes a failure."""
+    former_defaults: ClassVar[Mapping[str, Json]] = {}
+    """For a built-in ruleset whose defaults have changed, the options that it had before."""
     house_hints: ClassVar[Mapping[str, int]] = {}
     """How many of the best moves a house bot's view must list, by the bot's name."""
     file_options: tuple[str, ...] = ()
@@ -94,6 +96,15 @@ class Game(ABC):
     def check_sheet_key(self, key: str, stated: str, ruleset: Ruleset) -> None:
         """Raise `InputError` if one of `sheet_keys` doesn't agree with the sheet's ruleset."""
         return
+
+    def sheet_notices(
+        self, base: str, replayed: "Replayed", replay_formerly: Callable[[], "Replayed | None"]
+    ) -> Sequence[str]:
+        """How the change from `former_defaults` bears on a sheet of the built-in ruleset `base`.
+
+        `replay_formerly` referees it under those, or gives None if the sheet overrides them.
+        """
+        return ()
 
     def files_beside(self, ruleset: Ruleset) -> Mapping[str, Path]:
         """What must be copied next to the ruleset's exports, by file name."""

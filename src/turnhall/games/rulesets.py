@@ -36,19 +36,60 @@ def load_ruleset(game: str, rules: Mapping[str, Any], folder: Path | None) -> Ru
     A fault in `game` or `rules` is an `OptionError`; one inside a file names the file and line.
     """
     base, layers = _resolve(game, folder, ())
-    return _build(base, [*layers, _Layer(_folded(rules), folder)])
+    return _build(base, [*layers, _Layer(_folded(rules), folder)], {})
+
+
+class Recipe(NamedTuple):
+    """A built-in ruleset, and what files and a command lay over it."""
+
+    base: str
+    layers: list[_Layer]
+
+    def build(self) -> Ruleset:
+        return _build(self.base, self.layers, {})
+
+    def build_former(self) -> Ruleset | None:
+        """What it gave under `Game.former_defaults`, name and all. None if they don't matter."""
+        game = _game_of(self.base)
+        defaults = game.former_defaults.get(self.base, {})
+        if _merged(game, self.layers, defaults) == _merged(game, self.layers, {}):
+            return None
+        # Slow to import, and seldom needed.
+        import logging
+
+        # Whatever there is to say of its files, `build` has said.
+        notices = logging.getLogger("turnhall.notices")
+        was_disabled, notices.disabled = notices.disabled, True
+        try:
+            return _build(self.base, self.layers, defaults)
+        except InputError:
+            return None
+        finally:
+            notices.disabled = was_disabled
 
 
 def ruleset_in(
     document: Document, game: str | None = None, rules: Mapping[str, Any] | None = None
 ) -> Ruleset:
-    """The ruleset of any file's `game` and `[rules]`, under a command's `--game` and `--rule`."""
+    return recipe_in(document, game, rules).build()
+
+
+def recipe_in(
+    document: Document, game: str | None = None, rules: Mapping[str, Any] | None = None
+) -> Recipe:
+    """Any file's `game` and `[rules]`, under a command's `--game` and `--rule`."""
     if game is None:
         base, layers = _resolve_key(document, "game", ())
     else:
         base, layers = _resolve(game, Path(), ())
     layers.append(_Layer(document.table("rules", {}), document.folder, document, "rules."))
-    return _build(base, [*layers, _Layer(_folded(rules or {}), Path())])
+    return Recipe(base, [*layers, _Layer(_folded(rules or {}), Path())])
+
+
+def former_name(base: str) -> str:
+    """What a built-in ruleset is called when it is given its `Game.former_defaults`."""
+    defaults = _game_of(base).former_defaults.get(base, {})
+    return " ".join([base, *(f"{key}={defaults[key]}" for key in sorted(defaults))])
 
 
 def parse_rule_options(texts: Iterable[str] | None) -> Json:
@@ -123,32 +164,37 @@ def _resolve_key(document: Document, key: str, seen: tuple[str, ...]) -> tuple[s
         raise document.error(key, str(error)) from None
 
 
-def _build(base: str, layers: list[_Layer]) -> Ruleset:
+def _build(base: str, layers: list[_Layer], defaults: Json) -> Ruleset:
     layers = [layer for layer in layers if layer.options or layer.name]
     if not layers:
-        return _built_in(base)
+        return _built_in(base, defaults)
     game = _game_of(base)
-    options: Json = {}
-    for layer in layers:
-        if layer.options.keys() & game.exclusive_options:
-            options = {k: v for k, v in options.items() if k not in game.exclusive_options}
-        for key, value in layer.options.items():
-            options[key] = _tidied(value, layer.folder if key in game.file_options else None)
+    options = _merged(game, layers, defaults)
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
         ruleset = game.load(base, options, base, folder)
     except OptionError as error:
         raise _placed(error, layers) from None
-    ruleset.name = _name(ruleset, base, options, layers)
+    ruleset.name = _name(ruleset, base, options, layers, defaults)
     return ruleset
+
+
+def _merged(game: Game, layers: list[_Layer], defaults: Json) -> Json:
+    options = dict(defaults)
+    for layer in layers:
+        if layer.options.keys() & game.exclusive_options:
+            options = {k: v for k, v in options.items() if k not in game.exclusive_options}
+        for key, value in layer.options.items():
+            options[key] = _tidied(value, layer.folder if key in game.file_options else None)
+    return options
 
 
 def _game_of(base: str) -> Game:
     return game_named(built_in_rulesets()[base])
 
 
-def _built_in(base: str) -> Ruleset:
-    return _game_of(base).load(base, {}, base, None)
+def _built_in(base: str, defaults: Json) -> Ruleset:
+    return _game_of(base).load(base, defaults, base, None)
 
 
 def _is_path(value: object) -> bool:
@@ -174,8 +220,8 @@ def _placed(error: OptionError, layers: list[_Layer]) -> InputError:
     return layer.document.error(layer.prefix + error.key, str(error))
 
 
-def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> str:
-    canonical, built_in = ruleset.options(), _comparable_options(base, options)
+def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defaults: Json) -> str:
+    canonical, built_in = ruleset.options(), _comparable_options(base, options, defaults)
     if canonical == built_in:
         return base
     name, keys = base, set[str]()
@@ -204,13 +250,13 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer]) -> s
     return f"{text[: most - 9].rstrip()} ({ruleset_id(ruleset)[:6]})"
 
 
-def _comparable_options(base: str, options: Json) -> Json:
+def _comparable_options(base: str, options: Json, defaults: Json) -> Json:
     """The built-in options, unless they surely differ: their files can be slow, or absent."""
     for key in _game_of(base).file_options:
         value = options.get(key)
         if value and (not isinstance(value, str) or _is_path(value)):
             return {}
     try:
-        return _built_in(base).options()
+        return _built_in(base, defaults).options()
     except InputError:
         return {}

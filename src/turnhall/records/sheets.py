@@ -1,10 +1,13 @@
 """Referees a game sheet: one game, as a person types it from paper."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 from turnhall.files.document import Document
 from turnhall.files.names import clean_name
-from turnhall.gamekit import Deal, Json, Replayed
+from turnhall.gamekit import Deal, Game, InputError, Json, Replayed, Ruleset
 from turnhall.games.registry import game_named, installed_games
-from turnhall.games.rulesets import ruleset_in
+from turnhall.games.rulesets import Recipe, former_name, recipe_in
 from turnhall.matches.verdict import referee_moves
 
 _KEYS = ("game", "players", "draws", "moves")
@@ -23,14 +26,48 @@ def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed
     with document.at("players"):
         players = [clean_name(name, "a player's name") for name in names]
     moves = document.texts("moves")
-    ruleset = ruleset_in(document, game, rules)
-    for key in own_keys.keys() & document.data.keys():
-        stated = document.text(key)
-        with document.at(key):
-            own_keys[key].check_sheet_key(key, stated, ruleset)
+    recipe = recipe_in(document, game, rules)
+    stated = {key: each for key, each in own_keys.items() if key in document.data}
+    ruleset = _stated_ruleset(document, recipe, stated) if stated else recipe.build()
     draws = document.text("draws") if "draws" in document.data else None
     if draws is not None and not game_named(ruleset.game).has_chance:
         raise document.error("draws", f"{ruleset.name} has no tiles to draw. Remove this key.")
     key = "draws" if len(players) in ruleset.seat_counts else "players"
+
+    def replay(under: Ruleset) -> Replayed:
+        return referee_moves(under, players, Deal(draws=draws), [(None, move) for move in moves])
+
+    def replay_formerly() -> Replayed | None:
+        with suppress(InputError):
+            if not stated and (former := recipe.build_former()):
+                return replay(former)
+        return None
+
     with document.at(key):
-        return referee_moves(ruleset, players, Deal(draws=draws), [(None, move) for move in moves])
+        replayed = replay(ruleset)
+    notices = game_named(ruleset.game).sheet_notices(recipe.base, replayed, replay_formerly)
+    replayed.verdict.notices = notices
+    return replayed
+
+
+def _stated_ruleset(document: Document, recipe: Recipe, stated: Mapping[str, Game]) -> Ruleset:
+    """The ruleset that agrees with the `sheet_keys`. It may be one of an earlier release."""
+
+    def checked(ruleset: Ruleset) -> Ruleset:
+        for key, game in stated.items():
+            text = document.text(key)
+            with document.at(key):
+                game.check_sheet_key(key, text, ruleset)
+        return ruleset
+
+    ruleset = recipe.build()
+    if ruleset.name == former_name(recipe.base):
+        # It was exported under the plain name, and spells out what was then the default.
+        ruleset.name = recipe.base
+    try:
+        return checked(ruleset)
+    except InputError:
+        with suppress(InputError):
+            if former := recipe.build_former():
+                return checked(former)
+        raise

@@ -11,7 +11,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.files.document import Document, read_document, shown
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Json, Ruleset
-from turnhall.games.rulesets import ruleset_in
+from turnhall.games.rulesets import Recipe, recipe_in
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.bot_list import BotEntry, read_bots
 from turnhall.tournaments.plan import FORMATS, ROUND_ROBIN, Plan, Stage
@@ -49,6 +49,8 @@ _OTHER_KEYS = (
 class TournamentFile(Struct, frozen=True, kw_only=True):
     settings: Settings
     ruleset: Ruleset
+    recipe: Recipe
+    """For finding a tournament that an earlier release made from this file."""
     bots: list[BotEntry]
     document: Document
     """For placing errors that only a hall can find."""
@@ -67,7 +69,8 @@ def parse_tournament_file(document: Document, rules: Json | None = None) -> Tour
     if "bots" not in document.data and not is_open:
         raise document.error("", 'the key "bots" is missing. List them, or set entry = "open".')
     bots = read_bots(document)
-    ruleset = ruleset_in(document, rules=rules)
+    recipe = recipe_in(document, rules=rules)
+    ruleset = recipe.build()
     settings = _settings(document, ruleset, is_open=is_open)
     try:
         check_settings(settings, ruleset, None if is_open else len(bots))
@@ -77,7 +80,9 @@ def parse_tournament_file(document: Document, rules: Json | None = None) -> Tour
         raise document.error(
             "bots", f'a ladder needs {seats} bots, or entry = "open", and this one has {len(bots)}.'
         )
-    return TournamentFile(settings=settings, ruleset=ruleset, bots=bots, document=document)
+    return TournamentFile(
+        settings=settings, ruleset=ruleset, recipe=recipe, bots=bots, document=document
+    )
 
 
 def _refuse_keys_of_open_entry(document: Document) -> None:

@@ -27,7 +27,7 @@ from turnhall.v1 import records_pb2 as turnhall_dot_v1_dot_records__pb2
 from turnhall.v1 import tournaments_pb2 as turnhall_dot_v1_dot_tournaments__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnhall/v1/leaderboards.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\x1a\x1dturnhall/v1/tournaments.proto\"\xb4\x01\n\x0bLeaderboard\x12%\n\x07ruleset\x18\x01 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x01(\x05\x12\x0c\n\x04\x62ots\x18\x04 \x01(\x05\x12#\n\x04rows\x18\x05 \x03(\x0b\x32\x15.turnhall.v1.Standing\x12/\n\x0bupdate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"M\n\x17ListLeaderboardsRequest\x12\x0b\n\x03top\x18\x01 \x01(\x05\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"c\n\x18ListLeaderboardsResponse\x12.\n\x0cleaderboards\x18\x01 \x03(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"p\n\x15GetLeaderboardRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"`\n\x16GetLeaderboardResponse\x12-\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x14GetBotResultsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"|\n\x0bRatingPoint\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\r\n\x05games\x18\x03 \x01(\x05\x12#\n\x06rating\x18\x04 \x01(\x0b\x32\x13.turnhall.v1.Rating\"p\n\x0cRivalResults\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\"\n\x05rival\x18\x02 \x01(\x0b\x32\x13.turnhall.v1.Player\x12\x0c\n\x04wins\x18\x03 \x01(\x05\x12\r\n\x05\x64raws\x18\x04 \x01(\x05\x12\x0e\n\x06losses\x18\x05 \x01(\x05\"\xba\x01\n\nBotResults\x12-\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\'\n\x08versions\x18\x02 \x03(\x0b\x32\x15.turnhall.v1.Standing\x12)\n\x07history\x18\x03 \x03(\x0b\x32\x18.turnhall.v1.RatingPoint\x12)\n\x06rivals\x18\x04 \x03(\x0b\x32\x19.turnhall.v1.RivalResults\"A\n\x15GetBotResultsResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotResults2\xa8\x02\n\x12LeaderboardService\x12_\n\x10ListLeaderboards\x12$.turnhall.v1.ListLeaderboardsRequest\x1a%.turnhall.v1.ListLeaderboardsResponse\x12Y\n\x0eGetLeaderboard\x12\".turnhall.v1.GetLeaderboardRequest\x1a#.turnhall.v1.GetLeaderboardResponse\x12V\n\rGetBotResults\x12!.turnhall.v1.GetBotResultsRequest\x1a\".turnhall.v1.GetBotResultsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnhall/v1/leaderboards.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\x1a\x1dturnhall/v1/tournaments.proto\"\xc8\x01\n\x0bLeaderboard\x12%\n\x07ruleset\x18\x01 \x01(\x0b\x32\x14.turnhall.v1.Ruleset\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x01(\x05\x12\x0c\n\x04\x62ots\x18\x04 \x01(\x05\x12#\n\x04rows\x18\x05 \x03(\x0b\x32\x15.turnhall.v1.Standing\x12/\n\x0bupdate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nformer_key\x18\x07 \x01(\t\"M\n\x17ListLeaderboardsRequest\x12\x0b\n\x03top\x18\x01 \x01(\x05\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"c\n\x18ListLeaderboardsResponse\x12.\n\x0cleaderboards\x18\x01 \x03(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"p\n\x15GetLeaderboardRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"`\n\x16GetLeaderboardResponse\x12-\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"#\n\x14GetBotResultsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"|\n\x0bRatingPoint\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\r\n\x05games\x18\x03 \x01(\x05\x12#\n\x06rating\x18\x04 \x01(\x0b\x32\x13.turnhall.v1.Rating\"p\n\x0cRivalResults\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\"\n\x05rival\x18\x02 \x01(\x0b\x32\x13.turnhall.v1.Player\x12\x0c\n\x04wins\x18\x03 \x01(\x05\x12\r\n\x05\x64raws\x18\x04 \x01(\x05\x12\x0e\n\x06losses\x18\x05 \x01(\x05\"\xba\x01\n\nBotResults\x12-\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.turnhall.v1.Leaderboard\x12\'\n\x08versions\x18\x02 \x03(\x0b\x32\x15.turnhall.v1.Standing\x12)\n\x07history\x18\x03 \x03(\x0b\x32\x18.turnhall.v1.RatingPoint\x12)\n\x06rivals\x18\x04 \x03(\x0b\x32\x19.turnhall.v1.RivalResults\"A\n\x15GetBotResultsResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotResults2\xa8\x02\n\x12LeaderboardService\x12_\n\x10ListLeaderboards\x12$.turnhall.v1.ListLeaderboardsRequest\x1a%.turnhall.v1.ListLeaderboardsResponse\x12Y\n\x0eGetLeaderboard\x12\".turnhall.v1.GetLeaderboardRequest\x1a#.turnhall.v1.GetLeaderboardResponse\x12V\n\rGetBotResults\x12!.turnhall.v1.GetBotResultsRequest\x1a\".turnhall.v1.GetBotResultsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,25 +35,25 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnhall.v1.leaderboards_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LEADERBOARD']._serialized_start=139
-  _globals['_LEADERBOARD']._serialized_end=319
-  _globals['_LISTLEADERBOARDSREQUEST']._serialized_start=321
-  _globals['_LISTLEADERBOARDSREQUEST']._serialized_end=398
-  _globals['_LISTLEADERBOARDSRESPONSE']._serialized_start=400
-  _globals['_LISTLEADERBOARDSRESPONSE']._serialized_end=499
-  _globals['_GETLEADERBOARDREQUEST']._serialized_start=501
-  _globals['_GETLEADERBOARDREQUEST']._serialized_end=613
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=615
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=711
-  _globals['_GETBOTRESULTSREQUEST']._serialized_start=713
-  _globals['_GETBOTRESULTSREQUEST']._serialized_end=748
-  _globals['_RATINGPOINT']._serialized_start=750
-  _globals['_RATINGPOINT']._serialized_end=874
-  _globals['_RIVALRESULTS']._serialized_start=876
-  _globals['_RIVALRESULTS']._serialized_end=988
-  _globals['_BOTRESULTS']._serialized_start=991
-  _globals['_BOTRESULTS']._serialized_end=1177
-  _globals['_GETBOTRESULTSRESPONSE']._serialized_start=1179
-  _globals['_GETBOTRESULTSRESPONSE']._serialized_end=1244
-  _globals['_LEADERBOARDSERVICE']._serialized_start=1247
-  _globals['_LEADERBOARDSERVICE']._serialized_end=1543
+  _globals['_LEADERBOARD']._serialized_end=339
+  _globals['_LISTLEADERBOARDSREQUEST']._serialized_start=341
+  _globals['_LISTLEADERBOARDSREQUEST']._serialized_end=418
+  _globals['_LISTLEADERBOARDSRESPONSE']._serialized_start=420
+  _globals['_LISTLEADERBOARDSRESPONSE']._serialized_end=519
+  _globals['_GETLEADERBOARDREQUEST']._serialized_start=521
+  _globals['_GETLEADERBOARDREQUEST']._serialized_end=633
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=635
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=731
+  _globals['_GETBOTRESULTSREQUEST']._serialized_start=733
+  _globals['_GETBOTRESULTSREQUEST']._serialized_end=768
+  _globals['_RATINGPOINT']._serialized_start=770
+  _globals['_RATINGPOINT']._serialized_end=894
+  _globals['_RIVALRESULTS']._serialized_start=896
+  _globals['_RIVALRESULTS']._serialized_end=1008
+  _globals['_BOTRESULTS']._serialized_start=1011
+  _globals['_BOTRESULTS']._serialized_end=1197
+  _globals['_GETBOTRESULTSRESPONSE']._serialized_start=1199
+  _globals['_GETBOTRESULTSRESPONSE']._serialized_end=1264
+  _globals['_LEADERBOARDSERVICE']._serialized_start=1267
+  _globals['_LEADERBOARDSERVICE']._serialized_end=1563
 # @@protoc_insertion_point(module_scope)

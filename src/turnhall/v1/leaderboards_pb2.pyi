@@ -33,10 +33,13 @@ class Leaderboard(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    FORMER_KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """What GetLeaderboard takes: the ruleset's name where that is unambiguous, else its id."""
     games: _builtins.int
     bots: _builtins.int
+    former_key: _builtins.str
+    """The key of the leaderboard that had this one's name before the ruleset's defaults changed."""
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -54,10 +57,11 @@ class Leaderboard(_message.Message):
         bots: _builtins.int = ...,
         rows: _abc.Iterable[_tournaments_pb2.Standing] | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
+        former_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ruleset", b"ruleset", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "games", b"games", "key", b"key", "rows", b"rows", "ruleset", b"ruleset", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "former_key", b"former_key", "games", b"games", "key", b"key", "rows", b"rows", "ruleset", b"ruleset", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

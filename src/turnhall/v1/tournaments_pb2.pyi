@@ -665,6 +665,7 @@ class CreateTournamentRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     RESUME_KEY_FIELD_NUMBER: _builtins.int
+    FORMER_RESUME_KEY_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Sending the same id again returns the same tournament."""
     seed: _builtins.str
@@ -672,6 +673,8 @@ class CreateTournamentRequest(_message.Message):
     start: _builtins.bool
     resume_key: _builtins.str
     """While the caller has an unfinished tournament made with this key, that one is returned."""
+    former_resume_key: _builtins.str
+    """Tried after resume_key, and never stored: the key that an earlier release would have sent."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -687,10 +690,11 @@ class CreateTournamentRequest(_message.Message):
         seed: _builtins.str = ...,
         start: _builtins.bool = ...,
         resume_key: _builtins.str = ...,
+        former_resume_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "request_id", b"request_id", "resume_key", b"resume_key", "seed", b"seed", "settings", b"settings", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "former_resume_key", b"former_resume_key", "request_id", b"request_id", "resume_key", b"resume_key", "seed", b"seed", "settings", b"settings", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -33,7 +33,9 @@ def test_ru_nouns_holds_59292_common_nouns_in_their_dictionary_form():
     assert len(nouns) == 59_292
     assert {"ЗАБОР", "МОЛОТ", "МЕЛОК", "ОМ", "РЕ", "ПАРА", "ГРАФ", "ПАРАГРАФ", "НОЖНИЦЫ"} <= nouns
     assert not {"ЗАБОРЫ", "ЗАБОРОМ", "МОСКВА", "БЕЖАТЬ", "ЕЛКА"} & nouns
-    assert load_ruleset("krestoslovitsa", {}, None).lexicon.words() == sorted(nouns)
+    assert load_ruleset("krestoslovitsa", {"lexicon": "ru-nouns"}, None).lexicon.words() == sorted(
+        nouns
+    )
 
 
 def test_en_is_the_lower_case_words_of_the_system_list(load, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import msgspec
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets
+from turnhall.games.rulesets import former_name
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1 import records_pb2, tournaments_pb2
 from turnhall.v1.leaderboards_pb2_grpc import LeaderboardServiceServicer
@@ -18,6 +19,7 @@ from turnhall_services.coordinator.results.leaderboards import (
     Rivals,
     ranked,
 )
+from turnhall_services.lookup.rulesets import built_in_id
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import current_caller
@@ -34,6 +36,27 @@ class _Catalogue:
         self.ids = store.leaderboards.ids_by_name()
         self.games = store.leaderboards.rated_games()
         self.rulesets = {ruleset.id: ruleset for ruleset in store.leaderboards.rulesets()}
+        self._former_keys: dict[str, str] = {}
+        for name in built_in_rulesets():
+            self._pass_name_on(name)
+
+    def _pass_name_on(self, name: str) -> None:
+        """A built-in name moves to its present defaults once they have a leaderboard."""
+        namesakes = {each.id for each in self.rulesets.values() if each.name == name}
+        namesakes |= self.rulesets.keys() & {self.ids.get(name, "")}
+        # Counted first, since building a ruleset can take seconds.
+        if len(namesakes) < 2 or (present := built_in_id(name)) not in namesakes:
+            return
+        self.ids[name] = present
+        if (former := built_in_id(name, former=True)) in namesakes - {present}:
+            renamed = msgspec.structs.replace(self.rulesets[former], name=former_name(name))
+            self.rulesets[former] = renamed
+            self.ids.setdefault(renamed.name, former)
+            self._former_keys[present] = self._key(renamed)
+
+    def _key(self, ruleset: StoredRuleset) -> str:
+        owns_name = self.ids.get(ruleset.name, ruleset.id) == ruleset.id
+        return ruleset.name if owns_name else ruleset.id
 
     def find(self, key: str) -> StoredRuleset:
         key = key.lower() if key.lower() in built_in_rulesets() else key
@@ -54,10 +77,10 @@ class _Catalogue:
     def shown(
         self, ruleset: StoredRuleset, board: Leaderboard, rows: Sequence[Ranked]
     ) -> pb.Leaderboard:
-        owns_name = self.ids.get(ruleset.name, ruleset.id) == ruleset.id
         return pb.Leaderboard(
             ruleset=ruleset_to_proto(ruleset),
-            key=ruleset.name if owns_name else ruleset.id,
+            key=self._key(ruleset),
+            former_key=self._former_keys.get(ruleset.id, ""),
             games=board.games,
             bots=len({row.version.bot for row in board.rows}),
             rows=[_row_to_proto(*each) for each in rows],

@@ -44,6 +44,9 @@ def create(
     # Before the checks: its deadline may have passed by now, and it counts against its author.
     if earlier := store.tournaments.made_earlier(request_key, resume_key):
         return earlier, True
+    former_key = caller.scoped("resume_key", request.former_resume_key)
+    if earlier := store.tournaments.made_earlier("", former_key):
+        return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
     tournament = _checked(store, schedules, request, caller)

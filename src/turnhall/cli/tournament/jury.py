@@ -29,7 +29,7 @@ from turnhall.cli.tournament.lifecycle import say_if_nothing_plays
 from turnhall.client import HallClient, Refused
 from turnhall.client.tournament_files import create_request, placed_refusal
 from turnhall.errors import InputError
-from turnhall.games.rulesets import parse_rule_options
+from turnhall.games.rulesets import parse_rule_options, ruleset_id
 from turnhall.tournaments.file import placed, read_tournament_file
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1 import tournaments_pb2
@@ -103,6 +103,10 @@ def edit(
         whole = create_request(client, described, references)
         if "name" not in described.document.data:
             whole.settings.name = now.settings.name
+        former = described.recipe.build_former()
+        if former and ruleset_id(former) == now.settings.ruleset.id:
+            # The game's defaults have changed since it was made, and the file has not.
+            whole.settings.ruleset.CopyFrom(now.settings.ruleset)
         wanted = pb.EditCorrection(settings=whole.settings, seed=whole.seed, entries=whole.entries)
         request = Request(tournament_id=now.id, reason=reason, dry_run=dry_run, edit=wanted)
         try:

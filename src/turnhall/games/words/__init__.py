@@ -1,13 +1,13 @@
 """Krestoslovitsa and its relatives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from turnhall.gamekit import Check, Fetch, Game, InputError, Json, Ruleset
 
 if TYPE_CHECKING:
-    from turnhall.gamekit import FileFormat, GameFile
+    from turnhall.gamekit import FileFormat, GameFile, Replayed
 
 
 class Words(Game):
@@ -17,6 +17,10 @@ class Words(Game):
     has_chance = True
     has_secrets = True
     variant: ClassVar = {"checking": "challenge"}
+    former_defaults: ClassVar = {
+        "krestoslovitsa": {"lexicon": "ru-nouns"},
+        "classic": {"lexicon": "en"},
+    }
     house_hints: ClassVar = {"random": 1, "greedy": 1}
     file_options = ("lexicon", "words", "add_words", "drop_words")
     exclusive_options = ("lexicon", "words")
@@ -63,6 +67,13 @@ class Words(Game):
                 f"lexicon_hash doesn't match the lexicon in use ({actual or 'there is none'}). "
                 "Give the word list that the game was played with, with --lexicon."
             )
+
+    def sheet_notices(
+        self, base: str, replayed: "Replayed", replay_formerly: Callable[[], "Replayed | None"]
+    ) -> Sequence[str]:
+        from turnhall.games.words.sheet_notices import clean_list_notices
+
+        return clean_list_notices(base, replayed, replay_formerly)
 
     def files_beside(self, ruleset: Ruleset) -> Mapping[str, Path]:
         from turnhall.games.words.exports import files_beside

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from turnhall.gamekit import GameFile, InputError, Json, Ruleset, open_limited
+from turnhall.games.words.lexicon.built_in import NAMES
 from turnhall.games.words.loading import load
-from turnhall.games.words.rules.options import DEFAULT_LEXICONS
 
 
 def _file_name(lexicon_hash: str) -> str:
@@ -17,9 +17,10 @@ def _file_name(lexicon_hash: str) -> str:
 
 def _built_in_files() -> Iterator[tuple[str, Mapping[str, Path]]]:
     """Each built-in lexicon that this machine has, the quicker to build first."""
-    for base in ("classic", "krestoslovitsa"):
+    for name in NAMES:
+        base = "classic" if name.startswith("en") else "krestoslovitsa"
         with suppress(InputError):
-            yield DEFAULT_LEXICONS[base], load(base, {}, base, None).files()
+            yield name, load(base, {"lexicon": name}, base, None).files()
 
 
 @lru_cache(maxsize=32)

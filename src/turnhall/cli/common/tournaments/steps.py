@@ -9,7 +9,12 @@ from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.tournaments.packing import Bundles
 from turnhall.client import HallClient, Refused
-from turnhall.client.tournament_files import create_request, placed_refusal, resume_key
+from turnhall.client.tournament_files import (
+    create_request,
+    former_resume_key,
+    placed_refusal,
+    resume_key,
+)
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import Unreachable
 from turnhall.tournaments.file import TournamentFile
@@ -38,6 +43,7 @@ def create(
         request.start = start
         if resume:
             request.resume_key = resume_key(client, file, request)
+            request.former_resume_key = former_resume_key(client, file, request)
         response = client.tournaments.CreateTournament(request)
     except Refused as refusal:
         raise placed_refusal(file, refusal) from None

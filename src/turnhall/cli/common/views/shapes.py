@@ -115,6 +115,7 @@ def leaderboard_json(board: leaderboards_pb2.Leaderboard) -> Json:
     return {
         "game": board.ruleset.name,
         "key": board.key,
+        "former_key": board.former_key,
         "rules": json.loads(board.ruleset.options_json or "{}"),
         "games": board.games,
         "bots": board.bots,

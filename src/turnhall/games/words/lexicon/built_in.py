@@ -1,4 +1,4 @@
-"""The words of `ru-nouns` and `en`."""
+"""The words of `ru-nouns` and `en`, and those that their clean lists leave out."""
 
 import json
 import re
@@ -12,12 +12,24 @@ from turnhall.gamekit import OptionError
 # Names a cached copy: change it with the filter below, or with the pin in pyproject.toml.
 RU_NOUNS_EDITION = "ru-nouns 1, OpenCorpora revision 417150"
 
+FULL_LISTS = {"en-clean": "en", "ru-nouns-clean": "ru-nouns"}
+"""What each clean list is made from."""
+NAMES = tuple(name for pair in FULL_LISTS.items() for name in pair)
+"""The quicker to build first."""
+
 SYSTEM_WORD_LISTS = (Path("/usr/share/dict/american-english"), Path("/usr/share/dict/words"))
 
 _NOT_COMMON_NOUNS = frozenset(
     ("Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Init", "Erro", "Dist", "V-be")
 )
 _RUSSIAN_WORD = re.compile("[а-яё]{2,15}")
+
+
+def excluded_words(clean_list: str) -> list[str]:
+    """Records name a list by its hash, so these files never change. Other words need a new name."""
+    path = Path(__file__).with_name("excluded") / f"{FULL_LISTS[clean_list]}.txt"
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [word for line in lines for word in line.partition("#")[0].upper().split()]
 
 
 def english_word_list() -> Path:

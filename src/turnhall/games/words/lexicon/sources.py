@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 
@@ -23,7 +23,6 @@ from turnhall.games.words.rules.letters import quoted
 from turnhall.games.words.rules.options import DEFAULT_LEXICONS
 from turnhall.games.words.rules.tiles import TileSet
 
-_BUILT_IN = tuple(DEFAULT_LEXICONS.values())
 # Names what the cache remembers of a list: change it with the way that lines are read.
 _READER_EDITION = "2"
 # Shorter text is read faster than it is looked up.
@@ -35,7 +34,7 @@ _MIXED_SCRIPTS = re.compile("([A-ZË])[А-ЯЁ]|[А-ЯЁ]([A-ZË])")
 
 
 class _WordList:
-    """The text that one option gives, a word a line. A built-in list's is made when needed."""
+    """The text that one option gives, a word a line. For a built-in list, what it is made from."""
 
     def __init__(self, key: str, where: str, text: str, built_in: str = "") -> None:
         self.key = key
@@ -45,6 +44,10 @@ class _WordList:
 
     def read(self) -> tuple[set[str], str]:
         """Its words, and what to say of the lines that seem wrong."""
+        if full_name := built_in.FULL_LISTS.get(self.built_in):
+            # By way of the cache, since the full list is often wanted too.
+            full = _remembered([_built_in_list(full_name)], {})[0]
+            return set(full.words()).difference(built_in.excluded_words(self.built_in)), ""
         if self.built_in == "ru-nouns":
             return built_in.russian_nouns(), ""
         lines = self.text.split("\n")
@@ -98,7 +101,13 @@ def load_lexicon(options: Json, base: str, tile_set: TileSet, folder: Path | Non
         _word_list("add_words", options.get("add_words", []), folder),
         _word_list("drop_words", options.get("drop_words", []), folder),
     ]
-    lexicon, remarks = _remembered(lists, tile_set)
+    lexicon, remarks = _remembered(lists, tile_set.aliases)
+    stated_hash = str(options.get("lexicon_hash", lexicon.hash)).lower()
+    if stated_hash != lexicon.hash and key not in options:
+        # The hash alone may stand for the full list, which used to be the default.
+        full = _built_in_list(built_in.FULL_LISTS[lists[0].built_in])
+        if (found := _remembered([full, *lists[1:]], tile_set.aliases)[0]).hash == stated_hash:
+            lexicon = found
     for word_list, remark in zip(lists, remarks, strict=True):
         if remark:
             _warn(f"{word_list.where}: {remark}")
@@ -134,19 +143,28 @@ def _word_list(key: str, given: object, folder: Path | None) -> _WordList:
     if key == "words" or not isinstance(given, str):
         wanted = {
             "words": 'a list of words. Give a file as "lexicon"',
-            "lexicon": '"ru-nouns", "en" or the path of a word list. Give a list as "words"',
+            "lexicon": f"{', '.join(map(quoted, built_in.NAMES))} or the path of a word list."
+            ' Give a list as "words"',
         }.get(key, "a list of words, or the path of one")
         raise OptionError(key, f'"{key}" must be {wanted}.')
-    if key == "lexicon" and given == "ru-nouns":
-        return _WordList(key, '"ru-nouns"', built_in.RU_NOUNS_EDITION, given)
-    if key == "lexicon" and given == "en":
-        return _WordList(key, '"en"', _read(key, built_in.english_word_list()), given)
-    hint = suggestion(given[:60], _BUILT_IN) if key == "lexicon" and "/" not in given else ""
+    if key == "lexicon" and given in built_in.NAMES:
+        return _built_in_list(given)
+    hint = suggestion(given[:60], built_in.NAMES) if key == "lexicon" and "/" not in given else ""
     if folder is None:
         raise OptionError(
             key, f'"{key}" is {quoted(given)}, but a file can\'t be read from here.{hint}'
         )
     return _WordList(key, printable(str(folder / given)), _read(key, folder / given, hint))
+
+
+def _built_in_list(name: str) -> _WordList:
+    if full_name := built_in.FULL_LISTS.get(name):
+        text = "\n".join([_built_in_list(full_name).text, *built_in.excluded_words(name)])
+    elif name == "en":
+        text = _read("lexicon", built_in.english_word_list())
+    else:
+        text = built_in.RU_NOUNS_EDITION
+    return _WordList("lexicon", quoted(name), text, name)
 
 
 def _read(key: str, path: Path, hint: str = "") -> str:
@@ -156,12 +174,12 @@ def _read(key: str, path: Path, hint: str = "") -> str:
         raise OptionError(key, f"{error}{hint}") from None
 
 
-def _remembered(lists: list[_WordList], tile_set: TileSet) -> tuple[Lexicon, list[str]]:
+def _remembered(lists: list[_WordList], aliases: Mapping[str, str]) -> tuple[Lexicon, list[str]]:
     """Combine the lists, or find in the cache what the same lists gave before."""
     characters = sum(len(word_list.text) for word_list in lists)
     if not lists[0].built_in and characters < _WORTH_CACHING_CHARACTERS:
-        return _combined(lists, tile_set)
-    recipe = hashlib.sha256(f"{_READER_EDITION} {lists[0].built_in} {tile_set.aliases}".encode())
+        return _combined(lists, aliases)
+    recipe = hashlib.sha256(f"{_READER_EDITION} {lists[0].built_in} {aliases}".encode())
     for word_list in lists:
         recipe.update(hashlib.sha256(word_list.text.encode(errors="replace")).digest())
     name = f"{recipe.hexdigest()}.recipe"
@@ -170,22 +188,23 @@ def _remembered(lists: list[_WordList], tile_set: TileSet) -> tuple[Lexicon, lis
     is_whole = len(remarks) == len(lists) and lexicon_hash.isalnum()
     if is_whole and (found := Lexicon.cached(lexicon_hash)):
         return found, remarks
-    lexicon, remarks = _combined(lists, tile_set)
+    lexicon, remarks = _combined(lists, aliases)
     try_to_cache(f"{lexicon.hash}.txt", lexicon.content)
     try_to_cache(name, "\n".join([*remarks, lexicon.hash]).encode())
     return lexicon, remarks
 
 
-def _combined(lists: list[_WordList], tile_set: TileSet) -> tuple[Lexicon, list[str]]:
+def _combined(lists: list[_WordList], aliases: Mapping[str, str]) -> tuple[Lexicon, list[str]]:
     words: set[str] = set()
-    remarks = []
+    remarks, folds = [], str.maketrans(dict(aliases))
     for word_list in lists:
         listed, remark = word_list.read()
+        folded = (word.translate(folds) for word in listed) if folds else listed
         remarks.append(remark)
         if word_list.key == "drop_words":
-            words.difference_update(map(tile_set.fold, listed))
+            words.difference_update(folded)
         else:
-            words.update(map(tile_set.fold, listed))
+            words.update(folded)
     return Lexicon.of(words), remarks
 
 

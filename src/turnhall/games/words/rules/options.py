@@ -51,7 +51,7 @@ _CLASSIC: Json = _KRESTOSLOVITSA | {
 }
 
 DEFAULTS = {"krestoslovitsa": _KRESTOSLOVITSA, "classic": _CLASSIC}
-DEFAULT_LEXICONS = {"krestoslovitsa": "ru-nouns", "classic": "en"}
+DEFAULT_LEXICONS = {"krestoslovitsa": "ru-nouns-clean", "classic": "en-clean"}
 
 _MAX_BONUS_POINTS = 100_000
 # Scores travel as 32-bit numbers.
