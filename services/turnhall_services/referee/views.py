@@ -12,7 +12,7 @@ from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
 from turnhall_services.referee.judge import Decision
 from turnhall_services.referee.positions import Position
-from turnhall_services.referee.resigning import STAND_IN_REMARK
+from turnhall_services.referee.resigning import STAND_IN_REMARK, dropouts
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Friendly
 
@@ -88,7 +88,8 @@ def _add_people(match: referee_pb2.Match, position: Position, friendly: Friendly
     taken = {*friendly.taken_seats, *friendly.resigned_seats, *position.log.seats}
     people = (seat for seat, player in enumerate(match.players) if not player.bot)
     match.open_seats.extend(seat for seat in people if seat not in taken)
-    match.resigned_seats.extend(friendly.resigned_seats)
+    dropped_out = () if position.log.is_cancelled else dropouts(position.log)
+    match.resigned_seats.extend(sorted({*friendly.resigned_seats, *dropped_out}))
     match.next_match_id = friendly.next_match
     for ruling in match.rulings if friendly.resigned_seats else ():
         # A record has only remarks, but these are the referee's words and not the player's.

@@ -138,7 +138,9 @@ class Match(_message.Message):
 
     @_builtins.property
     def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats that have resigned out of turn. Each one's `resign` is played when its turn comes."""
+        """In a friendly match: the seats that have resigned or forfeited. One that resigned out of turn
+        is here at once, and its `resign` is played when its turn comes.
+        """
 
     @_builtins.property
     def open_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -1,15 +1,18 @@
-"""Starts a friendly match in which the visitor has a seat."""
+"""Starts a friendly match in which the visitor has a seat, and the rematch that follows it."""
 
 from urllib.parse import urlencode
 
 from starlette.responses import Response
 
 from turnhall.client import Refused
+from turnhall.games.registry import built_in_rulesets
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall.tournaments.plan import MAX_SEATS
 from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall_services.web.languages import _
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset
+from turnhall_services.web.pages.titles import titled
 from turnhall_services.web.visit import Visit
 
 _FRIEND = "friend"
@@ -38,6 +41,7 @@ def match_form(visit: Visit) -> Response:
         wanted=wanted or f"{HOUSE_PREFIX}greedy",
         missing=missing,
         max_seats=MAX_SEATS,
+        titles={name: titled(name) for name in built_in_rulesets()},
     )
 
 
@@ -46,7 +50,7 @@ def _has_passed(version: bots_pb2.BotVersion) -> bool:
 
 
 def _label(version: bots_pb2.BotVersion) -> str:
-    return f"{version.reference} (private)" if version.private else version.reference
+    return _("{bot} (private)", bot=version.reference) if version.private else version.reference
 
 
 def _playable(visit: Visit, reference: str) -> bots_pb2.BotVersion | None:
@@ -63,7 +67,7 @@ def create(visit: Visit) -> Response:
     mine = 0 if form.choice("turn", ("first", "last")) == "first" else len(opponents)
     opponents.insert(mine, _FRIEND)
     seats = [
-        referee_pb2.SeatRequest(name=f"Player {number}")
+        referee_pb2.SeatRequest(name=_("Player {number}", number=number))
         if opponent == _FRIEND
         else referee_pb2.SeatRequest(bot=opponent)
         for number, opponent in enumerate(opponents, 1)
@@ -77,9 +81,18 @@ def create(visit: Visit) -> Response:
             pace_ms=_PACE_MS,
         )
     )
-    # Tokens go in the fragment, which a browser sends neither to a server nor as a referrer.
-    fragment = [("seat", created.seat_tokens[mine])]
-    for index, token in enumerate(created.seat_tokens):
-        if token and index != mine:
-            fragment += [("invite", token), ("for", seats[index].name)]
-    return see(f"/matches/{created.match_id}#{urlencode(fragment)}")
+    own = created.seat_tokens[mine]
+    invites = [token for token in created.seat_tokens if token not in ("", own)]
+    return _to_seat(created.match_id, seat=own, invite=invites)
+
+
+def again(visit: Visit) -> Response:
+    last = visit.path["match_id"]
+    request = referee_pb2.PlayAgainRequest(match_id=last, seat_token=visit.form.text("seat_token"))
+    following = visit.play_again(request)
+    return _to_seat(following.match_id, seat=following.seat_token, after=last)
+
+
+def _to_seat(match_id: str, **fields: str | list[str]) -> Response:
+    """Tokens go in the fragment, which a browser sends neither to a server nor as a referrer."""
+    return see(f"/matches/{match_id}#{urlencode(fields, doseq=True)}")

@@ -157,6 +157,7 @@ PAGE_ROUTES = [
     _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
     _form(f"{_MATCH}/cancel", matches.cancel, matches.match),
+    _form(f"{_MATCH}/again", play.again, matches.match, sender=senders.players),
     _page(f"{_MATCH}/logs", matches.logs),
     _page(f"{_MATCH}/download/{{kind}}", matches.download),
     _page("/play", play.match_form),

@@ -1,14 +1,15 @@
 // What the match page and the featured game share. docs/web.md describes a game's own scripts.
 
 import { html } from "./dom.js";
+import { _ } from "./language.js";
 
 // What a game gets for whatever its scripts leave out.
 const DEFAULTS = {
-  createBoard: () => ({ element: html("p", { class: "empty" }, "This game has no board to show."), draw() {} }),
+  createBoard: () => ({ element: html("p", { class: "empty" }, _("This game has no board to show.")), draw() {} }),
   createSeat: () => ({ update() {} }),
   drawHolding: (text) => text,
   describeView: () => "",
-  withheld: "Downloads",
+  withheld: _("Downloads"),
 };
 
 const hasFile = (file) => document.body.dataset.gameFiles.split(" ").includes(file);
@@ -31,6 +32,12 @@ export const setupOf = (match) => match[`${match.ruleset.game}_setup`] ?? JSON.p
 export const viewOf = (match) => (match.view_json ? JSON.parse(match.view_json) : match[match.ruleset.game]);
 
 export const isOver = (match) => Boolean(match.outcome) || match.cancelled;
+
+// Whether the seat has resigned or forfeited by the move shown. One out of turn has no ruling at first.
+export function hasLeft(match, seat, shown = match.move_count) {
+  const isLeaving = (ruling) => ruling.seat === seat && ruling.move === "resign" && ruling.forfeit !== "cancelled";
+  return match.rulings.slice(0, shown).some(isLeaving) || (shown === match.move_count && match.resigned_seats.includes(seat));
+}
 
 // An update holds only the newest rulings.
 export function merged(match, update) {

@@ -1,6 +1,9 @@
 // Talks to the JSON API and its event streams.
 
+import { _ } from "./language.js";
+
 const RECONNECT_MS = 1000;
+const AFTER_ALL_MOVES = 2 ** 31 - 1;
 
 const apiError = (status, message) => Object.assign(new Error(message), { status });
 
@@ -14,11 +17,14 @@ export async function api(path, { seatToken, body } = {}) {
     response = await fetch(`/api/v1${path}`, options);
     reply = await response.json();
   } catch {
-    throw apiError(503, "the hall can't be reached. Try again in a moment.");
+    throw apiError(503, _("The hall can't be reached. Try again in a moment."));
   }
   if (!response.ok) throw apiError(response.status, reply.error.message);
   return reply;
 }
+
+// A match as it stands, without its rulings.
+export const fetchLatest = async (id, seatToken) => (await api(`/matches/${id}?after_move=${AFTER_ALL_MOVES}`, { seatToken })).match;
 
 // A page that is no longer the viewer's to see, as after a token is revoked, must not stay up.
 export function reloadIfGone(response) {

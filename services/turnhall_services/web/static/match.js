@@ -1,17 +1,26 @@
-// The match page. A seat's token stays in the address's fragment, which no server or referrer sees.
+// The match page, for a viewer or for the holder of a seat.
 
-import { button, fill, html, part, pause, sentence } from "./dom.js";
+import { describeResignations, joinCompany } from "./company.js";
+import { fill, html, part, pause, sentence } from "./dom.js";
 import { isOver, loadGame, merged } from "./game.js";
 import { api, follow } from "./hall.js";
+import { claimSeat, releaseSeat } from "./held_seats.js";
+import { _, translated } from "./language.js";
 import { Replay } from "./replay.js";
 import { isCancelling } from "./rulings.js";
 import { takeSeat } from "./seat.js";
+import { offerSharing } from "./share.js";
 
 const RETRY_MS = 1000;
-const DEAL_POLL_MS = 3000;
+const POLL_MS = 3000;
 const { id, move } = part("match").dataset;
-const fragment = new URLSearchParams(location.hash.slice(1));
-let seatToken = fragment.get("seat");
+const claim = claimSeat(id);
+let seatToken = claim.held?.token;
+
+// A seat's link differs from this page's address only in its fragment, which loads no new page.
+addEventListener("hashchange", () => {
+  if (new URLSearchParams(location.hash.slice(1)).get("seat")) location.reload();
+});
 
 async function fetchMatch(afterMove) {
   for (;;) {
@@ -20,11 +29,12 @@ async function fetchMatch(afterMove) {
     } catch (error) {
       if (error.status >= 500) {
         await pause(RETRY_MS);
-      } else if (seatToken) {
+      } else if (seatToken && error.status === 403) {
         seatToken = null;
-        notify("This link holds no seat in this game, so you are only watching. Was it copied whole?");
+        releaseSeat(claim.held);
+        notify(_("This link holds no seat in this game, so you are only watching. Was it copied whole?"));
       } else {
-        notify(sentence(error.message));
+        notify(sentence(translated(error.message)));
         throw error;
       }
     }
@@ -35,26 +45,17 @@ function notify(text) {
   fill(part("notices"), html("p", { class: "notice bad", role: "alert" }, text));
 }
 
-function showInvitations() {
-  const names = fragment.getAll("for");
-  const rows = fragment.getAll("invite").map((token, index) => {
-    const value = `${location.origin}${location.pathname}#${new URLSearchParams({ seat: token })}`;
-    const field = html("input", { readonly: true, value, onfocus: () => field.select() });
-    const copy = async (event) => {
-      field.select();
-      // Browsers offer the clipboard only over HTTPS; elsewhere the link is left selected.
-      if (!navigator.clipboard) return;
-      await navigator.clipboard.writeText(value);
-      event.target.textContent = "Copied";
-    };
-    return html("div", { class: "row" }, html("label", {}, `Send to ${names[index] ?? "a friend"}`, field), button("Copy", copy));
-  });
-  if (rows.length) fill(part("notices"), html("div", { id: "invitations", class: "notice" }, rows));
-}
-
-showInvitations();
 const first = await fetchMatch(0);
 const replay = new Replay(await loadGame(first.ruleset.game), first, move ? Number(move) : null);
+const drawCompany = seatToken ? await joinCompany(first, claim, () => catchUp()) : () => {};
+
+function drawPeople(match) {
+  const names = match.players.map((player) => player.name);
+  part("players").querySelectorAll(".name").forEach((name, seat) => (name.textContent = names[seat]));
+  document.title = [names.join(" – "), document.querySelector(".brand").textContent.trim()].join(" · ");
+  fill(part("resignations"), describeResignations(match));
+  drawCompany(match);
+}
 
 // Events are public and hold no secrets, so a seat asks for its own view after each one.
 let caughtUp = Promise.resolve();
@@ -62,44 +63,56 @@ function catchUp(update) {
   caughtUp = caughtUp.then(async () => {
     if (isOver(replay.match)) return;
     replay.update(merged(replay.match, update ?? (await fetchMatch(replay.match.move_count))));
-    if (isOver(replay.match)) awaitDealOver();
+    drawPeople(replay.match);
+    if (isOver(replay.match)) afterGame();
   });
   return caughtUp;
+}
+
+function afterGame() {
+  awaitDealOver();
+  if (seatToken && replay.match.players.filter((player) => !player.bot).length > 1) awaitRematch();
 }
 
 // The end of the deal reveals the secrets and remarks in all the earlier rulings.
 async function awaitDealOver() {
   // A cancelled tournament's unfinished games leave no record.
   if (replay.match.cancelled && !isCancelling(replay.match.rulings.at(-1))) return;
-  while (!(await fetchMatch(replay.match.move_count)).deal_over) await pause(DEAL_POLL_MS);
-  replay.update(await fetchMatch(0));
+  if (!(isOver(first) && first.deal_over)) {
+    while (!(await fetchMatch(replay.match.move_count)).deal_over) await pause(POLL_MS);
+    replay.update(await fetchMatch(0));
+  }
   part("afterwards").hidden = false;
 }
 
+// The stream ends with the game.
+async function awaitRematch() {
+  let { match } = replay;
+  while (!match.next_match_id) {
+    await pause(POLL_MS);
+    if (!document.hidden) match = await fetchMatch(match.move_count);
+  }
+  drawCompany(match);
+}
+
 part("analyse").onclick = async ({ target }) => {
-  Object.assign(target, { disabled: true, textContent: "Analysing…" });
+  Object.assign(target, { disabled: true, textContent: _("Analysing…") });
   try {
     replay.showAnalysis((await api(`/matches/${id}/analysis`)).moves);
-    target.textContent = "Analysed";
+    target.textContent = _("Analysed");
   } catch (error) {
-    notify(sentence(error.message));
-    Object.assign(target, { disabled: false, textContent: "Analyse" });
+    notify(sentence(translated(error.message)));
+    Object.assign(target, { disabled: false, textContent: _("Analyse") });
   }
 };
 
-// Another seat's link differs only in its fragment, which loads no new page.
-addEventListener("hashchange", () => {
-  const wanted = new URLSearchParams(location.hash.slice(1)).get("seat");
-  if (wanted && wanted !== seatToken) location.reload();
-});
-
 if (seatToken) await takeSeat(replay, seatToken, () => catchUp());
 replay.draw();
-if (!isOver(first)) {
+drawPeople(first);
+offerSharing(replay);
+if (isOver(first)) {
+  afterGame();
+} else {
   const path = () => `/matches/${id}/events?after_move=${replay.match.move_count}`;
   follow(path, (update) => catchUp(seatToken ? undefined : update));
-} else if (first.deal_over) {
-  part("afterwards").hidden = false;
-} else {
-  awaitDealOver();
 }

@@ -3,7 +3,10 @@
 import { part } from "./dom.js";
 import { loadGame } from "./game.js";
 import { Replay } from "./replay.js";
+import { offerSharing } from "./share.js";
 
 const match = JSON.parse(part("recorded").textContent);
 const move = new URLSearchParams(location.search).get("move");
-new Replay(await loadGame(match.ruleset.game), match, /^\d+$/.test(move) ? Number(move) : null).draw();
+const replay = new Replay(await loadGame(match.ruleset.game), match, /^\d+$/.test(move) ? Number(move) : null);
+replay.draw();
+offerSharing(replay);

@@ -2,7 +2,8 @@
 
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
-import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
+import { drawPosition, hasLeft, isOver, scoresAt, setupOf, viewOf } from "./game.js";
+import { _ } from "./language.js";
 import { Playback } from "./playback.js";
 import { describeAnalysis, describeEnding, describeOutcome, describeRuling, isCancelling, lossMark, moveText } from "./rulings.js";
 
@@ -58,7 +59,7 @@ export class Replay {
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => {
       const query = this.isAtLatest ? "" : `?move=${this.shown}`;
-      history.replaceState(null, "", location.pathname + query + location.hash);
+      history.replaceState(history.state, "", location.pathname + query + location.hash);
     }, ADDRESS_DELAY_MS);
   }
 
@@ -98,6 +99,7 @@ export class Replay {
       row.classList.toggle("to-move", seat === toMove);
       row.querySelector(".score").textContent = scores[seat];
       row.querySelector(".you").hidden = seat !== match.seat;
+      row.querySelector(".out").hidden = !hasLeft(match, seat, shown) || (match.players.length === 2 && isOver(match));
       fill(row.querySelector(".holding"), holdings[seat] && this.game.drawHolding(holdings[seat], setupOf(match)));
     });
   }
@@ -113,6 +115,7 @@ export class Replay {
         isWithheld && say(`${this.game.withheld} come once every game on this deal is over.`, "quiet"),
       );
     }
+    if (match.paused && !match.error) return fill(part("status"), html("p", {}, html("b", {}, _("Paused")), " · ", _("The game goes on when its tournament is resumed.")));
     const turn = match.to_move === match.seat ? "Your turn" : `${match.players[match.to_move].name} to move`;
     const deadline = match.move_by && `, by ${new Date(match.move_by).toLocaleTimeString([], { timeZoneName: "short" })}`;
     const view = this.game.describeView(viewOf(match));

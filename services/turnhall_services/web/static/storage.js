@@ -13,3 +13,11 @@ export function save(key, value) {
     value ? localStorage.setItem(key, JSON.stringify(value)) : localStorage.removeItem(key);
   } catch {}
 }
+
+export function keys() {
+  try {
+    return Object.keys(localStorage);
+  } catch {
+    return [];
+  }
+}
