@@ -28,7 +28,7 @@ _HALL = {
 _NOT_ON_PAGES = re.compile(
     r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
     r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
-    r"|words/(checks|exports|play/views|play/choices|lexicon/dawg)\.py"
+    r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
     r"|(tournaments|contests)/(file|bot_list)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )
 _STATES = (

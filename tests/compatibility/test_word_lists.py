@@ -1,32 +1,15 @@
 """A hall's tournaments and leaderboards from when the full word lists were the defaults."""
 
-import contextlib
-
 import pytest
 
 from tests.organizers.files import ask, cup
+from tests.support.former_defaults import as_release_1
 from turnhall.cli.common.tournaments import steps
 from turnhall.client.transfers import send_ruleset
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words import Words
-from turnhall.games.words.rules.options import DEFAULT_LEXICONS
 from turnhall.tournaments.file import read_tournament_file
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.lookup.rulesets import built_in_id
-
-
-@contextlib.contextmanager
-def as_release_1():
-    """For this process, which holds the hall's coordinator too."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name, options in Words.former_defaults.items():
-            patch.setitem(DEFAULT_LEXICONS, name, options["lexicon"])
-        patch.setattr(Words, "former_defaults", {})
-        built_in_id.cache_clear()
-        try:
-            yield
-        finally:
-            built_in_id.cache_clear()
 
 
 def create(hall, file, **options):

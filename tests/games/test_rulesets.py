@@ -18,7 +18,8 @@ def write(folder, files):
         ("dots", {"size": "5×5", "Tie": "Draw"}, "dots"),
         ("dots", {"size": "4X4", "tie": "draw"}, "dots size=4x4"),
         ("dots", {"tie": "replay", "size": "4x4"}, "dots size=4x4 tie=replay"),
-        ("classic", {"lexicon": "EN", "rack_size": 7}, "classic"),
+        ("classic", {"lexicon": "EN-Clean", "rack_size": 7}, "classic"),
+        ("classic", {"lexicon": "EN", "rack_size": 7}, "classic lexicon=en"),
         ("classic", {"board": "Plain"}, "classic board=plain"),
     ],
 )
