@@ -79,10 +79,11 @@ def test_the_board_rack_preview_and_play_share_a_phones_screen(site, open_page, 
 
 
 def test_a_word_is_typed_through_the_tiles_on_the_board(site, open_page):
-    game = word_game(site, least=3, tiles="A1x14 B1x1 ?0x14", words=["AA"])
-    while "B" in game.seen_by(0).words.rack:
+    while True:
         game = word_game(site, least=3, tiles="A1x14 B1x1 ?0x14", words=["AA"])
-    game.play(0, "H8 aa")
+        game.play(0, "H8 aa")
+        if "B" not in game.seen_by(0).words.rack:
+            break
     game.play(1, "pass")
     page = at_board(open_page(game.link(0)))
     type_at(page, "G9", "aaa")

@@ -2,7 +2,7 @@
 
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
-import { drawPosition, isOver, scoresAt, setupOf, viewOf } from "./game.js";
+import { drawPosition, hasLeft, isOver, scoresAt, setupOf, viewOf } from "./game.js";
 import { _, listed, locale, translated } from "./language.js";
 import { MoveList } from "./move_list.js";
 import { Playback } from "./playback.js";
@@ -67,7 +67,7 @@ export class Replay extends EventTarget {
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => {
       const query = this.isAtLatest ? "" : `?move=${this.shown}`;
-      history.replaceState(null, "", location.pathname + query + location.hash);
+      history.replaceState(history.state, "", location.pathname + query + location.hash);
     }, ADDRESS_DELAY_MS);
   }
 
@@ -76,7 +76,7 @@ export class Replay extends EventTarget {
   }
 
   #resumePlay(event) {
-    if (this.match.seat < 0 || this.isAtLatest || isOver(this.match)) return;
+    if (part("seat").hidden || this.isAtLatest) return;
     // On the board, the click was aimed at a position that is no longer there.
     if (event.currentTarget === part("board")) event.stopPropagation();
     this.showLatest();
@@ -125,6 +125,7 @@ export class Replay extends EventTarget {
       row.querySelector(".score").textContent = scores[seat];
       row.querySelector(".you").hidden = seat !== match.seat;
       row.classList.toggle("holds", Boolean(match.first_holdings[seat]));
+      row.querySelector(".out").hidden = !hasLeft(match, seat, shown) || (match.players.length === 2 && isOver(match));
       fill(row.querySelector(".holding"), holdings[seat] && this.game.drawHolding(holdings[seat], setupOf(match)));
     });
   }
@@ -148,6 +149,7 @@ export class Replay extends EventTarget {
         isWithheld && say(_("{things} come once every game on this deal is over.", { things: this.game.withheld }), "quiet"),
       );
     }
+    if (match.paused && !match.error) return fill(part("status"), html("p", {}, html("b", {}, _("Paused")), " · ", _("The game goes on when its tournament is resumed.")));
     const turn = match.to_move === match.seat ? _("Your turn") : _("{name} to move", { name: match.players[match.to_move].name });
     const earlier = _("Looking back at move {number}", { number: this.shown });
     const time = match.move_by && new Date(match.move_by).toLocaleTimeString(locale, { timeZoneName: "short" });
