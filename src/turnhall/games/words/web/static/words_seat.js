@@ -37,7 +37,7 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
   const redemptions = html("fieldset", { class: "row redemptions" });
   const surface = svg("rect", { class: "surface", width: cols * SIDE, height: rows * SIDE });
   const drafted = svg("g");
-  let match, isMyTurn, previewed, drawnRack, pressed;
+  let match, isMyTurn, previewed, drawnRack, drawnActions, pressed;
 
   board.overlay.append(surface, drafted);
   board.overlay.classList.add("overlay");
@@ -203,6 +203,9 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
 
   function drawActions() {
     const { asked, pending, redeemable } = draft.view;
+    const wanted = JSON.stringify([isMyTurn, pending, redeemable, [...draft.redeemed]]);
+    if (wanted === drawnActions) return;
+    drawnActions = wanted;
     const mustAnswer = isMyTurn && asked === "challenge";
     fill(redemptions, !mustAnswer && redeemable.map(redeemButton));
     if (mustAnswer) {
@@ -240,12 +243,13 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
   function draw() {
     draft.settle(draft.view);
     draft.save();
-    // The buttons are about to be replaced, and the keyboard would be left nowhere.
-    if ([rack, actions, redemptions].some((part) => part.contains(document.activeElement))) focusBoard();
-    // A tile that is replaced under a finger would let go of it.
+    const focused = document.activeElement;
+    // A tile or a button that is replaced under a finger would lose the touch.
     if (drawnRack !== draft.rack().join("")) fill(rack, draft.rack().map(rackTile));
     drawnRack = draft.rack().join("");
     drawActions();
+    // If its button has gone, the keyboard would be left nowhere.
+    if (!focused.isConnected) focusBoard();
     const arrow = svg("path", { d: "M14 12l14 8-14 8z", transform: cursor.down && "rotate(90 20 20)" });
     fill(
       drafted,
