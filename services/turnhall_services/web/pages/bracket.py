@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turnhall.tournaments.bracket import seed_order
 from turnhall.v1.tournaments_pb2 import Pairing
+from turnhall_services.web.languages import _
 
 # In ems, so that a drawing grows with its type. Its width is also stretched to fill its place.
 CARD_WIDTH = 13
@@ -73,10 +74,10 @@ class Bracket:
         upper, lower = (self._window(rounds, part) for rounds in (self._upper, self._lower))
         drawings = []
         if upper:
-            name = "Winners' bracket" if self._lower else ""
+            name = _("Winners' bracket") if self._lower else ""
             drawings.append(_draw(name, upper, None if part else self._third))
         if lower:
-            drawings.append(_draw("Losers' bracket", lower, None))
+            drawings.append(_draw(_("Losers' bracket"), lower, None))
         return drawings
 
     def close_up(self, pairing: Pairing) -> Drawing:

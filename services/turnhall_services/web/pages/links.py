@@ -3,7 +3,7 @@
 from urllib.parse import quote, urlencode
 
 from turnhall.games.registry import default_rulesets
-from turnhall.v1 import bots_pb2, leaderboards_pb2
+from turnhall.v1 import bots_pb2, leaderboards_pb2, tournaments_pb2
 from turnhall_services.web.games import RULES_FILES
 from turnhall_services.web.lookups import unversioned
 
@@ -13,9 +13,24 @@ def _has_odd_segment(name: str) -> bool:
     return any(segment in ("", ".", "..") for segment in name.split("/"))
 
 
-def bot_link(reference: str, page: str = "bots") -> str:
+def bot_link(reference: str, page: str = "bots", **query: object) -> str:
     name = unversioned(reference)
-    return f"/{page}/" + quote(name, safe="" if _has_odd_segment(name) else "/:")
+    return link(f"/{page}/" + quote(name, safe="" if _has_odd_segment(name) else "/:"), **query)
+
+
+def rival_link(
+    reference: str, results: leaderboards_pb2.BotResults, met: leaderboards_pb2.RivalResults
+) -> str:
+    """To the very games that the row counts."""
+    version = met.version if len(results.versions) > 1 else None
+    ruleset = results.leaderboard.ruleset.id
+    return bot_link(reference, "bot-games", ruleset=ruleset, version=version, rival=met.rival.bot)
+
+
+def pairing_link(tournament_id: str, pairing: tournaments_pb2.Pairing) -> str:
+    """The same two can meet again, so the entrants alone would not do."""
+    entrants = [side.entrant for side in pairing.sides]
+    return link(f"/tournaments/{tournament_id}/games", entrant=entrants, pairing=pairing.id)
 
 
 def user_link(name: str) -> str:

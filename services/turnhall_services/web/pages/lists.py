@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from turnhall.games.registry import built_in_rulesets, default_rulesets
 from turnhall.v1 import contests_pb2, leaderboards_pb2, referee_pb2, tournaments_pb2, work_pb2
 from turnhall_services.web.pages.paging import PAGE_ROWS, paged
 from turnhall_services.web.pages.rendering import render
@@ -68,8 +69,10 @@ def leaderboards(visit: Visit) -> Response:
 
 
 def leaderboard(visit: Visit) -> Response:
+    key = visit.path["key"]
     request = leaderboards_pb2.GetLeaderboardRequest(
-        key=visit.path["key"], all_versions=visit.query.flag("all_versions")
+        key=key if key in built_in_rulesets() else default_rulesets().get(key, key),
+        all_versions=visit.query.flag("all_versions"),
     )
     found = visit.hall.leaderboards.GetLeaderboard(paged(visit, request))
     return render(visit, "leaderboard.html", found=found)

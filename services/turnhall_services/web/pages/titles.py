@@ -7,6 +7,7 @@ from functools import cache
 from turnhall.files.names import clean_name
 from turnhall.games.registry import built_in_rulesets
 from turnhall_services.web.games import GAMES, PAGES
+from turnhall_services.web.languages import translated
 
 # As `games.rulesets` names a variant: options with their values, or else with a mark of its id.
 _VARIANT = re.compile(r"\w+=.+|.+ \([0-9a-f]{6}\)")
@@ -24,14 +25,14 @@ def titled(name: str) -> str:
     """A game's or a ruleset's title, from its name. One that an organizer named keeps that name."""
     base, _, changes = name.partition(" ")
     if base not in _GAME_OF:
-        return GAMES[name].title if name in GAMES else name
+        return translated(GAMES[name].title) if name in GAMES else name
     if changes and not _VARIANT.fullmatch(changes):
         return name
     game, pages = GAMES[_GAME_OF[base]], PAGES[_GAME_OF[base]]
     default = game.title if base == game.rulesets[0] else base
-    parts = [pages.rulesets[base][0] if base in pages.rulesets else default]
+    parts = [translated(pages.rulesets[base][0] if base in pages.rulesets else default)]
     for change in _BETWEEN_OPTIONS.split(changes) if changes else ():
         key, equals, value = change.partition("=")
         title = pages.option_titles.get(change) or (equals and pages.option_titles.get(key))
-        parts.append(title.replace("{value}", value) if title else change)
+        parts.append(translated(title.replace("{value}", value)) if title else change)
     return ", ".join(parts)

@@ -13,6 +13,7 @@ from turnhall_services.web.pages.bracket import Bracket
 from turnhall_services.web.pages.entry import entry_offer
 from turnhall_services.web.pages.lists import finished_matches, live_in
 from turnhall_services.web.pages.paging import Page, paged
+from turnhall_services.web.pages.places import Places
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.visit import Visit, whole_number
 
@@ -37,6 +38,7 @@ def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object)
         entrants=report.entrants,
         has_several_tables=_has_several_tables(report),
         podium=podium(report),
+        place_of=Places(report),
         entry=entry_offer(visit) if tab in _OVERVIEWS and not visit.is_published else None,
         has_knockout=any(each.format in KNOCKOUTS for each in tournament.settings.stages),
         live=live_in(visit, tournament.id) if is_running and not visit.is_published else None,
@@ -133,7 +135,13 @@ def games(visit: Visit) -> Response:
     request = tournaments_pb2.ListMatchesRequest(
         tournament_id=report.tournament.id, entrants=wanted
     )
-    return render_tab(visit, "games", found=finished_matches(visit, request), wanted=wanted)
+    pairing = None
+    if visit.query.text("pairing"):
+        request.pairing = visit.query.number("pairing")
+        drawn = (each for stage in report.standings.stages for each in stage.pairings)
+        pairing = next((each for each in drawn if each.id == request.pairing), None)
+    found = finished_matches(visit, request)
+    return render_tab(visit, "games", found=found, wanted=wanted, pairing=pairing)
 
 
 def details(visit: Visit) -> Response:

@@ -4,6 +4,7 @@
 import { fill, html, part, pause, signed } from "./dom.js";
 import { drawPosition, isOver, loadGame, merged, scoresAt, setupOf } from "./game.js";
 import { follow, reloadIfGone } from "./hall.js";
+import { _ } from "./language.js";
 import { describeOutcome, moveText } from "./rulings.js";
 
 const REFRESH_MS = 1000;
@@ -80,7 +81,7 @@ class ShownGame {
       this.#draw();
     } else if (isOver(match)) {
       this.#endedAt = Date.now();
-      const verdict = match.outcome ? describeOutcome(match) : html("p", {}, html("b", {}, "This game was cancelled."));
+      const verdict = match.outcome ? describeOutcome(match) : html("p", {}, html("b", {}, _("This game was cancelled.")));
       verdict.classList.toggle("long", verdict.textContent.length > 55);
       fill(part("verdict"), verdict);
     }
