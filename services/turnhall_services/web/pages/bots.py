@@ -40,7 +40,9 @@ def bot(visit: Visit) -> Response:
     # With no tabs to choose from, its unrated games are listed too.
     tab_ruleset = result.leaderboard.ruleset.id if result and len(results) > 1 else ""
     rivals = rivals_by_games(result) if result else []
-    latest = tournaments_pb2.ListMatchesRequest(bot=reference, rated_under=tab_ruleset, page_size=_SHORT_LIST_ROWS)
+    latest = tournaments_pb2.ListMatchesRequest(
+        bot=reference, rated_under=tab_ruleset, page_size=_SHORT_LIST_ROWS
+    )
     kept = [each for each in versions if each.state != bots_pb2.VERSION_STATE_DELETED]
     passed = [each for each in versions if each.state == bots_pb2.VERSION_STATE_PASSED]
     return render(

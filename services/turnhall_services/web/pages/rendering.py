@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from turnhall import __version__
-from turnhall.bots.needs import needs_text
+from turnhall.bots.needs import needs_text, waits_for_text
 from turnhall.bots.tools import languages_with
 from turnhall.client import labels
 from turnhall.house import HOUSE_REFERENCES
@@ -20,11 +20,17 @@ from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS, MAX_STAGES
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
 from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
+from turnhall_services.web.languages import _, ngettext, pgettext, translated
+from turnhall_services.web.languages.catalog import own_names
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
 from turnhall_services.web.pages.titles import hall_name, titled
 from turnhall_services.web.visit import Visit
+
+# A game with no move for this long is listed as waiting, and not shown as live.
+_IDLE_S = 300
 
 
 def _functions_of(*modules: ModuleType) -> dict[str, Any]:
@@ -41,12 +47,14 @@ _templates = Environment(
 )
 _templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 _templates.filters.update(
-    _functions_of(wording, labels),
+    _functions_of(labels, wording),
     from_json=json.loads,
     needs_text=needs_text,
+    waits_for_text=waits_for_text,
     prose=prose,
     titled=titled,
     for_site=for_site,
+    translated=translated,
 )
 _templates.globals.update(
     _functions_of(links, charts, setting_names),
@@ -62,7 +70,12 @@ _templates.globals.update(
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     max_stages=MAX_STAGES,
-    tie_break_names=wording.TIE_BREAK_NAMES,
+    idle_seconds=_IDLE_S,
+    _=_,
+    ngettext=ngettext,
+    pgettext=pgettext,
+    language=CHOSEN.get,
+    languages=own_names(),
     decider_names=DECIDER_NAMES,
     card_width=bracket.CARD_WIDTH,
     card_height=bracket.CARD_HEIGHT,

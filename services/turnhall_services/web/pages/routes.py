@@ -14,6 +14,7 @@ from turnhall.errors import TurnhallError
 from turnhall.runtime.account_settings import CALLBACK_PATH, LINK_PATH
 from turnhall_services.web import senders
 from turnhall_services.web.failures import failure_of, field_of
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import (
     accounts,
     bots,
@@ -26,6 +27,7 @@ from turnhall_services.web.pages import (
     rules,
     screen,
     signing_in,
+    starters,
     tournaments,
 )
 from turnhall_services.web.pages.contests import managing
@@ -54,7 +56,7 @@ def _page(path: str, handler: Handler, is_live: bool = False, queue: str = "") -
         visit = Visit(request)
         if not is_live or visit.token or "x-refresh" not in request.headers:
             return await _answered(visit, handler, queue)
-        address = repr((request.scope["path"], request.scope["query_string"]))
+        address = repr((request.scope["path"], request.scope["query_string"], CHOSEN.get()))
         body = await visit.site.live_pages.result(
             address, lambda: run_in_threadpool(lambda: bytes(handler(visit).body))
         )
@@ -152,6 +154,8 @@ PAGE_ROUTES = [
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
     _page("/bot-games/{bot:path}", bots.bot_games),
+    _page("/write-a-bot", starters.guide),
+    _page("/starters/{game}/{language}.zip", starters.starter),
     _page("/upload", bots.upload_form),
     _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
@@ -163,6 +167,7 @@ PAGE_ROUTES = [
     _page("/rules", rules.rules_page),
     _page("/rules/{game}", rules.rules_page),
     _page("/rule/{rule}", rules.find_rule),
+    _page("/print", rules.first_blank_board),
     _page("/print/{game}", rules.blank_board),
     _page("/sign-in", signing_in.sign_in_form),
     _way_in("/sign-in", signing_in.sign_in, signing_in.sign_in_form),

@@ -1,25 +1,21 @@
 """What anyone may see of contests, and what a team does on its contest's page."""
 
-import io
-import zipfile
-
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from turnhall.bots.starters import starter_files, starter_languages
 from turnhall.client import Refused
 from turnhall.client.protos import timestamp
 from turnhall.client.rosters import marks_table
 from turnhall.v1 import bots_pb2
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.web.downloads import attachment
+from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages.bots import submit_form_file
 from turnhall_services.web.pages.links import contest_link
 from turnhall_services.web.pages.paging import paged
 from turnhall_services.web.pages.rendering import render, see
+from turnhall_services.web.pages.starters import starter_zip, starters_of
 from turnhall_services.web.visit import Visit
-
-_LANGUAGE_NAMES = {"javascript": "JavaScript", "cpp": "C++"}
 
 
 def contest_of_visit(visit: Visit, *, with_teams: bool = False) -> pb.Contest:
@@ -40,12 +36,8 @@ def contest_list(visit: Visit) -> Response:
 
 def overview(visit: Visit) -> Response:
     contest = contest_of_visit(visit)
-    game = contest.settings.final.ruleset.game
-    starters = [
-        (language, _LANGUAGE_NAMES.get(language, language.capitalize()))
-        for language in (starter_languages(game) if game else ())
-    ]
-    text = page_text(contest, visit.query.text("lang"))
+    starters = starters_of(contest.settings.final.ruleset.game)
+    text = page_text(contest, visit.query.text("lang") or CHOSEN.get())
     return render(visit, "contest/overview.html", contest=contest, text=text, starters=starters)
 
 
@@ -62,14 +54,7 @@ def teams(visit: Visit) -> Response:
 
 def starter(visit: Visit) -> Response:
     game, language = contest_of_visit(visit).settings.final.ruleset.game, visit.path["language"]
-    if not game or language not in starter_languages(game):
-        raise HTTPException(404)
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in starter_files("bot", game, language).items():
-            archive.writestr(f"bot/{name}", text)
-    return Response(
-        packed.getvalue(), 200, attachment(f"starter-{language}.zip"), "application/zip"
-    )
+    return starter_zip(game, language, f"starter-{language}.zip")
 
 
 def join(visit: Visit) -> Response:

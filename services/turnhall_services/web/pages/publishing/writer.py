@@ -24,6 +24,9 @@ from turnhall.client import HallClient, Refused
 from turnhall.errors import InputError
 from turnhall_services.web.assets import static_paths
 from turnhall_services.web.games import RULES_FILES
+from turnhall_services.web.languages.catalog import CATALOGS
+from turnhall_services.web.languages.choosing import CHOSEN
+from turnhall_services.web.languages.for_scripts import catalog_module
 from turnhall_services.web.pages import rules
 from turnhall_services.web.pages.publishing import pages
 from turnhall_services.web.pages.publishing.markup import for_a_folder
@@ -209,6 +212,7 @@ def _tab(snapshot: Snapshot, tab: str, given: Mapping[str, list[str]]) -> _Page 
     name = "-".join([tab or "index", *(name + value for name, value in query.items())])
     rivals = given.get("entrant", [])[1:]
     fragment = f"rival-{rivals[0]}" if rivals else ""
+    fragment = f"pairing-{given['pairing'][0]}" if "pairing" in given else fragment
     return _Page(f"html/{snapshot.id}/{name}.html", handler, snapshot, query, fragment)
 
 
@@ -219,5 +223,9 @@ def _write_static(folder: Path) -> None:
         shutil.copyfile(path, folder / name)
         if path.suffix in (".js", ".mjs"):
             sources[name] = path.read_text("utf-8")
+    if (code := CHOSEN.get()) in CATALOGS:
+        sources[name := f"languages/{code}.js"] = catalog_module(code)
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(sources[name], "utf-8")
     loader = Path(__file__).with_name("loader.js").read_text("utf-8")
     (folder / "loader.js").write_text(f"{loader}\nloadModules({json.dumps(sources)});\n", "utf-8")
