@@ -168,7 +168,7 @@ PAGE_ROUTES = [
     _page("/rules", rules.rules_page),
     _page("/rules/{game}", rules.rules_page),
     _page("/rule/{rule}", rules.find_rule),
-    _page("/print", rules.first_blank_board),
+    _page("/print", rules.blank_board),
     _page("/print/{game}", rules.blank_board),
     _page("/sign-in", signing_in.sign_in_form),
     _way_in("/sign-in", signing_in.sign_in, signing_in.sign_in_form),

@@ -17,7 +17,7 @@ from turnhall_services.web.games import BLANK_BOARDS, RULES_FILES
 from turnhall_services.web.languages import _
 from turnhall_services.web.languages.catalog import ENGLISH, Language, language_of
 from turnhall_services.web.languages.choosing import CHOSEN
-from turnhall_services.web.pages.links import link, rules_link
+from turnhall_services.web.pages.links import rules_link
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.visit import Visit
 
@@ -120,17 +120,15 @@ def find_rule(visit: Visit) -> Response:
     raise HTTPException(404, f"there is no rule {shown(visit.path['rule'])}.")
 
 
-def first_blank_board(visit: Visit) -> Response:
-    query = dict(visit.request.query_params)
-    return see(link(f"/print/{next(iter(BLANK_BOARDS))}", **query))
-
-
 def blank_board(visit: Visit) -> Response:
-    if not (board := BLANK_BOARDS.get(visit.path["game"])):
+    game = visit.path.get("game") or next(iter(BLANK_BOARDS))
+    if not (board := BLANK_BOARDS.get(game)):
         raise HTTPException(404)
     field = board.field
     value = visit.query.text(field.name)
     if value and field.choices:
         visit.query.choice(field.name, [c if isinstance(c, str) else c[0] for c in field.choices])
     value = value or field.default
-    return render(visit, "print.html", board=board, value=value, setup=board.setup(value))
+    return render(
+        visit, "print.html", game=game, board=board, value=value, setup=board.setup(value)
+    )
