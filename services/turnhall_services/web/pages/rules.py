@@ -121,11 +121,14 @@ def find_rule(visit: Visit) -> Response:
 
 
 def blank_board(visit: Visit) -> Response:
-    if not (board := BLANK_BOARDS.get(visit.path["game"])):
+    game = visit.path.get("game") or next(iter(BLANK_BOARDS))
+    if not (board := BLANK_BOARDS.get(game)):
         raise HTTPException(404)
     field = board.field
     value = visit.query.text(field.name)
     if value and field.choices:
         visit.query.choice(field.name, [c if isinstance(c, str) else c[0] for c in field.choices])
     value = value or field.default
-    return render(visit, "print.html", board=board, value=value, setup=board.setup(value))
+    return render(
+        visit, "print.html", game=game, board=board, value=value, setup=board.setup(value)
+    )

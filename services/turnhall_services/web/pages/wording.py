@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import reduce
 
-from babel.dates import format_datetime
+from babel.dates import format_datetime, format_timedelta
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
@@ -52,6 +52,11 @@ def points(number: float) -> str:
     return digits(f"{number:,.2f}") if part else whole(number)
 
 
+def bye_points(row: tournaments_pb2.Standing) -> float:
+    """What it scored without playing. Only a Swiss gives any."""
+    return row.points - row.wins - row.draws / 2
+
+
 def percent(share: float) -> str:
     return digits(f"{100 * share:.1f}".removesuffix(".0")) + "%"
 
@@ -94,6 +99,11 @@ def elapsed(moment: Timestamp) -> str:
     if minutes:
         return _("{minutes} min {seconds} s", minutes=minutes, seconds=seconds % 60)
     return _("{seconds} s", seconds=seconds)
+
+
+def ago(seconds: int) -> str:
+    locale = current_language().locale
+    return format_timedelta(-seconds, threshold=1, add_direction=True, locale=locale)
 
 
 def minutes_until(moment: Timestamp) -> int:

@@ -212,6 +212,7 @@ def _tab(snapshot: Snapshot, tab: str, given: Mapping[str, list[str]]) -> _Page 
     name = "-".join([tab or "index", *(name + value for name, value in query.items())])
     rivals = given.get("entrant", [])[1:]
     fragment = f"rival-{rivals[0]}" if rivals else ""
+    fragment = f"pairing-{given['pairing'][0]}" if "pairing" in given else fragment
     return _Page(f"html/{snapshot.id}/{name}.html", handler, snapshot, query, fragment)
 
 
