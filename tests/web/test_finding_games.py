@@ -6,6 +6,7 @@ import pytest
 
 from tests.web.running import dots_bot, unique
 from turnhall.v1.tournaments_pb2 import Stage
+from turnhall_services.web.pages.publishing.writer import write_site
 
 # The second seat takes the only box, so every pairing is level, and goes to the better seed.
 TINY = '{"size": "2x2"}'
@@ -43,6 +44,15 @@ def test_a_card_opens_only_its_own_games_and_counts_them_from_one(site, open_pag
     assert [match["pairing"] for match in listed(pairing=0)] == [0] * 8
 
 
+def test_a_static_sites_card_goes_to_its_own_games(site, open_page, tmp_path):
+    cup = site.played(*["house:random"] * 2, options=TINY, format="double-elimination", games=2)
+    write_site(site.hall.client(), [cup], tmp_path, max_replays=0)
+    page = open_page((tmp_path / "index.html").as_uri())
+    page.locator("a.pairing").last.click()
+    places = page.locator(":target .place").all_inner_texts()
+    assert [place.partition(",")[0] for place in places] == ["grand final"] * 8
+
+
 @pytest.fixture(scope="module")
 def rated(site):
     """A bot on two leaderboards, and the ids of its tournaments."""
@@ -51,6 +61,7 @@ def rated(site):
     busy = site.played(own, rival, "house:random", options='{"size": "2x5"}')
     quiet = site.played(own, rival, options='{"size": "5x2"}')
     site.played(own, rival, options='{"size": "5x2"}', unrated=True)
+    site.played(own, own, options='{"size": "5x2"}')
     return own, rival, busy, quiet
 
 
@@ -63,7 +74,7 @@ def test_a_leaderboard_opens_a_bot_on_its_own_tab_with_its_own_games(rated, open
     page.get_by_role("link", name="All games").click()
     assert sorted(match_ids(page.content())) == [f"{quiet}-0", f"{quiet}-1"]
     page.get_by_role("link", name="all the bot's games").click()
-    assert len(match_ids(page.content())) == 8
+    assert len(set(match_ids(page.content()))) == 10
 
 
 def test_a_rivals_row_opens_the_games_that_it_counts(rated, open_page):

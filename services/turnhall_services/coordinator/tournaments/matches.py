@@ -126,7 +126,16 @@ def _sources(
             rivals = set(_entrants_of(rival, schedule)) if rival else None
             for place, entrant in enumerate(reversed(_entrants_of(bot, schedule))):
                 others = None if rivals is None else rivals - {entrant}
+                if request.rated_under:
+                    # A version's games against itself are not rated.
+                    others = _other_versions(schedule, entrant, others)
                 yield _Source(schedule, entrant, place, others)
+
+
+def _other_versions(schedule: Schedule, own: int, among: Set[int] | None) -> set[int]:
+    versions = [each.version and each.version.reference for each in schedule.tournament.entrants]
+    candidates = range(len(versions)) if among is None else among
+    return {index for index in candidates if versions[index] != versions[own]}
 
 
 def _entrants_of(bot: NamedBot, schedule: Schedule) -> list[int]:
