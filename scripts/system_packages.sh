@@ -23,6 +23,8 @@ need chromium chromium-headless-shell chromium chromium-browser google-chrome
 if apt-cache show chromium-headless-shell >/dev/null 2>&1; then
     need chromium-headless-shell chromium-headless-shell
 fi
+# Ubuntu has no such package, and one unknown name would keep apt from installing the rest.
+grep -qs '^ID=ubuntu' /etc/os-release || need firefox-esr firefox-esr firefox
 need git git
 need gcc gcc
 need g++ g++
