@@ -45,7 +45,7 @@ class Course:
     """Each of `teams` has one member, whose client is `self[team]`."""
 
     def __init__(self, hall, folder, teams, keys):
-        self.hall, self.name = hall, f"course-{secrets.token_hex(3)}"
+        self.hall, self.name = hall, keys.get("name") or f"course-{secrets.token_hex(3)}"
         self.keys = {"name": self.name, "deadline": in_hours(1)} | keys
         self.file = folder / f"{self.name}.toml"
         self._calls = hall.client().contests

@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.contests.course import BROKEN, FIRST, Course
+from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import wait_for
-from tests.web.running import form_token
+from tests.web.running import Site, form_token
 from turnhall.v1.tournaments_pb2 import Stage
 from turnhall_services.web.languages import _, ngettext, translated
 from turnhall_services.web.languages.catalog import CATALOGS, HALL, language_of
@@ -33,8 +34,17 @@ SHOWN_TEXTS = """() => {
   return texts;
 }"""
 NAMES = re.compile(
-    r"\S*[-:/@=._{0-9]\S*[a-z0-9}]|\b(admin|worker|web|house|random|greedy|strong)\b"
+    r"\S*[-:/@=._{0-9]\S*[a-z0-9}]|\b(admin|worker|web|house|random|greedy|strong|Turnhall"
+    r"|[Pp]ython|[Jj]ava([Ss]cript)?|[Rr]ust|cpp)\b"
 )
+NO_PAGE = re.compile(r"/api/|/download/|\.zip|\.csv|lang=|^data:")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, shared_redis):
+    """Of its own, since other tests give things English names."""
+    with assembled_hall(tmp_path_factory.mktemp("hall"), shared_redis) as hall:
+        yield Site(hall)
 
 
 def english_in(texts):
@@ -73,7 +83,7 @@ def test_a_choice_is_kept_and_comes_before_the_browsers(site):
 
 
 def test_viewers_who_share_a_refresh_get_their_own_language(site):
-    path = f"/tournaments/{site.hall.create(start=False)}"
+    path = f"/tournaments/{site.hall.create(name='турнир', start=False)}"
     for code in ("ru", "en", "uk"):
         reply = site.get(path, headers={"X-Refresh": "1", "Accept-Language": code})
         assert language_of_page(reply) == code
@@ -136,7 +146,7 @@ def test_scripts_translate_as_the_server_does(open_page, code):
 
 @pytest.mark.parametrize("code", CATALOGS)
 def test_refusals_advice_and_rules(site, tmp_path, code):
-    contest = Course(site.hall, tmp_path, ("красные",), {})
+    contest = Course(site.hall, tmp_path, ("красные",), {"name": f"курс-{code}"})
     contest.upload("красные", BROKEN)
     with site.visitor(contest.tokens["красные"]) as student:
         page = student.get(f"/contests/{contest.name}?lang={code}").text
@@ -162,33 +172,30 @@ def places(site, tmp_path_factory):
     ]
     bots = ("house:random", "house:greedy") * 2 + ("house:random",)
     cup = site.played(*bots, name="кубок", stages=stages, options='{"size": "2x2"}')
-    words = site.played(name="слова", game="krestoslovitsa")
+    site.played(name="слова", game="krestoslovitsa")
     keys = {"name": "курс", "baselines": ["house:random"], "join": "code", "code": "весна-2031"}
     contest = Course(site.hall, tmp_path_factory.mktemp("course"), (), keys)
     contest.tokens["аня"] = site.hall.add_user("аня")
     contest.join(contest["аня"], code="весна-2031")
     contest.upload("аня", FIRST)
     wait_for(lambda: contest.get(contest["аня"]).own.baselines, "the practice")
-    return cup, words, contest.tokens["аня"]
+    return cup, contest.tokens["аня"]
 
 
 def shape_of(address):
     """One page of each kind is enough."""
     parts = urlsplit(address)
-    return re.sub(r"(?<=/rule/).*|-[0-9]+|house.*|(?<=/users/).*", "", parts.path), *parse_qs(
-        parts.query
-    )
+    path = re.sub(r"(?<=/rule/).*|-[0-9]+|house.*|(?<=/users/).*", "", parts.path)
+    return path, *parse_qs(parts.query)
 
 
 @pytest.mark.parametrize("code", CATALOGS)
 def test_no_page_has_english_left_or_is_wider_than_a_phone(site, open_page, places, code):
-    cup, words, student = places
-    own = f"/tournaments/({cup}|{words})|/matches/({cup}|{words})|/contests/(%D0%BA%D1%83%D1%80%D1%81$|new)"
     faults = {}
-    for token, waiting in (
-        (site.hall.admin_token, [f"/tournaments/{cup}", f"/tournaments/{words}", "/contests/курс"]),
-        (student, ["/contests/курс", "/account", "/upload"]),
-        ("", ["/", "/sign-in", "/sign-up"]),
+    for token, waiting, follows_links in (
+        (site.hall.admin_token, ["/"], True),
+        (places[1], ["/contests/курс", "/contests/курс/marks", "/account", "/upload"], False),
+        ("", ["/contests/курс", "/sign-in", "/sign-up?contest=курс", "/play"], False),
     ):
         page, seen = open_page("/rules", token, locale=code, **PHONE), set()
         while waiting:
@@ -200,7 +207,8 @@ def test_no_page_has_english_left_or_is_wider_than_a_phone(site, open_page, plac
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 faults[f"{page.url} is too wide"] = True
             for link in page.evaluate("[...document.links].map((link) => link.href)"):
-                if re.search(own, link) and shape_of(link) not in seen:
+                is_own = link.startswith(site.url) and not NO_PAGE.search(link)
+                if follows_links and is_own and shape_of(link) not in seen:
                     seen.add(shape_of(link))
                     waiting.append(link)
     assert faults == {}
