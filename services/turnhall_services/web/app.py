@@ -21,6 +21,7 @@ from turnhall_services.web.languages.catalog import CODES, language_of
 from turnhall_services.web.languages.choosing import ChooseLanguage
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.routes import PAGE_ROUTES
+from turnhall_services.web.punctuation import ForgivePunctuation
 from turnhall_services.web.security import SecurityHeaders
 from turnhall_services.web.site import Site
 from turnhall_services.web.visit import Visit
@@ -81,4 +82,4 @@ def build_app(site: Site) -> ASGIApp:
         lifespan=lifespan,
     )
     app.state.site = site
-    return LingeringClose(SecurityHeaders(ChooseLanguage(app)))
+    return LingeringClose(SecurityHeaders(ForgivePunctuation(ChooseLanguage(app))))

@@ -1,5 +1,6 @@
 // Runs on every page: shows local times, and refreshes a page that is marked as live.
 
+import "./fragment.js";
 import { pause } from "./dom.js";
 import { setUpForms } from "./forms.js";
 import { follow, reloadIfGone } from "./hall.js";
