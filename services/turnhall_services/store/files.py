@@ -15,12 +15,13 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, TypeVar
 
 from turnhall.errors import InputError, TurnhallError
 from turnhall.runtime.addresses import without_secrets
-from turnhall.runtime.folders import cache_folder
+from turnhall.runtime.folders import cache_folder, sync_folder
 from turnhall.runtime.limits import MB, limit
 from turnhall_services.store import s3
 from turnhall_services.store.file_calls import FileCalls, FileStoreOutage
@@ -101,7 +102,9 @@ class Files:
 
     def check(self) -> None:
         """Refuse a store that could never work, at the start and not at the first upload."""
-        self._call("be opened", self._make_root if self._is_folder else self._look_at_root)
+        look = self._make_root if self._is_folder else self._look_at_root
+        # The first call to S3 also loads its client, which takes many seconds on a busy machine.
+        self._call("be opened", look, 2 * limit("file_store_seconds") if self._is_s3 else 0)
 
     def _make_root(self) -> None:
         nearest = next(p for p in (Path(self._root), *Path(self._root).parents) if p.exists())
@@ -269,6 +272,7 @@ def _cause(error: Exception) -> str:
 
 @contextlib.contextmanager
 def _replacing(path: Path, *, sync: bool) -> Iterator[IO[bytes]]:
+    new_folders = list(takewhile(lambda folder: not folder.exists(), path.parents))
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".partial-{secrets.token_hex(8)}")
     try:
@@ -278,5 +282,7 @@ def _replacing(path: Path, *, sync: bool) -> Iterator[IO[bytes]]:
                 file.flush()
                 os.fsync(file.fileno())
         unfinished.replace(path)
+        for each in (path, *new_folders) if sync else ():
+            sync_folder(each.parent)
     finally:
         unfinished.unlink(missing_ok=True)

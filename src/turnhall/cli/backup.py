@@ -11,6 +11,7 @@ from turnhall.cli.common.options import DataOption
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.stores import AllowMissingOption, FileArgument, open_store, tell_losses
 from turnhall.errors import InputError
+from turnhall.runtime.folders import sync_folder
 from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying
 from turnhall_services.backup.frames import MAGIC
@@ -59,6 +60,7 @@ def _replacing(file: Path) -> Iterator[IO[bytes]]:
                 new.flush()
                 os.fsync(new.fileno())
                 os.replace(new.name, path)
+                sync_folder(path.parent)
             finally:
                 Path(new.name).unlink(missing_ok=True)
     except OSError as error:

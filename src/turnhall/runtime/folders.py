@@ -1,5 +1,6 @@
 """Where Turnhall keeps things on a user's machine."""
 
+import errno
 import os
 from pathlib import Path
 
@@ -29,3 +30,16 @@ def config_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_config_path("turnhall")
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once the folder that holds it is on the disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        # Some network file systems can't, and have no need to.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(descriptor)
