@@ -3,6 +3,7 @@
 from tests.contests.course import LAST, variant
 from tests.support.processes import wait_for
 from turnhall.v1 import accounts_pb2
+from turnhall_services.store.files import Shelf
 
 EASY = [{"name": "easy", "bot": "house:random"}]
 
@@ -65,3 +66,13 @@ def test_deleted_members_names_go_and_the_others_results_stay(hall, course):
         earlier.rank,
     )
     assert not hall.store.storage.has(f"bundles/{versions['solo'].bundle_hash}")
+
+
+def test_a_deleted_users_sources_go_from_a_team_that_they_have_left(hall, course):
+    contest = course("left", "joined", team_size=2)
+    version, person = contest.upload("left", variant(903)), contest.person("left")
+    contest.roster((person, "joined"))
+    hall.client().accounts.DeleteUser(accounts_pb2.DeleteUserRequest(name=person))
+    wait_for(lambda: not holding(hall, person), "the name to go", 20)
+    assert not hall.store.files.exists(Shelf.BUNDLES, version.bundle_hash)
+    assert [team.bot for team in contest.get().teams] == ["", ""]

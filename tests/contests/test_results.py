@@ -126,8 +126,8 @@ def test_the_final_plays_each_teams_last_upload_though_it_is_unchecked(hall, cou
     assert found == {f"sources/{name}/bot.py": text for name, text in expected.items()}
     student = contest.tokens["late"]
     hall.cli("contest", "sources", contest.name, "--out", tmp_path / "x", token=student, status=2)
-    with pytest.raises(Refused, match="only an organizer can delete it"):
-        contest["late"].bots.DeleteBot(bots_pb2.DeleteBotRequest(bot=f"{contest.name}:late/late"))
+    with pytest.raises(Refused, match="counts in the contest"):
+        hall.client().bots.DeleteBot(bots_pb2.DeleteBotRequest(bot=f"{contest.name}:late/late"))
 
 
 def test_a_final_with_a_start_begins_by_itself_and_not_at_the_deadline(hall, course):

@@ -55,6 +55,19 @@ def test_a_second_roster_moves_people_and_hands_out_no_old_account(course):
     assert caller.teams == [f"{contest.name}:blue"]
 
 
+def test_a_roster_renames_a_team_and_leaves_an_emptied_one_out_of_the_final(course):
+    contest = course("Rokcet", "solo", "host", team_size=2, practice_games_per_hour=1)
+    mistyped, solo, host = map(contest.person, ("Rokcet", "solo", "host"))
+    versions = [contest.upload(team) for team in ("Rokcet", "solo", "host")]
+    contest.roster((mistyped, "Rocket"), (solo, "host"), (host, ""))
+    assert members(contest) == {"Rocket": [mistyped], "solo": [], "host": [host, solo]}
+    assert contest.teams()["Rocket"].bot == versions[0].reference
+    with pytest.raises(Refused, match="Say which team"):
+        contest.roster(("Rocket", ""))
+    assert {entrant.name for entrant in contest.final().entrants} == {"Rocket", "host"}
+    assert len(contest.hall.tournament(contest.get().practice).entrants) == 3
+
+
 def test_a_code_starts_a_team_and_only_the_teams_own_code_joins_it(course):
     contest = course(join="code", team_size=2)
     first, second, third = map(contest.newcomer, "abc")
@@ -128,7 +141,8 @@ def test_an_assistant_manages_one_contest_and_nothing_else(hall, course):
     assert contest.edit(assistants=[contest.person("helper")]) == ["assistants"]
     assert contest.change(assistant, announce="Hello").announcements[0].text == "Hello"
     assert contest.edit(assistant, submissions_per_day=3) == ["submissions_per_day"]
-    assert contest.roster((contest.person("late"), "late"), by=assistant)[0].link
+    [late] = contest.roster((contest.person("late"), "late"), by=assistant)
+    assert late.link and not late.token
     pause = tournaments_pb2.ChangeTournamentRequest(
         tournament_id=contest.get().practice, change="CHANGE_PAUSE"
     )
@@ -151,6 +165,9 @@ def test_an_assistant_manages_one_contest_and_nothing_else(hall, course):
         assert refusal.value.reason == "NOT_ALLOWED"
     listed = assistant.accounts.ListUsers(accounts_pb2.ListUsersRequest()).users
     assert {user.name for user in listed} == set(map(contest.person, ("red", "late")))
+    other.roster((late.name, "green"))
+    with pytest.raises(Refused):
+        assistant.accounts.CreateLink(accounts_pb2.CreateLinkRequest(name=late.name))
     contest.edit(assistants=[])
     with pytest.raises(Refused, match="its assistants manage"):
         contest.change(assistant, freeze=True)
@@ -193,3 +210,22 @@ def test_an_edit_names_what_cannot_change(course):
     ):
         with pytest.raises(Refused, match=said):
             contest.edit(**keys)
+
+
+def test_a_contest_with_public_games_cannot_be_hidden(course):
+    contest = course("red")
+    contest.upload("red")
+    with pytest.raises(Refused, match="can't be hidden"):
+        contest.edit(visibility="entrants")
+
+
+def test_the_jury_renames_the_ladder_and_the_contest_keeps_it(hall, course, tmp_path):
+    contest = course("red", practice_games_per_hour=5)
+    ladder = contest.get().practice
+    (file := tmp_path / "edit.toml").write_text(
+        'name = "sandpit"\ngame = "dots"\nformat = "ladder"'
+    )
+    hall.cli("tournament", "edit", ladder, file)
+    assert contest.change(announce="Play on").practice == ladder
+    settings = hall.tournament(ladder).tournament.settings
+    assert (settings.name, settings.no_remote, settings.games_per_hour) == ("sandpit", True, 5)

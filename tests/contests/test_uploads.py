@@ -113,6 +113,14 @@ def test_an_upload_that_the_site_had_in_time_plays_though_the_hall_was_slow(hall
     assert {entrant.name for entrant in final.entrants} == {"a", "b", "slow"}
 
 
+def test_an_upload_that_was_overtaken_does_not_replace_the_later_one(hall, course):
+    contest = course("red")
+    earlier = timestamp(hall.now_ms() - 1)
+    contest.send("red", LAST)
+    with pytest.raises(Refused, match="a later upload meanwhile"):
+        contest.send("red", FIRST, sent_time=earlier, site_token=hall.web_token)
+
+
 def test_a_freeze_outlasts_the_same_file_and_keeps_extensions(course):
     contest = course("red", "ill")
     contest.extend("ill", hours=2)

@@ -54,26 +54,34 @@ class TournamentFile(Struct, frozen=True, kw_only=True):
     """For placing errors that only a hall can find."""
 
 
-def read_tournament_file(path: Path, rules: Json | None = None) -> TournamentFile:
-    """`rules` are a command's `--rule` options, which override the file's."""
-    return parse_tournament_file(read_document(path), rules)
+def read_tournament_file(
+    path: Path, rules: Json | None = None, *, has_bots: bool = False
+) -> TournamentFile:
+    """`rules` are a command's `--rule` options, which override the file's.
+
+    With `has_bots` the tournament exists already, so the file needn't list any.
+    """
+    return parse_tournament_file(read_document(path), rules, has_bots=has_bots)
 
 
-def parse_tournament_file(document: Document, rules: Json | None = None) -> TournamentFile:
+def parse_tournament_file(
+    document: Document, rules: Json | None = None, *, has_bots: bool = False
+) -> TournamentFile:
     _check_keys(document)
     is_open = document.choice("entry", ("list", "open"), "list") == "open"
     if not is_open:
         _refuse_keys_of_open_entry(document)
-    if "bots" not in document.data and not is_open:
+    is_whole_field = not is_open and ("bots" in document.data or not has_bots)
+    if is_whole_field and "bots" not in document.data:
         raise document.error("", 'the key "bots" is missing. List them, or set entry = "open".')
     bots = read_bots(document)
     ruleset = ruleset_in(document, rules=rules)
     settings = _settings(document, ruleset, is_open=is_open)
     try:
-        check_settings(settings, ruleset, None if is_open else len(bots))
+        check_settings(settings, ruleset, len(bots) if is_whole_field else None)
     except OptionError as error:
         raise placed(document, error.key, str(error)) from None
-    if not is_open and len(bots) < (seats := settings.plan.seats):
+    if is_whole_field and len(bots) < (seats := settings.plan.seats):
         raise document.error(
             "bots", f'a ladder needs {seats} bots, or entry = "open", and this one has {len(bots)}.'
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from turnhall.client.protos import timestamp
+from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.files.user_names import as_read
@@ -229,5 +230,5 @@ def _check_may_manage(caller: Caller, role: Role) -> None:
 
 def _is_on_callers_roster(caller: Caller, user: User) -> bool:
     """Not once the account has rights that the caller lacks, which its link would hand over."""
-    contests = (user.roster_of, *user.assists)
+    contests = (user.roster_of, *user.assists, *map(contest_of, user.teams))
     return bool(user.roster_of) and user.role is Role.AUTHOR and all(map(caller.manages, contests))

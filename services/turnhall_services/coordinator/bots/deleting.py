@@ -23,7 +23,7 @@ def delete_bot(store: Store, schedules: Schedules, reference: str, caller: Calle
     wanted = [bot.pinned] if bot.pinned else bot.versions
     wanted = [version for version in wanted if version.state is not VersionState.DELETED]
     if wanted and (contest := store.contests.get(contest_of(owner))):
-        refuse_deleting(store, contest, wanted, caller)
+        refuse_deleting(store, contest, wanted)
     for tournament, number in _uses(store, schedules, bot.versions[0].bot):
         if not tournament.state.is_over and number in {v.number for v in wanted}:
             raise WrongState(

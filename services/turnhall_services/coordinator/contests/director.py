@@ -6,7 +6,7 @@ from functools import partial
 from turnhall.errors import Unreachable
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, last_arrival_ms, team_bots
+from turnhall_services.coordinator.contests.uploads import TeamBot, entered_bots, last_arrival_ms
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
@@ -37,7 +37,7 @@ class _Facts:
         # Read before the versions, so that an upload is found in one or the other.
         uploaders = store.bots.uploaders(contest.closes_ms)
         self.is_receiving = any(contest.owner_of(team) in uploaders for team in contest.teams)
-        self.bots = team_bots(store, contest)
+        self.bots = entered_bots(store, contest)
         versions = baseline_versions(store, contest)
         self.are_baselines_ready = not unready(versions)
         names = (baseline.name for baseline in contest.baselines)

@@ -17,7 +17,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
-from turnhall_services.coordinator.contests.uploads import team_bots
+from turnhall_services.coordinator.contests.uploads import entered_bots, team_bots
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about
@@ -120,7 +120,13 @@ def edit(
         raise OptionError("name", f"this is {contest.name}, and a contest's name can't change.")
     wanted = _checked(store, schedules, message, caller)
     has_new_rules = wanted.ruleset.id != contest.ruleset.id
-    if has_new_rules and any(bot.versions for bot in team_bots(store, contest)):
+    has_uploads = any(bot.versions for bot in team_bots(store, contest))
+    if has_uploads and wanted.settings.entrants_only > contest.entrants_only:
+        raise OptionError(
+            "visibility",
+            "a contest can't be hidden once a team has uploaded: its games are public.",
+        )
+    if has_new_rules and has_uploads:
         raise OptionError("game", "the game and its rules can't change once a team has uploaded.")
     played = baselines.baseline_versions(store, contest)
     changed: list[str] = []
@@ -216,7 +222,7 @@ def call_final(store: Store, contest: Contest) -> None:
     """Close entry for all. The director creates the final, or a new one if that was called off."""
     if _has_final(store, contest):
         return
-    bots = team_bots(store, contest)
+    bots = entered_bots(store, contest)
     try:
         check_plan(contest.final.plan, sum(bool(bot.playing or bot.awaited) for bot in bots))
     except OptionError as error:

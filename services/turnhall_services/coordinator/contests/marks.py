@@ -3,7 +3,7 @@
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, last_arrival_ms, team_bots
+from turnhall_services.coordinator.contests.uploads import TeamBot, entered_bots, last_arrival_ms
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import Caller
@@ -45,7 +45,7 @@ class Marks:
             )
         may_arrive = self._store.now_ms() <= last_arrival_ms(self._store, contest)
         uploaders = self._store.bots.uploaders(contest.closes_ms)
-        bots = team_bots(self._store, contest)
+        bots = entered_bots(self._store, contest)
         bots = [bot for bot in bots if is_manager or caller.name in bot.team.members]
         runs = self._runs(contest, bots)
         response = pb.GetMarksResponse(

@@ -47,5 +47,7 @@ def add_roster(
     replies = []
     for (name, _), team in zip(seats, team_names, strict=True):
         token, link = (made[name].token, made[name].link) if name in made else ("", "")
+        # It would outlast the assistant's part, and open the person's other contests too.
+        token = token if caller.is_staff else ""
         replies.append(pb.RosterRow(name=name, team=team, token=token, link=link))
     return replies

@@ -38,13 +38,18 @@ def team_named(contest: Contest, name: str) -> Team:
     raise NotFound(f"team in {contest.name} called", name, suggestion(name[:64], names))
 
 
-def _new_team(contest: Contest, name: str) -> Team:
+def _team_name(contest: Contest, name: str) -> str:
     name = clean_name(" ".join(name.split()), "a team's name")
     refuse_house_name(name)
     if not as_read(name):
         raise InputError("a team's name can't be empty.")
     if any(as_read(baseline.name) == as_read(name) for baseline in contest.baselines):
         raise Taken(f'"{name}" is the name of a baseline. Give the team another.')
+    return name
+
+
+def _new_team(contest: Contest, name: str) -> Team:
+    name = _team_name(contest, name)
     # The ladder holds the baselines too.
     if len(contest.teams) >= (most := limit("tournament_bots") - len(contest.baselines)):
         raise OverLimit(f"{contest.name} takes at most {most:,} teams.")
@@ -81,14 +86,37 @@ def check_teams(contest: Contest) -> None:
             raise OptionError("baselines", f'a team is called "{team.name}". Rename the baseline.')
 
 
+def _wanted_teams(contest: Contest, rows: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """By user. With no team named, one stays where they are, or else plays under their own name."""
+    present = {member: team.name for team in contest.teams for member in team.members}
+    taken, wanted = {as_read(team.name) for team in contest.teams}, {}
+    for index, (user, name) in enumerate(rows):
+        wanted[user] = name.strip() or present.get(user, user)
+        if not (name.strip() or user in present) and as_read(user) in taken:
+            with about(f"users.{index}"):
+                raise Taken(f"there already is a team {user}. Say which team this person is in.")
+    return wanted
+
+
+def _rename_teams(contest: Contest, wanted: dict[str, str], has_uploaded: HasUploaded) -> None:
+    """A team whose members all go to one new name keeps its bot, as when a typo is mended."""
+    for team in contest.teams:
+        names = {as_read(wanted.get(member, team.name)[:200]) for member in team.members}
+        is_new_name = len(names) == 1 and not _find(contest, *names)
+        if is_new_name and (team.until_ms or has_uploaded(team)):
+            with about(f"users.{list(wanted).index(team.members[0])}"):
+                team.name = _team_name(contest, wanted[team.members[0]])
+
+
 def seat_roster(
     contest: Contest, rows: Sequence[tuple[str, str]], has_uploaded: HasUploaded
 ) -> list[str]:
     """Each row is a user and a team. Return each one's team, as that is spelled."""
+    wanted = _wanted_teams(contest, rows)
+    _rename_teams(contest, wanted, has_uploaded)
     teams = {as_read(team.name): team for team in contest.teams}
     seated = []
-    for index, (user, name) in enumerate(rows):
-        name = name.strip() or user
+    for index, (user, name) in enumerate(wanted.items()):
         with about(f"users.{index}"):
             team = teams.get(as_read(name[:200]))
             # It is gone if an earlier row moved its last member.

@@ -95,9 +95,12 @@ def update_ladder(contest: Contest, ladder: Tournament, teams: Named, baselines:
         audit += audited("", "edit", f"{ladder.games_per_hour} games an hour")
     # With no team yet, the baselines would only play each other.
     wanted = [*teams, *baselines] if teams else []
+    # By bot, since a renamed team goes on under the name that it entered with.
+    entered = {entry.bot for entry in ladder.entries}
     for name, version in wanted:
         earlier = [each for each in ladder.entrants if each.name == name and each.version]
-        if any(each.version and each.version.bot == version.bot for each in earlier):
+        is_team = version.bot in entered and (name, version) in teams
+        if is_team or any(each.version and each.version.bot == version.bot for each in earlier):
             continue
         for entrant in earlier:
             entrant.superseded, entrant.name = True, f"{name} (earlier)"

@@ -40,6 +40,11 @@ def team_bots(store: Store, contest: Contest) -> list[TeamBot]:
     return list(map(TeamBot, contest.teams, versions))
 
 
+def entered_bots(store: Store, contest: Contest) -> list[TeamBot]:
+    """A team that a roster has emptied keeps its bot, which no longer plays."""
+    return [bot for bot in team_bots(store, contest) if bot.team.members]
+
+
 def has_uploaded(store: Store, contest: Contest, team: Team) -> bool:
     is_arriving = contest.owner_of(team) in store.bots.uploaders(store.now_ms())
     return is_arriving or bool(store.bots.versions(contest.bot_of(team)))
@@ -149,14 +154,13 @@ class TeamUpload:
             raise error
         if is_new and (error := why_none_left(contest, earlier, now_ms)):
             raise error
+        if is_new and earlier and now_ms < earlier[-1].created_ms:
+            raise WrongState("your team has sent a later upload meanwhile, and that one counts.")
 
 
-def refuse_deleting(store: Store, contest: Contest, wanted: list[Version], caller: Caller) -> None:
-    """Deleting the version that counts would put an older one in its place, even when late."""
+def refuse_deleting(store: Store, contest: Contest, wanted: list[Version]) -> None:
+    """Deleting the version that counts would put an older one in its place, and change marks."""
     bot, numbers = wanted[0].bot, {version.number for version in wanted}
-    final = store.tournaments.event(contest.final_id)
-    if final and final.state.is_over and caller.manages(contest.name):
-        return
     versions = store.bots.versions(bot)
     used = versions[-1:] if any(each.bot == bot for each in contest.baselines) else []
     if team := next((each for each in contest.teams if contest.bot_of(each) == bot), None):
@@ -166,6 +170,6 @@ def refuse_deleting(store: Store, contest: Contest, wanted: list[Version], calle
     for version in used:
         if version.number in numbers:
             raise WrongState(
-                f"version {version.number} counts in the contest {contest.name}, so only an "
-                "organizer can delete it, after the final. Nothing was deleted."
+                f"version {version.number} counts in the contest {contest.name}, so it stays. "
+                "Nothing was deleted."
             )

@@ -40,6 +40,8 @@ def edit(
             tournament.ruleset = frozen
     ruleset = rulesets.thaw(tournament.ruleset)
     settings = settings_from_message(wanted.settings, wanted.seed or old.seed, ruleset)
+    for name in _kept_by_contest(old):
+        setattr(settings, name, getattr(old, name))
     with about("name"):
         settings.name = clean_name(settings.name, "a tournament's name")
     for name, key in (("deadline_ms", "deadline"), ("starts_ms", "starts")):
@@ -58,6 +60,14 @@ def edit(
     return pb.CorrectTournamentResponse(
         settings=[pb.SettingChange(**each._asdict()) for each in changes.changes]
     )
+
+
+def _kept_by_contest(tournament: Tournament) -> tuple[str, ...]:
+    """The contest's own settings decide these. It would replace a ladder that differs from them."""
+    if not tournament.contest:
+        return ()
+    of_ladder = ("entrants_only", "games_per_hour") if tournament.plan.is_ladder else ()
+    return ("open_entry", "entries_per_author", "allow_remote", *of_ladder)
 
 
 def _progress(draft: Draft) -> Progress:

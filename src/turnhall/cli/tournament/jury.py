@@ -89,7 +89,7 @@ def edit(
     as_json: JsonFlag = False,
 ) -> None:
     """Take from the file what can still change, and name what can't."""
-    described = read_tournament_file(file, parse_rule_options(rule))
+    described = read_tournament_file(file, parse_rule_options(rule), has_bots=True)
     with open_hall(server, data) as client:
         now = steps.fetch_report(client, tournament).tournament
         takes_files = now.state == tournaments_pb2.TOURNAMENT_STATE_CREATED and not dry_run
