@@ -26,6 +26,7 @@ _TOO_SHORT = re.compile(r"(\{\w+\} )?\w{1,3}( \{\w+\})+")
 _NEUTRAL_CALLS = {"shown", "quoted", "printable", "len", "str", "min", "max", "list", "limit"}
 # A placeholder that follows a sentence with no space between holds further sentences.
 _BREAK = re.compile(r"(?<=[.?]) +|(?<=[.?])(?=\{)|\n")
+_EARLIER_SENTENCES = re.compile(r"^\{\w+\} ?(?=[A-Z][a-z]* )(?!Latin)")
 _TRAILING_SENTENCES = re.compile(r"(?<=[.?])\{\w+\}")
 
 
@@ -40,7 +41,7 @@ def hall_sentences(path: Path) -> Iterator[tuple[str, str]]:
         if _WORDS.search(message) and not (_NOT_WORDS.search(message) or _LABEL.fullmatch(message)):
             message = without_terminal_advice(_TRAILING_SENTENCES.sub(r" \g<0>", f". {message}"))
             for sentence in map(str.strip, _BREAK.split(message[2:])):
-                sentence = re.sub(r"^\{\w+\}(?=[A-Z])|^\{\w+\} (?=[A-Z][a-z]* [a-z])", "", sentence)
+                sentence = _EARLIER_SENTENCES.sub("", sentence)
                 if re.match(r"(is|has|clashes) .*\.$", sentence):
                     # Its subject is put before it elsewhere.
                     sentence = f"{{subject}} {sentence}"

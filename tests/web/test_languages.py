@@ -12,6 +12,8 @@ from tests.contests.course import BROKEN, FIRST, Course
 from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import wait_for
 from tests.web.running import Site, form_token
+from turnhall.gamekit import Refusal
+from turnhall.games.rulesets import load_ruleset
 from turnhall.v1.tournaments_pb2 import Stage
 from turnhall_services.web.languages import _, ngettext, translated
 from turnhall_services.web.languages.catalog import CATALOGS, HALL, language_of
@@ -113,6 +115,21 @@ def test_plurals_and_numbers(in_russian):
     ]
     assert (wording.percent(0.625), wording.signed(-12345)) == ("62,5%", "−12\xa0345")
     assert "10\xa0000" in translated("add at most 10,000 users at once.")
+
+
+@pytest.mark.parametrize(
+    ("game", "move"),
+    [
+        *(("dots", move) for move in ("a1-b2", "a1-a1", "a1-d1", "a1-z9", "а1-b1", "ход")),
+        *(("krestoslovitsa", move) for move in ("ход", "8H Я", "1A ДОМ", "8H ЪЪЪЪ", "8H дома")),
+        *(("krestoslovitsa", move) for move in ("8H ДOM", "15O ДОМ", "accept", "exchange 99")),
+    ],
+)
+def test_a_refused_move_is_explained(in_russian, game, move):
+    with pytest.raises(Refusal) as refusal:
+        load_ruleset(game, {}, None).start(2, b"k" * 32).play(0, move)
+    typed = "pass|exchange|accept|challenge|resign"
+    assert not re.search("[a-z]{2}", re.sub(typed, "", translated(refusal.value.message)))
 
 
 def test_a_users_text_stays_as_it_is(in_russian):

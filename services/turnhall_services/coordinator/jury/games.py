@@ -46,9 +46,11 @@ def set_disqualified(draft: Draft, bot: str, *, is_out: bool, dependents: bool) 
 
 def replay(draft: Draft, wanted: pb.ReplayCorrection, *, dependents: bool) -> Effects:
     tournament, effects = draft.tournament, Effects()
-    if tournament.state in (EventState.CREATED, EventState.CANCELLED):
-        now = "has not started" if tournament.state is EventState.CREATED else "was cancelled"
-        raise WrongState(f"{tournament.name} {now}, so none of its games can be played again.")
+    name = tournament.name
+    if tournament.state is EventState.CREATED:
+        raise WrongState(f"{name} has not started, so none of its games can be played again.")
+    if tournament.state is EventState.CANCELLED:
+        raise WrongState(f"{name} was cancelled, so none of its games can be played again.")
     if not (wanted.games or wanted.bot or wanted.cause):
         if not dependents:
             raise InputError("say what to replay: games, a bot, a cause, or dependent pairings.")
