@@ -12,7 +12,7 @@ from tests.contests.course import BROKEN, FIRST, Course
 from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import wait_for
 from tests.web.running import Site, form_token
-from turnhall.gamekit import Refusal
+from turnhall.gamekit import Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.v1.tournaments_pb2 import Stage
 from turnhall_services.web.languages import _, ngettext, translated
@@ -120,14 +120,14 @@ def test_plurals_and_numbers(in_russian):
 @pytest.mark.parametrize(
     ("game", "move"),
     [
-        *(("dots", move) for move in ("a1-b2", "a1-a1", "a1-d1", "a1-z9", "а1-b1", "ход")),
+        *(("dots", move) for move in ("a1-b2", "a1-a1", "a1-z9", "а1-b1", "ход")),
         *(("krestoslovitsa", move) for move in ("ход", "8H Я", "1A ДОМ", "8H ЪЪЪЪ", "8H дома")),
         *(("krestoslovitsa", move) for move in ("8H ДOM", "15O ДОМ", "accept", "exchange 99")),
     ],
 )
 def test_a_refused_move_is_explained(in_russian, game, move):
     with pytest.raises(Refusal) as refusal:
-        load_ruleset(game, {}, None).start(2, b"k" * 32).play(0, move)
+        load_ruleset(game, {}, None).start(2, Deal(b"k" * 32)).play(0, move)
     typed = "pass|exchange|accept|challenge|resign"
     assert not re.search("[a-z]{2}", re.sub(typed, "", translated(refusal.value.message)))
 

@@ -4,6 +4,7 @@ import json
 from functools import cache
 
 from turnhall_services.web.languages.catalog import HALL, language_of
+from turnhall_services.web.languages.sentences import PLACEHOLDER
 
 
 @cache
@@ -17,7 +18,7 @@ def catalog_module(code: str) -> str:
     texts = {
         f"{context}|{english}": forms
         for (context, english), forms in language.texts.items()
-        if (context, english) in in_scripts or (context == HALL and "{" not in english)
+        if (context, english) in in_scripts or (context == HALL and not PLACEHOLDER.search(english))
     }
     data = {"texts": texts, "patterns": language.patterns}
     return (
