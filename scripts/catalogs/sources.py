@@ -46,7 +46,9 @@ _OTHER_TERMS = (
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
-    "resign, submissions a minute, writes a minute, MB, files, Krestoslovitsa"
+    "resign, submissions a minute, writes a minute, Latin, Cyrillic, 1 comparison, "
+    "the game {game}, it ran for more than {seconds} s"
+    ", Krestoslovitsa"
 )
 
 

@@ -51,13 +51,15 @@ def check_supply(tile_set: TileSet, board: str, tiles: str, reason: str, rule: s
     left = off_the_board(tile_set, board)
     for tile in tiles:
         if tiles.count(tile) > left[tile]:
-            name = "blanks (letters in lower case)" if tile == BLANK else f"of {tile}"
-            raise Refusal(
-                reason,
-                rule,
-                f"this takes {tiles.count(tile)} {name}, but the game has"
-                f" {tile_set.copies.get(tile, 0)}, and {left[tile]} not yet on the board.",
+            count, copies = tiles.count(tile), tile_set.copies.get(tile, 0)
+            message = (
+                f"this takes {count} blanks (letters in lower case), but the game has {copies},"
+                f" and {left[tile]} not yet on the board."
+                if tile == BLANK
+                else f"this takes {count} of {tile}, but the game has {copies},"
+                f" and {left[tile]} not yet on the board."
             )
+            raise Refusal(reason, rule, message)
 
 
 def exchanged(rules: Rules, board: str, rack: str, move: Exchange) -> tuple[str, str]:
