@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.assembled_hall import assembled_hall
+from tests.support.processes import wait_for
 from tests.web import scripted_play
 from tests.web.running import Site
 
@@ -173,6 +174,16 @@ def test_whoever_resigns_from_a_table_of_three_is_marked(site, open_page):
     leaver.goto(site.friendly().link(0))
     seated(leaver).goto("/play")
     expect(leaver.locator("#unfinished a")).to_have_count(1)
+
+
+def test_two_bots_play_to_the_end_after_a_person_has_left_their_table(site):
+    game = site.friendly("classic", seats=("house:greedy", "house:greedy", ""))
+    move = {"move": {"notation": "resign"}, "seat_token": game.tokens[2]}
+    with site.visitor() as visitor:
+        assert not visitor.post(f"/api/v1{game.path}/moves", json=move).json().get("refusal")
+    wait_for(lambda: game.seen_by(2).HasField("outcome"), "the bots to finish")
+    assert game.seen_by(2).outcome.ranks[2] == 3
+    assert [ruling.seat for ruling in game.seen_by(2).rulings].count(2) == 1
 
 
 @pytest.fixture
