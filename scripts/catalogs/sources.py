@@ -28,7 +28,7 @@ _HALL = {
 _NOT_ON_PAGES = re.compile(
     r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
     r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
-    r"|words/(checks|exports|play/views|play/choices|lexicon/dawg)\.py"
+    r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
     r"|(tournaments|contests)/(file|bot_list)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )
 _STATES = (
@@ -46,7 +46,9 @@ _OTHER_TERMS = (
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
-    "resign, submissions a minute, writes a minute, MB, files, Krestoslovitsa"
+    "resign, submissions a minute, writes a minute, Latin, Cyrillic, 1 comparison, "
+    "the game {game}, it ran for more than {seconds} s"
+    ", Krestoslovitsa"
 )
 
 

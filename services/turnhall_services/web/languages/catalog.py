@@ -21,7 +21,7 @@ CODES = (ENGLISH, *CATALOGS)
 
 # A name can have a full stop and a space in it, and so look like several sentences.
 _MAX_PIECES = 3
-_LIST = "{others} and {last}"
+_LIST = re.compile("(.*) (and|or) (.*)")
 _MAX_SENTENCE_CHARACTERS = 1000
 _PROSE = re.compile(r"\.$|\S \S+ \S+ \S")
 _GROUPED_NUMBER = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
@@ -82,11 +82,12 @@ class Language:
 
     def _phrase(self, value: str) -> str:
         """A list such as "a and b" is too common a shape to look for in any text."""
-        if (translation := self.translate(value)) != value or " and " not in value:
+        translation, found = self.translate(value), _LIST.fullmatch(value)
+        if translation != value or not found:
             return translation
-        others, _, last = value.rpartition(" and ")
-        items = {"others": ", ".join(map(self.translate, others.split(", ")))}
-        return self.fill(self.forms("", _LIST)[0], items | {"last": self.translate(last)})
+        others = ", ".join(map(self.translate, found[1].split(", ")))
+        form = self.forms("", f"{{others}} {found[2]} {{last}}")[0]
+        return self.fill(form, {"others": others, "last": self.translate(found[3])})
 
     def _line(self, line: str) -> str:
         words = line.lstrip(" ")

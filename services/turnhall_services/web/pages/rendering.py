@@ -29,6 +29,9 @@ from turnhall_services.web.pages.refusals import for_site
 from turnhall_services.web.pages.titles import hall_name, titled
 from turnhall_services.web.visit import Visit
 
+# A game with no move for this long is listed as waiting, and not shown as live.
+_IDLE_S = 300
+
 
 def _functions_of(*modules: ModuleType) -> dict[str, Any]:
     return dict(each for module in modules for each in getmembers(module, isfunction))
@@ -67,6 +70,7 @@ _templates.globals.update(
     house_bots=HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     max_stages=MAX_STAGES,
+    idle_seconds=_IDLE_S,
     _=_,
     ngettext=ngettext,
     pgettext=pgettext,

@@ -27,6 +27,7 @@ from turnhall_services.web.pages import (
     rules,
     screen,
     signing_in,
+    starters,
     tournaments,
 )
 from turnhall_services.web.pages.contests import managing
@@ -153,6 +154,8 @@ PAGE_ROUTES = [
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
     _page("/bot-games/{bot:path}", bots.bot_games),
+    _page("/write-a-bot", starters.guide),
+    _page("/starters/{game}/{language}.zip", starters.starter),
     _page("/upload", bots.upload_form),
     _form("/upload", bots.upload, bots.upload_form, size_limit=UPLOAD_LIMIT),
     _page(_MATCH, matches.match),
@@ -165,6 +168,7 @@ PAGE_ROUTES = [
     _page("/rules", rules.rules_page),
     _page("/rules/{game}", rules.rules_page),
     _page("/rule/{rule}", rules.find_rule),
+    _page("/print", rules.blank_board),
     _page("/print/{game}", rules.blank_board),
     _page("/sign-in", signing_in.sign_in_form),
     _way_in("/sign-in", signing_in.sign_in, signing_in.sign_in_form),

@@ -20,8 +20,8 @@ def read_line(board: Board, free: int, move: str, *, trim: bool) -> Line:
     written = f"{dot_name(start)}-{dot_name(end)}"
     down, across = end[0] - start[0], end[1] - start[1]
     if bool(down) == bool(across):
-        fault = "is a diagonal" if down else "names the same dot twice"
-        raise Refusal("NOT_A_LINE", "D1", f"{written} {fault}. Join two dots across or down.")
+        fault = f"{written} is a diagonal." if down else f"{written} names the same dot twice."
+        raise Refusal("NOT_A_LINE", "D1", f"{fault} Join two dots across or down.")
     length = abs(down + across)
     if length > 1 and not trim:
         raise Refusal("LINE_TOO_LONG", "D6", f"{written} is {length} sides long. Draw one side.")
