@@ -68,7 +68,7 @@ def test_the_address_and_the_share_button_give_no_seat_away(site, open_page):
     expect(page.locator("#share")).to_have_text("Link copied")
     assert page.evaluate("navigator.clipboard.readText()") == f"{site.url}{game.path}?move=0"
 
-    stranger = open_page(page.url)
+    stranger = open_page(game.path)
     expect(stranger.locator("#status")).to_contain_text("Player 2 to move")
     expect(stranger.locator("#seat")).to_be_hidden()
     page.goto("/live")
