@@ -16,7 +16,9 @@ def test_a_forfeit_is_laid_to_the_bot_that_failed(site, open_page):
     expect(page.locator("#status")).to_contain_text("wins. ")
     expect(page.locator("#status")).to_contain_text("broken crashed.")
     expect(page.locator("#ruling")).to_contain_text("broken crashed.")
-    assert "resign" not in page.inner_text("main")
+    page.get_by_role("button", name="Analyse").click()
+    expect(page.get_by_role("button", name="Analysed")).to_be_visible()
+    assert "resign" not in page.inner_text("main").lower()
 
     page.get_by_role("link", name="Logs").click()
     lines = page.locator(".notice.bad").inner_text().splitlines()

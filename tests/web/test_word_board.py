@@ -143,14 +143,15 @@ def test_a_word_that_a_bot_challenges_off_is_explained_and_struck_out(site, open
 
 
 def test_a_player_who_looks_back_is_told_so_and_returns_by_playing(site, open_page):
-    game = game_of_as(site)
+    game = game_of_as(site, checking="challenge")
     game.play(0, "8H AAA")
-    game.play(1, "pass")
-    page = at_board(open_page(game.link(0), **PHONE))
-    status = page.locator("#status")
+    page = at_board(open_page(game.link(1), **PHONE))
+    status, panel = page.locator("#status"), page.locator("#seat")
+    height = panel.bounding_box()["height"]
     for way_back in ("#back-to-game", "#board svg", "#seat .rack-tile"):
         page.get_by_role("button", name="First move").tap()
         expect(status).to_contain_text("Looking back at move 0")
+        assert panel.bounding_box()["height"] == height
         page.locator(way_back).first.tap()
         expect(status).to_contain_text("Your turn")
     expect(page.locator(".drafted")).to_be_visible()

@@ -100,6 +100,7 @@ part("analyse").onclick = async ({ target }) => {
   try {
     replay.showAnalysis((await api(`/matches/${id}/analysis`)).moves);
     target.textContent = _("Analysed");
+    fill(part("notices"));
   } catch (error) {
     notify(sentence(translated(error.message)));
     Object.assign(target, { disabled: false, textContent: _("Analyse") });

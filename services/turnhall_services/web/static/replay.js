@@ -99,7 +99,7 @@ export class Replay extends EventTarget {
     part("move-link").style.minWidth = `${2 * String(match.move_count).length + 2}ch`;
     part("move-link").href = `${location.pathname}?move=${shown}`;
     const ruling = match.rulings[shown - 1];
-    const judged = this.analysis?.[shown - 1];
+    const judged = !ruling?.forfeit && this.analysis?.[shown - 1];
     const start = html("p", { class: "quiet" }, _("The start of the game."));
     const ending = this.isAtLatest && match.outcome && describeEnding(match);
     fill(part("ruling"), ruling ? describeRuling(match, ruling, standing) : start, ending, judged && describeAnalysis(judged));

@@ -1,9 +1,12 @@
 // Describes rulings, outcomes and their analysis.
 
 import { html, ruleLink, sentence, signed } from "./dom.js";
-import { _, listed, translated, whole } from "./language.js";
+import { _, listed, pgettext, translated, whole } from "./language.js";
 
 const term = (word) => translated(word.replaceAll("_", " "));
+
+// The hall uses the first two words of bots as well, in other senses.
+const OUTCOMES = { passed: pgettext("move", "passed"), withdrawn: pgettext("move", "withdrawn"), upheld: pgettext("move", "upheld") };
 
 // By a forfeit's cause. The rules record each as `resign`, which its player never chose.
 const FORFEITS = {
@@ -73,7 +76,7 @@ export function describeRuling(match, ruling, { takenBack, top }) {
     return [html("h2", {}, _("Cancelled")), html("p", { class: "quiet" }, _("An organizer ended the game here. Nobody wins it."))];
   }
   const challenge = takenBack.get(ruling);
-  const facts = [!ruling.forfeit && term(ruling.outcome), timeOf(ruling)].filter(Boolean).join(", ");
+  const facts = [!ruling.forfeit && (OUTCOMES[ruling.outcome] ?? term(ruling.outcome)), timeOf(ruling)].filter(Boolean).join(", ");
   const points = ruling.points !== 0 && html("b", { class: challenge && "taken-back" }, signed(ruling.points));
   return [
     html("h2", {}, `${ruling.number}. ${moveText(ruling)}`, points),

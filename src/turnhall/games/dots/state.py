@@ -69,7 +69,7 @@ class DotsState(State):
                 boxes = f"{boxes[: box.index]}{owner}{boxes[box.index + 1 :]}"
                 marks += ((box.name, owner),)
                 rule = "D4" if lines else "D3"
-                lines += (ScoreLine(seat, 1, rule, "box " + box.name),)
+                lines += (ScoreLine(seat, 1, rule, f"box {box.name}"),)
         points = len(lines)
         first, second = self.scores
         scores = (first, second + points) if seat else (first + points, second)

@@ -266,8 +266,10 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
     notation === null ? say(NOT_IN_LINE) : preview(notation);
   }
 
-  function update({ view, isLive, ...turn }) {
-    ({ match, isMyTurn } = turn);
+  function update({ view, isLive, match: latest }) {
+    match = latest;
+    // The controls stay as they are while an earlier move is shown, since using one leads back.
+    isMyTurn = match.to_move === match.seat;
     board.overlay.setAttribute("display", isLive ? "inline" : "none");
     if (!view) return;
     draft.view = view;
