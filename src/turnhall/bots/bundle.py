@@ -149,7 +149,7 @@ def _open_ordinary(path: Path, where: str) -> IO[bytes]:
 
 def _refuse_past_upload_limit(size: int, where: str) -> None:
     if size > limit("upload_mb") * MB:
-        raise over_limit(where, "is, when packed, larger than", "upload_mb", "MB")
+        raise over_limit(where, "upload_mb")
 
 
 def _refuse_unless_a_bot(file: Path, start: bytes, where: str) -> None:

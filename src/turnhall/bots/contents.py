@@ -31,11 +31,15 @@ def is_clutter(parts: Parts) -> bool:
     )
 
 
-def over_limit(where: str, what: str, limit_name: str, unit: str) -> InputError:
-    return InputError(
-        f"{where} {what} the limit of {limit(limit_name):,} {unit} "
-        f"(TURNHALL_LIMIT_{limit_name.upper()}). Leave out what the bot doesn't need."
-    )
+def over_limit(where: str, limit_name: str) -> InputError:
+    most = limit(limit_name)
+    problem = {
+        "upload_mb": f"{where} is, when packed, larger than the limit of {most:,} MB.",
+        "unpacked_mb": f"{where} unpacks to more than the limit of {most:,} MB.",
+        "upload_files": f"{where} holds more than the limit of {most:,} files.",
+    }[limit_name][:-1]
+    advice = "Leave out what the bot doesn't need."
+    return InputError(f"{problem} (TURNHALL_LIMIT_{limit_name.upper()}). {advice}")
 
 
 class Contents:
@@ -58,10 +62,10 @@ class Contents:
         return self.refusal(name, "is a device, a pipe or a socket. A bot holds only files.")
 
     def too_large(self) -> InputError:
-        return over_limit(self.where, "unpacks to more than", "unpacked_mb", "MB")
+        return over_limit(self.where, "unpacked_mb")
 
     def too_many(self) -> InputError:
-        return over_limit(self.where, "holds more than", "upload_files", "files")
+        return over_limit(self.where, "upload_files")
 
     def parts(self, name: str) -> Parts:
         """Split a path from an archive, refusing one that could lead out of the folder."""
