@@ -109,7 +109,7 @@ def test_the_screen_keeps_its_game_through_an_outage_and_a_pause(site, open_page
     expect(page.locator("#message")).to_have_text("Play is paused")
     expect(lines).to_have_count(11)
     site.hall.change(cup, "cancel")
-    expect(page.locator("#message h2")).to_have_text("Cancelled")
+    expect(page.locator("#message h2")).to_have_text("The tournament is cancelled")
     page.close()
     own.stop()
     console_errors[:] = [e for e in console_errors if "net::ERR_" not in e and "404" not in e]
