@@ -69,6 +69,8 @@ def terms() -> Iterator[tuple[Path, str]]:
     words = [name.split("_", 2)[2] for name in states] + [*FORFEIT_CAUSES, *FORMATS, *Role]
     for term in [word.lower().replace("_", " ") for word in words] + _OTHER_TERMS.split(", "):
         yield Path(__file__), term
+    # Too short to be found in the source of Dots.
+    yield Path(__file__), "box {name}"
     for noun in ("tile", "word"):
         # Small counts are written out.
         yield from ((Path(__file__), counted(count, noun)) for count in range(11))

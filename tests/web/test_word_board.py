@@ -78,6 +78,15 @@ def test_the_board_rack_preview_and_play_share_a_phones_screen(site, open_page, 
     assert page.locator(".surface").bounding_box()["width"] > 330
 
 
+def test_long_labels_share_one_row_of_a_phone(site, open_page):
+    actions = at_board(open_page(game_of_as(site).link(0), **PHONE)).locator(".actions button")
+    labels = ["Зробити хід", "Повернути", "Обміняти", "Пропустити"]
+    actions.evaluate_all("(all, labels) => all.map((b, n) => b.textContent = labels[n])", labels)
+    for button in actions.all():
+        expect(button).to_be_in_viewport(ratio=1)
+    assert len({button.bounding_box()["y"] for button in actions.all()}) == 1
+
+
 def test_a_word_is_typed_through_the_tiles_on_the_board(site, open_page):
     while True:
         game = word_game(site, least=3, tiles="A1x14 B1x1 ?0x14", words=["AA"])
