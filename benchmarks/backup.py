@@ -1,11 +1,13 @@
 """How long a backup makes Redis pause, in a hall with many finished friendly matches.
 
 One match is played, and its keys are copied under other ids. During each backup a ladder is played
-and new friendly matches finish. The pause is Redis's longest command, by its own slow log.
+and new friendly matches finish. The pause is the script that takes the moment, by Redis's slow log.
+The longest of all commands grows with their number on a shared machine, so it has no target.
 """
 
 import contextlib
 import multiprocessing
+import re
 import tempfile
 import time
 
@@ -16,6 +18,8 @@ from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying
 
 FEW, MANY = 50_000, 200_000
+# No other script starts with these two sizes.
+_CUT = re.compile(rb"EVALSHA \w+ 0 5000 1( |$)")
 _COPY = """
 for number = tonumber(ARGV[2]), tonumber(ARGV[3]) - 1 do
   for _, part in ipairs({'', ':document', ':done', ':records'}) do
@@ -48,20 +52,21 @@ def play_going_on(roles):
 
 
 def back_up(roles):
-    """Return the longest command's ms, the backup's seconds, and the MB that Redis's peak rose."""
+    """Return the pause's and the longest command's ms, the seconds, and the rise of Redis's MB."""
     client = roles.redis
     with play_going_on(roles), tempfile.TemporaryFile() as file:
         client.slowlog_reset()
         peak, began = client.info()["used_memory_peak"], time.perf_counter()
         copying.back_up(roles.store, file)
         seconds = time.perf_counter() - began
-        longest_us = max(entry["duration"] for entry in client.slowlog_get(-1))
-        return longest_us / 1000, seconds, (client.info()["used_memory_peak"] - peak) / MB
+        slow = [(entry["duration"] / 1000, entry["command"]) for entry in client.slowlog_get(-1)]
+        pause_ms = max(ms for ms, command in slow if _CUT.match(command))
+        return pause_ms, max(slow)[0], seconds, (client.info()["used_memory_peak"] - peak) / MB
 
 
 def main():
     with new_hall() as roles:
-        for name, value in (("slowlog-log-slower-than", 500), ("slowlog-max-len", 100_000)):
+        for name, value in (("slowlog-log-slower-than", 100), ("slowlog-max-len", 100_000)):
             roles.redis.config_set(name, value)
         # Its forks would be counted as pauses.
         roles.redis.config_set("auto-aof-rewrite-percentage", 0)
@@ -72,8 +77,10 @@ def main():
         for start, stop in ((0, FEW), (FEW, MANY)):
             for first in range(start, stop, 1000):
                 roles.redis.eval(_COPY, 0, played, first, first + 1000)
-            pause_ms, seconds, growth = zip(*(back_up(roles) for _ in range(ROUNDS)), strict=True)
-            show(f"Redis's longest pause, with {stop:,} friendly matches, ms", pause_ms, "{:.1f}")
+            rounds = [back_up(roles) for _ in range(ROUNDS)]
+            pause_ms, longest_ms, seconds, growth = zip(*rounds, strict=True)
+            show(f"Redis's pause, with {stop:,} friendly matches, ms", pause_ms, "{:.1f}")
+            show("  its longest command of any kind, ms", longest_ms, "{:.1f}")
             show("  the whole backup, s", seconds, "{:.1f}")
             show("  Redis's peak memory rises by, MB", growth, "{:.1f}")
             pauses.append(pause_ms)
