@@ -67,7 +67,7 @@ def _try_to_back_up(store: Store, file: IO[bytes], allowed_missing: Sequence[str
             inventory.note(piece)
             journal.renew()
         journal.leave()
-        losses = inventory.losses()
+        losses = inventory.losses(start.hall_format)
         if any(_was_deleted_meanwhile(store, loss) for loss in losses):
             raise Overtaken
         holder = f"the file store {store.files.shown_url}"
@@ -98,7 +98,7 @@ def check_backup(file: IO[bytes], where: str, allowed_missing: Sequence[str] = (
     for last in frames:
         inventory.note(last)
     assert isinstance(start, Start) and isinstance(last, End)
-    losses, known = inventory.losses(), set(last.missing)
+    losses, known = inventory.losses(start.hall_format), set(last.missing)
     unknown = [loss for loss in losses if loss.name not in known]
     refuse_unless_allowed(unknown, allowed_missing, where, "Use another backup.")
     return Summary(start, losses, inventory.is_of_empty_hall)

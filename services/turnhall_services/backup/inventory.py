@@ -82,10 +82,10 @@ class Inventory:
         named = self._named
         return not named.has_content and named.users <= SERVICE_ACCOUNTS.keys()
 
-    def losses(self) -> list[Loss]:
+    def losses(self, hall_format: int) -> list[Loss]:
         """Once the last frame has been shown."""
         self._end_file()
-        needed = self._named.needed(self._records_files)
+        needed = self._named.needed(hall_format, self._records_files)
         return sorted(
             Loss(name, "damaged" if name in self._is_sound else "missing", needed_by)
             for name, needed_by in needed.items()

@@ -22,8 +22,8 @@ from turnhall_services.store.storage import FILE_HASH
 _EVENT_PART = re.compile(r"th:t:(\w+):(document|done|format-1-files|archive:segments)")
 _FILE_PART = re.compile(r"th:file:(.+):(pieces|holders)")
 _VERSIONS = re.compile(r"th:bot:\w+:versions")
-# The only file that a ruleset of format 1 had.
-_LEXICON = re.compile(f'"lexicon_hash":"({FILE_HASH.pattern})"')
+# Format 1 kept no list of its files, and its rulesets named theirs like this.
+_FORMAT_1_FILE = re.compile(f'_hash":"({FILE_HASH.pattern})"')
 
 
 class _Event(Struct):
@@ -42,7 +42,7 @@ class NamedFiles:
         self.users: set[str] = set()
         self.has_content = False
         """A bot, a contest, a tournament or a match."""
-        self._files: dict[str, str] = {}
+        self._format_1_rulesets: dict[str, str] = {}
         self._bundles: dict[str, str] = {}
         self._pieces: defaultdict[str, list[str]] = defaultdict(list)
         # Any option can look like a hash, so these count only if the hall stored such a file.
@@ -91,7 +91,8 @@ class NamedFiles:
 
     def _note_ruleset(self, ruleset: StoredRuleset) -> None:
         options, user = ruleset.options_json, f"the ruleset {ruleset.name}"
-        for found, pattern in ((self._files, _LEXICON), (self._maybe_files, FILE_HASH)):
+        places = ((self._format_1_rulesets, _FORMAT_1_FILE), (self._maybe_files, FILE_HASH))
+        for found, pattern in places:
             for file_hash in pattern.findall(options):
                 found.setdefault(f"{Shelf.RULESETS}/{file_hash}", user)
 
@@ -112,7 +113,7 @@ class NamedFiles:
                 bundle = f"{Shelf.BUNDLES}/{version.content_hash}"
                 self._bundles.setdefault(bundle, f"the bot {version.reference}")
 
-    def needed(self, records_files: Mapping[str, str]) -> dict[str, str]:
+    def needed(self, hall_format: int, records_files: Mapping[str, str]) -> dict[str, str]:
         """`records_files` has what each segment that is at hand names, by its "ID/FILE"."""
         named = {name: user for name, user in self._maybe_files.items() if name in self._stored}
         for bundle, user in self._bundles.items():
@@ -121,7 +122,7 @@ class NamedFiles:
         for id_ in self._is_archived:
             for file in self._archive_files(id_, records_files):
                 named[f"{Shelf.ARCHIVES}/{id_}/{file}"] = f"games of the tournament {id_}"
-        return named | self._files
+        return named | self._format_1_rulesets if hall_format == 1 else named
 
     def _archive_files(self, id_: str, records_files: Mapping[str, str]) -> Iterator[str]:
         segments = self._segments.get(id_, [])
