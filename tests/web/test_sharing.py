@@ -270,4 +270,4 @@ def test_an_analysis_is_not_given_to_a_token_revoked_meanwhile(site, hall, anna)
 def test_a_version_that_failed_in_one_game_is_not_shown_as_passed(site, anna):
     anna.submit("bot", games=["words"])
     page = site.get(f"/bots/{anna.name}/bot").text
-    assert "failed in dots" in page and "tag passed" not in page
+    assert "failed in Dots and Boxes" in page and "tag passed" not in page

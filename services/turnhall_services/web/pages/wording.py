@@ -61,10 +61,6 @@ def percent(share: float) -> str:
     return digits(f"{100 * share:.1f}".removesuffix(".0")) + "%"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
     *others, last = [*items] or [""]
     if not others:
