@@ -48,7 +48,7 @@ _OTHER_TERMS = (
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, 1 comparison, "
     "the game {game}, it ran for more than {seconds} s"
-    ", Krestoslovitsa, Classic, waiting"
+    ", Krestoslovitsa, Classic, waiting, winner"
 )
 
 
