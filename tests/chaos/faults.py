@@ -57,8 +57,10 @@ def stop_worker_past_its_lease(hall, chance, progress):
 def deliver_tasks_twice(hall, _chance, _progress):
     with Celery(set_as_current=False) as celery:
         celery.conf.update(celery_settings(hall.redis_url))
-        for task_id in [str(uuid.uuid4()) for _ in range(3)] * 2:
-            celery.send_task(TASK, task_id=task_id)
+        # A connection from kombu's pool could lead to a Redis that has been demoted since.
+        with celery.connection_for_write() as connection:
+            for task_id in [str(uuid.uuid4()) for _ in range(3)] * 2:
+                celery.send_task(TASK, task_id=task_id, connection=connection)
 
 
 def demote_redis(hall, _chance, progress):
