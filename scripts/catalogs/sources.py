@@ -46,7 +46,8 @@ _OTHER_TERMS = (
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
-    "resign, submissions a minute, writes a minute, Latin, Cyrillic, 1 comparison, "
+    "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
+    "Board, krestoslovitsa, classic, plain, 1 comparison, "
     "the game {game}, it ran for more than {seconds} s"
     ", Krestoslovitsa, Classic, waiting, winner"
 )

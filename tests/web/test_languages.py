@@ -169,7 +169,7 @@ def test_refusals_advice_and_rules(site, tmp_path, code):
         page = student.get(f"/contests/{contest.name}?lang={code}").text
         report = re.search("<pre[^>]*>(.*?)</pre>", page, re.DOTALL)[1]
         assert english_in(report.splitlines()) == {"no good"}
-        rules = student.get("/rules/words").text
+        rules = student.get("/rules/words").text.partition("<article")[2]
         assert 'id="W8"' in rules
         assert not re.search(r"\b(the|and|of)\b", re.sub("(?s)<pre.*?</pre>|<[^>]*>", "", rules))
     with site.visitor(site.hall.admin_token) as organizer:
@@ -228,7 +228,7 @@ def test_no_page_has_english_left_or_is_wider_than_a_phone(site, open_page, plac
                 if follows_links and is_own and shape_of(link) not in seen:
                     seen.add(shape_of(link))
                     waiting.append(link)
-    assert faults == {}
+    assert not faults, "\n".join(map(str, faults.items()))
 
 
 def test_a_downloaded_site_has_its_pages_language(site, open_page, places, tmp_path):
