@@ -1,7 +1,9 @@
 """Starting, awaiting and ending the processes of a test."""
 
 import contextlib
+import errno
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -13,10 +15,30 @@ from tests.support.fork_server import ForkedCommand, can_fork
 
 TURNHALL = (sys.executable, "-m", "turnhall")
 
+_MAX_CLAIMS = 100
+_claims = []
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """One that nothing else takes before its server listens, or while that restarts.
+
+    It is below the range that the kernel hands out. Holding its UDP twin keeps other tests off it.
+    """
+    while True:
+        address = ("127.0.0.1", 20_000 + secrets.randbelow(12_000))
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(address)
+            socket.create_server(address).close()
+        except OSError as error:
+            claim.close()
+            if error.errno != errno.EADDRINUSE:
+                raise
+            continue
+        _claims.append(claim)
+        if len(_claims) > _MAX_CLAIMS:
+            _claims.pop(0).close()
+        return address[1]
 
 
 def wait_for(condition, what="", seconds=60, every_s=0.02):
