@@ -97,17 +97,17 @@ def test_the_tournament_that_fills_redis_can_be_cancelled_and_archived(cluster):
 
 
 def test_a_file_store_that_takes_no_writes(cluster):
-    # A file in a folder's place stops root too, which permissions would not.
+    # A dead link in a folder's place reads as empty, and stops root, which permissions would not.
     logs, bundles = (cluster.folder / "files" / shelf for shelf in ("logs", "bundles"))
     logs.parent.mkdir(exist_ok=True)
-    bundles.touch()
+    bundles.symlink_to("nowhere")
     (bot := cluster.folder / "mine.py").write_text("print()")
     with pytest.raises(Unreachable, match="file store can't be written to"):
         submit_bot(cluster.client(), bot, bot.name)
     assert not cluster.client().bots.ListBots(bots_pb2.ListBotsRequest()).bots
     bundles.unlink()
 
-    logs.touch()
+    logs.symlink_to("nowhere")
     chatty = 'print("thinking", file=sys.stderr)'
     event = Event(cluster, bots=2, format="round-robin", games=10, afterwards=chatty)
     cup = event.create()

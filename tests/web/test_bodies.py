@@ -21,9 +21,9 @@ WRITES = [(e.method, f"/api/v1{e.path}") for e in ENDPOINTS if e.method != "GET"
 WRITES += [("POST", route.path) for route in PAGE_ROUTES if "POST" in route.methods]
 WRITES = [(method, re.sub("{.*?}", "x", path)) for method, path in WRITES]
 FOR_ANYONE = {"/sign-in", "/sign-out", "/api/v1/matches/x/moves", "/api/v1/matches/x/preview"}
-FOR_ANYONE |= {"/sign-up", "/sign-in/provider", "/set-password/x"}
-FOR_PLAYERS = {"/play", "/api/v1/matches"}
-DOCUMENTS = FOR_PLAYERS | {"/tournaments/new", "/api/v1/tournaments"}
+FOR_ANYONE |= {"/sign-up", "/sign-in/provider", "/set-password/x", "/api/v1/matches/x/seat"}
+FOR_PLAYERS = {"/play", "/api/v1/matches", "/matches/x/again", "/api/v1/matches/x/again"}
+DOCUMENTS = {"/play", "/api/v1/matches", "/tournaments/new", "/api/v1/tournaments"}
 DOCUMENTS |= {"/tournaments/x/jury/x", "/api/v1/tournaments/x/corrections"}
 DOCUMENTS |= {"/contests/new", "/contests/x/settings"}
 
