@@ -49,7 +49,8 @@ _OTHER_TERMS = (
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
     "Board, krestoslovitsa, classic, plain, 1 comparison, "
     "the game {game}, it ran for more than {seconds} s"
-    ", Krestoslovitsa, Classic, waiting, winner"
+    ", Krestoslovitsa, Classic, waiting, winner, for the contest {name}, "
+    "{name} (author), {name} (organizer), {name} (admin), {name} (worker)"
 )
 
 

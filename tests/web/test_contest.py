@@ -111,6 +111,7 @@ def test_a_course_from_its_form_to_its_marks(site, open_page, tmp_path):
     oleh.reload()
     expect(oleh.locator("#announcements em")).to_have_text("room 12")
     expect(oleh.locator("#closed")).to_contain_text("passed on")
+    expect(oleh.locator("#closed time")).to_be_visible()
     upload(ada, "late.py", LAST.encode())
     ada.get_by_role("link", name="Marks").click()
     expect(ada.locator("#marks")).to_contain_text("No marks yet")

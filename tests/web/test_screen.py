@@ -143,6 +143,17 @@ def test_any_field_fits_and_shows_where_the_players_stand(site, open_page, stage
     site.hall.change(cup, "cancel")
 
 
+def test_the_table_shows_the_points_of_a_bye(site, open_page):
+    cup = create(site.hall, ["a", "b", "c"], [Stage(format="swiss", games=2, rounds=2)])
+    ScriptedPlay(site.hall).play_games(2)
+    page = open_page(f"/tournaments/{cup}/screen", viewport=PROJECTOR)
+    expect(page.locator("#field th")).to_have_text(["Standings", "Games", "Byes", "Points"])
+    expect(page.locator("#field td", has_text="+2").first).to_be_visible()
+    assert_fits(page)
+    page.close()
+    site.hall.change(cup, "cancel")
+
+
 def test_a_game_too_quick_to_be_seen_live_is_shown_once(site):
     cup = create(site.hall, ["a", "b"], [Stage(format="round-robin", games=4)])
     play = ScriptedPlay(site.hall)

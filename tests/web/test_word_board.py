@@ -78,6 +78,25 @@ def test_the_board_rack_preview_and_play_share_a_phones_screen(site, open_page, 
     assert page.locator(".surface").bounding_box()["width"] > 330
 
 
+@pytest.mark.parametrize("language", ["en", "ru", "uk"])
+def test_an_invitation_leaves_play_on_a_phones_screen(open_page, language):
+    host = open_page(f"/play?lang={language}", **PHONE)
+    host.locator("[name=game][value=krestoslovitsa]").check()
+    host.locator("[name=opponent1]").select_option("friend")
+    host.locator("form[action='/play'] button.primary").click()
+    link = at_board(host).locator("#invitations input").input_value()
+
+    def assert_in_view(page, notice):
+        for part in (notice, "#board", "#seat .rack", ".actions button"):
+            expect(page.locator(part).first).to_be_in_viewport(ratio=1)
+        assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 390]
+
+    host.locator("#seat .rack-tile").first.tap()
+    expect(host.locator("#seat-message")).to_be_in_viewport(ratio=1)
+    assert_in_view(host, "#invitations")
+    assert_in_view(open_page(link.replace("#", f"?lang={language}#"), **PHONE), "#welcome")
+
+
 def test_long_labels_share_one_row_of_a_phone(site, open_page):
     actions = at_board(open_page(game_of_as(site).link(0), **PHONE)).locator(".actions button")
     labels = ["Зробити хід", "Повернути", "Обміняти", "Пропустити"]

@@ -1,4 +1,4 @@
-"""What the hall, its games and their rulesets are called on a page."""
+"""What the hall, its games, their rulesets and a contest's tournaments are called on a page."""
 
 import os
 import re
@@ -6,8 +6,9 @@ from functools import cache
 
 from turnhall.files.names import clean_name
 from turnhall.games.registry import built_in_rulesets
+from turnhall.v1.tournaments_pb2 import Tournament
 from turnhall_services.web.games import GAMES, PAGES
-from turnhall_services.web.languages import translated
+from turnhall_services.web.languages import _, translated
 
 # As `games.rulesets` names a variant: options with their values, or else with a mark of its id.
 _VARIANT = re.compile(r"\w+=.+|.+ \([0-9a-f]{6}\)")
@@ -36,3 +37,16 @@ def titled(name: str) -> str:
         title = pages.option_titles.get(change) or (equals and pages.option_titles.get(key))
         parts.append(translated(title.replace("{value}", value)) if title else change)
     return ", ".join(parts)
+
+
+def tournament_title(tournament: Tournament) -> str:
+    """Only the names that a contest gave are translated."""
+    name, contest = tournament.settings.name, tournament.contest
+    titles = {
+        "practice": _("{contest} practice", contest=contest),
+        "baselines": _("{contest} baselines", contest=contest),
+        "marks": _("{contest} marks", contest=contest),
+        "final": _("{contest} final", contest=contest),
+    }
+    first, _space, purpose = name.rpartition(" ")
+    return titles.get(purpose, name) if contest and first == contest else name

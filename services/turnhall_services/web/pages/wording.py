@@ -16,6 +16,7 @@ from turnhall_services.web.languages import _, translated
 from turnhall_services.web.languages.choosing import current_language
 
 _MINUS = "−"
+_WRITTEN_TIME = re.compile(r"(\d{4}-\d\d-\d\d), (\d\d:\d\d:\d\d) UTC([+-]\d\d:\d\d)?")
 
 
 def tie_break(key: str) -> str:
@@ -85,6 +86,19 @@ def time(moment: Timestamp) -> Markup:
     utc = moment.ToDatetime()
     text = format_datetime(utc, "dd MMM y, HH:mm", locale=current_language().locale)
     return Markup(f'<time datetime="{utc:%Y-%m-%dT%H:%M:%SZ}">{text} UTC</time>')
+
+
+def with_times(message: str) -> Markup:
+    """A refusal gives a time in its contest's zone. A page has every time in the reader's."""
+    text, end = Markup(), 0
+    for found in _WRITTEN_TIME.finditer(message):
+        moment = Timestamp()
+        try:
+            moment.FromJsonString(f"{found[1]}T{found[2]}{found[3] or 'Z'}")
+        except ValueError:
+            continue
+        text, end = text + message[end : found.start()] + time(moment), found.end()
+    return text + message[end:]
 
 
 def elapsed(moment: Timestamp) -> str:

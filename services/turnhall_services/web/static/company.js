@@ -5,7 +5,7 @@ import { button, fill, html, part, sentence } from "./dom.js";
 import { hasLeft, isOver } from "./game.js";
 import { api, fetchLatest } from "./hall.js";
 import { keepSeat, seatLink } from "./held_seats.js";
-import { _, listed, translated } from "./language.js";
+import { _, listed, pgettext, translated } from "./language.js";
 import { load, save } from "./storage.js";
 
 const NAME_KEY = "player's name";
@@ -52,7 +52,7 @@ export async function joinCompany(first, { held, isInvited, isOwnGuest }, catchU
   }
 
   if (isArriving && isInvited) {
-    const skip = button(_("Not now"), () => (part("welcome").hidden = true));
+    const skip = button(pgettext("button", "Not now"), () => (part("welcome").hidden = true));
     fill(part("welcome"), nameForm(load(NAME_KEY) ?? part("welcome").dataset.user, giveName, skip));
     part("welcome").hidden = false;
   }
