@@ -126,6 +126,27 @@ def test_the_sweep_does_not_read_an_idle_tournaments_results_again(roles):
     assert cost["bytes"] < 300
 
 
+def test_the_sweep_passes_over_waiting_tournaments_until_one_has_a_result(roles):
+    cups = [roles.create("swiss") for _ in range(5)]
+    roles.director.advance_running()
+    with mock.patch.object(roles.director, "advance") as advance:
+        roles.director.advance_running()
+        assert not advance.called
+        roles.play(1, advance=False)
+        roles.director.advance_running()
+    [(advanced,)] = [call.args for call in advance.call_args_list]
+    assert [roles.store.results.count(cup) for cup in cups] == [cup == advanced for cup in cups]
+
+
+def test_a_pairing_is_spread_over_slots_only_if_they_have_no_other_work(roles):
+    roles.create("round-robin", bots=HOUSE[:2], games=20)
+    roles.play(2)
+    assert len(roles.store.leases.claim("test").numbers) == 9
+    other = roles.create("round-robin", bots=HOUSE[:2], games=20)
+    leases = [roles.store.leases.claim("test") for _ in range(3)]
+    assert [len(each.numbers) for each in leases if each.tournament_id != other] == [9]
+
+
 def test_a_turn_and_a_matchs_end_wake_only_their_own_remote_bot(roles):
     idle, playing, woken = roles.remote_bot("idle"), roles.remote_bot("playing"), queue.Queue()
     topics, listening = {}, roles.store.signals.listening

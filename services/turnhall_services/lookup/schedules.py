@@ -209,7 +209,7 @@ class Schedules:
     def __init__(self, store: Store) -> None:
         self.rulesets = Rulesets(store)
         self._store = store
-        self._known: LruCache[str, AnySchedule] = LruCache(store.connection, 512)
+        self._known: LruCache[str, AnySchedule] = LruCache(store.connection, 2048)
 
     def of_event(self, event_id: str) -> AnySchedule | None:
         """With its document up to date."""

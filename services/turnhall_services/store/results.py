@@ -35,6 +35,12 @@ class Results:
         self._redis = connection.redis
         self._segments = segments
         self._read = connection.script("read_results", "archive_index")
+        self._read_progress = connection.script("read_progress", "archive_index")
+
+    def progress(self, tournament_ids: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Each one's revision and count of results, in a call for every thousand."""
+        for start in range(0, len(tournament_ids), 1000):
+            yield from map(tuple, self._read_progress(*tournament_ids[start : start + 1000]))
 
     def count(self, tournament_id: str, entrant: int | None = None) -> int:
         return int(self._read(tournament_id, list_name(entrant), 0, 0)[0])

@@ -40,8 +40,7 @@ class Sweep:
         self._unmet_checks.fail_overdue()
         for due in store.tournaments.due_to_start():
             self._director.start(due)
-        for tournament_id in store.tournaments.running():
-            self._director.advance(tournament_id)
+        self._director.advance_running()
         now = time.monotonic()
         if now - self._charted_at > _CHART_EVERY_S:
             self._charted_at = now

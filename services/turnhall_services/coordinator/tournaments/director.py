@@ -38,6 +38,7 @@ class _Situation(NamedTuple):
     games: int
     dropped: int
     last_block: list[Block]
+    is_ladder: bool
 
 
 class Director:
@@ -60,6 +61,14 @@ class Director:
             self._store.tournaments.change(
                 tournament_id, lambda stored: lifecycle.start(self._store, stored, "")
             )
+
+    def advance_running(self) -> None:
+        """A contest runs hundreds, and most only wait for a slot. A ladder goes by the clock."""
+        running = self._store.tournaments.running()
+        for each, progress in zip(running, self._store.results.progress(running), strict=True):
+            idle = self._idle_at.get(each)
+            if not idle or idle.is_ladder or (idle.revision, idle.games) != progress:
+                self.advance(each)
 
     def advance(self, tournament_id: str) -> None:
         # A full Redis must not fail the sweep, and so the health of the server that can archive.
@@ -169,10 +178,12 @@ class Director:
         self.wind_up(self._store.tournaments.change(seen.id, finish))
 
     def _situation(self, blocks: list[Block], tournament: Tournament, games: int) -> _Situation:
-        retired = self._retired(tournament, is_ladder=tournament.plan.is_ladder)
-        entrants = len(tournament.entrants)
-        dropped = self._store.matches.dropped(tournament.id) if tournament.plan.is_ladder else 0
-        return _Situation(tournament.revision, entrants, retired, games, dropped, blocks[-1:])
+        is_ladder, entrants = tournament.plan.is_ladder, len(tournament.entrants)
+        retired = self._retired(tournament, is_ladder=is_ladder)
+        dropped = self._store.matches.dropped(tournament.id) if is_ladder else 0
+        return _Situation(
+            tournament.revision, entrants, retired, games, dropped, blocks[-1:], is_ladder
+        )
 
     def wind_up(self, tournament: Tournament) -> None:
         # The jury may have set it running again since.

@@ -21,7 +21,7 @@ local function claim_check(share, version)
   return {'check', version}
 end
 
-local function claim_run(share, tournament)
+local function claim_run(share, tournament, open)
   local key = 'th:t:' .. tournament
   local state, game_ms, out = unpack(redis.call('HMGET', key, 'state', 'game_ms', 'withdrawn'))
   local range = redis.call('LINDEX', key .. ':queue', 0)
@@ -31,15 +31,18 @@ local function claim_run(share, tournament)
   -- A match that was cancelled while it waited.
   if first + 1 == range_stop and redis.call('GETBIT', key .. ':done', first) == 1 then
     redis.call('LPOP', key .. ':queue')
-    return claim_run(share, tournament)
+    return claim_run(share, tournament, open)
   end
   if redis.call('SCARD', key .. ':parked') >= most_parked
       and redis.call('HEXISTS', key .. ':begun', first) == 0 then
     return
   end
-  -- Never more than half of what is left, so that the last games spread over the workers.
   local by_time = math.ceil(run_ms / (tonumber(game_ms) or run_ms / 2))
-  local stop = first + math.min(by_time, most_games, math.ceil((range_stop - first) / 2))
+  -- Half of what is left, so that the last games spread over the workers. If they have other work,
+  -- that would only start the same bots again for each part.
+  local others_wait = pressure(open, share, tournament, 0)
+  local part = math.ceil((range_stop - first) / (others_wait and 1 or 2))
+  local stop = first + math.min(by_time, most_games, part)
   lease(share, tournament, 'tournament', tournament, 'first', first, 'stop', stop,
     'withdrawn', out or 0)
   if stop < range_stop then
@@ -63,7 +66,7 @@ while true do
   if not class then return false end
   local share = class .. ':' .. first_waiting(class, open[class])
   local item = first_waiting(share, open[class])
-  local work = (class == 'check' and claim_check or claim_run)(share, item)
+  local work = (class == 'check' and claim_check or claim_run)(share, item, open)
   if work then return work end
   withdraw(share, item)
 end
