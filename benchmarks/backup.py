@@ -10,14 +10,17 @@ import multiprocessing
 import re
 import tempfile
 import time
+from unittest import mock
 
 from benchmarks.ageing import new_hall
 from benchmarks.figures import ROUNDS, ratios, show
 from tests.ageing.roles import Roles
 from turnhall.runtime.limits import MB
 from turnhall_services.backup import copying
+from turnhall_services.store import snapshot
 
 FEW, MANY = 50_000, 200_000
+_SLOW_US = 100
 # No other script starts with these two sizes.
 _CUT = re.compile(rb"EVALSHA \w+ 0 5000 1( |$)")
 _COPY = """
@@ -51,10 +54,24 @@ def play_going_on(roles):
         player.join()
 
 
+def logging_the_cut(client):
+    """It can be too quick for the slow log, and a log of every command would swell Redis."""
+    cut = snapshot._cut
+
+    def logged(*arguments):
+        client.config_set("slowlog-log-slower-than", 0)
+        try:
+            return cut(*arguments)
+        finally:
+            client.config_set("slowlog-log-slower-than", _SLOW_US)
+
+    return mock.patch.object(snapshot, "_cut", logged)
+
+
 def back_up(roles):
     """Return the pause's and the longest command's ms, the seconds, and the rise of Redis's MB."""
     client = roles.redis
-    with play_going_on(roles), tempfile.TemporaryFile() as file:
+    with play_going_on(roles), logging_the_cut(client), tempfile.TemporaryFile() as file:
         client.slowlog_reset()
         peak, began = client.info()["used_memory_peak"], time.perf_counter()
         copying.back_up(roles.store, file)
@@ -66,7 +83,7 @@ def back_up(roles):
 
 def main():
     with new_hall() as roles:
-        for name, value in (("slowlog-log-slower-than", 100), ("slowlog-max-len", 100_000)):
+        for name, value in (("slowlog-log-slower-than", _SLOW_US), ("slowlog-max-len", 100_000)):
             roles.redis.config_set(name, value)
         # Its forks would be counted as pauses.
         roles.redis.config_set("auto-aof-rewrite-percentage", 0)
@@ -79,7 +96,7 @@ def main():
                 roles.redis.eval(_COPY, 0, played, first, first + 1000)
             rounds = [back_up(roles) for _ in range(ROUNDS)]
             pause_ms, longest_ms, seconds, growth = zip(*rounds, strict=True)
-            show(f"Redis's pause, with {stop:,} friendly matches, ms", pause_ms, "{:.1f}")
+            show(f"Redis's pause, with {stop:,} friendly matches, ms", pause_ms, "{:.2f}")
             show("  its longest command of any kind, ms", longest_ms, "{:.1f}")
             show("  the whole backup, s", seconds, "{:.1f}")
             show("  Redis's peak memory rises by, MB", growth, "{:.1f}")
