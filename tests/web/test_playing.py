@@ -62,10 +62,14 @@ def test_friends_play_by_links_and_by_keyboard(open_page):
     host.keyboard.press("Enter")
     expect(friend.locator("#moves .notation")).to_have_text(["b1-c1"])
 
+    held_back = []
+    friend.route("**/matches/*?after_move=*", lambda route: held_back.append(route), times=1)
     friend.get_by_role("button", name="b1-c1", exact=True).click()
     expect(friend.locator("#seat-message").get_by_role("link")).to_have_text("D2")
     friend.get_by_label("A move in notation").fill("a1-a2")
     friend.keyboard.press("Enter")
+    expect(host.locator("#moves .notation")).to_have_text(["b1-c1", "a1-a2"])
+    held_back[0].continue_()
     expect(friend.locator("#seat-message")).to_be_empty()
 
     host.goto("/play")

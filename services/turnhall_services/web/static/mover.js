@@ -46,7 +46,9 @@ export function createMover(replay, seatToken, catchUp, { warningBefore }) {
     if (!(await isConfirmed(notation))) return false;
     const { refusal } = await send("moves", { move: { notation }, after_move });
     if (refusal) show(remark(refusal.message, refusal.rule, "bad"));
-    await catchUp();
+    const caughtUp = catchUp();
+    // Whoever reads a refusal may try again at once.
+    if (!refusal) await caughtUp;
     return !refusal;
   }
 
