@@ -21,7 +21,8 @@ _SITE = (
 )
 _HALL = {
     "services/turnhall_services": "coordinator lookup referee rpc web store/bots.py",
-    "src/turnhall": "bots contests errors.py files games tournaments client/rosters.py",
+    "src/turnhall": "bots contests errors.py files games tournaments client/rosters.py "
+    "gamekit/simple/options.py gamekit/simple/state.py",
     "workers/turnhall_workers": "builds checks.py play runs.py sandbox/building.py",
 }
 # What only a terminal, a file or a program ever gets.
@@ -29,6 +30,7 @@ _NOT_ON_PAGES = re.compile(
     r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
     r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
     r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
+    r"|games/faults\.py|openspiel/(boards|engine)\.py"
     r"|(tournaments|contests)/(file|bot_list)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )
 _STATES = (
@@ -45,6 +47,7 @@ _OTHER_TERMS = (
     "reinstate, replay, redraw, announce, extend, freeze, "
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
+    "move limit, won, finished, legal, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
     "Board, krestoslovitsa, classic, plain, 1 comparison, "

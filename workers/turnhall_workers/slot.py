@@ -17,7 +17,8 @@ from turnhall.client.protos import ruleset_from_message
 from turnhall.client.transfers import fetch_file
 from turnhall.errors import TurnhallError, Unreachable
 from turnhall.gamekit import Ruleset
-from turnhall.games.registry import rules_versions
+from turnhall.games.faults import game_fault, watch_for_hangs
+from turnhall.games.registry import GameUnavailable, own_rules_version, rules_versions
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
 from turnhall_workers.builds.toolbox import find_tool
@@ -74,7 +75,7 @@ class Slot:
         )
         self._claim = work_pb2.ClaimWorkRequest(
             worker=settings.name,
-            rules_version=max(self._rules.values()),
+            rules_version=own_rules_version(),
             game_rules=self._rules,
             abilities=self._abilities,
         )
@@ -83,6 +84,7 @@ class Slot:
         self._idle_since = time.monotonic()
         self._failures = Failures()
         self._last_warning = ""
+        watch_for_hangs()
         threading.Thread(target=self._keep_reporting, name="presence", daemon=True).start()
 
     def await_work(self) -> None:
@@ -150,8 +152,11 @@ class Slot:
             self._end_bots()
             # Their files may be what has gone.
             self._ruleset.cache_clear()
-            cause = str(error) or type(error).__name__
-            self._failures.add(cause)
+            fault = game_fault(error)
+            cause = fault or str(error) or type(error).__name__
+            # Every worker would fail alike, so that is no sign of this one's health.
+            if not (fault or isinstance(error, GameUnavailable)):
+                self._failures.add(cause)
             # While the hall is away every game fails, and none is to be singled out for it.
             if isinstance(error, _NO_OUTAGE) or not isinstance(error, Unreachable):
                 release.failure = cause
@@ -184,7 +189,7 @@ class Slot:
             slots=self._settings.slots,
             sandbox=self._has_sandbox,
             version=__version__,
-            rules_version=max(self._rules.values()),
+            rules_version=own_rules_version(),
             game_rules=self._rules,
             abilities=self._abilities,
             problem=self._failures.problem,

@@ -7,7 +7,7 @@ from turnhall import __version__
 from turnhall.bots.needs import GAME, SANDBOX
 from turnhall.bots.tools import TOOLS
 from turnhall.client.protos import timestamp, to_proto
-from turnhall.games.registry import rules_versions
+from turnhall.games.registry import own_rules_version, rules_versions
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import HallServiceServicer
 from turnhall_services.lookup.schedules import Schedules
@@ -30,7 +30,7 @@ class HallService(HallServiceServicer):
     def GetHall(self, request: pb.GetHallRequest, _: object) -> pb.GetHallResponse:
         return pb.GetHallResponse(
             version=__version__,
-            rules_version=max(rules_versions().values()),
+            rules_version=own_rules_version(),
             referee_address=self._referee_address,
         )
 

@@ -8,7 +8,8 @@ from turnhall.client.protos import parse_options, ruleset_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Ruleset
-from turnhall.games.registry import built_in_rulesets, game_named
+from turnhall.games.faults import game_fault
+from turnhall.games.registry import game_named, game_of
 from turnhall.games.rulesets import (
     former_name,
     load_ruleset,
@@ -62,7 +63,7 @@ class Rulesets:
 
 def _honest_name(name: str, identity: str) -> str:
     """Only a built-in ruleset may have its name, and so its leaderboard."""
-    if name not in built_in_rulesets() or built_in_id(name) in ("", identity):
+    if not game_of(name) or built_in_id(name) in ("", identity):
         return name
     is_former = built_in_id(name, former=True) == identity
     return former_name(name) if is_former else f"{name} ({identity[:6]})"
@@ -70,9 +71,11 @@ def _honest_name(name: str, identity: str) -> str:
 
 @cache
 def built_in_id(name: str, *, former: bool = False) -> str:
-    """Under its defaults, or its former ones. Empty on a server that lacks one of its files."""
-    options = game_named(built_in_rulesets()[name]).former_defaults.get(name, {}) if former else {}
+    """Under its defaults, or its former ones. Empty on a server that can't build it."""
+    options = game_named(game_of(name) or name).former_defaults.get(name, {}) if former else {}
     try:
         return ruleset_id(load_ruleset(name, options, None))
-    except InputError:
-        return ""
+    except Exception as error:
+        if isinstance(error, InputError) or game_fault(error):
+            return ""
+        raise

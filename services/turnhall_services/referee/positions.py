@@ -1,5 +1,6 @@
 """A match as far as it has been played, and the cache that spares reads and writes a replay."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from turnhall.gamekit import Ruling, State
@@ -10,6 +11,8 @@ from turnhall_services.store.documents import MoveLog, joined
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.lru import LruCache
 from turnhall_services.store.matches import StoredMatch
+
+_RECENT_STATES = 4
 
 
 class Position(NamedTuple):
@@ -22,6 +25,8 @@ class Position(NamedTuple):
     banks_ms: list[int]
     since_ms: int = 0
     """When the seat to move got its turn; 0 if nothing is stored yet, or the match is over."""
+    recent: Sequence[State] = ()
+    """The last states, ending with `state`: what a watcher has not yet been shown, as a rule."""
 
     @classmethod
     def first(cls, fixture: Fixture) -> Self:
@@ -45,7 +50,15 @@ class Position(NamedTuple):
             self.holdings + [state.holdings() for state in played.states[1:]],
             banks_ms,
             0 if played.state.outcome else now_ms,
+            (*self.recent[:-1], *played.states)[-_RECENT_STATES:],
         )
+
+    def states_from(self, move_count: int) -> Sequence[State]:
+        """The state after so many moves, and each later one."""
+        if (wanted := self.move_count - move_count + 1) <= len(self.recent):
+            return self.recent[-wanted:]
+        moves = zip(self.log.seats, self.log.moves, strict=True)
+        return Replay(self.fixture.start()).play(moves).states[move_count:]
 
     @property
     def move_count(self) -> int:

@@ -11,6 +11,8 @@ from turnhall.bots import messages
 from turnhall.bots.clock import GRACE_MS
 from turnhall.errors import InputError
 from turnhall.gamekit import BadNotation, Refusal
+from turnhall.games.faults import check_refusal, game_fault
+from turnhall.games.registry import GameUnavailable
 from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
@@ -27,6 +29,7 @@ from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, MoveLog, Note, Version
+from turnhall_services.store.ids import MatchId
 
 MAX_WAIT_MS = 20_000
 _MAX_IN_HAND = 256
@@ -67,12 +70,24 @@ class RemoteSeats:
             is_held = text in held
             is_thinking = held.pop(text, False)
             if not is_thinking and (is_held or room > 0):
-                turn = self._turn(find_fixture(self._schedules, text), version)
+                turn = self._turn_unless_broken(text, version)
                 if turn is not None:
                     turns.append(turn)
                     room -= 1
         ends = (self._end(text, version) for text, thinking in held.items() if not thinking)
         return [end for end in ends if end is not None] + turns
+
+    def _turn_unless_broken(self, text: str, version: Version) -> referee_pb2.RemoteTurn | None:
+        """One game's failure must not keep the bot from its others."""
+        try:
+            fixture = find_fixture(self._schedules, text)
+        except GameUnavailable:
+            return None
+        try:
+            return self._turn(fixture, version)
+        except Exception as error:
+            self._give_up(fixture.id, error)
+            return None
 
     def _turn(self, fixture: Fixture, version: Version) -> referee_pb2.RemoteTurn | None:
         event = fixture.event
@@ -120,12 +135,25 @@ class RemoteSeats:
         submission = Submission(
             fixture, request.after_move, lambda position: self._propose(position, request, caller)
         )
-        [decision] = self._judge.submit([submission])
+        try:
+            [decision] = self._judge.submit([submission])
+        except Exception as error:
+            fault = self._give_up(fixture.id, error)
+            refusal = refusal_to_proto(Refusal("BROKEN_GAME", "", fault))
+            return referee_pb2.AnswerTurnResponse(refusal=refusal)
         if decision.refusal:
             return referee_pb2.AnswerTurnResponse(refusal=refusal_to_proto(decision.refusal))
         ruling, notes = own_rulings(decision)[0], decision.position.log.notes
         detail = next((note.detail for note in notes if note.index == ruling.number - 1), "")
         return referee_pb2.AnswerTurnResponse(ruling=ruling, detail=detail)
+
+    def _give_up(self, match_id: MatchId, error: Exception) -> str:
+        """Pause play, so that the bot doesn't lose on time to a broken game. Or raise the error."""
+        if not (fault := game_fault(error)):
+            raise error
+        self._schedules.give_up(match_id.tournament, f"match {match_id} failed: {fault}")
+        self._store.remote.take_back(match_id)
+        return fault
 
     def _propose(
         self, position: Position, request: referee_pb2.AnswerTurnRequest, caller: Caller
@@ -148,12 +176,14 @@ class RemoteSeats:
         if lag_ms > _lag_budget_ms():
             detail = f"its connection lost over {limit('reconnect_seconds')} s in this match."
             return forfeit(position, messages.TIMEOUT, detail, time_ms)
+        move = ""
         try:
             if len(request.line) > limit("bot_line_kb") * KB:
                 raise BadNotation(f"The line is past the limit of {limit('bot_line_kb')} KB.")
             move, remark = messages.parse_answer(request.line, fixture.ruleset)
             position.state.play(seat, move)
         except Refusal as refusal:
+            check_refusal(fixture.ruleset, position.state, move, refusal)
             is_move = not isinstance(refusal, BadNotation)
             cause = messages.ILLEGAL_MOVE if is_move else messages.BAD_OUTPUT
             detail = f"it answered {messages.quoted(request.line)}: {refusal.message}"

@@ -8,16 +8,23 @@ from functools import partial
 
 from google.protobuf.json_format import MessageToDict
 
-from turnhall.client.protos import outcome_message, ruling_message
+from turnhall.client.protos import can_replay, outcome_message, ruling_message
 from turnhall.errors import InputError
 from turnhall.gamekit import RESIGN, BadNotation, Refusal, Ruleset
+from turnhall.games.registry import game_named
+from turnhall.matches.deals import is_guarded
 from turnhall.v1 import referee_pb2 as pb
 from turnhall.v1.bot_protocol_pb2 import Move
-from turnhall.v1.records_pb2 import MatchSummary
+from turnhall.v1.records_pb2 import MatchSummary, Ruling
 from turnhall.v1.referee_pb2_grpc import RefereeServiceServicer
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.schedules import AnySchedule, Schedules
-from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto, tournament_id_of
+from turnhall_services.lookup.to_proto import (
+    record_to_proto,
+    ruleset_to_proto,
+    summary_to_proto,
+    tournament_id_of,
+)
 from turnhall_services.referee import friendlies, proposals
 from turnhall_services.referee.judge import Decision, Judge, Proposal, Submission
 from turnhall_services.referee.positions import Position
@@ -178,6 +185,10 @@ class RefereeService(RefereeServiceServicer):
         except Refusal as refusal:
             return pb.PreviewMoveResponse(refusal=refusal_to_proto(refusal))
         number = position.move_count + 1
+        if is_guarded(fixture.ruleset) and not game_named(fixture.ruleset.game).has_safe_previews:
+            # What the move would do could tell the next dice, or what the others have chosen.
+            legal = Ruling(number=number, seat=seat, move=ruling.move, outcome="legal")
+            return pb.PreviewMoveResponse(ruling=legal)
         return pb.PreviewMoveResponse(
             ruling=ruling_message(ruling, number, in_full=True),
             ends_game=after.outcome is not None and not ruling.marks,
@@ -281,6 +292,7 @@ class RefereeService(RefereeServiceServicer):
                         schedule is not None
                         and schedule.event.state is EventState.RUNNING
                         and schedule.is_listed_for(caller)
+                        and can_replay(ruleset_to_proto(schedule.event.ruleset))
                     )
                     seen[match_id.tournament] = schedule if is_shown else None
                 if schedule := seen[match_id.tournament]:

@@ -6,6 +6,7 @@ import time
 from turnhall.bots.messages import NO_START, TIMEOUT
 from turnhall.errors import InputError
 from turnhall.gamekit import Refusal
+from turnhall.games.faults import game_fault
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall_services.lookup.fixtures import find_fixture
@@ -45,8 +46,10 @@ class Timekeeper:
         for match_id in self._store.matches.overdue():
             try:
                 self._look_at(match_id)
-            except (InputError, FileStoreOutage) as error:
-                # Its word list is gone from the file store, or out of reach. Other clocks run on.
+            except Exception as error:
+                # Its game is broken, or its word list is gone or out of reach. Other clocks run on.
+                if not (isinstance(error, InputError | FileStoreOutage) or game_fault(error)):
+                    raise
                 log.error("its clock can't be run: %s", error, extra={"match": str(match_id)})
                 self._seen_paused.add(match_id)
                 self._store.matches.postpone(match_id, self._store.now_ms() + _READ_AGAIN_MS)

@@ -10,6 +10,7 @@ from turnhall.matches.deals import key_hash, key_text
 from turnhall.v1 import records_pb2, referee_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
+from turnhall_services.referee.drawing import add_drawing
 from turnhall_services.referee.judge import Decision
 from turnhall_services.referee.positions import Position
 from turnhall_services.referee.resigning import STAND_IN_REMARK, dropouts
@@ -81,6 +82,7 @@ def match_to_proto(
     if f"{ruleset.game}_setup" in match.DESCRIPTOR.fields_by_name:
         return ParseDict({f"{ruleset.game}_setup": setup, ruleset.game: view}, match)
     match.setup_json, match.view_json = json.dumps(setup), json.dumps(view)
+    add_drawing(match, position, seat)
     return match
 
 

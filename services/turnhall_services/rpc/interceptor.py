@@ -17,6 +17,7 @@ from google.protobuf.message import DecodeError
 
 from turnhall.client.errors import FIELD_KEY, REASON_KEY
 from turnhall.errors import TurnhallError, Unreachable
+from turnhall.games.faults import game_fault
 from turnhall_services.rpc.access import CALLER, Caller, admit, identify
 from turnhall_services.rpc.errors import RpcError, WrongState
 from turnhall_services.store import Store
@@ -163,6 +164,9 @@ class _Call:
             code, reason, message = grpc.StatusCode.UNAVAILABLE, "OUT_OF_SERVICE", outage
         elif isinstance(error, DecodeError):
             message = f"the request is no {self._name}Request."
+        elif fault := game_fault(error):
+            log.exception("%s failed", self._name)
+            code, reason, message = grpc.StatusCode.INTERNAL, "BROKEN_GAME", fault
         elif not isinstance(error, TurnhallError):
             log.exception("%s failed", self._name)
             code, reason = grpc.StatusCode.INTERNAL, "INTERNAL"

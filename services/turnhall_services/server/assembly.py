@@ -17,6 +17,7 @@ from grpc_reflection.v1alpha import reflection
 from msgspec import Struct
 
 from turnhall.errors import InputError
+from turnhall.games.faults import watch_for_hangs
 from turnhall.runtime.broker import START_TIMEOUT_S
 from turnhall.runtime.limits import MB
 from turnhall.v1.referee_pb2_grpc import add_RefereeServiceServicer_to_server
@@ -100,6 +101,8 @@ def serve_grpc(settings: ServerSettings) -> None:
     upgrade(store)
     for risk in store.connection.await_answer(store.connection.risks, START_TIMEOUT_S):
         log.warning("%s", risk)
+
+    watch_for_hangs()
 
     async def serve() -> None:
         stopping = asyncio.Event()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from turnhall.bots.needs import GAME, SANDBOX
 from turnhall.bots.tools import TOOLS_OF_LANGUAGE
-from turnhall.games.registry import entry_points
+from turnhall.games.registry import own_games
 from turnhall_services.store.documents import HOUSE, Event, Version, Worker
 
 
@@ -15,12 +15,12 @@ def needs_of_event(event: Event) -> str:
 
 
 def needs_of_check(version: Version) -> str:
-    """A bot that names no game is tried in each."""
-    return _needs(version.games or entry_points(), [version])
+    """A bot that names no game is tried in each that the worker has."""
+    return _needs(version.games or own_games(), [version])
 
 
 def _needs(games: Iterable[str], versions: Iterable[Version]) -> str:
-    needs = {GAME + game for game in games}
+    needs = {GAME + game.partition(":")[0] for game in games}
     for version in versions:
         if version.owner != HOUSE and not version.remote:
             needs.update(version.tools or TOOLS_OF_LANGUAGE.get(version.language, ()))

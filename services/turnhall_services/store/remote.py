@@ -55,6 +55,10 @@ class RemoteTurns:
         playing = keys.remote(version, "playing")
         return bool(self._deliver(str(match_id), after_move, self._now_ms(), within_ms, playing))
 
+    def take_back(self, match_id: MatchId) -> None:
+        """Stop the turn's clock. It starts anew when the turn is sent again."""
+        self._redis.hdel(keys.match(str(match_id)), "delivered")
+
     def delivery(self, match_id: MatchId, seat: int) -> Delivery:
         values = self._redis.hmget(keys.match(str(match_id)), "delivered", f"lag:{seat}")
         return Delivery(*(int(value or 0) for value in values))

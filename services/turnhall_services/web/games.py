@@ -1,24 +1,40 @@
-"""What each installed game gives the site, from its own folder."""
+"""What each installed game gives the site."""
 
-import sys
-from importlib import import_module
+import logging
+from functools import cache
 
-from turnhall.gamekit import Game
 from turnhall.gamekit.web import Pages
-from turnhall.games.registry import installed_games
+from turnhall.games.registry import game_named, installed_families, installed_games, is_available
+
+log = logging.getLogger(__name__)
 
 
-def _pages_of(game: Game) -> Pages:
-    package = sys.modules[type(game).__module__].__package__
-    if not (package and (game.folder / "web/__init__.py").is_file()):
+@cache
+def pages_of(game: str) -> Pages:
+    """A game's failure must not take the site down."""
+    try:
+        return game_named(game).pages()
+    except Exception:
+        log.exception("the game %s has failed to give its pages", game)
         return Pages()
-    return getattr(import_module(f"{package}.web"), "PAGES", Pages())
+
+
+def rules_text(game: str) -> str:
+    """Markdown. Empty for a game that has none, or isn't there."""
+    return _rules_text(game) if is_available(game) else ""
+
+
+@cache
+def _rules_text(game: str) -> str:
+    try:
+        return game_named(game).rules_text()
+    except Exception:
+        log.exception("the game %s has failed to give its rules", game)
+        return ""
 
 
 GAMES = installed_games()
-PAGES = {name: _pages_of(game) for name, game in GAMES.items()}
+FAMILIES = installed_families()
+PAGES = {name: pages_of(name) for name in GAMES}
 BLANK_BOARDS = {name: pages.blank_board for name, pages in PAGES.items() if pages.blank_board}
-RULES_FILES = {
-    name: path for name, game in GAMES.items() if (path := game.folder / "rules.md").is_file()
-}
 STATIC_FOLDERS = [game.folder / "web/static" for game in GAMES.values()]

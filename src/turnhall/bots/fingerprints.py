@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from turnhall.bots.manifest import MANIFEST_FILE
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX
-from turnhall.bots.starters import SOURCE_FILES, starter_files, starter_languages
+from turnhall.bots.starters import SOURCE_FILES, starter_files
 from turnhall.runtime.limits import MB
 
 _SPACES = b" \t\r\n\f\v"
@@ -28,9 +28,7 @@ def source_hash(bundle: Path) -> str:
 
 @cache
 def starter_hashes(game: str) -> frozenset[str]:
-    texts = (
-        starter_files("bot", game, each)[SOURCE_FILES[each]] for each in starter_languages(game)
-    )
+    texts = (starter_files("bot", game, each)[SOURCE_FILES[each]] for each in SOURCE_FILES)
     return frozenset(_combined([_digest([text.encode()])]) for text in texts)
 
 

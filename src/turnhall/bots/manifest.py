@@ -13,7 +13,7 @@ from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, parse_document, shown
 from turnhall.files.names import clean_name, composed, printable
 from turnhall.files.text import decode_text
-from turnhall.games.registry import built_in_rulesets, default_rulesets
+from turnhall.games.registry import built_in_rulesets, default_rulesets, game_of, ruleset_named
 from turnhall.runtime.limits import KB, limit
 
 MANIFEST_FILE = "bot.toml"
@@ -53,7 +53,7 @@ class Manifest(Struct, frozen=True):
     @property
     def games(self) -> tuple[str, ...]:
         """It may be entered under any rules of these games."""
-        return tuple(dict.fromkeys(built_in_rulesets()[name] for name in self.rulesets))
+        return tuple(dict.fromkeys(game_of(name) or name for name in self.rulesets))
 
     @property
     def tools(self) -> tuple[str, ...]:
@@ -179,12 +179,15 @@ def _name(document: Document, default: str) -> str:
 def _rulesets(document: Document) -> tuple[str, ...]:
     given = document.get("games")
     names = re.findall(r"[^\s,]+", given) if isinstance(given, str) else document.texts("games", [])
-    known = default_rulesets() | {name: name for name in built_in_rulesets()}
+    rulesets = []
     for name in names:
-        if name.strip().lower() not in known:
+        with document.at("games"):
+            rulesets.append(ruleset := ruleset_named(name.strip().lower()))
+        if ruleset is None:
+            known = [*(default_rulesets() | built_in_rulesets())]
             hint = suggestion(name[:60], known) or f" The games are: {', '.join(known)}."
             raise document.error("games", f"unknown game {shown(name)}.{hint}")
-    return tuple(dict.fromkeys(known[name.strip().lower()] for name in names))
+    return tuple(dict.fromkeys(filter(None, rulesets)))
 
 
 def _command(document: Document, key: str) -> tuple[str, ...]:

@@ -70,6 +70,8 @@ def turn_line(
         "moves": _as_told(untold, seat),
         ruleset.game: state.view(seat, placements),
     }
+    if ruleset.lists_legal_moves:
+        turn["legal"] = list(state.legal_moves())
     return _encode({"turn": turn}) + b"\n"
 
 

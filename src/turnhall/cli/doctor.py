@@ -16,7 +16,7 @@ from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, Unreachable
 from turnhall.files.names import printable
 from turnhall.gamekit import Check
-from turnhall.games.registry import installed_games
+from turnhall.games.registry import broken_games, installed_games
 from turnhall.runtime.programs import fetching_is_off, installed_program
 from turnhall_workers.builds.toolbox import find_tool
 from turnhall_workers.sandbox import Sandbox
@@ -37,6 +37,7 @@ def doctor(json: JsonFlag = False) -> None:
         _sandbox(),
         *map(_tool, TOOLS),
         *(check for game in installed_games().values() for check in game.checks()),
+        *(Check(name, False, why) for name, why in broken_games().items()),
         _cores(),
     ]
     if json:

@@ -22,7 +22,7 @@ from turnhall.client.protos import ruleset_message
 from turnhall.client.rows import rated_json, rating_json
 from turnhall.errors import InputError
 from turnhall.gamekit import Json, Ruleset
-from turnhall.games.registry import built_in_rulesets
+from turnhall.games.registry import game_of
 from turnhall.games.rulesets import load_ruleset, parse_rule_options, ruleset_id
 from turnhall.v1 import leaderboards_pb2 as pb
 
@@ -66,9 +66,7 @@ def leaderboard(
 
 def _own_ruleset(game: str, rule: list[str] | None) -> Ruleset | None:
     """None where the hall can look the name up, which saves building a lexicon here."""
-    is_file = game.lower() not in built_in_rulesets() and (
-        os.path.isfile(game) or game.lower().endswith(".toml")
-    )
+    is_file = not game_of(game.lower()) and (os.path.isfile(game) or game.lower().endswith(".toml"))
     return load_ruleset(game, parse_rule_options(rule), Path()) if rule or is_file else None
 
 

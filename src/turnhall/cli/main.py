@@ -63,6 +63,8 @@ COMMANDS = {
     "match cancel": ("match:cancel", "End one match now, with no winner."),
     "leaderboard": ("leaderboard:leaderboard", "Show the ratings of a game's bots."),
     "games": ("games:games", "List the installed games."),
+    "game new": ("game:game_new", "Start a game of your own from a working one."),
+    "game check": ("game:game_check", "Look for mistakes in a game's code."),
     "verify": ("verify:verify", "Referee game sheets, records and GCG files."),
     "analyse": ("analyse:analyse", "Show what each move lost against the best one."),
     "rate": ("rate:rate", "Rate the players in a CSV table of results."),
@@ -105,6 +107,7 @@ GROUPS = {
     "tournament": "Hold a tournament in steps.",
     "contest": "Hold a course's or a club's contest, or take part in one.",
     "match": "Manage single matches.",
+    "game": "Write and test a game of your own.",
     "user": "Manage accounts.",
 }
 
@@ -194,4 +197,11 @@ def main() -> None:
         sys.exit(128 + signal.SIGINT)
     except OSError as error:
         notice(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(2)
+    except Exception as error:
+        from turnhall.games.faults import game_fault
+
+        if not (fault := game_fault(error)):
+            raise
+        notice(fault)
         sys.exit(2)

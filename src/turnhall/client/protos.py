@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from turnhall.bots.clock import Clock
 from turnhall.errors import InputError
 from turnhall.gamekit import Fetch, Outcome, Ruleset, Ruling
-from turnhall.games.rulesets import options_json, ruleset_id, thaw_ruleset
+from turnhall.games.rulesets import has_rules, options_json, ruleset_id, thaw_ruleset
 from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
 from turnhall.tournaments.plan import Plan, Stage
 from turnhall.tournaments.settings import Settings, clock_of
@@ -41,6 +41,11 @@ def parse_options(text: str) -> dict[str, object]:
     if not isinstance(options, dict):
         raise InputError("the ruleset's options_json is not a JSON object.")
     return options
+
+
+def can_replay(message: records_pb2.Ruleset) -> bool:
+    """Whether the game is installed here, with the rules that it had."""
+    return has_rules(message.game, parse_options(message.options_json))
 
 
 def ruleset_from_message(message: records_pb2.Ruleset, fetch: Fetch) -> Ruleset:
@@ -113,7 +118,7 @@ def _stage_from_message(message: tournaments_pb2.Stage, seats: int) -> Stage:
 def settings_from_message(
     message: tournaments_pb2.TournamentSettings, seed: str, ruleset: Ruleset
 ) -> Settings:
-    seats = message.seats or 2
+    seats = message.seats or ruleset.seat_counts[0]
     stages = tuple(_stage_from_message(each, seats) for each in message.stages)
     return from_proto(
         Settings,

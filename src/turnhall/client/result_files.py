@@ -1,7 +1,7 @@
 """What the files of a tournament's results hold, whether a command or the site gives them."""
 
 from turnhall.bots.messages import FORFEIT_CAUSES
-from turnhall.client.protos import record_from_message
+from turnhall.client.protos import can_replay, record_from_message
 from turnhall.client.repeats import Repeats
 from turnhall.client.rows import standing_json
 from turnhall.gamekit import Fetch
@@ -42,7 +42,8 @@ class GamesTable:
         of_seats = [f"{seat}_{what}" for what in ("score", "rank", "forfeit") for seat in seats]
         self.columns = [*seats, *of_game, *of_seats, "replays", "repeat"]
         # Repeats are found from the moves. In a game with chance, no two deals are alike.
-        self.needs_records = not game_named(settings.ruleset.game).has_chance
+        game = settings.ruleset.game
+        self.needs_records = can_replay(settings.ruleset) and not game_named(game).has_chance
         self._repeats = Repeats()
 
     def row(self, match: pb.ExportedMatch) -> list[object]:

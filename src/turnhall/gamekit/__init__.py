@@ -4,10 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from turnhall.errors import InputError, OptionError, suggestion
-from turnhall.gamekit.game import Check, Fetch, Game
+from turnhall.gamekit.game import Check, Family, Fetch, Game
 from turnhall.gamekit.rules import (
     RESIGN,
     BadNotation,
+    BrokenGame,
     Deal,
     Json,
     MoveAnalysis,
@@ -25,14 +26,21 @@ if TYPE_CHECKING:
     from turnhall.files.document import shown
     from turnhall.files.names import composed, printable
     from turnhall.files.text import decode_text, open_limited, read_text
+    from turnhall.gamekit.board import Board
     from turnhall.gamekit.formats import Fault, FileFormat, GameFile, Replayed, Verdict
+    from turnhall.gamekit.simple.descriptor import SimpleDescriptor
+    from turnhall.gamekit.simple.options import Option
+    from turnhall.gamekit.simple.rules import SimpleGame
     from turnhall.runtime.folders import cache_folder
 
 __all__ = [
     "RESIGN",
     "BadNotation",
+    "Board",
+    "BrokenGame",
     "Check",
     "Deal",
+    "Family",
     "Fault",
     "Fetch",
     "FileFormat",
@@ -41,6 +49,7 @@ __all__ = [
     "InputError",
     "Json",
     "MoveAnalysis",
+    "Option",
     "OptionError",
     "Outcome",
     "Refusal",
@@ -48,6 +57,8 @@ __all__ = [
     "Ruleset",
     "Ruling",
     "ScoreLine",
+    "SimpleDescriptor",
+    "SimpleGame",
     "State",
     "Verdict",
     "WordScore",
@@ -68,6 +79,10 @@ _LAZY = {
     "turnhall.files.names": ("composed", "printable"),
     "turnhall.files.text": ("decode_text", "open_limited", "read_text"),
     "turnhall.gamekit.formats": ("Fault", "FileFormat", "GameFile", "Replayed", "Verdict"),
+    "turnhall.gamekit.board": ("Board",),
+    "turnhall.gamekit.simple.descriptor": ("SimpleDescriptor",),
+    "turnhall.gamekit.simple.options": ("Option",),
+    "turnhall.gamekit.simple.rules": ("SimpleGame",),
     "turnhall.runtime.folders": ("cache_folder",),
 }
 

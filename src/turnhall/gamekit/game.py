@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -13,6 +14,7 @@ from turnhall.gamekit.rules import Json, Ruleset
 
 if TYPE_CHECKING:
     from turnhall.gamekit.formats import FileFormat, GameFile, Replayed
+    from turnhall.gamekit.web import Pages
 
 Fetch = Callable[[str], Path]
 """Gives a local file from the SHA-256 of its bytes."""
@@ -39,11 +41,15 @@ class Game(ABC):
     rulesets: tuple[str, ...]
     """The built-in ones, the default first."""
     rules_version = 1
-    """Raise it when a ruling or a draw could change. A hall refuses workers that differ."""
+    """Raise it when a ruling or a draw could change. Older matches then have no replay."""
     has_chance = False
     """Play depends on the deal's key, as it does with dice or a bag of tiles."""
     has_secrets = False
     """A seat knows something that the others must not."""
+    has_safe_previews = False
+    """Despite chance or secrets, a move's ruling tells its maker nothing new before it is made."""
+    may_reveal: tuple[str, ...] = ()
+    """What tells of a secret on purpose, for `turnhall game check`: view keys, `move` or `note`."""
     variant: ClassVar[Json] = {}
     """A common house rule. A bot's check tries it too, and only notes a failure."""
     former_defaults: ClassVar[Mapping[str, Json]] = {}
@@ -58,9 +64,36 @@ class Game(ABC):
     """Options that a sheet states above its moves, for `check_sheet_key`."""
 
     @property
+    def module(self) -> str:
+        """The name of the module that defines it."""
+        return type(self).__module__
+
+    @property
     def folder(self) -> Path:
         """Where its rules text, starters and web files are."""
-        return Path(sys.modules[type(self).__module__].__file__ or "").parent
+        module = sys.modules[self.module]
+        path = Path(module.__file__ or "")
+        # A lone module shares its folder with whatever else is installed.
+        return path.parent if module.__package__ else path.with_suffix("")
+
+    @property
+    def draws_from_marks(self) -> bool:
+        """Whether a script of its own draws `Ruling.marks`. If not, the site draws each `State`."""
+        return (self.folder / "web" / "static" / f"{self.name}.js").is_file()
+
+    def rules_text(self) -> str:
+        """Markdown, for the site."""
+        path = self.folder / "rules.md"
+        return path.read_text("utf-8-sig") if path.is_file() else ""
+
+    def pages(self) -> "Pages":
+        """For the site's forms and lists: by default, `PAGES` in its subpackage `web`."""
+        from turnhall.gamekit.web import Pages
+
+        if not (self.folder / "web" / "__init__.py").is_file():
+            return Pages()
+        package = sys.modules[self.module].__package__
+        return getattr(import_module(f"{package}.web"), "PAGES", Pages())
 
     @abstractmethod
     def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
@@ -113,3 +146,26 @@ class Game(ABC):
     def find_file(self, record: "GameFile", file_hash: str) -> Path:
         """Find a file that an exported record names by its hash."""
         raise InputError(f"it needs the file {file_hash}, which is missing.")
+
+
+class Family(ABC):
+    """Many games behind one entry point, such as another library's. Each is called `FAMILY:NAME`.
+
+    They are loaded only when named, and a worker has all of them or none.
+    """
+
+    name: str
+    title: str
+    rules_version = 1
+
+    @abstractmethod
+    def is_installed(self) -> bool:
+        """Whether its library is there. Most commands ask, so it must be quick."""
+
+    @abstractmethod
+    def members(self) -> Sequence[str]:
+        """Without the family's name."""
+
+    @abstractmethod
+    def game(self, member: str) -> Game:
+        """Raises `InputError` with the reason, if it is not among `members`."""

@@ -1,11 +1,16 @@
-"""What a game's rules must implement. G1 to G4 are the rules of every game, in docs/rules.md."""
+"""What a game's rules must implement. G1 to G5 are the rules of every game, in docs/rules.md."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from msgspec import Struct
+
+from turnhall.errors import InputError
+
+if TYPE_CHECKING:
+    from turnhall.gamekit.board import Board
 
 # The one move that every game has. A forfeit is recorded as it (G3).
 RESIGN = "resign"
@@ -28,6 +33,10 @@ class BadNotation(Refusal):
 
     def __init__(self, message: str) -> None:
         super().__init__("BAD_NOTATION", "G1", message)
+
+
+class BrokenGame(Exception):
+    """A mistake in a game's own code, which is no player's fault."""
 
 
 class ScoreLine(Struct, frozen=True, gc=False):
@@ -138,6 +147,18 @@ class State(ABC):
     def draw(self, seat: int | None) -> str:
         """The position in plain text, for a terminal, showing only what the seat may know."""
 
+    def picture(self, seat: int | None) -> "Board | None":
+        """What the site draws for the seat. With None, it shows the text of `draw`."""
+        return None
+
+    def revealed(self) -> Self:
+        """For once the deal is over: the same, with nothing hidden in `picture` and `draw`."""
+        return self
+
+    def guess(self, key: bytes) -> Self | None:
+        """For a search: with what a bot can't know made up from the key. None if it can't be."""
+        return self
+
     def idle_move(self) -> str:
         """What a stand-in plays: a legal move that changes as little as possible."""
         return next(self.legal_moves())
@@ -173,8 +194,10 @@ class MoveAnalysis(Struct, frozen=True):
 class Ruleset(ABC):
     """How to play: a game and all its options."""
 
-    game: ClassVar[str]
+    game: str
     """The `name` of its `Game`."""
+    lists_legal_moves: ClassVar[bool] = True
+    """In each turn of the bot protocol. A game whose view says as much may leave them out."""
 
     name: str
     seat_counts: range
@@ -201,9 +224,15 @@ class Ruleset(ABC):
     def restore(self, seat: int, scores: Sequence[int], view: Json) -> State:
         """A position for looking ahead, rebuilt from one seat's view on its turn."""
 
-    @abstractmethod
+    def check_seats(self, seats: int) -> None:
+        """Raise `InputError` if that many can't play."""
+        if seats not in (counts := self.seat_counts):
+            allowed = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
+            raise InputError(f"{self.name} is for {allowed} players, not {seats}.")
+
     def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
         """Judge each move of a game; `states[i]` is the position before `moves[i]`."""
+        return [MoveAnalysis(None, exact=False)] * len(moves)
 
     def review(self, analyses: list[MoveAnalysis], rulings: Sequence[Ruling]) -> list[MoveAnalysis]:
         """Revise the analyses of moves that a later ruling took back."""

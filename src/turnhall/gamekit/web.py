@@ -27,7 +27,7 @@ class BlankBoard(NamedTuple):
 
 
 class Pages(NamedTuple):
-    """The site looks for one called `PAGES` in the game's subpackage `web`."""
+    """What `Game.pages` gives."""
 
     rulesets: Mapping[str, tuple[str, str]] = {}
     """A label and a short description for each built-in ruleset."""

@@ -13,10 +13,18 @@ from turnhall.files.document import Document, parse_document, read_document, sho
 from turnhall.files.names import clean_name, printable
 from turnhall.files.toml_lines import fold_key
 from turnhall.gamekit import Fetch, Game, Json, Ruleset
-from turnhall.games.registry import built_in_rulesets, game_named
+from turnhall.games.registry import (
+    GameUnavailable,
+    built_in_rulesets,
+    entry_points,
+    game_named,
+    game_of,
+    is_available,
+)
 from turnhall.runtime.limits import limit
 
 _MAX_FILES = 8
+_VERSION = "rules_version"
 _KEYWORD = re.compile(r"[A-Za-z -]{1,40}")
 
 
@@ -112,7 +120,28 @@ def parse_rule_options(texts: Iterable[str] | None) -> Json:
 
 def options_json(ruleset: Ruleset) -> str:
     """The canonical text of a ruleset's options."""
-    return json.dumps(ruleset.options(), ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    options = ruleset.options() | version_option(ruleset)
+    return json.dumps(options, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def version_option(ruleset: Ruleset) -> Json:
+    """Stored beside the options once it is raised, so that old matches aren't judged anew."""
+    version = game_named(ruleset.game).rules_version
+    return {} if version == 1 else {_VERSION: version}
+
+
+def has_rules(game: str, options: Json) -> bool:
+    """Whether stored options are of a game that is installed, with the same rules."""
+    return is_available(game) and options.get(_VERSION, 1) == game_named(game).rules_version
+
+
+def _without_version(game: Game, options: Json, default: int) -> Json:
+    if (version := options.get(_VERSION, default)) != game.rules_version:
+        raise GameUnavailable(
+            f"this needs version {str(version)[:20]} of the rules of {game.name}, and version "
+            f"{game.rules_version} is installed."
+        )
+    return {key: value for key, value in options.items() if key != _VERSION}
 
 
 def ruleset_id(ruleset: Ruleset) -> str:
@@ -122,7 +151,8 @@ def ruleset_id(ruleset: Ruleset) -> str:
 
 def thaw_ruleset(game: str, name: str, options: Json, fetch: Fetch) -> Ruleset:
     """Rebuild a ruleset from its `game`, `name` and `options()`."""
-    return game_named(game).thaw(name, options, fetch)
+    descriptor = game_named(game)
+    return descriptor.thaw(name, _without_version(descriptor, options, 1), fetch)
 
 
 def _folded(rules: Mapping[str, Any]) -> Json:
@@ -130,8 +160,13 @@ def _folded(rules: Mapping[str, Any]) -> Json:
 
 
 def _resolve(game: str, folder: Path | None, seen: tuple[str, ...]) -> tuple[str, list[_Layer]]:
-    if (base := game.strip().lower()) in built_in_rulesets():
+    if game_of(base := game.strip().lower()):
         return base, []
+    if base.partition(":")[0] in entry_points() and not (folder and (folder / game).is_file()):
+        try:
+            game_named(base)
+        except GameUnavailable as error:
+            raise OptionError("game", str(error)) from None
     choices = f"Name one of {', '.join(built_in_rulesets())}"
     unknown = f"unknown game {shown(game)}.{suggestion(game[:60], built_in_rulesets())} {choices}"
     if folder is None:
@@ -169,7 +204,7 @@ def _build(base: str, layers: list[_Layer], defaults: Json) -> Ruleset:
     if not layers:
         return _built_in(base, defaults)
     game = _game_of(base)
-    options = _merged(game, layers, defaults)
+    options = _without_version(game, _merged(game, layers, defaults), game.rules_version)
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
         ruleset = game.load(base, options, base, folder)
@@ -190,7 +225,7 @@ def _merged(game: Game, layers: list[_Layer], defaults: Json) -> Json:
 
 
 def _game_of(base: str) -> Game:
-    return game_named(built_in_rulesets()[base])
+    return game_named(game_of(base) or base)
 
 
 def _built_in(base: str, defaults: Json) -> Ruleset:
@@ -228,7 +263,7 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
     for layer in layers:
         keys.update(layer.options)
         # A file may not pose as a built-in ruleset.
-        if layer.name and layer.name.lower() not in built_in_rulesets():
+        if layer.name and not game_of(layer.name.lower()):
             name, keys = layer.name, set()
     if name == base:
         keys = {key for key in keys if key not in built_in or built_in[key] != canonical.get(key)}
@@ -236,9 +271,9 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
     for key in sorted(keys & options.keys()):
         may_be_file = key in _game_of(base).file_options
         value = options[key] if may_be_file else canonical.get(key, options[key])
-        if not isinstance(value, str | int):
+        if not isinstance(value, str | int | float):
             value = options[key]
-        is_short = isinstance(value, str | int) and len(str(value)) <= 16
+        is_short = isinstance(value, str | int | float) and len(str(value)) <= 16
         if is_short and not (may_be_file and _is_path(value)):
             parts.append(f"{key}={value}")
         else:

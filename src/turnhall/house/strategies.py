@@ -1,20 +1,52 @@
 """How each house bot chooses a move: as its game says, or else in a way that suits any game."""
 
+import signal
+import traceback
 from collections.abc import Callable
+from functools import partial
 
 from turnhall.games.registry import game_named
 from turnhall.sdk import Turn
 
+_SHARE_OF_CLOCK = 0.8
+
+
+class _OutOfTime(BaseException):
+    """No `Exception`, which a search or a game might catch."""
+
 
 def strategy(name: str, game: str) -> Callable[[Turn], str]:
-    return game_named(game).house_bot(name) or (_play_random if name == "random" else _play_greedy)
+    descriptor = game_named(game)
+    if own := descriptor.house_bot(name):
+        return own
+    if name == "random":
+        return _play_random
+    from turnhall.house import search
+
+    choose = search.play_greedy if name == "greedy" else search.play_strong
+    is_certain = not (descriptor.has_chance or descriptor.has_secrets)
+    return partial(_whatever_happens, partial(choose, is_certain=is_certain))
 
 
 def _play_random(turn: Turn) -> str:
     return turn.random.choice(turn.legal_moves())
 
 
-def _play_greedy(turn: Turn) -> str:
-    moves = turn.legal_moves()
-    turn.random.shuffle(moves)
-    return max(moves, key=turn.points)
+def _whatever_happens(choose: Callable[[Turn], str], turn: Turn) -> str:
+    """A game that fails or hangs in a line that is only looked at must not cost a forfeit."""
+    handler = signal.signal(signal.SIGALRM, _ring)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, _SHARE_OF_CLOCK * max(1, turn.time_left_ms()) / 1000)
+        try:
+            return choose(turn)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    except (Exception, _OutOfTime):
+        traceback.print_exc(limit=-3)
+        return _play_random(turn)
+    finally:
+        signal.signal(signal.SIGALRM, handler)
+
+
+def _ring(*_: object) -> None:
+    raise _OutOfTime

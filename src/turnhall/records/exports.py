@@ -9,7 +9,8 @@ from pathlib import Path
 import tomli_w
 
 from turnhall.gamekit import Fetch, InputError, Ruleset
-from turnhall.games.registry import built_in_rulesets, default_rulesets, file_formats, game_named
+from turnhall.games.registry import file_formats, game_named, game_of
+from turnhall.games.rulesets import version_option
 from turnhall.matches.record import Record, replay, ruleset_of
 
 _MOVES_ON_A_LINE = 8
@@ -66,10 +67,9 @@ def _quoted(text: str) -> str:
 @lru_cache(maxsize=8)
 def _ruleset_text(ruleset: Ruleset) -> tuple[str, str]:
     """What goes above the moves, and what goes below."""
-    base = ruleset.name.partition(" ")[0]
-    if built_in_rulesets().get(base) != ruleset.game:
-        base = default_rulesets()[ruleset.game]
-    game = game_named(ruleset.game)
-    rules = game.sheet_options(ruleset)
+    game, base = game_named(ruleset.game), ruleset.name.partition(" ")[0]
+    if game_of(base) != ruleset.game:
+        base = game.rulesets[0]
+    rules = game.sheet_options(ruleset) | version_option(ruleset)
     head = {"game": base} | {key: rules.pop(key) for key in game.sheet_keys if key in rules}
     return tomli_w.dumps(head), "\n" + tomli_w.dumps({"rules": rules})

@@ -45,6 +45,7 @@ class Turn:
         "_state",
         "_told",
         "_told_count",
+        "legal",
         "match",
         "ruleset",
         "scores",
@@ -64,6 +65,8 @@ class Turn:
         self.time_ms: int = message["time_ms"]
         self.seed: int = message["seed"]
         self.view: Json = message[match.ruleset.game]
+        self.legal: list[str] | None = message.get("legal")
+        """As the referee lists them. None in a game that doesn't: `legal_moves` suits any."""
         self._told = told
         self._told_count = len(told)
         self._moves: tuple[PlayedMove, ...] | None = None
@@ -85,10 +88,10 @@ class Turn:
         setup = ruleset.setup(lambda file_hash: str(files[file_hash]))
         clock = {"move_time_ms": time_ms, "bank_ms": 0, "increment_ms": 0}
         match = Match("", state.to_move, len(state.scores), ruleset, setup, clock)
+        message = {"time_ms": time_ms, "seed": seed, "scores": state.scores}
+        legal = list(state.legal_moves()) if ruleset.lists_legal_moves else None
         view = state.view(state.to_move, placements)
-        return cls(
-            match, {"time_ms": time_ms, "seed": seed, "scores": state.scores, ruleset.game: view}
-        )
+        return cls(match, message | {ruleset.game: view, "legal": legal})
 
     @property
     def moves(self) -> tuple[PlayedMove, ...]:
@@ -115,7 +118,7 @@ class Turn:
 
     def legal_moves(self) -> list[str]:
         """Every move that the referee would accept now, but for `resign`."""
-        return list(self.state.legal_moves())
+        return list(self.legal or self.state.legal_moves())
 
     def points(self, move: str) -> int:
         """What the move would score. Raises `Refusal` for one that the rules don't allow."""

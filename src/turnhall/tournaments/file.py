@@ -183,7 +183,8 @@ def _name(document: Document) -> str:
 
 def read_plan(document: Document, ruleset: Ruleset, prefix: str = "") -> Plan:
     """With a `prefix` such as "final.", from that table. `check_plan` says if it makes sense."""
-    seats, allowed = document.integer(f"{prefix}seats", 2), ruleset.seat_counts
+    allowed = ruleset.seat_counts
+    seats = document.integer(f"{prefix}seats", allowed[0])
     if seats not in allowed:
         span = f"{allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else f"{allowed[0]}"
         raise document.error(

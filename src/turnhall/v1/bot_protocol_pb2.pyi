@@ -78,7 +78,9 @@ class Start(_message.Message):
     match: _builtins.str
     """Names the match."""
     game: _builtins.str
-    """Names the field of `setup`, `Turn.view` and `Move.kind` in use: "dots" or "words"."""
+    """Names the field of `setup`, `Turn.view` and `Move.kind` in use: "dots" or "words". Any other
+    game has a JSON object under its own name there.
+    """
     seat: _builtins.int
     """The bot's seat, from 0."""
     players: _builtins.int
@@ -122,6 +124,7 @@ class Turn(_message.Message):
     MOVES_FIELD_NUMBER: _builtins.int
     DOTS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    LEGAL_FIELD_NUMBER: _builtins.int
     time_ms: _builtins.int
     """The most that this move may take."""
     seed: _builtins.int
@@ -138,6 +141,10 @@ class Turn(_message.Message):
     def dots(self) -> _dots_pb2.DotsView: ...
     @_builtins.property
     def words(self) -> _words_pb2.WordsView: ...
+    @_builtins.property
+    def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The legal moves, in notation. Dots and the word game leave it out."""
+
     def __init__(
         self,
         *,
@@ -147,10 +154,11 @@ class Turn(_message.Message):
         moves: _abc.Iterable[Global___ToldMove] | None = ...,
         dots: _dots_pb2.DotsView | None = ...,
         words: _words_pb2.WordsView | None = ...,
+        legal: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["dots", b"dots", "view", b"view", "words", b"words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dots", b"dots", "moves", b"moves", "scores", b"scores", "seed", b"seed", "time_ms", b"time_ms", "view", b"view", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dots", b"dots", "legal", b"legal", "moves", b"moves", "scores", b"scores", "seed", b"seed", "time_ms", b"time_ms", "view", b"view", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["dots", "words"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015

@@ -60,6 +60,9 @@ class Match(_message.Message):
     REPLACED_BY_FIELD_NUMBER: _builtins.int
     SET_ASIDE_FIELD_NUMBER: _builtins.int
     LACKING_FIELD_NUMBER: _builtins.int
+    LEGAL_FIELD_NUMBER: _builtins.int
+    FIRST_MARKS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     DOTS_SETUP_FIELD_NUMBER: _builtins.int
     WORDS_SETUP_FIELD_NUMBER: _builtins.int
     SETUP_JSON_FIELD_NUMBER: _builtins.int
@@ -98,6 +101,8 @@ class Match(_message.Message):
     """The match that has its number now, once that is over."""
     set_aside: _builtins.bool
     """A bot in it is disqualified, so it doesn't count."""
+    text: _builtins.str
+    """With `view_json`: the position as text."""
     setup_json: _builtins.str
     """For any other game: the JSON that its bots get in `start`."""
     view_json: _builtins.str
@@ -151,6 +156,14 @@ class Match(_message.Message):
         """For a friendly match: what keeps every worker from playing its bots. See WaitingWork."""
 
     @_builtins.property
+    def legal(self) -> _containers.RepeatedCompositeFieldContainer[Global___LegalMove]:
+        """For the seat to move, in a game whose bots get `turn.legal`."""
+
+    @_builtins.property
+    def first_marks(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Mark]:
+        """In a game that the site draws: the board before the first move, if `after_move` is 0."""
+
+    @_builtins.property
     def dots_setup(self) -> _dots_pb2.DotsSetup: ...
     @_builtins.property
     def words_setup(self) -> _words_pb2.WordsSetup: ...
@@ -192,6 +205,9 @@ class Match(_message.Message):
         replaced_by: _builtins.str = ...,
         set_aside: _builtins.bool = ...,
         lacking: _abc.Iterable[_builtins.str] | None = ...,
+        legal: _abc.Iterable[Global___LegalMove] | None = ...,
+        first_marks: _abc.Iterable[_records_pb2.Mark] | None = ...,
+        text: _builtins.str = ...,
         dots_setup: _dots_pb2.DotsSetup | None = ...,
         words_setup: _words_pb2.WordsSetup | None = ...,
         setup_json: _builtins.str = ...,
@@ -201,7 +217,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "move_by", b"move_by", "move_count", b"move_count", "next_match_id", b"next_match_id", "next_seat_token", b"next_seat_token", "open_seats", b"open_seats", "outcome", b"outcome", "paused", b"paused", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "resigned_seats", b"resigned_seats", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "first_marks", b"first_marks", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "legal", b"legal", "move_by", b"move_by", "move_count", b"move_count", "next_match_id", b"next_match_id", "next_seat_token", b"next_seat_token", "open_seats", b"open_seats", "outcome", b"outcome", "paused", b"paused", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "resigned_seats", b"resigned_seats", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "text", b"text", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015
@@ -213,6 +229,34 @@ class Match(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_view) -> _WhichOneofReturnType_view | None: ...
 
 Global___Match: _TypeAlias = Match  # noqa: Y015
+
+@_typing.final
+class LegalMove(_message.Message):
+    """A move that the caller may make now."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_FIELD_NUMBER: _builtins.int
+    CLICKS_FIELD_NUMBER: _builtins.int
+    move: _builtins.str
+    """In notation."""
+    @_builtins.property
+    def clicks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is a way to make it on the board: the places to click in turn, as "0,1 0,2"."""
+
+    def __init__(
+        self,
+        *,
+        move: _builtins.str = ...,
+        clicks: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clicks", b"clicks", "move", b"move"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LegalMove: _TypeAlias = LegalMove  # noqa: Y015
 
 @_typing.final
 class SeatRequest(_message.Message):

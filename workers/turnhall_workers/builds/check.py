@@ -9,6 +9,7 @@ from msgspec import Struct
 from turnhall.bots.clock import Clock
 from turnhall.files.names import printable
 from turnhall.gamekit import RESIGN, Ruleset
+from turnhall.games.faults import game_fault
 from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.builds.advice import advice
@@ -60,12 +61,17 @@ def check_bot(
     """
     names = program.rulesets or default_rulesets().values()
     findings = []
-    for ruleset in [only] if only else map(_built_in, names):
+    must_play_all = bool(only or program.rulesets)
+    for name in [only.name] if only else names:
         with BotPool(sandbox) as pool:
             examiner = _Examiner(program, clock, limits or Limits(), pool, tick)
-            findings.append(examiner.examine(ruleset, with_variant=only is None))
+            try:
+                findings.append(examiner.examine(only or _built_in(name), with_variant=not only))
+            except Exception as error:
+                # A broken game that the bot never asked for is passed over.
+                if must_play_all or not game_fault(error):
+                    raise
     played = tuple(dict.fromkeys(finding.game for finding in findings if finding.passed))
-    must_play_all = bool(only or program.rulesets)
     passed = all(finding.passed for finding in findings) if must_play_all else bool(played)
     rulesets_by_text: dict[str, list[str]] = {}
     for finding in findings:

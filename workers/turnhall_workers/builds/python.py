@@ -42,7 +42,7 @@ def libraries() -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     ]
     # The SDK and the house bots find a game as we do, so they need its code and its metadata.
     games = entry_points().values()
-    names = [*_PROMISED_PACKAGES, *(game.target.split(":")[0].split(".")[0] for game in games)]
+    names = [*_PROMISED_PACKAGES, *(game.module for game in games if game.module.isidentifier())]
     origins = [Path(spec.origin) for spec in map(find_spec, names) if spec and spec.origin]
     found = [path.parent if path.stem == "__init__" else path for path in origins]
     found += [Path(game.metadata) for game in games]

@@ -44,7 +44,9 @@ class _Opponent(Seat):
     ) -> None:
         ruleset, game = setup.ruleset, game_named(setup.ruleset.game)
         clock = msgspec.structs.asdict(setup.clock)
-        self._match = Match(setup.name, number, 2, ruleset, ruleset.setup(str), clock)
+        self._match = Match(
+            setup.name, number, len(setup.seeds), ruleset, ruleset.setup(str), clock
+        )
         self._seed, self._context = setup.seeds[number], context
         self._choose = strategy("random", ruleset.game)
         self._hints = game.house_hints.get("random", 0)
@@ -88,10 +90,11 @@ def play_trial(
             trial.moves.append(played)
             trial.withdrawn += ruling.outcome == "withdrawn"
 
-    seats: list[Seat] = [_Opponent(trial)]
+    seats: list[Seat] = [_Opponent(trial) for _ in range(ruleset.seat_counts[0] - 1)]
     seats.insert(seat, PipedSeat(pool, "checked", program, limits, ruleset))
     key = hashlib.sha256(b"check %d" % seat).digest()
-    setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, (key + b"0", key + b"1"))
+    seeds = tuple(key + b"%d" % number for number in range(len(seats)))
+    setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, seeds)
     end = play_match(setup, seats, moves, tick, on_ruling=on_ruling, on_line=on_line)
     trial.log = end.logs[seat].decode(errors="replace")
     return trial

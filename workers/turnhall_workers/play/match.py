@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 
 from turnhall.gamekit import RESIGN, Refusal, Ruling, State
+from turnhall.games.faults import check_refusal
 from turnhall.matches.replay import Replay
 from turnhall_workers.play.seats import (
     Forfeit,
@@ -113,11 +114,13 @@ class _Match:
             # Ticking now is cheaper than waking up for it during the move.
             if asked_at + used_ms / 1000 >= context.tick_due:
                 context.tick()
+            move = ""
             try:
                 try:
                     move, remark, used_ms = seat.ask(state, rulings, allowance_ms(banks_ms[number]))
                     state, ruling = state.play(number, move)
                 except Refusal as refusal:
+                    check_refusal(self._setup.ruleset, state, move, refusal)
                     seat.refused(refusal)
                     continue
                 played = TimedMove(number, ruling.move, used_ms, remark, "", "", seat.cpu_ms)

@@ -14,7 +14,7 @@ from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
-from turnhall.games.registry import installed_games
+from turnhall.games.registry import installed_games, is_available
 from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.settings import check_range
 from turnhall.v1 import bots_pb2 as pb
@@ -95,7 +95,7 @@ class BotService(BotServiceServicer):
         self, request: pb.RegisterRemoteBotRequest, _: object
     ) -> pb.RegisterRemoteBotResponse:
         caller = current_caller()
-        if not set(request.games) <= installed_games().keys():
+        if not all(map(is_available, request.games)):
             raise InputError(f"a bot's games are among: {', '.join(installed_games())}.")
         team = TeamUpload(self._store, request.contest, caller) if request.contest else None
         version = Version(

@@ -9,7 +9,8 @@ from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.client.protos import clock_message, to_proto
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
-from turnhall.games.registry import installed_games
+from turnhall.games.faults import game_fault
+from turnhall.games.registry import installed_games, is_available
 from turnhall.runtime.limits import KB
 from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
@@ -42,6 +43,8 @@ MAX_FAILURES = 8
 _MAX_FAILURES_ON_SOME = 100
 _MAX_CHECK_CHARACTERS = 32 * KB
 _MAX_TEXT_CHARACTERS = 500
+# Room for the trace of a broken game.
+_MAX_FAILURE_CHARACTERS = 1500
 
 
 class WorkService(WorkServiceServicer):
@@ -70,11 +73,13 @@ class WorkService(WorkServiceServicer):
                 return pb.ClaimWorkResponse()
             else:
                 response.run.CopyFrom(self._describe(lease))
-        except InputError as error:
-            # Such as a word list gone from the file store. Told this, a worker would think itself
-            # refused, and stop.
+        except Exception as error:
+            # Such as a word list gone from the file store, or a broken game. Told this, a worker
+            # would think itself refused, and stop.
+            if not ((fault := game_fault(error)) or isinstance(error, InputError)):
+                raise
             if ended := self._store.leases.end(lease.token, "failed"):
-                self.after_lease(ended, str(error))
+                self.after_lease(ended, fault or str(error))
             return pb.ClaimWorkResponse()
         return response
 
@@ -155,7 +160,7 @@ class WorkService(WorkServiceServicer):
         worker = self._store.leases.holder(request.lease) if request.failure else ""
         overloaded_games = min(max(0, request.overloaded_games), MAX_GAMES_IN_RUN)
         if ended := self._store.leases.end(request.lease, how, game_ms, overloaded_games):
-            self.after_lease(ended, request.failure[:_MAX_TEXT_CHARACTERS], worker)
+            self.after_lease(ended, request.failure[:_MAX_FAILURE_CHARACTERS], worker)
         return pb.ReleaseLeaseResponse()
 
     def after_lease(self, ended: EndedLease, failure: str, worker: str = "") -> None:
@@ -167,12 +172,7 @@ class WorkService(WorkServiceServicer):
         is_hopeless = self._is_hopeless(ended, worker)
         if is_hopeless and ended.tournament_id:
             error = f"match {ended.subject} failed {ended.failures} times: {failure}"
-            if self._schedules.get(ended.tournament_id):
-                self._store.tournaments.change(
-                    ended.tournament_id, lambda t: lifecycle.fail(t, error)
-                )
-            else:
-                self._store.friendlies.give_up(ended.tournament_id, error)
+            self._schedules.give_up(ended.tournament_id, error)
         elif is_hopeless:
             version = find_version(self._store, ended.subject)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
@@ -193,7 +193,7 @@ class WorkService(WorkServiceServicer):
 
     def _settle_check(self, lease: str, check: pb.CheckResult) -> None:
         # A worker may have games that the hall lacks.
-        games = tuple(game for game in dict.fromkeys(check.games) if game in installed_games())
+        games = tuple(game for game in dict.fromkeys(check.games) if is_available(game))
         passed = check.passed and bool(games or not check.games)
         if reference := self._store.leases.checked_version(lease):
             version = find_version(self._store, reference)

@@ -7,8 +7,10 @@ Only the same bots can repeat a game, so the doubt is kept to those whose games 
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from itertools import combinations, islice
 
+from turnhall.games.registry import GameUnavailable
 from turnhall.tournaments.recount import Recount
 from turnhall.tournaments.results import WALKOVER, Result, Tally
 from turnhall_services.lookup.fixtures import Fixture
@@ -37,8 +39,10 @@ def with_fingerprints(
             ids = [match_id_of(tournament, page[at]) for at in wanted]
             logs = store.matches.records(tournament, ids)
             for at, match_id, log in zip(wanted, ids, logs, strict=True):
-                if log:
-                    found[at] = Fixture(schedule, match_id).fingerprint(log)
+                # Standings and ratings must outlast their game.
+                with suppress(GameUnavailable):
+                    if log:
+                        found[at] = Fixture(schedule, match_id).fingerprint(log)
         yield from ((result, found.get(at)) for at, result in enumerate(page))
 
 

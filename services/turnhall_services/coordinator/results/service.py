@@ -6,7 +6,7 @@ import msgspec
 
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import suggestion
-from turnhall.games.registry import built_in_rulesets
+from turnhall.games.registry import built_in_rulesets, game_of
 from turnhall.games.rulesets import former_name
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1 import records_pb2, tournaments_pb2
@@ -59,11 +59,11 @@ class _Catalogue:
         return ruleset.name if owns_name else ruleset.id
 
     def find(self, key: str) -> StoredRuleset:
-        key = key.lower() if key.lower() in built_in_rulesets() else key
+        key = key.lower() if game_of(key.lower()) else key
         if ruleset := self.rulesets.get(key) or self.rulesets.get(self.ids.get(key, "")):
             return msgspec.structs.replace(ruleset, name=key) if key in self.ids else ruleset
-        if key in built_in_rulesets():
-            return StoredRuleset("", key, built_in_rulesets()[key], "")
+        if game := game_of(key):
+            return StoredRuleset("", key, game, "")
         advice = suggestion(key[:64], {*built_in_rulesets(), *self.ids})
         raise NotFound("leaderboard", key, f"{advice} `turnhall leaderboard` lists them.")
 

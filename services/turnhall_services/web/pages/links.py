@@ -2,9 +2,9 @@
 
 from urllib.parse import quote, urlencode
 
-from turnhall.games.registry import default_rulesets
+from turnhall.games.registry import game_named, is_available
 from turnhall.v1 import bots_pb2, leaderboards_pb2, tournaments_pb2
-from turnhall_services.web.games import RULES_FILES
+from turnhall_services.web.games import rules_text
 from turnhall_services.web.lookups import unversioned
 
 
@@ -39,16 +39,16 @@ def user_link(name: str) -> str:
 
 def leaderboard_link(leaderboard: leaderboards_pb2.Leaderboard) -> str:
     key = leaderboard.ruleset.id if _has_odd_segment(leaderboard.key) else leaderboard.key
-    return "/leaderboards/" + quote(key, safe="=")
+    return "/leaderboards/" + quote(key, safe="=:")
 
 
 def rules_link(game: str) -> str:
-    return f"/rules/{game}" if game in RULES_FILES else "/rules"
+    return f"/rules/{game}" if game and rules_text(game) else "/rules"
 
 
 def play_link(bot: bots_pb2.BotVersion) -> str:
     """The form opens on a game that the bot plays."""
-    rulesets = (ruleset for game, ruleset in default_rulesets().items() if game in bot.games)
+    rulesets = (game_named(game).rulesets[0] for game in bot.games if is_available(game))
     return link("/play", bot=bot.reference, game=next(rulesets, ""))
 
 

@@ -6,11 +6,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
 from turnhall.client.protos import ruleset_from_message
-from turnhall.games.registry import built_in_rulesets, file_formats
+from turnhall.gamekit import Ruleset
+from turnhall.games.registry import file_formats, game_of
 from turnhall.matches.record import record_json, ruleset_of
 from turnhall.records.exports import files_beside, format_text, formats_for, sheet_text
 from turnhall.v1 import bots_pb2, referee_pb2
-from turnhall_services.web.games import PAGES
+from turnhall_services.web.games import PAGES, pages_of
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import local_path
@@ -28,7 +29,7 @@ def match(visit: Visit) -> Response:
     move = visit.query.number("move") if visit.query.text("move") else ""
     shown, user = _without_rulings(visit), visit.user
     owners = {player.owner for player in shown.players if player.bot}
-    offers_file = user and shown.ruleset.name not in built_in_rulesets()
+    offers_file = user and not game_of(shown.ruleset.name)
     # Otherwise the page needs only the names of the ruleset's files, and doesn't download them.
     ruleset = ruleset_from_message(shown.ruleset, visit.fetch if offers_file else Path)
     return render(
@@ -38,6 +39,8 @@ def match(visit: Visit) -> Response:
         move=move,
         formats=formats_for(ruleset, len(shown.players)),
         has_file=offers_file and files_beside(ruleset),
+        file_noun=pages_of(ruleset.game).file_noun,
+        has_analysis=type(ruleset).analyse is not Ruleset.analyse,
         has_logs=any(map(visit.acts_for, owners)),
     )
 

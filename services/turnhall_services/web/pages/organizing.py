@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from turnhall.client import Refused
 from turnhall.client.protos import settings_message
-from turnhall.games.registry import built_in_rulesets
+from turnhall.games.registry import game_of
 from turnhall.tournaments.plan import (
     FORMATS,
 )
@@ -27,9 +27,7 @@ def create(visit: Visit) -> Response:
     form, ruleset = visit.form, chosen_ruleset(visit.form)
     request = tournaments_pb2.CreateTournamentRequest(
         request_id=form.text("request_id"),
-        settings=settings_message(
-            tournament_settings(form, built_in_rulesets()[ruleset.name]), ruleset
-        ),
+        settings=settings_message(tournament_settings(form, game_of(ruleset.name) or ""), ruleset),
         entries=[tournaments_pb2.Entry(bot=line) for line in form.lines("bots")],
         seed=form.text("seed"),
         start=form.flag("start"),

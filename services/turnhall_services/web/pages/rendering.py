@@ -19,7 +19,7 @@ from turnhall.house import HOUSE_REFERENCES
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS, MAX_STAGES
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
-from turnhall_services.web.games import BLANK_BOARDS, GAMES, PAGES
+from turnhall_services.web.games import BLANK_BOARDS, FAMILIES, GAMES, PAGES
 from turnhall_services.web.languages import _, ngettext, pgettext, translated
 from turnhall_services.web.languages.catalog import own_names
 from turnhall_services.web.languages.choosing import CHOSEN
@@ -65,6 +65,7 @@ _templates.globals.update(
     languages_with=languages_with,
     static=STATIC_PATH,
     installed_games=GAMES,
+    game_families=FAMILIES,
     game_pages=PAGES,
     game_files=GAME_FILES,
     printable_games=list(BLANK_BOARDS),

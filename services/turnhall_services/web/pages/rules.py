@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.files.document import shown
-from turnhall_services.web.games import BLANK_BOARDS, RULES_FILES
+from turnhall_services.web.games import BLANK_BOARDS, GAMES, rules_text
 from turnhall_services.web.languages import _
-from turnhall_services.web.languages.catalog import ENGLISH, Language, language_of
+from turnhall_services.web.languages.catalog import ENGLISH, language_of
 from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages.links import rules_link
 from turnhall_services.web.pages.rendering import render, see
@@ -34,10 +34,8 @@ class _Chapter(NamedTuple):
     anchors: list[str]
 
 
-def rules_files() -> dict[str, Path]:
-    """By the game's name. The general rules are under ""."""
-    folder = _IN_THE_WHEEL if _IN_THE_WHEEL.is_dir() else _IN_A_CHECKOUT
-    return {"": folder / "rules.md"} | RULES_FILES
+def general_rules() -> Path:
+    return (_IN_THE_WHEEL if _IN_THE_WHEEL.is_dir() else _IN_A_CHECKOUT) / "rules.md"
 
 
 def texts_of_rules(path: Path) -> list[str]:
@@ -50,14 +48,17 @@ def _text_of(token: Token) -> str:
     return " ".join(token.content.split()) if token.type == "inline" else ""
 
 
+def _chapters(code: str, wanted: str = "") -> dict[str, _Chapter]:
+    """By the game's name, with the general rules under "". A family's member only if `wanted`."""
+    games = (game for game in (*GAMES, wanted) if game and rules_text(game))
+    return {game: _chapter(game, code) for game in ("", *games)}
+
+
 @cache
-def _chapters(code: str) -> dict[str, _Chapter]:
-    return {game: _chapter(path, language_of(code)) for game, path in rules_files().items()}
-
-
-def _chapter(path: Path, language: Language) -> _Chapter:
+def _chapter(game: str, code: str) -> _Chapter:
     """Its anchors come from the English, so that a link works in every language."""
-    tokens = _PARSER.parse(path.read_text("utf-8"))
+    tokens = _PARSER.parse(rules_text(game) if game else general_rules().read_text("utf-8"))
+    language = language_of(code)
     titles, anchors = [], []
     for token, following in pairwise(tokens):
         text = language.forms("rules", _text_of(following))[0]
@@ -100,7 +101,7 @@ def rules_page(visit: Visit) -> Response:
 
 
 def chapter_page(visit: Visit, game: str) -> Response:
-    if game not in (chapters := _chapters(CHOSEN.get())):
+    if game not in (chapters := _chapters(CHOSEN.get(), game)):
         raise HTTPException(404)
     return render(visit, "rules.html", chapters=chapters, game=game)
 

@@ -6,7 +6,8 @@ import zipfile
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from turnhall.bots.starters import starter_files, starter_languages
+from turnhall.bots.starters import SOURCE_FILES, starter_files
+from turnhall.games.registry import is_available
 from turnhall_services.web.downloads import attachment
 from turnhall_services.web.games import GAMES
 from turnhall_services.web.pages.rendering import render
@@ -17,7 +18,7 @@ _LANGUAGE_NAMES = {"javascript": "JavaScript", "cpp": "C++"}
 
 def starters_of(game: str) -> list[tuple[str, str]]:
     """Each programming language, with its label."""
-    languages = starter_languages(game) if game in GAMES else []
+    languages = SOURCE_FILES if is_available(game) else ()
     return [(each, _LANGUAGE_NAMES.get(each, each.capitalize())) for each in languages]
 
 
@@ -37,4 +38,4 @@ def guide(visit: Visit) -> Response:
 
 def starter(visit: Visit) -> Response:
     game, language = visit.path["game"], visit.path["language"]
-    return starter_zip(game, language, f"{game}-{language}.zip")
+    return starter_zip(game, language, f"{game.replace(':', '-')}-{language}.zip")

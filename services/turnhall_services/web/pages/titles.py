@@ -5,15 +5,14 @@ import re
 from functools import cache
 
 from turnhall.files.names import clean_name
-from turnhall.games.registry import built_in_rulesets
+from turnhall.games.registry import game_named, game_of
 from turnhall.v1.tournaments_pb2 import Tournament
-from turnhall_services.web.games import GAMES, PAGES
+from turnhall_services.web.games import GAMES, pages_of
 from turnhall_services.web.languages import _, translated
 
 # As `games.rulesets` names a variant: options with their values, or else with a mark of its id.
 _VARIANT = re.compile(r"\w+=.+|.+ \([0-9a-f]{6}\)")
 _BETWEEN_OPTIONS = re.compile(r" (?=\w+=)")
-_GAME_OF = built_in_rulesets()
 
 
 @cache
@@ -25,11 +24,11 @@ def hall_name() -> str:
 def titled(name: str) -> str:
     """A game's or a ruleset's title, from its name. One that an organizer named keeps that name."""
     base, _, changes = name.partition(" ")
-    if base not in _GAME_OF:
+    if (game_name := game_of(base)) is None:
         return translated(GAMES[name].title) if name in GAMES else name
     if changes and not _VARIANT.fullmatch(changes):
         return name
-    game, pages = GAMES[_GAME_OF[base]], PAGES[_GAME_OF[base]]
+    game, pages = game_named(game_name), pages_of(game_name)
     default = game.title if base == game.rulesets[0] else base
     parts = [translated(pages.rulesets[base][0] if base in pages.rulesets else default)]
     for change in _BETWEEN_OPTIONS.split(changes) if changes else ():

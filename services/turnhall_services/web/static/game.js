@@ -1,13 +1,15 @@
 // What the match page and the featured game share. docs/web.md describes a game's own scripts.
 
+import { createBoard, drawHolding } from "./board.js";
+import { createSeat } from "./board_seat.js";
 import { html } from "./dom.js";
 import { _ } from "./language.js";
 
 // What a game gets for whatever its scripts leave out.
 const DEFAULTS = {
-  createBoard: () => ({ element: html("p", { class: "empty" }, _("This game has no board to show.")), draw() {} }),
-  createSeat: () => ({ update() {} }),
-  drawHolding: (text) => text,
+  createBoard,
+  createSeat,
+  drawHolding,
   describeView: () => "",
   withheld: _("Downloads"),
 };
@@ -42,15 +44,15 @@ export function hasLeft(match, seat, shown = match.move_count) {
 // An update holds only the newest rulings.
 export function merged(match, update) {
   const kept = match.rulings.slice(0, update.move_count - update.rulings.length);
-  return { ...update, rulings: [...kept, ...update.rulings] };
+  return { ...update, first_marks: match.first_marks, rulings: [...kept, ...update.rulings] };
 }
 
 export function drawPosition(board, match, shown) {
-  const marks = new Map();
+  const marks = new Map(match.first_marks.map(({ place, value }) => [place, value]));
   for (const ruling of match.rulings.slice(0, shown)) {
     for (const { place, value } of ruling.marks) value ? marks.set(place, value) : marks.delete(place);
   }
-  board.draw(marks, new Set(match.rulings[shown - 1]?.marks.map((mark) => mark.place)));
+  board.draw(marks, new Set(match.rulings[shown - 1]?.marks.map((mark) => mark.place)), match.players);
 }
 
 export function scoresAt(match, shown) {

@@ -1,7 +1,8 @@
 """A first bot for each game in each language.
 
 `LANGUAGE.txt` here is a frame, which reads JSON and speaks the protocol. A game's own
-`starters/LANGUAGE.txt` is a strategy, which takes the place of the frame's marker.
+`starters/LANGUAGE.txt` is a strategy, which takes the place of the frame's marker. A game with
+none gets the one in `any_game/`.
 """
 
 from importlib.resources import files
@@ -9,8 +10,7 @@ from importlib.resources import files
 import tomli_w
 
 from turnhall.bots.manifest import DEFAULT_PLACEMENTS, MANIFEST_FILE
-from turnhall.errors import InputError
-from turnhall.games.registry import built_in_rulesets, game_named
+from turnhall.games.registry import game_named, game_of
 
 SOURCE_FILES = {
     "python": "bot.py",
@@ -34,18 +34,13 @@ run = "{source}"
 """
 
 
-def starter_languages(game: str) -> list[str]:
-    folder = game_named(game).folder / "starters"
-    return [language for language in SOURCE_FILES if (folder / f"{language}.txt").is_file()]
-
-
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
     """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
-    descriptor = game_named(built_in_rulesets().get(game, game))
-    path = descriptor.folder / "starters" / f"{language}.txt"
-    if not path.is_file():
-        raise InputError(f"{descriptor.title} has no starter in {language}.")
-    frame, strategy = (files(__name__) / path.name).read_text("utf-8"), path.read_text("utf-8")
+    descriptor, file = game_named(game_of(game) or game), f"{language}.txt"
+    own = descriptor.folder / "starters" / file
+    strategy = (own if own.is_file() else files(__name__) / "any_game" / file).read_text("utf-8")
+    strategy = strategy.replace("@GAME@", descriptor.name)
+    frame = (files(__name__) / file).read_text("utf-8")
     source = SOURCE_FILES[language]
     manifest = _MANIFEST.format(
         name=tomli_w.dumps({"name": name}), game=game, source=source, placements=DEFAULT_PLACEMENTS

@@ -19,7 +19,8 @@ from turnhall.cli.common.options import BotPathArgument, JsonFlag, NoSandboxFlag
 from turnhall.cli.common.output import print_json, say
 from turnhall.errors import CheckFailed, InputError
 from turnhall.gamekit import Ruleset
-from turnhall.games.registry import default_rulesets
+from turnhall.games.faults import watch_for_hangs
+from turnhall.games.registry import ruleset_named
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall_workers.builds import BuildFailed, CheckReport, check_bot
 
@@ -38,6 +39,7 @@ def bot_check(
     as_json: JsonFlag = False,
 ) -> None:
     """Build a bot, play short games with it, and say what is wrong. Exits with 1 if it fails."""
+    watch_for_hangs()
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     bundle = pack(path)
     manifest = bundle.manifest
@@ -72,5 +74,5 @@ def _chosen_ruleset(manifest: Manifest, game: str | None, rule: list[str] | None
         return None
     if game is None and len(manifest.rulesets) != 1:
         raise InputError("--rule changes the rules of one game. Say which with --game.")
-    name = manifest.rulesets[0] if game is None else default_rulesets().get(game, game)
+    name = manifest.rulesets[0] if game is None else ruleset_named(game) or game
     return load_ruleset(name, parse_rule_options(rule), Path())

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +9,13 @@ from typer import Argument, Option
 
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.starters import SOURCE_FILES, starter_files
+from turnhall.cli.common.folders import create_folder
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
 from turnhall.files.names import clean_name, printable
-from turnhall.games.registry import built_in_rulesets, default_rulesets
+from turnhall.games.registry import built_in_rulesets, game_of, ruleset_named
 from turnhall.games.rulesets import load_ruleset
 
 _OTHER_SPELLINGS = {
@@ -42,8 +42,8 @@ def bot_new(
     game, ruleset = _game_and_ruleset(game)
     bot_name = clean_name(Path(name).name, "a bot's name", forbidden=NOT_IN_BOT_NAMES)
     folder = Path(name).with_name(bot_name)
-    files = starter_files(bot_name, ruleset if ruleset in built_in_rulesets() else game, language)
-    _create(folder, files)
+    files = starter_files(bot_name, ruleset if game_of(ruleset) else game, language)
+    create_folder(folder, files)
     if as_json:
         made = {"name": bot_name, "game": game, "language": language, "folder": str(folder)}
         print_json(made | {"files": [str(folder / file_name) for file_name in files]})
@@ -72,24 +72,6 @@ def _language(given: str) -> str:
 
 def _game_and_ruleset(given: str) -> tuple[str, str]:
     """A built-in ruleset is not loaded, since its lexicon takes time and isn't needed yet."""
-    folded = given.strip().lower()
-    if folded in built_in_rulesets():
-        return built_in_rulesets()[folded], folded
-    if folded in default_rulesets():
-        return folded, default_rulesets()[folded]
+    if ruleset := ruleset_named(given.strip().lower()):
+        return game_of(ruleset) or ruleset, ruleset
     return load_ruleset(given, {}, Path()).game, given
-
-
-def _create(folder: Path, files: dict[str, str]) -> None:
-    try:
-        folder.mkdir(parents=True)
-    except FileExistsError:
-        raise InputError(
-            f"{folder} already exists, and is left alone. Choose another name."
-        ) from None
-    try:
-        for file_name, text in files.items():
-            (folder / file_name).write_text(text, encoding="utf-8")
-    except BaseException:
-        shutil.rmtree(folder)
-        raise

@@ -11,7 +11,7 @@ from turnhall.cli.common.views.leaderboards import fetch_leaderboard, print_lead
 from turnhall.cli.common.views.shapes import leaderboard_json, report_json
 from turnhall.client import HallClient
 from turnhall.gamekit import Game
-from turnhall.games.registry import default_rulesets, installed_games
+from turnhall.games.registry import game_named, own_games
 from turnhall.house import HOUSE_REFERENCES
 from turnhall.tournaments.plan import LADDER, ROUND_ROBIN
 from turnhall.tournaments.settings import LADDER_OPENINGS
@@ -25,13 +25,14 @@ _PACE_MS = 600
 
 def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> None:
     notice("The house bots play a round-robin in each game.")
+    games = list(map(game_named, own_games()))
     stage = pb.Stage(format=ROUND_ROBIN, games=_GAMES_OF_A_PAIRING)
     with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:
-        for game in installed_games().values():
+        for game in games:
             request = _request(f"demo-{game.rulesets[0]}", game, stage)
             tournament_ids.append(create_or_resume(client, request).id)
         reports = [Follower(client, each, data).follow() for each in tournament_ids]
-    boards = [fetch_leaderboard(client, name) for name in default_rulesets().values()]
+    boards = [fetch_leaderboard(client, game.rulesets[0]) for game in games]
     if as_json:
         print_json(
             {
@@ -47,7 +48,7 @@ def play_round_robins(client: HallClient, data: Path | None, as_json: bool) -> N
 
 @contextlib.contextmanager
 def ladder_running(client: HallClient) -> Iterator[None]:
-    first_game = next(iter(installed_games().values()))
+    first_game = game_named(own_games()[0])
     request = _request("demo-ladder", first_game, pb.Stage(format=LADDER, games=2))
     request.settings.pace_ms, request.settings.open_entry = _PACE_MS, True
     with stopped_on_leaving(client, pb.CHANGE_PAUSE) as tournament_ids:

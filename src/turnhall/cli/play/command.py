@@ -25,6 +25,7 @@ from turnhall.cli.play.here import HUMAN, Terms, is_submitted, play_here
 from turnhall.cli.play.screen import Screen
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal, Json, Ruleset
+from turnhall.games.faults import watch_for_hangs
 from turnhall.games.registry import game_named
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.matches.record import Record, deal_of
@@ -73,6 +74,7 @@ def play(
 
     With a submitted bot it is an unrated match on the hall, and any local bot is uploaded for it.
     """
+    watch_for_hangs()
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     ruleset = load_ruleset(game, parse_rule_options(rule), Path())
     if out is not None:

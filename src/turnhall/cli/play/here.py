@@ -37,12 +37,13 @@ class _Player(NamedTuple):
 
 
 class _Person(Seat):
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
+    def __init__(self, screen: Screen, ruleset: Ruleset) -> None:
+        self._screen, self._ruleset = screen, ruleset
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
         asked_at = monotonic()
-        move = self._screen.ask(state.to_move, state.draw(state.to_move))
+        legal = list(state.legal_moves()) if self._ruleset.lists_legal_moves else []
+        move = self._screen.ask(state.to_move, state.draw(state.to_move), legal)
         return move, "", round((monotonic() - asked_at) * 1000)
 
     def refused(self, refusal: Refusal) -> None:
@@ -106,7 +107,7 @@ def _play_once(
     opening = ruleset.opening(terms.openings, key)
     setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
     seats = [
-        PipedSeat(pool, name, program, Limits(), ruleset) if program else _Person(screen)
+        PipedSeat(pool, name, program, Limits(), ruleset) if program else _Person(screen, ruleset)
         for name, program in players
     ]
     names = [player.name for player in players]
@@ -117,7 +118,7 @@ def _play_once(
         """A lone person always sees their own secrets. With no person, the mover's are shown."""
         if people:
             return state.draw(people[0] if len(people) == 1 else None)
-        return state.draw(None if state.outcome else state.to_move)
+        return state.revealed().draw(None) if state.outcome else state.draw(state.to_move)
 
     def on_ruling(state: State, ruling: Ruling, played: TimedMove) -> None:
         seat, move, time_ms, remark = played.seat, played.move, played.time_ms, played.remark

@@ -1,7 +1,6 @@
 """Where `play` holds a match with a submitted bot: on the hall, as a friendly match."""
 
 import contextlib
-import json
 import secrets
 import time
 from collections.abc import Iterator, Sequence
@@ -154,19 +153,19 @@ class _Friendly:
 
     def _picture(self, match: pb.Match) -> str:
         if match.view_json:
-            view = json.loads(match.view_json)
-        else:
-            # A typed view leaves out a message that is unset, where a bot's view has null.
-            view = {"pending": None} | message_dict(getattr(match, self._ruleset.game))
+            return match.text
+        # A typed view leaves out a message that is unset, where a bot's view has null.
+        view = {"pending": None} | message_dict(getattr(match, self._ruleset.game))
         state = self._ruleset.restore(max(0, match.seat), match.scores, view)
         return state.draw(match.seat if match.seat >= 0 else None)
 
     def _ask(self, match: pb.Match) -> None:
         token = self._tokens[match.to_move]
-        picture = self._picture(self._seen_by(token))
+        seen = self._seen_by(token)
+        picture, legal = self._picture(seen), [each.move for each in seen.legal]
         while True:
             try:
-                move = self._screen.ask(match.to_move, picture)
+                move = self._screen.ask(match.to_move, picture, legal)
             except KeyboardInterrupt:
                 # Resign, or the hall would list the match as live for days.
                 with contextlib.suppress(TurnhallError):

@@ -14,6 +14,8 @@ from turnhall.matches.verdict import explain
 from turnhall_workers.builds.check import forfeit_text
 from turnhall_workers.play import TimedMove
 
+_MOVES_LISTED = 100
+
 
 class Screen:
     """`stream` is None to show nothing. Seats are those of the match last begun."""
@@ -67,10 +69,13 @@ class Screen:
         reason = outcome.reason.replace("_", " ")
         self.say(f"{self._scores(outcome.scores)}: {result} ({reason}, {outcome.rule}).")
 
-    def ask(self, seat: int, picture: str) -> str:
+    def ask(self, seat: int, picture: str, legal: Sequence[str] = ()) -> str:
         """Return a person's move. `picture` is their own view. The end of input resigns."""
         if picture != self._picture:
             self._draw(picture)
+        if legal:
+            more = f", and {len(legal) - _MOVES_LISTED} more" if legal[_MOVES_LISTED:] else ""
+            self.say(f"Legal moves: {', '.join(legal[:_MOVES_LISTED])}{more}")
         if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
             sys.stdin.reconfigure(encoding="utf-8", errors="replace")
         while True:

@@ -29,6 +29,7 @@ _MAX_REPLAYS = 100
 
 class DotsRuleset(Ruleset):
     game = "dots"
+    lists_legal_moves = False
     seat_counts = range(2, 3)
 
     def __init__(self, name: str, options: Json) -> None:

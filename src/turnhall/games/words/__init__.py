@@ -16,6 +16,7 @@ class Words(Game):
     rulesets = ("krestoslovitsa", "classic")
     has_chance = True
     has_secrets = True
+    has_safe_previews = True
     variant: ClassVar = {"checking": "challenge"}
     former_defaults: ClassVar = {
         "krestoslovitsa": {"lexicon": "ru-nouns"},

@@ -6,7 +6,7 @@ from starlette.responses import Response
 from turnhall.client.contest_protos import contest_settings_message
 from turnhall.contests import settings as defaults
 from turnhall.contests.settings import Baseline, ContestSettings
-from turnhall.games.registry import built_in_rulesets
+from turnhall.games.registry import game_of
 from turnhall.tournaments.plan import FORMATS, LADDER
 from turnhall.v1 import contests_pb2 as pb
 from turnhall.v1 import records_pb2
@@ -72,7 +72,7 @@ def edit(visit: Visit) -> Response:
 
 def _message(form: Fields, name: str, ruleset: records_pb2.Ruleset) -> pb.ContestSettings:
     """The hall checks it."""
-    game = ruleset.game or built_in_rulesets()[ruleset.name]
+    game = ruleset.game or game_of(ruleset.name) or ""
     final = tournament_settings(form, game, repeats_pairings=True)
     final.allow_remote = form.flag("allow_remote")
     join = form.choice("join", defaults.WAYS_TO_JOIN)

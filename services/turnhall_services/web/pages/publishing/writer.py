@@ -23,7 +23,7 @@ from starlette.responses import Response
 from turnhall.client import HallClient, Refused
 from turnhall.errors import InputError
 from turnhall_services.web.assets import static_paths
-from turnhall_services.web.games import RULES_FILES
+from turnhall_services.web.games import rules_text
 from turnhall_services.web.languages.catalog import CATALOGS
 from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.languages.for_scripts import catalog_module
@@ -191,8 +191,10 @@ class _Writer:
                 return _tab(self._snapshots[tournament_id], "/".join(tab), parse_qs(address.query))
             case ["rules"]:
                 return _Page("html/rules/index.html", partial(rules.chapter_page, game=""))
-            case ["rules", game] if game in RULES_FILES:
-                return _Page(f"html/rules/{game}.html", partial(rules.chapter_page, game=game))
+            case ["rules", game] if rules_text(game):
+                # Windows allows no colon in a file's name.
+                file = f"html/rules/{game.replace(':', '-')}.html"
+                return _Page(file, partial(rules.chapter_page, game=game))
         return None
 
 

@@ -46,8 +46,8 @@ class RemotePlayer:
         faults = []
         for name in rulesets or default_rulesets().values():
             ruleset = load_ruleset(name, {}, None)
-            seat = self._new_seat(ruleset)
-            line = messages.start_line("warm-up", ruleset, 0, 2, _WARM_UP_CLOCK, seat.locate)
+            seat, seats = self._new_seat(ruleset), ruleset.seat_counts[0]
+            line = messages.start_line("warm-up", ruleset, 0, seats, _WARM_UP_CLOCK, seat.locate)
             try:
                 seat.start(line, self._tick)
                 return

@@ -19,6 +19,7 @@ _MAX_SEATS = 6
 
 class WordsRuleset(Rulebook, Ruleset):
     game = "words"
+    lists_legal_moves = False
 
     def __init__(self, name: str, rules: Rules, lexicon: Lexicon | None) -> None:
         self.name = name

@@ -1,0 +1,45 @@
+"""What an added game shows of a match: each position as marks, and the moves that clicks make."""
+
+from itertools import pairwise
+
+from turnhall.gamekit import State, printable
+from turnhall.games.registry import game_named
+from turnhall.v1 import records_pb2, referee_pb2
+from turnhall_services.referee.positions import Position
+
+
+def add_drawing(match: referee_pb2.Match, position: Position, seat: int | None) -> None:
+    """Drawn when asked, so that play pays nothing, and each caller sees their own secrets."""
+    state, ruleset = position.state, position.fixture.ruleset
+
+    def shown(state: State) -> State:
+        return state.revealed() if match.deal_over else state
+
+    match.text = shown(state).draw(seat)
+    if ruleset.lists_legal_moves and seat == match.to_move:
+        clicks = board.clicks if (board := state.picture(seat)) else {}
+        for move in state.legal_moves():
+            match.legal.add(move=move, clicks=clicks.get(move))
+    if game_named(ruleset.game).draws_from_marks:
+        return
+    first = position.move_count - len(match.rulings)
+    if match.rulings or not first:
+        pictures = [_marks(shown(each), seat) for each in position.states_from(first)]
+        if not first:
+            match.first_marks.extend(_changes({}, pictures[0]))
+        for ruling, (before, after) in zip(match.rulings, pairwise(pictures), strict=True):
+            ruling.ClearField("marks")
+            ruling.marks.extend(_changes(before, after))
+
+
+def _marks(state: State, seat: int | None) -> dict[str, str]:
+    if board := state.picture(seat):
+        return board.marks()
+    # Line by line, since a move changes few. The bar keeps an empty line from reading as cleared.
+    lines = printable(state.draw(seat)).splitlines()
+    return {f"text {number}": f"|{line}" for number, line in enumerate(lines)}
+
+
+def _changes(before: dict[str, str], after: dict[str, str]) -> list[records_pb2.Mark]:
+    changed = (place for place in before | after if before.get(place) != after.get(place))
+    return [records_pb2.Mark(place=place, value=after.get(place, "")) for place in changed]

@@ -1,0 +1,54 @@
+"""`turnhall game new` and `turnhall game check`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import to_builtins
+from typer import Argument, Exit, Option
+
+from turnhall.authoring.contract import GAMES, check_game
+from turnhall.authoring.package import package_files
+from turnhall.cli.common.folders import create_folder
+from turnhall.cli.common.options import JsonFlag, RuleOptions
+from turnhall.cli.common.output import print_json, say
+from turnhall.errors import CheckFailed
+from turnhall.games.rulesets import parse_rule_options
+
+
+def game_new(
+    name: Annotated[str, Argument(metavar="NAME", help="The game's name, and its new folder.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Make a package with a small working game in it, and a test."""
+    folder = Path(name)
+    files = package_files(folder.name)
+    create_folder(folder, files)
+    paths = [str(folder / file) for file in files]
+    if as_json:
+        print_json({"name": folder.name, "folder": str(folder), "files": paths})
+        return
+    say(
+        f"Made {folder.name}. Its code is in {paths[0]}. Next, where Turnhall is installed:\n"
+        f"  pip install -e {shlex.quote(str(folder) if folder.is_absolute() else f'./{folder}')}\n"
+        f"  turnhall game check {folder.name}\n"
+        f"  turnhall play {folder.name} human house:greedy"
+    )
+
+
+def game_check(
+    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
+    rule: RuleOptions = None,
+    games: Annotated[
+        int, Option("--games", metavar="N", min=1, max=100_000, help="How many games to play.")
+    ] = GAMES,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play seeded games, and hold them to what every game must keep. Exits with 1 if one fails."""
+    report = check_game(game, parse_rule_options(rule), games)
+    if as_json:
+        print_json({"passed": report.passed, **to_builtins(report), "text": report.text})
+    else:
+        say(report.text)
+    if not report.passed:
+        raise Exit(CheckFailed.exit_status)

@@ -1,0 +1,152 @@
+"""A `SimpleGame` as a `State`, which never changes."""
+
+from collections.abc import Iterator
+from typing import Any, final
+
+from turnhall.errors import TurnhallError
+from turnhall.gamekit.board import Board
+from turnhall.gamekit.rules import (
+    RESIGN,
+    BadNotation,
+    BrokenGame,
+    Json,
+    Refusal,
+    Ruling,
+    ScoreLine,
+    State,
+)
+from turnhall.gamekit.simple.chance import Chance, MissingDraw
+from turnhall.gamekit.simple.guessing import fill_gaps
+from turnhall.gamekit.simple.rules import SimpleGame
+from turnhall.gamekit.simple.table import Table
+
+_MOVES_QUOTED = 12
+_MAX_SCORE = 10**9
+
+
+@final
+class SimpleState(State):
+    __slots__ = ("_has_gaps", "_is_revealed", "_moves", "_table", "outcome", "scores", "to_move")
+
+    def __init__(self, table: Table, *, has_gaps: bool = False) -> None:
+        """`has_gaps` is for a position rebuilt from a view, whose moves may never be asked for."""
+        self._table, self._has_gaps, self._is_revealed = table, has_gaps, False
+        self.scores, self.outcome = tuple(table.game.scores), table.outcome()
+        self.to_move = 0 if self.outcome else table.seat_to_move()
+        self._moves = {} if self.outcome else None if has_gaps else table.moves(self.to_move)
+
+    def play(self, seat: int, move: str) -> tuple["SimpleState", Ruling]:
+        if self.outcome is not None:
+            raise Refusal("GAME_OVER", "G1", "the game is over.")
+        if seat != self.to_move:
+            raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
+        moves = self._legal()
+        if move not in moves:
+            move = _meant(move, moves)
+        table = self._table.copy()
+        try:
+            if move == RESIGN:
+                table.dropped_out += (seat,)
+                told, outcome, rule = move, "resigned", "G3"
+            else:
+                told, outcome, rule = table.make(seat, moves[move]), "played", "G1"
+            if table.dropped_out:
+                _move_for_dropouts(table)
+            after = SimpleState(table, has_gaps=self._has_gaps)
+        except MissingDraw as error:
+            raise Refusal("BAD_DRAWS", "G5", str(error)) from None
+        except (Refusal, TurnhallError) as error:
+            raise BrokenGame(f'"{move}" is a legal move, and was refused: {error}') from error
+        scores, note = after.scores, " ".join(table.game._notes)
+        lines = () if scores == self.scores else _score_lines(self.scores, scores)
+        points = scores[seat] - self.scores[seat]
+        return after, Ruling(seat, move, told, points, outcome, rule, scores, lines, note=note)
+
+    def _legal(self) -> dict[str, Any]:
+        if self._moves is None:
+            self._moves = self._table.moves(self.to_move)
+        return self._moves
+
+    def legal_moves(self) -> Iterator[str]:
+        return iter(self._legal())
+
+    def idle_move(self) -> str:
+        return _any_move(self._table, self._legal())
+
+    def view(self, seat: int | None, hints: int = 0) -> Json:
+        return self._table.view(seat)
+
+    def draw(self, seat: int | None) -> str:
+        return self._seen_by(seat).text()
+
+    def picture(self, seat: int | None) -> Board | None:
+        return self._seen_by(seat).picture()
+
+    def _seen_by(self, seat: int | None) -> SimpleGame:
+        is_as_shown = self._is_revealed or self._has_gaps
+        return self._table.game.copy() if is_as_shown else self._table.seen_by(seat)
+
+    def revealed(self) -> "SimpleState":
+        state = SimpleState(self._table, has_gaps=True)
+        state._is_revealed = True
+        return state
+
+    def guess(self, key: bytes) -> "SimpleState | None":
+        table = self._table.copy()
+        table.game._chance = Chance(key)
+        if self._has_gaps and not fill_gaps(table.game, self.to_move, key):
+            return None
+        return SimpleState(table)
+
+    def holdings(self) -> tuple[str, ...]:
+        game = self._table.game
+        return tuple(
+            "; ".join(filter(None, (_in_words(getattr(game, name)[seat]) for name in game.private)))
+            for seat in (range(game.seats) if game.private else ())
+        )
+
+    def draws(self) -> str | None:
+        game = self._table.game
+        return " ".join(map(str, game._chance.drawn)) if game.has_chance else None
+
+
+def _meant(text: str, moves: dict[str, Any]) -> str:
+    """Letter case and spaces count only where they tell two moves apart."""
+    if not (folded := _folded(text)):
+        raise BadNotation("the move is empty.")
+    if folded == RESIGN:
+        return RESIGN
+    if len(alike := [move for move in moves if _folded(move) == folded]) == 1:
+        return alike[0]
+    listed = ", ".join([*moves][:_MOVES_QUOTED]) + (", ..." if len(moves) > _MOVES_QUOTED else "")
+    message = f'"{text[:60]}" is not among the legal moves: {listed}.'
+    raise Refusal("ILLEGAL_MOVE", "G5", message)
+
+
+def _folded(move: str) -> str:
+    return "".join(move.split()).casefold()
+
+
+def _move_for_dropouts(table: Table) -> None:
+    """The game's own code knows nothing of them, so their seats must go on moving (G5)."""
+    while table.outcome() is None and (seat := table.seat_to_move()) in table.dropped_out:
+        moves = table.moves(seat)
+        table.make(seat, moves[_any_move(table, moves)])
+
+
+def _any_move(table: Table, moves: dict[str, Any]) -> str:
+    """Sorted, since each process must take the same. Not always the first, which could loop."""
+    return sorted(moves)[table.move_count % len(moves)]
+
+
+def _score_lines(before: tuple[int, ...], after: tuple[int, ...]) -> tuple[ScoreLine, ...]:
+    if len(after) != len(before) or not all(type(s) is int and abs(s) < _MAX_SCORE for s in after):
+        raise BrokenGame(f"scores is {list(after)}. It must hold a whole number for each seat.")
+    changes = enumerate(new - old for old, new in zip(before, after, strict=True))
+    return tuple(ScoreLine(seat, points, "G4", "the move") for seat, points in changes if points)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(_in_words, value))
+    return "" if value is None else str(value)

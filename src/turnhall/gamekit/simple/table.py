@@ -1,0 +1,126 @@
+"""A `SimpleGame` with what the referee keeps beside it. It is changed in place, and copied."""
+
+from typing import Any, Self
+
+from msgspec import json
+
+from turnhall.gamekit.rules import RESIGN, BrokenGame, Json, Outcome
+from turnhall.gamekit.simple.chance import Chance
+from turnhall.gamekit.simple.rules import PLAIN_DATA, SimpleGame, overrides
+
+UNSEEN = "?"
+_OWN_KEYS = ("to_move", "move_count", "dropped_out", "last_choices")
+
+
+class Table:
+    __slots__ = ("choices", "dropped_out", "game", "last_choices", "move_count", "order")
+
+    def __init__(self, rules: type[SimpleGame], seats: int, chance: Chance) -> None:
+        self.game = game = object.__new__(rules)
+        game.seats, game.scores, game._chance = seats, [0] * seats, chance
+        game._ending, game._notes = None, []
+        game.to_move = 0 if overrides(rules, "play") else list(range(seats))
+        self.move_count = 0
+        self.dropped_out: tuple[int, ...] = ()
+        self.choices: dict[int, Any] = {}
+        """Of the seats that move together, those that have chosen."""
+        self.last_choices: tuple[str | None, ...] = ()
+        self.order = 0
+        """The seat from which choosers are asked: a bot must be first in its own position."""
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.game, twin.move_count, twin.order = self.game.copy(), self.move_count, self.order
+        twin.dropped_out, twin.last_choices = self.dropped_out, self.last_choices
+        twin.choices = self.choices
+        return twin
+
+    def seat_to_move(self) -> int:
+        to_move, seats = self.game.to_move, self.game.seats
+        if isinstance(to_move, list) and to_move:
+            waiting = (seat for seat in to_move if seat not in self.choices)
+            to_move = min(waiting, key=lambda seat: (seat < self.order, seat))
+        if not (isinstance(to_move, int) and 0 <= to_move < seats):
+            raise BrokenGame(f"to_move is {to_move!r}, and the seats are 0 to {seats - 1}.")
+        return to_move
+
+    def moves(self, seat: int) -> dict[str, Any]:
+        """By notation."""
+        moves = {str(move): move for move in self.game.moves(seat)}
+        if not moves:
+            raise BrokenGame(
+                f"seat {seat} is to move, and has no moves. Call self.end(), or let it pass."
+            )
+        if RESIGN in moves:
+            raise BrokenGame(f'"{RESIGN}" is the referee\'s move. Call yours something else.')
+        return moves
+
+    def make(self, seat: int, move: Any) -> str:
+        """Return the move as the others are told it."""
+        game, told = self.game, str(self.game.public_move(seat, move))
+        self.move_count += 1
+        if not isinstance(game.to_move, list):
+            game.to_move = (seat + 1) % game.seats
+            game.play(seat, move)
+            return told
+        self.choices = choices = self.choices | {seat: move}
+        if choices.keys() != set(game.to_move):
+            return UNSEEN
+        self.choices = {}
+        self.last_choices = tuple(
+            str(game.public_move(each, choices[each])) if each in choices else None
+            for each in range(game.seats)
+        )
+        if any(each not in (None, UNSEEN) for each in self.last_choices):
+            game.say(" · ".join(each or "-" for each in self.last_choices))
+        game.play_together(dict(sorted(choices.items())))
+        return told
+
+    def outcome(self) -> Outcome | None:
+        game, dropped_out = self.game, self.dropped_out
+        if len(dropped_out) == game.seats - 1:
+            return self._ranked("resigned", "G3", game.scores)
+        if game._ending:
+            reason, by = game._ending
+            return self._ranked("_".join(reason.split()), "G4", by or game.scores)
+        if self.move_count >= game.max_moves:
+            return self._ranked("move_limit", "G5", game.scores)
+        return None
+
+    def _ranked(self, reason: str, rule: str, values: Any) -> Outcome:
+        scores, dropped_out = tuple(self.game.scores), self.dropped_out
+        seats = range(len(scores))
+        merits = [
+            (False, dropped_out.index(seat)) if seat in dropped_out else (True, values[seat])
+            for seat in seats
+        ]
+        ranks = tuple(1 + sum(other > merit for other in merits) for merit in merits)
+        leads = [scores[seat] - max(scores[:seat] + scores[seat + 1 :]) for seat in seats]
+        spreads = tuple(min(leads[s], -1) if s in dropped_out else leads[s] for s in seats)
+        winners = tuple(seat for seat in seats if ranks[seat] == 1)
+        return Outcome(reason, rule, scores, winners, ranks, spreads)
+
+    def seen_by(self, seat: int | None) -> SimpleGame:
+        seen = self.game.copy()
+        seen.hide(seat)
+        return seen
+
+    def view(self, seat: int | None) -> Json:
+        seen = self.seen_by(seat)
+        own = (seen.to_move, self.move_count, list(self.dropped_out), list(self.last_choices))
+        return vars(seen) | dict(zip(_OWN_KEYS, own, strict=True))
+
+    def restore(self, seat: int, view: Json) -> None:
+        game, self.order = self.game, seat
+        vars(game).update((key, value) for key, value in view.items() if key not in _OWN_KEYS)
+        game.to_move, self.move_count = view["to_move"], view["move_count"]
+        self.dropped_out, self.last_choices = tuple(view["dropped_out"]), (*view["last_choices"],)
+
+    def check_attributes(self) -> None:
+        for name, value in vars(self.game).items():
+            if name in _OWN_KEYS or hasattr(SimpleGame, name):
+                raise BrokenGame(f"SimpleGame has a use of its own for self.{name}. Rename yours.")
+            try:
+                json.encode(value)
+            except TypeError as error:
+                raise BrokenGame(f"{name} can't be sent: {error}. {PLAIN_DATA}") from None
