@@ -10,7 +10,6 @@ from babel.messages.pofile import read_po, write_po
 
 from scripts.catalogs.hall_sentences import hall_sentences
 from scripts.catalogs.sources import ROOT, files_of_hall, files_of_site, terms
-from turnhall.games.registry import game_named, own_games
 from turnhall_services.web.languages import catalog
 from turnhall_services.web.languages.sentences import PLACEHOLDER
 from turnhall_services.web.pages.rules import general_rules, texts_of_rules
@@ -32,7 +31,7 @@ def _texts() -> Iterator[Found]:
     for path in files_of_hall():
         for sentence, message in hall_sentences(path):
             yield path, catalog.HALL, sentence, [f"In: {message}"] * (message != sentence)
-    for path in [general_rules(), *(game_named(game).folder / "rules.md" for game in own_games())]:
+    for path in [general_rules(), *sorted(ROOT.glob("src/turnhall/games/*/rules.md"))]:
         yield from ((path, "rules", text, []) for text in texts_of_rules(path))
 
 

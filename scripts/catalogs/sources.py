@@ -47,7 +47,7 @@ _OTHER_TERMS = (
     "reinstate, replay, redraw, announce, extend, freeze, "
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
-    "move limit, won, finished, legal, "
+    "move limit, won, finished, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
     "Board, krestoslovitsa, classic, plain, 1 comparison, "

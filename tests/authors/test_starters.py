@@ -9,7 +9,7 @@ from turnhall.bots.starters import SOURCE_FILES, starter_files
 from turnhall.cli.bot.check import bot_check
 from turnhall.cli.bot.new import bot_new
 from turnhall.gamekit import Deal
-from turnhall.games.registry import installed_games
+from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import load_ruleset
 from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
@@ -17,13 +17,13 @@ from turnhall_workers.sandbox import Limits
 TOOLS = {"python": "python", "javascript": "node", "cpp": "g++", "rust": "rustc", "java": "javac"}
 
 
-@pytest.mark.parametrize("game", installed_games())
+@pytest.mark.parametrize("game", [*installed_games(), "openspiel:hearts"])
 @pytest.mark.parametrize("language", SOURCE_FILES)
 def test_a_starter_passes_the_check_in_the_sandbox(language, game, tmp_path, capsys, need, sandbox):
     need(TOOLS[language])
-    bot_new(str(tmp_path / game), installed_games()[game].rulesets[0], language)
+    bot_new(str(tmp_path / "mine"), game_named(game).rulesets[0], language)
     capsys.readouterr()
-    bot_check(tmp_path / game, move_time_ms=10_000, as_json=True)
+    bot_check(tmp_path / "mine", move_time_ms=10_000, as_json=True)
     report = json.loads(capsys.readouterr().out)
     assert (report["passed"], report["sandboxed"], report["games"]) == (True, True, [game])
     assert report["language"] == language

@@ -28,6 +28,8 @@ SMALL = "--rule size=2x2 --move-time-ms 20000"
 SESSION = [
     ("doctor", "python"),
     ("games", "dots"),
+    ("game new noughts", "Made noughts"),
+    ("game check dots --rule size=2x2 --games 4", "passes"),
     ("health {web}", "ok"),
     ("login {hall} --token {token}", "You are admin"),
     ("user add anna", "th_"),

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from turnhall.games import registry
+from tests.support.added_games import games_from
 
 OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
 
@@ -10,10 +10,5 @@ OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
 @pytest.fixture(scope="module")
 def with_dice():
     """Installs the outside game, for this process and for those that it starts."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(OUTSIDE_GAME)
-        patch.setenv("PYTHONPATH", str(OUTSIDE_GAME))
-        registry.entry_points.cache_clear()
+    with games_from(OUTSIDE_GAME):
         yield
-    registry.entry_points.cache_clear()
-    registry.game_named.cache_clear()

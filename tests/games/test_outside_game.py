@@ -15,7 +15,7 @@ def turnhall(*arguments, **options):
 
 
 def test_it_is_listed_after_the_built_in_games():
-    dots, words, dice = json.loads(turnhall("games", "--json").stdout)["games"]
+    dots, words, dice, *_ = json.loads(turnhall("games", "--json").stdout)["games"]
     assert (dots["name"], dots["package"], dots["has_chance"]) == ("dots", "turnhall", False)
     assert (words["rulesets"], words["has_secrets"]) == (["krestoslovitsa", "classic"], True)
     assert dice == {
@@ -26,7 +26,7 @@ def test_it_is_listed_after_the_built_in_games():
         "has_secrets": False,
         "package": "turnhall_dice",
     }
-    row = turnhall("games").stdout.splitlines()[-1]
+    row = turnhall("games").stdout.splitlines()[3]
     assert row.split() == ["dice", "Keep", "or", "Flip", "dice", "yes", "no", "turnhall_dice"]
 
 
@@ -46,8 +46,3 @@ def test_a_bot_on_the_sdk_passes_its_check(tmp_path):
         "run(lambda turn: turn.legal_moves()[0])\n"
     )
     assert "dice: passed." in turnhall("bot", "check", tmp_path / "bot.py").stdout
-
-
-def test_bot_new_says_that_it_has_no_starter(tmp_path):
-    done = turnhall("bot", "new", tmp_path / "mine", "--game", "dice", status=2)
-    assert "Keep or Flip has no starter in python." in done.stderr

@@ -52,6 +52,6 @@ def test_a_game_with_no_web_files_is_followed_on_the_screen(site, open_page):
     cup = site.hall.create(["house:random"] * 2, game="dice", games=1_000_000, pace_ms=300)
     page = open_page(f"/tournaments/{cup}/screen")
     expect(page.locator("#last-move")).to_contain_text("6. ")
-    expect(page.locator("#live-board")).to_contain_text("no board")
+    expect(page.locator("#live-board")).to_contain_text("The die shows")
     page.close()
     site.hall.change(cup, "cancel")

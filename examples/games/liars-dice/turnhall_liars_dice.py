@@ -8,11 +8,11 @@ be higher than the last: more dice, or as many of a higher face.
 ## Calling
 
 Instead of bidding you may `call` the last bid. The dice are shown, and whoever was wrong loses one.
-Everyone rolls again, and the loser bids first.
+Everyone rolls again, and the loser bids first, if they have dice left.
 
 ## The end
 
-Your score is the number of dice that you have left. When someone has none, the highest score wins.
+Your score is the number of dice that you have left. With none you are out, and the last player wins.
 """
 
 from turnhall.gamekit import Board, Option, SimpleGame
@@ -33,7 +33,7 @@ class LiarsDice(SimpleGame):
 
     def roll_cups(self) -> None:
         self.cups = [sorted(self.roll(6) for _ in range(count)) for count in self.scores]
-        self.bid = [0, 6]
+        self.bid, self.bidder = [0, 6], 0
 
     def moves(self, seat: int) -> list[str]:
         bids = [[count, face] for count in range(1, sum(self.scores) + 1) for face in range(1, 7)]
@@ -42,18 +42,24 @@ class LiarsDice(SimpleGame):
 
     def play(self, seat: int, move: str) -> None:
         if move != "call":
-            self.bid = [int(number) for number in move.split("x")]
+            self.bid, self.bidder = [int(number) for number in move.split("x")], seat
+            self.pass_to(seat + 1)
             return
         count, face = self.bid
         found = sum(cup.count(face) for cup in self.cups)
-        self.say(" | ".join(" ".join(map(str, cup)) for cup in self.cups))
-        loser = seat if found >= count else (seat - 1) % self.seats
+        self.say(" | ".join(" ".join(map(str, cup)) for cup in self.cups if cup))
+        loser = seat if found >= count else self.bidder
         self.scores[loser] -= 1
-        if not self.scores[loser]:
+        if sum(map(bool, self.scores)) == 1:
             self.end("out of dice")
             return
-        self.to_move = loser
+        self.pass_to(loser)
         self.roll_cups()
+
+    def pass_to(self, seat: int) -> None:
+        while not self.scores[seat % self.seats]:
+            seat += 1
+        self.to_move = seat % self.seats
 
     def picture(self) -> Board:
         board = Board(7, self.seats + 1, style="plain")

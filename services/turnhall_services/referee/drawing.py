@@ -37,7 +37,7 @@ def _marks(state: State, seat: int | None) -> dict[str, str]:
         return board.marks()
     # Line by line, since a move changes few. The bar keeps an empty line from reading as cleared.
     lines = printable(state.draw(seat)).splitlines()
-    return {f"text {number}": f"|{line}" for number, line in enumerate(lines)}
+    return {f"text {number}": f"|{line}" for number, line in enumerate(lines)}  # untranslated
 
 
 def _changes(before: dict[str, str], after: dict[str, str]) -> list[records_pb2.Mark]:

@@ -1,7 +1,7 @@
 // Draws any game that has no script of its own, from the marks of a `gamekit.Board` or of its text.
 
 import { fill, html, range, svg } from "./dom.js";
-import { _ } from "./language.js";
+import { _, translated } from "./language.js";
 
 const STEP = 100;
 const HEX_ROW = STEP * Math.sin(Math.PI / 3);
@@ -74,6 +74,8 @@ export function createBoard() {
 
   function drawText(marks, latest) {
     const lines = range(marks.size).map((number) => [`text ${number}`, marks.get(`text ${number}`)?.slice(1) ?? ""]);
+    // Such as the notice that a position is hidden.
+    if (lines.length === 1) lines[0][1] = translated(lines[0][1]);
     const width = Math.max(30, ...lines.map(([, line]) => [...line].length)) * CHARACTER_WIDTH;
     element.setAttribute("viewBox", [-10, -10, width + 20, Math.max(6, lines.length) * LINE_HEIGHT + 20].join(" "));
     element.setAttribute("class", "board shared as-text");

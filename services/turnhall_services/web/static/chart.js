@@ -10,6 +10,8 @@ export function drawChart(element, match, shown, show, topMoves) {
   const count = match.move_count;
   if (!count) return;
   const scores = range(count + 1).map((move) => scoresAt(match, move));
+  // In many added games only the last move scores.
+  element.hidden = match.first_marks.length > 0 && !scores.slice(0, -1).flat().some(Boolean);
   const least = scores.reduce((low, row) => Math.min(low, ...row), 0);
   const most = scores.reduce((high, row) => Math.max(high, ...row), 1);
   const x = (move) => LEFT + ((WIDTH - LEFT - EDGE) * move) / Math.max(count, 1);

@@ -57,5 +57,8 @@ export function drawPosition(board, match, shown) {
 
 export function scoresAt(match, shown) {
   if (shown === match.move_count) return match.outcome?.scores ?? match.scores;
-  return match.rulings[shown - 1]?.scores ?? match.players.map(() => 0);
+  if (shown > 0) return match.rulings[shown - 1].scores;
+  // Not every game starts from nothing.
+  const { scores, lines } = match.rulings[0];
+  return scores.map((score, seat) => lines.reduce((left, line) => left - (line.seat === seat ? line.points : 0), score));
 }

@@ -15,7 +15,7 @@ export function createMover(replay, seatToken, catchUp, { warningBefore }) {
     api(`/matches/${id}/${step}`, { seatToken, body }).catch((error) => ({ refusal: error }));
   let newest = 0;
   let moveCount;
-  let isSending = false;
+  let sendingAfter;
 
   // Each message outdates the previews that are still on their way.
   function show(...content) {
@@ -52,10 +52,12 @@ export function createMover(replay, seatToken, catchUp, { warningBefore }) {
     return !refusal;
   }
 
+  // One move at a time in a position. The next may be on the page before this one's answer is.
   async function play(notation) {
-    if (isSending) return false;
-    isSending = true;
-    return submit(notation).finally(() => (isSending = false));
+    const { move_count } = replay.match;
+    if (sendingAfter === move_count) return false;
+    sendingAfter = move_count;
+    return submit(notation).finally(() => sendingAfter === move_count && (sendingAfter = null));
   }
 
   async function preview(notation) {

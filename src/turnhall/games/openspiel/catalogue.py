@@ -19,10 +19,6 @@ _REFUSED = {
     "repeated_leduc_poker": "what it tells a player shows the cards that others have folded",
     "trade_comm": _COOPERATIVE,
 }
-_RULES = """{title}, as [OpenSpiel](https://openspiel.readthedocs.io/en/latest/games.html) plays it.
-
-A move is OpenSpiel's text for an action. The scores are its returns, at the end of the game.
-"""
 
 
 @cache
@@ -62,7 +58,6 @@ def descriptor(member: str) -> Game:
     }
     title = kind.long_name.replace("_", " ")
     facts = {
-        "__doc__": _RULES.format(title=title),
         "__module__": SpielGame.__module__,
         "name": f"openspiel:{member}",
         "title": f"{title} (OpenSpiel)",

@@ -157,7 +157,11 @@ class SpielGame(SimpleGame):
         return state
 
     def text(self) -> str:
-        text = (self.observation or _HIDDEN) if self.state is None else str(self.state)
+        if (state := self.state) is None:
+            text = self.observation or _HIDDEN
+        else:
+            # Chess gives only its FEN as text, and a board here.
+            text = state.debug_string() if self.member == "chess" else str(state)
         return _TERMINAL_COLOURS.sub("", text).strip("\n")
 
     def picture(self) -> Board | None:
