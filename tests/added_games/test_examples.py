@@ -2,6 +2,7 @@
 
 import ast
 import json
+from random import Random
 
 import pytest
 from pettingzoo.test import api_test, seed_test
@@ -163,3 +164,14 @@ def test_the_referee_shows_each_caller_only_their_own_dice_until_the_end(hall):
     assert preview == referee_pb2.PreviewMoveResponse(ruling=legal)
     referee.SubmitMove(referee_pb2.SubmitMoveRequest(**call))
     wait_for(lambda: faces(None) == [True, True], "the dice to be shown")
+
+
+def test_connect_four_agrees_with_openspiels():
+    random = Random(0)
+    for _ in range(200):
+        ours, theirs = play_moves("connect4", ""), play_moves("openspiel:connect_four", "")
+        while theirs.outcome is None:
+            move = random.choice(list(theirs.legal_moves()))
+            theirs = theirs.play(theirs.to_move, move)[0]
+            ours = ours.play(ours.to_move, str(int(move[1]) + 1))[0]
+        assert ours.outcome.winners == theirs.outcome.winners

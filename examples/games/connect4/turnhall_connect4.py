@@ -7,7 +7,7 @@ A move is the number of a column that has room, counted from 1 on the left.
 
 from turnhall.gamekit import Board, Option, SimpleGame
 
-DIRECTIONS = [(1, 0), (0, 1), (1, 1), (1, -1)]
+DISCS = "xo"
 
 
 class ConnectFour(SimpleGame):
@@ -18,34 +18,33 @@ class ConnectFour(SimpleGame):
     height = Option(6, range(4, 13), "Rows")
 
     def start(self) -> None:
-        # Each column lists the seats of its discs, from the bottom up.
-        self.columns: list[list[int]] = [[] for _ in range(self.width)]
+        # Each column's discs from the bottom up, such as "xxo".
+        self.columns = [""] * self.width
 
     def moves(self, seat: int) -> list[int]:
         return [x + 1 for x, column in enumerate(self.columns) if len(column) < self.height]
 
     def play(self, seat: int, move: int) -> None:
-        x, y = move - 1, len(self.columns[move - 1])
-        self.columns[x].append(seat)
-        for dx, dy in DIRECTIONS:
-            if 1 + self.run(seat, x, y, dx, dy) + self.run(seat, x, y, -dx, -dy) >= 4:
-                self.win(seat, reason="four in a line")
-                return
-        if not self.moves(seat):
+        self.columns[move - 1] += DISCS[seat]
+        if self.has_line(move - 1):
+            self.win(seat, reason="four in a line")
+        elif len("".join(self.columns)) == self.width * self.height:
             self.end("board full")
 
-    def run(self, seat: int, x: int, y: int, dx: int, dy: int) -> int:
-        """How many of the seat's discs follow (x, y) in one direction."""
-        x, y = x + dx, y + dy
-        if 0 <= x < self.width and 0 <= y < len(self.columns[x]) and self.columns[x][y] == seat:
-            return 1 + self.run(seat, x, y, dx, dy)
-        return 0
+    def has_line(self, x: int) -> bool:
+        """Whether the top disc of a column is one of four in a line."""
+        # With the columns end to end and a gap after each, a line is every nth letter.
+        across = self.height + 1
+        cells = "".join([column.ljust(across) for column in self.columns])
+        top = x * across + len(self.columns[x]) - 1
+        steps = (1, across - 1, across, across + 1)
+        return cells[top] * 4 in " ".join([cells[top % step :: step] for step in steps])
 
     def picture(self) -> Board:
         board = Board(range(1, self.width + 1), self.height, style="holes")
         for x, column in enumerate(self.columns):
-            for y, seat in enumerate(column):
-                board.put(x, self.height - 1 - y, seat)
+            for y, disc in enumerate(column):
+                board.put(x, self.height - 1 - y, DISCS.index(disc))
             for y in range(self.height):
                 board.click(x + 1, (x, y))
         return board

@@ -12,7 +12,7 @@ Everyone rolls again, and the loser bids first, if they have dice left.
 
 ## The end
 
-Your score is the number of dice that you have left. With none you are out, and the last player wins.
+Your score is the number of dice that you have left. With none you are out. The last player wins.
 """
 
 from turnhall.gamekit import Board, Option, SimpleGame

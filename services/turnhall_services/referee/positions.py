@@ -50,7 +50,8 @@ class Position(NamedTuple):
             self.holdings + [state.holdings() for state in played.states[1:]],
             banks_ms,
             0 if played.state.outcome else now_ms,
-            (*self.recent[:-1], *played.states)[-_RECENT_STATES:],
+            # Most games come whole, and their states would only burden the garbage collector.
+            () if played.state.outcome else (*self.recent[:-1], *played.states)[-_RECENT_STATES:],
         )
 
     def states_from(self, move_count: int) -> Sequence[State]:

@@ -5,20 +5,21 @@ that a seed repeats a game; the clock only cuts them short on a slow machine or 
 """
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import cycle
 
 from turnhall.gamekit import State
 from turnhall.sdk import Turn
 
-_GUESSES = 16
-_GREEDY_EFFORT = 40_000
+_GUESSES = 48
+_GREEDY_EFFORT = 15_000
 _STRONG_EFFORT = 150_000
 # A position costs this much, and one more for each of its moves.
 _EFFORT_OF_POSITION = 10
 _PLAYOUT_MOVES = 100
 _EXPLORATION = 0.9
+_MARGIN = 0.3
+_MARGIN_WITH_GUESSES = 0.005
 _LEAD_WORTH_HALF = 3
 
 
@@ -32,8 +33,12 @@ class _Effort:
         return moves
 
     @property
+    def is_late(self) -> bool:
+        return self._turn.time_left_ms() < self._turn.time_ms / 2
+
+    @property
     def is_spent(self) -> bool:
-        return self._left <= 0 or self._turn.time_left_ms() < self._turn.time_ms / 2
+        return self._left <= 0 or self.is_late
 
 
 def _worth(state: State, seat: int) -> float:
@@ -48,44 +53,55 @@ def _worth(state: State, seat: int) -> float:
     return 0.9 * halves / (2 * len(ranks) - 2) + 0.1 * by_lead
 
 
-def _guesses(turn: Turn, effort: _Effort) -> Iterator[State]:
-    for _ in range(_GUESSES):
-        if effort.is_spent:
-            return
-        if (state := turn.state.guess(turn.random.randbytes(16))) is None:
-            return
-        yield state
-
-
 def play_greedy(turn: Turn, is_certain: bool) -> str:
-    """The move that leaves it best off after the next player's best reply."""
-    moves, effort = turn.legal_moves(), _Effort(turn, _GREEDY_EFFORT)
+    """What looks best two moves ahead. A short search chooses between equals."""
+    guesses, worths = _look_ahead(turn, is_certain, _GREEDY_EFFORT, _GUESSES // 8)
+    best = [move for move, worth in worths.items() if worth == max(worths.values())]
+    return _search(turn, guesses, best, _Effort(turn, _GREEDY_EFFORT))
+
+
+def play_strong(turn: Turn, is_certain: bool) -> str:
+    """A long search, among the moves that don't look bad two moves ahead."""
+    guesses, worths = _look_ahead(turn, is_certain, _STRONG_EFFORT, _GUESSES)
+    # With guesses, playouts are too noisy to overrule much of what was seen.
+    least = max(worths.values()) - (_MARGIN if is_certain else _MARGIN_WITH_GUESSES)
+    good = [move for move, worth in worths.items() if worth >= least]
+    return _search(turn, guesses, good, _Effort(turn, _STRONG_EFFORT))
+
+
+def _look_ahead(
+    turn: Turn, is_certain: bool, budget: int, count: int
+) -> tuple[list[State], dict[str, float]]:
+    """The guesses made, and each move's mean worth in them. The moves are shuffled."""
+    moves, effort, guesses = turn.legal_moves(), _Effort(turn, budget), list[State]()
     turn.random.shuffle(moves)
-    worths: dict[str, list[float]] = {move: [] for move in moves}
-    for state in _guesses(turn, effort):
+    totals = dict.fromkeys(moves, 0.0)
+    for _ in range(0 if len(moves) == 1 else 1 if is_certain else count):
+        if effort.is_spent or (state := turn.state.guess(turn.random.randbytes(16))) is None:
+            break
+        guesses.append(state)
         for move in moves:
             # A guess may be a position that the rules could never reach.
             with suppress(Exception):
-                worths[move].append(_after_reply(state, move, turn.seat, effort, is_certain))
-            if turn.time_left_ms() < turn.time_ms / 2:
-                break
-        if is_certain:
+                totals[move] += _after_reply(state, move, effort, is_certain)
+    return guesses, {move: round(total / (len(guesses) or 1), 6) for move, total in totals.items()}
+
+
+def _after_reply(state: State, move: str, effort: _Effort, is_certain: bool) -> float:
+    if effort.is_late:
+        return _worth(state, state.to_move)
+    seat, after = state.to_move, state.play(state.to_move, move)[0]
+    ends = []
+    for reply in effort.moves(after):
+        if effort.is_spent:
             break
-    return max(moves, key=lambda move: sum(worths[move]) / (len(worths[move]) or 1))
-
-
-def _after_reply(state: State, move: str, seat: int, effort: _Effort, is_certain: bool) -> float:
-    after = state.play(seat, move)[0]
-    replies = effort.moves(after)
-    if after.outcome or effort.is_spent:
+        ends.append(after.play(after.to_move, reply)[0])
+        effort.moves(ends[-1])
+    if not ends:
         return _worth(after, seat)
-    ends = [after.play(after.to_move, reply)[0] for reply in replies]
-    for end in ends:
-        effort.moves(end)
+    worst = _worth(max(ends, key=lambda end: _worth(end, after.to_move)), seat)
     # A rival who can't see our secrets or the dice is not sure to find the best reply.
-    if not is_certain:
-        return (_worth(after, seat) + sum(_worth(end, seat) for end in ends) / len(ends)) / 2
-    return _worth(max(ends, key=lambda end: _worth(end, after.to_move)), seat)
+    return worst if is_certain else (worst + sum(_worth(end, seat) for end in ends) / len(ends)) / 2
 
 
 class _Node:
@@ -105,42 +121,33 @@ class _Node:
         return moves[bounds.index(max(bounds))]
 
 
-def play_strong(turn: Turn, is_certain: bool) -> str:
+def _search(turn: Turn, guesses: list[State], moves: list[str], effort: _Effort) -> str:
     """Monte Carlo tree search, on one tree for all the guesses (Cowling et al., 2012)."""
-    moves, root, effort = turn.legal_moves(), _Node(), _Effort(turn, _STRONG_EFFORT)
-    if len(moves) == 1:
-        return moves[0]
-    guesses = [turn.state.guess(b"")] if is_certain else list(_guesses(turn, effort))
-    for guess in cycle(filter(None, guesses)):
+    root = _Node()
+    for guess in cycle(guesses if len(moves) > 1 else ()):
         effort.moves(guess)
         if effort.is_spent:
             break
         with suppress(Exception):
             # Each try rolls dice of its own.
-            _try_a_line(root, guess.guess(turn.random.randbytes(16)) or guess, turn, effort)
-    tries = {move: root.tries.get((turn.seat, move), [0, 0]) for move in moves}
-    if min(count for count, _ in tries.values()) < 2:
-        # Too few tries to tell a win in one from luck.
-        return play_greedy(turn, is_certain) if is_certain else _best(tries, turn)
-    return _best(tries, turn)
+            _try_a_line(root, guess.guess(turn.random.randbytes(16)) or guess, moves, turn, effort)
+    return max(moves, key=lambda move: root.tries.get((turn.seat, move), [0, 0]))
 
 
-def _best(tries: dict[str, list[float]], turn: Turn) -> str:
-    return max(turn.random.sample(list(tries), len(tries)), key=tries.__getitem__)
-
-
-def _try_a_line(node: _Node, state: State, turn: Turn, effort: _Effort) -> None:
+def _try_a_line(node: _Node, state: State, moves: list[str], turn: Turn, effort: _Effort) -> None:
     path, is_new = [], False
     while not (state.outcome or is_new):
-        step = (state.to_move, node.choose(state.to_move, effort.moves(state), turn))
+        step = (state.to_move, node.choose(state.to_move, moves, turn))
         path.append((node, step))
         is_new = step not in node.tries
         state, ruling = state.play(*step)
         node = node.following.setdefault((ruling.public_move, ruling.note), _Node())
+        moves = effort.moves(state)
     for _ in range(_PLAYOUT_MOVES):
         if state.outcome or effort.is_spent:
             break
-        state = state.play(state.to_move, turn.random.choice(effort.moves(state)))[0]
+        state = state.play(state.to_move, turn.random.choice(moves))[0]
+        moves = effort.moves(state)
     worths = [_worth(state, seat) for seat in range(len(state.scores))]
     for node, step in path:
         tries = node.tries.setdefault(step, [0, 0])

@@ -105,12 +105,9 @@ class SimpleGame:
     def copy(self) -> Self:
         """Extend it if the class has `__slots__` of its own."""
         twin = object.__new__(type(self))
-        try:
-            # Several times faster than `deepcopy`, and it refuses most of what JSON would.
-            twin.__dict__, twin.to_move = marshal.loads(marshal.dumps((vars(self), self.to_move)))
-        except ValueError:
-            raise BrokenGame(f"an attribute holds an object. {PLAIN_DATA}") from None
-        twin.seats, twin.scores, twin._chance = self.seats, list(self.scores), self._chance
+        twin.__dict__, to_move = copied(self.__dict__), self.to_move
+        twin.to_move = to_move.copy() if isinstance(to_move, list) else to_move
+        twin.seats, twin.scores, twin._chance = self.seats, [*self.scores], self._chance
         twin._ending, twin._notes = self._ending, []
         return twin
 
@@ -143,6 +140,14 @@ class SimpleGame:
         for last in range(len(items) - 1, 0, -1):
             other = self.pick(range(last + 1))
             items[last], items[other] = items[other], items[last]
+
+
+def copied(attributes: dict[str, Any]) -> dict[str, Any]:
+    try:
+        # Far faster than `deepcopy`. Like JSON, version 2 doesn't track shared references.
+        return marshal.loads(marshal.dumps(attributes, 2))  # type: ignore[no-any-return]
+    except ValueError:
+        raise BrokenGame(f"an attribute holds an object. {PLAIN_DATA}") from None
 
 
 def _wiped(value: object) -> list[None] | None:

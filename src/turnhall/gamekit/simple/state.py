@@ -28,7 +28,7 @@ _MAX_SCORE = 10**9
 class SimpleState(State):
     __slots__ = ("_has_gaps", "_is_revealed", "_moves", "_table", "outcome", "scores", "to_move")
 
-    def __init__(self, table: Table, *, has_gaps: bool = False) -> None:
+    def __init__(self, table: Table, has_gaps: bool = False) -> None:
         """`has_gaps` is for a position rebuilt from a view, whose moves may never be asked for."""
         self._table, self._has_gaps, self._is_revealed = table, has_gaps, False
         self.scores, self.outcome = tuple(table.game.scores), table.outcome()
@@ -40,7 +40,7 @@ class SimpleState(State):
             raise Refusal("GAME_OVER", "G1", "the game is over.")
         if seat != self.to_move:
             raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
-        moves = self._legal()
+        moves = self._moves or self._legal()
         if move not in moves:
             move = _meant(move, moves)
         table = self._table.copy()
@@ -52,7 +52,7 @@ class SimpleState(State):
                 told, outcome, rule = table.make(seat, moves[move]), "played", "G1"
             if table.dropped_out:
                 _move_for_dropouts(table)
-            after = SimpleState(table, has_gaps=self._has_gaps)
+            after = SimpleState(table, self._has_gaps)
         except MissingDraw as error:
             raise Refusal("BAD_DRAWS", "G5", str(error)) from None
         except (Refusal, TurnhallError) as error:
@@ -60,7 +60,7 @@ class SimpleState(State):
         scores, note = after.scores, " ".join(table.game._notes)
         lines = () if scores == self.scores else _score_lines(self.scores, scores)
         points = scores[seat] - self.scores[seat]
-        return after, Ruling(seat, move, told, points, outcome, rule, scores, lines, note=note)
+        return after, Ruling(seat, move, told, points, outcome, rule, scores, lines, (), (), note)
 
     def _legal(self) -> dict[str, Any]:
         if self._moves is None:
@@ -99,11 +99,7 @@ class SimpleState(State):
         return SimpleState(table)
 
     def holdings(self) -> tuple[str, ...]:
-        game = self._table.game
-        return tuple(
-            "; ".join(filter(None, (_in_words(getattr(game, name)[seat]) for name in game.private)))
-            for seat in (range(game.seats) if game.private else ())
-        )
+        return _holdings(game) if (game := self._table.game).private else ()
 
     def draws(self) -> str | None:
         game = self._table.game
@@ -144,6 +140,11 @@ def _score_lines(before: tuple[int, ...], after: tuple[int, ...]) -> tuple[Score
         raise BrokenGame(f"scores is {list(after)}. It must hold a whole number for each seat.")
     changes = enumerate(new - old for old, new in zip(before, after, strict=True))
     return tuple(ScoreLine(seat, points, "G4", "the move") for seat, points in changes if points)
+
+
+def _holdings(game: SimpleGame) -> tuple[str, ...]:
+    by_seat = zip(*(getattr(game, name) for name in game.private), strict=True)
+    return tuple("; ".join(filter(None, map(_in_words, held))) for held in by_seat)
 
 
 def _in_words(value: object) -> str:

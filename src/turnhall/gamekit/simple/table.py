@@ -6,7 +6,7 @@ from msgspec import json
 
 from turnhall.gamekit.rules import RESIGN, BrokenGame, Json, Outcome
 from turnhall.gamekit.simple.chance import Chance
-from turnhall.gamekit.simple.rules import PLAIN_DATA, SimpleGame, overrides
+from turnhall.gamekit.simple.rules import PLAIN_DATA, SimpleGame, copied, overrides
 
 UNSEEN = "?"
 _OWN_KEYS = ("to_move", "move_count", "dropped_out", "last_choices")
@@ -38,11 +38,14 @@ class Table:
     def seat_to_move(self) -> int:
         to_move, seats = self.game.to_move, self.game.seats
         if isinstance(to_move, list) and to_move:
-            waiting = (seat for seat in to_move if seat not in self.choices)
-            to_move = min(waiting, key=lambda seat: (seat < self.order, seat))
+            to_move = self._next_chooser(to_move)
         if not (isinstance(to_move, int) and 0 <= to_move < seats):
             raise BrokenGame(f"to_move is {to_move!r}, and the seats are 0 to {seats - 1}.")
         return to_move
+
+    def _next_chooser(self, seats: list[int]) -> int:
+        waiting = (seat for seat in seats if seat not in self.choices)
+        return min(waiting, key=lambda seat: (seat < self.order, seat))
 
     def moves(self, seat: int) -> dict[str, Any]:
         """By notation."""
@@ -63,10 +66,14 @@ class Table:
             game.to_move = (seat + 1) % game.seats
             game.play(seat, move)
             return told
-        self.choices = choices = self.choices | {seat: move}
-        if choices.keys() != set(game.to_move):
+        self.choices = self.choices | {seat: move}
+        if self.choices.keys() != set(game.to_move):
             return UNSEEN
-        self.choices = {}
+        self._reveal_choices()
+        return told
+
+    def _reveal_choices(self) -> None:
+        game, choices, self.choices = self.game, self.choices, {}
         self.last_choices = tuple(
             str(game.public_move(each, choices[each])) if each in choices else None
             for each in range(game.seats)
@@ -74,7 +81,6 @@ class Table:
         if any(each not in (None, UNSEEN) for each in self.last_choices):
             game.say(" · ".join(each or "-" for each in self.last_choices))
         game.play_together(dict(sorted(choices.items())))
-        return told
 
     def outcome(self) -> Outcome | None:
         game, dropped_out = self.game, self.dropped_out
@@ -94,7 +100,8 @@ class Table:
             (False, dropped_out.index(seat)) if seat in dropped_out else (True, values[seat])
             for seat in seats
         ]
-        ranks = tuple(1 + sum(other > merit for other in merits) for merit in merits)
+        best_first = sorted(merits, reverse=True)
+        ranks = tuple([1 + best_first.index(merit) for merit in merits])
         leads = [scores[seat] - max(scores[:seat] + scores[seat + 1 :]) for seat in seats]
         spreads = tuple(min(leads[s], -1) if s in dropped_out else leads[s] for s in seats)
         winners = tuple(seat for seat in seats if ranks[seat] == 1)
@@ -106,9 +113,13 @@ class Table:
         return seen
 
     def view(self, seat: int | None) -> Json:
-        seen = self.seen_by(seat)
-        own = (seen.to_move, self.move_count, list(self.dropped_out), list(self.last_choices))
-        return vars(seen) | dict(zip(_OWN_KEYS, own, strict=True))
+        game, to_move = self.game, self.game.to_move
+        is_open = type(game).hide is SimpleGame.hide and not (game.private or game.hidden)
+        view = copied(game.__dict__) if is_open else vars(self.seen_by(seat))
+        view["to_move"] = to_move.copy() if isinstance(to_move, list) else to_move
+        view["move_count"], view["dropped_out"] = self.move_count, [*self.dropped_out]
+        view["last_choices"] = [*self.last_choices]
+        return view
 
     def restore(self, seat: int, view: Json) -> None:
         game, self.order = self.game, seat
