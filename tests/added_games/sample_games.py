@@ -172,9 +172,10 @@ class Sets(Count):
     name = "sets"
 
     def start(self):
-        self.total, self.seen = 0, set()
+        self.total, self.seen = 0, None
 
     def play(self, seat, move):
+        self.seen = self.seen or set()
         self.seen.add(move)
         super().play(seat, move)
 
@@ -241,6 +242,46 @@ class Peeks(Cards):
 
     def moves(self, seat):
         return super().moves(seat)[: 1 if self.hands[1 - seat][0] else 3]
+
+
+class SaysTheNextCard(Cards):
+    name = "says-the-next-card"
+
+    def play(self, seat, move):
+        super().play(seat, move)
+        self.say(f"next {self.deck[-1]}")
+
+
+class OpenDeck(Cards):
+    name, hidden = "open-deck", ()
+
+
+class BadHouseBot(Count):
+    name, house_bots = "bad-house-bot", {"strong": lambda turn: 3}
+
+
+class NoTwins(Cards):
+    name = "no-twins"
+
+    def play(self, seat, move):
+        assert len(set(self.deck)) == len(self.deck)
+        super().play(seat, move)
+
+
+def slip(name, base=Count, **members):
+    globals()[name] = type(name, (base,), {"name": name, **members})
+
+
+slip("comma", Cards, private="hands")
+slip("init", __init__=lambda self: None)
+slip("wins-list", play=lambda self, seat, move: self.win([seat]))
+slip("ends-seat", play=lambda self, seat, move: self.end(seat))
+slip("no-moves", moves=lambda self, seat: None)
+slip("no-text", text=lambda self: None)
+slip("no-board", picture=lambda self: [[]])
+slip("by-number", start=lambda self: setattr(self, "bids", {0: 1}))
+slip("an-object", start=lambda self: setattr(self, "bids", random.Random()))
+slip("by-dict", private=["bids"], start=lambda self: setattr(self, "bids", {"a": 1, "b": 2}))
 
 
 GAMES = {

@@ -31,6 +31,16 @@ OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
         ("shadows", Promise.RUNS, "self.moves"),
         ("fractions", Promise.RUNS, "a whole number for each seat"),
         ("off-the-board", Promise.RUNS, "is off the board"),
+        ("wins-list", Promise.RUNS, "win takes seats from 0 to 1"),
+        ("ends-seat", Promise.RUNS, "call win(seat)"),
+        ("no-moves", Promise.RUNS, "Return a list from moves()"),
+        ("no-text", Promise.RUNS, "text() must return a str"),
+        ("no-board", Promise.RUNS, "picture() must return a Board"),
+        ("by-number", Promise.RUNS, "self.bids would reach a bot as something else"),
+        ("an-object", Promise.RUNS, "self.bids holds an object"),
+        ("by-dict", Promise.RUNS, "an item for each seat"),
+        ("bad-house-bot", Promise.BOTS, "house:strong would forfeit"),
+        ("says-the-next-card", Promise.SECRETS, "shows the hidden deck[-1]"),
         ("sets", Promise.BOTS, "Sets, tuples"),
         ("peeks", Promise.BOTS, "rest on a secret"),
         ("copies-a-card", Promise.SECRETS, "the view's last shows the last mover's secret"),
@@ -49,6 +59,22 @@ def test_a_mistake_is_found(samples, game, promise, detail):
 def test_a_sound_game_passes(samples, game):
     report = check_game(game, games=60)
     assert (report.passed, report.games) == (True, 60), report.text
+    assert "Everyone sees" not in report.text
+
+
+def test_a_deck_that_nobody_has_hidden_is_noted(samples):
+    assert "Note: Everyone sees deck" in check_game("open-deck", games=10).text
+
+
+@pytest.mark.parametrize(("game", "detail"), [("comma", "['hands']"), ("init", "start(self)")])
+def test_a_slip_in_the_class_is_named(samples, game, detail):
+    report = check_game(game)
+    assert report.promise == Promise.LOADS and detail in report.detail
+
+
+def test_the_starter_outlives_a_guess_that_the_rules_reject(samples, tmp_path):
+    run_cli("bot", "new", tmp_path / "mine", "--game", "no-twins")
+    run_cli("bot", "check", tmp_path / "mine", "--move-time-ms", 20_000)
 
 
 @pytest.mark.parametrize("game", ["spins", "sleeps"])

@@ -16,7 +16,7 @@ from tests.web.running import Site
 from turnhall.client import Refused
 from turnhall.v1 import referee_pb2, work_pb2
 
-USED = ("count", "raises", "fussy", "sleeps")
+USED = ("count", "raises", "fussy", "sleeps", "off-the-board")
 UNLOADABLE = {
     "absent": ("no_such_module:Game", "ModuleNotFoundError"),
     "garbled": ("garbled:Game", "SyntaxError"),
@@ -77,7 +77,7 @@ def stopped(hall, cup):
 def test_games_that_fail_to_load_are_named_and_the_others_work(folder):
     done = run_cli("games", "--json")
     names = [game["name"] for game in json.loads(done.stdout)["games"]]
-    assert names[:6] == ["dots", "words", *sorted(USED)]
+    assert names[:7] == ["dots", "words", *sorted(USED)]
     said, doctor = done.stderr.splitlines(), run_cli("doctor").stdout
     for name, (_, why) in UNLOADABLE.items():
         assert any(f'"{name}" fails to load' in line and why in line for line in said)
@@ -106,9 +106,27 @@ def test_a_failing_game_pauses_its_own_tournament_with_the_trace(hall, game, tra
     assert [worker.problem for worker in workers] == [""]
 
 
+def test_a_bot_that_looks_ahead_into_the_fault_is_not_blamed(folder, tmp_path):
+    (bot := tmp_path / "bot.py").write_text(
+        "from turnhall.sdk import run\nrun(lambda turn: max(turn.legal_moves(), key=turn.points))"
+    )
+    done = run_cli("play", "raises", bot, bot, "--move-time-ms", 20_000, status=2)
+    assert "the game's own code failed" in done.stderr and "forfeit" not in done.stdout
+
+
+def test_a_drawing_that_fails_is_replaced_by_its_trace(hall):
+    hall.finish(cup := hall.create(["house:random"] * 2, "off-the-board"))
+    match = hall.client().referee.GetMatch(referee_pb2.GetMatchRequest(match_id=f"{cup}-0")).match
+    marks = [mark.value for ruling in match.rulings for mark in ruling.marks]
+    assert match.outcome.winners and any("is off the board" in mark for mark in marks)
+
+
 def test_a_bot_that_names_no_game_is_checked_in_those_that_work(hall, tmp_path):
     (bot := tmp_path / "any.py").write_text(FIRST_LEGAL)
-    assert "count: passed." in hall.cli("bot", "submit", bot).stdout
+    assert (
+        "can play count and off-the-board, but failed in dots"
+        in hall.cli("bot", "submit", bot).stdout
+    )
 
 
 def test_a_remote_bot_is_not_blamed_and_play_goes_on_once_the_game_is_mended(hall, tmp_path):

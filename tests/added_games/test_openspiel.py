@@ -7,6 +7,7 @@ import pytest
 from tests.support.processes import run_cli
 from turnhall.authoring import check_game
 from turnhall.bots.messages import parse_answer, turn_line
+from turnhall.client import Refused
 from turnhall.errors import InputError, OptionError
 from turnhall.gamekit import Deal, Refusal
 from turnhall.games.openspiel.boards import BOARDS
@@ -15,6 +16,7 @@ from turnhall.games.rulesets import load_ruleset
 from turnhall.house.strategies import strategy
 from turnhall.matches.replay import Replay
 from turnhall.sdk import Turn
+from turnhall.tournaments.settings import default_openings
 
 # Views are asked for only so far, since some games are long.
 MOVES_WATCHED = 40
@@ -54,7 +56,7 @@ def replayed_in_openspiel(name, game):
 def test_over_sixty_are_listed_after_our_own_with_their_facts():
     games = json.loads(run_cli("games", "--json").stdout)["games"]
     facts = {game["name"]: (game["has_chance"], game["has_secrets"]) for game in games}
-    assert list(facts) == ["dots", "words", *family_members()] and len(facts) == 2 + 86
+    assert list(facts) == ["dots", "words", *family_members()] and len(facts) == 2 + 85
     kinds = [facts[f"openspiel:{name}"] for name in ("othello", "pig", "dark_hex", "kuhn_poker")]
     assert kinds == [(False, False), (True, False), (False, True), (True, True)]
 
@@ -151,6 +153,20 @@ def test_a_seat_is_told_its_own_card_and_nothing_of_the_others():
     deals = [ruleset.start(2, Deal(draws=draws)) for draws in ("1 1", "1 4", "2 1")]
     same, other_rival, other_own = [turn_line(ruleset, each, 1000, 0, [], 0) for each in deals]
     assert same == other_rival != other_own
+
+
+def test_in_poker_a_seat_is_told_the_shared_card():
+    state = load_ruleset("openspiel:universal_poker", {}, None).start(2, Deal(draws="1 1 1"))
+    for _ in range(2):
+        call = next(move for move in state.legal_moves() if "Call" in move)
+        state = state.play(state.to_move, call)[0]
+    assert "[Public: 2h]" in state.view(0)["observation"]
+
+
+def test_a_game_with_secrets_has_no_openings(hall):
+    assert default_openings("openspiel:battleship", repeats_pairings=True) == 0
+    with pytest.raises(Refused, match="would make a seat's secret choices"):
+        hall.create(game="openspiel:matrix_rps", openings=1)
 
 
 def test_the_search_calls_with_the_best_card_and_folds_the_worst():

@@ -54,9 +54,12 @@ def test_every_line_is_the_schemas_json_with_every_field_present(ruleset):
         assert line.index(b"\n") == len(line) - 1
         message = json_format.Parse(line, BotMessage())
         kinds.add(message.WhichOneof("kind"))
-        assert without_nulls(line) == json_format.MessageToDict(
+        expected = json_format.MessageToDict(
             message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
         )
+        # Only added games list their legal moves.
+        assert expected.get("turn", {}).pop("legal", []) == []
+        assert without_nulls(line) == expected
     assert kinds == {"start", "turn", "end"}
 
 

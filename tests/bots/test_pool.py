@@ -32,7 +32,8 @@ def test_processes_and_descriptors_are_flat_over_500_games(pool):
             assert play(pool, bot("exits_mid_move")).forfeits == [(0, "crash")]
         assert play(pool, bot("will_not_leave")).forfeits == []
     assert descendants() == processes
-    assert open_descriptors() == descriptors
+    # One that an earlier test left may be collected meanwhile.
+    assert open_descriptors() <= descriptors
 
 
 def test_closing_ends_a_bot_that_will_not_leave_and_its_children(pool):
@@ -42,7 +43,7 @@ def test_closing_ends_a_bot_that_will_not_leave_and_its_children(pool):
     assert [process.name() for process in started].count("sleep") == 2
     pool.close()
     wait_until(lambda: all(map(is_gone, started)))
-    assert open_descriptors() == descriptors
+    assert open_descriptors() <= descriptors
 
 
 @pytest.mark.parametrize("disabled", [False, True])

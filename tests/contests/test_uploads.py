@@ -60,14 +60,16 @@ def test_the_days_uploads_hold_for_calls_at_once_and_renew_at_midnight(hall, cou
         try:
             return bool(contest.send("red", variant(number)))
         except Refused as refusal:
-            assert "The next day begins on" in str(refusal)
+            assert "The next day begins on" in str(refusal) or "a later upload" in str(refusal)
             return False
 
     next_day_s = contest.get(contest["red"]).own.next_day.seconds
     assert next_day_s % (24 * HOUR_S) == 0
     with hall.later(next_day_s - hall.now_ms() // 1000 + HOUR_S):
         with ThreadPoolExecutor(6) as pool:
-            assert sum(pool.map(is_taken, range(6))) == 2
+            taken = sum(pool.map(is_taken, range(6)))
+        # The last to be sent may be stored first, and then the others are too late.
+        assert taken + is_taken(6) == 2
         assert contest.get(contest["red"]).own.uploads_left == 0
         with hall.later(24 * HOUR_S):
             assert contest.send("red", LAST).version == contest.send("red", LAST).version == 3

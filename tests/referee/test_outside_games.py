@@ -31,7 +31,6 @@ def test_the_key_is_withheld_during_play_and_then_makes_the_record_valid(hall):
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
-        ({"dice": 2}, "for dice, this worker has version 2"),
         ({"dots": 1, "words": 2, "dice": 1}, "for words, this worker has version 2"),
     ],
 )
@@ -47,6 +46,7 @@ def test_only_a_worker_that_has_the_game_is_given_it(workerless_hall):
     # The first says no more than a worker of release 1.
     old, new = Slot(hall), Slot(hall, game_rules={"dice": 1})
     assert [old.take(), old.take(), old.take()] == [dots, dots, ""]
+    assert Slot(hall, game_rules={"dice": 2}).take() == ""
     old.report()
     assert hall.tournament(dice).lacking == ["game:dice"]
     assert new.take() == dice

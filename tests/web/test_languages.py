@@ -24,7 +24,8 @@ from turnhall_services.web.pages import wording
 PHONE = {"viewport": {"width": 360, "height": 720}}
 # Text that a person wrote or must type is left out, with the names that programs go by.
 SHOWN_TEXTS = """() => {
-  const skipped = "code, pre, script, textarea, q, blockquote, .languages, article.prose, noscript";
+  const skipped = "code, pre, script, textarea, q, blockquote, .languages, article.prose, noscript,"
+    + "[translate=no]";
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   const texts = [];
   while (walker.nextNode()) {

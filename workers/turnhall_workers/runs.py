@@ -95,7 +95,7 @@ class RunPlayer:
             Deal(key=game.key),
             self._clock,
             tuple(game.seeds),
-            ruleset.opening(run.openings, game.key) if run.openings else (),
+            ruleset.opening(run.openings, game.key, len(seats)) if run.openings else (),
             [TimedMove(move.seat, move.move, move.time_ms) for move in game.history],
             0 if is_walkover else run.pace_ms,
         )

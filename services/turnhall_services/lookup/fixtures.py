@@ -80,7 +80,8 @@ class Fixture:
 
     @cached_property
     def opening(self) -> list[str]:
-        return self.ruleset.opening(self.event.openings, self.key) if self.event.openings else []
+        length = self.event.openings
+        return self.ruleset.opening(length, self.key, len(self.entrants)) if length else []
 
     def turn_seeds(self) -> list[bytes]:
         seed = derive(self.event.seed, f"turns {self.id.place}")

@@ -1,11 +1,16 @@
 """What an added game shows of a match: each position as marks, and the moves that clicks make."""
 
+from collections.abc import Callable
 from itertools import pairwise
+from typing import TypeVar
 
-from turnhall.gamekit import State, printable
+from turnhall.gamekit import Board, State, printable
+from turnhall.games.faults import GameHangs, game_fault
 from turnhall.games.registry import game_named
 from turnhall.v1 import records_pb2, referee_pb2
 from turnhall_services.referee.positions import Position
+
+Drawn = TypeVar("Drawn")
 
 
 def add_drawing(match: referee_pb2.Match, position: Position, seat: int | None) -> None:
@@ -15,9 +20,10 @@ def add_drawing(match: referee_pb2.Match, position: Position, seat: int | None) 
     def shown(state: State) -> State:
         return state.revealed() if match.deal_over else state
 
-    match.text = shown(state).draw(seat)
+    match.text = _drawn(lambda: shown(state).draw(seat))
     if ruleset.lists_legal_moves and seat == match.to_move:
-        clicks = board.clicks if (board := state.picture(seat)) else {}
+        board = _drawn(lambda: state.picture(seat))
+        clicks = board.clicks if isinstance(board, Board) else {}
         for move in state.legal_moves():
             match.legal.add(move=move, clicks=clicks.get(move))
     if game_named(ruleset.game).draws_from_marks:
@@ -32,11 +38,23 @@ def add_drawing(match: referee_pb2.Match, position: Position, seat: int | None) 
             ruling.marks.extend(_changes(before, after))
 
 
+def _drawn(draw: Callable[[], Drawn]) -> Drawn | str:
+    """Play doesn't rest on a drawing, so one that fails is only replaced by its trace."""
+    try:
+        return draw()
+    except Exception as error:
+        # Each of a match's positions would take as long again.
+        if isinstance(error, GameHangs) or not (fault := game_fault(error)):
+            raise
+        return fault
+
+
 def _marks(state: State, seat: int | None) -> dict[str, str]:
-    if board := state.picture(seat):
-        return board.marks()
+    drawn = _drawn(lambda: state.picture(seat) or state.draw(seat))
+    if isinstance(drawn, Board):
+        return drawn.marks()
     # Line by line, since a move changes few. The bar keeps an empty line from reading as cleared.
-    lines = printable(state.draw(seat)).splitlines()
+    lines = printable(drawn).splitlines()
     return {f"text {number}": f"|{line}" for number, line in enumerate(lines)}  # untranslated
 
 

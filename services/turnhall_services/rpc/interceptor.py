@@ -166,7 +166,7 @@ class _Call:
             message = f"the request is no {self._name}Request."
         elif fault := game_fault(error):
             log.exception("%s failed", self._name)
-            code, reason, message = grpc.StatusCode.INTERNAL, "BROKEN_GAME", fault
+            code, reason, message = grpc.StatusCode.FAILED_PRECONDITION, "BROKEN_GAME", fault
         elif not isinstance(error, TurnhallError):
             log.exception("%s failed", self._name)
             code, reason = grpc.StatusCode.INTERNAL, "INTERNAL"

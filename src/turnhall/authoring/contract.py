@@ -28,7 +28,7 @@ _MAX_MOVES = 20_000
 _OTHER_MOVES_TRIED = 6
 _GAMES_REPLAYED_ELSEWHERE = 10
 _RESIGNS_IN_ONE_OF = 4
-_REFUSALS_EVERY = 8
+_SPOT_CHECKS_EVERY = 8
 _MOVES_SHOWN = 200
 
 
@@ -136,6 +136,11 @@ class _Check:
             del report.example.moves[count:]
             raise Broken(Promise.SECRETS, leak.text)
         report.example = None
+        for name in self._leaks.dealt_in_the_open():
+            report.notes.append(
+                f"Everyone sees {name}, which chance has set. If it is a secret, list it in hidden "
+                "or private; if not, in may_reveal."
+            )
         if self._game.has_secrets and not self._leaks.has_seen_secrets:
             report.notes.append("It names no seat's secrets, so no view was searched for them.")
 
@@ -153,6 +158,8 @@ class _Check:
         self._leaks.begin(state)
         while state.outcome is None and len(rulings) < _MAX_MOVES:
             legal = promises.legal_moves(state)
+            if self._report.games < _MIN_GAMES and len(rulings) % _SPOT_CHECKS_EVERY == 0:
+                promises.check_house_bots(self._ruleset, state)
             for other in random.sample(legal, min(len(legal), _OTHER_MOVES_TRIED)):
                 example.moves.append(other)
                 promises.play_legal(state, other)
@@ -162,7 +169,7 @@ class _Check:
             example.draws = after.draws()
             looks.append(promises.appearance(after))
             promises.check_move(state, looks[-2], ruling, after, looks[-1])
-            if len(rulings) % _REFUSALS_EVERY == self._report.games % _REFUSALS_EVERY:
+            if len(rulings) % _SPOT_CHECKS_EVERY == self._report.games % _SPOT_CHECKS_EVERY:
                 promises.check_refusals(state)
             promises.check_in_a_bot(self._in_a_bot, state, ruling)
             self._leaks.note(ruling, after)

@@ -18,6 +18,8 @@ _SHARE_OF_HITS = 0.95
 _MAX_LUCK = 1e-8
 _ITEMS_OF_A_LIST = 8
 _MOVES_OF_A_GAME = 60
+_LEAST_OF_A_DEAL = 4
+_MAX_SEAT_COUNTS = 5
 
 Words = tuple[str, ...]
 
@@ -37,40 +39,56 @@ class _Sighting(NamedTuple):
 class Leaks:
     def __init__(self, may_reveal: Sequence[str]) -> None:
         self._may_reveal = set(may_reveal)
-        self._holdings: list[list[tuple[Words, ...]]] = []
-        """For each game, after each move, by seat."""
+        self._secrets: list[list[dict[str, Words]]] = []
+        """For each game, after each move, by name."""
         self._sightings: dict[str, dict[tuple[int, Words], _Sighting]] = defaultdict(dict)
         """By place. A secret counts once in a game, however long it is held."""
+        self._first_views: list[dict[str, Words]] = []
         self.has_seen_secrets = False
 
     def begin(self, state: State) -> None:
-        self._holdings.append([])
+        self._secrets.append([])
+        self._first_views.append({key: _words(part) for key, part in state.view(None).items()})
         self.note(None, state)
 
     def note(self, ruling: Ruling | None, state: State) -> None:
-        held = self._holdings[-1]
-        if state.outcome or len(held) > _MOVES_OF_A_GAME:
+        if state.outcome or len(self._secrets[-1]) > _MOVES_OF_A_GAME:
             return
-        held.append(holdings := tuple(map(_words, state.holdings())))
-        self.has_seen_secrets |= any(holdings)
-        for viewer in (None, *range(len(holdings))) if any(holdings) else ():
+        seats = range(len(state.scores))
+        owned = {_of(seat): held for seat, held in enumerate(state.holdings())}
+        unowned = {f"the hidden {name}": text for name, text in state.unseen().items()}
+        secrets = {
+            name: words for name, text in (owned | unowned).items() if (words := _words(text))
+        }
+        self._secrets[-1].append(secrets)
+        self.has_seen_secrets |= bool(secrets)
+        for viewer in (None, *seats) if secrets else ():
             who = "a viewer" if viewer is None else f"seat {viewer}"
             places = list(self._places(ruling, state, viewer))
-            for owner, secret in enumerate(holdings):
-                if owner != viewer and secret and (decoy := self._decoy(owner)):
-                    whose = [f"seat {owner}"]
-                    whose += ["the last mover"] if ruling and ruling.seat == owner else []
-                    for name in whose:
-                        self._hold(places, f"{name}'s secret to {who}", secret, decoy)
+            for name, secret in secrets.items():
+                if name != _of(viewer) and (decoy := self._decoy(name)):
+                    self._hold(places, f"{name} to {who}", secret, decoy)
+                    if ruling and name == _of(ruling.seat):
+                        self._hold(places, f"the last mover's secret to {who}", secret, decoy)
 
-    def _decoy(self, seat: int) -> Words:
+    def _decoy(self, name: str) -> Words:
         """From the same point of an earlier game, since secrets may depend on how far it is."""
-        *earlier, held = self._holdings
+        *earlier, held = self._secrets
         for game in reversed(earlier):
-            holdings = game[min(len(held), len(game)) - 1]
-            if len(holdings) == len(held[-1]):
-                return holdings[seat]
+            secrets = game[min(len(held), len(game)) - 1]
+            if secrets.keys() == held[-1].keys():
+                return secrets[name]
         return ()
+
+    def dealt_in_the_open(self) -> list[str]:
+        """The keys of a viewer's first view that look like a shuffled deck or a deal."""
+        views = self._first_views
+        return [
+            key
+            for key, words in views[0].items()
+            if key not in self._may_reveal and len(words) >= _LEAST_OF_A_DEAL
+            if len({view.get(key) for view in views}) > max(_MAX_SEAT_COUNTS, len(views) // 2)
+        ]
 
     def _places(
         self, ruling: Ruling | None, state: State, viewer: int | None
@@ -88,7 +106,7 @@ class Leaks:
     def _hold(
         self, places: list[tuple[str, Words]], whose: str, secret: Words, decoy: Words
     ) -> None:
-        game, move_count = len(self._holdings) - 1, len(self._holdings[-1]) - 1
+        game, move_count = len(self._secrets) - 1, len(self._secrets[-1]) - 1
         for place, words in places:
             self._sightings[f"{place} shows {whose}"].setdefault(
                 (game, secret if len(words) > 1 else (*secret, *words)),
@@ -108,6 +126,10 @@ class Leaks:
                 )
                 leaks.append((luck, Leak(told, *hits[0])))
         return min(leaks)[1] if leaks else None
+
+
+def _of(seat: int | None) -> str:
+    return f"seat {seat}'s secret"
 
 
 def _luck(hits: int, tries: int, chance: float) -> float:

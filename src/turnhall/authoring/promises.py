@@ -5,12 +5,16 @@ from enum import StrEnum
 
 from msgspec import json
 
+from turnhall.bots.messages import parse_answer
 from turnhall.errors import InputError
 from turnhall.gamekit import RESIGN, Deal, Refusal, Ruleset, Ruling, ScoreLine, State
 from turnhall.games.registry import game_named
 from turnhall.games.rulesets import options_json, ruleset_id, thaw_ruleset
+from turnhall.house import HOUSE_BOTS
+from turnhall.sdk import Turn
 
 NO_RANDOM = "Chance must come from the deal, and not from `random` or the clock."
+_BOT_MS = 200
 _NONSENSE = ("", "no move at all", "-1", "9" * 40, "\0", "Ж" * 3)
 _PLAIN_DATA = "Sets, tuples and dicts with other keys than text don't come back whole from JSON."
 
@@ -147,6 +151,19 @@ def check_in_a_bot(ruleset: Ruleset, state: State, ruling: Ruling) -> None:
             ) from None
         if not is_alike:
             raise Broken(Promise.BOTS, f"a bot that looks ahead gets another ruling. {_PLAIN_DATA}")
+
+
+def check_house_bots(ruleset: Ruleset, state: State) -> None:
+    """Those that the game brings."""
+    game = game_named(ruleset.game)
+    for name in HOUSE_BOTS:
+        if choose := game.house_bot(name):
+            hints = game.house_hints.get(name, 0)
+            answer = choose(Turn.from_state(ruleset, state, time_ms=_BOT_MS, placements=hints))
+            try:
+                state.play(state.to_move, parse_answer(answer.encode(), ruleset)[0])
+            except Refusal as refusal:
+                raise Broken(Promise.BOTS, f"house:{name} would forfeit: {refusal}") from None
 
 
 def check_end(state: State, rulings: Sequence[Ruling]) -> None:

@@ -42,6 +42,8 @@ class Board:
     ) -> None:
         """Draw a piece in a seat's colour. A card or a die whose `text` is None is face down."""
         _require(shape, get_args(Shape), "shape")
+        if seat not in (None, *range(len(_SEAT_LETTERS))):
+            raise ValueError(f"a seat is a number from 0, not {seat!r}. Give letters as text=.")
         self._place((x, y))
         self._pieces[x, y] = _Piece(shape, seat, "" if text is None else str(text))
 

@@ -167,6 +167,10 @@ class State(ABC):
         """What each seat holds in secret; empty in a game that hides nothing."""
         return ()
 
+    def unseen(self) -> Mapping[str, str]:
+        """What no seat may know, such as the next card, by name. `game check` looks for it."""
+        return {}
+
     def draws(self) -> str | None:
         """All that chance has given so far, as a sheet's `draws`; None in a game with none."""
         return None
@@ -250,6 +254,6 @@ class Ruleset(ABC):
         """For each seat, which of the listed players takes it."""
         return tuple(range(seats))
 
-    def opening(self, length: int, key: bytes) -> list[str]:
+    def opening(self, length: int, key: bytes, seats: int = 2) -> list[str]:
         """Up to `length` seeded moves to start from; none in a game whose deals already vary."""
         return []

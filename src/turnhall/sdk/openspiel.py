@@ -43,7 +43,7 @@ class SeatState:
 
     def information_state_string(self, player: int | None = None) -> str:
         """Only in a game that has no observation: a seat is told one of the two."""
-        if self._game.get_type().provides_observation_string:
+        if engine.tells_observation(self._game):
             raise NotImplementedError("in this game a seat is told observation_string() alone.")
         return self.observation_string()
 

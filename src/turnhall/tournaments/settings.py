@@ -105,7 +105,9 @@ def shared_clock(clock: Clock) -> Clock:
 
 def default_openings(game: str, *, repeats_pairings: bool) -> int:
     """Without chance, deterministic bots that meet again would play the same game again."""
-    return LADDER_OPENINGS if repeats_pairings and not game_named(game).has_chance else 0
+    facts = game_named(game)
+    has_openings = not (facts.has_chance or facts.has_secrets)
+    return LADDER_OPENINGS if repeats_pairings and has_openings else 0
 
 
 def check_range(key: str, value: int, most: int) -> int:
@@ -130,6 +132,10 @@ def check_match_settings(
         raise OptionError(
             "openings",
             f"{ruleset.name} has no openings, since its deals already vary. Leave them out.",
+        )
+    if settings.openings and game_named(ruleset.game).has_secrets:
+        raise OptionError(
+            "openings", f"{ruleset.name} has no openings, which would make a seat's secret choices."
         )
     if len(settings.seed) > _MAX_SEED_CHARACTERS:
         raise OptionError("seed", f"the seed is longer than {_MAX_SEED_CHARACTERS} characters.")

@@ -1,8 +1,10 @@
 """The match loop: ask the seat to move, rule on its answer, and note the move."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from time import monotonic, sleep
 
+from turnhall.bots.messages import CRASH, TIMEOUT
 from turnhall.gamekit import RESIGN, Refusal, Ruling, State
 from turnhall.games.faults import check_refusal
 from turnhall.matches.replay import Replay
@@ -17,6 +19,8 @@ from turnhall_workers.play.seats import (
     Seat,
     TimedMove,
 )
+
+_MAX_MOVES_TRIED = 400
 
 RulingHook = Callable[[State, Ruling, TimedMove], None]
 """Is given the position after a new move, its ruling, and the move as noted."""
@@ -125,6 +129,8 @@ class _Match:
                     continue
                 played = TimedMove(number, ruling.move, used_ms, remark, "", "", seat.cpu_ms)
             except Forfeit as forfeit:
+                if forfeit.cause in (CRASH, TIMEOUT) and self._setup.ruleset.lists_legal_moves:
+                    self._try_moves(state)
                 state, ruling = state.play(number, RESIGN)
                 played = TimedMove(
                     number,
@@ -143,6 +149,13 @@ class _Match:
                 self._note(ruling, played)
             if context.give_way:
                 return
+
+    def _try_moves(self, state: State) -> None:
+        """A bot that looks ahead meets a broken game first. Then the fault is the game's."""
+        for move in islice(state.legal_moves(), _MAX_MOVES_TRIED):
+            if monotonic() >= self.context.tick_due:
+                self.context.tick()
+            state.play(state.to_move, move)
 
     def interrupt_players(self) -> tuple[bytes, ...]:
         return tuple(b"" if seat is None else seat.interrupt() for seat in self._seats)

@@ -44,7 +44,7 @@ export function hasLeft(match, seat, shown = match.move_count) {
 // An update holds only the newest rulings.
 export function merged(match, update) {
   const kept = match.rulings.slice(0, update.move_count - update.rulings.length);
-  return { ...update, first_marks: match.first_marks, rulings: [...kept, ...update.rulings] };
+  return { ...update, first_marks: match.first_marks ?? update.first_marks, rulings: [...kept, ...update.rulings] };
 }
 
 export function drawPosition(board, match, shown) {

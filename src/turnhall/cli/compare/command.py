@@ -19,6 +19,7 @@ from turnhall.cli.common.options import (
 )
 from turnhall.cli.common.preloading import preload
 from turnhall.cli.common.tournaments.packing import pack_bots
+from turnhall.errors import InputError
 from turnhall.files.document import Document
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.ratings.sprt import Model, Sprt
@@ -47,7 +48,11 @@ def compare(
     ] = 20_000,
     openings: Annotated[
         int | None,
-        Option(min=0, metavar="N", help=f"Dots: random first lines. Default: {LADDER_OPENINGS}."),
+        Option(
+            min=0,
+            metavar="N",
+            help=f"Random first moves, in a game like Dots. Default: {LADDER_OPENINGS}.",
+        ),
     ] = None,
     seed: Annotated[str | None, Option(help="Repeat a comparison's deals.")] = None,
     move_time_ms: MoveTimeOption = None,
@@ -67,7 +72,10 @@ def compare(
     sprt = Sprt(elo0, elo1, alpha, beta, model)
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     rules = parse_rule_options(rule)
-    usual_openings = default_openings(load_ruleset(game, rules, Path()).game, repeats_pairings=True)
+    ruleset = load_ruleset(game, rules, Path())
+    if 2 not in ruleset.seat_counts:
+        raise InputError(f"a comparison is of two bots, and {ruleset.name} is not for two.")
+    usual_openings = default_openings(ruleset.game, repeats_pairings=True)
     keys = {
         "name": "compare",
         "game": game,

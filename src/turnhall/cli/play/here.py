@@ -13,7 +13,7 @@ from turnhall.cli.play.screen import Screen
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
-from turnhall.matches.deals import derive, needs_rematch, seated
+from turnhall.matches.deals import derive, is_guarded, needs_rematch, seated
 from turnhall.matches.record import Record, RecordedMove, record_of
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall_workers.builds import house_program
@@ -104,7 +104,7 @@ def _play_once(
     ruleset, seed = terms.ruleset, str(terms.seed)
     key = derive(seed, f"deal {number}")
     seeds = tuple(derive(seed, f"seat {number} {seat}") for seat in range(len(players)))
-    opening = ruleset.opening(terms.openings, key)
+    opening = [] if is_guarded(ruleset) else ruleset.opening(terms.openings, key, len(players))
     setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
     seats = [
         PipedSeat(pool, name, program, Limits(), ruleset) if program else _Person(screen, ruleset)

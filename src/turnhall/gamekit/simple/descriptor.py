@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import json
 
 from turnhall.gamekit.game import Game
-from turnhall.gamekit.rules import Json, Ruleset
+from turnhall.gamekit.rules import BrokenGame, Json, Ruleset
 from turnhall.gamekit.simple.options import Option
 from turnhall.gamekit.simple.rules import SimpleGame, overrides
 from turnhall.gamekit.simple.ruleset import SimpleRuleset, options_of
@@ -25,6 +25,7 @@ class SimpleDescriptor(Game):
     """The registry makes one for an entry point that names a `SimpleGame`."""
 
     def __init__(self, rules: type[SimpleGame]) -> None:
+        _check_class(rules)
         self.rules = rules
         self.name, self.title, self.rulesets = rules.name, rules.title, (rules.name,)
         self.rules_version, self.has_chance = rules.rules_version, rules.has_chance
@@ -67,6 +68,14 @@ class SimpleDescriptor(Game):
         paragraphs = (part for part in self.rules_text().split("\n\n") if part[:1] not in "#|")
         about = " ".join(next(paragraphs, "").replace("*", "").replace("`", "").split())
         return Pages(options=fields, about=about)
+
+
+def _check_class(rules: type[SimpleGame]) -> None:
+    if "__init__" in {name for base in rules.__mro__[:-1] for name in vars(base)}:
+        raise BrokenGame("__init__ is never called. Set the first position in start(self).")
+    for name in ("seat_counts", "private", "hidden", "may_reveal"):
+        if not isinstance(given := getattr(rules, name), list | tuple | range):
+            raise BrokenGame(f"{name} must be a list, such as [{given!r}].")
 
 
 def _row(name: str, option: Option) -> str:

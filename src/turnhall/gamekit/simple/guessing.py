@@ -5,7 +5,7 @@ from typing import Any
 
 from turnhall.gamekit.rules import choose
 from turnhall.gamekit.simple.chance import Chance
-from turnhall.gamekit.simple.rules import SimpleGame
+from turnhall.gamekit.simple.rules import SimpleGame, overrides
 from turnhall.gamekit.simple.table import Table
 
 _GAMES = 24
@@ -16,6 +16,8 @@ def fill_gaps(game: SimpleGame, seat: int, key: bytes) -> bool:
     """Each gap is filled by itself, so a card can turn up twice, unless the game guesses."""
     if (is_done := game.guess(seat, key)) is not None:
         return is_done
+    if overrides(type(game), "hide"):
+        return False
     rules: type = type(game)
     seen, count = _values_seen(rules, game.seats), 0
 

@@ -71,7 +71,7 @@ class SimpleGame:
 
     def text(self) -> str:
         """The position for a terminal, and for the site if there is no `picture`."""
-        if board := self.picture():
+        if board := checked_picture(self):
             return board.text()
         return "\n".join(f"{name}: {value}" for name, value in vars(self).items())
 
@@ -115,17 +115,21 @@ class SimpleGame:
 
     def win(self, *seats: int, reason: str = "won") -> None:
         """End the game with these winners. If nobody has scored, they get a point."""
+        if not seats or not all(seat in range(self.seats) for seat in seats):
+            raise BrokenGame(f"win takes seats from 0 to {self.seats - 1}, and was given {seats}.")
         if not any(self.scores):
             self.scores = [int(seat in seats) for seat in range(self.seats)]
         self.end(reason, by=[(seat in seats, score) for seat, score in enumerate(self.scores)])
 
     def end(self, reason: str = "finished", by: Sequence[Any] = ()) -> None:
         """End the game. The highest score wins, or the highest of `by`, which has one a seat."""
+        if not isinstance(reason, str) or len(by) not in (0, self.seats):
+            raise BrokenGame("end takes a reason in words. To name a winner, call win(seat).")
         self._ending = (reason, by)
 
-    def say(self, text: str) -> None:
+    def say(self, text: object) -> None:
         """Add a remark for everyone to this move's ruling."""
-        self._notes.append(text)
+        self._notes.append(str(text))
 
     def roll(self, sides: int = 6) -> int:
         return self.pick(range(1, sides + 1))
@@ -147,7 +151,17 @@ def copied(attributes: dict[str, Any]) -> dict[str, Any]:
         # Far faster than `deepcopy`. Like JSON, version 2 doesn't track shared references.
         return marshal.loads(marshal.dumps(attributes, 2))  # type: ignore[no-any-return]
     except ValueError:
-        raise BrokenGame(f"an attribute holds an object. {PLAIN_DATA}") from None
+        if len(attributes) > 1:
+            for name, value in attributes.items():
+                copied({name: value})
+        [name] = attributes
+        raise BrokenGame(f"self.{name} holds an object. {PLAIN_DATA}") from None
+
+
+def checked_picture(game: SimpleGame) -> Board | None:
+    if not isinstance(board := game.picture(), Board | None):
+        raise BrokenGame(f"picture() must return a Board, not {type(board).__name__}.")
+    return board
 
 
 def _wiped(value: object) -> list[None] | None:

@@ -62,11 +62,11 @@ class SimpleRuleset(Ruleset):
         table.restore(seat, view)
         return SimpleState(table, has_gaps=True)
 
-    def opening(self, length: int, key: bytes) -> list[str]:
+    def opening(self, length: int, key: bytes, seats: int = 2) -> list[str]:
         """It stops short of a position in which one move ends the game."""
-        if self._rules.has_chance or len(self.seat_counts) > 1 or not length:
+        if self._rules.has_chance or not length:
             return []
-        state, moves = self.start(self.seat_counts[0], Deal()), list[str]()
+        state, moves = self.start(seats, Deal()), list[str]()
         while len(moves) < length:
             legal = sorted(state.legal_moves())
             move = legal[choose(key, "opening", len(moves), len(legal))]

@@ -17,7 +17,7 @@ from turnhall.gamekit.rules import (
 )
 from turnhall.gamekit.simple.chance import Chance, MissingDraw
 from turnhall.gamekit.simple.guessing import fill_gaps
-from turnhall.gamekit.simple.rules import SimpleGame
+from turnhall.gamekit.simple.rules import SimpleGame, checked_picture
 from turnhall.gamekit.simple.table import Table
 
 _MOVES_QUOTED = 12
@@ -77,10 +77,12 @@ class SimpleState(State):
         return self._table.view(seat)
 
     def draw(self, seat: int | None) -> str:
-        return self._seen_by(seat).text()
+        if not isinstance(text := self._seen_by(seat).text(), str):
+            raise BrokenGame(f"text() must return a str, not {text!r:.40}.")  # untranslated
+        return text
 
     def picture(self, seat: int | None) -> Board | None:
-        return self._seen_by(seat).picture()
+        return checked_picture(self._seen_by(seat))
 
     def _seen_by(self, seat: int | None) -> SimpleGame:
         is_as_shown = self._is_revealed or self._has_gaps
@@ -100,6 +102,15 @@ class SimpleState(State):
 
     def holdings(self) -> tuple[str, ...]:
         return _holdings(game) if (game := self._table.game).private else ()
+
+    def unseen(self) -> dict[str, str]:
+        game, unseen = self._table.game, dict[str, str]()
+        for name in game.hidden:
+            if isinstance(value := getattr(game, name), list) and value:
+                unseen |= {f"{name}[{end}]": _in_words(value[end]) for end in (0, -1)}
+            else:
+                unseen[name] = _in_words(value)
+        return unseen
 
     def draws(self) -> str | None:
         game = self._table.game

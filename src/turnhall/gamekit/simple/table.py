@@ -2,8 +2,6 @@
 
 from typing import Any, Self
 
-from msgspec import json
-
 from turnhall.gamekit.rules import RESIGN, BrokenGame, Json, Outcome
 from turnhall.gamekit.simple.chance import Chance
 from turnhall.gamekit.simple.rules import PLAIN_DATA, SimpleGame, copied, overrides
@@ -49,10 +47,10 @@ class Table:
 
     def moves(self, seat: int) -> dict[str, Any]:
         """By notation."""
-        moves = {str(move): move for move in self.game.moves(seat)}
+        moves = {str(move): move for move in self.game.moves(seat) or ()}
         if not moves:
             raise BrokenGame(
-                f"seat {seat} is to move, and has no moves. Call self.end(), or let it pass."
+                f"seat {seat} has no moves. Return a list from moves(), or end the game."
             )
         if RESIGN in moves:
             raise BrokenGame(f'"{RESIGN}" is the referee\'s move. Call yours something else.')
@@ -128,10 +126,21 @@ class Table:
         self.dropped_out, self.last_choices = tuple(view["dropped_out"]), (*view["last_choices"],)
 
     def check_attributes(self) -> None:
+        game = self.game
+        for name in game.private:
+            if not isinstance(held := getattr(game, name, None), list) or len(held) != game.seats:
+                raise BrokenGame(f"self.{name} is private, so it must list an item for each seat.")
         for name, value in vars(self.game).items():
             if name in _OWN_KEYS or hasattr(SimpleGame, name):
                 raise BrokenGame(f"SimpleGame has a use of its own for self.{name}. Rename yours.")
-            try:
-                json.encode(value)
-            except TypeError as error:
-                raise BrokenGame(f"{name} can't be sent: {error}. {PLAIN_DATA}") from None
+            if not _survives_json(copied({name: value})[name]):
+                raise BrokenGame(f"self.{name} would reach a bot as something else. {PLAIN_DATA}")
+
+
+def _survives_json(value: object) -> bool:
+    """A tuple comes back as a list, which seldom matters."""
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _survives_json(item) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return all(map(_survives_json, value))
+    return isinstance(value, str | int | float | None)

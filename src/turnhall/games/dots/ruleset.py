@@ -88,7 +88,7 @@ class DotsRuleset(Ruleset):
 
         return analyse_game([state for state in states if isinstance(state, DotsState)], moves)
 
-    def opening(self, length: int, key: bytes) -> list[str]:
+    def opening(self, length: int, key: bytes, seats: int = 2) -> list[str]:
         free = self.board.all_lines
         safe = list(self.board.lines)
         moves: list[str] = []

@@ -13,6 +13,7 @@ _COOPERATIVE = "its players win or lose together, so a match has no winner"
 # What a game's declared type doesn't tell.
 _REFUSED = {
     "bridge": "scoring a deal takes a solver longer than a bot has for a move",
+    "dou_dizhu": "what it tells a player leaves out the cards to beat",
     "lewis_signaling": _COOPERATIVE,
     "pathfinding": "its standard map is for one player",
     "quoridor": "OpenSpiel itself warns that its rules have known faults",

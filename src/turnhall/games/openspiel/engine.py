@@ -49,9 +49,15 @@ def steps(state: Any, history: Sequence[int]) -> Iterator[list[int]]:
             state.apply_action(actions[0])
 
 
+def tells_observation(game: Any) -> bool:
+    """Or else the information state. Universal poker's observation lacks the shared cards."""
+    kind = game.get_type()
+    return bool(kind.provides_observation_string and kind.short_name != "universal_poker")
+
+
 def observation(state: Any, seat: int) -> str:
     """`str(state)` would show every secret."""
-    if state.get_game().get_type().provides_observation_string:
+    if tells_observation(state.get_game()):
         return str(state.observation_string(seat))
     return str(state.information_state_string(seat))
 
