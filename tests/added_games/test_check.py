@@ -3,17 +3,14 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from tests.support.added_games import games_from, install
+from tests.support.added_games import OUTSIDE_GAME, games_from, install
 from tests.support.processes import run_cli
 from turnhall.authoring import check_game
 from turnhall.authoring.promises import Promise
-
-OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
 
 
 @pytest.mark.parametrize(

@@ -7,25 +7,15 @@ from random import Random
 import pytest
 from pettingzoo.test import api_test, seed_test
 
+from tests.added_games.bots import CLOCK, FIRST_LEGAL, connected
 from tests.support.added_games import EXAMPLES
 from tests.support.hall import running_hall
-from tests.support.processes import kill_tree, run_cli, start_command, wait_for
+from tests.support.processes import run_cli, wait_for
 from turnhall.authoring import check_game, play_moves
 from turnhall.envs.any_game import env
 from turnhall.v1 import records_pb2, referee_pb2
 
 pytestmark = pytest.mark.usefixtures("examples")
-
-FIRST_LEGAL = """
-import json, sys
-for line in sys.stdin:
-    message = json.loads(line)
-    if "start" in message:
-        print("ready", flush=True)
-    elif "turn" in message:
-        print(message["turn"]["legal"][0], flush=True)
-"""
-CLOCK = {"move_time_ms": 20_000}
 
 
 @pytest.fixture(scope="module")
@@ -114,14 +104,8 @@ def test_six_play_liars_dice_with_a_sandboxed_bot_and_a_dropout_and_it_verifies(
 
 
 def test_a_remote_bot_and_a_comparison(hall, tmp_path):
-    (bot := tmp_path / "far.py").write_text("# turnhall: games = connect4" + FIRST_LEGAL)
-    env = {"TURNHALL_SERVER": hall.address, "TURNHALL_TOKEN": hall.admin_token}
-    connection = start_command("bot", "connect", bot, "--json", env=env, stdout=-1)
-    try:
-        reference = json.loads(connection.stdout.readline())["reference"]
+    with connected(hall, tmp_path, "connect4") as reference:
         rows = hall.finish(hall.create([reference, "house:random"], "connect4", clock=CLOCK))
-    finally:
-        kill_tree(connection)
     assert [(row.played, dict(row.forfeits)) for row in rows.standings.rows] == 2 * [(2, {})]
     compared = hall.cli("compare", "connect4", "house:greedy", "house:random", "--max-games", 4)
     assert "in 4 games" in compared.stdout

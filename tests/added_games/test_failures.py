@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.added_games import sample_games
-from tests.added_games.test_examples import CLOCK, FIRST_LEGAL
+from tests.added_games.bots import CLOCK, FIRST_LEGAL, connected
 from tests.support.added_games import declare, games_from
 from tests.support.hall import Hall
-from tests.support.processes import kill_tree, run_cli, start_command, wait_for
+from tests.support.processes import run_cli, wait_for
 from tests.support.redis_server import redis_url
 from tests.web.running import Site
 from turnhall.client import Refused
@@ -130,18 +130,12 @@ def test_a_bot_that_names_no_game_is_checked_in_those_that_work(hall, tmp_path):
 
 
 def test_a_remote_bot_is_not_blamed_and_play_goes_on_once_the_game_is_mended(hall, tmp_path):
-    (bot := tmp_path / "far.py").write_text("# turnhall: games = raises" + FIRST_LEGAL)
-    env = {"TURNHALL_SERVER": hall.address, "TURNHALL_TOKEN": hall.admin_token}
-    connection = start_command("bot", "connect", bot, "--json", env=env, stdout=-1)
-    try:
-        reference = json.loads(connection.stdout.readline())["reference"]
+    with connected(hall, tmp_path, "raises") as reference:
         cup = hall.create([reference] * 2, "raises", clock=CLOCK)
         assert "ZeroDivisionError" in stopped(hall, cup)
         (hall.folder / "mended").touch()
         hall.change(cup, "resume")
         rows = hall.finish(cup).standings.rows
-    finally:
-        kill_tree(connection)
     assert [(row.played, dict(row.forfeits)) for row in rows] == 2 * [(2, {})]
 
 

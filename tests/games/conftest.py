@@ -1,10 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-from tests.support.added_games import games_from
-
-OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
+from tests.support.added_games import OUTSIDE_GAME, games_from
 
 
 @pytest.fixture(scope="module")

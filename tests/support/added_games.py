@@ -9,6 +9,7 @@ import pytest
 
 from turnhall.games import registry
 
+OUTSIDE_GAME = Path(__file__).with_name("outside_game")
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples" / "games").iterdir())
 # The build's own tools are in our environment, so this needs no network.
 PIP_INSTALL = [

@@ -1,15 +1,12 @@
 """A game from another package, which has no web files and no rules text."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.added_games import OUTSIDE_GAME
 from tests.support.hall import running_hall
 from tests.web.published import assert_stands_alone, export
 from tests.web.running import Site
-
-OUTSIDE_GAME = Path(__file__).parents[1] / "support" / "outside_game"
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Ruleset
 from turnhall.games.faults import game_fault
-from turnhall.games.registry import game_named, game_of
+from turnhall.games.registry import descriptor_of, game_of
 from turnhall.games.rulesets import (
     former_name,
     load_ruleset,
@@ -72,7 +72,7 @@ def _honest_name(name: str, identity: str) -> str:
 @cache
 def built_in_id(name: str, *, former: bool = False) -> str:
     """Under its defaults, or its former ones. Empty on a server that can't build it."""
-    options = game_named(game_of(name) or name).former_defaults.get(name, {}) if former else {}
+    options = descriptor_of(name).former_defaults.get(name, {}) if former else {}
     try:
         return ruleset_id(load_ruleset(name, options, None))
     except Exception as error:

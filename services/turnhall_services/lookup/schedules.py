@@ -15,7 +15,7 @@ from turnhall_services.lookup.versions import is_visible
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.store import Store
-from turnhall_services.store.documents import AuditEntry, Event, EventState, Friendly, Tournament
+from turnhall_services.store.documents import Event, EventState, Friendly, Tournament
 from turnhall_services.store.lru import LruCache
 
 _LADDER_BLOCKS = 8
@@ -233,15 +233,8 @@ class Schedules:
 
     def give_up(self, event_id: str, error: str) -> None:
         """Pause a tournament or a friendly whose match can't be played, and show why."""
-
-        def pause(tournament: Tournament) -> list[AuditEntry]:
-            if tournament.state is not EventState.RUNNING:
-                return []
-            tournament.state, tournament.error = EventState.PAUSED, error
-            return [AuditEntry(0, "", "pause", error)]
-
         if self.get(event_id):
-            self._store.tournaments.change(event_id, pause)
+            self._store.tournaments.change(event_id, lambda t: t.pause_for(error))
         else:
             self._store.friendlies.give_up(event_id, error)
 

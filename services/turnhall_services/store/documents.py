@@ -253,6 +253,13 @@ class Tournament(Settings, kw_only=True):
     """A correction has set it running again."""
     was_archived: bool = False
 
+    def pause_for(self, error: str) -> list["AuditEntry"]:
+        """Pause it if it is running, and show why. Return what to audit."""
+        if self.state is not EventState.RUNNING:
+            return []
+        self.state, self.error = EventState.PAUSED, error
+        return [AuditEntry(0, "", "pause", error)]
+
     def corrected(self) -> Corrected:
         disqualified = (index for index, each in enumerate(self.entrants) if each.disqualified)
         return Corrected(self.plan, self.edition, self.corrections, disqualified)

@@ -152,7 +152,7 @@ class _Check:
         """Return whether it ended."""
         state = self._ruleset.start(example.seats, Deal(bytes.fromhex(example.key)))
         first, rulings = state, list[Ruling]()
-        looks = [promises.appearance(state)]
+        first_look = look = promises.appearance(state)
         resigns_at = random.randrange(6) if resigns else -1
         example.draws = state.draws()
         self._leaks.begin(state)
@@ -167,16 +167,16 @@ class _Check:
             example.moves.append(RESIGN if len(rulings) == resigns_at else random.choice(legal))
             after, ruling = promises.play_legal(state, example.moves[-1])
             example.draws = after.draws()
-            looks.append(promises.appearance(after))
-            promises.check_move(state, looks[-2], ruling, after, looks[-1])
+            look_after = promises.appearance(after)
+            promises.check_move(state, look, ruling, after, look_after)
             if len(rulings) % _SPOT_CHECKS_EVERY == self._report.games % _SPOT_CHECKS_EVERY:
                 promises.check_refusals(state)
             promises.check_in_a_bot(self._in_a_bot, state, ruling)
             self._leaks.note(ruling, after)
-            state = after
+            state, look = after, look_after
             rulings.append(ruling)
             self._report.moves += 1
-        if promises.appearance(first) != looks[0]:
+        if promises.appearance(first) != first_look:
             raise Broken(Promise.UNCHANGED, "the first position is another after the game.")
         self._played.append((example, _digest(state, rulings)))
         if state.outcome is None or state.outcome.reason == "move_limit":

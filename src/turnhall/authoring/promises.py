@@ -141,8 +141,7 @@ def check_in_a_bot(ruleset: Ruleset, state: State, ruling: Ruling) -> None:
             "the position that a bot rebuilds from its view has other legal moves. Do they rest "
             f"on a secret? {_PLAIN_DATA}",
         )
-    game = game_named(ruleset.game)
-    if not (game.has_chance or game.has_secrets):
+    if not game_named(ruleset.game).is_guarded:
         try:
             is_alike = restored.play(ruling.seat, ruling.move)[1] == ruling
         except Exception as error:

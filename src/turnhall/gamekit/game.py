@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -64,6 +65,11 @@ class Game(ABC):
     """Options that a sheet states above its moves, for `check_sheet_key`."""
 
     @property
+    def is_guarded(self) -> bool:
+        """Whether a seat can't know all: the others' secrets, or the dice to come."""
+        return self.has_chance or self.has_secrets
+
+    @property
     def module(self) -> str:
         """The name of the module that defines it."""
         return type(self).__module__
@@ -76,7 +82,7 @@ class Game(ABC):
         # A lone module shares its folder with whatever else is installed.
         return path.parent if module.__package__ else path.with_suffix("")
 
-    @property
+    @cached_property
     def draws_from_marks(self) -> bool:
         """Whether a script of its own draws `Ruling.marks`. If not, the site draws each `State`."""
         return (self.folder / "web" / "static" / f"{self.name}.js").is_file()

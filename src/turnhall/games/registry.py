@@ -201,6 +201,11 @@ def game_of(ruleset: str) -> str | None:
     return None
 
 
+def descriptor_of(name: str) -> Game:
+    """By the name of a built-in ruleset, or else of a game."""
+    return game_named(game_of(name) or name)
+
+
 def ruleset_named(name: str) -> str | None:
     """That built-in ruleset, or that game's default. It raises for one that can't be had."""
     if game_of(name):

@@ -16,6 +16,7 @@ from turnhall.gamekit import Fetch, Game, Json, Ruleset
 from turnhall.games.registry import (
     GameUnavailable,
     built_in_rulesets,
+    descriptor_of,
     entry_points,
     game_named,
     game_of,
@@ -58,7 +59,7 @@ class Recipe(NamedTuple):
 
     def build_former(self) -> Ruleset | None:
         """What it gave under `Game.former_defaults`, name and all. None if they don't matter."""
-        game = _game_of(self.base)
+        game = descriptor_of(self.base)
         defaults = game.former_defaults.get(self.base, {})
         if _merged(game, self.layers, defaults) == _merged(game, self.layers, {}):
             return None
@@ -96,7 +97,7 @@ def recipe_in(
 
 def former_name(base: str) -> str:
     """What a built-in ruleset is called when it is given its `Game.former_defaults`."""
-    defaults = _game_of(base).former_defaults.get(base, {})
+    defaults = descriptor_of(base).former_defaults.get(base, {})
     return " ".join([base, *(f"{key}={defaults[key]}" for key in sorted(defaults))])
 
 
@@ -203,7 +204,7 @@ def _build(base: str, layers: list[_Layer], defaults: Json) -> Ruleset:
     layers = [layer for layer in layers if layer.options or layer.name]
     if not layers:
         return _built_in(base, defaults)
-    game = _game_of(base)
+    game = descriptor_of(base)
     options = _without_version(game, _merged(game, layers, defaults), game.rules_version)
     folder = None if any(layer.folder is None for layer in layers) else layers[-1].folder
     try:
@@ -224,12 +225,8 @@ def _merged(game: Game, layers: list[_Layer], defaults: Json) -> Json:
     return options
 
 
-def _game_of(base: str) -> Game:
-    return game_named(game_of(base) or base)
-
-
 def _built_in(base: str, defaults: Json) -> Ruleset:
-    return _game_of(base).load(base, defaults, base, None)
+    return descriptor_of(base).load(base, defaults, base, None)
 
 
 def _is_path(value: object) -> bool:
@@ -269,7 +266,7 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
         keys = {key for key in keys if key not in built_in or built_in[key] != canonical.get(key)}
     parts, is_whole = [name], True
     for key in sorted(keys & options.keys()):
-        may_be_file = key in _game_of(base).file_options
+        may_be_file = key in descriptor_of(base).file_options
         value = options[key] if may_be_file else canonical.get(key, options[key])
         if not isinstance(value, str | int | float):
             value = options[key]
@@ -287,7 +284,7 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
 
 def _comparable_options(base: str, options: Json, defaults: Json) -> Json:
     """The built-in options, unless they surely differ: their files can be slow, or absent."""
-    for key in _game_of(base).file_options:
+    for key in descriptor_of(base).file_options:
         value = options.get(key)
         if value and (not isinstance(value, str) or _is_path(value)):
             return {}

@@ -56,7 +56,8 @@ def _worth(state: State, seat: int) -> float:
 def play_greedy(turn: Turn, is_certain: bool) -> str:
     """What looks best two moves ahead. A short search chooses between equals."""
     guesses, worths = _look_ahead(turn, is_certain, _GREEDY_EFFORT, _GUESSES // 8)
-    best = [move for move, worth in worths.items() if worth == max(worths.values())]
+    most = max(worths.values())
+    best = [move for move, worth in worths.items() if worth == most]
     return _search(turn, guesses, best, _Effort(turn, _GREEDY_EFFORT))
 
 

@@ -24,8 +24,7 @@ def strategy(name: str, game: str) -> Callable[[Turn], str]:
     from turnhall.house import search
 
     choose = search.play_greedy if name == "greedy" else search.play_strong
-    is_certain = not (descriptor.has_chance or descriptor.has_secrets)
-    return partial(_whatever_happens, partial(choose, is_certain=is_certain))
+    return partial(_whatever_happens, partial(choose, is_certain=not descriptor.is_guarded))
 
 
 def _play_random(turn: Turn) -> str:

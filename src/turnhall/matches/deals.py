@@ -15,8 +15,7 @@ def derive(secret: str, purpose: str) -> bytes:
 
 def is_guarded(ruleset: Ruleset) -> bool:
     """Whether one game of a deal would help in another: by its secrets, or its dice to come."""
-    game = game_named(ruleset.game)
-    return game.has_chance or game.has_secrets
+    return game_named(ruleset.game).is_guarded
 
 
 def key_text(ruleset: Ruleset, key: bytes) -> str:

@@ -105,9 +105,8 @@ def shared_clock(clock: Clock) -> Clock:
 
 def default_openings(game: str, *, repeats_pairings: bool) -> int:
     """Without chance, deterministic bots that meet again would play the same game again."""
-    facts = game_named(game)
-    has_openings = not (facts.has_chance or facts.has_secrets)
-    return LADDER_OPENINGS if repeats_pairings and has_openings else 0
+    is_guarded = game_named(game).is_guarded
+    return LADDER_OPENINGS if repeats_pairings and not is_guarded else 0
 
 
 def check_range(key: str, value: int, most: int) -> int:

@@ -202,10 +202,7 @@ def fail(tournament: Tournament, error: str) -> Audit:
         when = " at its deadline" if is_at_deadline else ""
         tournament.error, tournament.closed_ms = f"it could not start{when}: {error}", 0
         return audited("", "fail to start", error)
-    if tournament.state is not EventState.RUNNING:
-        return []
-    tournament.state, tournament.error = EventState.PAUSED, error
-    return audited("", "pause", error)
+    return tournament.pause_for(error)
 
 
 def pause(tournament: Tournament, user: str) -> Audit:

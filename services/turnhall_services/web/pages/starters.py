@@ -32,7 +32,7 @@ def starter_zip(game: str, language: str, file_name: str) -> Response:
 
 
 def guide(visit: Visit) -> Response:
-    starters = {game: found for game in GAMES if (found := starters_of(game))}
+    starters = {game: starters_of(game) for game in GAMES}
     return render(visit, "write_a_bot.html", starters=starters)
 
 

@@ -10,7 +10,7 @@ from importlib.resources import files
 import tomli_w
 
 from turnhall.bots.manifest import DEFAULT_PLACEMENTS, MANIFEST_FILE
-from turnhall.games.registry import game_named, game_of
+from turnhall.games.registry import descriptor_of
 
 SOURCE_FILES = {
     "python": "bot.py",
@@ -36,7 +36,7 @@ run = "{source}"
 
 def starter_files(name: str, game: str, language: str) -> dict[str, str]:
     """The text of each file in a new bot's folder. `game` may name a built-in ruleset."""
-    descriptor, file = game_named(game_of(game) or game), f"{language}.txt"
+    descriptor, file = descriptor_of(game), f"{language}.txt"
     own = descriptor.folder / "starters" / file
     strategy = (own if own.is_file() else files(__name__) / "any_game" / file).read_text("utf-8")
     strategy = strategy.replace("@GAME@", descriptor.name)

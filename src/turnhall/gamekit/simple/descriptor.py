@@ -24,6 +24,8 @@ _MAX_MENU_CHOICES = 50
 class SimpleDescriptor(Game):
     """The registry makes one for an entry point that names a `SimpleGame`."""
 
+    draws_from_marks = False
+
     def __init__(self, rules: type[SimpleGame]) -> None:
         _check_class(rules)
         self.rules = rules
@@ -37,10 +39,6 @@ class SimpleDescriptor(Game):
     @property
     def module(self) -> str:
         return self.rules.__module__
-
-    @property
-    def draws_from_marks(self) -> bool:
-        return False
 
     def load(self, name: str, options: Json, base: str, folder: Path | None) -> Ruleset:
         return SimpleRuleset(self.rules, name, options, checked=True)

@@ -26,11 +26,11 @@ _MAX_SCORE = 10**9
 
 @final
 class SimpleState(State):
-    __slots__ = ("_has_gaps", "_is_revealed", "_moves", "_table", "outcome", "scores", "to_move")
+    __slots__ = ("_has_gaps", "_moves", "_table", "outcome", "scores", "to_move")
 
     def __init__(self, table: Table, has_gaps: bool = False) -> None:
-        """`has_gaps` is for a position rebuilt from a view, whose moves may never be asked for."""
-        self._table, self._has_gaps, self._is_revealed = table, has_gaps, False
+        """With `has_gaps`, as from a view, it is drawn as it is and lists its moves on demand."""
+        self._table, self._has_gaps = table, has_gaps
         self.scores, self.outcome = tuple(table.game.scores), table.outcome()
         self.to_move = 0 if self.outcome else table.seat_to_move()
         self._moves = {} if self.outcome else None if has_gaps else table.moves(self.to_move)
@@ -85,13 +85,10 @@ class SimpleState(State):
         return checked_picture(self._seen_by(seat))
 
     def _seen_by(self, seat: int | None) -> SimpleGame:
-        is_as_shown = self._is_revealed or self._has_gaps
-        return self._table.game.copy() if is_as_shown else self._table.seen_by(seat)
+        return self._table.game.copy() if self._has_gaps else self._table.seen_by(seat)
 
     def revealed(self) -> "SimpleState":
-        state = SimpleState(self._table, has_gaps=True)
-        state._is_revealed = True
-        return state
+        return SimpleState(self._table, has_gaps=True)
 
     def guess(self, key: bytes) -> "SimpleState | None":
         table = self._table.copy()
