@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.contests.course import HOUR_S, in_hours
+from tests.support.processes import wait_for
 from turnhall.client import Refused
 from turnhall.v1 import accounts_pb2, bots_pb2, sign_in_pb2, tournaments_pb2
 from turnhall.v1 import contests_pb2 as pb
@@ -64,8 +65,10 @@ def test_a_roster_renames_a_team_and_leaves_an_emptied_one_out_of_the_final(cour
     assert contest.teams()["Rocket"].bot == versions[0].reference
     with pytest.raises(Refused, match="Say which team"):
         contest.roster(("Rocket", ""))
+    ladder = contest.get().practice
+    wait_for(lambda: len(contest.hall.tournament(ladder).entrants) == 3, "all three to practise")
     assert {entrant.name for entrant in contest.final().entrants} == {"Rocket", "host"}
-    assert len(contest.hall.tournament(contest.get().practice).entrants) == 3
+    assert len(contest.hall.tournament(ladder).entrants) == 3
 
 
 def test_a_code_starts_a_team_and_only_the_teams_own_code_joins_it(course):
