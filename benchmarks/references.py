@@ -96,9 +96,9 @@ def words():
 def piped_words():
     """The same house bots over pipes. The loop applies the rules once, and stores nothing."""
     from turnhall.bots import messages
-    from turnhall.bots.clock import Clock
     from turnhall.gamekit import Deal
     from turnhall.games.rulesets import load_ruleset
+    from turnhall.matches.clock import Clock
 
     ruleset, bots = (
         load_ruleset("krestoslovitsa", {}, None),

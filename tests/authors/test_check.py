@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from turnhall.bots.clock import Clock
+from turnhall.matches.clock import Clock
 from turnhall_workers.builds import check_bot
 
 FIRST_FREE = 'print(message["turn"]["dots"]["free"][0], flush=True)'

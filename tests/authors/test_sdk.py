@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from turnhall.bots import BOT_MARKER
-from turnhall.bots.clock import Clock
 from turnhall.bots.messages import start_line, turn_line
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import Clock
 from turnhall.sdk import Refusal, Turn
 
 DOTS = load_ruleset("dots", {"size": "2x3"}, None)

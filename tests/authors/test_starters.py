@@ -4,13 +4,13 @@ import shlex
 import pytest
 
 from turnhall.bots.bundle import pack
-from turnhall.bots.clock import Clock
 from turnhall.bots.starters import SOURCE_FILES, starter_files
 from turnhall.cli.bot.check import bot_check
 from turnhall.cli.bot.new import bot_new
 from turnhall.gamekit import Deal
 from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import Clock
 from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import psutil
 
-from turnhall.bots.clock import Clock
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import Clock
 from turnhall_workers.builds.python import interpreter
 from turnhall_workers.play import MatchEnd, MatchSetup, PipedSeat, TimedMove, play_match
 from turnhall_workers.sandbox import Limits, Program

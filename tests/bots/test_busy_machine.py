@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.bots.running import bot, play, python
-from turnhall.bots.clock import Clock
+from turnhall.matches.clock import Clock
 from turnhall_workers.play import Overloaded
 from turnhall_workers.sandbox import Limits, stopwatch, usage
 

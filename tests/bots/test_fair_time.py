@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.bots.running import BEHAVES, PYTHON, bot, descendants, dots, is_gone, play, wait_until
-from turnhall.bots.clock import Clock
+from turnhall.matches.clock import Clock
 from turnhall_workers.play import RunnerStalled, TimedMove
 
 

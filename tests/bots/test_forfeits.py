@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.bots.running import BEHAVES, bot, descendants, dots, play, python
-from turnhall.bots.clock import GRACE_MS, Clock
+from turnhall.matches.clock import GRACE_MS, Clock
 from turnhall_workers.play import ForfeitedSeat, PipedSeat
 from turnhall_workers.sandbox import Limits, Program
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.bots.running import BEHAVES, SMALL, bot, descendants, play, python
 from turnhall.bots import messages
-from turnhall.bots.clock import Clock
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import Clock
 from turnhall_workers.play import Forfeit, PipedSeat, Seat, TimedMove
 from turnhall_workers.sandbox import Limits
 

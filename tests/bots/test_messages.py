@@ -7,9 +7,9 @@ import pytest
 from google.protobuf import json_format
 
 from turnhall.bots import messages
-from turnhall.bots.clock import UNLIMITED_MS, Clock
 from turnhall.gamekit import BadNotation, Deal, Refusal
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import UNLIMITED_MS, Clock
 from turnhall.v1.bot_protocol_pb2 import BotMessage, Move
 
 SYLLABLES = [a + b for a in "АЕИОУНТС" for b in "АЕИОУНТСРКЛМ"]

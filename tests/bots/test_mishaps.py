@@ -10,8 +10,8 @@ from tests.bots.test_interruptions import has_moves
 from tests.support.assembled_hall import assembled_hall
 from tests.support.processes import wait_for
 from turnhall.bots.bundle import pack
-from turnhall.bots.clock import Clock
 from turnhall.client.transfers import submit_bot
+from turnhall.matches.clock import Clock
 from turnhall_workers.builds import MachineFault, prepare
 from turnhall_workers.play import RunnerStalled
 

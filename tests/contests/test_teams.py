@@ -60,13 +60,13 @@ def test_a_roster_renames_a_team_and_leaves_an_emptied_one_out_of_the_final(cour
     contest = course("Rokcet", "solo", "host", team_size=2, practice_games_per_hour=1)
     mistyped, solo, host = map(contest.person, ("Rokcet", "solo", "host"))
     versions = [contest.upload(team) for team in ("Rokcet", "solo", "host")]
+    ladder = contest.get().practice
+    wait_for(lambda: len(contest.hall.tournament(ladder).entrants) == 3, "all three to practise")
     contest.roster((mistyped, "Rocket"), (solo, "host"), (host, ""))
     assert members(contest) == {"Rocket": [mistyped], "solo": [], "host": [host, solo]}
     assert contest.teams()["Rocket"].bot == versions[0].reference
     with pytest.raises(Refused, match="Say which team"):
         contest.roster(("Rocket", ""))
-    ladder = contest.get().practice
-    wait_for(lambda: len(contest.hall.tournament(ladder).entrants) == 3, "all three to practise")
     assert {entrant.name for entrant in contest.final().entrants} == {"Rocket", "host"}
     assert len(contest.hall.tournament(ladder).entrants) == 3
 

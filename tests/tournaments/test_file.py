@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from tests.tournaments.playing import Run, by_luck
-from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import parse_document
 from turnhall.gamekit import Deal
+from turnhall.matches.clock import Clock
 from turnhall.tournaments.file import (
     parse_tournament_file,
     placed,

@@ -1,6 +1,7 @@
 """Plays the games of one claimed run."""
 
 import contextlib
+import json
 from collections.abc import Callable
 from time import monotonic
 
@@ -8,9 +9,9 @@ from msgspec.structs import replace
 
 from turnhall.bots.messages import NO_START
 from turnhall.client import HallClient
-from turnhall.client.protos import clock_from_message
+from turnhall.client.protos import clock_from_message, opening_from_message
 from turnhall.client.transfers import fetch_file
-from turnhall.gamekit import Deal, Ruleset
+from turnhall.gamekit import Ruleset
 from turnhall.house import HOUSE_PREFIX
 from turnhall.matches.deals import is_guarded
 from turnhall.tournaments.results import WALKOVER
@@ -31,6 +32,9 @@ from turnhall_workers.play import (
 from turnhall_workers.play.stand_in import StandIn
 from turnhall_workers.reporter import Reporter
 from turnhall_workers.sandbox import Limits, Program
+
+_Seating = tuple[int, int, str]
+"""The entrant, its seat where that matters, and the game's process group."""
 
 
 class RunPlayer:
@@ -59,7 +63,13 @@ class RunPlayer:
         self._clock = clock_from_message(run.clock)
         self._limits = limits_of(run)
         self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0, worker=worker)
-        self._seats: dict[tuple[int, int], Seat | None] = {}
+        self._seats: dict[_Seating, Seat | None] = {}
+        self._programs: dict[str, Program] = {}
+        self._own_clocks = {
+            entrant: clock_from_message(bot.clock)
+            for entrant, bot in run.bots.items()
+            if bot.HasField("clock")
+        }
 
     def play(self, is_draining: Callable[[], bool]) -> None:
         started = monotonic()
@@ -86,18 +96,21 @@ class RunPlayer:
             # A remote bot has no reference here, and nobody may move for it.
             StandIn()
             if still_in == [entrant] and run.bots[entrant].reference
-            else self._seat(entrant, number)
+            else self._seat(entrant, number, game.process_group)
             for number, entrant in enumerate(game.entrants)
         ]
+        position = opening_from_message(game.opening)
         setup = MatchSetup(
             game.name,
             ruleset,
-            Deal(key=game.key),
+            position.deal(game.key),
             self._clock,
             tuple(game.seeds),
-            ruleset.opening(run.openings, game.key, len(seats)) if run.openings else (),
+            ruleset.opening(run.openings, game.key, len(seats)) if run.openings else position.moves,
             [TimedMove(move.seat, move.move, move.time_ms) for move in game.history],
             0 if is_walkover else run.pace_ms,
+            [self._own_clocks.get(entrant) for entrant in game.entrants],
+            [json.loads(text) for text in game.params_json],
         )
         reporter.begin(game.match_id, len(setup.history))
         end = play_match(
@@ -122,22 +135,23 @@ class RunPlayer:
         # A paced game mostly sleeps, so it doesn't wait to be over its share.
         return GiveWay.AFTER_PACE if self._run.pace_ms and self._lease.others_wait else None
 
-    def _seat(self, entrant: int, number: int) -> Seat | None:
+    def _seat(self, entrant: int, number: int, group: str) -> Seat | None:
         # A process that had played a deal from one seat would know its secrets in the other.
-        seating = (entrant, number if is_guarded(self._ruleset) else 0)
+        seating = (entrant, number if is_guarded(self._ruleset) else 0, group)
         if seating not in self._seats:
             self._seats[seating] = self._new_seat(self._run.bots[entrant], seating)
         return self._seats[seating]
 
-    def _new_seat(self, bot: work_pb2.BotToRun, seating: tuple[int, int]) -> Seat | None:
+    def _new_seat(self, bot: work_pb2.BotToRun, seating: _Seating) -> Seat | None:
         if bot.withdrawn:
             return ForfeitedSeat(WALKOVER, "it was withdrawn.")
         if not bot.reference:
             return None
         try:
-            program = self._program(bot)
+            program = self._programs.get(bot.reference) or self._program(bot)
         except BuildFailed as failure:
             return ForfeitedSeat(NO_START, f"it does not build.\n{failure.output}")
+        self._programs[bot.reference] = program
         # After a correction, a deal that a process has played may come again.
         key = (self._run.tournament_id, self._run.edition, *seating)
         return PipedSeat(self._pool, key, program, self._limits, self._ruleset)

@@ -1,20 +1,29 @@
 """From a match's id to all that is fixed about it: its rules, its players and its deal."""
 
 import hmac
+from collections.abc import Callable
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from turnhall.gamekit import Deal, State
+from turnhall.bots.messages import turn_seed
+from turnhall.bots.params import Values, defaults, settings_text, values_json, with_settings
+from turnhall.gamekit import State
+from turnhall.games.registry import game_named
+from turnhall.house import HOUSE_PREFIX
+from turnhall.matches.book import Opening
+from turnhall.matches.clock import Clock
 from turnhall.matches.deals import derive, fingerprint, is_guarded, key_text, seated
-from turnhall.matches.record import Record, RecordedMove, record_of
+from turnhall.matches.record import Record, RecordedMove, RecordedSeat, record_of
 from turnhall.matches.replay import Replay
-from turnhall_services.lookup.schedules import AnySchedule, Schedules
+from turnhall_services.lookup.schedules import AnySchedule, Schedule, Schedules
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotFound, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Event, Friendly, MoveLog
+from turnhall_services.store.documents import HOUSE, Entrant, Event, Friendly, MoveLog
 from turnhall_services.store.ids import MatchId
+
+_FROM_THE_START = (Opening(),)
 
 
 class Fixture:
@@ -34,9 +43,11 @@ class Fixture:
         )
         # For the same reason, any other bot gets a new deal in each take.
         named = match_id._replace(take=0) if match_id.take and self._is_repeatable else match_id
-        purpose = (
-            f"deal {game.deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
-        )
+        deal = game.shared_with[0] if game.shared_with else game.deal
+        purpose = f"deal {deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
+        book = schedule.event.book or _FROM_THE_START
+        self._lap, place = divmod(deal // game.deal_size, len(book))
+        self.start_position = book[place]
         self.key = derive(seed, purpose)
         self.entrants = seated(ruleset, game.seats, self.key, match_id.rematch)
         if match_id.rematch:
@@ -76,12 +87,38 @@ class Fixture:
         return self.schedule.event.entrants[self.entrants[seat]]
 
     def start(self) -> State:
-        return self.ruleset.start(len(self.entrants), Deal(key=self.key))
+        return self.ruleset.start(len(self.entrants), self.start_position.deal(self.key))
 
     @cached_property
     def opening(self) -> list[str]:
-        length = self.event.openings
-        return self.ruleset.opening(length, self.key, len(self.entrants)) if length else []
+        """The moves that the referee makes."""
+        if length := self.event.openings:
+            return self.ruleset.opening(length, self.key, len(self.entrants))
+        return list(self.start_position.moves)
+
+    @property
+    def process_group(self) -> str:
+        """Besides the games of one deal, those of different groups can have the same secrets."""
+        if not is_guarded(self.ruleset):
+            return ""
+        pairing = self.game.pairing if self.game.shared_with else ""
+        return f"{pairing}.{self._lap}" if self.event.book else str(pairing)
+
+    def clock(self, seat: int) -> Clock:
+        return self.player(seat).clock or self.event.clock
+
+    def values(self, seat: int) -> Values:
+        """The parameters that are set for this game, over the bot's defaults."""
+        version, schedule = self.player(seat).version, self.schedule
+        own = version.values if version else {}
+        if self.game.theta and isinstance(schedule, Schedule):
+            pair = self.game.deal // 2
+            return own | schedule.spsa.values(self.game.theta, pair, self.entrants[seat])
+        return own
+
+    def params(self, seat: int) -> Values:
+        version = self.player(seat).version
+        return defaults(version.params) | self.values(seat) if version else {}
 
     def turn_seeds(self) -> list[bytes]:
         seed = derive(self.event.seed, f"turns {self.id.place}")
@@ -116,7 +153,8 @@ class Fixture:
             return store.matches.are_counted(self.id.tournament, [self.id.number])
         if not (is_finished and self._shares_deal) or self.game.deal_size == 1:
             return is_finished
-        legs = range(self.game.deal, self.game.deal + self.game.deal_size)
+        firsts = self.game.shared_with or [self.game.deal]
+        legs = [first + leg for first in firsts for leg in range(self.game.deal_size)]
         return store.matches.are_counted(self.id.tournament, legs)
 
     def open_log(self, store: Store, refusal: str) -> MoveLog:
@@ -128,28 +166,73 @@ class Fixture:
             raise WrongState(f"{refusal} until the other games on its deal are over.")
         return log
 
-    def record(self, log: MoveLog) -> Record:
+    def record(self, log: MoveLog, may_see_source: Callable[[str], bool]) -> Record:
+        """`may_see_source` is asked of each bot's owner."""
         played = Replay(self.start()).play(zip(log.seats, log.moves, strict=True))
+        seats = range(len(self.entrants))
+        seeds, opened = self.turn_seeds(), len(self.opening)
+        is_bot = [self.player(seat).version is not None for seat in seats]
         moves = [
-            RecordedMove(ruling.seat, ruling.move, ruling.points, time_ms, cpu_ms=cpu_ms)
-            for ruling, time_ms, cpu_ms in zip(
-                played.rulings, log.times_ms, log.cpu_times(), strict=True
+            RecordedMove(
+                ruling.seat,
+                ruling.move,
+                ruling.points,
+                time_ms,
+                cpu_ms=cpu_ms,
+                seed=turn_seed(seeds[ruling.seat], at)
+                if at >= opened and is_bot[ruling.seat]
+                else 0,
+                opening=at < opened and ruling.move == self.opening[at],
+            )
+            for at, (ruling, time_ms, cpu_ms) in enumerate(
+                zip(played.rulings, log.times_ms, log.cpu_times(), strict=True)
             )
         ]
         for note in log.notes:
             moves[note.index] = replace(moves[note.index], remark=note.remark, forfeit=note.forfeit)
-        names = [self.player(seat).name for seat in range(len(self.entrants))]
         outcome = played.state.outcome
         assert outcome is not None
-        record = record_of(
-            str(self.id), self.ruleset, names, self.key, moves, outcome, self.event.name
+        return record_of(
+            str(self.id),
+            self.ruleset,
+            [self.player(seat).name for seat in seats],
+            self.key,
+            moves,
+            outcome,
+            tournament=self.event.name,
+            tournament_id="" if isinstance(self.event, Friendly) else self.event.id,
+            name=self.name,
+            seats=[self._recorded_seat(seat, may_see_source) for seat in seats],
+            draws=self.start_position.draws,
+            replaced=self.is_replaced,
         )
-        record.replaced = self.is_replaced
-        return record
+
+    def _recorded_seat(self, seat: int, may_see_source: Callable[[str], bool]) -> RecordedSeat:
+        if (version := self.player(seat).version) is None:
+            return RecordedSeat(clock=self.clock(seat) if self.is_on_clock(seat) else Clock())
+        placements = version.placements if version.has_manifest or version.remote else None
+        if version.owner == HOUSE:
+            hints = game_named(self.ruleset.game).house_hints
+            placements = hints.get(version.name.removeprefix(HOUSE_PREFIX), 0)
+        is_withheld = bool(version.params) and not may_see_source(version.owner)
+        return RecordedSeat(
+            bot=version.reference,
+            owner=version.owner,
+            version=version.number,
+            clock=self.clock(seat),
+            params_json=values_json(self.values(seat) if is_withheld else self.params(seat)),
+            defaults_withheld=is_withheld,
+            placements=placements,
+            redemptions=version.redemptions,
+        )
 
 
 def _identity(player: Entrant) -> str:
-    return f"{player.entry_name}\0{player.version.lasting_id if player.version else ''}"
+    if (version := player.version) is None:
+        return f"{player.entry_name}\0"
+    return (
+        f"{player.entry_name}\0{with_settings(version.lasting_id, settings_text(version.values))}"
+    )
 
 
 def find_fixture(schedules: Schedules, text: str, caller: Caller | None = None) -> Fixture:

@@ -9,6 +9,7 @@ from turnhall.gamekit import Ruleset
 from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall.tournaments.corrections import Corrected
 from turnhall.tournaments.plan import ROUND_ROBIN, Plan, Stage
+from turnhall.tournaments.tuning import Spsa
 from turnhall_services.lookup.contests import takes_part
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.lookup.versions import is_visible
@@ -83,6 +84,15 @@ class Schedule(_EventSchedule[Tournament]):
     @property
     def tournament(self) -> Tournament:
         return self.event
+
+    @cached_property
+    def spsa(self) -> Spsa:
+        """For a tuning that has started."""
+        event = self.tournament
+        version = event.entrants[0].version
+        assert event.tuning and version
+        games = event.plan.stages[0].games
+        return Spsa(event.tuning, version.params, version.values, event.seed, games)
 
     @property
     def corrected(self) -> Corrected:

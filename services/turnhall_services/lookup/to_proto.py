@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from turnhall.client.protos import record_message, timestamp, to_proto
+from turnhall.bots.params import settings_text
+from turnhall.client.protos import clock_message, record_message, timestamp, to_proto
 from turnhall.v1 import bots_pb2, corrections_pb2, records_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import AnySchedule
@@ -33,6 +34,8 @@ def player_to_proto(entrant: Entrant, index: int) -> records_pb2.Player:
         owner=version.owner,
         version=version.number,
         entrant=index,
+        params=settings_text(version.values),
+        clock=clock_message(entrant.clock) if entrant.clock else None,
     )
 
 
@@ -76,9 +79,10 @@ def tournament_id_of(event: Event) -> str:
     return event.id if isinstance(event, Tournament) else ""
 
 
-def record_to_proto(fixture: Fixture, log: MoveLog) -> records_pb2.Record:
+def record_to_proto(fixture: Fixture, log: MoveLog, caller: Caller) -> records_pb2.Record:
     """It gives the deal away, so the caller checks that the deal is over."""
-    return record_message(fixture.record(log), ruleset_to_proto(fixture.event.ruleset))
+    record = fixture.record(log, caller.may_see_source_of)
+    return record_message(record, ruleset_to_proto(fixture.event.ruleset))
 
 
 def version_to_proto(version: Version) -> bots_pb2.BotVersion:

@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from turnhall.bots.params import parse_settings, split_settings
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError, suggestion
 from turnhall.files.names import composed, printable
 from turnhall.house import HOUSE_PREFIX, HOUSE_REFERENCES
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import NotFound, WrongState
+from turnhall_services.rpc.errors import NotAllowed, NotFound, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
     DELETED_USER,
@@ -27,6 +30,13 @@ class NamedBot(NamedTuple):
     """All of the bot's, oldest first."""
     pinned: Version | None
     """The one that the reference gave after "@"."""
+    settings: str = ""
+    """Of its parameters, such as `depth=4`."""
+
+    def newest(self) -> Version:
+        """Or the pinned one."""
+        kept = [version for version in self.versions if version.state is not VersionState.DELETED]
+        return self.pinned or (kept or self.versions)[-1]
 
     def to_play(
         self,
@@ -53,7 +63,7 @@ class NamedBot(NamedTuple):
         version = next((each for each in candidates if not fault(each)), candidates[0])
         if error := fault(version):
             raise error
-        return version
+        return configured(version, self.settings)
 
     def to_play_in(self, tournament: Tournament, now_ms: int) -> Version:
         """The version that it would take now. Before its start, that may await its check."""
@@ -64,6 +74,12 @@ class NamedBot(NamedTuple):
             can_wait=can_wait,
             allow_remote=tournament.allow_remote,
         )
+
+
+def configured(version: Version, settings: str) -> Version:
+    if not settings:
+        return version
+    return replace(version, values=parse_settings(version.params, settings, version.reference))
 
 
 def _fault(
@@ -112,6 +128,24 @@ def find_bot(store: Store, reference: str, caller: Caller | None = None) -> Name
     return NamedBot(versions, pinned[0] if pinned else None)
 
 
+def find_player(store: Store, text: str, caller: Caller | None = None) -> NamedBot:
+    """As `find_bot`, and it may have settings after it: "anna/mine,depth=4"."""
+
+    def exists(reference: str) -> bool:
+        try:
+            return bool(find_bot(store, reference, caller))
+        except NotFound:
+            return False
+
+    reference, settings = split_settings(composed(text.strip()), exists)
+    bot = find_bot(store, reference, caller)
+    owner = bot.versions[0].owner
+    # Its parameters are part of its source, and might make it give that away.
+    if settings and caller and owner != HOUSE and not caller.may_see_source_of(owner):
+        raise NotAllowed("only its owner and the organizers set a bot's parameters.")
+    return bot._replace(settings=settings)
+
+
 def _owner_named(store: Store, name: str, caller: Caller | None) -> str:
     """As it is stored. Empty if there is none, or it is in a contest that the caller can't see."""
     if not contest_of(name):
@@ -125,6 +159,4 @@ def _owner_named(store: Store, name: str, caller: Caller | None) -> str:
 
 def find_version(store: Store, reference: str, caller: Caller | None = None) -> Version:
     """The version given after "@", or else the newest."""
-    bot = find_bot(store, reference, caller)
-    kept = [version for version in bot.versions if version.state is not VersionState.DELETED]
-    return bot.pinned or (kept or bot.versions)[-1]
+    return find_bot(store, reference, caller).newest()

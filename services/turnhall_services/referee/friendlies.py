@@ -2,21 +2,24 @@
 
 from msgspec.structs import asdict
 
-from turnhall.client.protos import clock_from_message, clock_message
+from turnhall.bots.params import settings_text, with_settings
+from turnhall.client.protos import clock_from_message, clock_message, opening_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
+from turnhall.matches.replay import Replay
+from turnhall.runtime.limits import limit
 from turnhall.tournaments.settings import MatchSettings, check_match_settings, shared_clock
 from turnhall.v1.referee_pb2 import CreateMatchRequest, CreateMatchResponse, SeatRequest
 from turnhall_services.lookup.fixtures import Fixture, find_fixture
 from turnhall_services.lookup.posing import poses_as_other_user, refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.versions import find_player
 from turnhall_services.referee.judge import Judge, Proposal, Submission
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import HOUSE, Entrant, Friendly, MoveLog, Role
+from turnhall_services.store.documents import HOUSE, Entrant, Friendly, MoveLog, Role, Version
 from turnhall_services.store.ids import MatchId, new_secret, new_tournament_id
 from turnhall_services.store.keys import digest
 
@@ -35,13 +38,14 @@ def create_friendly(
         seed=request.seed or new_secret(),
         clock=clock_from_message(request.clock),
         pace_ms=request.pace_ms,
+        book=(opening_from_message(request.opening),) if request.HasField("opening") else (),
     )
     ruleset = schedules.rulesets.thaw(frozen)
     check_match_settings(settings, ruleset, len(request.seats), is_staff=caller.is_staff)
     entrants = []
     for number, seat in enumerate(request.seats, 1):
-        version = find_bot(store, seat.bot, caller).to_play(frozen.game) if seat.bot else None
-        name = seat.name.strip() or (version.name if version else f"Player {number}")
+        version = find_player(store, seat.bot, caller).to_play(frozen.game) if seat.bot else None
+        name = seat.name.strip() or (_usual_name(version) if version else f"Player {number}")
         is_house = version and version.owner == HOUSE and name.startswith(version.name)
         if not (is_house or caller.is_staff):
             refuse_house_name(name)
@@ -53,6 +57,8 @@ def create_friendly(
         raise InputError(
             "a seed would let its chooser know the deal, and the others' secrets. Leave it out."
         )
+    if request.opening.draws and sum(entrant.is_external for entrant in entrants) > 1:
+        raise InputError("whoever chose this position knows the others' secrets. Leave it out.")
     if not (caller.is_staff or all(entrant.is_external for entrant in entrants)):
         settings.clock = shared_clock(settings.clock)
     friendly = Friendly(
@@ -71,12 +77,18 @@ def create_friendly(
     friendly_id = store.friendlies.create(friendly, request_key)
     fixture = find_fixture(schedules, str(MatchId(friendly_id, 0)))
     if store.matches.load(fixture.id) is None:
-        # Storing no moves parks the match for a person, or queues it for a worker.
-        judge.submit([Submission(fixture, 0, lambda _: Proposal(MoveLog()))])
+        # Even with no moves, this parks the match for a person, or queues it for a worker.
+        rulings = Replay(fixture.start()).play((None, move) for move in fixture.opening).rulings
+        opening = MoveLog([each.seat for each in rulings], fixture.opening, [0] * len(rulings))
+        judge.submit([Submission(fixture, 0, lambda _: Proposal(opening))])
     seats = [fixture.entrants.index(listed) for listed in range(len(fixture.entrants))]
     return CreateMatchResponse(
         match_id=str(fixture.id), seat_tokens=[fixture.seat_token(seat) for seat in seats]
     )
+
+
+def _usual_name(version: Version) -> str:
+    return with_settings(version.name, settings_text(version.values))[: limit("name_characters")]
 
 
 def take_seat(store: Store, fixture: Fixture, seat: int, name: str) -> None:
@@ -107,7 +119,7 @@ def play_again(
     request = CreateMatchRequest(
         ruleset=ruleset_to_proto(event.ruleset),
         seats=[
-            SeatRequest(name=player.name, bot=player.version.reference if player.version else "")
+            SeatRequest(name=player.name, bot=player.version.player if player.version else "")
             for player in (*others, first)
         ],
         clock=clock_message(event.clock),

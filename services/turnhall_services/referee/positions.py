@@ -30,7 +30,8 @@ class Position(NamedTuple):
 
     @classmethod
     def first(cls, fixture: Fixture) -> Self:
-        state, banks_ms = fixture.start(), [fixture.event.clock.bank_ms] * len(fixture.entrants)
+        state = fixture.start()
+        banks_ms = [fixture.clock(seat).bank_ms for seat in range(len(fixture.entrants))]
         return cls(fixture, state, MoveLog(), [], [state.holdings()], banks_ms)
 
     def after(self, added: MoveLog, now_ms: int) -> "Position":
@@ -38,10 +39,11 @@ class Position(NamedTuple):
         played = Replay(self.state).play(zip(added.seats, added.moves, strict=True))
         log = joined((self.log, added))
         log.moves[self.move_count :] = [ruling.move for ruling in played.rulings]
-        clock, banks_ms = self.fixture.event.clock, self.banks_ms.copy()
-        if clock.bank_ms:
+        banks_ms = self.banks_ms.copy()
+        clocks = [self.fixture.clock(seat) for seat in range(len(banks_ms))]
+        if any(clock.bank_ms for clock in clocks):
             for seat, time_ms in zip(added.seats, added.times_ms, strict=True):
-                banks_ms[seat] = clock.bank_after(banks_ms[seat], time_ms)
+                banks_ms[seat] = clocks[seat].bank_after(banks_ms[seat], time_ms)
         return Position(
             self.fixture,
             played.state,
@@ -71,7 +73,8 @@ class Position(NamedTuple):
 
     def allowance_ms(self) -> int:
         """The most that the seat to move may take."""
-        return self.fixture.event.clock.allowance_ms(self.banks_ms[self.state.to_move])
+        seat = self.state.to_move
+        return self.fixture.clock(seat).allowance_ms(self.banks_ms[seat])
 
 
 class Positions:

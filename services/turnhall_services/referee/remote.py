@@ -8,11 +8,11 @@ connection or a restarted referee costs no game, and a dishonest clock gains lit
 from collections.abc import Callable
 
 from turnhall.bots import messages
-from turnhall.bots.clock import GRACE_MS
 from turnhall.errors import InputError
 from turnhall.gamekit import BadNotation, Refusal
 from turnhall.games.faults import check_refusal, game_fault
 from turnhall.games.registry import GameUnavailable
+from turnhall.matches.clock import GRACE_MS
 from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
@@ -108,7 +108,13 @@ class RemoteSeats:
             return None
         seed = messages.turn_seed(fixture.turn_seeds()[state.to_move], count)
         line = messages.turn_line(
-            fixture.ruleset, state, allowance_ms, seed, position.rulings, version.placements
+            fixture.ruleset,
+            state,
+            allowance_ms,
+            seed,
+            position.rulings,
+            version.placements,
+            version.redemptions,
         )
         return _remote_turn(position, state.to_move, line)
 
@@ -209,7 +215,13 @@ def _remote_turn(position: Position, seat: int, line: bytes) -> referee_pb2.Remo
         after_move=position.move_count,
         ruleset=ruleset_to_proto(event.ruleset),
         start_line=messages.start_line(
-            fixture.name, fixture.ruleset, seat, players, event.clock, str
+            fixture.name,
+            fixture.ruleset,
+            seat,
+            players,
+            fixture.clock(seat),
+            str,
+            fixture.params(seat),
         ),
         line=line,
     )

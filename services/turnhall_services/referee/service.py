@@ -273,7 +273,7 @@ class RefereeService(RefereeServiceServicer):
     def GetRecord(self, request: pb.GetRecordRequest, _: object) -> pb.GetRecordResponse:
         fixture = find_fixture(self._schedules, request.match_id, current_caller())
         log = fixture.open_log(self._store, "the record waits")
-        return pb.GetRecordResponse(record=record_to_proto(fixture, log))
+        return pb.GetRecordResponse(record=record_to_proto(fixture, log, current_caller()))
 
     def ListLiveMatches(
         self, request: pb.ListLiveMatchesRequest, _: object

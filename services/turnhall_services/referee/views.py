@@ -87,7 +87,8 @@ def match_to_proto(
 
 
 def _add_people(match: referee_pb2.Match, position: Position, friendly: Friendly) -> None:
-    taken = {*friendly.taken_seats, *friendly.resigned_seats, *position.log.seats}
+    have_moved = position.log.seats[len(position.fixture.opening) :]
+    taken = {*friendly.taken_seats, *friendly.resigned_seats, *have_moved}
     people = (seat for seat, player in enumerate(match.players) if not player.bot)
     match.open_seats.extend(seat for seat in people if seat not in taken)
     dropped_out = () if position.log.is_cancelled else dropouts(position.log)

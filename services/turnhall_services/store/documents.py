@@ -9,8 +9,10 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from turnhall.bots.params import Param, Values, settings_text, with_settings
 from turnhall.contests.names import owner_name
 from turnhall.contests.settings import ContestSettings
+from turnhall.matches.clock import Clock
 from turnhall.matches.record import CANCELLED
 from turnhall.tournaments.corrections import Corrected, Correction
 from turnhall.tournaments.plan import Plan
@@ -105,6 +107,12 @@ class Version(Struct, kw_only=True):
     """What its manifest calls for. Format 1 stored only the language."""
     id: str = ""
     """Random, so that it stays through a rename and no later owner of the name shares it."""
+    has_manifest: bool = False
+    """Its `placements` are known. Format 1 kept only a remote bot's."""
+    redemptions: bool = False
+    params: dict[str, Param] = {}
+    values: Values = {}
+    """Only in a copy that plays: the parameters that are set to other than their defaults."""
 
     @property
     def lasting_id(self) -> str:
@@ -118,6 +126,11 @@ class Version(Struct, kw_only=True):
     @property
     def reference(self) -> str:
         return self.name if self.owner == HOUSE else f"{self.bot}@{self.number}"
+
+    @property
+    def player(self) -> str:
+        """What is rated: the same version with other values is another player."""
+        return with_settings(self.reference, settings_text(self.values))
 
 
 class NameChange(Struct):
@@ -163,10 +176,18 @@ class Entry(Struct):
     bot: str
     pinned: int = 0
     """The version asked for; 0 for the last that passed."""
+    settings: str = ""
+    """Of its parameters, such as `depth=4`."""
+    clock: Clock | None = None
+    """Its own, in an experiment."""
 
     @property
     def reference(self) -> str:
         return f"{self.bot}@{self.pinned}" if self.pinned else self.bot
+
+    @property
+    def player(self) -> str:
+        return with_settings(self.reference, self.settings)
 
 
 class Entrant(Struct):
@@ -177,6 +198,7 @@ class Entrant(Struct):
     superseded: bool = False
     """A ladder has taken a newer version."""
     disqualified: bool = False
+    clock: Clock | None = None
 
     @property
     def entry_name(self) -> str:
@@ -252,6 +274,13 @@ class Tournament(Settings, kw_only=True):
     was_finished: bool = False
     """A correction has set it running again."""
     was_archived: bool = False
+    verdict: str = ""
+    """Of a comparison that has finished."""
+
+    @property
+    def may_go_on(self) -> bool:
+        """A comparison that ran out of games is kept as it was, so that it can be given more."""
+        return self.verdict == "undecided" and not self.archived
 
     def pause_for(self, error: str) -> list["AuditEntry"]:
         """Pause it if it is running, and show why. Return what to audit."""

@@ -56,12 +56,17 @@ class Tournaments:
         *,
         takes_name: bool = False,
         admit: Admit | None = None,
+        replaces: str = "",
     ) -> Tournament:
-        """Store it, unless its request or its resume key already made one, which is returned."""
+        """Store it, unless its request or its resume key already made one, which is returned.
+
+        The tournament that it `replaces` gives its resume key up instead.
+        """
         request = keys.request(request_key or tournament.id)
 
         def create(pipe: Any) -> Tournament:
             earlier = pipe.get(request) or pipe.hget(keys.RESUMABLE, tournament.resume_key)
+            earlier = None if earlier == replaces.encode() else earlier
             if document := earlier and pipe.get(keys.tournament(earlier.decode(), "document")):
                 return _decode(document)
             _admit(pipe, tournament, admit)
@@ -156,7 +161,8 @@ class Tournaments:
         while raw := self._redis.get(keys.tournament(moved.id, "document")):
             tournament = _decode(raw)
             # The jury may have set it running again meanwhile.
-            if tournament.archived or tournament.edition != moved.edition:
+            is_reopened = moved.state.is_over and not tournament.state.is_over
+            if tournament.archived or tournament.edition != moved.edition or is_reopened:
                 return tournament
             tournament.archived, tournament.revision = moved.state.is_over, tournament.revision + 1
             stored = encode(tournament), *self._stamped([entry])
@@ -244,8 +250,14 @@ class Tournaments:
             pipe.zrem(index, id_)
         for bot in bots_in(tournament):
             pipe.zrem(keys.bot(bot, "tournaments"), id_)
+        if self._holds_resume_key(tournament):
+            pipe.hdel(keys.RESUMABLE, tournament.resume_key)
         if self.id_named(tournament.name) == id_:
             pipe.hdel(keys.TOURNAMENT_NAMES, tournament.name)
+
+    def _holds_resume_key(self, tournament: Tournament) -> bool:
+        key = tournament.resume_key
+        return bool(key) and self._redis.hget(keys.RESUMABLE, key) == tournament.id.encode()
 
     def write(
         self, pipe: Any, tournament: Tournament, audit: Sequence[AuditEntry], known_bots: Set[str]
@@ -274,10 +286,10 @@ class Tournaments:
             (pipe.sadd if state is EventState.RUNNING else pipe.srem)(index, id_)
         if state is EventState.RUNNING:
             pipe.delete(keys.tournament(id_, "failures"))
-        if state.is_over:
+        if state.is_over and not tournament.may_go_on:
             pipe.unlink(*(keys.tournament(id_, part) for part in ONLY_WHILE_PLAYING))
             pipe.zadd(keys.UNARCHIVED, {id_: tournament.ended_ms})
-            if tournament.resume_key and not tournament.archived:
+            if self._holds_resume_key(tournament):
                 pipe.hdel(keys.RESUMABLE, tournament.resume_key)
         self._offer(id_, pipe=pipe)
         pipe.publish(self._connection.channel(f"tournament:{id_}"), "")

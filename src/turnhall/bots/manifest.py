@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from turnhall.bots.params import Param, read_params
 from turnhall.bots.sources import EXECUTABLE, first_bytes, language_of, main_candidates
 from turnhall.bots.tools import TOOLS_OF_LANGUAGE, interpreter_of, tools_called
 from turnhall.errors import InputError, suggestion
@@ -22,12 +23,13 @@ CUSTOM = "custom"
 # These separate the parts of `OWNER/NAME@VERSION`.
 NOT_IN_BOT_NAMES = "/@"
 
-_KEYS = ("name", "games", "run", "build", "placements")
+_KEYS = ("name", "games", "run", "build", "placements", "redemptions", "params")
 _MAX_PLACEMENTS = 100_000
 _MAX_MANIFEST_KB = 64
 _SEARCHED_FOR_COMMENTS_KB = 1024
 _COMMENT = re.compile(
-    r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+([\w-]++)\s*+=(.*)""",
+    r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+"""
+    r"""((?:params\.)?[\w-]++)\s*+=(.*)""",
     re.IGNORECASE,
 )
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?#\n]|^\s*(?:\w+=|exec\s)")
@@ -49,6 +51,9 @@ class Manifest(Struct, frozen=True):
     """The main file."""
     interpreter: tuple[str, ...] = ()
     """What that file's #! line names, if it is a script."""
+    redemptions: bool = False
+    """Its placements are chosen among those that redeem blanks too."""
+    params: dict[str, Param] = {}
 
     @property
     def games(self) -> tuple[str, ...]:
@@ -86,6 +91,8 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
         language=language or CUSTOM,
         source=source.name if source else "",
         interpreter=interpreter_of(source) if source and language == EXECUTABLE else (),
+        redemptions=document.flag("redemptions", False),
+        params=read_params(document),
     )
 
 
@@ -160,7 +167,10 @@ def _merged(document: Document | None, comments: Document) -> Document:
     _command(comments, "run")
     _command(comments, "build")
     comments.integer("placements", 0, most=_MAX_PLACEMENTS)
-    document.data = comments.data | document.data
+    comments.flag("redemptions", False)
+    read_params(comments)
+    params = comments.table("params", {}) | document.table("params", {})
+    document.data = comments.data | document.data | {"params": params}
     return document
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import msgspec
 
-from turnhall.bots.clock import Clock
+from turnhall.bots.params import Values
 from turnhall.files.names import printable
 from turnhall.gamekit import BadNotation, Json, Outcome, Ruleset, Ruling, State
+from turnhall.matches.clock import Clock
 
 TIMEOUT = "timeout"
 CRASH = "crash"
@@ -40,6 +41,7 @@ def start_line(
     players: int,
     clock: Clock,
     locate: Callable[[str], str],
+    params: Values | None = None,
 ) -> bytes:
     """`locate` gives the path at which the bot can read a file, from its hash."""
     start = {
@@ -49,6 +51,7 @@ def start_line(
         "players": players,
         ruleset.game: ruleset.setup(locate),
         "clock": clock,
+        "params": params or {},
     }
     return _encode({"start": start}) + b"\n"
 
@@ -60,6 +63,7 @@ def turn_line(
     seed: int,
     untold: Sequence[Ruling],
     placements: int,
+    redemptions: bool = False,
 ) -> bytes:
     """For the seat to move. `untold` are the rulings since its last turn, that one included."""
     seat = state.to_move
@@ -68,7 +72,7 @@ def turn_line(
         "seed": seed,
         "scores": state.scores,
         "moves": _as_told(untold, seat),
-        ruleset.game: state.view(seat, placements),
+        ruleset.game: (state.thorough_view if redemptions else state.view)(seat, placements),
     }
     if ruleset.lists_legal_moves:
         turn["legal"] = list(state.legal_moves())

@@ -1,14 +1,17 @@
 """`turnhall leaderboard`: the ratings under each ruleset."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.bots.params import with_settings
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, RuleOptions, ServerOption
 from turnhall.cli.common.output import print_json, say
+from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.cli.common.views.leaderboards import (
     fetch_leaderboard,
     print_leaderboard,
@@ -24,6 +27,7 @@ from turnhall.errors import InputError
 from turnhall.gamekit import Json, Ruleset
 from turnhall.games.registry import game_of
 from turnhall.games.rulesets import load_ruleset, parse_rule_options, ruleset_id
+from turnhall.house import HOUSE_BOTS, HOUSE_PREFIX
 from turnhall.v1 import leaderboards_pb2 as pb
 
 _MAX_HISTORY_LINES = 20
@@ -40,7 +44,7 @@ def leaderboard(
     ] = False,
     bot: Annotated[
         str | None,
-        Option(metavar="OWNER/NAME", help="Show this bot's versions, rivals and history."),
+        Option(metavar="[OWNER/]NAME", help="Show this bot's versions, rivals and history."),
     ] = None,
     server: ServerOption = None,
     data: DataOption = None,
@@ -53,7 +57,7 @@ def leaderboard(
     with open_hall(server, data) as client:
         board = _find(client, game, ruleset, all_versions) if game else None
         if bot:
-            _show_bot(client, bot, board, as_json)
+            _show_bot(client, _reference(client, bot), board, as_json)
         elif board is None:
             _list(client, as_json)
         elif as_json:
@@ -102,6 +106,15 @@ def _list(client: HallClient, as_json: bool) -> None:
     print_table(lines, left=(0, 3))
 
 
+def _reference(client: HallClient, bot: str) -> str:
+    """A bare name is your own bot's, or else a house bot's."""
+    if bot.lower() in HOUSE_BOTS:
+        with suppress(Refused):
+            return versions_of(client, full_reference(client, bot))[0].reference.partition("@")[0]
+        return HOUSE_PREFIX + bot.lower()
+    return full_reference(client, bot)
+
+
 def _show_bot(client: HallClient, bot: str, board: pb.Leaderboard | None, as_json: bool) -> None:
     everywhere = client.leaderboards.GetBotResults(pb.GetBotResultsRequest(bot=bot)).results
     found = [r for r in everywhere if not board or r.leaderboard.ruleset.id == board.ruleset.id]
@@ -120,7 +133,11 @@ def _show_bot(client: HallClient, bot: str, board: pb.Leaderboard | None, as_jso
 def _print_results(results: pb.BotResults) -> None:
     print_versions(results.versions)
     rivals = [
-        [str(each.version), each.rival.bot, str(each.wins), str(each.draws), str(each.losses)]
+        [
+            with_settings(str(each.version), each.params),
+            with_settings(each.rival.bot, each.rival.params),
+            *map(str, (each.wins, each.draws, each.losses)),
+        ]
         for each in results.rivals
     ]
     say()
@@ -147,6 +164,7 @@ def _results_json(results: pb.BotResults) -> Json:
         "versions": [rated_json(row) for row in results.versions],
         "rivals": [
             {"version": each.version, "rival": each.rival.bot}
+            | {"params": each.params, "rival_params": each.rival.params}
             | {"wins": each.wins, "draws": each.draws, "losses": each.losses}
             for each in results.rivals
         ],

@@ -10,6 +10,11 @@ def tournament_state(tournament: Tournament) -> str:
     return TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower()
 
 
+def tournament_status(tournament: Tournament) -> str:
+    """A comparison's verdict says more than that it has finished."""
+    return tournament.verdict.replace("_", " ") or tournament_state(tournament)
+
+
 def tournament_format(tournament: Tournament) -> str:
     return ", then ".join(stage.format for stage in tournament.settings.stages)
 

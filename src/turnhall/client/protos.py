@@ -6,17 +6,20 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 from msgspec.structs import asdict
 
-from turnhall.bots.clock import Clock
 from turnhall.errors import InputError
 from turnhall.gamekit import Fetch, Outcome, Ruleset, Ruling
 from turnhall.games.rulesets import has_rules, options_json, ruleset_id, thaw_ruleset
-from turnhall.matches.record import Record, RecordedMove, RecordedRuleset
+from turnhall.matches.book import Opening
+from turnhall.matches.clock import Clock
+from turnhall.matches.record import Record, RecordedMove, RecordedRuleset, RecordedSeat
+from turnhall.tournaments.comparison import Comparison
 from turnhall.tournaments.plan import Plan, Stage
 from turnhall.tournaments.settings import Settings, clock_of
-from turnhall.v1 import bot_protocol_pb2, records_pb2, tournaments_pb2
+from turnhall.tournaments.tuning import Tuning
+from turnhall.v1 import bot_protocol_pb2, experiments_pb2, records_pb2, tournaments_pb2
 
 _Message = TypeVar("_Message", bound=Message)
 _Struct = TypeVar("_Struct", bound=Struct)
@@ -82,9 +85,9 @@ def from_proto(kind: type[_Struct], source: Message, **others: Any) -> _Struct:
 
 
 def settings_message(
-    settings: Settings, ruleset: records_pb2.Ruleset
+    settings: Settings, ruleset: records_pb2.Ruleset, *, with_book: bool = False
 ) -> tournaments_pb2.TournamentSettings:
-    """It leaves out the seed, which is never shown."""
+    """It leaves out the seed, which is never shown. Only a request has the book."""
     return to_proto(
         tournaments_pb2.TournamentSettings,
         settings,
@@ -96,6 +99,10 @@ def settings_message(
         starts=timestamp(settings.starts_ms),
         unrated=not settings.rated,
         no_remote=not settings.allow_remote,
+        book=map(asdict, settings.book if with_book else ()),
+        book_size=len(settings.book),
+        comparison=settings.comparison and asdict(settings.comparison),
+        tuning=settings.tuning and asdict(settings.tuning),
     )
 
 
@@ -130,7 +137,28 @@ def settings_from_message(
         starts_ms=_time_ms(message, "starts"),
         rated=not message.unrated,
         allow_remote=not message.no_remote,
+        book=tuple(map(opening_from_message, message.book)),
+        comparison=_experiment(Comparison, message, "comparison"),
+        tuning=_experiment(Tuning, message, "tuning"),
     )
+
+
+def _experiment(kind: type[_Struct], settings: Message, field: str) -> _Struct | None:
+    """A field that the message leaves out keeps its default."""
+    if not settings.HasField(field):
+        return None
+    message: experiments_pb2.Comparison | experiments_pb2.Tuning = getattr(settings, field)
+    given = {each.name: list(v) if each.is_repeated else v for each, v in message.ListFields()}
+    if isinstance(message, experiments_pb2.Comparison) and message.elo0:
+        given["elo1"] = message.elo1
+    try:
+        return convert(given, kind)
+    except ValidationError as error:
+        raise InputError(f"the {field} is wrong: {str(error)[:200]}.") from None
+
+
+def opening_from_message(message: records_pb2.Opening) -> Opening:
+    return Opening(tuple(message.moves), message.draws)
 
 
 def ruling_message(ruling: Ruling, number: int, *, in_full: bool) -> records_pb2.Ruling:
@@ -151,7 +179,9 @@ def outcome_message(outcome: Outcome) -> records_pb2.Outcome:
 
 
 def record_message(record: Record, ruleset: records_pb2.Ruleset) -> records_pb2.Record:
-    return to_proto(records_pb2.Record, record, ruleset=ruleset, moves=map(asdict, record.moves))
+    seats = [to_proto(records_pb2.RecordedSeat, s, clock=asdict(s.clock)) for s in record.seats]
+    moves = map(asdict, record.moves)
+    return to_proto(records_pb2.Record, record, ruleset=ruleset, moves=moves, seats=seats)
 
 
 def record_from_message(message: records_pb2.Record) -> Record:
@@ -161,8 +191,27 @@ def record_from_message(message: records_pb2.Record) -> Record:
         ruleset=from_proto(RecordedRuleset, message.ruleset),
         players=list(message.players),
         moves=[
-            RecordedMove(m.seat, m.move, m.points, m.time_ms, m.remark, m.forfeit, m.cpu_ms)
+            RecordedMove(
+                m.seat,
+                m.move,
+                m.points,
+                m.time_ms,
+                m.remark,
+                m.forfeit,
+                m.cpu_ms,
+                m.seed,
+                m.opening,
+            )
             for m in message.moves
+        ],
+        seats=[
+            from_proto(
+                RecordedSeat,
+                seat,
+                clock=from_proto(Clock, seat.clock),
+                placements=seat.placements if seat.HasField("placements") else None,
+            )
+            for seat in message.seats
         ],
         scores=list(message.scores),
         winners=list(message.winners),

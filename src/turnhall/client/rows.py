@@ -14,6 +14,7 @@ def player_json(player: records_pb2.Player) -> Json:
         "owner": player.owner,
         "version": player.version,
         "bot": player.bot,
+        "params": player.params,
     }
 
 

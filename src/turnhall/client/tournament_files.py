@@ -4,9 +4,10 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 
+from turnhall.bots.params import split_settings, with_settings
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient
-from turnhall.client.protos import ruleset_message, settings_message
+from turnhall.client.protos import clock_message, ruleset_message, settings_message
 from turnhall.client.transfers import send_ruleset
 from turnhall.errors import TurnhallError
 from turnhall.tournaments.file import TournamentFile, placed
@@ -21,9 +22,15 @@ def create_request(
     references = references or [bot.reference for bot in file.bots]
     return pb.CreateTournamentRequest(
         request_id=secrets.token_hex(16),
-        settings=settings_message(file.settings, send_ruleset(client, file.ruleset)),
+        settings=settings_message(
+            file.settings, send_ruleset(client, file.ruleset), with_book=True
+        ),
         entries=[
-            pb.Entry(bot=reference, name=bot.name)
+            pb.Entry(
+                bot=reference and with_settings(reference, bot.settings),
+                name=bot.name,
+                clock=clock_message(bot.clock) if bot.clock else None,
+            )
             for bot, reference in zip(file.bots, references, strict=True)
         ],
         seed=file.settings.seed,
@@ -36,14 +43,16 @@ def resume_key(
     """The same while the settings and the bots are, whatever else in the file is edited."""
     same = pb.CreateTournamentRequest(settings=request.settings, seed=request.seed)
     same.settings.ClearField("description")
+    if file.settings.comparison:
+        same.settings.stages[0].ClearField("games")
     # A ladder takes new versions as it goes, and open entry takes them until it starts.
     fixes_versions = not (file.settings.plan.is_ladder or request.settings.open_entry)
     for entry in request.entries:
-        is_unpinned = "/" in entry.bot and "@" not in entry.bot
-        bot = entry.bot
-        if fixes_versions and is_unpinned:
-            bot = _version_to_play(client, bot, file.ruleset.game)
-        same.entries.add(bot=bot, name=entry.name)
+        bot, settings = split_settings(entry.bot, lambda _: False)
+        same.entries.append(entry)
+        if fixes_versions and "/" in bot and "@" not in bot:
+            version = _version_to_play(client, bot, file.ruleset.game)
+            same.entries[-1].bot = with_settings(version, settings)
     return hashlib.sha256(same.SerializeToString(deterministic=True)).hexdigest()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from turnhall.bots.params import with_settings
 from turnhall.contests import settings as contest
 from turnhall.contests.names import contest_name
 from turnhall.contests.settings import Baseline, ContestSettings, check_contest_settings
@@ -56,7 +57,7 @@ def read_contest_file(path: Path) -> ContestFile:
         pages=_pages(document, path.parent),
         join=document.choice("join", contest.WAYS_TO_JOIN, contest.ROSTER),
         code=document.text("code", "").strip(),
-        baselines=[Baseline(bot.name, bot.reference) for bot in bots],
+        baselines=[Baseline(bot.name, with_settings(bot.reference, bot.settings)) for bot in bots],
         entrants_only=document.choice("visibility", ("public", "entrants"), "public") != "public",
         assistants=document.texts("assistants", []),
         **counts,

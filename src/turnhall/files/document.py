@@ -157,7 +157,8 @@ class Document:
             return value
         folded = {}
         for key, item in value.items():
-            name = fold_key(key)
+            # A bot's parameters keep the names that its code reads them by.
+            name = key if path[-1:] == ("params",) and path[0] != "rules" else fold_key(key)
             if name in folded:
                 raise InputError(f"{self.where}: the key {shown(name)} is given twice. Keep one.")
             folded[name] = self._folded(item, (*path, name))

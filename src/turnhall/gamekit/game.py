@@ -53,6 +53,8 @@ class Game(ABC):
     """What tells of a secret on purpose, for `turnhall game check`: view keys, `move` or `note`."""
     variant: ClassVar[Json] = {}
     """A common house rule. A bot's check tries it too, and only notes a failure."""
+    paired_options: ClassVar[Json] = {}
+    """Options that change no odds, and keep the two games of a deal alike. `tune` sets them."""
     former_defaults: ClassVar[Mapping[str, Json]] = {}
     """For a built-in ruleset whose defaults have changed, the options that it had before."""
     house_hints: ClassVar[Mapping[str, int]] = {}

@@ -100,7 +100,7 @@ class Outcome(Struct, frozen=True, gc=False):
 
 
 class Deal(Struct, frozen=True):
-    """Where tiles or dice come from: a key, or a sheet's draws. With neither, they are unknown."""
+    """Where tiles or dice come from: the draws, then a key. With neither, they are unknown."""
 
     key: bytes | None = None
     draws: str | None = None
@@ -138,6 +138,10 @@ class State(ABC):
 
         `hints` is how many of the best moves to list, in a game that lists them.
         """
+
+    def thorough_view(self, seat: int, hints: int) -> Json:
+        """The same, for a bot that wants hints among the moves that are slow to find too."""
+        return self.view(seat, hints)
 
     @abstractmethod
     def legal_moves(self) -> Iterator[str]:

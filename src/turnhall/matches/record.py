@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec import Struct
 from turnhall.errors import CheckFailed, InputError
 from turnhall.gamekit import Deal, Fetch, Json, Outcome, Refusal, Ruleset
 from turnhall.games.rulesets import options_json, thaw_ruleset
+from turnhall.matches.clock import Clock
 from turnhall.matches.deals import key_hash, key_text
 from turnhall.matches.replay import Replay
 
@@ -33,12 +35,31 @@ class RecordedMove(Struct, frozen=True, gc=False):
     """The cause, where this `resign` is a forfeit."""
     cpu_ms: int = 0
     """The processor time that the bot used, where that is known."""
+    seed: int = 0
+    """The `turn.seed` that the bot was given."""
+    opening: bool = False
+    """The referee made it."""
+
+
+class RecordedSeat(Struct, frozen=True, kw_only=True):
+    """Who sat there, and what a bot was told."""
+
+    bot: str = ""
+    owner: str = ""
+    version: int = 0
+    clock: Clock = Clock()
+    params_json: str = "{}"
+    defaults_withheld: bool = False
+    """`params_json` has only the values that were set for this game."""
+    placements: int | None = None
+    redemptions: bool = False
 
 
 class Record(Struct, kw_only=True):
     format: int = RECORD_FORMAT
     match: str = ""
     tournament: str = ""
+    """Its name."""
     ruleset: RecordedRuleset
     players: list[str]
     """In seat order."""
@@ -51,6 +72,13 @@ class Record(Struct, kw_only=True):
     reason: str = ""
     replaced: bool = False
     """The jury has had the game played again, or dropped its pairing."""
+    tournament_id: str = ""
+    name: str = ""
+    """What the bots were told as `start.match`."""
+    seats: list[RecordedSeat] = []
+    """Older records have none, and their moves have no seeds."""
+    draws: str = ""
+    """Those of the saved position that it started from."""
 
     @property
     def is_cancelled(self) -> bool:
@@ -68,12 +96,12 @@ def record_of(
     key: bytes,
     moves: list[RecordedMove],
     outcome: Outcome,
-    tournament: str = "",
+    **details: Any,
 ) -> Record:
-    """The record of a finished match. It gives the deal away."""
+    """The record of a finished match, with any other fields. It gives the deal away."""
     return Record(
+        **details,
         match=match,
-        tournament=tournament,
         ruleset=_recorded(ruleset),
         players=list(players),
         key=key_text(ruleset, key),
@@ -121,7 +149,7 @@ def ruleset_of(recorded: RecordedRuleset, fetch: Fetch) -> Ruleset:
 
 def deal_of(record: Record) -> Deal:
     try:
-        return Deal(key=bytes.fromhex(record.key) or None)
+        return Deal(bytes.fromhex(record.key) or None, (record.key and record.draws) or None)
     except ValueError:
         raise InputError("the record's key is not hex.") from None
 

@@ -24,6 +24,7 @@ _T_PER_NORMALIZED_ELO = sqrt(2) * log(10) / 800
 _MAX_ELO = {"normalized": 200, "logistic": 800}
 _MAX_STEPS = 100
 _SETTLED = 1e-12
+_MAX_DISAGREEMENT = 0.002
 
 
 class Difference(Struct, frozen=True):
@@ -78,16 +79,27 @@ class Sprt(Struct, frozen=True):
 
     def judge(self, pairs: Sequence[int], distinct_pairs: int | None = None) -> Judgement:
         """Repeated pairs are no new evidence, so the counts shrink to `distinct_pairs` in all."""
-        llr, (lower, upper) = self.llr(_shrunk(pairs, distinct_pairs)), self.bounds
+        return self.judgement(self.llr(_shrunk(pairs, distinct_pairs)))
+
+    def judgement(self, llr: float) -> Judgement:
+        lower, upper = self.bounds
         verdict: Verdict = (
             "stronger" if llr >= upper else "not_stronger" if llr <= lower else "undecided"
         )
         return Judgement(llr, lower, upper, verdict)
 
+    def score_of(self, elo: float, pairs: Sequence[int], prior_pairs: int) -> float:
+        """The mean score that a lead stands for, with `prior_pairs` of coin tosses added."""
+        if self.model == "logistic":
+            return 1 / (1 + 10 ** (-elo / 400))
+        prior = (prior_pairs / 4, 0, prior_pairs / 2, 0, prior_pairs / 4)
+        _, variance = _moments(_shares([a + b for a, b in zip(pairs, prior, strict=True)]))
+        return 0.5 + elo * _T_PER_NORMALIZED_ELO * sqrt(variance)
+
     def _likeliest(self, seen: list[float], elo: float) -> list[float]:
         """Of all distributions of a pair's score with this lead, the best fit to those `seen`."""
         if self.model == "logistic":
-            mean = 1 / (1 + 10 ** (-elo / 400))
+            mean = self.score_of(elo, (), 0)
             return _tilt(seen, [score - mean for score in _PAIR_SCORES])
         # The constraint (mean - ½) / deviation = t is linearized about the last answer.
         t, found = elo * _T_PER_NORMALIZED_ELO, _shares([1] * len(seen))
@@ -119,11 +131,16 @@ def difference(counts: Sequence[int], distinct: int | None = None) -> Difference
     def elo(score: float) -> float:
         return 400 * log10(1 / (1 / min(max(score, margin), 1 - margin) - 1))
 
-    return Difference(
-        elo(mean),
-        (elo(mean + Z_95 * error) - elo(mean - Z_95 * error)) / 2,
-        (1 + erf((mean - 0.5) / (error * sqrt(2)))) / 2,
-    )
+    lead, half_width = elo(mean), (elo(mean + Z_95 * error) - elo(mean - Z_95 * error)) / 2
+    by_score, by_elo = _normal((mean - 0.5) / error), _normal(Z_95 * lead / half_width)
+    # The usual figure is the first. With few or lopsided games it claims more than the interval.
+    is_same_call = (abs(by_score - 0.5) > 0.475) == (abs(lead) > half_width)
+    do_agree = is_same_call and abs(by_score - by_elo) < _MAX_DISAGREEMENT
+    return Difference(lead, half_width, by_score if do_agree else by_elo)
+
+
+def _normal(deviations: float) -> float:
+    return (1 + erf(deviations / sqrt(2))) / 2
 
 
 def _shrunk(counts: Sequence[int], distinct: int | None) -> list[float]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from turnhall.errors import InputError
 from turnhall.files.document import parse_document
-from turnhall.files.text import decode_text, open_limited
+from turnhall.files.text import decode_text, open_limited, read_text
 from turnhall.gamekit import GameFile, Json, Replayed, Verdict
 from turnhall.games.registry import file_formats, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.audit import referee_record
-from turnhall.matches.record import parse_record
+from turnhall.matches.record import Record, parse_record
 from turnhall.records.sheets import referee_sheet
 from turnhall.runtime.limits import MB, limit
 
@@ -41,30 +41,50 @@ def verify_file(path: Path, overrides: Overrides = NO_OVERRIDES) -> Verdict:
 
 
 def verify_games(path: Path, overrides: Overrides) -> Iterator[tuple[str, Verdict | InputError]]:
-    """Each game's place and verdict, or why it can't be read. A `.jsonl` has one on each line."""
+    for where, game in replay_games(path, overrides, with_positions=False):
+        yield where, game if isinstance(game, InputError) else game.verdict
+
+
+def replay_games(
+    path: Path, overrides: Overrides, with_positions: bool = True
+) -> Iterator[tuple[str, Replayed | InputError]]:
+    """Each game's place and replay, or why it can't be read. A `.jsonl` has one on each line."""
     try:
         if path.suffix.lower() != ".jsonl":
-            yield str(path), verify_file(path, overrides)
+            yield str(path), replay_file(path, overrides, with_positions)
             return
         is_empty = True
         with open_limited(path, "results_mb") as file:
             for number, line in enumerate(file, 1):
                 if line.strip():
                     where, is_empty = f"{path}, line {number}", False
-                    yield where, _verify_line(path, where, line, overrides)
+                    yield where, _replay_line(path, where, line, overrides)
         if is_empty:
             raise InputError(f"{path} holds no record.")
     except InputError as error:
         yield str(path), error
 
 
-def _verify_line(path: Path, where: str, line: bytes, overrides: Overrides) -> Verdict | InputError:
+def _replay_line(
+    path: Path, where: str, line: bytes, overrides: Overrides
+) -> Replayed | InputError:
     if len(line) > limit("document_mb") * MB:
         return InputError(f"{where} is longer than the limit of {limit('document_mb')} MB.")
     try:
-        return _replay_record(path, where, decode_text(line, where), overrides).verdict
+        return _replay_record(path, where, decode_text(line, where), overrides)
     except InputError as error:
         return error
+
+
+def read_record(path: Path) -> Record | None:
+    """None for a saved game of another kind."""
+    text = read_text(path, "document_mb")
+    return parse_record(text, str(path)) if _is_record(path, text) else None
+
+
+def _is_record(path: Path, text: str) -> bool:
+    suffix = path.suffix.lower()
+    return suffix == _RECORD or (suffix != _SHEET and text.lstrip().startswith("{"))
 
 
 def replay_file(path: Path, overrides: Overrides, with_positions: bool = True) -> Replayed:
@@ -76,7 +96,7 @@ def replay_file(path: Path, overrides: Overrides, with_positions: bool = True) -
             if replayed := file_format.read(file, data, with_positions):
                 return replayed
     text = decode_text(data, str(path))
-    if suffix == _RECORD or (suffix != _SHEET and text.lstrip().startswith("{")):
+    if _is_record(path, text):
         return _replay_record(path, str(path), text, overrides)
     return referee_sheet(parse_document(text, str(path), path.parent), file.game, file.rules)
 

@@ -10,7 +10,7 @@ from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import Recipe, former_name, recipe_in
 from turnhall.matches.verdict import referee_moves
 
-_KEYS = ("game", "players", "draws", "moves")
+_KEYS = ("game", "players", "draws", "moves", "best")
 
 
 def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed:

@@ -21,7 +21,8 @@ def _match(start: Json) -> Match:
     setup = start[start["game"]]
     # Built here, not on first use, because start-up has its own time and a move has little.
     ruleset = _ruleset(start["game"], json.encode(setup))
-    return Match(start["match"], start["seat"], start["players"], ruleset, setup, start["clock"])
+    clock, params = start["clock"], start.get("params", {})
+    return Match(start["match"], start["seat"], start["players"], ruleset, setup, clock, params)
 
 
 def _answer(move: object) -> bytes:

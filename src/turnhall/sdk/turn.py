@@ -33,6 +33,8 @@ class Match(Struct, frozen=True):
     """The game's own part of the protocol's `start`, such as `start.dots`."""
     clock: Json
     """The protocol's `start.clock`: `move_time_ms`, `bank_ms` and `increment_ms`."""
+    params: Json = {}
+    """This game's value for each of the `[params]` in `bot.toml`."""
 
 
 class Turn:
@@ -82,12 +84,13 @@ class Turn:
         seed: int = 0,
         time_ms: int = 1000,
         placements: int = 20,
+        params: Json | None = None,
     ) -> Self:
         """The turn that the seat to move would get, with no `moves`: for tests and self-play."""
         files = ruleset.files()
         setup = ruleset.setup(lambda file_hash: str(files[file_hash]))
         clock = {"move_time_ms": time_ms, "bank_ms": 0, "increment_ms": 0}
-        match = Match("", state.to_move, len(state.scores), ruleset, setup, clock)
+        match = Match("", state.to_move, len(state.scores), ruleset, setup, clock, params or {})
         message = {"time_ms": time_ms, "seed": seed, "scores": state.scores}
         legal = list(state.legal_moves()) if ruleset.lists_legal_moves else None
         view = state.view(state.to_move, placements)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import permutations
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from turnhall.tournaments.round_robin import berger_pairing, larger_table
 
@@ -24,6 +25,10 @@ class ScheduledGame(Struct, frozen=True, gc=False):
     deal_size: int
     seats: tuple[int, ...]
     """The entrant in each seat."""
+    shared_with: range | None = None
+    """Where all pairings get the same deals: the first game of this one in each."""
+    theta: tuple[float, ...] = ()
+    """In a tuning: the values that the two sides' are varied from."""
 
 
 class Pairing(Struct, frozen=True, array_like=True, gc=False):
@@ -98,9 +103,29 @@ class ListedBlock(Block, frozen=True, kw_only=True, tag="listed-1"):
     round: int
     pairings: tuple[Pairing, ...]
     byes: tuple[Pairing, ...] = ()
+    same_deals: bool = False
+
+    def game(self, number: int) -> ScheduledGame:
+        game = super().game(number)
+        if not self.same_deals:
+            return game
+        first = self.first + (game.deal - self.first) % self.games
+        return replace(game, shared_with=range(first, self.stop, self.games))
 
     def _pairing(self, index: int) -> tuple[int, Pairing]:
         return self.round, self.pairings[index]
+
+
+class TuningBlock(Block, frozen=True, kw_only=True, tag="tuning-1"):
+    """One batch of a tuning's pairs."""
+
+    theta: tuple[float, ...]
+
+    def game(self, number: int) -> ScheduledGame:
+        return replace(super().game(number), theta=self.theta)
+
+    def _pairing(self, index: int) -> tuple[int, Pairing]:
+        return 1, Pairing(0, (0, 1))
 
 
 @cache
@@ -113,7 +138,7 @@ def encode_block(block: Block) -> bytes:
     return msgpack.encode(block)
 
 
-_decoder: msgpack.Decoder[Block] = msgpack.Decoder(RoundRobinBlock | ListedBlock)
+_decoder: msgpack.Decoder[Block] = msgpack.Decoder(RoundRobinBlock | ListedBlock | TuningBlock)
 
 
 def decode_block(encoded: bytes) -> Block:

@@ -5,17 +5,20 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
 from msgspec import Struct, structs
 
 from turnhall.bots.manifest import read_manifest
+from turnhall.bots.params import read_settings, split_settings, with_settings
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of, main_candidates
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, shown
 from turnhall.files.names import clean_name, printable
 from turnhall.house import HOUSE_BOTS, HOUSE_PREFIX, HOUSE_REFERENCES
+from turnhall.matches.clock import Clock
 from turnhall.runtime.limits import limit
 
 _SUBMITTED = re.compile(r"[^/@\\*?\[.~][^/@\\*?\[]*/([^/@\\*?\[]+)(?:@(\d{1,9}))?")
@@ -31,6 +34,12 @@ class BotEntry(Struct, frozen=True):
     """Absolute, for a bot that is a file or a folder."""
     key: str = "bots"
     """Its place in the document, for `Document.error`."""
+    settings: str = ""
+    """Of its parameters, such as `depth=4`."""
+    own_name: str = ""
+    """A file's name without its settings, where `name` is made of both."""
+    clock: Clock | None = None
+    """Its own, in a comparison."""
 
 
 def read_bots(document: Document, key: str = "bots") -> list[BotEntry]:
@@ -40,7 +49,7 @@ def read_bots(document: Document, key: str = "bots") -> list[BotEntry]:
     if len(items) > most:
         raise _too_many(document, key)
     listed = [_listed(document, f"{key}.{index}") for index in range(len(items))]
-    taken = {os.path.realpath(entry.path) for entry, _ in listed if entry.path}
+    taken = {_played(entry.path, entry.settings) for entry, _ in listed if entry.path}
     entries: list[BotEntry] = []
     for entry, is_glob in listed:
         entries += _expanded(document, entry, taken) if is_glob else [entry]
@@ -51,8 +60,9 @@ def read_bots(document: Document, key: str = "bots") -> list[BotEntry]:
 
 def names_a_file(reference: str) -> bool:
     """Whether a BOT on the command line is a path, though perhaps a wrong one."""
-    is_house = reference.lower().startswith(HOUSE_PREFIX)
-    return not is_house and (os.path.exists(reference) or not _looks_submitted(reference))
+    bot, _ = split_settings(reference, os.path.exists)
+    is_house = bot.lower().startswith(HOUSE_PREFIX)
+    return not is_house and (os.path.exists(bot) or not _looks_submitted(bot))
 
 
 def _too_many(document: Document, key: str) -> InputError:
@@ -61,9 +71,10 @@ def _too_many(document: Document, key: str) -> InputError:
 
 def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
     """An item of the list, and whether it is a glob."""
-    name = ""
+    name = in_table = ""
     if isinstance(item := document.get(key), dict):
-        document.check_keys(item, ("name", "bot"), key)
+        document.check_keys(item, ("name", "bot", "params"), key)
+        in_table = read_settings(document, f"{key}.params")
         if "name" in item:
             given = document.text(f"{key}.name")
             try:
@@ -74,7 +85,22 @@ def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
     reference = document.text(key).strip()
     if not reference or "\0" in reference:
         raise document.error(key, f"{shown(reference)} is no bot. Give house:NAME or a path.")
+    with document.at(key):
+        reference, after_name = split_settings(reference, partial(_is_there, document))
+    entry, is_glob = _found(document, key, name, reference)
+    settings = ",".join(filter(None, (after_name, in_table)))
+    return structs.replace(entry, settings=settings), is_glob
 
+
+def _written(reference: str) -> str:
+    return os.path.expanduser(reference.replace("\\", "/"))
+
+
+def _is_there(document: Document, reference: str) -> bool:
+    return document.folder is not None and os.path.exists(document.folder / _written(reference))
+
+
+def _found(document: Document, key: str, name: str, reference: str) -> tuple[BotEntry, bool]:
     if reference.lower().startswith(HOUSE_PREFIX):
         house = HOUSE_PREFIX + reference[len(HOUSE_PREFIX) :].strip().lower()
         if house not in HOUSE_REFERENCES:
@@ -86,7 +112,7 @@ def _listed(document: Document, key: str) -> tuple[BotEntry, bool]:
             )
         return BotEntry(name, house, None, key), False
 
-    written = os.path.expanduser(reference.replace("\\", "/"))
+    written = _written(reference)
     if document.folder is not None and os.path.exists(path := document.folder / written):
         return BotEntry(name, reference, _absolute(path), key), False
     if _looks_submitted(reference):
@@ -153,9 +179,13 @@ def _expanded(document: Document, pattern: BotEntry, taken: set[str]) -> Iterato
     if len(matches) > limit("tournament_bots"):
         raise _too_many(document, pattern.key)
     for match in matches:
-        if (real := os.path.realpath(folder / match)) not in taken:
-            taken.add(real)
-            yield BotEntry("", match, _absolute(folder / match), pattern.key)
+        if (played := _played(folder / match, pattern.settings)) not in taken:
+            taken.add(played)
+            yield BotEntry("", match, _absolute(folder / match), pattern.key, pattern.settings)
+
+
+def _played(path: Path, settings: str) -> str:
+    return with_settings(os.path.realpath(path), settings)
 
 
 def _mended(name: str, room: int = 0) -> str:
@@ -200,12 +230,14 @@ def _named(document: Document, entries: list[BotEntry]) -> list[BotEntry]:
     named = []
     for entry in entries:
         if entry.path and not entry.name:
-            name = names[entry.path]
+            name = wanted_name = _mended(with_settings(names[entry.path], entry.settings))
             if name in given_out:
-                numbered = (f"{_mended(names[entry.path], room=5)}-{n}" for n in count(2))
+                numbered = (f"{_mended(wanted_name, room=5)}-{n}" for n in count(2))
                 name = next(name for name in numbered if name not in used)
             used.add(name)
             given_out.add(name)
-            entry = structs.replace(entry, name=name)
+            entry = structs.replace(
+                entry, name=name, own_name=names[entry.path] if entry.settings else ""
+            )
         named.append(entry)
     return named

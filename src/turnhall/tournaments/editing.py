@@ -105,7 +105,8 @@ class Edit:
 
     def settings(self, old: Settings, wanted: Settings) -> dict[str, Any]:
         """The new value of each field that changes."""
-        own = [n for n in Settings.__struct_fields__ if n not in ("clock", "plan", "experiment")]
+        apart = ("clock", "plan", "experiment", "comparison", "tuning")
+        own = [name for name in Settings.__struct_fields__ if name not in apart]
         return self._fields(old, wanted, own) | {
             "clock": self._merged(old.clock, wanted.clock),
             "plan": self._plan(old.plan, wanted.plan),

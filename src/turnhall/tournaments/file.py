@@ -1,17 +1,19 @@
 """A tournament file, read and checked. Every error names the file and the line."""
 
 import datetime
+import os
 from pathlib import Path, PurePath
 from typing import Any
 
 from msgspec import Struct
 
-from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.files.document import Document, read_document, shown
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Json, Ruleset
 from turnhall.games.rulesets import Recipe, recipe_in
+from turnhall.matches.book import Opening
+from turnhall.matches.clock import Clock
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.bot_list import BotEntry, read_bots
 from turnhall.tournaments.plan import FORMATS, ROUND_ROBIN, Plan, Stage
@@ -23,7 +25,9 @@ from turnhall.tournaments.settings import (
     upper_limits,
 )
 
-_STAGE_KEYS = ("format", "games", "rounds", "third_place", "groups", "advance", "hold")
+_STAGE_KEYS = (
+    *("format", "games", "rounds", "third_place", "groups", "advance", "hold", "same_deals"),
+)
 PLAN_KEYS = (*_STAGE_KEYS, "pace_ms", "stages", "seats")
 """What `read_plan` reads."""
 TERMS_KEYS = ("move_time_ms", "bank_ms", "increment_ms", "start_time_ms", "memory_mb", "openings")
@@ -43,6 +47,8 @@ _OTHER_KEYS = (
     "description",
     "starts",
     "allow_remote",
+    "book",
+    "book_move",
 )
 
 
@@ -118,11 +124,13 @@ def read_terms(document: Document, ruleset: Ruleset, *, repeats_pairings: bool) 
 
 def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Settings:
     plan = read_plan(document, ruleset)
+    book = _book(document, ruleset, plan.seats)
     return Settings(
         name=_name(document),
         plan=plan,
         seed=_seed(document),
-        **read_terms(document, ruleset, repeats_pairings=plan.is_ladder),
+        **read_terms(document, ruleset, repeats_pairings=plan.is_ladder and not book),
+        book=book,
         pace_ms=document.integer("pace_ms", 0),
         open_entry=is_open,
         deadline_ms=read_time_ms(document, "deadline", END_OF_DAY),
@@ -134,6 +142,22 @@ def _settings(document: Document, ruleset: Ruleset, *, is_open: bool) -> Setting
         description=document.text("description", "").strip(),
         allow_remote=document.flag("allow_remote", True),
     )
+
+
+def _book(document: Document, ruleset: Ruleset, seats: int) -> tuple[Opening, ...]:
+    move = None if document.get("book_move") is None else document.integer("book_move")
+    if document.get("book") is None:
+        if move is not None:
+            raise document.error("book_move", "there is no book to take moves from. Name one.")
+        return ()
+    # Slow to import, and seldom needed.
+    from turnhall.records.positions import read_book
+
+    written = os.path.expanduser(document.text("book").replace("\\", "/").replace("\0", ""))
+    with document.at("book"):
+        if document.folder is None:
+            raise InputError("a book is made of files, and files can't be read from here.")
+        return read_book(document.folder / written, move, ruleset, seats)
 
 
 def placed(document: Document, key: str, message: str, prefix: str = "") -> InputError:
@@ -219,6 +243,7 @@ def _stage(document: Document, prefix: str, fallback: Stage) -> Stage:
         advance=_above_zero_if_given(document, f"{prefix}advance"),
         pace_ms=document.integer(f"{prefix}pace_ms") if has_pace else fallback.pace_ms,
         hold=document.flag(f"{prefix}hold", False),
+        same_deals=document.flag(f"{prefix}same_deals", False),
     )
 
 

@@ -48,6 +48,8 @@ class Stage(Struct, frozen=True):
     """None for the tournament's."""
     hold: bool = False
     """It waits for an organizer."""
+    same_deals: bool = False
+    """Of a gauntlet: every rival gets the same."""
 
 
 class Plan(Struct, frozen=True):
@@ -177,6 +179,10 @@ def _check_format(plan: Plan, stage: Stage) -> None:
     if stage.rounds and stage.format != SWISS:
         raise OptionError(
             "rounds", f'"rounds" belongs to swiss, not {stage.format}. For more play, set "games".'
+        )
+    if stage.same_deals and stage.format != GAUNTLET:
+        raise OptionError(
+            "same_deals", f'"same_deals" belongs to a gauntlet, not {stage.format}. Remove it.'
         )
     if stage.third_place and stage.format != SINGLE_ELIMINATION:
         raise OptionError(

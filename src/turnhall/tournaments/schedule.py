@@ -119,6 +119,7 @@ def _open_stage(plan: Plan, entrants: int, index: int, field: Sequence[int]) -> 
             groups=groups,
             round=1,
             pairings=tuple(map(Pairing, count(origin.pairing), tables)),
+            same_deals=stage.same_deals,
         )
         return [gauntlet]
     *starts, pairings = accumulate((comb(len(group), plan.seats) for group in groups), initial=0)

@@ -10,12 +10,15 @@ from math import log2
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from turnhall.bots.clock import Clock
 from turnhall.errors import InputError, OptionError
 from turnhall.gamekit import Deal, Ruleset
 from turnhall.games.registry import game_named
+from turnhall.matches.book import Opening, check_book
+from turnhall.matches.clock import Clock
 from turnhall.runtime.limits import KB, limit
+from turnhall.tournaments.comparison import Comparison
 from turnhall.tournaments.plan import Plan, check_plan, stage_key
+from turnhall.tournaments.tuning import Tuning
 
 DEFAULT_MOVE_TIME_MS = 1000
 LADDER_OPENINGS = 4
@@ -37,6 +40,8 @@ class MatchSettings(Struct, kw_only=True):
     memory_mb: int = 0
     openings: int = 0
     pace_ms: int = 0
+    book: tuple[Opening, ...] = ()
+    """The positions that its deals start from, in turn."""
 
     def pace_of(self, stage: int) -> int:
         return self.pace_ms
@@ -59,6 +64,13 @@ class Settings(MatchSettings, kw_only=True):
     """Markdown."""
     starts_ms: int = 0
     allow_remote: bool = True
+    comparison: Comparison | None = None
+    tuning: Tuning | None = None
+
+    @property
+    def is_test(self) -> bool:
+        """A comparison or a tuning, whose next games follow from its results so far."""
+        return bool(self.comparison or self.tuning)
 
     @property
     def due_ms(self) -> int:
@@ -115,6 +127,13 @@ def check_range(key: str, value: int, most: int) -> int:
     return value
 
 
+def check_clock(clock: Clock, *, is_staff: bool) -> None:
+    for key, value in asdict(clock).items():
+        check_range(key, value, upper_limits(is_staff=is_staff)[key])
+    if clock.increment_ms and not clock.bank_ms:
+        raise OptionError("increment_ms", '"increment_ms" tops up a bank. Add "bank_ms".')
+
+
 def check_match_settings(
     settings: MatchSettings, ruleset: Ruleset, seats: int, *, is_staff: bool = True
 ) -> None:
@@ -122,11 +141,12 @@ def check_match_settings(
         ruleset.start(seats, Deal(key=bytes(32)))
     except InputError as error:
         raise OptionError("seats", str(error)) from None
-    values = asdict(settings) | asdict(settings.clock)
+    check_clock(settings.clock, is_staff=is_staff)
     for key, most in upper_limits(is_staff=is_staff).items():
-        check_range(key, values.get(key, 0), most)
-    if settings.clock.increment_ms and not settings.clock.bank_ms:
-        raise OptionError("increment_ms", '"increment_ms" tops up a bank. Add "bank_ms".')
+        check_range(key, getattr(settings, key, 0), most)
+    if settings.openings and settings.book:
+        raise OptionError("openings", "games start from a book or from random openings, not both.")
+    check_book(settings.book, ruleset, seats)
     if settings.openings and game_named(ruleset.game).has_chance:
         raise OptionError(
             "openings",

@@ -22,29 +22,30 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from turnhall.v1 import dots_pb2 as turnhall_dot_v1_dot_dots__pb2
 from turnhall.v1 import words_pb2 as turnhall_dot_v1_dot_words__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnhall/v1/bot_protocol.proto\x12\x0bturnhall.v1\x1a\x16turnhall/v1/dots.proto\x1a\x17turnhall/v1/words.proto\"}\n\nBotMessage\x12#\n\x05start\x18\x01 \x01(\x0b\x32\x12.turnhall.v1.StartH\x00\x12!\n\x04turn\x18\x02 \x01(\x0b\x32\x11.turnhall.v1.TurnH\x00\x12\x1f\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.EndH\x00\x42\x06\n\x04kind\"\xc1\x01\n\x05Start\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0f\n\x07players\x18\x04 \x01(\x05\x12!\n\x05\x63lock\x18\x05 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12&\n\x04\x64ots\x18\x06 \x01(\x0b\x32\x16.turnhall.v1.DotsSetupH\x00\x12(\n\x05words\x18\x07 \x01(\x0b\x32\x17.turnhall.v1.WordsSetupH\x00\x42\x07\n\x05setup\"\xc2\x01\n\x04Turn\x12\x0f\n\x07time_ms\x18\x01 \x01(\x05\x12\x0c\n\x04seed\x18\x02 \x01(\x05\x12\x0e\n\x06scores\x18\x03 \x03(\x05\x12$\n\x05moves\x18\x04 \x03(\x0b\x32\x15.turnhall.v1.ToldMove\x12%\n\x04\x64ots\x18\x05 \x01(\x0b\x32\x15.turnhall.v1.DotsViewH\x00\x12\'\n\x05words\x18\x06 \x01(\x0b\x32\x16.turnhall.v1.WordsViewH\x00\x12\r\n\x05legal\x18\x07 \x03(\tB\x06\n\x04view\"\\\n\x03\x45nd\x12\x0e\n\x06scores\x18\x01 \x03(\x05\x12\x0f\n\x07winners\x18\x02 \x03(\x05\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12$\n\x05moves\x18\x04 \x03(\x0b\x32\x15.turnhall.v1.ToldMove\"G\n\x08ToldMove\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x05\x12\x0f\n\x07outcome\x18\x04 \x01(\t\"D\n\x05\x43lock\x12\x14\n\x0cmove_time_ms\x18\x01 \x01(\x05\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\x05\x12\x14\n\x0cincrement_ms\x18\x03 \x01(\x05\"r\n\x04Move\x12\x12\n\x08notation\x18\x01 \x01(\tH\x00\x12%\n\x04\x64ots\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.DotsMoveH\x00\x12\'\n\x05words\x18\x03 \x01(\x0b\x32\x16.turnhall.v1.WordsMoveH\x00\x42\x06\n\x04kindb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnhall/v1/bot_protocol.proto\x12\x0bturnhall.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnhall/v1/dots.proto\x1a\x17turnhall/v1/words.proto\"}\n\nBotMessage\x12#\n\x05start\x18\x01 \x01(\x0b\x32\x12.turnhall.v1.StartH\x00\x12!\n\x04turn\x18\x02 \x01(\x0b\x32\x11.turnhall.v1.TurnH\x00\x12\x1f\n\x03\x65nd\x18\x03 \x01(\x0b\x32\x10.turnhall.v1.EndH\x00\x42\x06\n\x04kind\"\xea\x01\n\x05Start\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0f\n\x07players\x18\x04 \x01(\x05\x12!\n\x05\x63lock\x18\x05 \x01(\x0b\x32\x12.turnhall.v1.Clock\x12&\n\x04\x64ots\x18\x06 \x01(\x0b\x32\x16.turnhall.v1.DotsSetupH\x00\x12(\n\x05words\x18\x07 \x01(\x0b\x32\x17.turnhall.v1.WordsSetupH\x00\x12\'\n\x06params\x18\x08 \x01(\x0b\x32\x17.google.protobuf.StructB\x07\n\x05setup\"\xc2\x01\n\x04Turn\x12\x0f\n\x07time_ms\x18\x01 \x01(\x05\x12\x0c\n\x04seed\x18\x02 \x01(\x05\x12\x0e\n\x06scores\x18\x03 \x03(\x05\x12$\n\x05moves\x18\x04 \x03(\x0b\x32\x15.turnhall.v1.ToldMove\x12%\n\x04\x64ots\x18\x05 \x01(\x0b\x32\x15.turnhall.v1.DotsViewH\x00\x12\'\n\x05words\x18\x06 \x01(\x0b\x32\x16.turnhall.v1.WordsViewH\x00\x12\r\n\x05legal\x18\x07 \x03(\tB\x06\n\x04view\"\\\n\x03\x45nd\x12\x0e\n\x06scores\x18\x01 \x03(\x05\x12\x0f\n\x07winners\x18\x02 \x03(\x05\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12$\n\x05moves\x18\x04 \x03(\x0b\x32\x15.turnhall.v1.ToldMove\"G\n\x08ToldMove\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x05\x12\x0f\n\x07outcome\x18\x04 \x01(\t\"D\n\x05\x43lock\x12\x14\n\x0cmove_time_ms\x18\x01 \x01(\x05\x12\x0f\n\x07\x62\x61nk_ms\x18\x02 \x01(\x05\x12\x14\n\x0cincrement_ms\x18\x03 \x01(\x05\"r\n\x04Move\x12\x12\n\x08notation\x18\x01 \x01(\tH\x00\x12%\n\x04\x64ots\x18\x02 \x01(\x0b\x32\x15.turnhall.v1.DotsMoveH\x00\x12\'\n\x05words\x18\x03 \x01(\x0b\x32\x16.turnhall.v1.WordsMoveH\x00\x42\x06\n\x04kindb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnhall.v1.bot_protocol_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BOTMESSAGE']._serialized_start=96
-  _globals['_BOTMESSAGE']._serialized_end=221
-  _globals['_START']._serialized_start=224
-  _globals['_START']._serialized_end=417
-  _globals['_TURN']._serialized_start=420
-  _globals['_TURN']._serialized_end=614
-  _globals['_END']._serialized_start=616
-  _globals['_END']._serialized_end=708
-  _globals['_TOLDMOVE']._serialized_start=710
-  _globals['_TOLDMOVE']._serialized_end=781
-  _globals['_CLOCK']._serialized_start=783
-  _globals['_CLOCK']._serialized_end=851
-  _globals['_MOVE']._serialized_start=853
-  _globals['_MOVE']._serialized_end=967
+  _globals['_BOTMESSAGE']._serialized_start=126
+  _globals['_BOTMESSAGE']._serialized_end=251
+  _globals['_START']._serialized_start=254
+  _globals['_START']._serialized_end=488
+  _globals['_TURN']._serialized_start=491
+  _globals['_TURN']._serialized_end=685
+  _globals['_END']._serialized_start=687
+  _globals['_END']._serialized_end=779
+  _globals['_TOLDMOVE']._serialized_start=781
+  _globals['_TOLDMOVE']._serialized_end=852
+  _globals['_CLOCK']._serialized_start=854
+  _globals['_CLOCK']._serialized_end=922
+  _globals['_MOVE']._serialized_start=924
+  _globals['_MOVE']._serialized_end=1038
 # @@protoc_insertion_point(module_scope)

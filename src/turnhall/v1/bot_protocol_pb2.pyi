@@ -10,6 +10,7 @@ present. No field is 64 bits wide, since proto3 JSON would write it as a string.
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from turnhall.v1 import dots_pb2 as _dots_pb2
 from turnhall.v1 import words_pb2 as _words_pb2
@@ -75,6 +76,7 @@ class Start(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     DOTS_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
     match: _builtins.str
     """Names the match."""
     game: _builtins.str
@@ -86,11 +88,17 @@ class Start(_message.Message):
     players: _builtins.int
     """How many seats there are."""
     @_builtins.property
-    def clock(self) -> Global___Clock: ...
+    def clock(self) -> Global___Clock:
+        """This seat's."""
+
     @_builtins.property
     def dots(self) -> _dots_pb2.DotsSetup: ...
     @_builtins.property
     def words(self) -> _words_pb2.WordsSetup: ...
+    @_builtins.property
+    def params(self) -> _struct_pb2.Struct:
+        """This game's value for each parameter in the bot's bot.toml: a number, a boolean or text."""
+
     def __init__(
         self,
         *,
@@ -101,10 +109,11 @@ class Start(_message.Message):
         clock: Global___Clock | None = ...,
         dots: _dots_pb2.DotsSetup | None = ...,
         words: _words_pb2.WordsSetup | None = ...,
+        params: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "setup", b"setup", "words", b"words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "params", b"params", "setup", b"setup", "words", b"words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "game", b"game", "match", b"match", "players", b"players", "seat", b"seat", "setup", b"setup", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "game", b"game", "match", b"match", "params", b"params", "players", b"players", "seat", b"seat", "setup", b"setup", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots", "words"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015

@@ -26,43 +26,43 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from turnhall.v1 import records_pb2 as turnhall_dot_v1_dot_records__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/bots.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\"\xe1\x02\n\nBotVersion\x12\x11\n\treference\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12(\n\x05state\x18\x05 \x01(\x0e\x32\x19.turnhall.v1.VersionState\x12\r\n\x05games\x18\x06 \x03(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x0e\n\x06remote\x18\x08 \x01(\x08\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x62undle_hash\x18\n \x01(\t\x12\x14\n\x0c\x63heck_output\x18\x0b \x01(\t\x12\x11\n\tunchecked\x18\x0c \x01(\x08\x12\x0f\n\x07private\x18\r \x01(\x08\x12\x14\n\x0c\x66\x61iled_games\x18\x0e \x03(\t\x12\x10\n\x08uploader\x18\x0f \x01(\t\x12\x0f\n\x07lacking\x18\x14 \x03(\t\"\xa9\x01\n\x10SubmitBotRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tunchecked\x18\x04 \x01(\x08\x12\x0f\n\x07\x63ontest\x18\x05 \x01(\t\x12-\n\tsent_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nsite_token\x18\x07 \x01(\t\"=\n\x11SubmitBotResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.turnhall.v1.BotVersion\"q\n\x18RegisterRemoteBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x12\n\nplacements\x18\x03 \x01(\x05\x12\x13\n\x0b\x66ingerprint\x18\x04 \x01(\t\x12\x0f\n\x07\x63ontest\x18\x05 \x01(\t\"Y\n\x19RegisterRemoteBotResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.turnhall.v1.BotVersion\x12\x12\n\nconnection\x18\x02 \x01(\t\"G\n\x0fListBotsRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x10ListBotsResponse\x12%\n\x04\x62ots\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotVersion\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\rGetBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x0eGetBotResponse\x12)\n\x08versions\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotVersion\"\x1f\n\x10\x44\x65leteBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"P\n\x11\x44\x65leteBotResponse\x12\x10\n\x08versions\x18\x01 \x03(\t\x12\x13\n\x0b\x66reed_bytes\x18\x02 \x01(\x03\x12\x14\n\x0cstored_bytes\x18\x03 \x01(\x03\"\"\n\x0eGetLogsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x90\x01\n\x06\x42otLog\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12#\n\x06player\x18\x02 \x01(\x0b\x32\x13.turnhall.v1.Player\x12\x0b\n\x03log\x18\x03 \x01(\t\x12\x0f\n\x07\x65xpired\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\x12\x14\n\x0c\x66orfeit_move\x18\x06 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\"4\n\x0fGetLogsResponse\x12!\n\x04logs\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.BotLog*\x98\x01\n\x0cVersionState\x12\x1d\n\x19VERSION_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16VERSION_STATE_CHECKING\x10\x01\x12\x18\n\x14VERSION_STATE_PASSED\x10\x02\x12\x18\n\x14VERSION_STATE_FAILED\x10\x03\x12\x19\n\x15VERSION_STATE_DELETED\x10\x04\x32\xdc\x03\n\nBotService\x12L\n\tSubmitBot\x12\x1d.turnhall.v1.SubmitBotRequest\x1a\x1e.turnhall.v1.SubmitBotResponse(\x01\x12\x62\n\x11RegisterRemoteBot\x12%.turnhall.v1.RegisterRemoteBotRequest\x1a&.turnhall.v1.RegisterRemoteBotResponse\x12G\n\x08ListBots\x12\x1c.turnhall.v1.ListBotsRequest\x1a\x1d.turnhall.v1.ListBotsResponse\x12\x41\n\x06GetBot\x12\x1a.turnhall.v1.GetBotRequest\x1a\x1b.turnhall.v1.GetBotResponse\x12J\n\tDeleteBot\x12\x1d.turnhall.v1.DeleteBotRequest\x1a\x1e.turnhall.v1.DeleteBotResponse\x12\x44\n\x07GetLogs\x12\x1b.turnhall.v1.GetLogsRequest\x1a\x1c.turnhall.v1.GetLogsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnhall/v1/bots.proto\x12\x0bturnhall.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnhall/v1/records.proto\"\xe1\x02\n\nBotVersion\x12\x11\n\treference\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x05\x12(\n\x05state\x18\x05 \x01(\x0e\x32\x19.turnhall.v1.VersionState\x12\r\n\x05games\x18\x06 \x03(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x0e\n\x06remote\x18\x08 \x01(\x08\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x62undle_hash\x18\n \x01(\t\x12\x14\n\x0c\x63heck_output\x18\x0b \x01(\t\x12\x11\n\tunchecked\x18\x0c \x01(\x08\x12\x0f\n\x07private\x18\r \x01(\x08\x12\x14\n\x0c\x66\x61iled_games\x18\x0e \x03(\t\x12\x10\n\x08uploader\x18\x0f \x01(\t\x12\x0f\n\x07lacking\x18\x14 \x03(\t\"\xa9\x01\n\x10SubmitBotRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tunchecked\x18\x04 \x01(\x08\x12\x0f\n\x07\x63ontest\x18\x05 \x01(\t\x12-\n\tsent_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nsite_token\x18\x07 \x01(\t\"=\n\x11SubmitBotResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.turnhall.v1.BotVersion\"\x9b\x01\n\x18RegisterRemoteBotRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x03(\t\x12\x12\n\nplacements\x18\x03 \x01(\x05\x12\x13\n\x0b\x66ingerprint\x18\x04 \x01(\t\x12\x0f\n\x07\x63ontest\x18\x05 \x01(\t\x12\x13\n\x0bparams_json\x18\x06 \x01(\t\x12\x13\n\x0bredemptions\x18\x07 \x01(\x08\"Y\n\x19RegisterRemoteBotResponse\x12(\n\x07version\x18\x01 \x01(\x0b\x32\x17.turnhall.v1.BotVersion\x12\x12\n\nconnection\x18\x02 \x01(\t\"G\n\x0fListBotsRequest\x12\r\n\x05owner\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x10ListBotsResponse\x12%\n\x04\x62ots\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotVersion\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\rGetBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\";\n\x0eGetBotResponse\x12)\n\x08versions\x18\x01 \x03(\x0b\x32\x17.turnhall.v1.BotVersion\"\x1f\n\x10\x44\x65leteBotRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\"P\n\x11\x44\x65leteBotResponse\x12\x10\n\x08versions\x18\x01 \x03(\t\x12\x13\n\x0b\x66reed_bytes\x18\x02 \x01(\x03\x12\x14\n\x0cstored_bytes\x18\x03 \x01(\x03\"\"\n\x0eGetLogsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x90\x01\n\x06\x42otLog\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12#\n\x06player\x18\x02 \x01(\x0b\x32\x13.turnhall.v1.Player\x12\x0b\n\x03log\x18\x03 \x01(\t\x12\x0f\n\x07\x65xpired\x18\x04 \x01(\x08\x12\x0f\n\x07\x66orfeit\x18\x05 \x01(\t\x12\x14\n\x0c\x66orfeit_move\x18\x06 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\"4\n\x0fGetLogsResponse\x12!\n\x04logs\x18\x01 \x03(\x0b\x32\x13.turnhall.v1.BotLog*\x98\x01\n\x0cVersionState\x12\x1d\n\x19VERSION_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16VERSION_STATE_CHECKING\x10\x01\x12\x18\n\x14VERSION_STATE_PASSED\x10\x02\x12\x18\n\x14VERSION_STATE_FAILED\x10\x03\x12\x19\n\x15VERSION_STATE_DELETED\x10\x04\x32\xdc\x03\n\nBotService\x12L\n\tSubmitBot\x12\x1d.turnhall.v1.SubmitBotRequest\x1a\x1e.turnhall.v1.SubmitBotResponse(\x01\x12\x62\n\x11RegisterRemoteBot\x12%.turnhall.v1.RegisterRemoteBotRequest\x1a&.turnhall.v1.RegisterRemoteBotResponse\x12G\n\x08ListBots\x12\x1c.turnhall.v1.ListBotsRequest\x1a\x1d.turnhall.v1.ListBotsResponse\x12\x41\n\x06GetBot\x12\x1a.turnhall.v1.GetBotRequest\x1a\x1b.turnhall.v1.GetBotResponse\x12J\n\tDeleteBot\x12\x1d.turnhall.v1.DeleteBotRequest\x1a\x1e.turnhall.v1.DeleteBotResponse\x12\x44\n\x07GetLogs\x12\x1b.turnhall.v1.GetLogsRequest\x1a\x1c.turnhall.v1.GetLogsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnhall.v1.bots_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERSIONSTATE']._serialized_start=1497
-  _globals['_VERSIONSTATE']._serialized_end=1649
+  _globals['_VERSIONSTATE']._serialized_start=1540
+  _globals['_VERSIONSTATE']._serialized_end=1692
   _globals['_BOTVERSION']._serialized_start=100
   _globals['_BOTVERSION']._serialized_end=453
   _globals['_SUBMITBOTREQUEST']._serialized_start=456
   _globals['_SUBMITBOTREQUEST']._serialized_end=625
   _globals['_SUBMITBOTRESPONSE']._serialized_start=627
   _globals['_SUBMITBOTRESPONSE']._serialized_end=688
-  _globals['_REGISTERREMOTEBOTREQUEST']._serialized_start=690
-  _globals['_REGISTERREMOTEBOTREQUEST']._serialized_end=803
-  _globals['_REGISTERREMOTEBOTRESPONSE']._serialized_start=805
-  _globals['_REGISTERREMOTEBOTRESPONSE']._serialized_end=894
-  _globals['_LISTBOTSREQUEST']._serialized_start=896
-  _globals['_LISTBOTSREQUEST']._serialized_end=967
-  _globals['_LISTBOTSRESPONSE']._serialized_start=969
-  _globals['_LISTBOTSRESPONSE']._serialized_end=1051
-  _globals['_GETBOTREQUEST']._serialized_start=1053
-  _globals['_GETBOTREQUEST']._serialized_end=1081
-  _globals['_GETBOTRESPONSE']._serialized_start=1083
-  _globals['_GETBOTRESPONSE']._serialized_end=1142
-  _globals['_DELETEBOTREQUEST']._serialized_start=1144
-  _globals['_DELETEBOTREQUEST']._serialized_end=1175
-  _globals['_DELETEBOTRESPONSE']._serialized_start=1177
-  _globals['_DELETEBOTRESPONSE']._serialized_end=1257
-  _globals['_GETLOGSREQUEST']._serialized_start=1259
-  _globals['_GETLOGSREQUEST']._serialized_end=1293
-  _globals['_BOTLOG']._serialized_start=1296
-  _globals['_BOTLOG']._serialized_end=1440
-  _globals['_GETLOGSRESPONSE']._serialized_start=1442
-  _globals['_GETLOGSRESPONSE']._serialized_end=1494
-  _globals['_BOTSERVICE']._serialized_start=1652
-  _globals['_BOTSERVICE']._serialized_end=2128
+  _globals['_REGISTERREMOTEBOTREQUEST']._serialized_start=691
+  _globals['_REGISTERREMOTEBOTREQUEST']._serialized_end=846
+  _globals['_REGISTERREMOTEBOTRESPONSE']._serialized_start=848
+  _globals['_REGISTERREMOTEBOTRESPONSE']._serialized_end=937
+  _globals['_LISTBOTSREQUEST']._serialized_start=939
+  _globals['_LISTBOTSREQUEST']._serialized_end=1010
+  _globals['_LISTBOTSRESPONSE']._serialized_start=1012
+  _globals['_LISTBOTSRESPONSE']._serialized_end=1094
+  _globals['_GETBOTREQUEST']._serialized_start=1096
+  _globals['_GETBOTREQUEST']._serialized_end=1124
+  _globals['_GETBOTRESPONSE']._serialized_start=1126
+  _globals['_GETBOTRESPONSE']._serialized_end=1185
+  _globals['_DELETEBOTREQUEST']._serialized_start=1187
+  _globals['_DELETEBOTREQUEST']._serialized_end=1218
+  _globals['_DELETEBOTRESPONSE']._serialized_start=1220
+  _globals['_DELETEBOTRESPONSE']._serialized_end=1300
+  _globals['_GETLOGSREQUEST']._serialized_start=1302
+  _globals['_GETLOGSREQUEST']._serialized_end=1336
+  _globals['_BOTLOG']._serialized_start=1339
+  _globals['_BOTLOG']._serialized_end=1483
+  _globals['_GETLOGSRESPONSE']._serialized_start=1485
+  _globals['_GETLOGSRESPONSE']._serialized_end=1537
+  _globals['_BOTSERVICE']._serialized_start=1695
+  _globals['_BOTSERVICE']._serialized_end=2171
 # @@protoc_insertion_point(module_scope)

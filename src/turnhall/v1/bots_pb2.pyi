@@ -205,12 +205,17 @@ class RegisterRemoteBotRequest(_message.Message):
     PLACEMENTS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     CONTEST_FIELD_NUMBER: _builtins.int
+    PARAMS_JSON_FIELD_NUMBER: _builtins.int
+    REDEMPTIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     placements: _builtins.int
     fingerprint: _builtins.str
     """Any text that changes when the bot does. A new one makes a new version."""
     contest: _builtins.str
     """As in SubmitBotRequest. The contest must allow remote bots."""
+    params_json: _builtins.str
+    """A JSON object: for each parameter, its `default`, and any `min`, `max` and `step`."""
+    redemptions: _builtins.bool
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -221,10 +226,12 @@ class RegisterRemoteBotRequest(_message.Message):
         placements: _builtins.int = ...,
         fingerprint: _builtins.str = ...,
         contest: _builtins.str = ...,
+        params_json: _builtins.str = ...,
+        redemptions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contest", b"contest", "fingerprint", b"fingerprint", "games", b"games", "name", b"name", "placements", b"placements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contest", b"contest", "fingerprint", b"fingerprint", "games", b"games", "name", b"name", "params_json", b"params_json", "placements", b"placements", "redemptions", b"redemptions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -245,10 +245,13 @@ class RivalResults(_message.Message):
     WINS_FIELD_NUMBER: _builtins.int
     DRAWS_FIELD_NUMBER: _builtins.int
     LOSSES_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     wins: _builtins.int
     draws: _builtins.int
     losses: _builtins.int
+    params: _builtins.str
+    """As in Player, of that version."""
     @_builtins.property
     def rival(self) -> _records_pb2.Player: ...
     def __init__(
@@ -259,10 +262,11 @@ class RivalResults(_message.Message):
         wins: _builtins.int = ...,
         draws: _builtins.int = ...,
         losses: _builtins.int = ...,
+        params: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rival", b"rival"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "rival", b"rival", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "losses", b"losses", "params", b"params", "rival", b"rival", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

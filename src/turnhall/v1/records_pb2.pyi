@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from turnhall.v1 import bot_protocol_pb2 as _bot_protocol_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -313,6 +314,8 @@ class RecordedMove(_message.Message):
     REMARK_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
     CPU_MS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     move: _builtins.str
     points: _builtins.int
@@ -322,6 +325,10 @@ class RecordedMove(_message.Message):
     """The cause, where this "resign" is a forfeit."""
     cpu_ms: _builtins.int
     """The processor time that the bot used. 0 for a person or a remote bot, and in older records."""
+    seed: _builtins.int
+    """The `turn.seed` that the bot was given."""
+    opening: _builtins.bool
+    """The referee made it, as part of the opening."""
     def __init__(
         self,
         *,
@@ -332,14 +339,93 @@ class RecordedMove(_message.Message):
         remark: _builtins.str = ...,
         forfeit: _builtins.str = ...,
         cpu_ms: _builtins.int = ...,
+        seed: _builtins.int = ...,
+        opening: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_ms", b"cpu_ms", "forfeit", b"forfeit", "move", b"move", "points", b"points", "remark", b"remark", "seat", b"seat", "time_ms", b"time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_ms", b"cpu_ms", "forfeit", b"forfeit", "move", b"move", "opening", b"opening", "points", b"points", "remark", b"remark", "seat", b"seat", "seed", b"seed", "time_ms", b"time_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RecordedMove: _TypeAlias = RecordedMove  # noqa: Y015
+
+@_typing.final
+class RecordedSeat(_message.Message):
+    """Who sat in a seat, and what a bot there was told."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    PARAMS_JSON_FIELD_NUMBER: _builtins.int
+    DEFAULTS_WITHHELD_FIELD_NUMBER: _builtins.int
+    PLACEMENTS_FIELD_NUMBER: _builtins.int
+    REDEMPTIONS_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """As in Player."""
+    owner: _builtins.str
+    version: _builtins.int
+    params_json: _builtins.str
+    """A JSON object: `start.params`."""
+    defaults_withheld: _builtins.bool
+    """It holds only the values that were set for this game: defaults are as private as the source."""
+    placements: _builtins.int
+    """As in its bot.toml. Absent for a version that an earlier release stored."""
+    redemptions: _builtins.bool
+    @_builtins.property
+    def clock(self) -> _bot_protocol_pb2.Clock: ...
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        owner: _builtins.str = ...,
+        version: _builtins.int = ...,
+        clock: _bot_protocol_pb2.Clock | None = ...,
+        params_json: _builtins.str = ...,
+        defaults_withheld: _builtins.bool = ...,
+        placements: _builtins.int | None = ...,
+        redemptions: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_placements", b"_placements", "clock", b"clock", "placements", b"placements"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_placements", b"_placements", "bot", b"bot", "clock", b"clock", "defaults_withheld", b"defaults_withheld", "owner", b"owner", "params_json", b"params_json", "placements", b"placements", "redemptions", b"redemptions", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__placements: _TypeAlias = _typing.Literal["placements"]  # noqa: Y015
+    _WhichOneofArgType__placements: _TypeAlias = _typing.Literal["_placements", b"_placements"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__placements) -> _WhichOneofReturnType__placements | None: ...
+
+Global___RecordedSeat: _TypeAlias = RecordedSeat  # noqa: Y015
+
+@_typing.final
+class Opening(_message.Message):
+    """A position to start from. Later chance follows from each game's own key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVES_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    draws: _builtins.str
+    """What chance has given until then, as on a sheet."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In canonical notation."""
+
+    def __init__(
+        self,
+        *,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+        draws: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "moves", b"moves"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Opening: _TypeAlias = Opening  # noqa: Y015
 
 @_typing.final
 class Record(_message.Message):
@@ -358,15 +444,25 @@ class Record(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
     REPLACED_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     match: _builtins.str
     tournament: _builtins.str
+    """Its name."""
     key: _builtins.str
     """The deal's key in hex; empty in a game with no chance."""
     key_hash: _builtins.str
     """The SHA-256 of the key, as published at the match's start."""
     reason: _builtins.str
+    tournament_id: _builtins.str
+    name: _builtins.str
+    """What the bots were told as `start.match`."""
+    draws: _builtins.str
+    """In a game that started from a saved position: the draws until then, which the key doesn't give."""
     replaced: _builtins.bool
     """The jury has had the game played again, or dropped its pairing."""
     @_builtins.property
@@ -381,6 +477,10 @@ class Record(_message.Message):
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedSeat]:
+        """In seat order. Older records have none."""
+
     def __init__(
         self,
         *,
@@ -395,11 +495,15 @@ class Record(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
         reason: _builtins.str = ...,
+        tournament_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        seats: _abc.Iterable[Global___RecordedSeat] | None = ...,
+        draws: _builtins.str = ...,
         replaced: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "key", b"key", "key_hash", b"key_hash", "match", b"match", "moves", b"moves", "players", b"players", "reason", b"reason", "replaced", b"replaced", "ruleset", b"ruleset", "scores", b"scores", "tournament", b"tournament", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "format", b"format", "key", b"key", "key_hash", b"key_hash", "match", b"match", "moves", b"moves", "name", b"name", "players", b"players", "reason", b"reason", "replaced", b"replaced", "ruleset", b"ruleset", "scores", b"scores", "seats", b"seats", "tournament", b"tournament", "tournament_id", b"tournament_id", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -416,6 +520,8 @@ class Player(_message.Message):
     OWNER_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     ENTRANT_FIELD_NUMBER: _builtins.int
+    PARAMS_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """As the tournament shows it."""
     bot: _builtins.str
@@ -424,6 +530,12 @@ class Player(_message.Message):
     version: _builtins.int
     entrant: _builtins.int
     """The place in the tournament's seeding order, from 0."""
+    params: _builtins.str
+    """The parameters that differ from its defaults, such as "depth=4"."""
+    @_builtins.property
+    def clock(self) -> _bot_protocol_pb2.Clock:
+        """Set where it has a clock of its own."""
+
     def __init__(
         self,
         *,
@@ -432,10 +544,12 @@ class Player(_message.Message):
         owner: _builtins.str = ...,
         version: _builtins.int = ...,
         entrant: _builtins.int = ...,
+        params: _builtins.str = ...,
+        clock: _bot_protocol_pb2.Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entrant", b"entrant", "name", b"name", "owner", b"owner", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "clock", b"clock", "entrant", b"entrant", "name", b"name", "owner", b"owner", "params", b"params", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

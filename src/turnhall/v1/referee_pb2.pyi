@@ -267,7 +267,7 @@ class SeatRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
-    """"house:NAME" or "OWNER/NAME[@VERSION]". Empty for a person, who gets a seat token."""
+    """As `Entry.bot`. Empty for a person, who gets a seat token."""
     name: _builtins.str
     def __init__(
         self,
@@ -297,6 +297,7 @@ class CreateMatchRequest(_message.Message):
     PACE_MS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     VISITOR_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Sending the same id again returns the same match."""
     people_on_clock: _builtins.bool
@@ -313,6 +314,10 @@ class CreateMatchRequest(_message.Message):
     def clock(self) -> _bot_protocol_pb2.Clock:
         """For bots; 1000 ms a move by default."""
 
+    @_builtins.property
+    def opening(self) -> _records_pb2.Opening:
+        """A position to start from. Refused as `seed` is, if it has draws."""
+
     def __init__(
         self,
         *,
@@ -324,10 +329,11 @@ class CreateMatchRequest(_message.Message):
         pace_ms: _builtins.int = ...,
         seed: _builtins.str = ...,
         visitor: _builtins.str = ...,
+        opening: _records_pb2.Opening | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "ruleset", b"ruleset"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "opening", b"opening", "ruleset", b"ruleset"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "pace_ms", b"pace_ms", "people_on_clock", b"people_on_clock", "request_id", b"request_id", "ruleset", b"ruleset", "seats", b"seats", "seed", b"seed", "visitor", b"visitor"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "opening", b"opening", "pace_ms", b"pace_ms", "people_on_clock", b"people_on_clock", "request_id", b"request_id", "ruleset", b"ruleset", "seats", b"seats", "seed", b"seed", "visitor", b"visitor"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

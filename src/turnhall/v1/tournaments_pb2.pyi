@@ -11,6 +11,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from turnhall.v1 import bot_protocol_pb2 as _bot_protocol_pb2
 from turnhall.v1 import corrections_pb2 as _corrections_pb2
+from turnhall.v1 import experiments_pb2 as _experiments_pb2
 from turnhall.v1 import records_pb2 as _records_pb2
 import builtins as _builtins
 import sys
@@ -95,6 +96,7 @@ class Stage(_message.Message):
     ADVANCE_FIELD_NUMBER: _builtins.int
     PACE_MS_FIELD_NUMBER: _builtins.int
     HOLD_FIELD_NUMBER: _builtins.int
+    SAME_DEALS_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     games: _builtins.int
     rounds: _builtins.int
@@ -105,6 +107,8 @@ class Stage(_message.Message):
     """Absent: the tournament's."""
     hold: _builtins.bool
     """It waits for an organizer's CHANGE_START."""
+    same_deals: _builtins.bool
+    """In a gauntlet: every rival gets the same deals."""
     def __init__(
         self,
         *,
@@ -116,10 +120,11 @@ class Stage(_message.Message):
         advance: _builtins.int = ...,
         pace_ms: _builtins.int | None = ...,
         hold: _builtins.bool = ...,
+        same_deals: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms", "pace_ms", b"pace_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms", "advance", b"advance", "format", b"format", "games", b"games", "groups", b"groups", "hold", b"hold", "pace_ms", b"pace_ms", "rounds", b"rounds", "third_place", b"third_place"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms", "advance", b"advance", "format", b"format", "games", b"games", "groups", b"groups", "hold", b"hold", "pace_ms", b"pace_ms", "rounds", b"rounds", "same_deals", b"same_deals", "third_place", b"third_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pace_ms: _TypeAlias = _typing.Literal["pace_ms"]  # noqa: Y015
     _WhichOneofArgType__pace_ms: _TypeAlias = _typing.Literal["_pace_ms", b"_pace_ms"]  # noqa: Y015
@@ -155,6 +160,10 @@ class TournamentSettings(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     STARTS_FIELD_NUMBER: _builtins.int
     NO_REMOTE_FIELD_NUMBER: _builtins.int
+    BOOK_FIELD_NUMBER: _builtins.int
+    BOOK_SIZE_FIELD_NUMBER: _builtins.int
+    COMPARISON_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     seats: _builtins.int
     start_time_ms: _builtins.int
@@ -169,13 +178,14 @@ class TournamentSettings(_message.Message):
     games_per_hour: _builtins.int
     """For a ladder: the most games that it starts in an hour. 0: no limit."""
     experiment: _builtins.bool
-    """A comparison of two bots, private to its owner and the organizers. It has a smaller share of
-    the workers, and is deleted after a time. Whatever an author creates is one.
+    """A comparison, a tuning or a gauntlet, private to its owner and the organizers. It has a smaller
+    share of the workers, and is deleted after a time. Whatever an author creates is one.
     """
     description: _builtins.str
     """Markdown, for its page."""
     no_remote: _builtins.bool
     """Remote bots can't enter."""
+    book_size: _builtins.int
     @_builtins.property
     def ruleset(self) -> _records_pb2.Ruleset: ...
     @_builtins.property
@@ -189,6 +199,20 @@ class TournamentSettings(_message.Message):
     @_builtins.property
     def starts(self) -> _timestamp_pb2.Timestamp:
         """It starts by itself then."""
+
+    @_builtins.property
+    def book(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.Opening]:
+        """The positions that its deals start from, in turn. A reply gives only `book_size`, and an edit
+        that does the same keeps the book.
+        """
+
+    @_builtins.property
+    def comparison(self) -> _experiments_pb2.Comparison:
+        """Makes it an experiment that ends at its verdict. With no name, it is named after its bots."""
+
+    @_builtins.property
+    def tuning(self) -> _experiments_pb2.Tuning:
+        """Makes it an experiment of one entry against itself. With no name, it is named after that."""
 
     def __init__(
         self,
@@ -212,10 +236,14 @@ class TournamentSettings(_message.Message):
         description: _builtins.str = ...,
         starts: _timestamp_pb2.Timestamp | None = ...,
         no_remote: _builtins.bool = ...,
+        book: _abc.Iterable[_records_pb2.Opening] | None = ...,
+        book_size: _builtins.int = ...,
+        comparison: _experiments_pb2.Comparison | None = ...,
+        tuning: _experiments_pb2.Tuning | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "ruleset", b"ruleset", "starts", b"starts"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "comparison", b"comparison", "deadline", b"deadline", "ruleset", b"ruleset", "starts", b"starts", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "description", b"description", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "experiment", b"experiment", "games_per_hour", b"games_per_hour", "memory_mb", b"memory_mb", "name", b"name", "no_remote", b"no_remote", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "starts", b"starts", "unrated", b"unrated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["book", b"book", "book_size", b"book_size", "clock", b"clock", "comparison", b"comparison", "deadline", b"deadline", "description", b"description", "entrants_only", b"entrants_only", "entries_per_author", b"entries_per_author", "experiment", b"experiment", "games_per_hour", b"games_per_hour", "memory_mb", b"memory_mb", "name", b"name", "no_remote", b"no_remote", "open_entry", b"open_entry", "openings", b"openings", "pace_ms", b"pace_ms", "ruleset", b"ruleset", "seats", b"seats", "stages", b"stages", "start_time_ms", b"start_time_ms", "starts", b"starts", "tuning", b"tuning", "unrated", b"unrated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -229,19 +257,27 @@ class Entry(_message.Message):
 
     BOT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
-    """"house:NAME" or "OWNER/NAME[@VERSION]". With no version, the last that passed at the start."""
+    """"house:NAME" or "OWNER/NAME[@VERSION]". With no version, the last that passed at the start.
+    Its owner or an organizer may set parameters after it: "anna/mine,depth=4".
+    """
     name: _builtins.str
     """By default, the bot's own."""
+    @_builtins.property
+    def clock(self) -> _bot_protocol_pb2.Clock:
+        """In an experiment: its own clock."""
+
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         name: _builtins.str = ...,
+        clock: _bot_protocol_pb2.Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "clock", b"clock", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -269,6 +305,7 @@ class Tournament(_message.Message):
     OVERLOADED_GAMES_FIELD_NUMBER: _builtins.int
     OVERLOAD_TIME_FIELD_NUMBER: _builtins.int
     CONTEST_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
     HELD_STAGE_FIELD_NUMBER: _builtins.int
     PAST_DEADLINE_FIELD_NUMBER: _builtins.int
     INVITATION_FIELD_NUMBER: _builtins.int
@@ -289,6 +326,8 @@ class Tournament(_message.Message):
     """Games in which bots waited long for a core, which was not counted against them; and the last."""
     contest: _builtins.str
     """The contest that made it, if one did."""
+    verdict: _builtins.str
+    """Of a comparison that has finished: as in ComparisonReport."""
     held_stage: _builtins.int
     """The stage that waits for an organizer now, from 1; or 0."""
     past_deadline: _builtins.bool
@@ -324,13 +363,14 @@ class Tournament(_message.Message):
         overloaded_games: _builtins.int = ...,
         overload_time: _timestamp_pb2.Timestamp | None = ...,
         contest: _builtins.str = ...,
+        verdict: _builtins.str = ...,
         held_stage: _builtins.int = ...,
         past_deadline: _builtins.bool = ...,
         invitation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "invitation", b"invitation", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "invitation", b"invitation", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -676,7 +716,9 @@ class CreateTournamentRequest(_message.Message):
     """By default 256 random bits. It is never shown."""
     start: _builtins.bool
     resume_key: _builtins.str
-    """While the caller has an unfinished tournament made with this key, that one is returned."""
+    """While the caller has an unfinished tournament made with this key, that one is returned. So is a
+    comparison that ran out of games, if this one has more. A comparison goes on to that many.
+    """
     former_resume_key: _builtins.str
     """Tried after resume_key, and never stored: the key that an earlier release would have sent."""
     @_builtins.property
@@ -956,6 +998,8 @@ class GetTournamentResponse(_message.Message):
     CORRECTIONS_FIELD_NUMBER: _builtins.int
     SUPERSEDED_FIELD_NUMBER: _builtins.int
     LACKING_FIELD_NUMBER: _builtins.int
+    COMPARISON_FIELD_NUMBER: _builtins.int
+    TUNING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> Global___Tournament: ...
     @_builtins.property
@@ -978,6 +1022,10 @@ class GetTournamentResponse(_message.Message):
     def lacking(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What keeps every worker from its games, or from a check that it awaits. See WaitingWork."""
 
+    @_builtins.property
+    def comparison(self) -> _experiments_pb2.ComparisonReport: ...
+    @_builtins.property
+    def tuning(self) -> _experiments_pb2.TuningReport: ...
     def __init__(
         self,
         *,
@@ -988,10 +1036,12 @@ class GetTournamentResponse(_message.Message):
         corrections: _abc.Iterable[_corrections_pb2.Correction] | None = ...,
         superseded: _abc.Iterable[_builtins.int] | None = ...,
         lacking: _abc.Iterable[_builtins.str] | None = ...,
+        comparison: _experiments_pb2.ComparisonReport | None = ...,
+        tuning: _experiments_pb2.TuningReport | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["standings", b"standings", "tournament", b"tournament"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "standings", b"standings", "tournament", b"tournament", "tuning", b"tuning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "entrants", b"entrants", "lacking", b"lacking", "left_out", b"left_out", "standings", b"standings", "superseded", b"superseded", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "corrections", b"corrections", "entrants", b"entrants", "lacking", b"lacking", "left_out", b"left_out", "standings", b"standings", "superseded", b"superseded", "tournament", b"tournament", "tuning", b"tuning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1251,25 +1301,46 @@ Global___ListMatchesResponse: _TypeAlias = ListMatchesResponse  # noqa: Y015
 
 @_typing.final
 class ExportMatchesRequest(_message.Message):
-    """Names a tournament."""
+    """Names a tournament or a bot. The other fields narrow it, as in ListMatchesRequest."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     WITH_RECORDS_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    RIVAL_FIELD_NUMBER: _builtins.int
+    RATED_UNDER_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    FORFEITS_ONLY_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     with_records: _builtins.bool
+    bot: _builtins.str
+    rival: _builtins.str
+    rated_under: _builtins.str
+    forfeits_only: _builtins.bool
+    pairing: _builtins.int
+    @_builtins.property
+    def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
         self,
         *,
         tournament_id: _builtins.str = ...,
         with_records: _builtins.bool = ...,
+        bot: _builtins.str = ...,
+        rival: _builtins.str = ...,
+        rated_under: _builtins.str = ...,
+        entrants: _abc.Iterable[_builtins.int] | None = ...,
+        forfeits_only: _builtins.bool = ...,
+        pairing: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "pairing", b"pairing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament_id", b"tournament_id", "with_records", b"with_records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pairing", b"_pairing", "bot", b"bot", "entrants", b"entrants", "forfeits_only", b"forfeits_only", "pairing", b"pairing", "rated_under", b"rated_under", "rival", b"rival", "tournament_id", b"tournament_id", "with_records", b"with_records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__pairing: _TypeAlias = _typing.Literal["pairing"]  # noqa: Y015
+    _WhichOneofArgType__pairing: _TypeAlias = _typing.Literal["_pairing", b"_pairing"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pairing) -> _WhichOneofReturnType__pairing | None: ...
 
 Global___ExportMatchesRequest: _TypeAlias = ExportMatchesRequest  # noqa: Y015
 

@@ -160,7 +160,7 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportMatches(self, request, context):
-        """Sends every counted match in schedule order.
+        """Sends counted matches in schedule order; of a bot, from its newest tournament back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -52,7 +52,7 @@ class TournamentServiceStub:
     ListMatches: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ListMatchesRequest, _tournaments_pb2.ListMatchesResponse]
     """Lists finished matches of a tournament or a bot, newest first."""
     ExportMatches: _grpc.UnaryStreamMultiCallable[_tournaments_pb2.ExportMatchesRequest, _tournaments_pb2.ExportMatchesResponse]
-    """Sends every counted match in schedule order."""
+    """Sends counted matches in schedule order; of a bot, from its newest tournament back."""
     ListAuditEntries: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.ListAuditEntriesRequest, _tournaments_pb2.ListAuditEntriesResponse]
     """Lists who did what, oldest first."""
 
@@ -80,7 +80,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     ListMatches: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ListMatchesRequest, _tournaments_pb2.ListMatchesResponse]  # type: ignore[assignment]
     """Lists finished matches of a tournament or a bot, newest first."""
     ExportMatches: _aio.UnaryStreamMultiCallable[_tournaments_pb2.ExportMatchesRequest, _tournaments_pb2.ExportMatchesResponse]  # type: ignore[assignment]
-    """Sends every counted match in schedule order."""
+    """Sends counted matches in schedule order; of a bot, from its newest tournament back."""
     ListAuditEntries: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.ListAuditEntriesRequest, _tournaments_pb2.ListAuditEntriesResponse]  # type: ignore[assignment]
     """Lists who did what, oldest first."""
 
@@ -165,7 +165,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournaments_pb2.ExportMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tournaments_pb2.ExportMatchesResponse], _abc.AsyncIterator[_tournaments_pb2.ExportMatchesResponse]]:
-        """Sends every counted match in schedule order."""
+        """Sends counted matches in schedule order; of a bot, from its newest tournament back."""
 
     @_abc_1.abstractmethod
     def ListAuditEntries(

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnhall/v1/words.proto\x12\x0bturnhall.v1\"\xf0\x05\n\nWordsSetup\x12\r\n\x05\x62oard\x18\x01 \x03(\t\x12+\n\x05tiles\x18\x02 \x03(\x0b\x32\x1c.turnhall.v1.WordsSetup.Tile\x12\x14\n\x0clexicon_path\x18\x03 \x01(\t\x12\x14\n\x0clexicon_hash\x18\x04 \x01(\t\x12\x35\n\x07\x61liases\x18\x05 \x03(\x0b\x32$.turnhall.v1.WordsSetup.AliasesEntry\x12\x11\n\track_size\x18\x06 \x01(\x05\x12\r\n\x05order\x18\x07 \x01(\t\x12\x10\n\x08\x65xchange\x18\x08 \x01(\t\x12\x0e\n\x06redeem\x18\t \x01(\t\x12\x16\n\x0erepeated_words\x18\n \x01(\t\x12:\n\ntile_bonus\x18\x0b \x03(\x0b\x32&.turnhall.v1.WordsSetup.TileBonusEntry\x12:\n\nword_bonus\x18\x0c \x03(\x0b\x32&.turnhall.v1.WordsSetup.WordBonusEntry\x12\x10\n\x08\x63hecking\x18\r \x01(\t\x12\x18\n\x10\x66\x61iled_challenge\x18\x0e \x01(\t\x12\x18\n\x10\x63hallenge_points\x18\x0f \x01(\x05\x12\x0e\n\x06\x65nding\x18\x10 \x01(\t\x12\x13\n\x0bpass_rounds\x18\x11 \x01(\x05\x12\x18\n\x10scoreless_rounds\x18\x12 \x01(\x05\x12\x0b\n\x03tie\x18\x13 \x01(\t\x12\x13\n\x0bmax_replays\x18\x14 \x01(\x05\x1a\x34\n\x04Tile\x12\x0e\n\x06letter\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x1a.\n\x0c\x41liasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x30\n\x0eTileBonusEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a\x30\n\x0eWordBonusEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xc5\x04\n\tWordsView\x12\r\n\x05\x62oard\x18\x01 \x03(\t\x12\x0c\n\x04rack\x18\x02 \x01(\t\x12\x0b\n\x03\x62\x61g\x18\x03 \x01(\x05\x12\x12\n\nrack_sizes\x18\x04 \x03(\x05\x12\x12\n\nredeemable\x18\x05 \x03(\t\x12\x14\n\x0cplayed_words\x18\x06 \x03(\t\x12\x0e\n\x06passes\x18\x07 \x01(\x05\x12\x17\n\x0fscoreless_turns\x18\x08 \x01(\x05\x12\x0b\n\x03out\x18\t \x03(\x05\x12\r\n\x05\x61sked\x18\n \x01(\t\x12/\n\x07pending\x18\x0b \x01(\x0b\x32\x1e.turnhall.v1.WordsView.Pending\x12\x34\n\nplacements\x18\x0c \x03(\x0b\x32 .turnhall.v1.WordsView.Placement\x12\x0f\n\x07to_move\x18\r \x01(\x05\x12\x16\n\x0epasses_by_seat\x18\x0e \x03(\x05\x12\x12\n\nowed_turns\x18\x0f \x03(\x05\x12,\n\x06\x62lanks\x18\x10 \x03(\x0b\x32\x1c.turnhall.v1.WordsView.Blank\x1ag\n\x07Pending\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x01(\x05\x12\x0f\n\x07squares\x18\x05 \x03(\t\x12\x10\n\x08redeemed\x18\x06 \x03(\t\x1a)\n\tPlacement\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x05\x1a%\n\x05\x42lank\x12\x0e\n\x06square\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\"\xd2\x03\n\tWordsMove\x12\x35\n\tplacement\x18\x01 \x01(\x0b\x32 .turnhall.v1.WordsMove.PlacementH\x00\x12\x33\n\x08\x65xchange\x18\x02 \x01(\x0b\x32\x1f.turnhall.v1.WordsMove.ExchangeH\x00\x12+\n\x04pass\x18\x03 \x01(\x0b\x32\x1b.turnhall.v1.WordsMove.PassH\x00\x12/\n\x06\x61\x63\x63\x65pt\x18\x04 \x01(\x0b\x32\x1d.turnhall.v1.WordsMove.AcceptH\x00\x12\x35\n\tchallenge\x18\x05 \x01(\x0b\x32 .turnhall.v1.WordsMove.ChallengeH\x00\x12/\n\x06resign\x18\x06 \x01(\x0b\x32\x1d.turnhall.v1.WordsMove.ResignH\x00\x1aG\n\tPlacement\x12\x0e\n\x06square\x18\x01 \x01(\t\x12\x0c\n\x04\x64own\x18\x02 \x01(\x08\x12\x0c\n\x04word\x18\x03 \x01(\t\x12\x0e\n\x06redeem\x18\x04 \x03(\t\x1a\x19\n\x08\x45xchange\x12\r\n\x05tiles\x18\x01 \x01(\t\x1a\x06\n\x04Pass\x1a\x08\n\x06\x41\x63\x63\x65pt\x1a\x0b\n\tChallenge\x1a\x08\n\x06ResignB\x06\n\x04kindb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnhall/v1/words.proto\x12\x0bturnhall.v1\"\x83\x06\n\nWordsSetup\x12\r\n\x05\x62oard\x18\x01 \x03(\t\x12+\n\x05tiles\x18\x02 \x03(\x0b\x32\x1c.turnhall.v1.WordsSetup.Tile\x12\x14\n\x0clexicon_path\x18\x03 \x01(\t\x12\x14\n\x0clexicon_hash\x18\x04 \x01(\t\x12\x35\n\x07\x61liases\x18\x05 \x03(\x0b\x32$.turnhall.v1.WordsSetup.AliasesEntry\x12\x11\n\track_size\x18\x06 \x01(\x05\x12\r\n\x05order\x18\x07 \x01(\t\x12\x10\n\x08\x65xchange\x18\x08 \x01(\t\x12\x0e\n\x06redeem\x18\t \x01(\t\x12\x16\n\x0erepeated_words\x18\n \x01(\t\x12:\n\ntile_bonus\x18\x0b \x03(\x0b\x32&.turnhall.v1.WordsSetup.TileBonusEntry\x12:\n\nword_bonus\x18\x0c \x03(\x0b\x32&.turnhall.v1.WordsSetup.WordBonusEntry\x12\x10\n\x08\x63hecking\x18\r \x01(\t\x12\x18\n\x10\x66\x61iled_challenge\x18\x0e \x01(\t\x12\x18\n\x10\x63hallenge_points\x18\x0f \x01(\x05\x12\x0e\n\x06\x65nding\x18\x10 \x01(\t\x12\x13\n\x0bpass_rounds\x18\x11 \x01(\x05\x12\x18\n\x10scoreless_rounds\x18\x12 \x01(\x05\x12\x0b\n\x03tie\x18\x13 \x01(\t\x12\x13\n\x0bmax_replays\x18\x14 \x01(\x05\x12\x11\n\tdraw_from\x18\x15 \x01(\t\x1a\x34\n\x04Tile\x12\x0e\n\x06letter\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x1a.\n\x0c\x41liasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x30\n\x0eTileBonusEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a\x30\n\x0eWordBonusEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\xc5\x04\n\tWordsView\x12\r\n\x05\x62oard\x18\x01 \x03(\t\x12\x0c\n\x04rack\x18\x02 \x01(\t\x12\x0b\n\x03\x62\x61g\x18\x03 \x01(\x05\x12\x12\n\nrack_sizes\x18\x04 \x03(\x05\x12\x12\n\nredeemable\x18\x05 \x03(\t\x12\x14\n\x0cplayed_words\x18\x06 \x03(\t\x12\x0e\n\x06passes\x18\x07 \x01(\x05\x12\x17\n\x0fscoreless_turns\x18\x08 \x01(\x05\x12\x0b\n\x03out\x18\t \x03(\x05\x12\r\n\x05\x61sked\x18\n \x01(\t\x12/\n\x07pending\x18\x0b \x01(\x0b\x32\x1e.turnhall.v1.WordsView.Pending\x12\x34\n\nplacements\x18\x0c \x03(\x0b\x32 .turnhall.v1.WordsView.Placement\x12\x0f\n\x07to_move\x18\r \x01(\x05\x12\x16\n\x0epasses_by_seat\x18\x0e \x03(\x05\x12\x12\n\nowed_turns\x18\x0f \x03(\x05\x12,\n\x06\x62lanks\x18\x10 \x03(\x0b\x32\x1c.turnhall.v1.WordsView.Blank\x1ag\n\x07Pending\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04move\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x01(\x05\x12\x0f\n\x07squares\x18\x05 \x03(\t\x12\x10\n\x08redeemed\x18\x06 \x03(\t\x1a)\n\tPlacement\x12\x0c\n\x04move\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x05\x1a%\n\x05\x42lank\x12\x0e\n\x06square\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\"\xd2\x03\n\tWordsMove\x12\x35\n\tplacement\x18\x01 \x01(\x0b\x32 .turnhall.v1.WordsMove.PlacementH\x00\x12\x33\n\x08\x65xchange\x18\x02 \x01(\x0b\x32\x1f.turnhall.v1.WordsMove.ExchangeH\x00\x12+\n\x04pass\x18\x03 \x01(\x0b\x32\x1b.turnhall.v1.WordsMove.PassH\x00\x12/\n\x06\x61\x63\x63\x65pt\x18\x04 \x01(\x0b\x32\x1d.turnhall.v1.WordsMove.AcceptH\x00\x12\x35\n\tchallenge\x18\x05 \x01(\x0b\x32 .turnhall.v1.WordsMove.ChallengeH\x00\x12/\n\x06resign\x18\x06 \x01(\x0b\x32\x1d.turnhall.v1.WordsMove.ResignH\x00\x1aG\n\tPlacement\x12\x0e\n\x06square\x18\x01 \x01(\t\x12\x0c\n\x04\x64own\x18\x02 \x01(\x08\x12\x0c\n\x04word\x18\x03 \x01(\t\x12\x0e\n\x06redeem\x18\x04 \x03(\t\x1a\x19\n\x08\x45xchange\x12\r\n\x05tiles\x18\x01 \x01(\t\x1a\x06\n\x04Pass\x1a\x08\n\x06\x41\x63\x63\x65pt\x1a\x0b\n\tChallenge\x1a\x08\n\x06ResignB\x06\n\x04kindb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,35 +38,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WORDSSETUP_WORDBONUSENTRY']._loaded_options = None
   _globals['_WORDSSETUP_WORDBONUSENTRY']._serialized_options = b'8\001'
   _globals['_WORDSSETUP']._serialized_start=41
-  _globals['_WORDSSETUP']._serialized_end=793
-  _globals['_WORDSSETUP_TILE']._serialized_start=593
-  _globals['_WORDSSETUP_TILE']._serialized_end=645
-  _globals['_WORDSSETUP_ALIASESENTRY']._serialized_start=647
-  _globals['_WORDSSETUP_ALIASESENTRY']._serialized_end=693
-  _globals['_WORDSSETUP_TILEBONUSENTRY']._serialized_start=695
-  _globals['_WORDSSETUP_TILEBONUSENTRY']._serialized_end=743
-  _globals['_WORDSSETUP_WORDBONUSENTRY']._serialized_start=745
-  _globals['_WORDSSETUP_WORDBONUSENTRY']._serialized_end=793
-  _globals['_WORDSVIEW']._serialized_start=796
-  _globals['_WORDSVIEW']._serialized_end=1377
-  _globals['_WORDSVIEW_PENDING']._serialized_start=1192
-  _globals['_WORDSVIEW_PENDING']._serialized_end=1295
-  _globals['_WORDSVIEW_PLACEMENT']._serialized_start=1297
-  _globals['_WORDSVIEW_PLACEMENT']._serialized_end=1338
-  _globals['_WORDSVIEW_BLANK']._serialized_start=1340
-  _globals['_WORDSVIEW_BLANK']._serialized_end=1377
-  _globals['_WORDSMOVE']._serialized_start=1380
-  _globals['_WORDSMOVE']._serialized_end=1846
-  _globals['_WORDSMOVE_PLACEMENT']._serialized_start=1699
-  _globals['_WORDSMOVE_PLACEMENT']._serialized_end=1770
-  _globals['_WORDSMOVE_EXCHANGE']._serialized_start=1772
-  _globals['_WORDSMOVE_EXCHANGE']._serialized_end=1797
-  _globals['_WORDSMOVE_PASS']._serialized_start=1799
-  _globals['_WORDSMOVE_PASS']._serialized_end=1805
-  _globals['_WORDSMOVE_ACCEPT']._serialized_start=1807
-  _globals['_WORDSMOVE_ACCEPT']._serialized_end=1815
-  _globals['_WORDSMOVE_CHALLENGE']._serialized_start=1817
-  _globals['_WORDSMOVE_CHALLENGE']._serialized_end=1828
-  _globals['_WORDSMOVE_RESIGN']._serialized_start=1830
-  _globals['_WORDSMOVE_RESIGN']._serialized_end=1838
+  _globals['_WORDSSETUP']._serialized_end=812
+  _globals['_WORDSSETUP_TILE']._serialized_start=612
+  _globals['_WORDSSETUP_TILE']._serialized_end=664
+  _globals['_WORDSSETUP_ALIASESENTRY']._serialized_start=666
+  _globals['_WORDSSETUP_ALIASESENTRY']._serialized_end=712
+  _globals['_WORDSSETUP_TILEBONUSENTRY']._serialized_start=714
+  _globals['_WORDSSETUP_TILEBONUSENTRY']._serialized_end=762
+  _globals['_WORDSSETUP_WORDBONUSENTRY']._serialized_start=764
+  _globals['_WORDSSETUP_WORDBONUSENTRY']._serialized_end=812
+  _globals['_WORDSVIEW']._serialized_start=815
+  _globals['_WORDSVIEW']._serialized_end=1396
+  _globals['_WORDSVIEW_PENDING']._serialized_start=1211
+  _globals['_WORDSVIEW_PENDING']._serialized_end=1314
+  _globals['_WORDSVIEW_PLACEMENT']._serialized_start=1316
+  _globals['_WORDSVIEW_PLACEMENT']._serialized_end=1357
+  _globals['_WORDSVIEW_BLANK']._serialized_start=1359
+  _globals['_WORDSVIEW_BLANK']._serialized_end=1396
+  _globals['_WORDSMOVE']._serialized_start=1399
+  _globals['_WORDSMOVE']._serialized_end=1865
+  _globals['_WORDSMOVE_PLACEMENT']._serialized_start=1718
+  _globals['_WORDSMOVE_PLACEMENT']._serialized_end=1789
+  _globals['_WORDSMOVE_EXCHANGE']._serialized_start=1791
+  _globals['_WORDSMOVE_EXCHANGE']._serialized_end=1816
+  _globals['_WORDSMOVE_PASS']._serialized_start=1818
+  _globals['_WORDSMOVE_PASS']._serialized_end=1824
+  _globals['_WORDSMOVE_ACCEPT']._serialized_start=1826
+  _globals['_WORDSMOVE_ACCEPT']._serialized_end=1834
+  _globals['_WORDSMOVE_CHALLENGE']._serialized_start=1836
+  _globals['_WORDSMOVE_CHALLENGE']._serialized_end=1847
+  _globals['_WORDSMOVE_RESIGN']._serialized_start=1849
+  _globals['_WORDSMOVE_RESIGN']._serialized_end=1857
 # @@protoc_insertion_point(module_scope)

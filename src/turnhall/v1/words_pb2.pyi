@@ -132,6 +132,7 @@ class WordsSetup(_message.Message):
     SCORELESS_ROUNDS_FIELD_NUMBER: _builtins.int
     TIE_FIELD_NUMBER: _builtins.int
     MAX_REPLAYS_FIELD_NUMBER: _builtins.int
+    DRAW_FROM_FIELD_NUMBER: _builtins.int
     lexicon_path: _builtins.str
     """A readable UTF-8 file: one upper-case word a line, sorted by code point."""
     lexicon_hash: _builtins.str
@@ -157,6 +158,8 @@ class WordsSetup(_message.Message):
     tie: _builtins.str
     """"draw" or "replay"."""
     max_replays: _builtins.int
+    draw_from: _builtins.str
+    """"one-end" or "opposite-ends"."""
     @_builtins.property
     def board(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Rows of premiums: "." none, "d" and "t" double and triple a letter, "D" and "T" a word."""
@@ -200,10 +203,11 @@ class WordsSetup(_message.Message):
         scoreless_rounds: _builtins.int = ...,
         tie: _builtins.str = ...,
         max_replays: _builtins.int = ...,
+        draw_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "board", b"board", "challenge_points", b"challenge_points", "checking", b"checking", "ending", b"ending", "exchange", b"exchange", "failed_challenge", b"failed_challenge", "lexicon_hash", b"lexicon_hash", "lexicon_path", b"lexicon_path", "max_replays", b"max_replays", "order", b"order", "pass_rounds", b"pass_rounds", "rack_size", b"rack_size", "redeem", b"redeem", "repeated_words", b"repeated_words", "scoreless_rounds", b"scoreless_rounds", "tie", b"tie", "tile_bonus", b"tile_bonus", "tiles", b"tiles", "word_bonus", b"word_bonus"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "board", b"board", "challenge_points", b"challenge_points", "checking", b"checking", "draw_from", b"draw_from", "ending", b"ending", "exchange", b"exchange", "failed_challenge", b"failed_challenge", "lexicon_hash", b"lexicon_hash", "lexicon_path", b"lexicon_path", "max_replays", b"max_replays", "order", b"order", "pass_rounds", b"pass_rounds", "rack_size", b"rack_size", "redeem", b"redeem", "repeated_words", b"repeated_words", "scoreless_rounds", b"scoreless_rounds", "tie", b"tie", "tile_bonus", b"tile_bonus", "tiles", b"tiles", "word_bonus", b"word_bonus"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -352,7 +356,9 @@ class WordsView(_message.Message):
 
     @_builtins.property
     def placements(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordsView.Placement]:
-        """Best first, then by notation. They redeem a blank only if nothing can be placed otherwise."""
+        """Best first, then by notation. They redeem a blank only if nothing can be placed otherwise, or
+        the bot asks for `redemptions`.
+        """
 
     @_builtins.property
     def passes_by_seat(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -54,12 +54,17 @@ class BotToRun(_message.Message):
     BUNDLE_HASH_FIELD_NUMBER: _builtins.int
     TRUSTED_FIELD_NUMBER: _builtins.int
     WITHDRAWN_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     reference: _builtins.str
     """"house:NAME" or "OWNER/NAME@VERSION". Empty for an external seat."""
     bundle_hash: _builtins.str
     trusted: _builtins.bool
     """The operator's own file: it may run outside the sandbox where there is none."""
     withdrawn: _builtins.bool
+    @_builtins.property
+    def clock(self) -> _bot_protocol_pb2.Clock:
+        """Set where it has a clock of its own."""
+
     def __init__(
         self,
         *,
@@ -67,10 +72,11 @@ class BotToRun(_message.Message):
         bundle_hash: _builtins.str = ...,
         trusted: _builtins.bool = ...,
         withdrawn: _builtins.bool = ...,
+        clock: _bot_protocol_pb2.Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "reference", b"reference", "trusted", b"trusted", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_hash", b"bundle_hash", "clock", b"clock", "reference", b"reference", "trusted", b"trusted", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -89,12 +95,17 @@ class GameToPlay(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
+    PARAMS_JSON_FIELD_NUMBER: _builtins.int
+    PROCESS_GROUP_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     number: _builtins.int
     key: _builtins.bytes
     """The deal's key. It also seeds the opening."""
     name: _builtins.str
     """What the bots are told as `start.match`. It is the same whenever the schedule is repeated."""
+    process_group: _builtins.str
+    """No process may play in two groups, since their games can have the same secrets."""
     @_builtins.property
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The entrant in each seat."""
@@ -107,6 +118,14 @@ class GameToPlay(_message.Message):
     def history(self) -> _containers.RepeatedCompositeFieldContainer[_records_pb2.RecordedMove]:
         """The moves already stored, if the game was interrupted."""
 
+    @_builtins.property
+    def opening(self) -> _records_pb2.Opening:
+        """From a book, in place of the run's random `openings`."""
+
+    @_builtins.property
+    def params_json(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each seat, a JSON object: `start.params`. Empty if no bot has any."""
+
     def __init__(
         self,
         *,
@@ -117,10 +136,13 @@ class GameToPlay(_message.Message):
         seeds: _abc.Iterable[_builtins.bytes] | None = ...,
         history: _abc.Iterable[_records_pb2.RecordedMove] | None = ...,
         name: _builtins.str = ...,
+        opening: _records_pb2.Opening | None = ...,
+        params_json: _abc.Iterable[_builtins.str] | None = ...,
+        process_group: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["opening", b"opening"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "history", b"history", "key", b"key", "match_id", b"match_id", "name", b"name", "number", b"number", "seeds", b"seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "history", b"history", "key", b"key", "match_id", b"match_id", "name", b"name", "number", b"number", "opening", b"opening", "params_json", b"params_json", "process_group", b"process_group", "seeds", b"seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

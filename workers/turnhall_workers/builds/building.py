@@ -28,6 +28,7 @@ from turnhall import __version__
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.bundle import unpack
 from turnhall.bots.manifest import Manifest
+from turnhall.bots.params import defaults
 from turnhall.bots.tools import TOOLS
 from turnhall.errors import InputError
 from turnhall.files.names import printable
@@ -172,6 +173,8 @@ class _Builder:
             program,
             environment={**program.environment, BOT_MARKER: "1"},
             placements=built.manifest.placements,
+            redemptions=built.manifest.redemptions,
+            params=defaults(built.manifest.params),
             rulesets=built.manifest.rulesets,
             cached_files=self._located(built.files)
             + stamp([self._home / "built", *sorted(files_in(toolbox.links()))]),

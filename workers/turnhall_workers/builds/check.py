@@ -6,19 +6,27 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from turnhall.bots.clock import Clock
 from turnhall.files.names import printable
 from turnhall.gamekit import RESIGN, Ruleset
 from turnhall.games.faults import game_fault
 from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.clock import Clock
+from turnhall.matches.record import Record
 from turnhall_workers.builds.advice import advice
+from turnhall_workers.builds.packages import missing_imports, requirements_note
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, TimedMove
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 DEFAULT_CLOCK = Clock(move_time_ms=1000)
+USUAL_GAMES = 2
 
+_HOW_IT_FAILED = (
+    "failed.",
+    "failed in its second game, in seat 1, with the process that played the first.",
+    "failed in game {0}, in seat {1}, with the process that played those before.",
+)
 _CLOSE_TO_THE_CLOCK = 0.9
 _NAME_A_GAME = (
     'It names no game, so each was tried. To name one, put games = ["{0}"] in bot.toml, or '
@@ -26,11 +34,19 @@ _NAME_A_GAME = (
 )
 
 
+class Failure(NamedTuple):
+    """A game that a bot forfeited."""
+
+    record: Record
+    ruleset: Ruleset
+
+
 class CheckReport(Struct, frozen=True):
     passed: bool
     games: tuple[str, ...]
     """The games that it played without a fault."""
     text: str
+    failure: Failure | None = None
 
 
 class _Finding(NamedTuple):
@@ -40,6 +56,7 @@ class _Finding(NamedTuple):
     text: str
     failed_variant: str = ""
     """The rules, as options, under which it forfeited after passing the usual ones."""
+    failure: Failure | None = None
 
 
 def forfeit_text(name: str, number: int, forfeit: TimedMove) -> str:
@@ -54,17 +71,20 @@ def check_bot(
     only: Ruleset | None = None,
     clock: Clock = DEFAULT_CLOCK,
     limits: Limits | None = None,
+    games: int = USUAL_GAMES,
+    as_for_any_hall: bool = False,
 ) -> CheckReport:
     """It must play `only`, or else all the rulesets that it names, or else at least one game.
 
-    A fault of this machine's is raised, never reported as the bot's.
+    A fault of this machine's is raised, never reported as the bot's. With `as_for_any_hall`, it
+    also fails for importing what only this machine may have.
     """
     names = program.rulesets or default_rulesets().values()
     findings = []
     must_play_all = bool(only or program.rulesets)
     for name in [only.name] if only else names:
         with BotPool(sandbox) as pool:
-            examiner = _Examiner(program, clock, limits or Limits(), pool, tick)
+            examiner = _Examiner(program, clock, limits or Limits(), pool, tick, games)
             try:
                 findings.append(examiner.examine(only or _built_in(name), with_variant=not only))
             except Exception as error:
@@ -83,8 +103,15 @@ def check_bot(
     if not must_play_all and len(lines) > 1 and not all(finding.passed for finding in findings):
         best = max(findings, key=lambda finding: finding.passed)
         lines.append(_NAME_A_GAME.format(best.ruleset))
+    for missing in missing_imports(program) if as_for_any_hall else ():
+        lines.append(missing.text() if missing.is_certain else f"Note: {missing.text()}")
+        passed &= not missing.is_certain
+    if requirements := requirements_note(program):
+        lines.append(f"Note: {requirements}")
     lines.append(_verdict(program.name, findings) if passed else f"{program.name} fails the check.")
-    return CheckReport(passed, played, printable("\n".join(lines)))
+    worst_first = sorted(findings, key=lambda finding: finding.passed)
+    failure = next((finding.failure for finding in worst_first if finding.failure), None)
+    return CheckReport(passed, played, printable("\n".join(lines)), failure)
 
 
 def _verdict(name: str, findings: list[_Finding]) -> str:
@@ -112,28 +139,29 @@ class _Examiner(NamedTuple):
     limits: Limits
     pool: BotPool
     tick: Callable[[], None]
+    games: int
 
     def examine(self, ruleset: Ruleset, *, with_variant: bool) -> _Finding:
-        """A match in each seat and then one by a variant, all through one process."""
+        """Matches in each seat by turns, and then one by a variant, all through one process."""
         trials = []
-        for seat in (0, 1):
-            trials.append(trial := self._play(ruleset, seat))
-            if trial.forfeit:
+        for number in range(self.games):
+            trials.append(trial := self._play(ruleset, number))
+            if trial.forfeit and trial.record:
                 lines = [
-                    "failed in its second game, in seat 1, with the process that played the first."
-                    if seat
-                    else "failed.",
+                    _HOW_IT_FAILED[min(number, 2)].format(number + 1, number % 2),
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
                     f"To mend it: {advice(trial.forfeit.forfeit, trial.forfeit.detail, trial.log)}",
                 ]
-                return _Finding(ruleset.game, ruleset.name, False, "\n".join(lines))
+                text, lost = "\n".join(lines), Failure(trial.record, ruleset)
+                return _Finding(ruleset.game, ruleset.name, False, text, failure=lost)
         moves = [move for trial in trials for move in trial.moves]
         slowest_ms = max((move.time_ms for move in moves), default=0)
         notes = list(self._notes(trials, slowest_ms))
-        failed_variant = ""
+        failed_variant, failure = "", None
         if with_variant and (variant := game_named(ruleset.game).variant):
-            trial = self._play(_built_in(ruleset.name, variant_of=ruleset.game), 1)
-            if trial.forfeit:
+            trial = self._play(varied := _built_in(ruleset.name, variant_of=ruleset.game), 1)
+            if trial.forfeit and trial.record:
+                failure = Failure(trial.record, varied)
                 rules = " ".join(f"--rule {key}={value}" for key, value in variant.items())
                 forfeit = forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit)
                 notes.append(f"With {rules}, which an organizer may choose, {forfeit}")
@@ -143,11 +171,11 @@ class _Examiner(NamedTuple):
             f"the slowest took {slowest_ms} ms."
         )
         text = "\nNote: ".join([summary, *notes])
-        return _Finding(ruleset.game, ruleset.name, True, text, failed_variant)
+        return _Finding(ruleset.game, ruleset.name, True, text, failed_variant, failure)
 
-    def _play(self, ruleset: Ruleset, seat: int) -> Trial:
+    def _play(self, ruleset: Ruleset, number: int) -> Trial:
         return play_trial(
-            self.program, ruleset, seat, self.clock, self.limits, self.pool, self.tick
+            self.program, ruleset, number, self.clock, self.limits, self.pool, self.tick
         )
 
     def _notes(self, trials: list[Trial], slowest_ms: int) -> Iterator[str]:

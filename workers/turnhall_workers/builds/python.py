@@ -16,7 +16,7 @@ from pathlib import Path
 import turnhall
 from turnhall.games.registry import entry_points
 
-_PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
+PROMISED_PACKAGES = ("turnhall", "msgspec", "numpy")
 _OUR_PACKAGES_FOR_BOTS = ("sdk", "house", "gamekit", "games", "bots", "files", "runtime")
 _COMMON_IMPORTS = ("json", "random", "msgspec", "numpy")
 
@@ -42,7 +42,7 @@ def libraries() -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     ]
     # The SDK and the house bots find a game as we do, so they need its code and its metadata.
     games = entry_points().values()
-    names = [*_PROMISED_PACKAGES, *(game.module for game in games if game.module.isidentifier())]
+    names = [*PROMISED_PACKAGES, *(game.module for game in games if game.module.isidentifier())]
     origins = [Path(spec.origin) for spec in map(find_spec, names) if spec and spec.origin]
     found = [path.parent if path.stem == "__init__" else path for path in origins]
     found += [Path(game.metadata) for game in games]

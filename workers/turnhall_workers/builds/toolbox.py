@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -22,6 +23,8 @@ from turnhall_workers.builds.languages import COMES_WITH
 _RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu")
 _VERSION_MANAGERS = ("rustup", "mise", "volta-shim", "snap")
 _ASKING_SECONDS = 30
+# So that a build can run `turnhall lexicon`.
+_COMMAND = '#!/bin/sh\nexec python -P -m turnhall "$@"\n'
 
 
 def find_tool(tool: str) -> Path | None:
@@ -93,11 +96,17 @@ class Toolbox:
         if "python" in programs:
             for name in ("python3", f"python3.{sys.version_info.minor}"):
                 programs[name] = programs["python"]
-        digest = hashlib.sha256(repr(sorted(programs.items())).encode()).hexdigest()
+        digest = hashlib.sha256(repr([*sorted(programs.items()), _COMMAND]).encode()).hexdigest()
         folder = cache_folder() / "tools" / digest[:16]
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o755)
         for name, path in programs.items():
             with suppress(FileExistsError):
                 (folder / name).symlink_to(path)
+        if "python" in programs and not (folder / "turnhall").exists():
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                (draft := Path(scratch, "turnhall")).write_text(_COMMAND)
+                draft.chmod(0o755)
+                if not (folder / "turnhall").exists():
+                    draft.rename(folder / "turnhall")
         return folder

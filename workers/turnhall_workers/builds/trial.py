@@ -7,13 +7,16 @@ import msgspec
 from msgspec import Struct
 
 from turnhall.bots import messages
-from turnhall.bots.clock import Clock
 from turnhall.gamekit import RESIGN, Deal, Refusal, Ruleset, Ruling, State
 from turnhall.games.registry import game_named
+from turnhall.house import HOUSE_PREFIX
 from turnhall.house.strategies import strategy
+from turnhall.matches.clock import Clock
+from turnhall.matches.record import Record
 from turnhall.sdk import Match, Turn
 from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
+from turnhall_workers.play.recording import record_match
 from turnhall_workers.play.seats import LineHook, MatchContext
 from turnhall_workers.sandbox import Limits, Program
 
@@ -31,6 +34,8 @@ class Trial(Struct):
     forfeit: TimedMove | None = None
     forfeit_number: int = 0
     log: str = ""
+    record: Record | None = None
+    """Of a match in which it forfeited."""
 
 
 class _Opponent(Seat):
@@ -68,18 +73,18 @@ class _Opponent(Seat):
 def play_trial(
     program: Program,
     ruleset: Ruleset,
-    seat: int,
+    number: int,
     clock: Clock,
     limits: Limits,
     pool: BotPool,
     tick: Callable[[], None],
 ) -> Trial:
-    """The deal and the seeds are fixed, so that a failure can be seen again."""
-    trial = Trial()
+    """The match's `number`, from 0, fixes its deal and seeds, so a failure can be seen again."""
+    trial, seat = Trial(), number % 2
     moves: list[TimedMove] = []
 
-    def on_line(number: int, to_bot: bool, line: bytes) -> None:
-        trial.starts += number == seat and to_bot and line.startswith(b'{"start"')
+    def on_line(whose: int, to_bot: bool, line: bytes) -> None:
+        trial.starts += whose == seat and to_bot and line.startswith(b'{"start"')
 
     def on_ruling(_: State, ruling: Ruling, played: TimedMove) -> None:
         if played.seat != seat:
@@ -92,9 +97,13 @@ def play_trial(
 
     seats: list[Seat] = [_Opponent(trial) for _ in range(ruleset.seat_counts[0] - 1)]
     seats.insert(seat, PipedSeat(pool, "checked", program, limits, ruleset))
-    key = hashlib.sha256(b"check %d" % seat).digest()
-    seeds = tuple(key + b"%d" % number for number in range(len(seats)))
-    setup = MatchSetup(f"check-{seat + 1}", ruleset, Deal(key), clock, seeds)
+    key = hashlib.sha256(b"check %d" % number).digest()
+    seeds = tuple(key + b"%d" % each for each in range(len(seats)))
+    setup = MatchSetup(f"check-{number + 1}", ruleset, Deal(key), clock, seeds)
     end = play_match(setup, seats, moves, tick, on_ruling=on_ruling, on_line=on_line)
     trial.log = end.logs[seat].decode(errors="replace")
+    if trial.forfeit:
+        programs = [program if each == seat else None for each in range(len(seats))]
+        names = [each.name if each else f"{HOUSE_PREFIX}random" for each in programs]
+        trial.record = record_match(setup, names, programs, moves)
     return trial

@@ -13,10 +13,13 @@ from turnhall.errors import InputError
 from turnhall_workers.builds.errors import BuildFailed
 
 
+def wheels_in(folder: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, [*folder.glob("*.whl"), *folder.glob("wheels/*.whl")]))
+
+
 def install_wheels(folder: Path, into: Path) -> bool:
     """Say whether the bot in `folder` has any. Together they have one upload's limits."""
-    found = sorted([*folder.glob("*.whl"), *folder.glob("wheels/*.whl")])
-    wheels = _best_of_each_project([wheel for wheel in found if wheel.is_file()])
+    wheels = _best_of_each_project(wheels_in(folder))
     if not wheels:
         return False
     into.mkdir()

@@ -80,7 +80,8 @@ class _Match:
         self._on_ruling = on_ruling
         self.context = MatchContext(tick, seats, give_way)
         self._rulings: list[Ruling] = []
-        self._banks_ms = [setup.clock.bank_ms] * len(seats)
+        self._clocks = setup.clocks()
+        self._banks_ms = [clock.bank_ms for clock in self._clocks]
 
     def catch_up(self) -> None:
         """Replay the history, then play what is left of the opening."""
@@ -88,7 +89,8 @@ class _Match:
         replay = Replay(self.state).play((played.seat, played.move) for played in setup.history)
         self.state, self._rulings = replay.state, replay.rulings
         for played in setup.history:
-            banks_ms[played.seat] = setup.clock.bank_after(banks_ms[played.seat], played.time_ms)
+            clock = self._clocks[played.seat]
+            banks_ms[played.seat] = clock.bank_after(banks_ms[played.seat], played.time_ms)
         for move in setup.opening[len(setup.history) :]:
             number = self.state.to_move
             self.state, ruling = self.state.play(number, move)
@@ -107,7 +109,7 @@ class _Match:
         # In local variables, since this loop runs once for every move of a worker.
         players, context = self._players, self.context
         rulings, banks_ms = self._rulings, self._banks_ms
-        allowance_ms, pace_seconds = self._setup.clock.allowance_ms, self._setup.pace_ms / 1000
+        clocks, pace_seconds = self._clocks, self._setup.pace_ms / 1000
         state, used_ms = self.state, 0
         while state.outcome is None:
             number = state.to_move
@@ -121,7 +123,8 @@ class _Match:
             move = ""
             try:
                 try:
-                    move, remark, used_ms = seat.ask(state, rulings, allowance_ms(banks_ms[number]))
+                    time_ms = clocks[number].allowance_ms(banks_ms[number])
+                    move, remark, used_ms = seat.ask(state, rulings, time_ms)
                     state, ruling = state.play(number, move)
                 except Refusal as refusal:
                     check_refusal(self._setup.ruleset, state, move, refusal)
@@ -167,7 +170,7 @@ class _Match:
     def _note(self, ruling: Ruling, played: TimedMove) -> None:
         self._rulings.append(ruling)
         self._moves.append(played)
-        clock = self._setup.clock
+        clock = self._clocks[played.seat]
         if clock.bank_ms:
             banks_ms = self._banks_ms
             banks_ms[played.seat] = clock.bank_after(banks_ms[played.seat], played.time_ms)

@@ -5,10 +5,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from turnhall.bots import messages
-from turnhall.bots.clock import GRACE_MS
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, NO_START, READY, TIMEOUT, quoted
 from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
+from turnhall.matches.clock import GRACE_MS
 from turnhall_workers.play.faults import explained
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.pool import BotPool, PooledBot
@@ -66,9 +66,10 @@ class PipedSeat(Seat):
     def turn(self, line: bytes, time_ms: int, whole_turn: WholeTurn) -> tuple[bytes, int]:
         """Send a `turn` line. Return the answer and the milliseconds that it took."""
         try:
-            return self._turn(line.rstrip() + b"\n", time_ms)
+            self._answer, self._used_ms = self._turn(line.rstrip() + b"\n", time_ms)
         except Killed as fault:
-            return self._turn_again(fault, time_ms, whole_turn)
+            self._answer, self._used_ms = self._turn_again(fault, time_ms, whole_turn)
+        return self._answer, self._used_ms
 
     def finish(self, line: bytes | None = None) -> bytes:
         """Send the `end` line if there is one, give the process back, and return the log."""
@@ -90,22 +91,30 @@ class PipedSeat(Seat):
         self._seed = setup.seeds[number]
         self._told = 0
         ruleset, players = self._bot.ruleset, len(setup.seeds)
-        line = messages.start_line(setup.name, ruleset, number, players, setup.clock, self.locate)
-        self._start(line)
+        clock = setup.clocks()[number]
+        params = setup.params[number] if setup.params else self._bot.program.params
+        self._start(
+            messages.start_line(setup.name, ruleset, number, players, clock, self.locate, params)
+        )
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
-        ruleset, told = self._bot.ruleset, self._told
+        ruleset, program, told = self._bot.ruleset, self._bot.program, self._told
         self._told = played = len(rulings)
         seed = messages.turn_seed(self._seed, played)
         line = messages.turn_line(
-            ruleset, state, time_ms, seed, rulings[told:], self._bot.program.placements
+            ruleset, state, time_ms, seed, rulings[told:], program.placements, program.redemptions
         )
         try:
             self._answer, self._used_ms = self._turn(line, time_ms)
         except Killed as fault:
-            placements = self._bot.program.placements
             whole_turn = partial(
-                messages.turn_line, ruleset, state, seed=seed, untold=rulings, placements=placements
+                messages.turn_line,
+                ruleset,
+                state,
+                seed=seed,
+                untold=rulings,
+                placements=program.placements,
+                redemptions=program.redemptions,
             )
             self._answer, self._used_ms = self._turn_again(fault, time_ms, whole_turn)
         move, remark = messages.parse_answer(self._answer, ruleset)

@@ -7,9 +7,10 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from turnhall.bots.clock import Clock
+from turnhall.bots.params import Values
 from turnhall.errors import Unreachable
 from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
+from turnhall.matches.clock import Clock
 
 # `tick` is promised every 50 ms; the rest is left for waking up and for a move's own work.
 TICK_SECONDS = 0.04
@@ -69,6 +70,13 @@ class MatchSetup(Struct, frozen=True):
     history: Sequence[TimedMove] = ()
     """The moves of a resumed match."""
     pace_ms: int = 0
+    own_clocks: Sequence[Clock | None] = ()
+    params: Sequence[Values] = ()
+    """For each seat, in place of its program's."""
+
+    def clocks(self) -> list[Clock]:
+        """By seat."""
+        return [own or self.clock for own in self.own_clocks or [None] * len(self.seeds)]
 
 
 class MatchEnd(Struct, frozen=True):

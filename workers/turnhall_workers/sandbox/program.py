@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from turnhall.bots.params import Values
 from turnhall.errors import Unreachable
 from turnhall.runtime.limits import limit
 from turnhall_workers.sandbox.stamps import Stamps
@@ -27,6 +28,9 @@ class Program(Struct, frozen=True):
     trusted: bool = False
     """A house bot or a local file, which may run outside the sandbox where there is none."""
     placements: int = 20
+    redemptions: bool = False
+    params: Values = {}
+    """Unless a match gives others."""
     rulesets: tuple[str, ...] = ()
     """The built-in ones that a bot says it plays."""
     name: str = "the bot"

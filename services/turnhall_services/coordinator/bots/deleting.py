@@ -25,7 +25,9 @@ def delete_bot(store: Store, schedules: Schedules, reference: str, caller: Calle
     if wanted and (contest := store.contests.get(contest_of(owner))):
         refuse_deleting(store, contest, wanted)
     for tournament, number in _uses(store, schedules, bot.versions[0].bot):
-        if not tournament.state.is_over and number in {v.number for v in wanted}:
+        # A paused one would be cancelled if it went on, and its owner has often forgotten it.
+        is_set_aside = tournament.is_test and tournament.state is EventState.PAUSED
+        if not (tournament.state.is_over or is_set_aside) and number in {v.number for v in wanted}:
             raise WrongState(
                 f"version {number} is in {tournament.name} ({tournament.id}), which is not over. "
                 "Withdraw it, or wait for the end. Nothing was deleted."

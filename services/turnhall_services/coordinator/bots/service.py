@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from turnhall.bots.bundle import accept_upload
 from turnhall.bots.fingerprints import source_hash
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.bots.params import parse_declared
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
@@ -69,6 +70,10 @@ class BotService(BotServiceServicer):
                 games=bundle.manifest.games,
                 language=bundle.manifest.language,
                 tools=bundle.manifest.tools,
+                has_manifest=True,
+                placements=bundle.manifest.placements,
+                redemptions=bundle.manifest.redemptions,
+                params=bundle.manifest.params,
                 unchecked=request.unchecked,
                 private=request.unchecked,
                 trusted=request.unchecked and caller.name == LOCAL_USER,
@@ -104,6 +109,8 @@ class BotService(BotServiceServicer):
             content_hash=hashlib.sha256(request.SerializeToString()).hexdigest(),
             games=tuple(sorted(set(request.games))),
             placements=check_range("placements", request.placements, _MAX_REMOTE_PLACEMENTS),
+            redemptions=request.redemptions,
+            params=parse_declared(request.params_json),
             remote=True,
             created_ms=self._store.now_ms(),
         )

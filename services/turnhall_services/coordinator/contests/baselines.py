@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from turnhall.bots.params import with_defaults, with_settings
 from turnhall.contests.names import BASELINES, handle_of, owner_name
 from turnhall.contests.settings import Baseline
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.house import HOUSE_PREFIX
-from turnhall_services.lookup.versions import find_version
+from turnhall_services.lookup.versions import configured, find_player, find_version
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, about
 from turnhall_services.store import Store
@@ -22,8 +23,12 @@ def copies_to_make(
     copies, handles = [], set[str]()
     for index, baseline in enumerate(baselines):
         with about(f"baselines.{index}"):
-            original = _original(store, baseline.bot, game, caller)
-            baseline.name = clean_name(baseline.name or original.name, "a baseline's name")
+            bot = find_player(store, baseline.bot, caller)
+            original = _original(bot.newest(), game, caller)
+            values = configured(original, bot.settings).values
+            baseline.name = clean_name(
+                baseline.name or with_settings(original.name, bot.settings), "a baseline's name"
+            )
             if (handle := handle_of(baseline.name)).casefold() in handles:
                 raise InputError(f'two baselines are called "{baseline.name}". Rename one.')
         handles.add(handle.casefold())
@@ -40,6 +45,11 @@ def copies_to_make(
                 games=(game,),
                 language=original.language,
                 tools=original.tools,
+                has_manifest=original.has_manifest,
+                placements=original.placements,
+                redemptions=original.redemptions,
+                # As defaults, so that they are as secret as its source.
+                params=with_defaults(original.params, values),
                 created_ms=store.now_ms(),
             )
         )
@@ -47,8 +57,7 @@ def copies_to_make(
     return copies
 
 
-def _original(store: Store, reference: str, game: str, caller: Caller) -> Version:
-    version = find_version(store, reference, caller)
+def _original(version: Version, game: str, caller: Caller) -> Version:
     if version.owner == HOUSE:
         return version
     if not caller.may_see_source_of(version.owner):
@@ -67,6 +76,7 @@ def keep_copies(store: Store, copies: Sequence[Version], *, has_new_rules: bool)
     def choose(copy: Version, earlier: list[Version]) -> Version:
         fit = (VersionState.PASSED, VersionState.CHECKING)
         is_same = earlier and earlier[-1].content_hash == copy.content_hash
+        is_same = is_same and earlier[-1].params == copy.params
         return earlier[-1] if is_same and earlier[-1].state in fit and not has_new_rules else copy
 
     for copy in copies:

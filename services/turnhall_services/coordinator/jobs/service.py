@@ -5,7 +5,10 @@ import logging
 import math
 from functools import partial
 
+from msgspec.structs import asdict
+
 from turnhall.bots import HALL_COULD_NOT_CHECK
+from turnhall.bots.params import values_json
 from turnhall.client.protos import clock_message, to_proto
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
@@ -131,7 +134,12 @@ class WorkService(WorkServiceServicer):
                 entrants=fixture.entrants,
                 key=fixture.key,
                 seeds=fixture.turn_seeds(),
+                opening=asdict(fixture.start_position) if event.book else None,
+                process_group=fixture.process_group,
             )
+            values = [fixture.params(seat) for seat in range(len(fixture.entrants))]
+            if any(values):
+                game.params_json.extend(map(values_json, values))
             if number in rematches and (stored := self._store.matches.load(fixture.id)):
                 moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
                 for seat, move, time_ms in moves:
@@ -140,6 +148,8 @@ class WorkService(WorkServiceServicer):
         deleted = self._store.bots.deleted_among(versions)
         for index in seated:
             run.bots[index].CopyFrom(_entrant_to_run(event.entrants[index], deleted))
+            if clock := event.entrants[index].clock:
+                run.bots[index].clock.CopyFrom(clock_message(clock))
         return run
 
     def RenewLease(self, request: pb.RenewLeaseRequest, _: object) -> pb.RenewLeaseResponse:

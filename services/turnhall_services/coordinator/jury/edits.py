@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from turnhall.bots.params import settings_text, with_settings
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
@@ -40,6 +41,8 @@ def edit(
             tournament.ruleset = frozen
     ruleset = rulesets.thaw(tournament.ruleset)
     settings = settings_from_message(wanted.settings, wanted.seed or old.seed, ruleset)
+    if wanted.settings.book_size and not settings.book:
+        settings.book = old.book
     for name in _kept_by_contest(old):
         setattr(settings, name, getattr(old, name))
     with about("name"):
@@ -141,7 +144,9 @@ def _entry(draft: Draft, wanted: tournaments_pb2.Entry, caller: Caller, *, dry_r
 
 
 def _is_entry(wanted: tournaments_pb2.Entry, entry: Entry) -> bool:
-    return entry.name == wanted.name if wanted.name else wanted.bot in (entry.bot, entry.reference)
+    if wanted.name:
+        return entry.name == wanted.name
+    return wanted.bot in (with_settings(entry.bot, entry.settings), entry.player)
 
 
 def _differ(tournament: Tournament, listed: Sequence[tournaments_pb2.Entry]) -> bool:
@@ -150,7 +155,13 @@ def _differ(tournament: Tournament, listed: Sequence[tournaments_pb2.Entry]) -> 
     entered |= {each.name: Entry(each.name, "", each.bot) for each in tournament.left_out}
     for entrant in tournament.entrants:
         if version := entrant.version:
-            entry = Entry(entrant.entry_name, version.owner, version.bot, version.number)
+            entry = Entry(
+                entrant.entry_name,
+                version.owner,
+                version.bot,
+                version.number,
+                settings_text(version.values),
+            )
             entered.setdefault(entry.name, entry)
     is_whole = not (tournament.open_entry or tournament.contest or tournament.plan.is_ladder)
     are_in = all(any(_is_entry(each, entry) for entry in entered.values()) for each in listed)

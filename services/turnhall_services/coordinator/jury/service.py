@@ -85,6 +85,8 @@ class JuryService(JuryServiceServicer):
         kind, dependents = request.WhichOneof("correction"), request.dependents
         if kind == "delete":
             return self._deletion(draft)
+        if draft.tournament.is_test and kind != "edit":
+            raise WrongState(f"{draft.tournament.name} is an experiment, which has no jury.")
         if len(draft.tournament.corrections) >= MAX_CORRECTIONS:
             raise OverLimit(f"a tournament takes at most {MAX_CORRECTIONS:,} corrections.")
         if kind == "edit":
@@ -143,13 +145,13 @@ class JuryService(JuryServiceServicer):
         rated_games = self._store.leaderboards.rated_games().get(ruleset_id, 0)
         before = self._boards.get(ruleset_id, rated_games, fresh=True).rows
         after = {
-            row.version.reference: (rank, row.points)
+            row.version.player: (rank, row.points)
             for rank, row in ranked(self._boards.without(tournament, doubted))
         }
         changes = []
         for rank, row in ranked(before):
-            if (left := after.get(row.version.reference, (0, 0.0))) != (rank, row.points):
-                player = Entrant(row.version.reference, row.version)
+            if (left := after.get(row.version.player, (0, 0.0))) != (rank, row.points):
+                player = Entrant(row.version.player, row.version)
                 changes.append(_row_change(player, 0, (rank, row.points), left))
         return changes
 

@@ -29,7 +29,7 @@ class Totals(Struct):
 class _Sum:
     def __init__(self, stored: bytes) -> None:
         self.totals = msgspec.msgpack.decode(stored, type=Totals) if stored else Totals()
-        self._index_of = {each.reference: at for at, each in enumerate(self.totals.versions)}
+        self._index_of = {each.player: at for at, each in enumerate(self.totals.versions)}
 
     def add(self, schedule: Schedule, tally: Tally, deals: DistinctDeals | None) -> None:
         # Read after the tally, the entrants cover every game in it.
@@ -55,11 +55,11 @@ class _Sum:
 
     def _index(self, version: Version | None) -> int:
         assert version is not None
-        if version.reference not in self._index_of:
-            self._index_of[version.reference] = len(self.totals.versions)
+        if version.player not in self._index_of:
+            self._index_of[version.player] = len(self.totals.versions)
             self.totals.versions.append(version)
             self.totals.forfeits.append({})
-        return self._index_of[version.reference]
+        return self._index_of[version.player]
 
 
 class Gatherer:

@@ -98,15 +98,16 @@ class Leaderboards:
         if earlier.edition != board.edition:
             # A correction has cut the charts short, and changed the ratings.
             earlier = Leaderboard()
-        charted = {row.version.reference: row.charted_games for row in earlier.rows}
+        charted = {row.version.player: row.charted_games for row in earlier.rows}
         is_due = not is_playing or board.made_ms - earlier.charted_ms >= _CHART_EVERY_MS
         # Half way through a rename, a bot's games are split between two names.
         is_due = is_due and not self._store.name_changes.pending()
         board.charted_ms = board.made_ms if is_due else earlier.charted_ms
         points = defaultdict(list)
         for row in board.rows:
-            row.charted_games = charted.get(row.version.reference, 0)
-            if is_due and row.played != row.charted_games:
+            row.charted_games = charted.get(row.version.player, 0)
+            # A bot's chart is of its defaults.
+            if is_due and row.played != row.charted_games and not row.version.values:
                 row.charted_games = row.played
                 points[row.version.bot].append(
                     RatingPoint(
@@ -132,12 +133,12 @@ def _rows(gathered: Totals) -> list[LeaderboardRow]:
             ratings[index].high,
             gathered.forfeits[index],
             0,
-            Raw(encode({versions[rival].reference: s for rival, s in rivals[index].items()})),
+            Raw(encode({versions[rival].player: s for rival, s in rivals[index].items()})),
         )
         for index, version in enumerate(versions)
         if totals[index].played
     ]
-    rows.sort(key=lambda row: (-row.rating, row.version.reference))
+    rows.sort(key=lambda row: (-row.rating, row.version.player))
     return rows
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from turnhall.bots.params import settings_text, with_settings
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets, game_of
@@ -128,7 +129,7 @@ class LeaderboardService(LeaderboardServiceServicer):
                 board = self._boards.get(ruleset.id, catalogue.games.get(ruleset.id, 0))
                 if own := [each for each in ranked(board.rows) if each[1].version.bot == bot]:
                     results = response.results.add(leaderboard=catalogue.shown(ruleset, board, ()))
-                    self._fill(results, board, sorted(own, key=lambda r: -r[1].version.number))
+                    self._fill(results, board, sorted(own, key=_newest_first))
         return response
 
     def _fill(self, results: pb.BotResults, board: Leaderboard, own: list[Ranked]) -> None:
@@ -136,9 +137,10 @@ class LeaderboardService(LeaderboardServiceServicer):
             results.versions.append(_row_to_proto(rank, row))
             rivals = msgspec.msgpack.decode(row.rivals, type=Rivals)
             for rival in board.rows:
-                if score := rivals.get(rival.version.reference):
+                if score := rivals.get(rival.version.player):
                     results.rivals.add(
                         version=row.version.number,
+                        params=settings_text(row.version.values),
                         rival=_player(rival.version),
                         wins=score[0],
                         draws=score[1],
@@ -150,6 +152,11 @@ class LeaderboardService(LeaderboardServiceServicer):
             results.history.append(to_proto(pb.RatingPoint, point, time=time, rating=rating))
 
 
+def _newest_first(each: Ranked) -> tuple[int, bool]:
+    """A version with its defaults comes before the same with other values."""
+    return -each[1].version.number, bool(each[1].version.values)
+
+
 def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
     newest: dict[str, int] = {}
     for row in rows:
@@ -158,7 +165,8 @@ def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
 
 
 def _player(version: Version) -> records_pb2.Player:
-    return player_to_proto(Entrant(version.name, version), 0)
+    name = with_settings(version.name, settings_text(version.values))
+    return player_to_proto(Entrant(name, version), 0)
 
 
 def _row_to_proto(rank: int, row: LeaderboardRow) -> tournaments_pb2.Standing:

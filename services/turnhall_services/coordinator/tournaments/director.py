@@ -10,8 +10,10 @@ from msgspec import DecodeError
 
 from turnhall.errors import InputError, Unreachable
 from turnhall.tournaments.blocks import Block
+from turnhall.tournaments.comparison import ComparisonRun
 from turnhall.tournaments.ladder import ladder_blocks
 from turnhall.tournaments.schedule import next_blocks
+from turnhall_services.coordinator.results.experiments import Experiments
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
@@ -51,6 +53,7 @@ class Director:
         self._schedules = schedules
         self._tallies = tallies
         self._boards = boards
+        self.experiments = Experiments(store)
         self._idle_at: LruCache[str, _Situation] = LruCache(store.connection, 4096)
         self._outages_logged: LruCache[str, str] = LruCache(store.connection, 256)
         self._versions_seen: LruCache[str, int] = LruCache(store.connection, 4096)
@@ -102,6 +105,9 @@ class Director:
                 self._store.tournaments.set_aside(tournament_id)
 
     def _advance(self, schedule: Schedule) -> None:
+        if schedule.tournament.is_test:
+            self._advance_test(schedule)
+            return
         if schedule.tournament.replaying:
             self._settle_replays(schedule)
         tournament = schedule.tournament
@@ -120,6 +126,21 @@ class Director:
             ahead = schedule.tournament.games_per_hour * _PAIRED_AHEAD_S // 3600
             self._open_next(schedule, max(due, ahead))
             self._store.blocks.release(schedule.tournament)
+
+    def _advance_test(self, schedule: Schedule) -> None:
+        tournament = schedule.tournament
+        most_games = tournament.plan.stages[0].games
+        with self.experiments.of(schedule) as run:
+            blocks = schedule.blocks()
+            verdict = run.judgement.verdict if isinstance(run, ComparisonRun) else ""
+            if verdict in ("", "undecided") and 2 * run.source.taken < most_games:
+                if opened := run.next_blocks(blocks, most_games):
+                    self._store.blocks.open(tournament, blocks, opened)
+                else:
+                    situation = self._situation(blocks, tournament, run.source.results_read)
+                    self._idle_at.put(tournament.id, situation)
+                return
+        self._finish(tournament, verdict)
 
     def _settle_replays(self, schedule: Schedule) -> None:
         """Once they are over, replace the pairings that depend on them, if that was agreed."""
@@ -168,12 +189,15 @@ class Director:
                 return
         self._finish(tournament)
 
-    def _finish(self, seen: Tournament) -> None:
-        """Unless the jury has given it more to play since."""
+    def _finish(self, seen: Tournament, verdict: str = "") -> None:
+        """Unless it has been given more to play since."""
 
         def finish(stored: Tournament) -> Audit:
-            is_as_seen = len(stored.corrections) == len(seen.corrections)
-            return lifecycle.finish(self._store, stored) if is_as_seen else []
+            is_as_seen = (len(stored.corrections), stored.plan) == (
+                len(seen.corrections),
+                seen.plan,
+            )
+            return lifecycle.finish(self._store, stored, verdict) if is_as_seen else []
 
         self.wind_up(self._store.tournaments.change(seen.id, finish))
 
@@ -188,7 +212,7 @@ class Director:
     def wind_up(self, tournament: Tournament) -> None:
         # The jury may have set it running again since.
         schedule = self._schedules.get(tournament.id) if tournament.state.is_over else None
-        if schedule and schedule.tournament.state.is_over:
+        if schedule and schedule.tournament.state.is_over and not schedule.tournament.may_go_on:
             self._store.matches.drop_unfinished(tournament.id)
             # It can be worked out again, and a full Redis must let a tournament be cancelled.
             with self._store.connection.unless_down():

@@ -2,12 +2,13 @@
 
 from itertools import chain, count
 
+from turnhall.bots.params import with_settings
 from turnhall.errors import InputError, suggestion
-from turnhall.files.names import clean_name
+from turnhall.files.names import clean_name, printable
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.lookup.posing import poses_as_house, poses_as_other_user
-from turnhall_services.lookup.versions import find_bot, find_version
+from turnhall_services.lookup.versions import find_player, find_version
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState
 from turnhall_services.store import Store
@@ -33,7 +34,9 @@ def new_entry(
     store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
 ) -> tuple[Entry, Version]:
     """An entry under a name that no other has, and the version that it would play now."""
-    bot = find_bot(store, wanted.bot, caller)
+    if wanted.HasField("clock") and not tournament.experiment:
+        raise InputError("a bot has a clock of its own only in an experiment.")
+    bot = find_player(store, wanted.bot, caller)
     version = bot.to_play_in(tournament, store.now_ms())
     taken = {entry.name for entry in tournament.entries}
     taken.update(entrant.name for entrant in tournament.entrants)
@@ -47,10 +50,14 @@ def new_entry(
         is_own_twin = any(entry.bot == version.bot for entry in tournament.entries)
         longer = f"{version.name}@{version.number}" if is_own_twin and bot.pinned else version.bot
         is_posing = version.owner != HOUSE and _poses(store, version.name, version.owner)
-        choices = (version.bot,) if is_posing else (version.name, longer)
+        choices: tuple[str, ...] = (version.bot,) if is_posing else (version.name, longer)
+        if bot.settings:
+            most = limit("name_characters")
+            choices = tuple(printable(with_settings(each, bot.settings))[:most] for each in choices)
         numbered = (f"{choices[0]} ({number})" for number in count(2))
         name = next(each for each in chain(choices, numbered) if each not in taken)
-    return Entry(name, version.owner, version.bot, version.number if bot.pinned else 0), version
+    pinned = version.number if bot.pinned else 0
+    return Entry(name, version.owner, version.bot, pinned, bot.settings), version
 
 
 def _poses(store: Store, name: str, owner: str) -> bool:
@@ -73,7 +80,7 @@ def publish_entries(store: Store, tournament: Tournament, user: str) -> None:
 
 def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller) -> Audit:
     _refuse_authors_of_contest(tournament, caller)
-    bot = find_bot(store, wanted.bot, caller)
+    bot = find_player(store, wanted.bot, caller)
     newest, pinned = bot.versions[-1], bot.pinned.number if bot.pinned else 0
     is_manager = caller.manages(tournament.contest)
     if not is_manager:
@@ -82,7 +89,8 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
         if newest.owner != caller.name or (bot.pinned and bot.pinned.unchecked):
             raise NotAllowed("an author enters only their own bots, once they pass their check.")
     for entry in tournament.entries:
-        if (entry.bot, entry.pinned) == (newest.bot, pinned) and wanted.name in ("", entry.name):
+        is_same = (entry.bot, entry.pinned, entry.settings) == (newest.bot, pinned, bot.settings)
+        if is_same and wanted.name in ("", entry.name):
             return []
     is_started = tournament.state is not EventState.CREATED
     is_over = tournament.state.is_over or tournament.was_finished
@@ -134,7 +142,8 @@ def withdraw(tournament: Tournament, bot: str, caller: Caller) -> Audit:
     found = [entry for entry in tournament.entries if entry.name == bot] or [
         entry
         for entry in tournament.entries
-        if bot in (entry.bot, entry.reference, _playing_reference(playing.get(entry.name)))
+        if bot in (entry.bot, entry.reference, entry.player)
+        or bot == _playing_reference(playing.get(entry.name))
     ]
     if len(found) > 1:
         names = " or ".join(f'"{entry.name}"' for entry in found)
@@ -164,7 +173,7 @@ def take_new_versions(store: Store, ladder: Tournament) -> Audit:
     for entry in ladder.entries:
         old = playing[entry.name]
         try:
-            version = find_bot(store, entry.reference).to_play_in(ladder, store.now_ms())
+            version = find_player(store, entry.player).to_play_in(ladder, store.now_ms())
         except InputError:
             continue
         if old.version and version.number > old.version.number and not old.disqualified:

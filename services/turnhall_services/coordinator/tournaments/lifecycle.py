@@ -1,14 +1,17 @@
 """A tournament's life: created, running or paused, then finished or cancelled."""
 
+from functools import partial
+
 from msgspec.structs import asdict
 
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
 from turnhall.runtime.limits import limit
-from turnhall.tournaments.plan import ROUND_ROBIN, check_plan, plan_size
+from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.tournaments import experiments
 from turnhall_services.coordinator.tournaments.entries import (
     Audit,
     audited,
@@ -16,9 +19,9 @@ from turnhall_services.coordinator.tournaments.entries import (
     publish_entries,
 )
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import NotAllowed, OverLimit, WrongState, about
+from turnhall_services.rpc.errors import OverLimit, WrongState, about
 from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
@@ -42,20 +45,33 @@ def create(
     request_key = caller.scoped("request_id", request.request_id)
     resume_key = caller.scoped("resume_key", request.resume_key)
     # Before the checks: its deadline may have passed by now, and it counts against its author.
-    if earlier := store.tournaments.made_earlier(request_key, resume_key):
+    if earlier := store.tournaments.made_earlier(request_key, ""):
         return earlier, True
     former_key = caller.scoped("resume_key", request.former_resume_key)
-    if earlier := store.tournaments.made_earlier("", former_key):
+    earlier = store.tournaments.made_earlier("", resume_key)
+    earlier = earlier or store.tournaments.made_earlier("", former_key)
+    if earlier and experiments.goes_on(earlier, request):
+        if earlier.comparison and request.settings.stages:
+            games = request.settings.stages[0].games
+            lengthen = partial(experiments.lengthen, games=games, caller=caller)
+            earlier = store.tournaments.change(earlier.id, lengthen, admit_experiment(caller))
         return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
-    tournament = _checked(store, schedules, request, caller)
+    listed = list(request.entries)
+    if request.settings.HasField("tuning"):
+        if len(listed) != 1:
+            raise InputError("a tuning has one entry, which plays itself.")
+        listed.append(pb.Entry(bot=listed[0].bot))
+    tournament = _checked(store, schedules, request, len(listed), caller)
     tournament.resume_key = resume_key
-    if tournament.experiment or not caller.is_staff:
-        _make_experiment(tournament, len(request.entries), caller)
-    for index, wanted in enumerate(request.entries):
+    if tournament.experiment or tournament.is_test or not caller.is_staff:
+        experiments.make_experiment(tournament, len(listed), caller)
+    for index, wanted in enumerate(listed):
         with about(f"bots.{index}"):
             tournament.entries.append(new_entry(store, tournament, wanted, caller)[0])
+    if tournament.experiment:
+        experiments.set_up(store, tournament, listed, caller)
     audit = audited(caller.name, "create")
     if request.start:
         audit += start(store, tournament, caller.name)
@@ -64,22 +80,33 @@ def create(
     takes_name = caller.is_staff or namesake is None or namesake.organizer == caller.name
     store.storage.hold(tournament)
     stored = store.tournaments.create(
-        tournament, request_key, audit, takes_name=takes_name, admit=admit_experiment(caller)
+        tournament,
+        request_key,
+        audit,
+        takes_name=takes_name,
+        admit=admit_experiment(caller),
+        replaces=earlier.id if earlier else "",
     )
     publish_entries(store, stored, caller.name)
     return stored, stored.id != tournament.id
 
 
 def _checked(
-    store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
+    store: Store,
+    schedules: Schedules,
+    request: pb.CreateTournamentRequest,
+    entries: int,
+    caller: Caller,
 ) -> Tournament:
-    with about("name"):
-        name = clean_name(request.settings.name, "a tournament's name")
+    name = request.settings.name
+    if name or not (request.settings.HasField("comparison") or request.settings.HasField("tuning")):
+        with about("name"):
+            name = clean_name(name, "a tournament's name")
     with about("game"):
         frozen = schedules.rulesets.freeze(request.settings.ruleset, caller)
     ruleset = schedules.rulesets.thaw(frozen)
     settings = settings_from_message(request.settings, request.seed, ruleset)
-    entrants = None if settings.open_entry and not request.start else len(request.entries)
+    entrants = None if settings.open_entry and not request.start else entries
     check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
     if not caller.is_staff:
         settings.clock = shared_clock(settings.clock)
@@ -99,23 +126,6 @@ def check_time(key: str, time_ms: int, now_ms: int) -> None:
     if time_ms and not now_ms < time_ms <= _LAST_TIME_MS:
         what = "start" if key == "starts" else key
         raise OptionError(key, f"the {what} has passed, or is no date.")
-
-
-def _make_experiment(tournament: Tournament, entries: int, caller: Caller) -> None:
-    """An author may hold only what `turnhall compare` needs."""
-    formats = [stage.format for stage in tournament.plan.stages]
-    is_private = tournament.entrants_only and not (tournament.rated or tournament.open_entry)
-    # A set time would start it without the check of how many its author has running.
-    if not (is_private and formats == [ROUND_ROBIN] and entries == 2) or tournament.due_ms:
-        if caller.is_staff:
-            raise InputError(
-                "an experiment is an unrated round-robin of two, for its entrants only."
-            )
-        raise NotAllowed("only an organizer holds tournaments. An author can `turnhall compare`.")
-    admit_experiment(caller)(0)
-    if not caller.is_staff and plan_size(tournament.plan, 2)[1] > limit("experiment_games"):
-        raise OverLimit(f"an author's comparison has at most {limit('experiment_games'):,} games.")
-    tournament.experiment = True
 
 
 def lacking_for(store: Store, tournament: Tournament) -> list[str]:
@@ -152,7 +162,9 @@ def start(store: Store, tournament: Tournament, user: str) -> Audit:
         return audited(user, "close entry", "it starts once the versions in time are checked.")
     check_plan(tournament.plan, len(playing))
     tournament.entries = [entry for entry, _ in playing]
-    tournament.entrants = [Entrant(entry.name, version) for entry, version in playing]
+    tournament.entrants = [
+        Entrant(entry.name, version, clock=entry.clock) for entry, version in playing
+    ]
     tournament.state, tournament.started_ms = EventState.RUNNING, store.now_ms()
     tournament.left_out, tournament.error = left_out, ""
     audit = [line for each in left_out for line in audited("", "leave out", each.reason)]
@@ -188,7 +200,7 @@ def _versions_to_play(
     playing, left_out = [], []
     for entry in tournament.entries:
         try:
-            bot = find_bot(store, entry.reference)
+            bot = find_player(store, entry.player)
             playing.append((entry, bot.to_play_in(tournament, closed_ms)))
         except InputError as error:
             left_out.append(LeftOut(entry.name, entry.bot, str(error)))
@@ -231,9 +243,10 @@ def cancel(store: Store, tournament: Tournament, user: str, why: str = "") -> Au
     return audited(user, "cancel", why)
 
 
-def finish(store: Store, tournament: Tournament) -> Audit:
+def finish(store: Store, tournament: Tournament, verdict: str = "") -> Audit:
     if tournament.state is not EventState.RUNNING:
         return []
+    tournament.verdict = verdict
     tournament.state, tournament.ended_ms = EventState.FINISHED, store.now_ms()
     return audited("", "finish")
 

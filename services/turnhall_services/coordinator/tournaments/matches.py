@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import dropwhile, islice
+from itertools import dropwhile, groupby, islice
 from typing import NamedTuple
 
 from turnhall.errors import InputError
@@ -13,16 +13,19 @@ from turnhall_services.coordinator.results.repeats import match_id_of
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
-from turnhall_services.lookup.versions import NamedBot, find_bot
+from turnhall_services.lookup.versions import NamedBot, configured, find_player
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.paging import offset, page_size
 from turnhall_services.store import Store
+from turnhall_services.store.documents import Version
 
 # Bounds one call's work where few matches pass the filter.
 _MAX_SCANNED = 10_000
 _SCAN_STEP = 500
 _SCAN_COST_OF_SOURCE = 100
 _EXPORT_STEP = 200
+
+_Request = pb.ListMatchesRequest | pb.ExportMatchesRequest
 
 
 class _Source(NamedTuple):
@@ -34,6 +37,10 @@ class _Source(NamedTuple):
     """Among the sources of its tournament."""
     rivals: Set[int] | None = None
     """If given, one of these entrants must have played too."""
+
+    def has(self, result: Result) -> bool:
+        is_own = self.entrant is None or self.entrant in result.seats
+        return is_own and not (self.rivals is not None and self.rivals.isdisjoint(result.seats))
 
 
 def list_matches(
@@ -82,7 +89,7 @@ def list_matches(
     return response
 
 
-def _filter(request: pb.ListMatchesRequest) -> Callable[[Result], bool]:
+def _filter(request: _Request) -> Callable[[Result], bool]:
     """The request is read once, since a message's fields are slow to read for each result."""
     wanted, forfeits_only = set(request.entrants), request.forfeits_only
     pairing = request.pairing if request.HasField("pairing") else None
@@ -98,7 +105,7 @@ def _filter(request: pb.ListMatchesRequest) -> Callable[[Result], bool]:
 def _sources(
     store: Store,
     schedules: Schedules,
-    request: pb.ListMatchesRequest,
+    request: _Request,
     caller: Caller,
     first_id: str,
 ) -> Iterator[_Source]:
@@ -113,8 +120,8 @@ def _sources(
     if named and not request.bot:
         yield _Source(named, request.entrants[0] if request.entrants else None)
         return
-    bot = find_bot(store, request.bot, caller)
-    rival = find_bot(store, request.rival, caller) if request.rival else None
+    bot = find_player(store, request.bot, caller)
+    rival = find_player(store, request.rival, caller) if request.rival else None
     played = iter([named.tournament.id]) if named else store.tournaments.of_bot(bot.versions[0].bot)
     played = dropwhile(lambda each: first_id not in ("", each), played)
     if request.rated_under:
@@ -133,7 +140,7 @@ def _sources(
 
 
 def _other_versions(schedule: Schedule, own: int, among: Set[int] | None) -> set[int]:
-    versions = [each.version and each.version.reference for each in schedule.tournament.entrants]
+    versions = [each.version and each.version.player for each in schedule.tournament.entrants]
     candidates = range(len(versions)) if among is None else among
     return {index for index in candidates if versions[index] != versions[own]}
 
@@ -144,7 +151,15 @@ def _entrants_of(bot: NamedBot, schedule: Schedule) -> list[int]:
         index
         for index, entrant in enumerate(schedule.tournament.entrants)
         if entrant.version and entrant.version.reference in references
+        if not bot.settings or _has_settings(entrant.version, bot.settings)
     ]
+
+
+def _has_settings(version: Version, settings: str) -> bool:
+    try:
+        return configured(version, settings).values == version.values
+    except InputError:
+        return False
 
 
 def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
@@ -162,20 +177,32 @@ def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.
 
 
 def export_matches(
-    store: Store, schedule: Schedule, *, with_records: bool
+    store: Store, schedules: Schedules, request: pb.ExportMatchesRequest, caller: Caller
 ) -> Iterator[pb.ExportMatchesResponse]:
     """Results are stored in the order counted, so only their places are sorted in memory."""
-    tournament_id = schedule.tournament.id
-    results = enumerate(store.results.since(tournament_id, 0))
-    counts = schedule.corrected.counts
-    order = array("Q", sorted(r.number << 32 | place for place, r in results if counts(r)))
-    for start in range(0, len(order), _EXPORT_STEP):
-        places = [key & 0xFFFFFFFF for key in order[start : start + _EXPORT_STEP]]
-        yield _exported(store, schedule, store.results.at(tournament_id, places), with_records)
+    passes, sources = _filter(request), _sources(store, schedules, request, caller, "")
+    for schedule, own in groupby(sources, lambda source: source.schedule):
+        tournament_id, counts, wanted = schedule.tournament.id, schedule.corrected.counts, list(own)
+        results = enumerate(store.results.since(tournament_id, 0))
+        chosen = (
+            result.number << 32 | place
+            for place, result in results
+            if counts(result) and passes(result) and any(each.has(result) for each in wanted)
+        )
+        order = array("Q", sorted(chosen))
+        for start in range(0, len(order), _EXPORT_STEP):
+            places = [key & 0xFFFFFFFF for key in order[start : start + _EXPORT_STEP]]
+            found = store.results.at(tournament_id, places)
+            yield _exported(store, schedule, found, caller, with_records=request.with_records)
 
 
 def _exported(
-    store: Store, schedule: Schedule, results: Sequence[Result], with_records: bool
+    store: Store,
+    schedule: Schedule,
+    results: Sequence[Result],
+    caller: Caller,
+    *,
+    with_records: bool,
 ) -> pb.ExportMatchesResponse:
     tournament, response = schedule.latest(), pb.ExportMatchesResponse()
     ids = [match_id_of(schedule.tournament, result) for result in results]
@@ -183,5 +210,5 @@ def _exported(
     for result, match_id, log in zip(results, ids, logs, strict=True):
         exported = response.matches.add(summary=summary_of(store, schedule, result))
         if log and (fixture := Fixture(schedule, match_id)).is_deal_over(store, is_finished=True):
-            exported.record.CopyFrom(record_to_proto(fixture, log))
+            exported.record.CopyFrom(record_to_proto(fixture, log, caller))
     return response

@@ -152,10 +152,11 @@ class TournamentService(TournamentServiceServicer):
                 owner=entry.owner,
                 version=entry.pinned,
                 entrant=index,
+                params=entry.settings,
             )
             for index, entry in enumerate(tournament.entries)
         ]
-        return pb.GetTournamentResponse(
+        response = pb.GetTournamentResponse(
             tournament=shown,
             entrants=entrants,
             standings=standings,
@@ -164,6 +165,8 @@ class TournamentService(TournamentServiceServicer):
             superseded=[index for index, each in enumerate(tournament.entrants) if each.superseded],
             lacking=lifecycle.lacking_for(self._store, tournament),
         )
+        self._director.experiments.add_report(schedule, response)
+        return response
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, _: object
@@ -209,8 +212,7 @@ class TournamentService(TournamentServiceServicer):
     def ExportMatches(
         self, request: pb.ExportMatchesRequest, _: object
     ) -> Iterator[pb.ExportMatchesResponse]:
-        schedule = self._schedules.named(request.tournament_id, current_caller())
-        yield from matches.export_matches(self._store, schedule, with_records=request.with_records)
+        yield from matches.export_matches(self._store, self._schedules, request, current_caller())
 
     def ListAuditEntries(
         self, request: pb.ListAuditEntriesRequest, _: object

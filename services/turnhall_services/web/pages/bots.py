@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
+from turnhall.bots.params import with_settings
 from turnhall.client.channel import CHUNK_BYTES
 from turnhall.errors import InputError
 from turnhall.files.names import composed
 from turnhall.runtime.limits import limit
-from turnhall.v1 import bots_pb2, leaderboards_pb2, tournaments_pb2
+from turnhall.v1 import bots_pb2, leaderboards_pb2, records_pb2, tournaments_pb2
 from turnhall.v1.leaderboards_pb2 import BotResults
 from turnhall_services.web.languages import _
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
@@ -82,19 +83,32 @@ def delete(visit: Visit) -> Response:
     return see(bot_link(reference))
 
 
-def bot_games(visit: Visit) -> Response:
+def games_asked_for(
+    visit: Visit,
+) -> tuple[tournaments_pb2.ListMatchesRequest, records_pb2.Ruleset | None]:
     reference, rival, ruleset = visit.path["bot"], visit.query.text("rival"), None
     if version := visit.query.number("version", least=1):
         reference = f"{unversioned(reference)}@{version}"
+    reference = with_settings(reference, visit.query.text("params"))
     request = tournaments_pb2.ListMatchesRequest(bot=reference, rival=rival)
     if key := visit.query.text("ruleset"):
         asked = leaderboards_pb2.GetLeaderboardRequest(key=key, page_size=1)
         ruleset = visit.hall.leaderboards.GetLeaderboard(asked).leaderboard.ruleset
         # A built-in ruleset has no id until its first tournament.
         request.rated_under = ruleset.id or key
+    return request, ruleset
+
+
+def bot_games(visit: Visit) -> Response:
+    request, ruleset = games_asked_for(visit)
     found = finished_matches(visit, request)
     return render(
-        visit, "bot_games.html", reference=reference, rival=rival, ruleset=ruleset, found=found
+        visit,
+        "bot_games.html",
+        reference=request.bot.removesuffix(f",{visit.query.text('params')}"),
+        rival=request.rival,
+        ruleset=ruleset,
+        found=found,
     )
 
 

@@ -1,21 +1,24 @@
-"""Where the marks of the rating bars and the rating chart go, in percent."""
+"""Where the marks of bars and charts go, in percent."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from turnhall.v1 import leaderboards_pb2, tournaments_pb2
+from turnhall.v1 import experiments_pb2, leaderboards_pb2, tournaments_pb2
 
 _MAX_POINTS = 120
 _TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
 class Scale:
-    """Spans some intervals, with a little room at each end."""
+    """Spans some values, with a little room at each end."""
 
-    def __init__(self, ratings: Iterable[tournaments_pb2.Rating]) -> None:
-        ends = [end for rating in ratings for end in (rating.low, rating.high)]
-        self.low, self.high = min(ends, default=0), max(ends, default=0)
+    def __init__(self, values: Sequence[float]) -> None:
+        self.low, self.high = min(values, default=0), max(values, default=0)
+
+    @classmethod
+    def of_ratings(cls, ratings: Iterable[tournaments_pb2.Rating]) -> "Scale":
+        return cls([end for rating in ratings for end in (rating.low, rating.high)])
 
     def percent(self, value: float) -> float:
         return round(2 + 96 * (value - self.low) / (self.high - self.low or 1), 2)
@@ -27,7 +30,16 @@ class Scale:
 
 
 def rating_scale(rows: Iterable[tournaments_pb2.Standing]) -> Scale:
-    return Scale(row.rating for row in rows if row.played)
+    return Scale.of_ratings(row.rating for row in rows if row.played)
+
+
+def course_line(
+    samples: Sequence[experiments_pb2.Sample], low: float, high: float
+) -> tuple[Scale, str]:
+    """The SVG points of a figure's history, on a scale that holds `low` and `high` too."""
+    scale, games = Scale([low, high, *(each.value for each in samples)]), samples[-1].games or 1
+    points = (f"{100 * s.games / games:.2f},{100 - scale.percent(s.value):.2f}" for s in samples)
+    return scale, " ".join(points)
 
 
 class Curve(NamedTuple):
@@ -46,7 +58,7 @@ def rating_curves(history: Sequence[leaderboards_pb2.RatingPoint]) -> tuple[Scal
     by_version: dict[int, list[leaderboards_pb2.RatingPoint]] = {}
     for point in sorted(history, key=lambda point: point.version)[::-stride][::-1]:
         by_version.setdefault(point.version, []).append(point)
-    scale = Scale(point.rating for points in by_version.values() for point in points)
+    scale = Scale.of_ratings(point.rating for points in by_version.values() for point in points)
     width = 100 / max(1, len(by_version))
     return scale, [
         _curve(points, index * width, width, scale)

@@ -25,7 +25,7 @@ _NUMBERS = ("pace_ms", "games_per_hour", "entries_per_author", "memory_mb", "sta
 _CLOCK = ("move_time_ms", "bank_ms", "increment_ms")
 _FLAGS = ("open_entry", "no_remote", "unrated", "entrants_only")
 _STAGE_NUMBERS = ("games", "rounds", "groups", "advance")
-_STAGE_FLAGS = ("hold", "third_place")
+_STAGE_FLAGS = ("hold", "third_place", "same_deals")
 
 
 def _page(visit: Visit, template: str, **context: object) -> Response:

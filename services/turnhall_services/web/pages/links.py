@@ -2,6 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
+from turnhall.bots.params import with_settings
 from turnhall.games.registry import game_named, is_available
 from turnhall.v1 import bots_pb2, leaderboards_pb2, tournaments_pb2
 from turnhall_services.web.games import rules_text
@@ -22,9 +23,12 @@ def rival_link(
     reference: str, results: leaderboards_pb2.BotResults, met: leaderboards_pb2.RivalResults
 ) -> str:
     """To the very games that the row counts."""
+    rival = with_settings(met.rival.bot, met.rival.params)
     version = met.version if len(results.versions) > 1 else None
     ruleset = results.leaderboard.ruleset.id
-    return bot_link(reference, "bot-games", ruleset=ruleset, version=version, rival=met.rival.bot)
+    return bot_link(
+        reference, "bot-games", ruleset=ruleset, version=version, rival=rival, params=met.params
+    )
 
 
 def pairing_link(tournament_id: str, pairing: tournaments_pb2.Pairing) -> str:
@@ -54,7 +58,7 @@ def play_link(bot: bots_pb2.BotVersion) -> str:
 
 def link(path: str, /, **query: object) -> str:
     """Empty parameters are left out."""
-    given = {name: value for name, value in query.items() if value not in ("", None)}
+    given = {name: value for name, value in query.items() if value not in ("", None, [])}
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 

@@ -31,6 +31,7 @@ from turnhall_services.web.visit import Visit
 
 # A game with no move for this long is listed as waiting, and not shown as live.
 _IDLE_S = 300
+_FILTERS = ("entrant", "pairing", "rival", "ruleset", "forfeits", "params")
 
 
 def _functions_of(*modules: ModuleType) -> dict[str, Any]:
@@ -92,7 +93,14 @@ def render(visit: Visit, template: str, **context: object) -> Response:
         query = visit.request.query_params
         return links.link("", **{name: query.getlist(name) for name in query} | changes) or "?"
 
-    text = _templates.get_template(template).render(visit=visit, here=here, **context)
+    def filters(**changes: object) -> str:
+        """The query by which this page narrows its list of games."""
+        query = visit.request.query_params
+        return links.link("", **{name: query.getlist(name) for name in _FILTERS} | changes)
+
+    text = _templates.get_template(template).render(
+        visit=visit, here=here, filters=filters, **context
+    )
     return HTMLResponse(text, visit.failure.status if visit.failure else 200)
 
 

@@ -1,4 +1,4 @@
-"""A tournament's results as files, the same that `turnhall tournament export` writes."""
+"""Results and games as files, the same that `tournament export` and `bot export` write."""
 
 import io
 import zipfile
@@ -8,18 +8,20 @@ from contextlib import closing
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from turnhall.client.protos import ruleset_from_message
-from turnhall.client.result_files import GamesTable, game_file, standings_table
+from turnhall.client.result_files import GamesTable, game_file, keeper_of_files, standings_table
 from turnhall.files.tables import row_writer, table_bytes
-from turnhall.records.exports import files_beside
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.web.bodies import Sender
 from turnhall_services.web.downloads import Chunks, Download, attachment
+from turnhall_services.web.pages import bots, tournaments
 from turnhall_services.web.visit import Visit
 
 _ZIPPED = {"records.zip": ".json", "sheets.zip": ".toml"}
 _TIMEOUT_S = 20 * 60
+_INCOMPLETE = (
+    "The site gives {:,} games at most. `turnhall bot export` writes them all.\n"  # untranslated
+)
 
 
 def download(visit: Visit) -> Response:
@@ -30,24 +32,41 @@ def download(visit: Visit) -> Response:
     if file == "standings.csv":
         table = table_bytes(*standings_table(visit.report))
         return Response(table, 200, attachment(name), "text/csv")
-    if tournament.games > (most := limit("download_games")):
+    request = _export_request(visit, tournaments.games_asked_for(visit))
+    is_whole = not (request.entrants or request.forfeits_only or request.HasField("pairing"))
+    if is_whole and tournament.games > (most := limit("download_games")):
         raise HTTPException(
             413, f"the site gives up to {most:,} games as a file. Ask an organizer to export these."
         )
-    reader = Sender(visit.user.name if visit.user else visit.address, is_user=bool(visit.user))
     if file in _ZIPPED:
-        media_type, chunks = "application/zip", _zipped_games(visit, _ZIPPED[file])
-    else:
-        media_type, chunks = "text/csv", _games_table(visit)
+        return _download(visit, name, _zipped_games(visit, request, tournament, _ZIPPED[file]))
+    return _download(visit, name, _games_table(visit, request))
+
+
+def download_bot_games(visit: Visit) -> Response:
+    """Those of its newest tournaments, up to the limit."""
+    if (file := visit.path["kind"]) not in _ZIPPED:
+        raise HTTPException(404)
+    request = _export_request(visit, bots.games_asked_for(visit)[0])
+    name = f"{request.bot.replace('/', '-')}-{file}"
+    return _download(visit, name, _zipped_games(visit, request, None, _ZIPPED[file]))
+
+
+def _export_request(visit: Visit, listed: pb.ListMatchesRequest) -> pb.ExportMatchesRequest:
+    given = {field.name: value for field, value in listed.ListFields()}
+    return pb.ExportMatchesRequest(**given, forfeits_only=visit.query.flag("forfeits"))
+
+
+def _download(visit: Visit, name: str, chunks: Chunks) -> Download:
+    reader = Sender(visit.user.name if visit.user else visit.address, is_user=bool(visit.user))
+    media_type = "application/zip" if name.endswith(".zip") else "text/csv"
     return Download(visit.site.downloads, reader, name, media_type, chunks)
 
 
 def _batches(
-    visit: Visit, *, with_records: bool
+    visit: Visit, request: pb.ExportMatchesRequest, *, with_records: bool
 ) -> Generator[Sequence[pb.ExportedMatch], None, None]:
-    request = pb.ExportMatchesRequest(
-        tournament_id=visit.report.tournament.id, with_records=with_records
-    )
+    request.with_records = with_records
     replies = visit.hall.tournaments.ExportMatches(request, timeout=_TIMEOUT_S)
     try:
         for reply in replies:
@@ -56,10 +75,10 @@ def _batches(
         replies.cancel()
 
 
-def _games_table(visit: Visit) -> Chunks:
+def _games_table(visit: Visit, request: pb.ExportMatchesRequest) -> Chunks:
     table = GamesTable(visit.report.tournament.settings)
     yield table_bytes(table.columns, ())
-    with closing(_batches(visit, with_records=table.needs_records)) as batches:
+    with closing(_batches(visit, request, with_records=table.needs_records)) as batches:
         for matches in batches:
             write_row = row_writer(text := io.StringIO())
             for match in matches:
@@ -82,20 +101,23 @@ class _Pipe(io.RawIOBase):
         return bytes(taken)
 
 
-def _zipped_games(visit: Visit, suffix: str) -> Chunks:
-    tournament, pipe = visit.report.tournament, _Pipe()
+def _zipped_games(
+    visit: Visit, request: pb.ExportMatchesRequest, tournament: pb.Tournament | None, suffix: str
+) -> Chunks:
+    pipe, room = _Pipe(), limit("download_games")
     with (
         zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive,
-        closing(_batches(visit, with_records=True)) as batches,
+        closing(_batches(visit, request, with_records=True)) as batches,
     ):
-        # An organizer's word list may be under copyright, so it is not put on the open web.
-        if visit.user:
-            ruleset = ruleset_from_message(tournament.settings.ruleset, visit.fetch)
-            for name, path in files_beside(ruleset).items():
-                archive.write(path, name)
+        keep_files_of = keeper_of_files(visit.fetch, lambda name, path: archive.write(path, name))
         for matches in batches:
-            for match in matches:
-                if match.HasField("record"):
-                    archive.writestr(*game_file(tournament, match, suffix, visit.fetch))
+            for match in (each for each in matches[:room] if each.HasField("record")):
+                # An organizer's word list may be under copyright, so it is not on the open web.
+                if visit.user:
+                    keep_files_of(match.record.ruleset)
+                archive.writestr(*game_file(tournament, match, suffix, visit.fetch))
             yield pipe.take()
+            if (room := room - len(matches)) < 0:
+                archive.writestr("INCOMPLETE.txt", _INCOMPLETE.format(limit("download_games")))
+                break
     yield pipe.take()

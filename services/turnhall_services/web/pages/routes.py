@@ -153,6 +153,7 @@ PAGE_ROUTES = [
     _page("/bots", bots.bot_list),
     _page("/bots/{bot:path}", bots.bot),
     _form("/bots/{bot:path}", bots.delete, bots.bot),
+    _page("/bot-downloads/{kind}/{bot:path}", results.download_bot_games),
     _page("/bot-games/{bot:path}", bots.bot_games),
     _page("/write-a-bot", starters.guide),
     _page("/starters/{game}/{language}.zip", starters.starter),

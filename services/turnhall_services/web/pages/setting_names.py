@@ -18,6 +18,7 @@ def field_labels() -> dict[str, str]:
         "openings": _("Opening lines"),
         "pace_ms": _("Pace"),
         "rounds": _("Rounds"),
+        "same_deals": _("Give every rival the same deals"),
         "seats": _("Seats at a table"),
         "seed": _("Seed"),
         "start_time_ms": _("Time to start up"),
@@ -29,6 +30,7 @@ def setting_label(key: str) -> str:
     name = key.rpartition(".")[2]
     labels = field_labels() | {
         "allow_remote": _("Remote bots allowed"),
+        "book": _("Openings"),
         "bots": _("Bots"),
         "deadline": _("Deadline"),
         "description": _("Description"),

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from turnhall.tournaments.plan import (
     FORMATS,
+    GAUNTLET,
     LADDER,
     MAX_STAGES,
     SINGLE_ELIMINATION,
@@ -66,6 +67,7 @@ def _stage(form: Fields, prefix: str, *, is_last: bool) -> Stage:
         groups=1 if chosen == LADDER else form.number(f"{prefix}groups", 1, 1),
         advance=0 if is_last else form.number(f"{prefix}advance"),
         pace_ms=form.number(pace) if has_own_pace else None,
+        same_deals=chosen == GAUNTLET and form.flag(f"{prefix}same_deals"),
         hold=form.flag(f"{prefix}hold"),
     )
 

@@ -57,6 +57,9 @@ def podium(report: Report) -> list[tournaments_pb2.Standing]:
 
 def overview(visit: Visit) -> Response:
     report = visit.report
+    for experiment in ("comparison", "tuning"):
+        if report.HasField(experiment):
+            return render_tab(visit, experiment)
     stages = report.standings.stages
     is_bracket = len(stages) == 1 and stages[0].format in KNOCKOUTS
     is_in_parts = report.tournament.state in _IN_PLAY and _has_several_tables(report)
@@ -127,21 +130,24 @@ def stage(visit: Visit, default: int = 1) -> Response:
     )
 
 
-def games(visit: Visit) -> Response:
+def games_asked_for(visit: Visit) -> tournaments_pb2.ListMatchesRequest:
     report = visit.report
     wanted = [whole_number("entrant", n) for n in visit.request.query_params.getlist("entrant")]
     if any(entrant >= len(report.entrants) for entrant in wanted):
         raise HTTPException(404, "this tournament has no such entrant.")
-    request = tournaments_pb2.ListMatchesRequest(
-        tournament_id=report.tournament.id, entrants=wanted
+    pairing = visit.query.number("pairing") if visit.query.text("pairing") else None
+    return tournaments_pb2.ListMatchesRequest(
+        tournament_id=report.tournament.id, entrants=wanted, pairing=pairing
     )
-    pairing = None
-    if visit.query.text("pairing"):
-        request.pairing = visit.query.number("pairing")
+
+
+def games(visit: Visit) -> Response:
+    report, request, pairing = visit.report, games_asked_for(visit), None
+    if request.HasField("pairing"):
         drawn = (each for stage in report.standings.stages for each in stage.pairings)
         pairing = next((each for each in drawn if each.id == request.pairing), None)
     found = finished_matches(visit, request)
-    return render_tab(visit, "games", found=found, wanted=wanted, pairing=pairing)
+    return render_tab(visit, "games", found=found, wanted=list(request.entrants), pairing=pairing)
 
 
 def details(visit: Visit) -> Response:

@@ -10,7 +10,7 @@ from babel.dates import format_datetime, format_timedelta
 from google.protobuf.timestamp_pb2 import Timestamp
 from markupsafe import Markup
 
-from turnhall.client.labels import tournament_state
+from turnhall.client.labels import tournament_status
 from turnhall.v1 import bot_protocol_pb2, tournaments_pb2
 from turnhall_services.web.languages import _, translated
 from turnhall_services.web.languages.choosing import current_language
@@ -41,8 +41,15 @@ def elo(rating: float) -> str:
     return digits(str(round(rating)))
 
 
-def signed(number: float) -> str:
-    return f"+{whole(number)}" if round(number) > 0 else whole(number)
+def figure(number: float, decimals: int | None = None) -> str:
+    """By default, with as many decimals as it needs."""
+    if decimals is None:
+        return digits(f"{number:,.10f}".rstrip("0").rstrip("."))
+    return digits(f"{round(number, decimals) + 0.0:,.{decimals}f}")
+
+
+def signed(number: float, decimals: int = 0) -> str:
+    return "+" * (round(number, decimals) > 0) + figure(number, decimals)
 
 
 def points(number: float) -> str:
@@ -131,7 +138,7 @@ def clock(given: bot_protocol_pb2.Clock) -> str:
 
 
 def status(tournament: tournaments_pb2.Tournament) -> str:
-    state = tournament_state(tournament)
+    state = tournament_status(tournament)
     return "upcoming" if state == "created" else state
 
 

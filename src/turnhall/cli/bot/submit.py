@@ -1,5 +1,6 @@
 """`turnhall bot submit`: make a new version on the hall, and wait for its check."""
 
+import os
 import shlex
 import time
 from typing import Annotated
@@ -10,6 +11,7 @@ from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
+from turnhall.bots.params import split_settings
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
@@ -26,7 +28,7 @@ from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.versions import typed, version_json, versions_of
 from turnhall.client import HallClient
 from turnhall.client.transfers import submit_bot
-from turnhall.errors import CheckFailed, Unreachable
+from turnhall.errors import CheckFailed, InputError, Unreachable
 from turnhall.files.names import clean_name
 from turnhall.v1 import bots_pb2
 
@@ -48,6 +50,11 @@ def bot_submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot as a new version. A worker builds and checks it. Exits with 1 if it fails."""
+    if split_settings(str(path), os.path.exists)[1]:
+        raise InputError(
+            "a version's defaults are those in its bot.toml. Change them there, or set parameters "
+            "where it plays, as in `turnhall tournament enter CUP mine,depth=4`."
+        )
     bundle = pack(path)
     if contest and name is not None:
         notice("A team's bot has the team's name, so --name is left out.")

@@ -22,7 +22,7 @@ def typed(text: str) -> str:
 def full_reference(client: HallClient, bot: str) -> str:
     """With no owner, a name is one of the caller's own bots."""
     bot = typed(bot).removeprefix("./").rstrip("/")
-    if "/" in bot or bot.lower().startswith(HOUSE_PREFIX):
+    if "/" in bot.partition("=")[0] or bot.lower().startswith(HOUSE_PREFIX):
         return bot
     return f"{get_caller(client).name}/{bot}"
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from turnhall.bots.params import with_settings
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
@@ -82,7 +83,8 @@ def _sent(client: HallClient, file: ContestFile, bundles: Bundles) -> pb.Contest
     message = contest_settings_message(file.settings, send_ruleset(client, file.ruleset))
     for bot, baseline in zip(file.bots, message.baselines, strict=True):
         if bot.path:
-            baseline.bot = upload(client, bundles[bot.path], bot.name)
+            uploaded = upload(client, bundles[bot.path], bot.own_name or bot.name)
+            baseline.bot = with_settings(uploaded, bot.settings)
     return message
 
 

@@ -26,8 +26,9 @@ from turnhall.cli.play.screen import Screen
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal, Json, Ruleset
 from turnhall.games.faults import watch_for_hangs
-from turnhall.games.registry import game_named
+from turnhall.games.registry import game_named, game_of
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
+from turnhall.matches.book import Opening
 from turnhall.matches.record import Record, deal_of
 from turnhall.matches.verdict import referee_moves, verdict_json
 
@@ -47,7 +48,8 @@ def play(
         list[str],
         Argument(
             metavar="BOT BOT...",
-            help="In seat order: house:NAME, a path, OWNER/NAME[@VERSION], human.",
+            help="In seat order: house:NAME, a path, OWNER/NAME[@VERSION], human. "
+            "Parameters follow a comma: ./mine,depth=4.",
         ),
     ],
     rule: RuleOptions = None,
@@ -57,6 +59,13 @@ def play(
     openings: Annotated[
         int, Option(min=0, metavar="N", help="Dots: start from this many random lines.")
     ] = 0,
+    saved: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="Go on from a sheet or a record, under its rules."),
+    ] = None,
+    move: Annotated[
+        int | None, Option(min=0, metavar="N", help="After so many of its moves. Default: all.")
+    ] = None,
     move_time_ms: MoveTimeOption = None,
     bank_ms: BankOption = 0,
     increment_ms: IncrementOption = 0,
@@ -77,10 +86,21 @@ def play(
     watch_for_hangs()
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     ruleset = load_ruleset(game, parse_rule_options(rule), Path())
+    position = Opening()
+    if saved is not None:
+        if openings:
+            raise InputError("--from and --openings both say how the game starts. Give one.")
+        keeps_rules = bool(rule) or not game_of(game.strip().lower())
+        ruleset, position = _saved_position(
+            saved, move, ruleset, len(bots), keeps_rules=keeps_rules
+        )
+    elif move is not None:
+        raise InputError("--move counts the moves of a saved game. Name that with --from.")
     if out is not None:
         check_writable(out)
         check_fits(out, ruleset, len(bots))
-    terms = Terms(ruleset, clock, secrets.randbits(_SEED_BITS) if seed is None else seed, openings)
+    used_seed = secrets.randbits(_SEED_BITS) if seed is None else seed
+    terms = Terms(ruleset, clock, used_seed, openings, position)
     if protocol and HUMAN in bots and game_named(ruleset.game).has_secrets:
         notice("--protocol shows what the bots are told, their racks included.")
     beside_json = sys.stderr if HUMAN in bots or protocol or logs else None
@@ -100,6 +120,25 @@ def play(
         save_record(record, ruleset, out)
 
 
+def _saved_position(
+    file: Path, move: int | None, ruleset: Ruleset, seats: int, *, keeps_rules: bool
+) -> tuple[Ruleset, Opening]:
+    """Unless the command gives rules of its own, those of the saved game apply."""
+    # Slow to import, and seldom needed.
+    from turnhall.records.game_files import NO_OVERRIDES, replay_file
+    from turnhall.records.positions import check_same_position, position_in
+
+    saved = replay_file(file, NO_OVERRIDES)
+    if not keeps_rules and saved.ruleset.game == ruleset.game:
+        ruleset = saved.ruleset
+    try:
+        position = position_in(saved, move, "--move")
+        check_same_position(position, saved, ruleset, seats)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    return ruleset, position
+
+
 def _play_on_hall(
     terms: Terms, is_seeded: bool, bots: list[str], screen: Screen, hall: _HallOptions
 ) -> Record:
@@ -115,7 +154,7 @@ def _play_on_hall(
         if chosen_server(hall.server, hall.data):
             warn_if_no_worker(client)
         seed = terms.seed if is_seeded else None
-        return play_on_hall(client, terms.ruleset, terms.clock, seed, bots, screen)
+        return play_on_hall(client, terms, seed, bots, screen)
 
 
 def _result_json(record: Record, ruleset: Ruleset) -> Json:

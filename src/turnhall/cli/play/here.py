@@ -2,22 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import count
-from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from turnhall.bots.bundle import Bundle, pack
-from turnhall.bots.clock import Clock
-from turnhall.cli.common.local_bots import local_program, open_sandbox
+from turnhall.bots.bundle import Bundle
+from turnhall.cli.common.local_bots import LocalBot
 from turnhall.cli.play.screen import Screen
-from turnhall.errors import InputError
 from turnhall.gamekit import Deal, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
+from turnhall.matches.book import Opening
+from turnhall.matches.clock import Clock
 from turnhall.matches.deals import derive, is_guarded, needs_rematch, seated
-from turnhall.matches.record import Record, RecordedMove, record_of
+from turnhall.matches.record import Record
 from turnhall.tournaments.bot_list import names_a_file
-from turnhall_workers.builds import house_program
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
+from turnhall_workers.play.recording import record_match
 from turnhall_workers.sandbox import Limits, Program, Sandbox
 
 HUMAN = "human"
@@ -28,6 +27,7 @@ class Terms(NamedTuple):
     clock: Clock
     seed: int
     openings: int
+    position: Opening
 
 
 class _Player(NamedTuple):
@@ -60,10 +60,10 @@ def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: boo
     ruleset = terms.ruleset
     # Refuses a wrong number of players before anything slow is done.
     ruleset.start(len(bots), Deal(bytes(32)))
-    found = [_find(bot, ruleset) for bot in bots]
-    has_bundles = any(isinstance(bot, Bundle) for bot in found)
-    sandbox = open_sandbox(no_sandbox) if has_bundles else Sandbox.detect(no_sandbox)
-    programs = [local_program(bot, sandbox) if isinstance(bot, Bundle) else bot for bot in found]
+    found = [None if bot == HUMAN else LocalBot.find(bot, ruleset) for bot in bots]
+    own = next((bot for bot in found if bot and isinstance(bot.source, Bundle)), None)
+    sandbox = own.sandbox(no_sandbox) if own else Sandbox.detect(no_sandbox)
+    programs = [bot.program(sandbox) if bot else None for bot in found]
     names = told_apart([program.name if program else HUMAN for program in programs])
     players = list(map(_Player, names, programs))
     key = derive(str(terms.seed), "seating")
@@ -75,20 +75,6 @@ def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: boo
                 break
             screen.say("\nA draw is played again, with the other player starting (G4).")
     return record
-
-
-def _find(bot: str, ruleset: Ruleset) -> Bundle | Program | None:
-    if bot == HUMAN:
-        return None
-    if bot.startswith(HOUSE_PREFIX):
-        return house_program(bot.removeprefix(HOUSE_PREFIX), ruleset.game)
-    bundle = pack(Path(bot))
-    games = bundle.manifest.games
-    if games and ruleset.game not in games:
-        raise InputError(
-            f'{bot} doesn\'t play {ruleset.name}: its "games" lists only {", ".join(games)}.'
-        )
-    return bundle
 
 
 def told_apart(names: list[str]) -> list[str]:
@@ -105,14 +91,15 @@ def _play_once(
     key = derive(seed, f"deal {number}")
     seeds = tuple(derive(seed, f"seat {number} {seat}") for seat in range(len(players)))
     opening = [] if is_guarded(ruleset) else ruleset.opening(terms.openings, key, len(players))
-    setup = MatchSetup(f"play-{number + 1}", ruleset, Deal(key), terms.clock, seeds, opening)
+    deal, opening = terms.position.deal(key), opening or list(terms.position.moves)
+    setup = MatchSetup(f"play-{number + 1}", ruleset, deal, terms.clock, seeds, opening)
     seats = [
         PipedSeat(pool, name, program, Limits(), ruleset) if program else _Person(screen, ruleset)
         for name, program in players
     ]
     names = [player.name for player in players]
     people = [seat for seat, player in enumerate(players) if player.program is None]
-    moves = []
+    moves: list[TimedMove] = []
 
     def picture(state: State) -> str:
         """A lone person always sees their own secrets. With no person, the mover's are shown."""
@@ -121,16 +108,15 @@ def _play_once(
         return state.revealed().draw(None) if state.outcome else state.draw(state.to_move)
 
     def on_ruling(state: State, ruling: Ruling, played: TimedMove) -> None:
-        seat, move, time_ms, remark = played.seat, played.move, played.time_ms, played.remark
-        moves.append(
-            RecordedMove(seat, move, ruling.points, time_ms, remark, played.forfeit, played.cpu_ms)
+        # Of a saved game's moves, only the last is drawn.
+        screen.move(
+            ruling, played, "" if len(moves) < len(terms.position.moves) else picture(state)
         )
-        screen.move(ruling, played, picture(state))
 
     screen.begin(ruleset.name, names, people, picture(ruleset.start(len(players), setup.deal)))
     on_line = screen.protocol_line if screen.shows_protocol else None
-    end = play_match(setup, seats, [], on_ruling=on_ruling, on_line=on_line)
+    end = play_match(setup, seats, moves, on_ruling=on_ruling, on_line=on_line)
     outcome = end.state.outcome
     assert outcome is not None, "Only a match with an external seat stops before its end."
     screen.end(outcome, end.logs)
-    return record_of(setup.name, ruleset, names, key, moves, outcome), outcome
+    return record_match(setup, names, [player.program for player in players], moves), outcome

@@ -1,25 +1,29 @@
 """Where `play` holds a match with a submitted bot: on the hall, as a friendly match."""
 
 import contextlib
+import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from turnhall.bots.bundle import pack
-from turnhall.bots.clock import Clock
 from turnhall.bots.needs import waits_for_text
+from turnhall.bots.params import given_values, split_settings, with_settings
 from turnhall.cli.common.calls import get_logs, list_workers
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.versions import typed
-from turnhall.cli.play.here import HUMAN, told_apart
+from turnhall.cli.play.here import HUMAN, Terms, told_apart
 from turnhall.cli.play.screen import Screen
 from turnhall.client import HallClient, Refused
 from turnhall.client.proto_json import message_dict
 from turnhall.client.protos import clock_message, record_from_message
 from turnhall.client.transfers import send_ruleset, submit_bot
 from turnhall.errors import CheckFailed, TurnhallError, Unreachable
-from turnhall.gamekit import RESIGN, Deal, Outcome, Ruleset, Ruling, ScoreLine, WordScore
+from turnhall.gamekit import RESIGN, Deal, Outcome, Ruling, ScoreLine, WordScore
+from turnhall.matches.book import Opening
 from turnhall.matches.deals import is_guarded
 from turnhall.matches.record import CANCELLED, Record
 from turnhall.matches.replay import Replay
@@ -35,8 +39,7 @@ _MOVED_ON = ("WRONG_MOVE_NUMBER", "GAME_OVER", "CANCELLED")
 
 def play_on_hall(
     client: HallClient,
-    ruleset: Ruleset,
-    clock: Clock,
+    terms: Terms,
     seed: int | None,
     bots: Sequence[str],
     screen: Screen,
@@ -44,12 +47,15 @@ def play_on_hall(
     request = pb.CreateMatchRequest(
         request_id=secrets.token_hex(16),
         seats=[_seat(client, bot) for bot in bots],
-        ruleset=send_ruleset(client, ruleset),
-        clock=clock_message(clock),
+        ruleset=send_ruleset(client, terms.ruleset),
+        clock=clock_message(terms.clock),
+        opening=None
+        if terms.position == Opening()
+        else records_pb2.Opening(**asdict(terms.position)),
         seed="" if seed is None else str(seed),
     )
     created = client.referee.CreateMatch(request)
-    _Friendly(client, ruleset, created, screen).follow()
+    _Friendly(client, terms, created, screen).follow()
     record = client.referee.GetRecord(pb.GetRecordRequest(match_id=created.match_id)).record
     return record_from_message(record)
 
@@ -63,18 +69,21 @@ def _seat(client: HallClient, bot: str) -> pb.SeatRequest:
     if bot == HUMAN:
         return pb.SeatRequest(name=HUMAN)
     if names_a_file(bot):
-        bundle = pack(Path(bot))
+        path, settings = split_settings(bot, os.path.exists)
+        bundle = pack(Path(path))
         name = bundle.manifest.name
-        bot = submit_bot(client, bundle.path, bundle.path.name, name, unchecked=True).reference
+        given_values(bundle.manifest.params, settings, name)
+        version = submit_bot(client, bundle.path, bundle.path.name, name, unchecked=True)
+        bot = with_settings(version.reference, settings)
     return pb.SeatRequest(bot=typed(bot))
 
 
 class _Friendly:
     def __init__(
-        self, client: HallClient, ruleset: Ruleset, created: pb.CreateMatchResponse, screen: Screen
+        self, client: HallClient, terms: Terms, created: pb.CreateMatchResponse, screen: Screen
     ) -> None:
         self._client = client
-        self._ruleset = ruleset
+        self._ruleset, self._position = terms.ruleset, terms.position
         self._id = created.match_id
         self._screen = screen
         self._tokens = {self._seen_by(t).seat: t for t in created.seat_tokens if t}
@@ -119,7 +128,9 @@ class _Friendly:
                 time.sleep(_RETRY_PAUSE_S)
 
     def _begin(self, match: pb.Match) -> None:
-        names = told_apart([player.bot or player.name for player in match.players])
+        names = told_apart(
+            [with_settings(player.bot, player.params) or player.name for player in match.players]
+        )
         picture = "" if match.move_count else self._picture(match)
         self._screen.begin(self._ruleset.name, names, list(self._tokens), picture)
 
@@ -143,7 +154,7 @@ class _Friendly:
         if is_guarded(self._ruleset):
             if self._tokens or not match.key or count < match.move_count:
                 return [""] * (count - 1) + [self._picture(match)]
-            deal = Deal(key=bytes.fromhex(match.key))
+            deal = self._position.deal(bytes.fromhex(match.key))
         else:
             deal = Deal()
         replay = Replay(self._ruleset.start(len(match.players), deal)).play(self._moves)

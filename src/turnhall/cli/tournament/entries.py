@@ -1,11 +1,13 @@
 """`turnhall tournament enter|withdraw`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from turnhall.bots.bundle import pack
+from turnhall.bots.params import split_settings, with_settings
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, TournamentArgument
@@ -35,6 +37,7 @@ def enter(
 ) -> None:
     """Enter a bot. With no @VERSION it plays its last passing version at the start."""
     # A submitted bot's folder usually has its name, so a folder is meant only as ./NAME.
+    bot, settings = split_settings(bot, os.path.exists)
     is_own_name = not set(bot) & set("/:.")
     bundle = pack(Path(bot)) if names_a_file(bot) and not is_own_name else None
     with open_hall(server, data) as client:
@@ -43,6 +46,7 @@ def enter(
             bot = upload(client, bundle, name or bundle.manifest.name)
         elif is_own_name:
             bot = f"{get_caller(client).name}/{bot}"
+        bot = with_settings(bot, settings)
         request = pb.EnterBotRequest(tournament_id=tournament, entry=pb.Entry(bot=bot, name=name))
         entered = client.tournaments.EnterBot(request).tournament
     if as_json:

@@ -95,7 +95,7 @@ def edit(
         takes_files = now.state == tournaments_pb2.TOURNAMENT_STATE_CREATED and not dry_run
         bundles = pack_bots(described) if takes_files else {}
         references = [
-            steps.upload(client, bundles[bot.path], bot.name)
+            steps.upload(client, bundles[bot.path], bot.own_name or bot.name)
             if bot.path and bundles
             else ("" if bot.path else bot.reference)
             for bot in described.bots

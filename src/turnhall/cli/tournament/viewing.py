@@ -25,7 +25,7 @@ from turnhall.cli.common.views.shapes import report_json, time_text, tournament_
 from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
-from turnhall.client.labels import tournament_format, tournament_state
+from turnhall.client.labels import tournament_format, tournament_status
 from turnhall.errors import InputError
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -57,7 +57,7 @@ def _line(tournament: pb.Tournament) -> list[str]:
         tournament.settings.name,
         tournament.settings.ruleset.name,
         tournament_format(tournament),
-        tournament_state(tournament) + (" (error)" if tournament.error else ""),
+        tournament_status(tournament) + (" (error)" if tournament.error else ""),
         "-" if tournament.invitation else str(tournament.entrant_count),
         "-" if tournament.invitation else f"{tournament.games:,}",
         time_text(tournament.create_time),

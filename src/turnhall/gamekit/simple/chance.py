@@ -31,7 +31,7 @@ class Chance(NamedTuple):
     def draw(self, count: int, weights: Sequence[float] | None) -> "Chance":
         """The same source, with one more of `count` choices drawn."""
         index = len(self.drawn)
-        if self.key is None:
+        if self.key is None or index < len(self.given):
             if index == len(self.given):
                 raise MissingDraw(f"the game needs more than the {index} draws that are given.")
             number = self.given[index]

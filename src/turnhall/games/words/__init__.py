@@ -18,6 +18,7 @@ class Words(Game):
     has_secrets = True
     has_safe_previews = True
     variant: ClassVar = {"checking": "challenge"}
+    paired_options: ClassVar = {"draw_from": "opposite-ends"}
     former_defaults: ClassVar = {
         "krestoslovitsa": {"lexicon": "ru-nouns"},
         "classic": {"lexicon": "en"},

@@ -31,7 +31,7 @@ def thaw(name: str, options: Json, fetch: Callable[[str], Path]) -> WordsRuleset
 
 
 def from_setup(setup: Json) -> WordsRuleset:
-    options = {key: setup[key] for key in DEFAULTS["krestoslovitsa"]}
+    options = {key: setup[key] for key in DEFAULTS["krestoslovitsa"] if key in setup}
     options["tiles"] = " ".join(
         "{letter}{value}x{count}".format_map(tile) for tile in setup["tiles"]
     )

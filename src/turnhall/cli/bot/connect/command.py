@@ -5,6 +5,7 @@
 """
 
 import contextlib
+import os
 import tempfile
 import threading
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
+from turnhall.bots.params import declared_json, split_settings
 from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
 from turnhall.cli.bot.connect.tables import Tables
 from turnhall.cli.common.calls import get_caller
@@ -33,7 +35,10 @@ from turnhall.v1 import bots_pb2, records_pb2
 
 def bot_connect(
     path: Annotated[
-        Path, Argument(metavar="PATH", help="A source file, an executable or a folder.")
+        str,
+        Argument(
+            metavar="PATH", help="A source file, an executable or a folder, with any parameters."
+        ),
     ],
     name: BotNameOption = None,
     contest: ContestOption = "",
@@ -66,12 +71,15 @@ def bot_connect(
     ):
         # Before a slow build or start, so that a missing login is told at once.
         get_caller(client)
-        bot = prepare_in_place(path, python, Path(scratch))
+        path, settings = split_settings(path, os.path.exists)
+        bot = prepare_in_place(Path(path), settings, python, Path(scratch))
         name = bot.manifest.name if name is None else name
         request = bots_pb2.RegisterRemoteBotRequest(
             name=clean_name(name, "a bot's name", forbidden=NOT_IN_BOT_NAMES),
             games=bot.manifest.games,
             placements=bot.manifest.placements,
+            redemptions=bot.manifest.redemptions,
+            params_json=(bot.manifest.params and declared_json(bot.manifest.params)) or "",
             fingerprint=typed(tag or bot.tag),
             contest=typed(contest),
         )

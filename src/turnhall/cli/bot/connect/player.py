@@ -6,11 +6,11 @@ from functools import partial
 import msgspec
 
 from turnhall.bots import messages
-from turnhall.bots.clock import Clock
 from turnhall.errors import CheckFailed
 from turnhall.gamekit import Json, Ruleset
 from turnhall.games.registry import default_rulesets
 from turnhall.games.rulesets import load_ruleset, options_json
+from turnhall.matches.clock import Clock
 from turnhall.v1.referee_pb2 import RemoteTurn
 from turnhall_workers.play import BotPool, Forfeit, PipedSeat
 from turnhall_workers.sandbox import Limits, Program
@@ -47,7 +47,9 @@ class RemotePlayer:
         for name in rulesets or default_rulesets().values():
             ruleset = load_ruleset(name, {}, None)
             seat, seats = self._new_seat(ruleset), ruleset.seat_counts[0]
-            line = messages.start_line("warm-up", ruleset, 0, seats, _WARM_UP_CLOCK, seat.locate)
+            line = messages.start_line(
+                "warm-up", ruleset, 0, seats, _WARM_UP_CLOCK, seat.locate, self._program.params
+            )
             try:
                 seat.start(line, self._tick)
                 return

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from msgspec.structs import replace
 
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.archives import ARCHIVE_SUFFIX
 from turnhall.bots.contents import is_clutter
 from turnhall.bots.manifest import MANIFEST_FILE, Manifest, read_manifest
+from turnhall.bots.params import defaults, given_values, with_defaults
 from turnhall.bots.sources import EXECUTABLE, LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, language_of
 from turnhall.errors import InputError
 from turnhall.runtime.limits import MB
@@ -60,11 +62,13 @@ def own_limits(start_time_ms: int) -> Limits:
     return Limits(memory_mb=psutil.virtual_memory().total // MB, start_time_ms=start_time_ms)
 
 
-def prepare_in_place(path: Path, python: str | None, scratch: Path) -> OwnBot:
+def prepare_in_place(path: Path, settings: str, python: str | None, scratch: Path) -> OwnBot:
     """What we build goes into `scratch`. The bot's own `build` runs in its own folder."""
     home, stage = _staged(path, scratch / "bot")
     default_name = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
     manifest = read_manifest(stage, default_name, f"{path if path.is_dir() else path.parent}/")
+    values = given_values(manifest.params, settings, manifest.name)
+    manifest = replace(manifest, params=with_defaults(manifest.params, values))
     tag = _tag(path)
     recipe = recipe_for(manifest, stage)
     environment = {"PYTHONUTF8": "1", BOT_MARKER: "1"} | {
@@ -94,6 +98,7 @@ def prepare_in_place(path: Path, python: str | None, scratch: Path) -> OwnBot:
         home,
         environment=environment,
         trusted=True,
+        params=defaults(manifest.params),
         name=manifest.name,
     )
     return OwnBot(manifest, program, tag)

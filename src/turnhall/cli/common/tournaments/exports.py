@@ -10,11 +10,10 @@ from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.out_folder import FILES, SUFFIXES, Format, OutFolder
 from turnhall.client import HallClient
 from turnhall.client.protos import record_from_message
-from turnhall.client.result_files import GamesTable, game_file, standings_table
-from turnhall.client.transfers import fetch_file, fetch_ruleset
+from turnhall.client.result_files import GamesTable, game_file, keeper_of_files, standings_table
+from turnhall.client.transfers import fetch_file
 from turnhall.files.tables import row_writer, write_table
 from turnhall.matches.record import record_json
-from turnhall.records.exports import files_beside
 from turnhall.v1 import tournaments_pb2 as pb
 
 _TABLES = {Format.CSV, Format.EXCEL}
@@ -27,9 +26,11 @@ def export(
     report: pb.GetTournamentResponse,
     out: OutFolder,
     max_replays: int | None = None,
+    entrants: Sequence[int] = (),
 ) -> int:
-    """Return how many games there were."""
+    """Return how many games there were: all, or those in which these entrants played."""
     games, notices = 0, []
+    request = pb.ExportMatchesRequest(tournament_id=report.tournament.id, entrants=entrants)
     with out.replacing(report.tournament.id) as folder:
         if Format.HTML in out.formats:
             # The site's libraries are heavy, and no other format needs them.
@@ -38,21 +39,37 @@ def export(
             [site] = write_site(client, [report.tournament.id], folder, max_replays=max_replays)
             games, notices = site.games, site.notices()
         if formats := [each for each in out.formats if each is not Format.HTML]:
-            games, more_notices = _write_matches(client, report, formats, folder)
+            games, more_notices = _write_matches(client, request, report, formats, folder)
             notices += more_notices
-    notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
-    for text in notices:
-        notice(text)
+    _tell(games, notices, out)
     return games
 
 
+def export_games(client: HallClient, request: pb.ExportMatchesRequest, out: OutFolder) -> int:
+    """Those of any tournaments, in formats that have no tables."""
+    with out.replacing(f"{request.bot} {request.rival}") as folder:
+        games, notices = _write_matches(client, request, None, out.formats, folder)
+    _tell(games, notices, out)
+    return games
+
+
+def _tell(games: int, notices: list[str], out: OutFolder) -> None:
+    notice(f"Wrote {counted(games, 'game')} to {out.path}: {', '.join(out.formats)}.")
+    for text in notices:
+        notice(text)
+
+
 def _write_matches(
-    client: HallClient, report: pb.GetTournamentResponse, formats: Sequence[Format], folder: Path
+    client: HallClient,
+    request: pb.ExportMatchesRequest,
+    report: pb.GetTournamentResponse | None,
+    formats: Sequence[Format],
+    folder: Path,
 ) -> tuple[int, list[str]]:
     """Return how many games there were, and what to say of them."""
-    tournament, needs_records = report.tournament, not _TABLES.issuperset(formats)
-    with_records = needs_records or GamesTable(tournament.settings).needs_records
-    request = pb.ExportMatchesRequest(tournament_id=tournament.id, with_records=with_records)
+    needs_records = not _TABLES.issuperset(formats)
+    finds_repeats = report is not None and GamesTable(report.tournament.settings).needs_records
+    request.with_records = needs_records or finds_repeats
     games = withheld = cancelled = 0
     with contextlib.ExitStack() as stack:
         writers = [stack.enter_context(_writer(client, report, f, folder)) for f in formats]
@@ -76,21 +93,14 @@ def _write_matches(
 
 
 def _writer(
-    client: HallClient, report: pb.GetTournamentResponse, kind: Format, folder: Path
+    client: HallClient, report: pb.GetTournamentResponse | None, kind: Format, folder: Path
 ) -> contextlib.AbstractContextManager[Write]:
-    if kind in _TABLES:
+    if report and kind in _TABLES:
         (standings, games), for_excel = FILES[kind], kind is Format.EXCEL
         write_table(folder / standings, *standings_table(report), for_excel=for_excel)
         table = GamesTable(report.tournament.settings)
         return _games_table(folder / games, table, for_excel=for_excel)
-    beside = folder if kind is Format.JSONL else folder / kind
-    beside.mkdir(exist_ok=True)
-    ruleset = fetch_ruleset(client, report.tournament.settings.ruleset)
-    for name, path in files_beside(ruleset).items():
-        shutil.copyfile(path, beside / name)
-    if kind is Format.JSONL:
-        return _record_lines(folder / "games.jsonl")
-    return contextlib.nullcontext(_game_files(client, report.tournament, kind, beside))
+    return _games(client, report.tournament if report else None, kind, folder)
 
 
 @contextlib.contextmanager
@@ -102,22 +112,27 @@ def _games_table(path: Path, table: GamesTable, *, for_excel: bool) -> Iterator[
 
 
 @contextlib.contextmanager
-def _record_lines(path: Path) -> Iterator[Write]:
-    with path.open("wb") as file:
+def _games(
+    client: HallClient, tournament: pb.Tournament | None, kind: Format, folder: Path
+) -> Iterator[Write]:
+    """A file for each, or a line of one file."""
+    beside = folder if kind is Format.JSONL else folder / kind
+    beside.mkdir(exist_ok=True)
+    fetch = partial(fetch_file, client)
+    keep_files_of = keeper_of_files(fetch, lambda name, path: shutil.copyfile(path, beside / name))
+    if tournament:
+        keep_files_of(tournament.settings.ruleset)
+    is_one_file = kind is Format.JSONL
+    with (beside / "games.jsonl").open("wb") if is_one_file else contextlib.nullcontext() as lines:
 
         def write(match: pb.ExportedMatch) -> None:
-            if match.HasField("record"):
-                file.write(record_json(record_from_message(match.record)) + b"\n")
+            if not match.HasField("record"):
+                return
+            keep_files_of(match.record.ruleset)
+            if lines:
+                lines.write(record_json(record_from_message(match.record)) + b"\n")
+            else:
+                name, text = game_file(tournament, match, SUFFIXES[kind], fetch)
+                (beside / name).write_text(text, encoding="utf-8")
 
         yield write
-
-
-def _game_files(client: HallClient, tournament: pb.Tournament, kind: Format, folder: Path) -> Write:
-    fetch = partial(fetch_file, client)
-
-    def write(match: pb.ExportedMatch) -> None:
-        if match.HasField("record"):
-            name, text = game_file(tournament, match, SUFFIXES[kind], fetch)
-            (folder / name).write_text(text, encoding="utf-8")
-
-    return write

@@ -36,7 +36,9 @@ def create(
         _check_versions_exist(client, file)
     try:
         references = [
-            upload(client, bundles[bot.path], bot.name) if bot.path else bot.reference
+            upload(client, bundles[bot.path], bot.own_name or bot.name)
+            if bot.path
+            else bot.reference
             for bot in file.bots
         ]
         request = create_request(client, file, references)

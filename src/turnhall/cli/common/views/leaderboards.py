@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from turnhall.bots.params import with_settings
 from turnhall.cli.common.output import counted, say
 from turnhall.cli.common.views.tables import print_ratings
 from turnhall.client.hall import HallClient, pages
@@ -29,4 +30,9 @@ def print_leaderboard(board: pb.Leaderboard) -> None:
 
 def print_versions(rows: Sequence[Standing]) -> None:
     """Two authors may use one name, so a row is named by its whole reference."""
-    print_ratings([rated_json(row) | {"name": row.player.bot} for row in rows])
+    print_ratings(
+        [
+            rated_json(row) | {"name": with_settings(row.player.bot, row.player.params)}
+            for row in rows
+        ]
+    )

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from turnhall.cli.common.views.comparisons import comparison_json
 from turnhall.cli.common.views.corrections import correction_json, dependents_json
+from turnhall.cli.common.views.tunings import tuning_json
 from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
 from turnhall.client.rows import player_json, rated_json, standing_json
 from turnhall.gamekit import Json
@@ -50,6 +52,7 @@ def tournament_json(tournament: pb.Tournament) -> Json:
         "rated": not settings.unrated,
         "visibility": "entrants" if settings.entrants_only else "public",
         "experiment": settings.experiment,
+        "verdict": tournament.verdict,
         "games_per_hour": settings.games_per_hour,
         "error": tournament.error,
         "awaits_checks": tournament.awaits_checks,
@@ -83,6 +86,8 @@ def report_json(report: pb.GetTournamentResponse) -> Json:
         "notices": list(standings.notices),
         "corrections": [correction_json(each) for each in report.corrections],
         "dependents": dependents_json(standings),
+        "comparison": comparison_json(report) if report.HasField("comparison") else None,
+        "tuning": tuning_json(report) if report.HasField("tuning") else None,
     }
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
+from turnhall.cli.common.views.comparisons import print_comparison
 from turnhall.cli.common.views.corrections import correction_text, standing_dependents_text
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
 from turnhall.cli.common.views.shapes import report_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
+from turnhall.cli.common.views.tunings import print_tuning
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client.labels import tournament_format, tournament_state
 from turnhall.client.rows import standing_json
@@ -24,7 +26,11 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
             say(line)
         if description := report.tournament.settings.description:
             say(f"\n{description}")
-        if report.standings.rows:
+        if report.HasField("comparison"):
+            print_comparison(report)
+        elif report.HasField("tuning"):
+            print_tuning(report)
+        elif report.standings.rows:
             _print_standings(report, rounds)
         else:
             _print_entries(report)

@@ -7,11 +7,10 @@ from typing import NamedTuple, cast
 
 from turnhall.games.words.house.racks import RackValues
 from turnhall.games.words.play import choices
-from turnhall.games.words.play.restore import unseen_tiles
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.notation import Placement, parse_move
 from turnhall.games.words.rules.placement import new_tiles
-from turnhall.games.words.rules.racks import exchanges
+from turnhall.games.words.rules.racks import exchanges, unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK
 from turnhall.games.words.search.generator import Candidate, Query
 

@@ -1,12 +1,13 @@
 """What a seat could play in a position."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from turnhall.games.words.play.fields import StateFields
 from turnhall.games.words.rules.racks import exchanges
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
-from turnhall.games.words.search.generator import Query
+from turnhall.games.words.search.generator import ALL, Candidate, Query
 
 
 def redeemable(state: StateFields, seat: int) -> list[int]:
@@ -67,6 +68,23 @@ def hints(state: StateFields, seat: int, limit: int) -> list[tuple[str, int]]:
     if not (redeemable(state, seat) and can_place(state, seat)):
         return []
     return next(filter(None, (generator.best(start, limit) for start in positions(state, seat))))
+
+
+def placements(state: StateFields, limit: int, *, per_leave: bool = False) -> list[Candidate]:
+    """The best of the seat to move, redemptions included: overall, or for each leave."""
+    generator = state.ruleset.generator
+    search = generator.best_per_leave if per_leave else generator.best_with_leaves
+    found = [each for start in positions(state, state.to_move) for each in search(start, limit)]
+    found.sort(key=lambda each: (-each.points, each.move))
+    if limit == ALL or not per_leave:
+        return found if limit == ALL else found[:limit]
+    counts = Counter[str]()
+    best = []
+    for each in found:
+        counts[each.kept] += 1
+        if counts[each.kept] <= limit:
+            best.append(each)
+    return best
 
 
 def legal_moves(state: StateFields) -> Iterator[str]:

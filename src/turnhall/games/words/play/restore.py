@@ -7,15 +7,9 @@ from turnhall.games.words.play.fields import Pending, Rulebook
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.bag import Bag
 from turnhall.games.words.rules.layout import EMPTY
-from turnhall.games.words.rules.placement import rack_tiles, with_tiles
-from turnhall.games.words.rules.racks import off_the_board
-from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
-
-
-def unseen_tiles(tile_set: TileSet, board: str, rack: str) -> str:
-    """All that is neither on the board nor on this rack, in alphabet order."""
-    left = off_the_board(tile_set, board)
-    return "".join(tile * (copies - rack.count(tile)) for tile, copies in left.items())
+from turnhall.games.words.rules.placement import with_tiles
+from turnhall.games.words.rules.racks import before_placing, unseen_tiles
+from turnhall.games.words.rules.tiles import UNKNOWN
 
 
 def restore(ruleset: Rulebook, seat: int, scores: Sequence[int], view: Json) -> WordsState:
@@ -45,9 +39,7 @@ def _pending(state: WordsState, told: Json) -> Pending:
     squares, seat = state.ruleset.rules.layout.squares, int(told["seat"])
     placed = {squares[name]: state.board[squares[name]] for name in told["squares"]}
     redeemed = {squares[name]: state.board[squares[name]].lower() for name in told["redeemed"]}
-    rack = state.racks[seat] + rack_tiles(placed)
-    for letter in redeemed.values():
-        rack = rack.replace(BLANK if BLANK in rack else UNKNOWN, letter.upper(), 1)
+    rack = before_placing(state.racks[seat], state.board, placed, redeemed)
     # An owner matters only where each redeems their own, and there it was this seat.
     owners = {**state.blank_owners, **dict.fromkeys(redeemed, seat)}
     return Pending(

@@ -42,10 +42,10 @@ class WordsRuleset(Rulebook, Ruleset):
                 f"{self.name} has {len(rules.tiles.full_bag)} tiles, too few for {seats} racks of"
                 f' {rules.rack_size}. Seat fewer players, add "tiles" or lower "rack_size".'
             )
-        state = WordsState(self, seats, Bag.full(rules.tiles, deal))
+        state = WordsState(self, seats, Bag.full(rules.tiles, deal, rules.draw_from != "one-end"))
         racks = []
-        for _ in range(seats):
-            state.bag, drawn = state.bag.draw(rules.rack_size)
+        for seat in range(seats):
+            state.bag, drawn = state.bag.draw(seat, rules.rack_size)
             racks.append(rules.tiles.in_order(drawn))
         state.racks = tuple(racks)
         return state
@@ -57,6 +57,7 @@ class WordsRuleset(Rulebook, Ruleset):
                 {"letter": letter, "value": value, "count": copies}
                 for letter, value, copies in self.rules.tiles.kinds
             ],
+            "draw_from": self.rules.draw_from,
             "lexicon_path": locate(self.lexicon.hash) if self.lexicon else "",
         }
 

@@ -1,12 +1,16 @@
 """A position in the word game, and what each move does to it."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from turnhall.gamekit import Json, Refusal, Ruling, ScoreLine, WordScore
 from turnhall.games.words.play import choices, turns, views
 from turnhall.games.words.play.fields import Pending, StateFields
 from turnhall.games.words.rules import racks
+from turnhall.games.words.rules.bag import Bag
 from turnhall.games.words.rules.notation import Exchange, Placement, parse_move, redemption_prefix
 from turnhall.games.words.rules.placement import lay, new_tiles, rack_tiles
 from turnhall.games.words.rules.scoring import counted, score
@@ -53,6 +57,28 @@ class WordsState(StateFields):
 
     def view(self, seat: int | None, hints: int = 0) -> Json:
         return views.view(self, seat, hints)
+
+    def thorough_view(self, seat: int, hints: int) -> Json:
+        return views.view(self, seat, hints, with_redemptions=True)
+
+    def guess(self, key: bytes) -> "WordsState":
+        """The tiles that this seat can't see are dealt to the other racks, and the rest bagged."""
+        tile_set, pending = self.ruleset.rules.tiles, self.pending
+        known = "".join(self.racks).replace(UNKNOWN, "")
+        bag, hands = Bag(tile_set, racks.unseen_tiles(tile_set, self.board, known), key), []
+        for seat, rack in enumerate(self.racks):
+            bag, drawn = bag.draw(seat, rack.count(UNKNOWN))
+            hands.append(tile_set.in_order(rack.replace(UNKNOWN, "") + drawn))
+        # A dropout's tiles have left the game.
+        bag, _ = bag.draw(0, len(bag.tiles) - len(self.bag.tiles))
+        after = copy(self)
+        after.bag, after.racks, after.is_dealt = bag, tuple(hands), True
+        if pending and UNKNOWN in self.racks[pending.seat] + pending.rack_before:
+            held = racks.before_placing(
+                hands[pending.seat], self.board, pending.squares, pending.redeemed
+            )
+            after.pending = replace(pending, rack_before=tile_set.in_order(held))
+        return after
 
     def legal_moves(self) -> Iterator[str]:
         """Of the placements, those whose words are all in the lexicon."""
@@ -143,7 +169,7 @@ class WordsState(StateFields):
         )
         self.scoreless_turns = 0
         rack = self.racks[pending.seat]
-        self.bag, drawn = self.bag.draw(self.ruleset.rules.rack_size - len(rack))
+        self.bag, drawn = self.bag.draw(pending.seat, self.ruleset.rules.rack_size - len(rack))
         self._hold(pending.seat, rack + drawn)
         turns.end_turn(self, pending.seat)
 
@@ -191,7 +217,7 @@ class WordsState(StateFields):
                 f"an exchange needs {counted(rules.rack_size, 'tile')} in the bag,"
                 f" and it holds {counted(len(self.bag.tiles), 'tile')}.",
             )
-        self.bag, drawn = self.bag.draw(len(given), returned=given)
+        self.bag, drawn = self.bag.draw(seat, len(given), returned=given)
         self._hold(seat, kept + drawn)
         self._restart_passes()
         self._end_scoreless_turn(seat)

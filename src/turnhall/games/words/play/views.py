@@ -11,15 +11,20 @@ _PREMIUM_SIGNS = {".": ".", "d": "'", "t": '"', "D": "-", "T": "="}
 _LEGEND = "' double letter   \" triple letter   - double word   = triple word"
 
 
-def view(state: StateFields, seat: int | None, hints: int) -> Json:
+def view(
+    state: StateFields, seat: int | None, hints: int, *, with_redemptions: bool = False
+) -> Json:
     layout = state.ruleset.rules.layout
     names, pending = layout.names, state.pending
     rack = "" if seat is None else state.racks[seat].replace(UNKNOWN, "")
     redeemable = [] if seat is None else choices.redeemable(state, seat)
-    placements = []
+    placements: list[tuple[str, int]] = []
     is_asked_to_move = seat == state.to_move and pending is None and state.outcome is None
     if hints > 0 and is_asked_to_move and rack and state.ruleset.lexicon is not None:
-        placements = choices.hints(state, state.to_move, hints)
+        if with_redemptions:
+            placements = [each[:2] for each in choices.placements(state, hints)]
+        else:
+            placements = choices.hints(state, state.to_move, hints)
     return {
         "board": layout.split(state.board),
         "rack": rack,

@@ -11,43 +11,52 @@ from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
 
 
 class Bag(Struct, frozen=True, gc=False):
-    """With a key, draw number n (from 0) takes `tiles[choose(key, "draw", n, len(tiles))]`.
+    """Draw number n (from 0) takes the nth tile of `script`, while that lasts.
 
-    Without one, it takes the nth tile of `script`, and after those the first tile in the bag.
+    After that it takes `tiles[choose(key, "draw", n, len(tiles))]`, or with no key the first tile.
+    With `has_two_ends`, all the rest are drawn so into a row, whose ends the seats take from.
     """
 
     tile_set: TileSet
     tiles: str
-    """In alphabet order; all `UNKNOWN` where the deal is."""
+    """In alphabet order, unless they are in a row; all `UNKNOWN` where the deal is."""
     key: bytes | None = None
     script: str = ""
     drawn: str = ""
+    has_two_ends: bool = False
 
     @classmethod
-    def full(cls, tile_set: TileSet, deal: Deal) -> Self:
-        if deal.draws is not None:
-            script = tile_set.fold("".join(composed(deal.draws).upper().split()))
-            return cls(tile_set, tile_set.full_bag, script=script)
-        if deal.key is not None:
-            return cls(tile_set, tile_set.full_bag, deal.key)
-        return cls(tile_set, UNKNOWN * len(tile_set.full_bag))
+    def full(cls, tile_set: TileSet, deal: Deal, has_two_ends: bool = False) -> Self:
+        if deal.draws is None and deal.key is None:
+            return cls(tile_set, UNKNOWN * len(tile_set.full_bag))
+        script = tile_set.fold("".join(composed(deal.draws or "").upper().split()))
+        return cls(tile_set, tile_set.full_bag, deal.key, script, "", has_two_ends)
 
-    def draw(self, wanted: int, returned: str = "") -> tuple["Bag", str]:
+    def draw(self, seat: int, wanted: int, returned: str = "") -> tuple["Bag", str]:
         """Take up to `wanted` tiles, and only then put `returned` back (W5, W6)."""
-        tiles, taken = self.tiles, ""
+        tiles, taken, key, scripted = self.tiles, "", self.key, len(self.script)
         first = len(self.drawn)
         for number in range(first, first + min(wanted, len(tiles))):
-            at = 0
-            if self.key is not None:
-                at = choose(self.key, "draw", number, len(tiles))
-            elif number < len(self.script):
+            if number < scripted:
                 at = self._find(tiles, number)
+            elif key is None:
+                at = 0
+            elif self.has_two_ends:
+                tiles = _row(tiles, key, number) if number == scripted else tiles
+                at = len(tiles) - 1 if seat % 2 else 0
+            else:
+                at = choose(key, "draw", number, len(tiles))
             taken += tiles[at]
             tiles = tiles[:at] + tiles[at + 1 :]
-        if returned:
+        drawn = self.drawn + taken
+        if key is not None and self.has_two_ends and len(drawn) > scripted:
+            for number, tile in enumerate(returned, first):
+                at = choose(key, "return", number, len(tiles) + 1)
+                tiles = tiles[:at] + tile + tiles[at:]
+        elif returned:
             hidden = UNKNOWN in taken
             tiles = self.tile_set.in_order(tiles + (UNKNOWN * wanted if hidden else returned))
-        return Bag(self.tile_set, tiles, self.key, self.script, self.drawn + taken), taken
+        return Bag(self.tile_set, tiles, key, self.script, drawn, self.has_two_ends), taken
 
     def _find(self, tiles: str, number: int) -> int:
         tile = self.script[number]
@@ -57,6 +66,12 @@ class Bag(Struct, frozen=True, gc=False):
         if tile not in self.tile_set.copies:
             problem = "this game has no such tile." + look_alike_hint(tile, self.tile_set.letters)
         raise InputError(f'tile {number + 1} of "draws" is {quoted(tile)}, but {problem}')
+
+
+def _row(tiles: str, key: bytes, first: int) -> str:
+    left = list(tiles)
+    numbers = range(first, first + len(tiles))
+    return "".join([left.pop(choose(key, "draw", number, len(left))) for number in numbers])
 
 
 def draw_for_seats(tile_set: TileSet, seats: int, key: bytes) -> tuple[int, ...]:

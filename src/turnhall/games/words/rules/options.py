@@ -22,6 +22,7 @@ _KRESTOSLOVITSA: Json = {
     "aliases": {},
     "rack_size": 7,
     "order": "given",
+    "draw_from": "one-end",
     "exchange": "all",
     "redeem": "own",
     "repeated_words": "zero",
@@ -88,6 +89,7 @@ class Rules(Struct, frozen=True):
     word_bonus: Bonus
     rack_size: int
     order: Literal["given", "draw"]
+    draw_from: Literal["one-end", "opposite-ends"]
     exchange: Literal["all", "any"]
     redeem: Literal["own", "any", "off"]
     repeated_words: Literal["zero", "score"]
@@ -104,6 +106,9 @@ class Rules(Struct, frozen=True):
         """The one way of writing these rules, which `parse_rules` reads back."""
         options = asdict(self)
         del options["layout"]
+        # Rulesets from before this option keep their ids, and so their leaderboards.
+        if self.draw_from == "one-end":
+            del options["draw_from"]
         return options | {
             "board": self.layout.as_option(),
             "tiles": str(self.tiles),

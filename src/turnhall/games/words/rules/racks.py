@@ -1,13 +1,13 @@
 """Taking tiles from a rack: to place (W2), to exchange (W6) and to redeem blanks (W7)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
 from turnhall.gamekit import BadNotation, Refusal
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 from turnhall.games.words.rules.notation import Exchange
 from turnhall.games.words.rules.options import Rules
-from turnhall.games.words.rules.placement import Tiles, with_tiles
+from turnhall.games.words.rules.placement import Tiles, rack_tiles, with_tiles
 from turnhall.games.words.rules.scoring import counted
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
 
@@ -44,6 +44,22 @@ def off_the_board(tile_set: TileSet, board: str) -> dict[str, int]:
     left = {letter: copies - board.count(letter) for letter, copies in tile_set.copies.items()}
     left[BLANK] = tile_set.copies.get(BLANK, 0) - sum(map(str.islower, board))
     return left
+
+
+def unseen_tiles(tile_set: TileSet, board: str, held: str) -> str:
+    """All that is neither on the board nor among those held, in alphabet order."""
+    left = off_the_board(tile_set, board)
+    return "".join(tile * (copies - held.count(tile)) for tile, copies in left.items())
+
+
+def before_placing(rack: str, board: str, placed: Iterable[int], redeemed: Iterable[int]) -> str:
+    """The rack as it was, before it filled some squares of this board and redeemed others."""
+    rack += rack_tiles({square: board[square] for square in placed})
+    for square in redeemed:
+        # A guess at the rack may lack the blank that was taken.
+        given_up = next((tile for tile in (BLANK, UNKNOWN) if tile in rack), rack[:1])
+        rack = rack.replace(given_up, board[square].upper(), 1)
+    return rack
 
 
 def check_supply(tile_set: TileSet, board: str, tiles: str, reason: str, rule: str) -> None:

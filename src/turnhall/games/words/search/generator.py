@@ -84,10 +84,11 @@ class Generator:
 
         `should_stop` is polled now and then; once it is true, those found so far are returned.
         """
-        prefix, rack, found = self._run(position, limit, True, should_stop)
-        kinds = [(kind, rack.count(kind)) for kind in dict.fromkeys(rack)]
-        leaves = {used: _kept(kinds, used) for used in {used for _, _, used in found}}
-        return [Candidate(prefix + move, -cost, leaves[used]) for cost, move, used in sorted(found)]
+        return _candidates(*self._run(position, limit, True, should_stop))
+
+    def best_with_leaves(self, position: Query, limit: int = ALL) -> list[Candidate]:
+        """As `best`, with the tiles that each keeps."""
+        return _candidates(*self._run(position, limit)) if limit else []
 
     def can_place(self, board: str, rack: str) -> bool:
         return bool(self._run(Query(board, rack), _ANY_ONE)[2])
@@ -135,6 +136,12 @@ class Generator:
             rules.tile_bonus.by_count,
             rules.word_bonus.by_count,
         )
+
+
+def _candidates(prefix: str, rack: str, found: "list[Found]") -> list[Candidate]:
+    kinds = [(kind, rack.count(kind)) for kind in dict.fromkeys(rack)]
+    leaves = {used: _kept(kinds, used) for used in {used for _, _, used in found}}
+    return [Candidate(prefix + move, -cost, leaves[used]) for cost, move, used in sorted(found)]
 
 
 def _kept(kinds: list[tuple[str, int]], used: int) -> str:

@@ -13,7 +13,11 @@ PAGES = Pages(
     options=[Field("checking", "Words are checked", choices=_CHECKING)],
     example_option="exchange=any",
     file_noun="word list",
-    option_titles={"checking=challenge": "with challenges", "lexicon": "word list {value}"},
+    option_titles={
+        "checking=challenge": "with challenges",
+        "draw_from=opposite-ends": "drawing from opposite ends",
+        "lexicon": "word list {value}",
+    },
     about=(
         "A crossword game for two to six players, of the same family as Scrabble and Erudit. Lay "
         "Russian nouns from seven tiles so that they cross the words on the board. Rare letters "

@@ -23,3 +23,10 @@ class Clock(Struct, frozen=True):
     def bank_after(self, bank_left_ms: int, used_ms: int) -> int:
         """The bank after a move. An overrun within the grace empties it, and leaves no debt."""
         return max(0, bank_left_ms - used_ms) + self.increment_ms if self.bank_ms else 0
+
+
+def clock_text(clock: Clock) -> str:
+    parts = [f"{clock.move_time_ms:,} ms a move"] if clock.move_time_ms else []
+    if clock.bank_ms:
+        parts.append(f"a bank of {clock.bank_ms:,} ms + {clock.increment_ms:,} ms a move")
+    return " and ".join(parts)
