@@ -21,7 +21,7 @@ _KEPT_SETTINGS = ("TURNHALL_NO_FETCH", "TURNHALL_CONDA_CHANNEL", "TURNHALL_PURE_
 # So that no worker of xdist is left with a long file at the end.
 _LONGEST_FIRST = (
     *("install", "chaos", "web", "submitting", "local", "organizers", "operators"),
-    *("compatibility", "chain", "added_games", "authors", "bots", "referee", "house"),
+    *("compatibility", "chain", "added_games", "workbench", "authors", "bots", "referee", "house"),
 )
 
 

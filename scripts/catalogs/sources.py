@@ -31,7 +31,7 @@ _NOT_ON_PAGES = re.compile(
     r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
     r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
     r"|games/faults\.py|openspiel/(boards|engine)\.py"
-    r"|(tournaments|contests)/(file|bot_list)\.py|jobs/abilities\.py|referee/endings_log\.py"
+    r"|(tournaments|contests)/(file|bot_list|tuning)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )
 _STATES = (
     tournaments_pb2.TournamentState,
@@ -47,7 +47,7 @@ _OTHER_TERMS = (
     "reinstate, replay, redraw, announce, extend, freeze, "
     "nothing yet, win, draw, loss, semi-final, quarter-final, bye, "
     "played, exchanged, accepted, dismissed, resigned, pending, blank, answer, "
-    "move limit, won, finished, "
+    "move limit, won, finished, stronger, not stronger, undecided, "
     "board full, went out, blocked, all passed, scoreless, pass, exchange, accept, challenge, "
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
     "Board, krestoslovitsa, classic, plain, 1 comparison, "

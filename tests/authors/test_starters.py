@@ -23,7 +23,7 @@ def test_a_starter_passes_the_check_in_the_sandbox(language, game, tmp_path, cap
     need(TOOLS[language])
     bot_new(str(tmp_path / "mine"), game_named(game).rulesets[0], language)
     capsys.readouterr()
-    bot_check(tmp_path / "mine", move_time_ms=10_000, as_json=True)
+    bot_check(str(tmp_path / "mine"), move_time_ms=10_000, as_json=True)
     report = json.loads(capsys.readouterr().out)
     assert (report["passed"], report["sandboxed"], report["games"]) == (True, True, [game])
     assert report["language"] == language

@@ -51,6 +51,8 @@ SESSION = [
     ("bot download admin/mine --out fetched", "fetched"),
     (f"play dots house:random house:greedy {SMALL}", "board full"),
     (f"compare dots house:greedy house:random {SMALL} --openings 0 --max-games 2", "in 2 games"),
+    (f"tune dots fresh {SMALL} --openings 0 --games 2", "care = "),
+    ("lexicon krestoslovitsa --out words.txt", "words.txt"),
     ("tournament create cup.toml", "steps"),
     ("tournament enter steps admin/mine", "mine"),
     ("tournament start steps", "steps"),
@@ -61,6 +63,9 @@ SESSION = [
     ("tournament audit steps", "enter"),
     ("bot logs admin/mine", "house:greedy"),
     ("bot record {played}-0 --out game.json", "game.json"),
+    ("bot rerun game.json house:greedy", "as recorded"),
+    ("bot solve house:greedy position.toml --move-time-ms 20000", "solves"),
+    ("bot export admin/mine", "Wrote"),
     ("verify game.json", "game.json"),
     ("analyse game.json", "house:"),
     ("rate out/games.csv", "mine"),
@@ -137,6 +142,8 @@ def test_a_session_of_every_short_command(hall, tmp_path):
     hall.change(hall.create(name="climb", format="ladder"), "pause")
     values = {"hall": hall.address, "token": hall.admin_token, "played": played, "long": long}
     write_file(tmp_path / "club.toml", join="open")
+    position = 'game = "dots"\nplayers = ["a", "b"]\nmoves = []\nbest = "a1-b1"'
+    write(tmp_path / "position.toml", position)
     write(tmp_path / "class.csv", "name\nboris\n")
     course = Course(hall, tmp_path, ("red", "blue"), {})
     course.send("red", BOT), course.send("blue", BOT)

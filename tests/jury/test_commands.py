@@ -69,7 +69,7 @@ def test_a_knockout_is_edited_corrected_and_deleted(hall, tmp_path):
     shown = hall.cli("tournament", "show", id_, token="").stdout
     assert f"The jury disqualified {winner}: a copy" in shown
     hall.cli("tournament", "export", id_, "--out", tmp_path / "out", "--format", "csv")
-    assert list(table(tmp_path / "out/standings.csv")[-1].items())[-1] == ("disqualified", "True")
+    assert list(table(tmp_path / "out/standings.csv")[-1].items())[-2] == ("disqualified", "True")
     assert winner not in (tmp_path / "out/games.csv").read_text()
 
     refused = hall.cli("tournament", "delete", id_, token=hall.add_user("ann"), status=2)

@@ -21,7 +21,7 @@ def test_an_author_learns_which_is_stronger_and_leaves_no_trace(hall, tmp_path):
     assert result["llr"] == Sprt(elo1=60).judge(result["pairs"], result["distinct_pairs"]).llr
     assert result["elo"] > 0
     tournament = hall.tournament(result["id"]).tournament
-    assert (tournament.state, tournament.settings.openings) == (pb.TOURNAMENT_STATE_CANCELLED, 4)
+    assert (tournament.state, tournament.settings.openings) == (pb.TOURNAMENT_STATE_FINISHED, 4)
     assert ask(hall, "tournament", "list", token="") == {"tournaments": []}
     assert not any(board["games"] for board in ask(hall, "leaderboard")["leaderboards"])
 
@@ -63,14 +63,15 @@ def test_repeated_games_decide_nothing(hall, tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
-def test_an_interrupted_comparison_is_cancelled(hall, start, stop):
+def test_an_interrupted_comparison_is_paused(hall, start, stop):
     bots = ("house:random", "house:random")
     process = start(hall, "compare", "dots", *bots, "--elo1=0.1", "--max-games=2000000", "--json")
     read_until(process.stderr, "LLR")
     process.send_signal(stop)
     result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["verdict"]) == (130, "undecided")
-    assert hall.tournament(result["id"]).tournament.state == pb.TOURNAMENT_STATE_CANCELLED
+    assert hall.tournament(result["id"]).tournament.state == pb.TOURNAMENT_STATE_PAUSED
+    hall.change(result["id"], "cancel")
 
 
 @pytest.mark.parametrize(

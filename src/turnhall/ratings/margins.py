@@ -14,14 +14,16 @@ from msgspec import Struct
 from turnhall.ratings.bradley_terry import Z_95
 from turnhall.ratings.sprt import Judgement, Sprt
 
-# Bots that seldom differ show no variance at first. So many pairs of unrelated games are assumed.
-_PRIOR_PAIRS = 4
+# Bots that seldom differ show too little variance at first, so pairs of unrelated games are assumed.
+# Each pair that is not level takes the place of one, down to the fewest.
+_MOST_PRIOR_PAIRS, _PRIOR_PAIRS = 32, 4
 
 
 class Margins(Struct):
     """Sums over pairs of games, from one bot's side."""
 
     pairs: int = 0
+    uneven_pairs: int = 0
     total: float = 0.0
     """Of each pair's mean margin."""
     squares: float = 0.0
@@ -29,6 +31,7 @@ class Margins(Struct):
 
     def add(self, first: int, second: int) -> None:
         self.pairs += 1
+        self.uneven_pairs += first + second != 0
         self.total += (first + second) / 2
         self.squares += ((first + second) / 2) ** 2
         self.game_squares += first**2 + second**2
@@ -49,7 +52,8 @@ class Margins(Struct):
     @property
     def pair_variance(self) -> float:
         seen = max(0.0, self.squares - self.total * self.mean)
-        return (seen + _PRIOR_PAIRS * self.game_deviation**2 / 2) / (self.pairs + _PRIOR_PAIRS)
+        prior = max(_PRIOR_PAIRS, _MOST_PRIOR_PAIRS - self.uneven_pairs)
+        return (seen + prior * self.game_deviation**2 / 2) / (self.pairs + prior)
 
 
 def judge_margins(sprt: Sprt, pairs: Sequence[int], margins: Margins, distinct: int) -> Judgement:

@@ -24,7 +24,7 @@ _RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-
 _VERSION_MANAGERS = ("rustup", "mise", "volta-shim", "snap")
 _ASKING_SECONDS = 30
 # So that a build can run `turnhall lexicon`.
-_COMMAND = '#!/bin/sh\nexec python -P -m turnhall "$@"\n'
+_COMMAND = '#!/bin/sh\nexec python -P -m turnhall "$@"\n'  # untranslated
 
 
 def find_tool(tool: str) -> Path | None:

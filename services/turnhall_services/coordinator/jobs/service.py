@@ -187,11 +187,16 @@ class WorkService(WorkServiceServicer):
             version = find_version(self._store, ended.subject)
             output = f"{HALL_COULD_NOT_CHECK}: {failure}"
             self._store.bots.settle(version, output, state=VersionState.FAILED)
-        # Going over a large bracket costs more than a game. While games wait, the sweep will do.
-        elif ended.tournament_id and not self._store.leases.has_unclaimed_games(
-            ended.tournament_id
-        ):
+        elif ended.tournament_id and self._is_worth_advancing(ended.tournament_id):
             self._director.advance(ended.tournament_id)
+
+    def _is_worth_advancing(self, tournament_id: str) -> bool:
+        """Going over a large bracket costs more than a game. While games wait, a sweep will do."""
+        if not self._store.leases.has_unclaimed_games(tournament_id):
+            return True
+        # A tuning has few games open, and a comparison may need no more.
+        schedule = self._schedules.get(tournament_id)
+        return bool(schedule and schedule.tournament.is_test)
 
     def _is_hopeless(self, ended: EndedLease, worker: str) -> bool:
         if ended.failures and worker:

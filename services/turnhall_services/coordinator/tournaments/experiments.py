@@ -55,7 +55,7 @@ def make_experiment(tournament: Tournament, entries: int, caller: Caller) -> Non
 
 def _check_size(experiment: Tournament, entries: int, caller: Caller) -> None:
     if not caller.is_staff and plan_size(experiment.plan, entries)[1] > limit("experiment_games"):
-        raise OverLimit(f"an author's comparison has at most {limit('experiment_games'):,} games.")
+        raise OverLimit(f"an author's experiment has at most {limit('experiment_games'):,} games.")
 
 
 def set_up(
@@ -75,7 +75,8 @@ def set_up(
         if version.params and not names:
             raise NotAllowed("only its owner and the organizers set a bot's parameters.")
         params = tunable(names, experiment.tuning.params, version.reference)
-        experiment.tuning, title = replace(experiment.tuning, params=params), f"tune {first.name}"
+        experiment.tuning = replace(experiment.tuning, params=params)
+        title = f"tune {first.name}"  # untranslated
         first.pinned = second.pinned = version.number
         first.name, second.name = f"{first.name}+", f"{first.name}-"
     experiment.name = experiment.name or title[: limit("name_characters")].strip()

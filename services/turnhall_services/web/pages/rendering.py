@@ -93,13 +93,13 @@ def render(visit: Visit, template: str, **context: object) -> Response:
         query = visit.request.query_params
         return links.link("", **{name: query.getlist(name) for name in query} | changes) or "?"
 
-    def filters(**changes: object) -> str:
+    def games_query(**changes: object) -> str:
         """The query by which this page narrows its list of games."""
         query = visit.request.query_params
         return links.link("", **{name: query.getlist(name) for name in _FILTERS} | changes)
 
     text = _templates.get_template(template).render(
-        visit=visit, here=here, filters=filters, **context
+        visit=visit, here=here, games_query=games_query, **context
     )
     return HTMLResponse(text, visit.failure.status if visit.failure else 200)
 
