@@ -14,7 +14,7 @@ from msgspec import Struct
 from turnhall.ratings.bradley_terry import Z_95
 from turnhall.ratings.sprt import Judgement, Sprt
 
-# Bots that seldom differ show too little variance at first, so pairs of unrelated games are assumed.
+# Bots that seldom differ show too little variance at first, so unrelated pairs are assumed.
 # Each pair that is not level takes the place of one, down to the fewest.
 _MOST_PRIOR_PAIRS, _PRIOR_PAIRS = 32, 4
 
