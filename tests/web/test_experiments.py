@@ -8,8 +8,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.organizers.files import ask
+from tests.support.assembled_hall import assembled_hall
+from tests.web.running import Site
 from tests.web.test_languages import PHONE, SHOWN_TEXTS, english_in
 from tests.workbench.bots import AIMING, AIMING_PARAMS, CLOCK, folder_bot
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, shared_redis):
+    """Of its own, since other tests follow every link of theirs."""
+    with assembled_hall(tmp_path_factory.mktemp("hall"), shared_redis) as hall:
+        yield Site(hall)
 
 
 @pytest.fixture(scope="module")

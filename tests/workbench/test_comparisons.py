@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import pytest
 
-from tests.organizers.files import ask, cup
+from tests.organizers.files import FIRST_FREE, ask, cup, write
 from tests.workbench.bots import CLOCK, SMALL, folder_bot
 from turnhall.ratings.sprt import difference
 from turnhall.tournaments.comparison import Comparison, ComparisonRun
@@ -32,20 +32,20 @@ def test_raising_max_games_goes_on_as_if_it_had_never_stopped(hall, tmp_path):
     hall.cli("bot", "delete", "mine", token=anna)
 
 
-def test_repeats_are_still_known_after_going_on(hall):
+def test_repeats_are_still_known_after_going_on(hall, tmp_path):
+    first = write(tmp_path / "first.py", FIRST_FREE)
     compare = (
         "compare",
         "dots",
-        "house:strong",
-        "house:strong",
+        first,
+        first,
         "--rule=size=2x2",
         *CLOCK,
         "--openings=0",
     )
-    results = [ask(hall, *compare, "--elo1=1", f"--max-games={n}") for n in (1200, 1500)]
+    results = [ask(hall, *compare, "--elo1=1", f"--max-games={n}") for n in (6, 12)]
     assert results[0]["id"] == results[1]["id"]
-    assert results[0]["distinct_pairs"] < 600
-    assert results[1]["distinct_pairs"] - results[0]["distinct_pairs"] < 100
+    assert results[0]["distinct_pairs"] == results[1]["distinct_pairs"] == 1
 
 
 def test_a_verdict_is_kept_with_its_history(hall):
