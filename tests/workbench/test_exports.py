@@ -76,3 +76,12 @@ def test_a_record_names_owners_versions_and_the_referees_moves(hall, played, tmp
 def test_leaderboard_takes_a_bare_name(hall, played, name, bot):
     found = ask(hall, "leaderboard", "--bot", name, token=played[0])
     assert found["bot"] == bot and len(found["leaderboards"]) == 2
+
+
+def test_anyone_finds_the_public_games_of_a_setting(hall, played, tmp_path):
+    hall.cli("run", cup(tmp_path, bots=["anna/mine,depth=5", "house:random"], rated=False))
+    export = ("bot", "export", "--out", tmp_path / "out")
+    assert ask(hall, *export, "anna/mine,depth=5", token="")["games"] == 2
+    assert ask(hall, *export, "house:random", "--rival=anna/mine,depth=5", token="")["games"] == 2
+    # Its default must not be found by trying.
+    assert ask(hall, *export, "anna/mine,depth=3", token="")["games"] == 0

@@ -130,6 +130,12 @@ def test_the_hall_checks_a_book_itself(hall):
             hall.create(book=[{"moves": moves}])
 
 
+@pytest.mark.parametrize("draws", ["", "ААБЗОПРЕМЛКООТ9", "ААБЗОПР ЕМЛКООТ"])
+def test_a_position_must_not_depend_on_the_key(hall, draws):
+    with pytest.raises(Refused, match="its draws must be just those of its moves"):
+        hall.create(game="krestoslovitsa", book=[{"moves": ["pass"], "draws": draws}])
+
+
 def first_racks(hall, tournament_id):
     """For each game: the first entrant's process, and its rack."""
     for match in hall.exported(tournament_id):
@@ -139,11 +145,12 @@ def first_racks(hall, tournament_id):
         )
 
 
-def test_no_process_meets_a_position_of_a_word_book_twice(hall, tmp_path):
+def test_no_process_meets_a_deal_of_a_word_book_twice(hall, tmp_path):
     write(tmp_path / "mine.py", REMEMBERS)
-    sheet(tmp_path / "book.toml", ["8H ЗАБОР"], **WORDS)
+    sheet(tmp_path / "book/a.toml", ["8H ЗАБОР"], **WORDS)
+    sheet(tmp_path / "book/b.toml", ["H8 ЗАБОР"], **WORDS)
     file = cup(
-        tmp_path, game="krestoslovitsa", bots=["mine.py", "house:greedy"], games=6, book="book.toml"
+        tmp_path, game="krestoslovitsa", bots=["mine.py", "house:greedy"], games=6, book="book"
     )
     seen = list(first_racks(hall, ask(hall, "run", file)["id"]))
     assert len({process for process, _ in seen}) == 6

@@ -89,6 +89,15 @@ def test_it_stops_at_the_first_other_answer_with_the_log(tmp_path):
     assert rerun(record, talker, "--seat", 1, status=1)["forfeit"] == "bad_output"
 
 
+def test_with_no_seat_it_takes_the_one_in_which_the_bot_failed(tmp_path):
+    mine, record = folder_bot(tmp_path), tmp_path / "game.json"
+    run_cli("play", "dots", mine, f"{mine},crashEvery=1", *SMALL, "--out", record)
+    assert rerun(record, mine, status=1)["seat"] == 1
+    assert (
+        "would replace" in run_cli("bot", "rerun", record, mine, "--lines", record, status=2).stderr
+    )
+
+
 @pytest.mark.parametrize("suffix", [".json", ".toml"])
 def test_an_older_record_or_a_sheet_says_what_was_assumed(tmp_path, suffix):
     first, saved = write(tmp_path / "first.py", FIRST_FREE), tmp_path / f"game{suffix}"
@@ -144,6 +153,7 @@ def test_imports_that_a_hall_never_runs_or_can_meet_pass(tmp_path):
         wheel.writestr("thing/__init__.py", "")
     head = "import thing, helper, typing\ntry:\n    import jinja2\nexcept ImportError:\n    pass\n"
     head += "if typing.TYPE_CHECKING:\n    import rich\ndef train():\n    import not_anywhere\n"
+    head += "if __import__('sys').platform == 'win32':\n    import win32api\n"
     files = {"helper.py": "if __name__ == '__main__':\n    import rich", "plot.py": "import rich"}
     files["requirements.txt"] = (
         "\ufeff# ours\r\nnumpy>=2\r\nsome-thing==1.0\r\n-e .\r\nsortedcontainers\r\n"

@@ -86,14 +86,14 @@ def test_an_author_tunes_a_bot_and_is_offered_the_proof(hall, tmp_path):
 
 def test_an_interrupted_tuning_ends_as_an_unbroken_one_does(hall, tmp_path, start):
     mine = folder_bot(tmp_path, AIMING, AIMING_PARAMS)
-    command = ("tune", "dots", f"{mine},fixed=false", *BOARD, "--games=80", "--seed=2", "--json")
+    command = ("tune", "dots", f"{mine},fixed=false", *BOARD, "--games=120", "--seed=2", "--json")
     process = start(hall, *command)
-    read_until(process.stderr, "of 80 games")
+    read_until(process.stderr, "of 120 games")
     wait_for(lambda: hall.tournament("tune mine,fixed=false").tuning.games, "a batch")
     process.send_signal(signal.SIGINT)
     stopped = json.loads(process.communicate(timeout=60)[0])
     resumed, unbroken = (json.loads(hall.cli(*command).stdout) for _ in range(2))
-    assert 0 < stopped["games"] < resumed["games"] == 80
+    assert 0 < stopped["games"] < resumed["games"] == 120
     assert stopped["id"] == resumed["id"] != unbroken["id"]
     assert resumed["params"] == unbroken["params"] and [*resumed["params"]] == ["aim", "idle"]
     [plus, minus] = (

@@ -46,8 +46,8 @@ class Fixture:
         deal = game.shared_with[0] if game.shared_with else game.deal
         purpose = f"deal {deal}" if self._shares_deal else f"game {named._replace(rematch=0).game}"
         book = schedule.event.book or _FROM_THE_START
-        self._lap, place = divmod(deal // game.deal_size, len(book))
-        self.start_position = book[place]
+        self._lap, self._place = divmod(deal // game.deal_size, len(book))
+        self.start_position = book[self._place]
         self.key = derive(seed, purpose)
         self.entrants = seated(ruleset, game.seats, self.key, match_id.rematch)
         if match_id.rematch:
@@ -102,7 +102,9 @@ class Fixture:
         if not is_guarded(self.ruleset):
             return ""
         pairing = self.game.pairing if self.game.shared_with else ""
-        return f"{pairing}.{self._lap}" if self.event.book else str(pairing)
+        if not self.event.book:
+            return str(pairing)
+        return f"{pairing}.{self._lap}.{self.schedule.book_repeats[self._place]}"
 
     def clock(self, seat: int) -> Clock:
         return self.player(seat).clock or self.event.clock

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar, cast
 
 from turnhall.gamekit import Ruleset
+from turnhall.matches.book import repeats_of_deals
 from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall.tournaments.corrections import Corrected
 from turnhall.tournaments.plan import ROUND_ROBIN, Plan, Stage
@@ -37,6 +38,11 @@ class _EventSchedule(Generic[_Event]):
     @cached_property
     def ruleset(self) -> Ruleset:
         return self._rulesets.thaw(self.event.ruleset)
+
+    @cached_property
+    def book_repeats(self) -> list[int]:
+        """Once it has started, with a book."""
+        return repeats_of_deals(self.event.book)
 
     def latest(self) -> _Event:
         """The document, brought up to date at the cost of one small read."""

@@ -128,8 +128,13 @@ def find_bot(store: Store, reference: str, caller: Caller | None = None) -> Name
     return NamedBot(versions, pinned[0] if pinned else None)
 
 
-def find_player(store: Store, text: str, caller: Caller | None = None) -> NamedBot:
-    """As `find_bot`, and it may have settings after it: "anna/mine,depth=4"."""
+def find_player(
+    store: Store, text: str, caller: Caller | None = None, *, has_played: bool = False
+) -> NamedBot:
+    """As `find_bot`, and it may have settings after it: "anna/mine,depth=4".
+
+    With `has_played` those are of earlier games, and so anyone may name them.
+    """
 
     def exists(reference: str) -> bool:
         try:
@@ -141,7 +146,8 @@ def find_player(store: Store, text: str, caller: Caller | None = None) -> NamedB
     bot = find_bot(store, reference, caller)
     owner = bot.versions[0].owner
     # Its parameters are part of its source, and might make it give that away.
-    if settings and caller and owner != HOUSE and not caller.may_see_source_of(owner):
+    may_set = has_played or owner == HOUSE or not caller or caller.may_see_source_of(owner)
+    if settings and not may_set:
         raise NotAllowed("only its owner and the organizers set a bot's parameters.")
     return bot._replace(settings=settings)
 

@@ -32,7 +32,7 @@ def create_friendly(
     caller: Caller,
     shared_key: str = "",
 ) -> CreateMatchResponse:
-    """All who give the same `shared_key` get one match."""
+    """All who give the same `shared_key`, as for a rematch, get one match."""
     frozen = schedules.rulesets.freeze(request.ruleset, caller)
     settings = MatchSettings(
         seed=request.seed or new_secret(),
@@ -44,7 +44,8 @@ def create_friendly(
     check_match_settings(settings, ruleset, len(request.seats), is_staff=caller.is_staff)
     entrants = []
     for number, seat in enumerate(request.seats, 1):
-        version = find_player(store, seat.bot, caller).to_play(frozen.game) if seat.bot else None
+        bot = seat.bot and find_player(store, seat.bot, caller, has_played=bool(shared_key))
+        version = bot.to_play(frozen.game) if bot else None
         name = seat.name.strip() or (_usual_name(version) if version else f"Player {number}")
         is_house = version and version.owner == HOUSE and name.startswith(version.name)
         if not (is_house or caller.is_staff):

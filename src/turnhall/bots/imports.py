@@ -19,7 +19,8 @@ class Import(NamedTuple):
     names: list[str]
     """Every name in the statement that could be a module's."""
     line: int
-    is_in_function: bool
+    is_optional: bool
+    """It is in a function or under a condition, so it may never run."""
 
 
 def refuse_sibling_imports(file: Path, where: str) -> None:
@@ -38,24 +39,24 @@ def imports_of(file: Path, *, is_main: bool = True) -> list[Import]:
         return []
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(_imports(ast.parse(file.read_bytes()), is_main, is_in_function=False))
+            return list(_imports(ast.parse(file.read_bytes()), is_main, is_optional=False))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # The build reports these, in Python's own words.
         return []
 
 
-def _imports(node: ast.AST, is_main: bool, *, is_in_function: bool) -> Iterator[Import]:
+def _imports(node: ast.AST, is_main: bool, *, is_optional: bool) -> Iterator[Import]:
     if isinstance(node, ast.Import):
         for names in (alias.name.split(".") for alias in node.names):
-            yield Import(names[0], names, node.lineno, is_in_function)
+            yield Import(names[0], names, node.lineno, is_optional)
     elif isinstance(node, ast.ImportFrom):
         names = [*(node.module or "").split("."), *(alias.name for alias in node.names)]
-        yield Import("" if node.level else names[0], names, node.lineno, is_in_function)
-    is_in_function |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        yield Import("" if node.level else names[0], names, node.lineno, is_optional)
+    is_optional |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.If)
     skipped = _skipped(node, is_main)
     for child in ast.iter_child_nodes(node):
         if child not in skipped and not isinstance(child, ast.expr):
-            yield from _imports(child, is_main, is_in_function=is_in_function)
+            yield from _imports(child, is_main, is_optional=is_optional)
 
 
 def _skipped(node: ast.AST, is_main: bool) -> list[ast.stmt]:

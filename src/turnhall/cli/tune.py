@@ -87,6 +87,9 @@ def tune(
         report = run_experiment(client, file, bundles, data, progress_text, show)
     if report.tuning.games < file.settings.plan.stages[0].games:
         raise CheckFailed(f"{report.tournament.settings.name} was cancelled before its end.")
+    if not report.entrants[0].params and all(p.value == p.start for p in report.tuning.params):
+        notice("\nThese are its defaults, so there is nothing to compare.")
+        return
     version = report.entrants[0].bot
     plain = split_settings(bot, os.path.exists)[0] if file.bots[0].path else version
     tuned = with_settings(plain, report.tuning.tuned_bot.removeprefix(f"{version},"))

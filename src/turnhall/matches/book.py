@@ -1,15 +1,19 @@
 """Positions that games start from. `records/positions.py` reads them from saved games."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from turnhall.errors import InputError, OptionError
 from turnhall.gamekit import RESIGN, Deal, Refusal, Ruleset
+from turnhall.games.registry import game_named
 from turnhall.matches.replay import Replay
 
 MAX_POSITIONS = 10_000
-MAX_MOVES = 100_000
+# The hall replays them all before it takes the book.
+_MAX_MOVES, _MAX_AUTHORS_MOVES = 100_000, 20_000
+_TELLING_CHARACTERS = 7
 
 
 class Opening(Struct, frozen=True, array_like=True):
@@ -31,11 +35,25 @@ class Opening(Struct, frozen=True, array_like=True):
             raise InputError(f"move {len(played.states)} is refused: {refusal.message}") from None
         if played.state.outcome or RESIGN in self.moves:
             raise InputError("its game is over, or a player has left it.")
+        # Otherwise its moves could depend on the key, and be refused under another.
+        has_chance = game_named(ruleset.game).has_chance
+        if self.draws != ((has_chance and played.state.draws()) or ""):
+            raise InputError("its draws must be just those of its moves, written as on a sheet.")
         return played
 
 
-def check_book(book: Sequence[Opening], ruleset: Ruleset, seats: int) -> None:
-    check_book_size(len(book), sum(len(opening.moves) for opening in book))
+def repeats_of_deals(book: Sequence[Opening]) -> list[int]:
+    """For each position, how many before it may be from the same deal: their draws begin alike."""
+    length = min(len(opening.draws) for opening in book)
+    seen, repeats = Counter[str](), []
+    for opening in book:
+        repeats.append(seen[start := opening.draws[: min(length, _TELLING_CHARACTERS)]])
+        seen[start] += 1
+    return repeats
+
+
+def check_book(book: Sequence[Opening], ruleset: Ruleset, seats: int, *, is_staff: bool) -> None:
+    check_book_size(len(book), sum(len(opening.moves) for opening in book), is_staff=is_staff)
     for number, opening in enumerate(book, 1):
         try:
             played = opening.replayed(ruleset, seats)
@@ -45,8 +63,9 @@ def check_book(book: Sequence[Opening], ruleset: Ruleset, seats: int) -> None:
             raise OptionError("book", f"position {number} of the book: {error}") from None
 
 
-def check_book_size(positions: int, moves: int) -> None:
-    if positions > MAX_POSITIONS or moves > MAX_MOVES:
+def check_book_size(positions: int, moves: int, *, is_staff: bool = True) -> None:
+    most_moves = _MAX_MOVES if is_staff else _MAX_AUTHORS_MOVES
+    if positions > MAX_POSITIONS or moves > most_moves:
         raise OptionError(
-            "book", f"a book has at most {MAX_POSITIONS:,} positions, and {MAX_MOVES:,} moves."
+            "book", f"a book has at most {MAX_POSITIONS:,} positions, and {most_moves:,} moves."
         )

@@ -146,7 +146,7 @@ def check_match_settings(
         check_range(key, getattr(settings, key, 0), most)
     if settings.openings and settings.book:
         raise OptionError("openings", "games start from a book or from random openings, not both.")
-    check_book(settings.book, ruleset, seats)
+    check_book(settings.book, ruleset, seats, is_staff=is_staff)
     if settings.openings and game_named(ruleset.game).has_chance:
         raise OptionError(
             "openings",

@@ -27,7 +27,7 @@ class MissingImport(NamedTuple):
     module: str
     place: str
     is_certain: bool
-    """False for one in a function, which the trial games would have failed on if they needed it."""
+    """False for one that may never run, and that would have failed the trial games if it had."""
 
     def text(self) -> str:
         return (
@@ -58,7 +58,7 @@ def missing_imports(program: Program) -> list[MissingImport]:
                 seen.update(reached)
                 waiting += reached
             elif each.module not in at_hand:
-                is_certain = not each.is_in_function or find_spec(each.module) is not None
+                is_certain = not each.is_optional or find_spec(each.module) is not None
                 place = f"{file.relative_to(folder)}, line {each.line}"
                 if is_certain or each.module not in missing:
                     missing[each.module] = MissingImport(each.module, place, is_certain)

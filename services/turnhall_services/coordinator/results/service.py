@@ -22,7 +22,7 @@ from turnhall_services.coordinator.results.leaderboards import (
 )
 from turnhall_services.lookup.rulesets import built_in_id
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto
-from turnhall_services.lookup.versions import find_bot
+from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.rpc.errors import NotFound
 from turnhall_services.rpc.paging import MAX_SIZE, page_of
@@ -121,7 +121,9 @@ class LeaderboardService(LeaderboardServiceServicer):
     def GetBotResults(
         self, request: pb.GetBotResultsRequest, _: object
     ) -> pb.GetBotResultsResponse:
-        bot = find_bot(self._store, request.bot, current_caller()).versions[0].bot
+        bot = (
+            find_player(self._store, request.bot, current_caller(), has_played=True).versions[0].bot
+        )
         catalogue, played = _Catalogue(self._store), self._store.leaderboards.rulesets_of(bot)
         response = pb.GetBotResultsResponse()
         for ruleset in catalogue.listed():

@@ -15,7 +15,6 @@ from turnhall_services.coordinator.tournaments.entries import Audit, audited
 from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit
-from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Tournament
 
@@ -48,7 +47,6 @@ def make_experiment(tournament: Tournament, entries: int, caller: Caller) -> Non
         raise InputError("a comparison or a tuning doesn't wait for an organizer.")
     if entries > _MAX_GAUNTLET_BOTS and not caller.is_staff:
         raise OverLimit(f"an author's gauntlet has at most {_MAX_GAUNTLET_BOTS - 1} rivals.")
-    admit_experiment(caller)(0)
     _check_size(tournament, entries, caller)
     tournament.experiment, tournament.rated = True, False
 

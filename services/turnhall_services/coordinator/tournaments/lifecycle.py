@@ -58,6 +58,9 @@ def create(
         return earlier, True
     if len(request.entries) > limit("tournament_bots"):
         raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    if not caller.is_staff:
+        # Before its settings, whose check can be costly.
+        admit_experiment(caller)(0)
     listed = list(request.entries)
     if request.settings.HasField("tuning"):
         if len(listed) != 1:

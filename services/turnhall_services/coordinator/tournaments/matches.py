@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import dropwhile, groupby, islice
 from typing import NamedTuple
 
+from turnhall.bots.params import settings_text
 from turnhall.errors import InputError
 from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
@@ -13,7 +14,7 @@ from turnhall_services.coordinator.results.repeats import match_id_of
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.lookup.to_proto import record_to_proto, summary_to_proto
-from turnhall_services.lookup.versions import NamedBot, configured, find_player
+from turnhall_services.lookup.versions import NamedBot, find_player
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.paging import offset, page_size
 from turnhall_services.store import Store
@@ -120,8 +121,8 @@ def _sources(
     if named and not request.bot:
         yield _Source(named, request.entrants[0] if request.entrants else None)
         return
-    bot = find_player(store, request.bot, caller)
-    rival = find_player(store, request.rival, caller) if request.rival else None
+    bot = find_player(store, request.bot, caller, has_played=True)
+    rival = find_player(store, request.rival, caller, has_played=True) if request.rival else None
     played = iter([named.tournament.id]) if named else store.tournaments.of_bot(bot.versions[0].bot)
     played = dropwhile(lambda each: first_id not in ("", each), played)
     if request.rated_under:
@@ -156,10 +157,8 @@ def _entrants_of(bot: NamedBot, schedule: Schedule) -> list[int]:
 
 
 def _has_settings(version: Version, settings: str) -> bool:
-    try:
-        return configured(version, settings).values == version.values
-    except InputError:
-        return False
+    """By their text alone: parsing them would let a stranger find out the bot's defaults."""
+    return sorted(settings.split(",")) == sorted(settings_text(version.values).split(","))
 
 
 def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:

@@ -41,7 +41,7 @@ def bot_check(
         Option("--game", metavar="GAME", help="Check only this ruleset. Default: the bot's games."),
     ] = None,
     games: Annotated[
-        int, Option(min=1, max=100_000, metavar="N", help="How many to play of each ruleset.")
+        int, Option(min=2, max=100_000, metavar="N", help="How many to play of each ruleset.")
     ] = USUAL_GAMES,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Save a failed game here. Default: in the cache.")

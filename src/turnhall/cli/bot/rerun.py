@@ -1,6 +1,7 @@
 """`turnhall bot rerun`: give a bot the lines that a seat of a saved game was given."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -50,9 +51,7 @@ def bot_rerun(
     bot: LocalBotArgument,
     seat: Annotated[
         int | None,
-        Option(
-            min=0, metavar="N", help="From 0. Default: the one that forfeited, or has its name."
-        ),
+        Option(min=0, metavar="N", help="From 0. Default: its own, or the one that forfeited."),
     ] = None,
     lines: Annotated[
         Path | None,
@@ -72,6 +71,8 @@ def bot_rerun(
     It stops at the first other answer or fault, shows the bot's log, and exits with 1.
     """
     watch_for_hangs()
+    if lines is not None and lines.exists() and file.exists() and lines.samefile(file):
+        raise InputError(f"--lines {lines} would replace the record. Name another file.")
     game, record = replay_file(file, NO_OVERRIDES), read_record(file)
     local = LocalBot.find(bot, game.ruleset)
     moves = record.moves if record else [RecordedMove(r.seat, r.move) for r in game.verdict.rulings]
@@ -106,12 +107,13 @@ def bot_rerun(
 def _seat(given: int | None, game: Replayed, moves: list[RecordedMove], name: str) -> int:
     players = game.verdict.players
     forfeited = [move.seat for move in moves if move.forfeit]
-    namesakes = [seat for seat, player in enumerate(players) if player == name]
-    for found in ([] if given is None else [given], namesakes, forfeited):
+    bare = [re.sub(r"(,.*| \(\d+\))$", "", each) for each in (*players, name)]
+    own = [seat for seat in range(len(players)) if bare[seat] == bare[-1]]
+    same = [seat for seat in own if players[seat] == name]
+    guesses = [[seat for seat in forfeited if seat in own or not own], own, same]
+    for found in guesses if given is None else [[given]]:
         if len(found) == 1 and found[0] < len(players):
             return found[0]
-        if given is not None:
-            break
     seats = ", ".join(f"{seat} for {player}" for seat, player in enumerate(players))
     raise InputError(f"say which seat, with --seat: {seats}.")
 
