@@ -19,8 +19,8 @@ from benchmarks.desk import CORES
 from benchmarks.figures import show
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.house.equity import ranked_moves
-from turnhall.games.words.house.racks import rack_values
+from turnhall.games.words.engine.equity import ranked_moves
+from turnhall.games.words.engine.racks import rack_values
 from turnhall.games.words.play import choices
 from turnhall.sdk.words import placements
 from turnhall.tournaments.comparison import Comparison, ComparisonRun

@@ -15,8 +15,8 @@ import numpy as np
 
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
-from turnhall.games.words.house.equity import ranked_moves
-from turnhall.games.words.house.racks import FITTED_FILE, RackValues, terms_of
+from turnhall.games.words.engine.equity import ranked_moves
+from turnhall.games.words.engine.racks import FITTED_FILE, RackValues, terms_of
 from turnhall.games.words.rules.options import DEFAULTS
 
 DISCOUNT = 0.85

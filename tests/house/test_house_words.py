@@ -8,9 +8,9 @@ import pytest
 from tests.games.words.table import after, dealt, random_positions, random_rules, ruleset, ruling
 from turnhall.gamekit import Deal
 from turnhall.games.words import GAME
+from turnhall.games.words.engine.endgame import Endgame
+from turnhall.games.words.engine.racks import RackValues, fitted_tables, rack_values
 from turnhall.games.words.house import STRATEGIES
-from turnhall.games.words.house.endgame import Endgame
-from turnhall.games.words.house.racks import RackValues, fitted_tables, rack_values
 from turnhall.games.words.search.generator import is_compiled
 from turnhall.sdk import Turn
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from turnhall.gamekit import InputError, Json
 from turnhall.games.words.lexicon.lexicon import Lexicon
-from turnhall.games.words.play.ruleset import WordsRuleset
 from turnhall.games.words.rules.options import DEFAULTS, parse_rules
+from turnhall.games.words.ruleset import WordsRuleset
 
 
 def load(name: str, options: Json, base: str, folder: Path | None) -> WordsRuleset:

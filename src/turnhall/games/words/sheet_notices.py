@@ -5,8 +5,8 @@ from typing import cast
 
 from turnhall.gamekit import Replayed, Ruling
 from turnhall.games.words.lexicon.built_in import FULL_LISTS
-from turnhall.games.words.play.ruleset import WordsRuleset
 from turnhall.games.words.rules.options import DEFAULT_LEXICONS
+from turnhall.games.words.ruleset import WordsRuleset
 
 
 def clean_list_notices(

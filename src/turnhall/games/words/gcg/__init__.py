@@ -9,8 +9,8 @@ from turnhall.games.words.gcg.positions import replay_gcg
 from turnhall.games.words.gcg.reader import parse_gcg
 from turnhall.games.words.gcg.referee import GcgReferee
 from turnhall.games.words.loading import load_without_lexicon
-from turnhall.games.words.play.ruleset import WordsRuleset
 from turnhall.games.words.rules.options import DEFAULTS
+from turnhall.games.words.ruleset import WordsRuleset
 
 _GCG_ENCODING = re.compile(
     rb"#character-encoding[ \t]+((?:iso-?8859|latin|windows|cp|koi8)[\w-]{1,6})\s", re.IGNORECASE

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from turnhall.gamekit import Deal, Refusal, Replayed, State
 from turnhall.games.words.gcg.reader import Event, GcgGame
 from turnhall.games.words.gcg.referee import GcgReferee
-from turnhall.games.words.play.ruleset import WordsRuleset
 from turnhall.games.words.rules.layout import EMPTY
+from turnhall.games.words.ruleset import WordsRuleset
 
 
 def replay_gcg(parsed: GcgGame, ruleset: WordsRuleset) -> Replayed:

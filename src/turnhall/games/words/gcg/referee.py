@@ -10,8 +10,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from turnhall.gamekit import Fault, Refusal, Ruling, ScoreLine, Verdict
+from turnhall.games.words.engine.analysis import GCG_WITHDRAWAL
 from turnhall.games.words.gcg.reader import Event, GcgGame
-from turnhall.games.words.play.analysis import GCG_WITHDRAWAL
 from turnhall.games.words.rules.notation import Placement, parse_move
 from turnhall.games.words.rules.options import Rules
 from turnhall.games.words.rules.placement import Laid, lay, new_tiles, rack_tiles

@@ -70,11 +70,13 @@ class Generator:
         )
         self._idle = [self._new_search()]
 
-    def best(self, position: Query, limit: int = ALL) -> list[tuple[str, int]]:
+    def best(
+        self, position: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
+    ) -> list[tuple[str, int]]:
         """Up to `limit` moves with their points, best first and then by notation."""
         if limit == 0:
             return []
-        prefix, _, found = self._run(position, limit)
+        prefix, _, found = self._run(position, limit, False, should_stop)
         return [(prefix + move, -cost) for cost, move, _ in sorted(found)]
 
     def best_per_leave(
@@ -86,9 +88,11 @@ class Generator:
         """
         return _candidates(*self._run(position, limit, True, should_stop))
 
-    def best_with_leaves(self, position: Query, limit: int = ALL) -> list[Candidate]:
+    def best_with_leaves(
+        self, position: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
+    ) -> list[Candidate]:
         """As `best`, with the tiles that each keeps."""
-        return _candidates(*self._run(position, limit)) if limit else []
+        return _candidates(*self._run(position, limit, False, should_stop)) if limit else []
 
     def can_place(self, board: str, rack: str) -> bool:
         return bool(self._run(Query(board, rack), _ANY_ONE)[2])

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import cast
 
 from turnhall.gamekit import Deal, InputError, Json, MoveAnalysis, Ruleset, Ruling, State
+from turnhall.games.words.engine.analysis import after_challenges, analyse_move
 from turnhall.games.words.lexicon.lexicon import Lexicon
-from turnhall.games.words.play.analysis import after_challenges, analyse_move
 from turnhall.games.words.play.fields import Rulebook
 from turnhall.games.words.play.restore import restore
 from turnhall.games.words.play.state import WordsState

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, cast
 
-from turnhall.games.words.house.racks import RackValues
+from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.notation import Placement, parse_move
@@ -32,15 +32,18 @@ class RankedMove(NamedTuple):
 
 
 def ranked_moves(
-    state: WordsState, values: RackValues, should_stop: Callable[[], bool] | None = None
+    state: WordsState,
+    values: RackValues,
+    should_stop: Callable[[], bool] | None = None,
+    per_leave: int = 1,
 ) -> list[RankedMove]:
     """The candidate moves, best first. There is always one."""
-    judge = _Judge(state, values)
+    judge = Judge(state, values)
     rules, rack = state.ruleset.rules, state.racks[state.to_move]
     moves: list[RankedMove] = []
     for position in redemptions(state):
         lends = rules.redeem == "own" and (position.redeem or BLANK in rack)
-        limit = _PLACEMENTS_PER_LEAVE_WITH_A_BLANK if lends else 1
+        limit = _PLACEMENTS_PER_LEAVE_WITH_A_BLANK if lends else per_leave
         found = state.ruleset.generator.best_per_leave(position, limit, should_stop)
         moves += _until(should_stop, judge.placements(position, found))
     # After a whole round without a placement, more exchanges would only end the game (W16c).
@@ -76,7 +79,7 @@ def redemptions(state: WordsState) -> Iterator[Query]:
         yield from islice(choices.positions(state, seat), _MAX_REDEMPTIONS)
 
 
-class _Judge:
+class Judge:
     """Works out equities in one position."""
 
     def __init__(self, state: WordsState, values: RackValues) -> None:
@@ -90,7 +93,7 @@ class _Judge:
         self._outlooks: dict[tuple[str, str], tuple[float, str, float]] = {}
 
     def placements(self, position: Query, found: list[Candidate]) -> Iterator[RankedMove]:
-        lent_before = self._lent(position)
+        lent_before = self.lent(self._state, position)
         blanks = self._rack.count(BLANK) + len(position.redeem)
         for move, points, kept in found:
             lent = lent_before
@@ -103,26 +106,30 @@ class _Judge:
         kept = self._rack
         for tile in given:
             kept = kept.replace(tile, "", 1)
-        lent = self._lent(Query(self._state.board, self._rack))
+        lent = self.lent(self._state, Query(self._state.board, self._rack))
         return self._ranked(f"exchange {given}", 0, kept, lent)
 
-    def _lent(self, position: Query) -> str:
+    def lent(self, state: WordsState, position: Query) -> str:
         """The letters of the seat's blanks that stay on the board."""
         if not self._is_lending:
             return ""
         return "".join(
             position.board[square].upper()
-            for square, owner in self._state.blank_owners.items()
-            if owner == self._state.to_move
+            for square, owner in state.blank_owners.items()
+            if owner == state.to_move
             and position.board[square].islower()
             and square not in position.redeem
         )
 
     def _ranked(self, move: str, points: int, kept: str, lent: str) -> RankedMove:
-        if (kept, lent) not in self._outlooks:
-            self._outlooks[kept, lent] = self._outlook(kept, lent)
-        worth, kept, lent_blanks = self._outlooks[kept, lent]
+        worth, kept, lent_blanks = self.outlook(kept, lent)
         return RankedMove(points + worth, move, points, kept, lent_blanks)
+
+    def outlook(self, kept: str, lent: str) -> tuple[float, str, float]:
+        """What these tiles and lent blanks are worth; then `RankedMove`'s last two fields."""
+        if (kept, lent) not in self._outlooks:
+            self._outlooks[kept, lent] = self._outlook(kept, lent * self._is_lending)
+        return self._outlooks[kept, lent]
 
     def _outlook(self, kept: str, lent: str) -> tuple[float, str, float]:
         debt, lent_blanks = self._rules.tiles.worth(kept), 0.0

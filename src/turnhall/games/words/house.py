@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import cast
 
-from turnhall.games.words.house.endgame import Endgame
-from turnhall.games.words.house.equity import ranked_moves
-from turnhall.games.words.house.racks import rack_values
+from turnhall.games.words.engine.endgame import Endgame
+from turnhall.games.words.engine.equity import ranked_moves
+from turnhall.games.words.engine.racks import rack_values
+from turnhall.games.words.engine.simulation import Candidate, Simulation, shortlist
+from turnhall.games.words.engine.work import INTERPRETED_SLOWDOWN, Work
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
@@ -14,8 +16,10 @@ from turnhall.sdk import Turn
 
 # An endgame search gets this much, which takes about a quarter of the clock.
 _WORK_PER_MS = 2.0
-_INTERPRETED_SLOWDOWN = 25
 _MAX_THOUGHT_MS = 1000
+# The expert's searches take about a third.
+_EXPERT_ENDGAME_WORK_PER_MS, _SIMULATION_WORK_PER_MS = 3.0, 2.0
+_MAX_EXPERT_THOUGHT_MS = 5000
 # With the runner's grace, even the shortest clock leaves time to find a placement.
 _MIN_THOUGHT_MS = 10
 
@@ -46,11 +50,33 @@ def play_strong(turn: Turn) -> str:
     state = cast(WordsState, turn.state)
     if state.pending is not None:
         return "challenge" if state.ruleset.missing(state.pending.words) else "accept"
-    alarm = _alarm(turn)
-    move = ranked_moves(state, rack_values(state.ruleset.rules), alarm)[0].move
-    if state.bag.tiles or any(UNKNOWN in rack for rack in state.racks):
-        return move
-    return Endgame(state, _work(turn), alarm).best_move() or move
+    work = _work(turn, _WORK_PER_MS, _MAX_THOUGHT_MS)
+    move = ranked_moves(state, rack_values(state.ruleset.rules), work.should_stop)[0].move
+    return (_is_open(state) and Endgame(state, work).best_move()) or move
+
+
+def play_expert(turn: Turn) -> str:
+    """As `play_strong`, but it first tries its best moves against racks dealt at random."""
+    state = cast(WordsState, turn.state)
+    if state.pending is not None:
+        return play_strong(turn)
+    values = rack_values(state.ruleset.rules)
+    if _is_open(state):
+        work = _work(turn, _EXPERT_ENDGAME_WORK_PER_MS, _MAX_EXPERT_THOUGHT_MS)
+        return (
+            Endgame(state, work).best_move()
+            or ranked_moves(state, values, work.should_stop)[0].move
+        )
+    work = _work(turn, _SIMULATION_WORK_PER_MS, _MAX_EXPERT_THOUGHT_MS)
+    moves = shortlist(state, values, work)
+    if len(moves) == 1:
+        return moves[0].move
+    simulation = Simulation(state, values, b"%d" % turn.seed)
+    return simulation.best([Candidate(move, state) for move in moves], work).move
+
+
+def _is_open(state: WordsState) -> bool:
+    return not (state.bag.tiles or any(UNKNOWN in rack for rack in state.racks))
 
 
 def _thought_ms(turn: Turn) -> float:
@@ -58,9 +84,9 @@ def _thought_ms(turn: Turn) -> float:
     return turn.time_ms / (8 if turn.match.clock.get("bank_ms") else 1)
 
 
-def _work(turn: Turn) -> float:
-    work = _WORK_PER_MS * min(_thought_ms(turn), _MAX_THOUGHT_MS)
-    return work if is_compiled() else work / _INTERPRETED_SLOWDOWN
+def _work(turn: Turn, per_ms: float, most_ms: int) -> Work:
+    units = per_ms * min(_thought_ms(turn), most_ms)
+    return Work(units if is_compiled() else units / INTERPRETED_SLOWDOWN, _alarm(turn))
 
 
 def _alarm(turn: Turn) -> Callable[[], bool]:
@@ -69,4 +95,9 @@ def _alarm(turn: Turn) -> Callable[[], bool]:
     return lambda: turn.time_left_ms() < reserve_ms
 
 
-STRATEGIES = {"random": play_random, "greedy": play_greedy, "strong": play_strong}
+STRATEGIES = {
+    "random": play_random,
+    "greedy": play_greedy,
+    "strong": play_strong,
+    "expert": play_expert,
+}

@@ -4,34 +4,32 @@ Each round of it plays every line to the end, and tries more moves in each posit
 before. The first tries one, which is a greedy play-out; a round that left no move out is the last.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from math import inf
 
-from turnhall.games.words.house.equity import redemptions
+from turnhall.games.words.engine.equity import redemptions
+from turnhall.games.words.engine.simulation import settled
+from turnhall.games.words.engine.work import OutOfWork, Work
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.tiles import BLANK
 
 _FIRST_MOVES_PER_WIDTH = 12
-# One unit of work is a search for a rack with no blank, or a ruling.
-_WORK_FACTOR_PER_BLANK = 5
 # An empty rack ends the game, or at least is safe from W18.
 _POINTS_FOR_AN_EMPTY_RACK = 5
 
 
-class OutOfWork(Exception):
-    """The search has used its budget, or its time."""
-
-
 class Endgame:
-    """The same `work` gives the same move, unless `should_stop` turns true."""
+    """The same work gives the same move, unless it is told to stop."""
 
-    def __init__(self, state: WordsState, work: float, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, state: WordsState, work: Work) -> None:
         self._root = state
         self._seat = state.to_move
         self._work = work
-        self._should_stop = should_stop
         self._width = 1
+        self.is_exact = False
+        """The last search left no move out."""
         self._left_moves_out = False
         self._found: dict[tuple[str, str, tuple[int, ...]], tuple[int, list[str]]] = {}
 
@@ -49,17 +47,27 @@ class Endgame:
                     if value > alpha:
                         alpha, best = value, move
                 if not self._left_moves_out:
+                    self.is_exact = True
                     return best
                 self._width *= 2
         except OutOfWork:
             return best
 
+    def spreads(self, moves: Sequence[str]) -> list[int]:
+        """The final spread after each. Empty if the work didn't suffice to play them all out."""
+        found: list[int] = []
+        with suppress(OutOfWork):
+            while not self.is_exact:
+                self._left_moves_out = False
+                found = [int(self._after(self._root, move, -inf, inf)) for move in moves]
+                self.is_exact = not self._left_moves_out
+                self._width *= 2
+        return found
+
     def _after(self, state: WordsState, move: str, alpha: float, beta: float) -> float:
         """The final spread for the searching seat, with all the others against it."""
-        self._spend(0)
-        state, _ = state.play(state.to_move, move)
-        while state.pending is not None:
-            state, _ = state.play(state.to_move, "accept")
+        self._work.spend()
+        state = settled(state, move)
         if state.outcome is not None:
             return state.outcome.spreads[self._seat]
         if self._is_stalled(state):
@@ -100,15 +108,10 @@ class Endgame:
         """Those that score most and shed most come first, and `pass` last."""
         ruleset, found = state.ruleset, []
         for position in redemptions(state):
-            self._spend(position.rack.count(BLANK) + len(position.redeem))
-            found += ruleset.generator.best_per_leave(position, self._width, self._should_stop)
+            self._work.spend(position.rack.count(BLANK) + len(position.redeem))
+            found += ruleset.generator.best_per_leave(position, self._width, self._work.should_stop)
         worth = ruleset.rules.tiles.worth
         found.sort(
             key=lambda it: (worth(it.kept) if it.kept else -_POINTS_FOR_AN_EMPTY_RACK) - it.points
         )
         return [*(candidate.move for candidate in found), "pass"]
-
-    def _spend(self, blanks: int) -> None:
-        self._work -= _WORK_FACTOR_PER_BLANK ** min(blanks, 3)
-        if self._work < 0 or self._should_stop():
-            raise OutOfWork

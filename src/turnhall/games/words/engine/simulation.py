@@ -1,0 +1,165 @@
+"""Tries moves against racks dealt at random, as Quackle and Macondo do.
+
+While the bag lasts, a trial is the rivals' top-scoring replies, this seat's next move, and the worth
+of the tiles that it then keeps. Near the end it is the rest of the game. All candidates meet the
+same deals, and the worse half is dropped from time to time.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from math import ceil, log2
+
+from turnhall.gamekit import choose
+from turnhall.games.words.engine.equity import Judge, RankedMove, ranked_moves, redemptions
+from turnhall.games.words.engine.racks import RackValues
+from turnhall.games.words.engine.work import OutOfWork, Work
+from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.bag import Bag
+from turnhall.games.words.rules.racks import unseen_tiles
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
+
+# A move's static equity counts for as much as so many trials.
+_PRIOR_TRIALS = 20
+_CANDIDATES, _PLACEMENTS_PER_LEAVE = 12, 3
+# A move that trails by more than so many tiles of the mean value is seldom the best.
+_REACH_IN_TILES = 7
+_NEXT_MOVES_WEIGHED = 4
+# As in the fit of the rack values.
+_DISCOUNT = 0.85
+_MAX_PLIES = 16
+
+
+class Candidate:
+    def __init__(self, ranked: RankedMove, state: WordsState) -> None:
+        self.move = ranked.move
+        self.equity = ranked.equity
+        self.after = settled(state, ranked.move)
+        self.leads: list[float] = []
+        """In each trial, over the best of the rivals."""
+
+    def beside(self, other: "Candidate") -> float:
+        """By how many points it is better, on the deals that both have met."""
+        shared = min(len(self.leads), len(other.leads))
+        seen = sum(self.leads[:shared]) - sum(other.leads[:shared])
+        return (seen + _PRIOR_TRIALS * (self.equity - other.equity)) / (shared + _PRIOR_TRIALS)
+
+
+def settled(state: WordsState, move: str) -> WordsState:
+    """The position after a move that nobody challenges."""
+    state, _ = state.play(state.to_move, move)
+    while state.pending is not None:
+        state, _ = state.play(state.to_move, "accept")
+    return state
+
+
+def shortlist(state: WordsState, values: RackValues, work: Work) -> list[RankedMove]:
+    """The moves that are worth trying, best first by equity."""
+    ranked = ranked_moves(state, values, work.should_stop, _PLACEMENTS_PER_LEAVE)
+    tile_set = state.ruleset.rules.tiles
+    reach = _REACH_IN_TILES * tile_set.worth(tile_set.full_bag) / len(tile_set.full_bag)
+    return [each for each in ranked[:_CANDIDATES] if each.equity >= ranked[0].equity - reach]
+
+
+class Simulation:
+    """`state` holds only what the seat to move knows. The same `seed` and work give the same."""
+
+    def __init__(self, state: WordsState, values: RackValues, seed: bytes) -> None:
+        rules = state.ruleset.rules
+        self.plays_to_end = len(state.bag.tiles) <= rules.rack_size
+        self._state = state
+        self._seat = state.to_move
+        self._judge = Judge(state, values)
+        self._seed = seed
+        known = "".join(state.racks).replace(UNKNOWN, "")
+        self._unseen = unseen_tiles(rules.tiles, state.board, known)
+
+    def best(self, candidates: Sequence[Candidate], work: Work) -> Candidate:
+        """By successive halving. The candidates come best first by equity."""
+        alive = list(candidates)
+        for rounds_left in range(ceil(log2(len(alive))), 0, -1):
+            self.try_all(alive, work, work.left * (1 - 1 / rounds_left))
+            first = alive[0]
+            alive.sort(key=lambda each: -each.beside(first))
+            del alive[(len(alive) + 1) // 2 :]
+        return alive[0]
+
+    def try_all(self, candidates: Sequence[Candidate], work: Work, keep: float = 0) -> None:
+        """Add trials, the fewest first, until only so much work is left."""
+        with suppress(OutOfWork):
+            while work.left > keep:
+                number = min(len(each.leads) for each in candidates)
+                order = self._shuffled(number)
+                for each in candidates:
+                    if len(each.leads) == number:
+                        each.leads.append(self._trial(each, order, work))
+
+    def _shuffled(self, number: int) -> str:
+        """One hash gives the first tiles, which are all that a short trial draws."""
+        left, drawn = list(self._unseen), []
+        digits = choose(self._seed, "trial", number, 2**256)
+        while left and digits:
+            digits, at = divmod(digits, len(left))
+            drawn.append(left.pop(at))
+        return "".join(drawn + left)
+
+    def _trial(self, candidate: Candidate, order: str, work: Work) -> float:
+        if self.plays_to_end:
+            work.spend()
+            state = settled(self._dealt(self._state, order), candidate.move)
+        else:
+            state = self._dealt(candidate.after, order)
+        for _ in range(_MAX_PLIES):
+            if state.outcome or (state.to_move == self._seat and not self.plays_to_end):
+                break
+            state = settled(state, self._reply(state, work))
+        if state.outcome:
+            work.spend()
+            return state.outcome.spreads[self._seat]
+        scores = list(state.scores)
+        lead = scores.pop(self._seat) - max(scores)
+        return lead if self.plays_to_end else lead + self._next_move(state, work)
+
+    def _dealt(self, state: WordsState, order: str) -> WordsState:
+        """The rivals draw first, so that their racks are the same whatever this seat played."""
+        tile_set, racks = state.ruleset.rules.tiles, list(state.racks)
+        for seat in sorted(range(len(racks)), key=lambda seat: seat == self._seat):
+            count = racks[seat].count(UNKNOWN)
+            racks[seat] = tile_set.in_order(racks[seat].replace(UNKNOWN, "") + order[:count])
+            order = order[count:]
+        dealt, size = copy(state), len(state.bag.tiles)
+        # Tiles that were exchanged are not among the unseen, and lie at the bottom.
+        tiles = (order + self._state.racks[self._seat])[:size]
+        dealt.racks, dealt.bag = tuple(racks), Bag(tile_set, tiles)
+        return dealt
+
+    def _reply(self, state: WordsState, work: Work) -> str:
+        """The most points; and once the bag is empty, with what it sheds."""
+        position, generator = next(redemptions(state)), state.ruleset.generator
+        work.spend(position.rack.count(BLANK) + len(position.redeem))
+        if state.bag.tiles:
+            found = generator.best(position, 1, work.should_stop)
+            return found[0][0] if found else "pass"
+        worth = state.ruleset.rules.tiles.worth
+        best = generator.best_with_leaves(position, _NEXT_MOVES_WEIGHED, work.should_stop)
+        return max(best, key=lambda it: it.points - worth(it.kept)).move if best else "pass"
+
+    def _next_move(self, state: WordsState, work: Work) -> float:
+        position, rack = next(redemptions(state)), state.racks[self._seat]
+        work.spend(rack.count(BLANK) + len(position.redeem))
+        generator, judge = state.ruleset.generator, self._judge
+        found = generator.best_with_leaves(position, _NEXT_MOVES_WEIGHED, work.should_stop)
+        lent = judge.lent(state, position)
+        # A blank that it plays as a letter is lent too.
+        prospects = (
+            points + _DISCOUNT * judge.outlook(kept, lent + _blanks_in(move, position.board))[0]
+            for move, points, kept in found
+        )
+        return max(prospects, default=0.0)
+
+
+def _blanks_in(move: str, board: str) -> str:
+    word = move.rpartition(" ")[2]
+    return (
+        "" if word.isupper() else "".join(c for c in word if c.islower() and c not in board).upper()
+    )
