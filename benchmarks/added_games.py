@@ -72,7 +72,7 @@ def main():
         show(f"Connect Four, of {length:.1f} moves a game", four)
         show("  ratio", ratios(four, dots), "{:.0%}", at_least=0.5)
         for game in ("connect4", "liars-dice", "openspiel:othello", "openspiel:leduc_poker"):
-            for weaker, name in pairwise(HOUSE_BOTS):
+            for weaker, name in pairwise(HOUSE_BOTS[:3]):
                 show(f"{game}: {name} against {weaker}", [points(game, name, weaker)], "{:.0%}")
 
 

@@ -214,8 +214,8 @@ class Fixture:
             return RecordedSeat(clock=self.clock(seat) if self.is_on_clock(seat) else Clock())
         placements = version.placements if version.has_manifest or version.remote else None
         if version.owner == HOUSE:
-            hints = game_named(self.ruleset.game).house_hints
-            placements = hints.get(version.name.removeprefix(HOUSE_PREFIX), 0)
+            name = version.name.removeprefix(HOUSE_PREFIX)
+            placements = game_named(self.ruleset.game).hints_for(name)
         is_withheld = bool(version.params) and not may_see_source(version.owner)
         return RecordedSeat(
             bot=version.reference,

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import msgspec
 
+from turnhall.matches.audit import referee_record
 from turnhall.matches.record import Record
-from turnhall.records.analysis import analyse_record
+from turnhall.records.analysis import analyse_replayed, analysis_json
 from turnhall.runtime.limits import MB
 
 _MAX_MEMORY = 1024 * MB
@@ -22,12 +23,9 @@ def main(timeout_s: int) -> None:
     # Bots on this machine are being timed, so they get the CPU first.
     os.nice(10)
     record, files = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Record, dict[str, str]])
-    moves = [
-        msgspec.structs.asdict(judged)
-        | {"number": number, "best": [{"move": m, "value": value} for m, value in judged.best]}
-        for number, judged in enumerate(analyse_record(record, lambda h: Path(files[h])), 1)
-    ]
-    sys.stdout.buffer.write(msgspec.json.encode({"moves": moves}))
+    replayed = referee_record(record, lambda file_hash: Path(files[file_hash]))
+    analysis = analysis_json(replayed.verdict, analyse_replayed(replayed))
+    sys.stdout.buffer.write(msgspec.json.encode(analysis))
 
 
 if __name__ == "__main__":

@@ -157,7 +157,7 @@ def check_house_bots(ruleset: Ruleset, state: State) -> None:
     game = game_named(ruleset.game)
     for name in HOUSE_BOTS:
         if choose := game.house_bot(name):
-            hints = game.house_hints.get(name, 0)
+            hints = game.hints_for(name)
             answer = choose(Turn.from_state(ruleset, state, time_ms=_BOT_MS, placements=hints))
             try:
                 state.play(state.to_move, parse_answer(answer.encode(), ruleset)[0])

@@ -1,49 +1,137 @@
-"""`turnhall analyse`: what each move lost against the best one."""
+"""`turnhall analyse`: why a game was lost, and where a bot loses over many."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from math import isnan
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit, Option
 
 from turnhall.cli.common.options import JsonFlag, RuleOptions
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import counted, notice, print_json
 from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
 from turnhall.errors import CheckFailed, InputError
 from turnhall.files.names import printable
+from turnhall.gamekit import Json, MoveAnalysis, Replayed
 from turnhall.matches.verdict import summary
-from turnhall.records.analysis import analyse_replayed, analysis_json, analysis_lines
-from turnhall.records.game_files import replay_file
+from turnhall.records.analysis import analysis_json, analysis_lines
+from turnhall.records.analysis.cache import cached_analysis
+from turnhall.records.analysis.conclusion import conclusion
+from turnhall.records.analysis.tallies import BotTally
+from turnhall.records.game_files import replay_games
 
 _MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
+_MAX_SECONDS = 86_400
+
+_Game = tuple[str, Replayed | InputError]
 
 
 def analyse(
-    file: Annotated[Path, Argument(metavar="FILE", readable=False)],
+    files: Annotated[list[Path], Argument(metavar="FILE...", readable=False)],
     as_json: JsonFlag = False,
+    seconds: Annotated[
+        float,
+        Option(
+            metavar="N",
+            min=0,
+            max=_MAX_SECONDS,
+            help="Go deeper than by default, for about so long a game.",
+            show_default=False,
+        ),
+    ] = 0,
     game: GameOption = None,
     rule: RuleOptions = None,
     lexicon: LexiconOption = None,
 ) -> None:
-    """Set each move of a sheet, record or GCG file against the best one.
+    """Say which move lost a game, in sheets, records (.json, .jsonl) and GCG files.
 
-    In Dots a value is the mover's final margin under perfect play. In the word game it is a
-    placement's points. An estimate is marked as one.
+    One game is judged move by move. Several get a sentence each, and then each bot is summed up.
+    In Dots a value is the mover's final margin under perfect play. In the word game a move is
+    judged by the chance of winning that it leaves.
     """
-    if _MATCH_ID.fullmatch(str(file)) and not file.exists():
-        raise InputError(
-            f"{file}: no such file. If that is a match, fetch it first: "
-            f"turnhall bot record {file} --out game.toml"
-        )
-    replayed = replay_file(file, overrides_of(game, rule, lexicon))
-    verdict = replayed.verdict
-    if verdict.error:
-        raise CheckFailed(f"{file}: {summary(verdict)}")
-    for text in verdict.notices:
-        notice(f"{file}: {text}")
-    moves = analyse_replayed(replayed)
+    if isnan(seconds):
+        raise InputError("--seconds needs a number.")
+    for file in files:
+        if _MATCH_ID.fullmatch(str(file)) and not file.exists():
+            raise InputError(
+                f"{file}: no such file. If that is a match, fetch it first: "
+                f"turnhall bot record {file} --out game.toml"
+            )
+    overrides = overrides_of(game, rule, lexicon)
+    games = (each for path in files for each in replay_games(path, overrides))
+    first = list(islice(games, 1))
+    if len(files) == 1 and first[0][0] == str(files[0]):
+        _print_one(*first[0], seconds, as_json)
+    else:
+        raise Exit(_print_many(chain(first, games), seconds, as_json))
+
+
+def _analysed(
+    where: str, game: Replayed | InputError, seconds: float
+) -> tuple[Replayed, list[MoveAnalysis]]:
+    if isinstance(game, InputError):
+        raise game
+    if game.verdict.error:
+        raise CheckFailed(f"{where}: {summary(game.verdict)}")
+    for text in game.verdict.notices:
+        notice(f"{where}: {text}")
+    return game, cached_analysis(game, seconds)
+
+
+def _print_one(where: str, game: Replayed | InputError, seconds: float, as_json: bool) -> None:
+    game, moves = _analysed(where, game, seconds)
     if as_json:
-        print_json({"file": str(file), **analysis_json(verdict, moves)})
-        return
-    for line in (*analysis_lines(verdict, moves), f"{file}: {summary(verdict)}"):
-        print(printable(line).replace("\n", " "))
+        print_json({"file": where, **analysis_json(game.verdict, moves)})
+    else:
+        _print_lines(*analysis_lines(game.verdict, moves), f"{where}: {summary(game.verdict)}")
+
+
+def _print_many(games: Iterator[_Game], seconds: float, as_json: bool) -> int:
+    """A game that can't be analysed doesn't stop the rest. Returns the exit status."""
+    status, tallies = 0, dict[tuple[str, str], BotTally]()
+    for where, read in games:
+        try:
+            game, moves = _analysed(where, read, seconds)
+        except (InputError, CheckFailed) as error:
+            status = max(status, error.exit_status)
+            notice(str(error))
+            continue
+        verdict = game.verdict
+        for seat, bot in enumerate(verdict.players):
+            key = bot, verdict.game
+            tallies.setdefault(key, BotTally(*key)).add(verdict, moves, seat)
+        if as_json:
+            print_json({"file": where, **analysis_json(verdict, moves)})
+        else:
+            _print_lines(f"{where}: {conclusion(verdict, moves).text}")
+    bots = sorted((each.as_json() for each in tallies.values()), key=_by_game_and_loss)
+    if as_json:
+        print_json({"bots": bots})
+    else:
+        for tally in bots:
+            _print_lines("", *_summed_up(tally))
+    return status
+
+
+def _by_game_and_loss(bot: Json) -> tuple[str, float]:
+    return bot["game"], bot["loss"]
+
+
+def _summed_up(bot: Json) -> Iterator[str]:
+    forfeits = f", {counted(bot['forfeits'], 'forfeit')}" if bot["forfeits"] else ""
+    games = f"{counted(bot['games'], 'game')}, {bot['wins']} won{forfeits}"
+    yield f"{bot['bot']} in {bot['game']}: {games}"
+    if bot["judged"]:
+        phases = ", ".join(f"{lost:.1f} {phase}" for phase, lost in bot["loss_by_phase"].items())
+        yield f"  Lost a game: {bot['loss']:.1f} ({phases})"
+        yield f"  Moves: {', '.join(f'{grade} {n}' for grade, n in bot['grades'].items())}"
+    if bot["unjudged"]:
+        yield f"  Not counted: {counted(bot['unjudged'], 'move')} with only an estimate"
+    if bot["luck"] is not None:
+        yield f"  Luck a game: {bot['luck']:+.1f}"
+
+
+def _print_lines(*lines: str) -> None:
+    print("\n".join(printable(line).replace("\n", " ") for line in lines), flush=True)

@@ -8,7 +8,9 @@ from turnhall.gamekit.game import Check, Family, Fetch, Game
 from turnhall.gamekit.rules import (
     RESIGN,
     BadNotation,
+    BetterMove,
     BrokenGame,
+    Countdown,
     Deal,
     Json,
     MoveAnalysis,
@@ -36,9 +38,11 @@ if TYPE_CHECKING:
 __all__ = [
     "RESIGN",
     "BadNotation",
+    "BetterMove",
     "Board",
     "BrokenGame",
     "Check",
+    "Countdown",
     "Deal",
     "Family",
     "Fault",

@@ -34,6 +34,10 @@ class Verdict(Struct, kw_only=True):
     end_lines: Sequence[ScoreLine] = ()
     skipped: Sequence[str] = ()
     notices: Sequence[str] = ()
+    opening: int = 0
+    """How many of the first moves the referee made."""
+    forfeits: dict[int, str] = {}
+    """The cause, by the index of each `resign` that its player never chose."""
 
 
 class Replayed(Struct, frozen=True):

@@ -118,6 +118,11 @@ class Game(ABC):
     def from_setup(self, setup: Json) -> Ruleset:
         """Rebuild a ruleset inside a bot, from what `Ruleset.setup` told it."""
 
+    def hints_for(self, house_bot: str) -> int:
+        # In a game with no expert of its own, `strong` plays for it.
+        stand_in = "strong" if house_bot == "expert" else house_bot
+        return self.house_hints.get(house_bot, self.house_hints.get(stand_in, 0))
+
     def house_bot(self, name: str) -> Callable[[Any], str] | None:
         """A function from the SDK's `Turn` to a move, or None for a bot that plays any game."""
         return None

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 RESIGN = "resign"
 
 Json = dict[str, Any]
+Countdown = Callable[[], float]
+
+# Of the chance of winning. These are Macondo's bounds.
+_MAX_INACCURACY, _MAX_MISTAKE = 0.03, 0.07
 
 
 class Refusal(Exception):
@@ -184,6 +188,15 @@ class State(ABC):
         return ()
 
 
+class BetterMove(Struct, frozen=True):
+    move: str
+    gain: float
+    """In points, over the move that was played."""
+    chance: float | None = None
+    marks: tuple[tuple[str, str], ...] = ()
+    """As in its `Ruling`. Turnhall fills them in."""
+
+
 class MoveAnalysis(Struct, frozen=True):
     """One move set against the best."""
 
@@ -195,8 +208,28 @@ class MoveAnalysis(Struct, frozen=True):
     best: tuple[tuple[str, int], ...] = ()
     """The best moves, each with its value."""
     decisive: bool = False
-    """This move threw the game away."""
+    """This move changed the result under perfect play."""
     comment: str = ""
+    margin: float | None = None
+    """By how much the mover can now expect to win."""
+    margin_lost: float | None = None
+    chance: float | None = None
+    """The mover's chance of winning after the move, from 0 to 1. A draw counts as half."""
+    chance_lost: float | None = None
+    proven: bool = False
+    """The margin and the chance are those of perfect play."""
+    better: tuple[BetterMove, ...] = ()
+    """Best first. Where there is no `chance`, Turnhall takes them from `best`."""
+
+    @property
+    def grade(self) -> str:
+        if self.chance_lost is None:
+            return ""
+        if self.chance_lost > _MAX_MISTAKE:
+            return "blunder"
+        if self.chance_lost > _MAX_INACCURACY:
+            return "mistake"
+        return "inaccuracy" if self.margin_lost else "best"
 
 
 class Ruleset(ABC):
@@ -238,8 +271,13 @@ class Ruleset(ABC):
             allowed = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
             raise InputError(f"{self.name} is for {allowed} players, not {seats}.")
 
-    def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
-        """Judge each move of a game; `states[i]` is the position before `moves[i]`."""
+    def analyse(
+        self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None
+    ) -> list[MoveAnalysis]:
+        """Judge each move of a game; `states[i]` is the position before `moves[i]`.
+
+        It should take a few seconds at most. With `seconds_left`, it may go deeper until that is 0.
+        """
         return [MoveAnalysis(None, exact=False)] * len(moves)
 
     def review(self, analyses: list[MoveAnalysis], rulings: Sequence[Ruling]) -> list[MoveAnalysis]:

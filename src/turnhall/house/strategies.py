@@ -19,6 +19,8 @@ def strategy(name: str, game: str) -> Callable[[Turn], str]:
     descriptor = game_named(game)
     if own := descriptor.house_bot(name):
         return own
+    if name == "expert":
+        return strategy("strong", game)
     if name == "random":
         return _play_random
     from turnhall.house import search

@@ -14,6 +14,8 @@ def referee_record(record: Record, fetch: Fetch) -> Replayed:
     moves = [(move.seat, move.move) for move in record.moves]
     replayed = referee_moves(ruleset, record.players, deal, moves)
     verdict = replayed.verdict
+    verdict.opening = record.opening_length
+    verdict.forfeits = {at: move.forfeit for at, move in enumerate(record.moves) if move.forfeit}
     if deal.key is not None and hashlib.sha256(deal.key).hexdigest() != record.key_hash.lower():
         message = "the key is not the one whose hash the match published at its start."
         verdict.error = Fault(None, "WRONG_KEY", "record", message)

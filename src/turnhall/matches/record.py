@@ -81,6 +81,10 @@ class Record(Struct, kw_only=True):
     """Those of the saved position that it started from."""
 
     @property
+    def opening_length(self) -> int:
+        return next((at for at, move in enumerate(self.moves) if not move.opening), len(self.moves))
+
+    @property
     def is_cancelled(self) -> bool:
         return bool(self.moves) and self.moves[-1].forfeit == CANCELLED
 

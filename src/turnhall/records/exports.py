@@ -47,6 +47,8 @@ def sheet_text(record: Record, fetch: Fetch) -> str:
     parts.append(f"players = [{', '.join(map(_quoted, record.players))}]\n")
     if draws is not None:
         parts.append(f"draws = {_quoted(draws)}\n")
+    if record.opening_length:
+        parts.append(f"opening = {record.opening_length}\n")
     parts.append("moves = [\n")
     row: list[str] = []
     for number, move in enumerate(record.moves, 1):

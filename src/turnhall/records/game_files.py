@@ -13,7 +13,7 @@ from turnhall.games.registry import file_formats, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.audit import referee_record
 from turnhall.matches.record import Record, parse_record
-from turnhall.records.sheets import referee_sheet
+from turnhall.records.sheets import noted_forfeits, referee_sheet
 from turnhall.runtime.limits import MB, limit
 
 _SHEET, _RECORD = ".toml", ".json"
@@ -98,7 +98,9 @@ def replay_file(path: Path, overrides: Overrides, with_positions: bool = True) -
     text = decode_text(data, str(path))
     if _is_record(path, text):
         return _replay_record(path, str(path), text, overrides)
-    return referee_sheet(parse_document(text, str(path), path.parent), file.game, file.rules)
+    replayed = referee_sheet(parse_document(text, str(path), path.parent), file.game, file.rules)
+    replayed.verdict.forfeits = noted_forfeits(text, replayed.verdict.rulings)
+    return replayed
 
 
 def _replay_record(path: Path, where: str, text: str, overrides: Overrides) -> Replayed:

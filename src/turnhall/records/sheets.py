@@ -1,16 +1,19 @@
 """Referees a game sheet: one game, as a person types it from paper."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from turnhall.files.document import Document
 from turnhall.files.names import clean_name
-from turnhall.gamekit import Deal, Game, InputError, Json, Replayed, Ruleset
+from turnhall.gamekit import RESIGN, Deal, Game, InputError, Json, Replayed, Ruleset, Ruling
 from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import Recipe, former_name, recipe_in
 from turnhall.matches.verdict import referee_moves
 
-_KEYS = ("game", "players", "draws", "moves", "best")
+_KEYS = ("game", "players", "draws", "opening", "moves", "best")
+# An exported sheet notes a forfeit's cause in a comment.
+_RESIGNATION = re.compile(r'"resign",?[ \t]*(?:# forfeit: (\w+))?')
 
 
 def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed:
@@ -47,7 +50,22 @@ def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed
         replayed = replay(ruleset)
     notices = game_named(ruleset.game).sheet_notices(recipe.base, replayed, replay_formerly)
     replayed.verdict.notices = notices
+    replayed.verdict.opening = _opening_length(document, len(moves))
     return replayed
+
+
+def _opening_length(document: Document, moves: int) -> int:
+    length = document.data.get("opening", 0)
+    if type(length) is not int or not 0 <= length <= moves:
+        message = f'"opening" is how many of the first moves the referee made, from 0 to {moves}.'
+        raise document.error("opening", message)
+    return length
+
+
+def noted_forfeits(text: str, rulings: Sequence[Ruling]) -> dict[int, str]:
+    resignations = [at for at, ruling in enumerate(rulings) if ruling.move == RESIGN]
+    causes = _RESIGNATION.findall(text.partition("\nmoves = [")[2])
+    return {at: cause for at, cause in zip(resignations, causes, strict=False) if cause}
 
 
 def _stated_ruleset(document: Document, recipe: Recipe, stated: Mapping[str, Game]) -> Ruleset:

@@ -100,7 +100,7 @@ class DiceRuleset(Ruleset):
         rolls = f"{UNKNOWN * view['turn']}{view['die']}".ljust(TURNS, UNKNOWN)
         return DiceState(rolls, view["turn"], tuple(scores))
 
-    def analyse(self, states, moves):
+    def analyse(self, states, moves, seconds_left=None):
         return [
             MoveAnalysis(max(state.die, 7 - state.die) - ruling.points, exact=True)
             for state, move in zip(states, moves, strict=True)

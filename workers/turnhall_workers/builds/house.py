@@ -17,7 +17,7 @@ def house_program(name: str, game: str) -> Program:
             f"there is no house bot {shown(name)}.{suggestion(name[:60], HOUSE_BOTS)} "
             f"They are: {', '.join(HOUSE_REFERENCES)}."
         )
-    hints = game_named(game).house_hints.get(name, 0)
+    hints = game_named(game).hints_for(name)
     python.compile_libraries()
     return Program(
         # -S skips the .pth files of whatever else is installed, which can double the start-up.

@@ -54,7 +54,7 @@ class _Opponent(Seat):
         )
         self._seed, self._context = setup.seeds[number], context
         self._choose = strategy("random", ruleset.game)
-        self._hints = game.house_hints.get("random", 0)
+        self._hints = game.hints_for("random")
 
     def ask(self, state: State, rulings: Sequence[Ruling], time_ms: int) -> tuple[str, str, int]:
         if sum(move.time_ms for move in self._trial.moves) > _THOUGHT_MS:

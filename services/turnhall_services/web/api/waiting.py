@@ -14,14 +14,46 @@ from turnhall_services.web.lookups import match_record
 from turnhall_services.web.visit import Visit, caller, whole_number
 
 _EVENTS = "text/event-stream"
+_NUMBER, _BOOLEAN = {"type": "number"}, {"type": "boolean"}
+_INTEGER_OR_NULL, _NUMBER_OR_NULL = {"type": ["integer", "null"]}, {"type": ["number", "null"]}
+_BETTER_MOVE = object_of(
+    move=TEXT,
+    gain=_NUMBER,
+    chance=_NUMBER_OR_NULL,
+    marks=array_of(object_of(place=TEXT, value=TEXT)),
+)
 _MOVE_ANALYSIS = object_of(
     number=INTEGER,
+    seat=INTEGER,
+    move=TEXT,
+    points=INTEGER,
+    opening=_BOOLEAN,
+    forfeit=TEXT,
     loss={"type": ["integer", "null"], "description": "Points lost against the best move."},
     exact={"type": "boolean", "description": "False for an estimate."},
-    value={"type": ["integer", "null"]},
+    value=_INTEGER_OR_NULL,
     best=array_of(object_of(move=TEXT, value=INTEGER)),
-    decisive={"type": "boolean", "description": "This move threw the game away."},
+    decisive={"type": "boolean", "description": "It changed the result under perfect play."},
     comment=TEXT,
+    margin=_NUMBER_OR_NULL,
+    margin_lost=_NUMBER_OR_NULL,
+    chance=_NUMBER_OR_NULL | {"description": "The mover's chance of winning, from 0 to 1."},
+    chance_lost=_NUMBER_OR_NULL,
+    proven=_BOOLEAN,
+    grade=TEXT,
+    better=array_of(_BETTER_MOVE),
+)
+_ANALYSIS = object_of(
+    verdict=object_of(
+        kind=TEXT, text=TEXT, seat=_INTEGER_OR_NULL, move=_INTEGER_OR_NULL, lost_by=_INTEGER_OR_NULL
+    ),
+    game=TEXT,
+    players=array_of(TEXT),
+    scores=array_of(INTEGER),
+    winners=array_of(INTEGER),
+    decisive_move=_INTEGER_OR_NULL,
+    luck_and_play=array_of(object_of(luck=_NUMBER, play=_NUMBER)),
+    moves=array_of(_MOVE_ANALYSIS),
 )
 
 
@@ -80,8 +112,8 @@ ENDPOINTS = [
     ),
     Endpoint(
         "/matches/{match_id}/analysis",
-        "What each move lost against the best one, once the deal is over.",
+        "Why the game was lost, and what each move lost, once the deal is over.",
         _analysis,
-        object_of(moves=array_of(_MOVE_ANALYSIS)),
+        _ANALYSIS,
     ),
 ]

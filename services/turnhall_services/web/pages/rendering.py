@@ -15,7 +15,7 @@ from turnhall import __version__
 from turnhall.bots.needs import needs_text, waits_for_text
 from turnhall.bots.tools import languages_with
 from turnhall.client import labels
-from turnhall.house import HOUSE_REFERENCES
+from turnhall.house import HOUSE_REFERENCES, QUICK_HOUSE_REFERENCES
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import DECIDER_NAMES, KNOCKOUTS, MAX_STAGES
 from turnhall_services.web.assets import GAME_FILES, STATIC_PATH
@@ -71,6 +71,7 @@ _templates.globals.update(
     game_files=GAME_FILES,
     printable_games=list(BLANK_BOARDS),
     house_bots=HOUSE_REFERENCES,
+    quick_house_bots=QUICK_HOUSE_REFERENCES,
     knockouts=KNOCKOUTS,
     max_stages=MAX_STAGES,
     idle_seconds=_IDLE_S,

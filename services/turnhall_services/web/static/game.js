@@ -47,12 +47,14 @@ export function merged(match, update) {
   return { ...update, first_marks: match.first_marks ?? update.first_marks, rulings: [...kept, ...update.rulings] };
 }
 
-export function drawPosition(board, match, shown) {
+// `instead` is a move to draw in place of the last one shown.
+export function drawPosition(board, match, shown, instead) {
+  const rulings = match.rulings.slice(0, shown).map((ruling, at) => (instead && at === shown - 1 ? instead : ruling));
   const marks = new Map(match.first_marks.map(({ place, value }) => [place, value]));
-  for (const ruling of match.rulings.slice(0, shown)) {
+  for (const ruling of rulings) {
     for (const { place, value } of ruling.marks) value ? marks.set(place, value) : marks.delete(place);
   }
-  board.draw(marks, new Set(match.rulings[shown - 1]?.marks.map((mark) => mark.place)), match.players);
+  board.draw(marks, new Set(rulings.at(-1)?.marks.map((mark) => mark.place)), match.players);
 }
 
 export function scoresAt(match, shown) {

@@ -10,9 +10,13 @@ import { Replay } from "./replay.js";
 import { isCancelling } from "./rulings.js";
 import { takeSeat } from "./seat.js";
 import { offerSharing } from "./share.js";
+import { load, save } from "./storage.js";
 
 const RETRY_MS = 1000;
 const POLL_MS = 3000;
+// Someone who comes back to a match that they have analysed gets the analysis again.
+const [ANALYSED_KEY, MAX_ANALYSED] = ["analysed", 20];
+const analysedMatches = () => load(ANALYSED_KEY) ?? [];
 const { id, move } = part("match").dataset;
 const claim = claimSeat(id);
 let seatToken = claim.held?.token;
@@ -83,6 +87,7 @@ async function awaitDealOver() {
     replay.update(await fetchMatch(0));
   }
   part("afterwards").hidden = false;
+  if (analysedMatches().includes(id)) analyse(false);
 }
 
 // The stream ends with the game.
@@ -95,17 +100,23 @@ async function awaitRematch() {
   drawCompany(match);
 }
 
-part("analyse").onclick = async ({ target }) => {
+async function analyse(goesToCause) {
+  const target = part("analyse");
+  save(ANALYSED_KEY, [...analysedMatches().filter((other) => other !== id), id].slice(-MAX_ANALYSED));
   Object.assign(target, { disabled: true, textContent: _("Analysing…") });
   try {
-    replay.showAnalysis((await api(`/matches/${id}/analysis`)).moves);
+    const analysis = await api(`/matches/${id}/analysis`);
+    replay.showAnalysis(analysis, goesToCause ? analysis.verdict.move : null);
+    if (goesToCause) part("verdict").scrollIntoView({ block: "nearest" });
     target.textContent = _("Analysed");
     fill(part("notices"));
   } catch (error) {
     notify(sentence(translated(error.message)));
     Object.assign(target, { disabled: false, textContent: _("Analyse") });
   }
-};
+}
+
+part("analyse").onclick = () => analyse(true);
 
 if (seatToken) await takeSeat(replay, seatToken, () => catchUp());
 replay.draw();

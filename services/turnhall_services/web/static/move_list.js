@@ -1,8 +1,9 @@
 // The list of a match's moves.
 
+import { lossMark } from "./analysis.js";
 import { button, html, signed } from "./dom.js";
 import { _ } from "./language.js";
-import { isCancelling, lossMark, moveText } from "./rulings.js";
+import { isCancelling, moveText } from "./rulings.js";
 
 const AT_END_PX = 4;
 
@@ -56,7 +57,7 @@ export class MoveList {
     const parts = [
       html("span", { class: "number" }, ruling.number),
       html("span", { class: isCancelling(ruling) ? "notation quiet" : `seat-${ruling.seat} notation ${ruling.outcome}` }, moveText(ruling)),
-      html("span", { class: "bad" }, lossMark(this.#analysis?.[ruling.number - 1])),
+      html("span", { class: "bad" }, lossMark(this.#analysis?.moves[ruling.number - 1])),
       ruling.points > 0 && html("span", { class: "star", role: "img", "aria-label": _("Top move"), title: _("Top move") }, "★"),
       html("b", {}, ruling.points !== 0 && signed(ruling.points)),
     ];

@@ -1,12 +1,13 @@
 // Draws a match at any move, and lets a person step through it.
 
+import { describeAnalysis, drawValues, drawVerdict } from "./analysis.js";
 import { drawChart } from "./chart.js";
 import { button, fill, html, part, signed } from "./dom.js";
 import { drawPosition, hasLeft, isOver, scoresAt, setupOf, viewOf } from "./game.js";
 import { _, listed, locale, translated } from "./language.js";
 import { MoveList } from "./move_list.js";
 import { Playback } from "./playback.js";
-import { describeAnalysis, describeEnding, describeOutcome, describeRuling, moveText, standingOf } from "./rulings.js";
+import { describeEnding, describeOutcome, describeRuling, moveText, standingOf } from "./rulings.js";
 
 const ADDRESS_DELAY_MS = 350;
 
@@ -17,6 +18,7 @@ export class Replay extends EventTarget {
   #hasStepped = true;
   #addressTimer;
   #playback;
+  #tried = null;
   analysis = null;
   onShow = () => {};
 
@@ -62,6 +64,7 @@ export class Replay extends EventTarget {
     this.#playback.pause();
     this.shown = Math.max(0, Math.min(move, this.match.move_count));
     this.#hasStepped = true;
+    this.#tried = null;
     this.draw();
     // Browsers refuse to change the address as fast as a held key repeats.
     clearTimeout(this.#addressTimer);
@@ -82,27 +85,39 @@ export class Replay extends EventTarget {
     this.showLatest();
   }
 
-  showAnalysis(analysis) {
+  showAnalysis(analysis, move) {
     this.analysis = analysis;
-    const decisive = analysis.findLastIndex((judged) => judged.decisive);
-    this.show(decisive < 0 ? this.shown : decisive + 1);
+    drawVerdict(part("verdict"), analysis, this.match, (blamed) => this.show(blamed));
+    this.show(move ?? this.shown);
+  }
+
+  #tryMove(move) {
+    const pressed = [...document.querySelectorAll(".better-move")].indexOf(document.activeElement);
+    this.#tried = move;
+    this.draw();
+    document.querySelectorAll(".better-move")[pressed]?.focus({ preventScroll: true });
+    // On a phone the board is a screen away.
+    part("board").scrollIntoView({ block: "nearest" });
   }
 
   draw() {
     const { match, shown } = this;
     const standing = standingOf(this.game, match);
-    drawPosition(this.board, match, shown);
+    const ruling = match.rulings[shown - 1];
+    const judged = !ruling?.forfeit && this.analysis?.moves[shown - 1];
+    drawPosition(this.board, match, shown, this.#tried);
+    this.board.suggest?.(this.#tried ? [] : (judged?.better?.[0]?.marks ?? []));
+    if (this.analysis) drawValues(part("values"), this.analysis, match, shown, (move) => this.show(move));
     drawChart(part("chart"), match, shown, (move) => this.show(move), standing.top);
     this.#back.hidden = this.isAtLatest || isOver(match);
     Object.assign(part("slider"), { max: match.move_count, value: shown });
     part("position").textContent = `${shown} / ${match.move_count}`;
     part("move-link").style.minWidth = `${2 * String(match.move_count).length + 2}ch`;
     part("move-link").href = `${location.pathname}?move=${shown}`;
-    const ruling = match.rulings[shown - 1];
-    const judged = !ruling?.forfeit && this.analysis?.[shown - 1];
     const start = html("p", { class: "quiet" }, _("The start of the game."));
     const ending = this.isAtLatest && match.outcome && describeEnding(match);
-    fill(part("ruling"), ruling ? describeRuling(match, ruling, standing) : start, ending, judged && describeAnalysis(judged));
+    const judgement = judged && describeAnalysis(judged, this.analysis.verdict, this.#tried, (move) => this.#tryMove(move));
+    fill(part("ruling"), ruling ? describeRuling(match, ruling, standing) : start, ending, judgement);
     // If the page got shorter, it would scroll, and the step buttons would move under the finger.
     part("ruling").style.minHeight = `${part("ruling").getBoundingClientRect().height}px`;
     this.#drawPlayers();

@@ -1,4 +1,4 @@
-// Describes rulings, outcomes and their analysis.
+// Describes rulings and outcomes.
 
 import { html, ruleLink, sentence, signed } from "./dom.js";
 import { _, listed, pgettext, translated, whole } from "./language.js";
@@ -121,26 +121,4 @@ export function describeOutcome(match) {
 export function describeEnding(match) {
   const lines = scoreLines(match, match.outcome);
   return lines && html("div", { class: "analysis" }, html("b", {}, _("At the end")), lines);
-}
-
-export function lossMark(judged) {
-  if (!judged?.loss) return "";
-  return `${judged.exact ? "" : "≈"}−${judged.loss}${judged.decisive ? " ??" : ""}`;
-}
-
-export function describeAnalysis(judged) {
-  const comment = sentence(judged.comment.split("; ").map(translated).join("; "));
-  if (judged.loss === null) return html("p", { class: "analysis quiet" }, comment || _("This move is not judged."));
-  const verdict = judged.loss ? _("Lost {points} against the best move.", { points: judged.loss }) : _("No move was better.");
-  const best = judged.best.map(({ move, value }) =>
-    html("li", {}, html("span", {}, translated(move)), html("b", {}, signed(value))),
-  );
-  return html(
-    "div",
-    { class: "analysis" },
-    html("p", {}, html("span", { class: "tag" }, judged.exact ? _("exact") : _("estimate")), " ", verdict),
-    judged.decisive && html("p", { class: "bad" }, _("This move threw the game away.")),
-    comment && html("p", { class: "quiet" }, comment),
-    judged.loss > 0 && [html("b", {}, _("Better moves")), html("ul", { class: "items" }, best)],
-  );
 }

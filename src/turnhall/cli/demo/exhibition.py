@@ -12,7 +12,7 @@ from turnhall.cli.common.views.shapes import leaderboard_json, report_json
 from turnhall.client import HallClient
 from turnhall.gamekit import Game
 from turnhall.games.registry import game_named, own_games
-from turnhall.house import HOUSE_REFERENCES
+from turnhall.house import QUICK_HOUSE_REFERENCES
 from turnhall.tournaments.plan import LADDER, ROUND_ROBIN
 from turnhall.tournaments.settings import LADDER_OPENINGS
 from turnhall.v1 import bot_protocol_pb2, records_pb2
@@ -65,7 +65,7 @@ def _request(name: str, game: Game, stage: pb.Stage) -> pb.CreateTournamentReque
             clock=bot_protocol_pb2.Clock(move_time_ms=_MOVE_TIME_MS),
             openings=0 if game.has_chance else LADDER_OPENINGS,
         ),
-        entries=[pb.Entry(bot=bot) for bot in HOUSE_REFERENCES],
+        entries=[pb.Entry(bot=bot) for bot in QUICK_HOUSE_REFERENCES],
         start=True,
         resume_key=name,
     )

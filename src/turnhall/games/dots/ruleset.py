@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from turnhall.gamekit import (
     BadNotation,
+    Countdown,
     Deal,
     InputError,
     Json,
@@ -82,7 +83,9 @@ class DotsRuleset(Ruleset):
             board, self.long_lines == "trim", free, names, boxes, totals, seat, outcome
         )
 
-    def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
+    def analyse(
+        self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None
+    ) -> list[MoveAnalysis]:
         # NumPy takes longer to import than a whole game takes to referee.
         from turnhall.games.dots.analysis import analyse_game
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import cast
 
-from turnhall.games.words.engine.endgame import Endgame
+from turnhall.games.words.engine.endgame import Endgame, is_open
 from turnhall.games.words.engine.equity import ranked_moves
 from turnhall.games.words.engine.racks import rack_values
 from turnhall.games.words.engine.simulation import Candidate, Simulation, shortlist
-from turnhall.games.words.engine.work import INTERPRETED_SLOWDOWN, Work
+from turnhall.games.words.engine.work import Work, scaled_to_machine
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
-from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
-from turnhall.games.words.search.generator import ALL, is_compiled
+from turnhall.games.words.rules.tiles import BLANK
+from turnhall.games.words.search.generator import ALL
 from turnhall.sdk import Turn
 
 # An endgame search gets this much, which takes about a quarter of the clock.
@@ -52,7 +52,7 @@ def play_strong(turn: Turn) -> str:
         return "challenge" if state.ruleset.missing(state.pending.words) else "accept"
     work = _work(turn, _WORK_PER_MS, _MAX_THOUGHT_MS)
     move = ranked_moves(state, rack_values(state.ruleset.rules), work.should_stop)[0].move
-    return (_is_open(state) and Endgame(state, work).best_move()) or move
+    return (is_open(state) and Endgame(state, work).best_move()) or move
 
 
 def play_expert(turn: Turn) -> str:
@@ -61,7 +61,7 @@ def play_expert(turn: Turn) -> str:
     if state.pending is not None:
         return play_strong(turn)
     values = rack_values(state.ruleset.rules)
-    if _is_open(state):
+    if is_open(state):
         work = _work(turn, _EXPERT_ENDGAME_WORK_PER_MS, _MAX_EXPERT_THOUGHT_MS)
         return (
             Endgame(state, work).best_move()
@@ -71,12 +71,8 @@ def play_expert(turn: Turn) -> str:
     moves = shortlist(state, values, work)
     if len(moves) == 1:
         return moves[0].move
-    simulation = Simulation(state, values, b"%d" % turn.seed)
+    simulation = Simulation(state, values, b"%d" % turn.seed, plays_to_win=True)
     return simulation.best([Candidate(move, state) for move in moves], work).move
-
-
-def _is_open(state: WordsState) -> bool:
-    return not (state.bag.tiles or any(UNKNOWN in rack for rack in state.racks))
 
 
 def _thought_ms(turn: Turn) -> float:
@@ -85,8 +81,7 @@ def _thought_ms(turn: Turn) -> float:
 
 
 def _work(turn: Turn, per_ms: float, most_ms: int) -> Work:
-    units = per_ms * min(_thought_ms(turn), most_ms)
-    return Work(units if is_compiled() else units / INTERPRETED_SLOWDOWN, _alarm(turn))
+    return Work(scaled_to_machine(per_ms * min(_thought_ms(turn), most_ms)), _alarm(turn))
 
 
 def _alarm(turn: Turn) -> Callable[[], bool]:

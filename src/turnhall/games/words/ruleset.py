@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
-from turnhall.gamekit import Deal, InputError, Json, MoveAnalysis, Ruleset, Ruling, State
-from turnhall.games.words.engine.analysis import after_challenges, analyse_move
+from turnhall.gamekit import Countdown, Deal, InputError, Json, MoveAnalysis, Ruleset, Ruling, State
+from turnhall.games.words.engine.analysis import after_challenges, analyse_game
 from turnhall.games.words.lexicon.lexicon import Lexicon
 from turnhall.games.words.play.fields import Rulebook
 from turnhall.games.words.play.restore import restore
@@ -67,8 +67,10 @@ class WordsRuleset(Rulebook, Ruleset):
     def restore(self, seat: int, scores: Sequence[int], view: Json) -> WordsState:
         return restore(self, seat, scores, view)
 
-    def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
-        return [analyse_move(cast(WordsState, states[at]), move) for at, move in enumerate(moves)]
+    def analyse(
+        self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None
+    ) -> list[MoveAnalysis]:
+        return analyse_game(cast(Sequence[WordsState], states), moves, seconds_left)
 
     def review(self, analyses: list[MoveAnalysis], rulings: Sequence[Ruling]) -> list[MoveAnalysis]:
         return after_challenges(analyses, rulings)

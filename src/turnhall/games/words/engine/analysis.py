@@ -1,13 +1,16 @@
-"""Each move set against the placements that would have scored most on that turn."""
+"""Judges each move of a game, by that turn's points and by the chance of winning."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 from msgspec.structs import replace
 
-from turnhall.gamekit import MoveAnalysis, Ruling
+from turnhall.gamekit import Countdown, MoveAnalysis, Ruling
+from turnhall.games.words.engine.forecast import with_forecast
+from turnhall.games.words.engine.work import scaled_to_machine
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.layout import EMPTY
 from turnhall.games.words.rules.tiles import UNKNOWN
 
 # How a GCG file takes a placement back.
@@ -16,9 +19,34 @@ GCG_WITHDRAWAL = "--"
 _BEST_SHOWN = 3
 # Every way to redeem up to six blanks. Only a set with far more blanks than usual goes past it.
 _MAX_REDEMPTIONS = 64
+_WORK_PER_MOVE, _MAX_WORK_PER_GAME, _WORK_PER_SECOND = 500, 25_000, 4000
 
 
-def analyse_move(state: WordsState, move: str) -> MoveAnalysis:
+def analyse_game(
+    states: Sequence[WordsState], moves: Sequence[str], seconds_left: Countdown | None
+) -> list[MoveAnalysis]:
+    analyses = [_by_points(state, move) for state, move in zip(states, moves, strict=False)]
+    turns = [at for at, analysis in enumerate(analyses) if analysis.loss is not None]
+    for done, at in enumerate(turns):
+        least = min(_WORK_PER_MOVE, _MAX_WORK_PER_GAME / len(turns))
+        share = _WORK_PER_SECOND * seconds_left() / (len(turns) - done) if seconds_left else 0
+        move = "pass" if _is_taken_back(states, at, moves[at]) else moves[at]
+        units = scaled_to_machine(max(least, share))
+        analyses[at] = with_forecast(analyses[at], states[at], move, units)
+    return analyses
+
+
+def _is_taken_back(states: Sequence[WordsState], at: int, move: str) -> bool:
+    """Whether its tiles are gone by the next turn, so that it came to a pass."""
+    state = states[at]
+    after = state.play(state.to_move, move)[0]
+    if after.pending is None:
+        return False
+    later = next((each for each in islice(states, at + 1, None) if each.pending is None), after)
+    return any(later.board[square] == EMPTY for square in after.pending.squares)
+
+
+def _by_points(state: WordsState, move: str) -> MoveAnalysis:
     """The loss is in points on this turn alone: it ignores the tiles kept and the replies."""
     seat = state.to_move
     if state.pending is not None or move.strip().lower() == "resign":

@@ -13,11 +13,15 @@ from turnhall.games.words.engine.simulation import settled
 from turnhall.games.words.engine.work import OutOfWork, Work
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
-from turnhall.games.words.rules.tiles import BLANK
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 _FIRST_MOVES_PER_WIDTH = 12
 # An empty rack ends the game, or at least is safe from W18.
 _POINTS_FOR_AN_EMPTY_RACK = 5
+
+
+def is_open(state: WordsState) -> bool:
+    return not (state.bag.tiles or any(UNKNOWN in rack for rack in state.racks))
 
 
 class Endgame:

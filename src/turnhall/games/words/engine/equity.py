@@ -11,7 +11,7 @@ from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.notation import Placement, parse_move
 from turnhall.games.words.rules.placement import new_tiles
 from turnhall.games.words.rules.racks import exchanges, unseen_tiles
-from turnhall.games.words.rules.tiles import BLANK
+from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 from turnhall.games.words.search.generator import Candidate, Query
 
 # The letter that a blank stands for decides whether it comes back, so the best isn't enough.
@@ -108,6 +108,17 @@ class Judge:
             kept = kept.replace(tile, "", 1)
         lent = self.lent(self._state, Query(self._state.board, self._rack))
         return self._ranked(f"exchange {given}", 0, kept, lent)
+
+    def played(self, move: str, after: WordsState) -> RankedMove:
+        """Any move, from the position after it. The tiles that it drew must be unknown."""
+        seat = self._state.to_move
+        lent = "".join(
+            after.board[square].upper()
+            for square, owner in after.blank_owners.items()
+            if owner == seat and after.board[square].islower()
+        )
+        points = after.scores[seat] - self._state.scores[seat]
+        return self._ranked(move, points, after.racks[seat].replace(UNKNOWN, ""), lent)
 
     def lent(self, state: WordsState, position: Query) -> str:
         """The letters of the seat's blanks that stay on the board."""

@@ -43,19 +43,25 @@ def fitted_tables() -> dict[str, RackValues]:
 
 def rack_values(rules: Rules) -> RackValues:
     """The table fitted to this alphabet, whatever the house rules; else an estimate."""
+    name = fitted_name(rules)
+    return fitted_tables()[name] if name else estimated_values(rules)
+
+
+def fitted_name(rules: Rules) -> str | None:
+    """The built-in ruleset that has this alphabet."""
     letters = set(rules.tiles.letters)
-    for table in fitted_tables().values():
+    for name, table in fitted_tables().items():
         known = letters & table.terms.keys()
         # A few letters more or fewer make the same language.
         if len(known) >= max(0.8 * len(letters), 20):
-            return table
-    return estimated_values(rules)
+            return name
+    return None
 
 
 def estimated_values(rules: Rules) -> RackValues:
     """In any language a blank is worth keeping, and duplicates and high-value letters are not."""
     tiles = rules.tiles
-    mean = tiles.worth(tiles.full_bag) / len(tiles.full_bag)
+    mean = tiles.mean_value
     terms = {letter: (mean - tiles.values[letter]) / 2 for letter in tiles.letters}
     terms |= {letter * 2: _DUPLICATE_IN_TILES * mean for letter in tiles.letters}
     terms[BLANK] = _BLANK_IN_TILES * mean

@@ -1,14 +1,14 @@
 """Tries moves against racks dealt at random, as Quackle and Macondo do.
 
-While the bag lasts, a trial is the rivals' top-scoring replies, this seat's next move, and the worth
-of the tiles that it then keeps. Near the end it is the rest of the game. All candidates meet the
-same deals, and the worse half is dropped from time to time.
+While the bag lasts, a trial is the rivals' top-scoring replies, this seat's next move, and the
+worth of the tiles that it then keeps. Near the end it is the rest of the game. All candidates meet
+the same deals, and the worse half is dropped from time to time.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
-from math import ceil, log2
+from math import ceil, inf, log2, tanh
 
 from turnhall.gamekit import choose
 from turnhall.games.words.engine.equity import Judge, RankedMove, ranked_moves, redemptions
@@ -20,7 +20,7 @@ from turnhall.games.words.rules.racks import unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 # A move's static equity counts for as much as so many trials.
-_PRIOR_TRIALS = 20
+_PRIOR_TRIALS, _PRIOR_TRIALS_NEAR_END = 20, 4
 _CANDIDATES, _PLACEMENTS_PER_LEAVE = 12, 3
 # A move that trails by more than so many tiles of the mean value is seldom the best.
 _REACH_IN_TILES = 7
@@ -28,6 +28,7 @@ _NEXT_MOVES_WEIGHED = 4
 # As in the fit of the rack values.
 _DISCOUNT = 0.85
 _MAX_PLIES = 16
+_WIN_IN_TILES, _POINTS_OF_DOUBT = 10, 15
 
 
 class Candidate:
@@ -37,12 +38,22 @@ class Candidate:
         self.after = settled(state, ranked.move)
         self.leads: list[float] = []
         """In each trial, over the best of the rivals."""
+        # Static equity says little once the end is near.
+        self._prior_trials = _PRIOR_TRIALS_NEAR_END if _is_near_end(state) else _PRIOR_TRIALS
+
+    def comes_to_the_same_as(self, other: "Candidate") -> bool:
+        return (self.after.board, self.after.racks) == (other.after.board, other.after.racks)
 
     def beside(self, other: "Candidate") -> float:
         """By how many points it is better, on the deals that both have met."""
         shared = min(len(self.leads), len(other.leads))
         seen = sum(self.leads[:shared]) - sum(other.leads[:shared])
-        return (seen + _PRIOR_TRIALS * (self.equity - other.equity)) / (shared + _PRIOR_TRIALS)
+        prior = self._prior_trials
+        return (seen + prior * (self.equity - other.equity)) / (shared + prior)
+
+
+def _is_near_end(state: WordsState) -> bool:
+    return len(state.bag.tiles) <= state.ruleset.rules.rack_size
 
 
 def settled(state: WordsState, move: str) -> WordsState:
@@ -56,17 +67,20 @@ def settled(state: WordsState, move: str) -> WordsState:
 def shortlist(state: WordsState, values: RackValues, work: Work) -> list[RankedMove]:
     """The moves that are worth trying, best first by equity."""
     ranked = ranked_moves(state, values, work.should_stop, _PLACEMENTS_PER_LEAVE)
-    tile_set = state.ruleset.rules.tiles
-    reach = _REACH_IN_TILES * tile_set.worth(tile_set.full_bag) / len(tile_set.full_bag)
+    reach = _REACH_IN_TILES * state.ruleset.rules.tiles.mean_value
     return [each for each in ranked[:_CANDIDATES] if each.equity >= ranked[0].equity - reach]
 
 
 class Simulation:
     """`state` holds only what the seat to move knows. The same `seed` and work give the same."""
 
-    def __init__(self, state: WordsState, values: RackValues, seed: bytes) -> None:
+    def __init__(
+        self, state: WordsState, values: RackValues, seed: bytes, *, plays_to_win: bool = False
+    ) -> None:
+        """With `plays_to_win`, a trial that ends in a win counts for more than its spread."""
         rules = state.ruleset.rules
-        self.plays_to_end = len(state.bag.tiles) <= rules.rack_size
+        self.plays_to_end = _is_near_end(state)
+        self._win_bonus = plays_to_win * self.plays_to_end * _WIN_IN_TILES * rules.tiles.mean_value
         self._state = state
         self._seat = state.to_move
         self._judge = Judge(state, values)
@@ -94,6 +108,10 @@ class Simulation:
                     if len(each.leads) == number:
                         each.leads.append(self._trial(each, order, work))
 
+    def try_at_least(self, candidate: Candidate, trials: int) -> None:
+        for number in range(len(candidate.leads), trials):
+            candidate.leads.append(self._trial(candidate, self._shuffled(number), Work(inf)))
+
     def _shuffled(self, number: int) -> str:
         """One hash gives the first tiles, which are all that a short trial draws."""
         left, drawn = list(self._unseen), []
@@ -115,7 +133,8 @@ class Simulation:
             state = settled(state, self._reply(state, work))
         if state.outcome:
             work.spend()
-            return state.outcome.spreads[self._seat]
+            spread = state.outcome.spreads[self._seat]
+            return spread + self._win_bonus * tanh(spread / _POINTS_OF_DOUBT)
         scores = list(state.scores)
         lead = scores.pop(self._seat) - max(scores)
         return lead if self.plays_to_end else lead + self._next_move(state, work)

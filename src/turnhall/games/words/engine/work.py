@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-INTERPRETED_SLOWDOWN = 25
+from turnhall.games.words.search.generator import is_compiled
+
+_INTERPRETED_SLOWDOWN = 25
 _FACTOR_PER_BLANK = 5
 
 
@@ -21,3 +23,8 @@ class Work:
         self.left -= _FACTOR_PER_BLANK ** min(blanks, 3)
         if self.left < 0 or self.should_stop():
             raise OutOfWork
+
+
+def scaled_to_machine(units: float) -> float:
+    """What can be done in the same time here."""
+    return units if is_compiled() else units / _INTERPRETED_SLOWDOWN

@@ -20,9 +20,10 @@ def replay_gcg(parsed: GcgGame, ruleset: WordsRuleset) -> Replayed:
     )
     sizes = _rack_sizes(lenient, len(parsed.players), parsed.events, referee.boards)
     turns = zip(sizes, parsed.events, referee.boards, verdict.rulings, strict=False)
-    states = [
-        _position(lenient, held, event, board, ruling.move) for held, event, board, ruling in turns
-    ]
+    states, scores = [], (0,) * len(parsed.players)
+    for held, event, board, ruling in turns:
+        states.append(_position(lenient, held, event, board, scores, ruling.move))
+        scores = ruling.scores
     return Replayed(verdict, lenient, states)
 
 
@@ -49,7 +50,12 @@ def _in_bag(ruleset: WordsRuleset, board: str, rack_sizes: list[int]) -> int:
 
 
 def _position(
-    ruleset: WordsRuleset, rack_sizes: list[int], event: Event, board: str, move: str
+    ruleset: WordsRuleset,
+    rack_sizes: list[int],
+    event: Event,
+    board: str,
+    scores: tuple[int, ...],
+    move: str,
 ) -> State | None:
     """The position before a turn, if the file gives the whole rack."""
     rules, seats = ruleset.rules, len(rack_sizes)
@@ -61,12 +67,13 @@ def _position(
         return None
     view = ruleset.start(seats, Deal()).view(event.seat)
     view |= {"board": rules.layout.split(board), "rack": rules.tiles.in_order(rack), "bag": bag}
+    view["rack_sizes"] = rack_sizes
     view["blanks"] = [
         {"square": name, "seat": (event.seat + 1) % seats}
         for name, tile in zip(rules.layout.names, board, strict=True)
         if tile.islower()
     ]
-    state = ruleset.restore(event.seat, (0,) * seats, view)
+    state = ruleset.restore(event.seat, scores, view)
     try:
         state.play(event.seat, move)
     except Refusal:

@@ -40,6 +40,7 @@ class TileSet:
         self.values = {kind.letter: kind.value for kind in self.kinds}
         """By what a rack or the board shows: a blank, in lower case there, is worth 0."""
         self.values |= {letter.lower(): 0 for letter in self.letters} | {UNKNOWN: 0}
+        self.mean_value = self.worth(self.full_bag) / max(1, len(self.full_bag))
         self._places = {kind.letter: place for place, kind in enumerate(self.kinds)}
         self._places.setdefault(BLANK, len(self.kinds))
         self._places[UNKNOWN] = len(self.kinds) + 1

@@ -30,6 +30,7 @@ export function createBoard({ rows, cols }) {
   const [before, after] = [label * 2.2 + 12, label + 16];
   const [width, height] = [cols, rows].map((dots) => (dots - 1) * STEP + before + after);
   const ink = svg("g");
+  const suggestion = svg("g");
   const overlay = svg("g");
   const element = svg(
     "svg",
@@ -41,6 +42,7 @@ export function createBoard({ rows, cols }) {
       range(rows).map((row) => svg("text", { x: -before / 2 - 5, y: row * STEP }, row + 1)),
     ),
     ink,
+    suggestion,
     overlay,
     range(rows).map((row) =>
       range(cols).map((col) => svg("circle", { class: "dot", cx: col * STEP, cy: row * STEP, r: 7 })),
@@ -56,5 +58,7 @@ export function createBoard({ rows, cols }) {
     fill(ink, boxes, lines);
   }
 
-  return { element, overlay, draw };
+  const suggest = (marks) => fill(suggestion, marks.map(({ place }) => place.includes("-") && line(place, "suggested")));
+
+  return { element, overlay, draw, suggest };
 }

@@ -93,6 +93,7 @@ export function createBoard(setup) {
   const legendScale = width / 600;
   const height = rows * SIDE + 32 * legendScale;
   const tiles = svg("g");
+  const suggestion = svg("g");
   const overlay = svg("g");
   const legend = Object.entries(PREMIUMS).map(([premium, { label }], index) =>
     setup.board.join("").includes(premium) && [
@@ -117,6 +118,7 @@ export function createBoard(setup) {
       svg("g", { class: "legend", transform: `translate(0 ${rows * SIDE}) scale(${legendScale})` }, legend),
     ),
     tiles,
+    suggestion,
     overlay,
   );
 
@@ -124,5 +126,11 @@ export function createBoard(setup) {
     fill(tiles, [...marks].map(([name, letter]) => boardTile(name, letter, setup, latest.has(name) ? "latest" : "")));
   }
 
-  return { element, overlay, draw };
+  // Where the move played lies on the same square, an outline leaves its tile to be read.
+  function suggest(marks) {
+    const isTaken = (place) => tiles.querySelector(`[data-tile="${place}"]`);
+    fill(suggestion, marks.map(({ place, value }) => boardTile(place, value, setup, isTaken(place) ? "suggested outline" : "suggested")));
+  }
+
+  return { element, overlay, draw, suggest };
 }

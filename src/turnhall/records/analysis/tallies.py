@@ -1,0 +1,84 @@
+"""What a seat's moves lost in one game, and a bot's over many."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from turnhall.gamekit import Json, MoveAnalysis, Verdict
+
+PHASES = ("early", "middle", "late")
+MISTAKES = ("inaccuracy", "mistake", "blunder")
+
+
+class LuckAndPlay(NamedTuple):
+    """They add up to the seat's final lead over the best of its rivals."""
+
+    luck: float
+    play: float
+
+
+def luck_and_play(
+    verdict: Verdict, analyses: Sequence[MoveAnalysis], seat: int
+) -> LuckAndPlay | None:
+    """Play is what the rivals' moves lost less what its own did, and luck is all the rest.
+
+    None unless the game was played out, and every seat's moves were judged by their chances.
+    """
+    simulated = {
+        ruling.seat
+        for ruling, analysis in zip(verdict.rulings, analyses, strict=True)
+        if analysis.chance is not None and not analysis.proven
+    }
+    if len(simulated) < len(verdict.players) or verdict.reason in ("", "resigned"):
+        return None
+    lost = [0.0] * len(verdict.players)
+    for ruling, analysis in zip(verdict.rulings, analyses, strict=True):
+        lost[ruling.seat] += analysis.margin_lost or 0
+    scores = list(verdict.scores)
+    lead, own = scores.pop(seat) - max(scores), lost.pop(seat)
+    play = round(fmean(lost) - own, 1)
+    return LuckAndPlay(round(lead - play, 1), play)
+
+
+class BotTally:
+    """One bot's games under one ruleset. An estimate that gives no margin is not counted."""
+
+    def __init__(self, bot: str, game: str) -> None:
+        self._bot, self._game = bot, game
+        self._counts: Counter[str] = Counter()
+        self._lost = dict.fromkeys(PHASES, 0.0)
+        self._chance_lost = 0.0
+        self._luck: list[float] = []
+
+    def add(self, verdict: Verdict, analyses: Sequence[MoveAnalysis], seat: int) -> None:
+        self._counts["games"] += 1
+        self._counts["wins"] += list(verdict.winners) == [seat]
+        if split := luck_and_play(verdict, analyses, seat):
+            self._luck.append(split.luck)
+        for index, (ruling, analysis) in enumerate(zip(verdict.rulings, analyses, strict=True)):
+            if ruling.seat != seat:
+                continue
+            self._counts["forfeits"] += verdict.forfeits.get(index) not in (None, "cancelled")
+            lost = analysis.margin_lost
+            if lost is None and analysis.exact:
+                lost = analysis.loss
+            if lost is None:
+                self._counts["unjudged"] += analysis.loss is not None
+                continue
+            self._counts.update(["judged", analysis.grade])
+            self._lost[PHASES[index * len(PHASES) // len(analyses)]] += lost
+            self._chance_lost += analysis.chance_lost or 0
+
+    def as_json(self) -> Json:
+        counts, games = self._counts, self._counts["games"]
+        return {
+            "bot": self._bot,
+            "game": self._game,
+            **{key: counts[key] for key in ("games", "wins", "forfeits", "judged", "unjudged")},
+            "loss": round(sum(self._lost.values()) / games, 2),
+            "loss_by_phase": {phase: round(lost / games, 2) for phase, lost in self._lost.items()},
+            "chance_lost": round(self._chance_lost / games, 4),
+            "grades": {grade: counts[grade] for grade in ("best", *MISTAKES)},
+            "luck": round(fmean(self._luck), 1) if self._luck else None,
+        }
