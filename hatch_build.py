@@ -1,4 +1,4 @@
-"""Compiles the word move generator's hot loop. With no C compiler, the build goes on without it."""
+"""Compiles the games' hot loops. With no C compiler, the build goes on without them."""
 
 import hashlib
 import os
@@ -10,7 +10,11 @@ from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGE = "turnhall/games/words/search"
+# Each holds a loop.py and a loop.pxd.
+PACKAGES = {
+    "turnhall/games/words/search": "The word move generator",
+    "turnhall/games/dots/solver": "The Dots and Boxes solver",
+}
 # Not the source's own name, so that a module built from an older source can't hide it.
 MODULE = "loop_compiled"
 DIRECTIVES = {
@@ -35,8 +39,12 @@ setup(ext_modules=cythonize(extension, compiler_directives={DIRECTIVES}))
 class CompileSearch(BuildHookInterface):
     def initialize(self, version, build_data):
         self._scratch = tempfile.TemporaryDirectory(prefix="turnhall-build-")
-        package = Path(self.root, "src", PACKAGE)
-        built = self._compile(package, Path(self._scratch.name))
+        for name in PACKAGES:
+            self._add(name, version, build_data)
+
+    def _add(self, name, version, build_data):
+        package = Path(self.root, "src", name)
+        built = self._compile(package, Path(tempfile.mkdtemp(dir=self._scratch.name)), name)
         if built is None:
             return
         if version == "editable":
@@ -44,15 +52,15 @@ class CompileSearch(BuildHookInterface):
             draft = shutil.copy(built, package / f"draft-{os.getpid()}-{built.name}")
             os.replace(draft, package / built.name)
         else:
-            build_data["force_include"][str(built)] = f"{PACKAGE}/{built.name}"
+            build_data["force_include"][str(built)] = f"{name}/{built.name}"
             build_data["pure_python"] = False
             build_data["infer_tag"] = True
 
     def finalize(self, version, build_data, artifact_path):
         self._scratch.cleanup()
 
-    def _compile(self, package, scratch):
-        source, types = ((package / name).read_bytes() for name in ("loop.py", "loop.pxd"))
+    def _compile(self, package, scratch, name):
+        source, types = ((package / file).read_bytes() for file in ("loop.py", "loop.pxd"))
         stamp = f'\nSOURCE_HASH = "{hashlib.sha256(source + types).hexdigest()}"\n'
         (scratch / f"{MODULE}.py").write_bytes(source + stamp.encode())
         (scratch / f"{MODULE}.pxd").write_bytes(types)
@@ -62,7 +70,7 @@ class CompileSearch(BuildHookInterface):
         if result.returncode == 0:
             return next((scratch / "built").iterdir())
         self.app.display_warning(
-            "The word move generator was not compiled, and will run many times slower.\n"
+            f"{PACKAGES[name]} was not compiled, and will run many times slower.\n"
             + result.stderr.decode(errors="replace")[-4000:]
         )
         return None

@@ -4,7 +4,7 @@ import pytest
 
 from turnhall.gamekit import Deal
 from turnhall.games.dots.house import STRATEGIES
-from turnhall.games.dots.solver import Solution
+from turnhall.games.dots.solver.plain import Solution
 from turnhall.games.rulesets import load_ruleset
 from turnhall.sdk import Turn
 

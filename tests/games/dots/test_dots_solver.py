@@ -5,7 +5,7 @@ import pytest
 
 from turnhall.gamekit import Deal
 from turnhall.games.dots.board import board_of
-from turnhall.games.dots.solver import Solution
+from turnhall.games.dots.solver.plain import Solution
 from turnhall.games.rulesets import load_ruleset
 
 MARGINS = {"2x2": -1, "2x3": 0, "2x4": -1, "3x3": 2, "3x4": -2, "3x5": 2, "4x4": -3, "3x6": -2}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turnhall.gamekit import MoveAnalysis
 from turnhall.games.dots.board import Line, boxes_closed, is_safe
-from turnhall.games.dots.solver import Solution
+from turnhall.games.dots.solver.plain import Solution
 from turnhall.games.dots.state import DotsState
 
 SOLVED_LINES = 24

@@ -3,7 +3,7 @@
 from typing import cast
 
 from turnhall.games.dots.board import Board, Line
-from turnhall.games.dots.house.chains import Chains, Offer, boxes_in, chains_on, offers
+from turnhall.games.dots.chains import Chains, Offer, boxes_in, chains_on, offers
 from turnhall.games.dots.house.search import OutOfWork, Search
 from turnhall.games.dots.state import DotsState
 from turnhall.sdk import Turn

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from turnhall.games.dots.house.chains import Chains, boxes_in, open_chain, price_of_control
+from turnhall.games.dots.chains import Chains, boxes_in, open_chain, price_of_control
 
 # Opening a chain costs about this much work, and one more for each chain on the board.
 _WORK_TO_OPEN = 25

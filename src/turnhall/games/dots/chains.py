@@ -62,6 +62,12 @@ def offers(board: Board, free: int) -> list[Offer]:
 
 def chains_on(board: Board, free: int) -> list[tuple[Chain, Line]]:
     """The chains of a board with nothing on offer, sorted, each with the line that opens it."""
+    # Opening a chain of two in the middle leaves no room for a double-cross.
+    return [(chain, lines[len(lines) // 2]) for chain, lines in lines_by_chain(board, free)]
+
+
+def lines_by_chain(board: Board, free: int) -> list[tuple[Chain, list[Line]]]:
+    """As `chains_on`, but with all the lines of each chain, from one end to the other."""
     starts: list[tuple[Box | None, Line]] = []
     inner: list[tuple[Box | None, Line]] = []
     for line in board.lines_in(free):
@@ -78,9 +84,7 @@ def chains_on(board: Board, free: int) -> list[tuple[Chain, Line]]:
         seen.update([crossed.index for crossed in lines])
         near, far = (EDGE if box is None else box.index + 1 for box in (start, end))
         chain = (len(lines) - 1, min(near, far), max(near, far))
-        # Opening a chain of two in the middle leaves no room for a double-cross.
-        opener = lines[len(lines) // 2]
-        chains.append((chain if number < len(starts) else (len(lines), LOOP, LOOP), opener))
+        chains.append((chain if number < len(starts) else (len(lines), LOOP, LOOP), lines))
     return sorted(chains, key=lambda pair: pair[0])
 
 

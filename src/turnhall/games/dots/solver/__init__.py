@@ -1,0 +1,1 @@
+"""Perfect play. `engine.Solver` searches; `plain.Solution` tabulates every set of lines."""
