@@ -6,7 +6,7 @@ import sys
 ALL = [
     *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
     *("checks", "durability", "deadline", "word_moves", "swiss", "rating"),
-    *("dots_strength", "words_strength", "added_games"),
+    *("dots_solver", "dots_strength", "words_strength", "added_games"),
     *("web_pages", "web_viewers", "web_bodies", "publishing", "backup"),
 ]
 

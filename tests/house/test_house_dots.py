@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
+from tests.support.dots_table import Solution
 from turnhall.gamekit import Deal
 from turnhall.games.dots.house import STRATEGIES
-from turnhall.games.dots.solver.plain import Solution
 from turnhall.games.rulesets import load_ruleset
 from turnhall.sdk import Turn
 

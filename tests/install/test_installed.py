@@ -86,4 +86,5 @@ def test_from_a_git_url(repository, bare_machine, tmp_path):
     assert_the_demo_runs(turnhall, bare_machine, tmp_path)
     if shutil.which("cc"):
         check = "from turnhall.games.words.search import generator; assert generator.is_compiled()"
+        check += "; from turnhall.games.dots import solver; assert solver.is_compiled()"
         run(turnhall.with_name("python"), "-c", check, cwd=tmp_path, env=bare_machine)

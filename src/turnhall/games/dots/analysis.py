@@ -1,46 +1,83 @@
 """Sets each move against the best one: exactly near the end, and by an estimate before that."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from turnhall.gamekit import MoveAnalysis
 from turnhall.games.dots.board import Line, boxes_closed, is_safe
-from turnhall.games.dots.solver.plain import Solution
+from turnhall.games.dots.solver import OutOfBudget, Solver, is_compiled, slowdown
 from turnhall.games.dots.state import DotsState
 
-SOLVED_LINES = 24
-# A board that is only a little larger, up to 3x6 dots, is worth solving from its first move.
+SOLVED_LINES = 32
+SOLVED_LINES_INTERPRETED = 24
+# With no compiler, a board of up to 3x6 dots is still worth solving from its first move.
 SOLVED_BOARD_LINES = 27
+# Budgets are in nodes for the whole game, so that every machine gives the same analysis.
+# The first is only a backstop for the lines above. The second is for going further back.
+_MAX_NODES, _SPARE_NODES = 200_000_000, 12_000_000
+# With more safe lines than this, the spare nodes would be spent in vain.
+_MAX_SAFE_LINES = 28
+_TABLE_MB, _DEEP_TABLE_MB = 64, 256
 _MAX_BEST_MOVES = 12
 _RESULTS = {1: "win", 0: "draw", -1: "loss"}
 
 
-def analyse_game(states: Sequence[DotsState], moves: Sequence[str]) -> list[MoveAnalysis]:
-    solution = None
-    judged = []
-    for state, move in zip(states, moves, strict=False):
-        board = state.board
-        line = board.line_named.get(state.play(state.to_move, move)[1].move)
-        if state.free.bit_count() <= SOLVED_LINES or len(board.lines) <= SOLVED_BOARD_LINES:
-            solution = solution or Solution(board, state.free)
-            judged.append(_exact(solution, state, line))
-        elif line is None:
-            judged.append(MoveAnalysis(None, exact=False, comment="resigns"))
-        else:
-            judged.append(_estimate(state, line))
-    return judged
+def analyse_game(
+    states: Sequence[DotsState],
+    moves: Sequence[str],
+    *,
+    is_late: Callable[[], bool] | None = None,
+) -> list[MoveAnalysis]:
+    """With `is_late`, the exact moves go on back from where they would end, until it says so."""
+    turns = [
+        (state, state.board.line_named.get(state.play(state.to_move, move)[1].move))
+        for state, move in zip(states, moves, strict=False)
+    ]
+    if not turns:
+        return []
+    solver = Solver(states[0].board, _DEEP_TABLE_MB if is_late else _TABLE_MB)
+    # From the end, since each position's proofs are part of those before it.
+    solved = []
+    while turns and (judged := _solve(solver, *turns[-1], is_late)):
+        solved.append(judged)
+        turns.pop()
+    return [_estimate(state, line) for state, line in turns] + solved[::-1]
 
 
-def _exact(solution: Solution, state: DotsState, played: Line | None) -> MoveAnalysis:
+def _solve(
+    solver: Solver, state: DotsState, played: Line | None, is_late: Callable[[], bool] | None
+) -> MoveAnalysis | None:
+    with suppress(OutOfBudget):
+        solver.allow(_nodes_for(state, solver.nodes))
+        return _exact(solver, state, played)
+    if is_late:
+        with suppress(OutOfBudget):
+            solver.allow(should_stop=is_late)
+            return _exact(solver, state, played)
+    return None
+
+
+def _nodes_for(state: DotsState, spent: int) -> int:
+    board, free = state.board, state.free
+    promised_lines = SOLVED_LINES if is_compiled() else SOLVED_LINES_INTERPRETED
+    if free.bit_count() <= promised_lines or len(board.lines) <= SOLVED_BOARD_LINES:
+        return _MAX_NODES // slowdown() - spent
+    spare = _SPARE_NODES // slowdown() - spent
+    # One more line usually costs more than all those after it did.
+    is_affordable = spare > 2 * spent
+    safe_lines = sum(is_safe(line, free) for line in board.lines_in(free))
+    return spare if is_affordable and safe_lines <= _MAX_SAFE_LINES else 0
+
+
+def _exact(solver: Solver, state: DotsState, played: Line | None) -> MoveAnalysis:
     """A value is the mover's final margin."""
     lead = state.scores[state.to_move] - state.scores[1 - state.to_move]
-    lines = state.board.lines_in(state.free)
-    values = {line.name: lead + solution.move_value(state.free, line) for line in lines}
-    top = max(values.values())
-    best = tuple((name, value) for name, value in values.items() if value == top)
+    top = lead + solver.value(state.free)
+    best = tuple((line.name, top) for line in solver.best_lines(state.free))
     if played is None:
         comment = f"resigns where the best move gives a {_result(top)}"
         return MoveAnalysis(None, True, None, best, decisive=top >= 0, comment=comment)
-    value = values[played.name]
+    value = lead + solver.move_value(state.free, played)
     decisive = _result(value) != _result(top)
     comment = f"turns a {_result(top)} into a {_result(value)}" if decisive else ""
     return MoveAnalysis(top - value, True, value, best, decisive, comment)
@@ -50,8 +87,10 @@ def _result(margin: int) -> str:
     return _RESULTS[(margin > 0) - (margin < 0)]
 
 
-def _estimate(state: DotsState, played: Line) -> MoveAnalysis:
+def _estimate(state: DotsState, played: Line | None) -> MoveAnalysis:
     """Counts only the boxes that the opponent can take at once, so a sacrifice reads as a loss."""
+    if played is None:
+        return MoveAnalysis(None, exact=False, comment="resigns")
     board, free = state.board, state.free
     on_offer = [line for line in board.lines_in(free) if boxes_closed(line, free)]
     if played in on_offer or (not on_offer and is_safe(played, free)):

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from turnhall.games.dots.solver.loop import Search
 
+_INTERPRETED_SLOWDOWN = 150
+
 
 @cache
 def _compiled_search() -> "type[Search] | None":
@@ -28,6 +30,11 @@ def is_compiled() -> bool:
     """Whether searches run compiled. TURNHALL_PURE_PYTHON=1 says that they must not."""
     forbidden = os.environ.get("TURNHALL_PURE_PYTHON", "") not in ("", "0")
     return not forbidden and _compiled_search() is not None
+
+
+def slowdown() -> int:
+    """About how many times as long a node takes here as it does compiled."""
+    return 1 if is_compiled() else _INTERPRETED_SLOWDOWN
 
 
 def search_type() -> "type[Search]":

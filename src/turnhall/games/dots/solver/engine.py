@@ -12,9 +12,11 @@ from typing import NamedTuple
 from turnhall.games.dots.board import Board, Line, boxes_closed
 from turnhall.games.dots.chains import Chains, lines_by_chain, open_chain, price_of_control
 from turnhall.games.dots.solver.captures import captures_on
-from turnhall.games.dots.solver.compiled import search_type
+from turnhall.games.dots.solver.compiled import search_type, slowdown
 
 _NO_LIMIT = 1 << 60
+# Reading a board in Python takes as long as so many compiled nodes. On a large one it adds up.
+_NODES_PER_LINE, _NODES_PER_FREE_LINE, _NODES_PER_CHAIN = 2, 15, 10
 
 
 class _Choice(NamedTuple):
@@ -48,11 +50,12 @@ class Solver:
     def __init__(self, board: Board, table_mb: int = 16) -> None:
         self._board = board
         self._search = search_type()(_table_memory(table_mb))
+        self._slowdown = slowdown()
         self.allow()
 
     @property
     def nodes(self) -> int:
-        """The positions looked at so far."""
+        """The work so far: the positions looked at, and a charge for reading boards."""
         return self._search.nodes
 
     def allow(
@@ -84,7 +87,13 @@ class Solver:
         moves = sorted(self._moves(free, target), key=self._known_value, reverse=True)
         return next((move.lines[0] for move in moves if self._move_reaches(move, target)), None)
 
+    def _charge(self, compiled_nodes: int) -> None:
+        self._search.charge(compiled_nodes // self._slowdown)
+
     def _choice(self, free: int) -> _Choice:
+        self._charge(
+            _NODES_PER_LINE * len(self._board.lines) + _NODES_PER_FREE_LINE * free.bit_count()
+        )
         captures = captures_on(self._board, free)
         chains = lines_by_chain(self._board, free ^ captures.lines)
         return _Choice(captures.boxes, captures.price, tuple(chain for chain, _ in chains))
@@ -107,6 +116,7 @@ class Solver:
         chains = lines_by_chain(self._board, free)
         position = tuple(chain for chain, _ in chains)
         for index, (chain, lines) in enumerate(chains):
+            self._charge(_NODES_PER_CHAIN * len(position))
             given, rest = open_chain(position, index)
             if chain[0] == 2:
                 # Opened in the middle it must be taken, but from an end it can be declined.

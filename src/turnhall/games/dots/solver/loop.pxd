@@ -49,24 +49,33 @@ cdef class Hasher:
     @cython.locals(junction=i64, at=i64, chain=i64, near=i64, far=i64, factor=u64)
     cdef inline void spread(self, Graph graph) noexcept
 
-    @cython.locals(ties=i64, chosen=i64, least=u64, junction=i64, colour=u64)
+    @cython.locals(ties=i64, chosen=i64, least=u64, junction=i64, colour=u64, is_tied=bint)
     cdef inline i64 count_ties(self, Graph graph, i64 ties_before) noexcept
 
 @cython.final
 cdef class Table:
     cdef u64[::1] words
-    cdef u64 buckets, touched
+    cdef u64 buckets
     cdef i64 lower, upper
 
     cdef inline i64 bucket(self, u64 key) noexcept
-
-    cdef inline void touch(self, u64 key) noexcept
 
     @cython.locals(start=i64, entry=u64, way=i64, raised=i64, lowered=i64)
     cdef inline void read(self, u64 key, i64 boxes) noexcept
 
     @cython.locals(start=i64, place=i64, way=i64, at=i64)
     cdef inline void write(self, u64 key, i64 boxes, i64 lower, i64 upper, i64 nodes) noexcept
+
+cdef extern from *:
+    """
+    #ifndef __GNUC__
+    #define __builtin_prefetch(address)
+    #endif
+    """
+    void __builtin_prefetch(const void *address) noexcept
+
+cdef inline void prefetch(Table table, i64 word) noexcept:
+    __builtin_prefetch(&table.words[word])
 
 @cython.final
 cdef class Level:
@@ -93,11 +102,12 @@ cdef class Search:
     @cython.locals(
         graph=Graph, after=Graph, short_chain=i64, long_chain=i64, loop=i64, index=i64, chain=i64,
         far=i64, size=i64, border_junctions=u64, bit=u64, price=i64, most=i64, move=i64,
+        bucket=i64,
     )
     cdef void list_moves(self, Level level, i64 target) noexcept
 
-    @cython.locals(move=i64, gift=i64, price=i64, least=i64, most=i64)
-    cdef void look_up_moves(self, Level level, i64 target) noexcept
+    @cython.locals(gift=i64, price=i64, least=i64, most=i64, fails=bint)
+    cdef inline bint look_up(self, Level level, i64 move, i64 target) noexcept
 
     @cython.locals(easiest=i64, least=i64, move=i64)
     cdef inline i64 easiest_move(self, Level level) noexcept

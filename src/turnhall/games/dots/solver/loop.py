@@ -1,7 +1,7 @@
 """The solver's hot loop: null-window alpha-beta over chains, with a table of bounds.
 
 This is plain Python. Where there is a C compiler, hatch_build.py also compiles it, with the types
-in loop.pxd, so keep the two in step. Both count the same nodes.
+in loop.pxd, so keep the two in step.
 
 A position is a graph, as in chains.py: junctions, joined by chains to each other and to the edge.
 A move opens one chain. The opponent's captures are part of that move, so their only choice is
@@ -47,6 +47,9 @@ SIZE_FACTORS = [noise(f"size {size}") + 1 for size in range(MAX_BOXES + 1)]
 SIZE_EFFORTS = [(10, 10, 18)[size] if size < 3 else 34 - 12 * size for size in range(MAX_BOXES + 1)]
 INNER_CHAIN_EFFORT, JUNCTION_EFFORT, GIFT_EFFORT = 8, 8, 40
 
+# Compiled, this name is the C function in loop.pxd, which a `def` here would clash with.
+globals()["prefetch"] = lambda table, word: None
+
 
 def mixed(number: int, factor: int) -> int:
     return (number ^ number >> 31) * factor & MASK
@@ -59,7 +62,6 @@ class Graph:
         self.chains = zeros(MAX_CHAINS)
         self.colours = zeros(LOOP + 1)
         self.count = self.last_junction = self.boxes = self.effort = 0
-        self.colours[LOOP] = LOOP_COLOUR
 
     def load(self, chains: Sequence[tuple[int, int, int]]) -> None:
         if len(chains) > MAX_CHAINS:
@@ -76,7 +78,7 @@ class Graph:
             self.colours[junction] = BARE
         for size, near, far in chains:
             self.add(numbers[near], numbers[far], size)
-        self.colours[EDGE] = EDGE_COLOUR
+        self.colours[EDGE], self.colours[LOOP] = EDGE_COLOUR, LOOP_COLOUR
 
     def follow(self, before: "Graph", index: int) -> int:
         """Become `before` with one chain opened and taken. Return the boxes given away."""
@@ -207,13 +209,12 @@ class Hasher:
         self.stamp += 1
         ties, chosen, least = 0, 0, MASK
         for junction in range(1, graph.last_junction + 1):
-            if graph.colours[junction] != BARE:
-                colour = self.colours[junction]
-                if self.seen[colour >> 52] == self.stamp:
-                    ties += 1
-                    if colour <= least:
-                        chosen, least = junction, colour
-                self.seen[colour >> 52] = self.stamp
+            colour = self.colours[junction]
+            is_tied = (self.seen[colour >> 52] == self.stamp) & (graph.colours[junction] != BARE)
+            self.seen[colour >> 52] = self.stamp
+            ties += is_tied
+            if is_tied & (colour <= least):
+                chosen, least = junction, colour
         if ties < ties_before:
             return ties
         self.colours[chosen] ^= BARE
@@ -226,14 +227,10 @@ class Table:
     def __init__(self, words: memoryview) -> None:
         self.words = words
         self.buckets = len(words) // WORDS_PER_BUCKET
-        self.lower = self.upper = self.touched = 0
+        self.lower = self.upper = 0
 
     def bucket(self, key: int) -> int:
         return ((key >> 32) * self.buckets >> 32) * WORDS_PER_BUCKET
-
-    def touch(self, key: int) -> None:
-        """Start to fetch a bucket. With no branch between them, several fetches overlap."""
-        self.touched ^= self.words[self.bucket(key)]
 
     def read(self, key: int, boxes: int) -> None:
         """Set `lower` and `upper` to what is known of a position's value."""
@@ -291,6 +288,12 @@ class Search:
         self.next_poll = self.nodes
         self.should_stop = should_stop
 
+    def charge(self, nodes: int) -> None:
+        """Count work that was done outside the search."""
+        if self.nodes >= self.next_poll:
+            self.poll()
+        self.nodes += nodes
+
     def known(self, chains: Sequence[tuple[int, int, int]]) -> tuple[int, int]:
         """The least and the most that the value can be, by the table alone."""
         graph = self.top.graph
@@ -324,7 +327,6 @@ class Search:
             self.poll()
         nodes_before = self.nodes
         self.list_moves(level, target)
-        self.look_up_moves(level, target)
         while level.best < target:
             move = self.easiest_move(level)
             if move < 0:
@@ -339,7 +341,7 @@ class Search:
         return value
 
     def list_moves(self, level: Level, target: int) -> None:
-        """Leaves out a move that another is as good as, or that gives too much away."""
+        """List the moves that may reach the target, or stop at one that the table says does."""
         graph, after = level.graph, level.below.graph
         level.moves, level.best = 0, -graph.boxes
         short_chain = long_chain = loop = NEVER
@@ -350,7 +352,8 @@ class Search:
             long_chain = min(long_chain, chain if (far == EDGE) & (size > 2) else NEVER)
             loop = min(loop, chain if far == LOOP else NEVER)
         border_junctions = 0
-        for index in range(graph.count):
+        # The newest chains are last, and their moves are likeliest to end the listing early.
+        for index in range(graph.count - 1, -1, -1):
             chain = graph.chains[index]
             far, size = chain >> 8 & 255, chain >> 16
             # Of each kind that meets no junction, the shortest is the best to open (Berlekamp).
@@ -382,24 +385,30 @@ class Search:
             level.indices[move], level.prices[move] = index, price
             level.keys[move], level.boxes_left[move] = self.hasher.key(after), after.boxes
             level.efforts[move] = after.effort + GIFT_EFFORT * level.gifts[move]
-        self.nodes += level.moves
+            self.nodes += 1
+            # Each move is looked up one step late, when its bucket has arrived.
+            bucket = self.table.bucket(level.keys[move])
+            prefetch(self.table, bucket)  # type: ignore[name-defined]  # noqa: F821
+            if move and self.look_up(level, move - 1, target):
+                return
+        if level.moves:
+            self.look_up(level, level.moves - 1, target)
 
-    def look_up_moves(self, level: Level, target: int) -> None:
-        """Before any move is searched, settle those that the table can."""
-        for move in range(level.moves):
-            self.table.touch(level.keys[move])
-        for move in range(level.moves):
-            self.table.read(level.keys[move], level.boxes_left[move])
-            gift, price = level.gifts[move], level.prices[move]
-            least, most = -gift - self.table.upper, -gift - self.table.lower
-            if price:
-                least = min(least, price - gift + self.table.lower)
-                most = min(most, price - gift + self.table.upper, (price >> 1) - gift)
-            if least >= target:
-                level.best = max(level.best, least)
-            elif most < target:
-                level.best = max(level.best, most)
-                level.efforts[move] = NEVER
+    def look_up(self, level: Level, move: int, target: int) -> bool:
+        """Settle a move by the table, if that can be done. True if it reaches the target."""
+        self.table.read(level.keys[move], level.boxes_left[move])
+        gift, price = level.gifts[move], level.prices[move]
+        least, most = -gift - self.table.upper, -gift - self.table.lower
+        if price:
+            least = min(least, price - gift + self.table.lower)
+            most = min(most, price - gift + self.table.upper, (price >> 1) - gift)
+        if least >= target:
+            level.best = least
+            return True
+        fails = most < target
+        level.best = max(level.best, most if fails else level.best)
+        level.efforts[move] = NEVER if fails else level.efforts[move]
+        return False
 
     def easiest_move(self, level: Level) -> int:
         """Take the move that promises the smallest search off the list. -1 if none is left."""

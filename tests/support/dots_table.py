@@ -1,4 +1,4 @@
-"""Perfect play, from a table of every subset of the lines that are still free.
+"""The Dots solver's oracle: a table of every subset of the free lines, which uses no theory.
 
 The table is a matrix: the first half of the lines picks the column, the rest the row. Filling it a
 whole row or column at a time keeps NumPy on contiguous bytes, about ten times as fast as indexing
