@@ -1,7 +1,13 @@
-"""How `house:strong` scores against `house:greedy` at 100 ms a move, and what time it takes."""
+"""How each house bot scores against the next weaker at 100 ms a move, and what time it takes.
+
+    python -m benchmarks.dots_strength [strong|expert]
+
+Each seed is played twice, with the seats swapped.
+"""
 
 import math
 import statistics
+import sys
 import time
 from random import Random
 
@@ -11,26 +17,26 @@ from turnhall.games.rulesets import load_ruleset
 from turnhall.sdk import Turn
 
 MOVE_TIME_MS = 100
-GAMES_BY_SIZE = {"5x5": 400, "8x8": 40, "26x26": 2}
+RIVALS = {"strong": "greedy", "expert": "strong"}
+GAMES_BY_SIZE = {"5x5": 400, "6x6": 400, "8x8": 40, "26x26": 2}
 
 
-def play(size, games):
-    """Return strong's result in each game, and the processor time of each of its moves."""
+def play(bot, size, games):
+    """Return the bot's result in each game, and the processor time of each of its moves."""
     ruleset = load_ruleset("dots", {"size": size}, None)
-    seeds = Random(1)
     results, times_ms = [], []
     for game in range(games):
-        state, strong_seat = ruleset.start(2, Deal()), game % 2
+        state, seat, seeds = ruleset.start(2, Deal()), game % 2, Random(game // 2)
         while state.outcome is None:
-            name = "strong" if state.to_move == strong_seat else "greedy"
+            name = bot if state.to_move == seat else RIVALS[bot]
             turn = Turn.from_state(ruleset, state, seed=seeds.getrandbits(31), time_ms=MOVE_TIME_MS)
             started = time.process_time()
             move = STRATEGIES[name](turn)
-            if name == "strong":
+            if name == bot:
                 times_ms.append((time.process_time() - started) * 1000)
             state, _ = state.play(state.to_move, move)
         winners = state.outcome.winners
-        results.append((strong_seat in winners) / len(winners))
+        results.append((seat in winners) / len(winners))
     return results, times_ms
 
 
@@ -41,17 +47,19 @@ def wilson_interval(score, games, z=1.96):
     return [(centre + side) / (1 + z * z / games) for side in (-reach, reach)]
 
 
-def main():
+def measure(bot):
     for size, games in GAMES_BY_SIZE.items():
-        results, times_ms = play(size, games)
+        results, times_ms = play(bot, size, games)
         score = statistics.mean(results)
         low, high = wilson_interval(score, games)
         print(
-            f"{size}: {score:.1%} over {games} games (95%: {low:.1%} to {high:.1%}); "
+            f"{bot}, {size}: {score:.1%} over {games} games (95%: {low:.1%} to {high:.1%}); "
             f"a move takes {statistics.median(times_ms):.2f} ms, at most {max(times_ms):.0f} "
-            f"of {MOVE_TIME_MS}"
+            f"of {MOVE_TIME_MS}",
+            flush=True,
         )
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or RIVALS:
+        measure(name)

@@ -1,6 +1,6 @@
-"""How `house:strong` scores against `house:greedy` at 100 ms a move, and what time it takes.
+"""How each house bot scores against the next weaker, and what time it takes.
 
-    python -m benchmarks.words_strength [GAME] [--games N]
+    python -m benchmarks.words_strength [GAME] [--bot strong|expert] [--games N] [--processes N]
 
 Each deal is played twice with the seats swapped, and the interval is over those pairs.
 """
@@ -9,6 +9,9 @@ import argparse
 import math
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from typing import NamedTuple
 
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
@@ -16,49 +19,69 @@ from turnhall.games.words import GAME
 from turnhall.games.words.house import STRATEGIES
 from turnhall.sdk import Match, Turn
 
-MOVE_TIME_MS = 100
-CLOCK = {"move_time_ms": MOVE_TIME_MS, "bank_ms": 0, "increment_ms": 0}
+
+class Duel(NamedTuple):
+    rival: str
+    move_time_ms: int
+    games: int
 
 
-def play(ruleset, deal, strong_seat, times_ms):
-    """Return strong's result and spread, and add the processor time of each of its moves."""
-    setup, state = ruleset.setup(str), ruleset.start(2, deal)
+DUELS = {"strong": Duel("greedy", 100, 2000), "expert": Duel("strong", 1000, 400)}
+
+
+@cache
+def ready_ruleset(game):
+    ruleset = load_ruleset(game, {}, None)
+    _ = ruleset.generator
+    return ruleset
+
+
+def play(game, bot, number):
+    """Return the bot's result and spread, and the processor time of each of its moves."""
+    ruleset, (rival, time_ms, _), (deal, own_seat) = ready_ruleset(game), DUELS[bot], divmod(number, 2)
+    setup, state = ruleset.setup(str), ruleset.start(2, Deal(key=f"strength {deal}".encode()))
+    clock, times_ms = {"move_time_ms": time_ms, "bank_ms": 0, "increment_ms": 0}, []
     while state.outcome is None:
         seat = state.to_move
-        name = "strong" if seat == strong_seat else "greedy"
-        view = state.view(seat, GAME.house_hints.get(name, 0))
-        message = {"time_ms": MOVE_TIME_MS, "seed": 0, "scores": state.scores, "words": view}
+        name = bot if seat == own_seat else rival
+        view = state.view(seat, GAME.hints_for(name))
+        message = {"time_ms": time_ms, "seed": len(times_ms), "scores": state.scores, "words": view}
         started = time.process_time()
-        move = STRATEGIES[name](Turn(Match("", seat, 2, ruleset, setup, CLOCK), message))
-        if name == "strong":
+        move = STRATEGIES[name](Turn(Match("", seat, 2, ruleset, setup, clock), message))
+        if name == bot:
             times_ms.append((time.process_time() - started) * 1000)
         state, _ = state.play(seat, move)
     winners = state.outcome.winners
-    return (strong_seat in winners) / len(winners), state.outcome.spreads[strong_seat]
+    return (own_seat in winners) / len(winners), state.outcome.spreads[own_seat], times_ms
+
+
+def measure(game, bot, games, pool):
+    played = pool.map(partial(play, game, bot), range(2 * max(2, games // 2)))
+    results, spreads, times = zip(*played, strict=True)
+    pairs = [statistics.mean(results[at : at + 2]) for at in range(0, len(results), 2)]
+    times_ms = [each for of_a_game in times for each in of_a_game]
+    score = statistics.mean(pairs)
+    reach = 1.96 * statistics.stdev(pairs) / math.sqrt(len(pairs))
+    print(
+        f"{bot}, {game}: {score:.1%} over {len(spreads)} games"
+        f" (95%: {score - reach:.1%} to {score + reach:.1%}),"
+        f" by {statistics.mean(spreads):.0f} points a game;"
+        f" a move takes {statistics.median(times_ms):.2f} ms, at most {max(times_ms):.0f}"
+        f" of {DUELS[bot].move_time_ms}",
+        flush=True,
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("game", nargs="?", default="krestoslovitsa")
-    parser.add_argument("--games", type=int, default=2000)
+    parser.add_argument("--bot", choices=DUELS)
+    parser.add_argument("--games", type=int)
+    parser.add_argument("--processes", type=int, default=1)
     arguments = parser.parse_args()
-    ruleset = load_ruleset(arguments.game, {}, None)
-    _ = ruleset.generator
-    pairs, spreads, times_ms = [], [], []
-    for number in range(max(2, arguments.games // 2)):
-        deal = Deal(key=f"strength {number}".encode())
-        results = [play(ruleset, deal, seat, times_ms) for seat in (0, 1)]
-        pairs.append(statistics.mean(result for result, _ in results))
-        spreads += [spread for _, spread in results]
-    score = statistics.mean(pairs)
-    reach = 1.96 * statistics.stdev(pairs) / math.sqrt(len(pairs))
-    print(
-        f"{ruleset.name}: {score:.1%} over {len(spreads)} games"
-        f" (95%: {score - reach:.1%} to {score + reach:.1%}),"
-        f" by {statistics.mean(spreads):.0f} points a game;"
-        f" a move takes {statistics.median(times_ms):.2f} ms, at most {max(times_ms):.0f}"
-        f" of {MOVE_TIME_MS}"
-    )
+    with ProcessPoolExecutor(arguments.processes) as pool:
+        for bot in [arguments.bot] if arguments.bot else DUELS:
+            measure(arguments.game, bot, arguments.games or DUELS[bot].games, pool)
 
 
 if __name__ == "__main__":

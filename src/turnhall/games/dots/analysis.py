@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from turnhall.gamekit import MoveAnalysis
+from turnhall.gamekit import BetterMove, MoveAnalysis
 from turnhall.games.dots.board import Line, boxes_closed, is_safe
 from turnhall.games.dots.solver import OutOfBudget, Solver, is_compiled, slowdown
 from turnhall.games.dots.state import DotsState
@@ -20,6 +20,7 @@ _MAX_SAFE_LINES = 28
 _TABLE_MB, _DEEP_TABLE_MB = 64, 256
 _MAX_BEST_MOVES = 12
 _RESULTS = {1: "win", 0: "draw", -1: "loss"}
+_CHANCES = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 
 
 def analyse_game(
@@ -76,11 +77,19 @@ def _exact(solver: Solver, state: DotsState, played: Line | None) -> MoveAnalysi
     best = tuple((line.name, top) for line in solver.best_lines(state.free))
     if played is None:
         comment = f"resigns where the best move gives a {_result(top)}"
-        return MoveAnalysis(None, True, None, best, decisive=top >= 0, comment=comment)
+        return MoveAnalysis(None, True, None, best, top >= 0, comment, proven=True)
     value = lead + solver.move_value(state.free, played)
     decisive = _result(value) != _result(top)
     comment = f"turns a {_result(top)} into a {_result(value)}" if decisive else ""
-    return MoveAnalysis(top - value, True, value, best, decisive, comment)
+    return MoveAnalysis(
+        *(top - value, True, value, best, decisive, comment),
+        margin=value,
+        margin_lost=top - value,
+        chance=_CHANCES[_result(value)],
+        chance_lost=_CHANCES[_result(top)] - _CHANCES[_result(value)],
+        proven=True,
+        better=tuple(BetterMove(name, top - value) for name, _ in best if top > value),
+    )
 
 
 def _result(margin: int) -> str:

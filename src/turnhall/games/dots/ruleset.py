@@ -86,10 +86,12 @@ class DotsRuleset(Ruleset):
     def analyse(
         self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None
     ) -> list[MoveAnalysis]:
-        # NumPy takes longer to import than a whole game takes to referee.
+        # The solver takes longer to import than a whole game takes to referee.
         from turnhall.games.dots.analysis import analyse_game
 
-        return analyse_game([state for state in states if isinstance(state, DotsState)], moves)
+        own = [state for state in states if isinstance(state, DotsState)]
+        is_late = (lambda: seconds_left() <= 0) if seconds_left else None
+        return analyse_game(own, moves, is_late=is_late)
 
     def opening(self, length: int, key: bytes, seats: int = 2) -> list[str]:
         free = self.board.all_lines

@@ -4,6 +4,7 @@ from typing import cast
 
 from turnhall.games.dots.board import Board, Line
 from turnhall.games.dots.chains import Chains, Offer, boxes_in, chains_on, offers
+from turnhall.games.dots.house.proofs import proved_line
 from turnhall.games.dots.house.search import OutOfWork, Search
 from turnhall.games.dots.state import DotsState
 from turnhall.sdk import Turn
@@ -16,6 +17,9 @@ _MAX_THOUGHT_MS = 1000
 _MAX_CHAINS_TO_SOLVE = 40
 # With more safe lines than this, nobody can yet tell who will run out of them first.
 _MAX_SAFE_LINES_TO_ESTIMATE = 8
+# The solver takes about a quarter of the clock, and on a slow machine is stopped at the share.
+_EXPERT_NODES_PER_MS, _EXPERT_SHARE_OF_CLOCK = 2000, 0.65
+_MAX_EXPERT_THOUGHT_MS = 5000
 
 
 def play_random(turn: Turn) -> str:
@@ -57,6 +61,15 @@ def play_strong(turn: Turn) -> str:
     return chains[_search(turn).likely_move(position)][1].name
 
 
+def play_expert(turn: Turn) -> str:
+    """Play what the solver proves to win or draw; where it proves neither, play as `strong`."""
+    thought_ms = min(_thought_ms(turn), _MAX_EXPERT_THOUGHT_MS)
+    reserve_ms = turn.time_ms - _EXPERT_SHARE_OF_CLOCK * _thought_ms(turn)
+    state, nodes = cast(DotsState, turn.state), _EXPERT_NODES_PER_MS * thought_ms
+    line = proved_line(state, nodes, lambda: turn.time_left_ms() < reserve_ms)
+    return line.name if line else play_strong(turn)
+
+
 def _take_or_decline(turn: Turn, board: Board, free: int, on_offer: list[Offer]) -> Line:
     """Take every box but the last few; leave those if whoever moves next will lose by it."""
     # The offer that is cheapest to decline is kept for last.
@@ -82,10 +95,13 @@ def _is_worse_than(turn: Turn, position: Chains, margin: int) -> bool:
         return position[0][0] > 2
 
 
-def _work(turn: Turn) -> int:
+def _thought_ms(turn: Turn) -> int:
     # With a bank, `time_ms` can be all the time that is left for the rest of the game.
-    share = 8 if turn.match.clock.get("bank_ms") else 1
-    return max(_MIN_WORK, _WORK_PER_MS * min(turn.time_ms // share, _MAX_THOUGHT_MS))
+    return turn.time_ms // (8 if turn.match.clock.get("bank_ms") else 1)
+
+
+def _work(turn: Turn) -> int:
+    return max(_MIN_WORK, _WORK_PER_MS * min(_thought_ms(turn), _MAX_THOUGHT_MS))
 
 
 def _search(turn: Turn) -> Search:
@@ -98,4 +114,4 @@ def _is_solvable(turn: Turn, position: Chains) -> bool:
     return len(position) <= _MAX_CHAINS_TO_SOLVE and 2**safe_lines * 50 <= _work(turn)
 
 
-STRATEGIES = {"random": play_random, "greedy": play_greedy, "strong": play_strong}
+STRATEGIES = {"random": play_random, "greedy": play_greedy, "strong": play_strong, "expert": play_expert}
