@@ -28,7 +28,7 @@ _HALL = {
 # What only a terminal, a file or a program ever gets.
 _NOT_ON_PAGES = re.compile(
     r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
-    r"|web/(languages|pages/publishing)/|/(gcg|house|search|starters)/|/env\.py"
+    r"|web/(languages|pages/publishing)/|/(gcg|house|search|solver|starters)/|engine/equity\.py|/env\.py"
     r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
     r"|games/faults\.py|openspiel/(boards|engine)\.py"
     r"|(tournaments|contests)/(file|bot_list|tuning)\.py|jobs/abilities\.py|referee/endings_log\.py"
@@ -52,7 +52,7 @@ _OTHER_TERMS = (
     "resign, submissions a minute, writes a minute, Latin, Cyrillic, "
     "Board, krestoslovitsa, classic, plain, 1 comparison, "
     "the game {game}, it ran for more than {seconds} s"
-    ", Krestoslovitsa, Classic, waiting, winner, for the contest {name}, "
+    ", the referee's opening, Krestoslovitsa, Classic, waiting, winner, for the contest {name}, "
     "{name} (author), {name} (organizer), {name} (admin), {name} (worker)"
 )
 

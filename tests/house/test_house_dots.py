@@ -5,6 +5,7 @@ import pytest
 from tests.support.dots_table import Solution
 from turnhall.gamekit import Deal
 from turnhall.games.dots.house import STRATEGIES
+from turnhall.games.dots.solver import is_compiled
 from turnhall.games.rulesets import load_ruleset
 from turnhall.sdk import Turn
 
@@ -33,7 +34,7 @@ def positions(ruleset, bots, seed):
 
 
 @pytest.mark.parametrize("size", ["2x2", "2x9", "7x3", "12x12"])
-@pytest.mark.parametrize("bots", [("strong", "random"), ("greedy", "strong"), ("strong", "strong")])
+@pytest.mark.parametrize("bots", [("strong", "random"), ("greedy", "strong"), ("expert", "strong")])
 def test_every_bot_plays_a_legal_game_that_its_seeds_repeat(size, bots):
     first, again = ([state.free for state in positions(dots(size), bots, 5)] for _ in range(2))
     assert first == again
@@ -97,7 +98,32 @@ def test_strong_beats_greedy_on_5x5():
     assert points >= 36
 
 
-def test_strong_still_moves_when_its_clock_has_run_down(monkeypatch):
+@pytest.mark.skipif(not is_compiled(), reason="needs a C compiler")
+@pytest.mark.parametrize("size", ["4x4", "5x5", "6x6"])
+def test_expert_keeps_every_win_and_draw_of_the_last_lines(size):
+    ruleset, kept = dots(size), 0
+    for seed in range(4):
+        late = [s for s in positions(ruleset, ("greedy",) * 2, seed) if 0 < s.free.bit_count() <= 20]
+        solution = Solution(ruleset.board, late[0].free)
+        for state in late:
+            if solution.value(state.free) >= state.scores[1 - state.to_move] - state.scores[state.to_move]:
+                line = ruleset.board.line_named[choose("expert", ruleset, state)]
+                assert solution.move_value(state.free, line) == solution.value(state.free)
+                kept += 1
+    assert kept > 20
+
+
+@pytest.mark.skipif(not is_compiled(), reason="needs a C compiler")
+def test_expert_beats_strong():
+    points = 0
+    for game in range(16):
+        bots = ("strong", "expert") if game % 2 else ("expert", "strong")
+        *_, last = positions(dots("5x5"), bots, game)
+        points += (game % 2 in last.outcome.winners) / len(last.outcome.winners)
+    assert points >= 11
+
+
+def test_the_searching_bots_still_move_when_their_clocks_have_run_down(monkeypatch):
     monkeypatch.setattr(Turn, "time_left_ms", lambda turn: 0)
-    *_, last = positions(dots("10x10"), ("strong", "strong"), 1)
+    *_, last = positions(dots("10x10"), ("strong", "expert"), 1)
     assert last.outcome.reason == "board_full"

@@ -10,6 +10,7 @@ from turnhall.gamekit import Deal
 from turnhall.games.words import GAME
 from turnhall.games.words.engine.endgame import Endgame
 from turnhall.games.words.engine.racks import RackValues, fitted_tables, rack_values
+from turnhall.games.words.engine.work import Work
 from turnhall.games.words.house import STRATEGIES
 from turnhall.games.words.search.generator import is_compiled
 from turnhall.sdk import Turn
@@ -50,7 +51,7 @@ def game(rules, bots, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_under_any_rules_every_bot_plays_only_words_in_a_game_that_its_seeds_repeat(seed):
     rules = ruleset(**random_rules(seed))
-    bots = ["strong", "random", "greedy", "strong", "greedy", "strong"][: 2 + seed % 5]
+    bots = ["strong", "expert", "random", "greedy", "strong", "expert"][: 2 + seed % 5]
     outcome, rulings = game(rules, bots, seed)
     assert (outcome, rulings) == game(rules, bots, seed)
     assert not rules.missing(word.word for ruled in rulings for word in ruled.words)
@@ -133,7 +134,7 @@ def test_with_enough_work_the_endgame_is_played_perfectly():
         for state in random_positions(ruleset(**rules), seed):
             if not (state.outcome or state.bag.tiles) and len("".join(state.racks)) <= 4:
                 value = best_spread(state)
-                assert value((Endgame(state, 10**6, lambda: False).best_move(),)) == value(())
+                assert value((Endgame(state, Work(10**6)).best_move(),)) == value(())
                 greedy_mistakes += value((choose("greedy", state),)) < value(())
     assert greedy_mistakes > 0
 
@@ -159,7 +160,7 @@ def test_strong_beats_greedy(krestoslovitsa):
 
 def test_every_bot_still_moves_when_its_clock_has_run_down(krestoslovitsa, monkeypatch):
     monkeypatch.setattr(Turn, "time_left_ms", lambda turn: 0)
-    outcome, _ = game(krestoslovitsa, ["strong", "random", "greedy"], 1)
+    outcome, _ = game(krestoslovitsa, ["strong", "random", "greedy", "expert"], 1)
     assert min(outcome.scores) > 0
 
 

@@ -2,8 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from turnhall.errors import CheckFailed, InputError
+from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.record import record_json
+from turnhall.records.exports import sheet_text
 
 SHEETS = Path(__file__).parent / "sheets"
 
@@ -13,7 +17,33 @@ def test_the_losers_last_decisive_mistake_is_named(turnhall):
     analysis = json.loads(turnhall("analyse", sheet, "--json").stdout)
     assert [move["number"] for move in analysis["moves"] if move["decisive"]] == [5, 6, 8, 9]
     assert analysis["decisive_move"] == 9
-    assert "B threw the game away at move 9, a3-b3." in turnhall("analyse", sheet).stdout
+    assert turnhall("analyse", sheet).stdout.startswith("B threw the game away at move 9, a3-b3.\n")
+
+
+@pytest.mark.parametrize("suffix", ["json", "toml"])
+def test_neither_an_opening_nor_a_forfeit_is_a_bots_choice(turnhall, play_record, tmp_path, suffix):
+    moves = iter(["a1-b1", "a1-a2", "a2-b2", "resign"])
+    record = play_record(load_ruleset("dots", {"size": "3x3"}, None), lambda *_: next(moves))
+    record.moves[:2] = [replace(move, opening=True) for move in record.moves[:2]]
+    record.moves[3] = replace(record.moves[3], forfeit="crash")
+    path = tmp_path / f"game.{suffix}"
+    saved = record_json(record).decode() if suffix == "json" else sheet_text(record, {}.get)
+    path.write_text(saved, newline="\r\n")
+    lines = turnhall("analyse", path).stdout.splitlines()
+    assert lines[0] == "Борис lost by forfeit at move 4: crash."
+    assert lines[2] == "Move 2, a1-a2: the referee's opening"
+    assert lines[4] == "Move 4, forfeit: crash  [Борис]"
+    assert not [line for line in lines if "resign" in line.replace(str(path), "")]
+    judged = json.loads(turnhall("analyse", path, "--json").stdout)["moves"]
+    assert [move["loss"] is None for move in judged] == [True, True, False, True]
+
+
+@pytest.mark.parametrize("length", ["2", "-1", "true", '"one"'])
+def test_an_opening_must_be_a_count_of_the_sheets_moves(turnhall, tmp_path, length):
+    sheet = tmp_path / "game.toml"
+    sheet.write_text(f'game = "dots"\nplayers = ["a", "b"]\nopening = {length}\nmoves = ["a1-b1"]')
+    with pytest.raises(InputError, match=r"line 3.*from 0 to 1"):
+        turnhall("analyse", sheet)
 
 
 def test_an_estimate_is_labelled(turnhall):
