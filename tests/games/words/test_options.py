@@ -25,10 +25,12 @@ def test_the_built_in_rulesets_are_as_the_page_says(game, column):
     assert str(rules.tiles) in " ".join(PAGE.split())
     rows = [row.split()[column] for row in re.findall(r"^\d  [.dtDT ]+$", PAGE, re.MULTILINE)]
     assert rules.layout.premiums == (*rows, *rows[-2::-1])
+    # Its default is left out of the options, so that earlier rulesets keep their ids.
+    options = rules.as_options() | {"draw_from": rules.draw_from}
     for cells in re.findall(r"^\| `(\w+)` \| (.*?) \| (.*?) \|", PAGE.split("## Options")[1], re.M):
         if cells[0] in DEFAULTS[game].keys() - {"tiles", "aliases"}:
             stated = tomllib.loads(f"value = {cells[column].strip('`')}")["value"]
-            assert rules.as_options()[cells[0]] == stated
+            assert options[cells[0]] == stated
 
 
 def test_an_alias_folds_the_tiles_the_lexicon_and_moves():
