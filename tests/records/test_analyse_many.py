@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from turnhall.errors import InputError
 from turnhall.games.dots.ruleset import DotsRuleset
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.record import record_json
@@ -49,7 +48,7 @@ def test_a_bad_game_is_named_and_the_rest_are_still_analysed(turnhall, games):
     result = turnhall("analyse", games, games.with_name("missing.json"))
     assert result.exit_code == 2
     assert "line 1 is not an exported record" in result.stderr and "missing.json" in result.stderr
-    assert "Борис in dots 3x4: 4 games" in result.stdout
+    assert "Борис in dots size=3x4: 4 games" in result.stdout
 
 
 def test_a_second_look_comes_from_the_cache_unless_it_is_deeper(turnhall, games, monkeypatch):
@@ -72,6 +71,6 @@ def test_the_cache_is_bounded_and_may_be_unwritable(turnhall, games, monkeypatch
     assert turnhall("analyse", games).stdout == printed
 
 
-def test_seconds_must_be_a_number(turnhall, games):
-    with pytest.raises(InputError, match="--seconds"):
-        turnhall("analyse", games, "--seconds", "nan")
+@pytest.mark.parametrize("seconds", ["nan", "-1", "inf"])
+def test_seconds_must_be_a_time(turnhall, games, seconds):
+    assert turnhall("analyse", games, "--seconds", seconds).exit_code == 2

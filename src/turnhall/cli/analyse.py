@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from math import isnan
 from pathlib import Path
 from typing import Annotated
 
@@ -51,8 +50,6 @@ def analyse(
     In Dots a value is the mover's final margin under perfect play. In the word game a move is
     judged by the chance of winning that it leaves.
     """
-    if isnan(seconds):
-        raise InputError("--seconds needs a number.")
     for file in files:
         if _MATCH_ID.fullmatch(str(file)) and not file.exists():
             raise InputError(

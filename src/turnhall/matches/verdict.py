@@ -111,4 +111,6 @@ def summary(verdict: Verdict) -> str:
         return f"valid, and unfinished. {scores}."
     winners = " and ".join(verdict.players[seat] for seat in verdict.winners)
     result = f"{winners} {'wins' if len(verdict.winners) == 1 else 'draw'}"
-    return f"valid. {scores}: {result} ({verdict.reason.replace('_', ' ')}, {verdict.rule})."
+    cause = verdict.forfeits.get(len(verdict.rulings) - 1)
+    reason = f"forfeit: {cause}" if cause else verdict.reason
+    return f"valid. {scores}: {result} ({reason.replace('_', ' ')}, {verdict.rule})."

@@ -6,7 +6,7 @@ from runpy import run_path
 
 import pytest
 
-from tests.games.words.table import dealt, random_positions, random_rules, ruleset
+from tests.games.words.table import after, dealt, random_positions, random_rules, ruleset
 from tests.house.test_house_words import best_spread, needs_compiled
 from turnhall.gamekit import Deal
 from turnhall.games.words.engine.odds import odds_of
@@ -36,7 +36,7 @@ def test_the_top_score_is_a_mistake_if_it_wastes_a_blank():
     state = dealt("ACST?VV EEIINRU", game="classic", words=words)
     wasteful = analysed(state, "8H CASTs")
     assert wasteful.loss == 0 and wasteful.margin_lost > 0
-    assert wasteful.better[0].move.isupper()
+    assert "?" in after(state, wasteful.better[0].move).racks[0]
 
 
 def test_a_move_is_judged_without_the_rivals_rack_or_the_bag():

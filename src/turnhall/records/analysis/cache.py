@@ -15,6 +15,7 @@ from turnhall.runtime.folders import cache_folder
 
 MAX_KEPT = 5000
 _SOURCES = (".py", ".json", ".so")
+_DECODER = msgspec.json.Decoder(list[MoveAnalysis])
 
 
 def cached_analysis(replayed: Replayed, seconds: float = 0) -> list[MoveAnalysis]:
@@ -23,13 +24,14 @@ def cached_analysis(replayed: Replayed, seconds: float = 0) -> list[MoveAnalysis
     path = cache_folder() / "analyses" / f"{_key(replayed, seconds)}.json"
     # A file that is missing or half written is only made again.
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=list[MoveAnalysis])
-    analyses = analyse_replayed(replayed, seconds)
+        return _DECODER.decode(path.read_bytes())
+    encoded = msgspec.json.encode(analyse_replayed(replayed, seconds))
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.write_bytes(msgspec.json.encode(analyses))
+        path.write_bytes(encoded)
         _drop_oldest(path.parent)
-    return analyses
+    # Decoded, so that a whole number prints the same both times.
+    return _DECODER.decode(encoded)
 
 
 def _key(replayed: Replayed, seconds: float) -> str:
