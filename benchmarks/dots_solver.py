@@ -1,4 +1,4 @@
-"""How far back from a game's end the analysis of Dots is exact, and the processor time it takes."""
+"""How many moves of a game of Dots the analysis solves, and the processor time that it takes."""
 
 import time
 from random import Random
@@ -13,7 +13,7 @@ from turnhall.sdk import Turn
 
 PAIRINGS = [("strong", "strong"), ("strong", "greedy"), ("random", "random")]
 GAMES_BY_SIZE = {"5x5": 30, "6x6": 9, "8x8": 3, "26x26": 3}
-DEEP_GAMES, DEEP_SECONDS = 3, 20
+DEEP_GAMES, DEEP_SECONDS = 6, 30
 
 
 def played(size, number):
@@ -42,10 +42,12 @@ def main():
     for size, games in GAMES_BY_SIZE.items():
         lines, seconds = zip(*(analysed(played(size, n)) for n in range(games)), strict=True)
         is_default = size == "5x5"
-        show(f"{size}, {games} games: exact moves", lines, at_least=32 if is_default else None)
+        show(f"{size}, {games} games: exact moves", lines, at_least=37 if is_default else None)
         show("  seconds a game", seconds, "{:.2f}", at_most=5 if is_default else None)
-    lines = [analysed(played("5x5", n), DEEP_SECONDS)[0] for n in range(DEEP_GAMES)]
-    show(f"5x5, {DEEP_GAMES} games: exact moves in {DEEP_SECONDS} s", lines)
+    deep = (analysed(played("5x5", n), DEEP_SECONDS) for n in range(DEEP_GAMES))
+    lines, seconds = zip(*deep, strict=True)
+    show(f"5x5, {DEEP_GAMES} games: exact moves within {DEEP_SECONDS} s", lines)
+    show("  seconds a game", seconds, "{:.2f}")
 
 
 if __name__ == "__main__":

@@ -34,8 +34,8 @@ def shuffled_lines(rows, cols, seed):
 
 
 def exact_moves(judged):
-    """How many there are. They must be the last ones."""
-    flags = [move.exact for move in judged]
+    """How many there are after those that a book may hold. They must be the last ones."""
+    flags = [move.exact for move in judged[5:]]
     assert flags == sorted(flags)
     return sum(flags)
 
@@ -104,8 +104,14 @@ def test_time_goes_further_back_and_changes_no_exact_move(no_spare_nodes):
     assert analyse_game(states, moves, is_late=lambda: True) == plain
     polls = count()
     deeper = analyse_game(states, moves, is_late=lambda: next(polls) > 20)
-    assert exact_moves(plain) < exact_moves(deeper) < len(moves)
+    assert exact_moves(plain) < exact_moves(deeper) < len(moves) - 5
     assert deeper[-exact_moves(plain) :] == plain[-exact_moves(plain) :]
+
+
+def test_the_first_five_moves_of_the_default_board_are_exact():
+    moves = analysed("5x5", ["b3-c3", "c2-d2", "a1-b1", "a5-b5", "e1-e2", "d5-e5"])[1]
+    assert [move.exact for move in moves] == [True] * 5 + [False]
+    assert [(move.value, move.decisive) for move in moves[:2]] == [(0, False), (-2, True)]
 
 
 def test_an_estimate_counts_the_boxes_given_away():

@@ -1,4 +1,4 @@
-"""Sets each move against the best one: exactly near the end, and by an estimate before that."""
+"""Sets each move against the best one: exactly where that is in reach, else by an estimate."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -41,7 +41,11 @@ def analyse_game(
     while turns and (judged := _solve(solver, *turns[-1], is_late)):
         solved.append(judged)
         turns.pop()
-    return [_estimate(state, line) for state, line in turns] + solved[::-1]
+    earlier = [
+        _exact(solver, state, line) if solver.is_in_book(state.free) else _estimate(state, line)
+        for state, line in turns
+    ]
+    return earlier + solved[::-1]
 
 
 def _solve(

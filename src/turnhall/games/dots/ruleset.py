@@ -83,7 +83,7 @@ class DotsRuleset(Ruleset):
         )
 
     def analyse(self, states: Sequence[State], moves: Sequence[str]) -> list[MoveAnalysis]:
-        # NumPy takes longer to import than a whole game takes to referee.
+        # Bots and referees load the rules too, and have no use for the solver.
         from turnhall.games.dots.analysis import analyse_game
 
         return analyse_game([state for state in states if isinstance(state, DotsState)], moves)

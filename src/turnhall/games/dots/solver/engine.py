@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from turnhall.games.dots.board import Board, Line, boxes_closed
 from turnhall.games.dots.chains import Chains, lines_by_chain, open_chain, price_of_control
+from turnhall.games.dots.solver.book import book_of
 from turnhall.games.dots.solver.captures import captures_on
 from turnhall.games.dots.solver.compiled import search_type, slowdown
 
@@ -47,8 +48,9 @@ class Solver:
     the same order take the same nodes on every machine. Not safe to share between threads.
     """
 
-    def __init__(self, board: Board, table_mb: int = 16) -> None:
+    def __init__(self, board: Board, table_mb: int = 16, *, use_book: bool = True) -> None:
         self._board = board
+        self._book = book_of(board) if use_book else None
         self._search = search_type()(_table_memory(table_mb))
         self._slowdown = slowdown()
         self.allow()
@@ -65,8 +67,13 @@ class Solver:
         # Even with no deadline, a call into Python lets Ctrl-C through.
         self._search.allow(_NO_LIMIT if nodes is None else nodes, should_stop or (lambda: False))
 
+    def is_in_book(self, free: int) -> bool:
+        """Whether every question about this position is answered at once, with no budget."""
+        return self._book is not None and self._book.has_every_move(free)
+
     def value(self, free: int) -> int:
-        return self._value(self._choice(free))
+        booked = self._book.value(free) if self._book else None
+        return self._value(self._choice(free)) if booked is None else booked
 
     def move_value(self, free: int, line: Line) -> int:
         """`value`, if the player draws this line."""
@@ -76,16 +83,24 @@ class Solver:
     def best_lines(self, free: int) -> list[Line]:
         """Every line that keeps `value`, in board order."""
         top = self.value(free)
+        if self.is_in_book(free):
+            return self._book_lines(free, top)
         best = [move for move in self._moves(free, top) if self._move_reaches(move, top)]
         return sorted((line for move in best for line in move.lines), key=lambda line: line.index)
 
     def line_reaching(self, free: int, target: int) -> Line | None:
         """A line worth at least `target`, if there is one. Far cheaper than `best_lines`."""
+        if self.is_in_book(free):
+            return next(iter(self._book_lines(free, target)), None)
         if not self._reaches(self._choice(free), target):
             return None
         # The proof just made is in the table, so trying its move first saves a search of others.
         moves = sorted(self._moves(free, target), key=self._known_value, reverse=True)
         return next((move.lines[0] for move in moves if self._move_reaches(move, target)), None)
+
+    def _book_lines(self, free: int, target: int) -> list[Line]:
+        lines = self._board.lines_in(free)
+        return [line for line in lines if self.move_value(free, line) >= target]
 
     def _charge(self, compiled_nodes: int) -> None:
         self._search.charge(compiled_nodes // self._slowdown)
