@@ -8,13 +8,12 @@ Each seed is played twice, with the seats swapped.
 import math
 import statistics
 import sys
-import time
 from random import Random
 
+from benchmarks.processor_clock import ProcessorTurn
 from turnhall.gamekit import Deal
 from turnhall.games.dots.house import STRATEGIES
 from turnhall.games.rulesets import load_ruleset
-from turnhall.sdk import Turn
 
 MOVE_TIME_MS = 100
 RIVALS = {"strong": "greedy", "expert": "strong"}
@@ -29,11 +28,11 @@ def play(bot, size, games):
         state, seat, seeds = ruleset.start(2, Deal()), game % 2, Random(game // 2)
         while state.outcome is None:
             name = bot if state.to_move == seat else RIVALS[bot]
-            turn = Turn.from_state(ruleset, state, seed=seeds.getrandbits(31), time_ms=MOVE_TIME_MS)
-            started = time.process_time()
+            seed = seeds.getrandbits(31)
+            turn = ProcessorTurn.from_state(ruleset, state, seed=seed, time_ms=MOVE_TIME_MS)
             move = STRATEGIES[name](turn)
             if name == bot:
-                times_ms.append((time.process_time() - started) * 1000)
+                times_ms.append(turn.used_ms())
             state, _ = state.play(state.to_move, move)
         winners = state.outcome.winners
         results.append((seat in winners) / len(winners))

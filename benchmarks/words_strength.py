@@ -8,16 +8,16 @@ Each deal is played twice with the seats swapped, and the interval is over those
 import argparse
 import math
 import statistics
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from typing import NamedTuple
 
+from benchmarks.processor_clock import ProcessorTurn
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words import GAME
 from turnhall.games.words.house import STRATEGIES
-from turnhall.sdk import Match, Turn
+from turnhall.sdk import Match
 
 
 class Duel(NamedTuple):
@@ -38,7 +38,11 @@ def ready_ruleset(game):
 
 def play(game, bot, number):
     """Return the bot's result and spread, and the processor time of each of its moves."""
-    ruleset, (rival, time_ms, _), (deal, own_seat) = ready_ruleset(game), DUELS[bot], divmod(number, 2)
+    ruleset, (rival, time_ms, _), (deal, own_seat) = (
+        ready_ruleset(game),
+        DUELS[bot],
+        divmod(number, 2),
+    )
     setup, state = ruleset.setup(str), ruleset.start(2, Deal(key=f"strength {deal}".encode()))
     clock, times_ms = {"move_time_ms": time_ms, "bank_ms": 0, "increment_ms": 0}, []
     while state.outcome is None:
@@ -46,10 +50,10 @@ def play(game, bot, number):
         name = bot if seat == own_seat else rival
         view = state.view(seat, GAME.hints_for(name))
         message = {"time_ms": time_ms, "seed": len(times_ms), "scores": state.scores, "words": view}
-        started = time.process_time()
-        move = STRATEGIES[name](Turn(Match("", seat, 2, ruleset, setup, clock), message))
+        turn = ProcessorTurn(Match("", seat, 2, ruleset, setup, clock), message)
+        move = STRATEGIES[name](turn)
         if name == bot:
-            times_ms.append((time.process_time() - started) * 1000)
+            times_ms.append(turn.used_ms())
         state, _ = state.play(seat, move)
     winners = state.outcome.winners
     return (own_seat in winners) / len(winners), state.outcome.spreads[own_seat], times_ms

@@ -22,7 +22,7 @@ Options go after the command. Results go to standard output; progress and logs t
 
 - **Exit status**: 0, done; 1, the thing checked is wrong (a record, a bot); 2, bad use or an
   unreadable file; 3, a service can't be reached; 130, interrupted; 141, its output was closed.
-- **BOT** is `house:random`, `house:greedy`, `house:strong`, a path, or a submitted
+- **BOT** is `house:random`, `house:greedy`, `house:strong`, `house:expert`, a path, or a submitted
   `OWNER/NAME[@VERSION]`.
 - **GAME** is `dots`, `krestoslovitsa`, `classic` or a ruleset file.
 - **Which hall**: `--server` or `--data`; else `TURNHALL_SERVER`; else the saved login; else the

@@ -31,6 +31,7 @@ def test_it_reports_what_this_machine_has():
     assert found["sandbox"]["ok"] == Sandbox.detect().available
     assert found["make"]["ok"] == bool(shutil.which("make"))
     assert {"python", "redis", "lexicon en", "word generator", "cores"} <= found.keys()
+    assert "Dots solver" in found
 
 
 def test_on_a_bare_machine_it_says_how_to_get_each_thing(tmp_path, monkeypatch):

@@ -103,10 +103,15 @@ def test_strong_beats_greedy_on_5x5():
 def test_expert_keeps_every_win_and_draw_of_the_last_lines(size):
     ruleset, kept = dots(size), 0
     for seed in range(4):
-        late = [s for s in positions(ruleset, ("greedy",) * 2, seed) if 0 < s.free.bit_count() <= 20]
+        late = [
+            s for s in positions(ruleset, ("greedy",) * 2, seed) if 0 < s.free.bit_count() <= 20
+        ]
         solution = Solution(ruleset.board, late[0].free)
         for state in late:
-            if solution.value(state.free) >= state.scores[1 - state.to_move] - state.scores[state.to_move]:
+            if (
+                solution.value(state.free)
+                >= state.scores[1 - state.to_move] - state.scores[state.to_move]
+            ):
                 line = ruleset.board.line_named[choose("expert", ruleset, state)]
                 assert solution.move_value(state.free, line) == solution.value(state.free)
                 kept += 1

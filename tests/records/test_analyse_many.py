@@ -23,7 +23,9 @@ def games(play_record, tmp_path):
         return random.choice(list(state.legal_moves()))
 
     path = tmp_path / "games.jsonl"
-    path.write_bytes(b"".join(record_json(play_record(ruleset, choose, n)) + b"\n" for n in range(4)))
+    path.write_bytes(
+        b"".join(record_json(play_record(ruleset, choose, n)) + b"\n" for n in range(4))
+    )
     return path
 
 

@@ -3,7 +3,20 @@
 from playwright.sync_api import expect
 
 # Each side has a win in hand at some point.
-DOTS = "a1-b1 a1-a2 b1-c1 c1-c2 a3-b3 b3-c3 a2-a3 c2-c3 b1-b2 a2-b2 b2-c2 b2-b3".split()
+DOTS = [
+    "a1-b1",
+    "a1-a2",
+    "b1-c1",
+    "c1-c2",
+    "a3-b3",
+    "b3-c3",
+    "a2-a3",
+    "c2-c3",
+    "b1-b2",
+    "a2-b2",
+    "b2-c2",
+    "b2-b3",
+]
 ANALYSIS_MS = 100_000
 
 

@@ -95,7 +95,9 @@ def test_tiles_worth_nothing_still_give_a_chance():
 @needs_compiled
 def test_the_script_fits_about_the_curve_that_is_shipped():
     rules = ruleset(lexicon="ru-nouns")
-    fitted = run_path(str(Path(__file__).parents[3] / "scripts/fit_win_chances.py"))["fit"](rules, 80)
+    fitted = run_path(str(Path(__file__).parents[3] / "scripts/fit_win_chances.py"))["fit"](
+        rules, 80
+    )
     odds, unit = odds_of(rules.rules), rules.rules.tiles.mean_value
     scale_at_50 = fitted["scale"] * unit * (50 + fitted["tiles"]) ** 0.5
     assert 0.5 < scale_at_50 / (odds.scale * (50 + odds.tiles) ** 0.5) < 2

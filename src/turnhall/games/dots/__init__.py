@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
-from turnhall.gamekit import Game, Json, Ruleset
+from turnhall.gamekit import Check, Game, Json, Ruleset
 
 
 class Dots(Game):
@@ -26,6 +26,11 @@ class Dots(Game):
         from turnhall.games.dots.house import STRATEGIES
 
         return STRATEGIES[name]
+
+    def checks(self) -> list[Check]:
+        from turnhall.games.dots.solver.compiled import solver_check
+
+        return [solver_check()]
 
 
 GAME = Dots()

@@ -17,8 +17,8 @@ _MAX_THOUGHT_MS = 1000
 _MAX_CHAINS_TO_SOLVE = 40
 # With more safe lines than this, nobody can yet tell who will run out of them first.
 _MAX_SAFE_LINES_TO_ESTIMATE = 8
-# The solver takes about a quarter of the clock, and on a slow machine is stopped at the share.
-_EXPERT_NODES_PER_MS, _EXPERT_SHARE_OF_CLOCK = 2000, 0.65
+# The solver takes up to a third of the clock, and on a slow machine is stopped at the share.
+_EXPERT_NODES_PER_MS, _EXPERT_SHARE_OF_CLOCK = 1200, 0.65
 _MAX_EXPERT_THOUGHT_MS = 5000
 
 
@@ -114,4 +114,9 @@ def _is_solvable(turn: Turn, position: Chains) -> bool:
     return len(position) <= _MAX_CHAINS_TO_SOLVE and 2**safe_lines * 50 <= _work(turn)
 
 
-STRATEGIES = {"random": play_random, "greedy": play_greedy, "strong": play_strong, "expert": play_expert}
+STRATEGIES = {
+    "random": play_random,
+    "greedy": play_greedy,
+    "strong": play_strong,
+    "expert": play_expert,
+}

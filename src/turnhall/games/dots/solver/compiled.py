@@ -7,6 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from turnhall.gamekit import Check
+
 if TYPE_CHECKING:
     from turnhall.games.dots.solver.loop import Search
 
@@ -40,3 +42,10 @@ def slowdown() -> int:
 def search_type() -> "type[Search]":
     compiled = _compiled_search() if is_compiled() else None
     return compiled or import_module("turnhall.games.dots.solver.loop").Search
+
+
+def solver_check() -> Check:
+    if is_compiled():
+        return Check("Dots solver", True, "compiled")
+    fix = "Install a C compiler and Python's headers, then install Turnhall again."
+    return Check("Dots solver", False, "interpreted: it solves fewer lines", fix)
