@@ -134,8 +134,15 @@ def test_luck_is_what_play_leaves_of_the_margin():
 
 @pytest.mark.parametrize(
     ("chance", "points", "grade"),
-    [(0, 0, "best"), (0, 2, "inaccuracy"), (0.03, 2, "inaccuracy"), (0.031, 2, "mistake")]
-    + [(0.07, 2, "mistake"), (0.071, 2, "blunder"), (None, None, "")],
+    [
+        (0, 0, "best"),
+        (0, 2, "inaccuracy"),
+        (0.03, 2, "inaccuracy"),
+        (0.031, 2, "mistake"),
+        (0.07, 2, "mistake"),
+        (0.071, 2, "blunder"),
+        (None, None, ""),
+    ],
 )
 def test_a_grade_follows_the_chance_that_was_lost(chance, points, grade):
     assert MoveAnalysis(0, True, chance_lost=chance, margin_lost=points).grade == grade
