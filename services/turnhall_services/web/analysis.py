@@ -14,7 +14,8 @@ from turnhall_services.web.task_cache import TaskCache
 
 _log = logging.getLogger(__name__)
 
-_TIMEOUT_S = 120
+# A game takes a few seconds, but a busy machine gives a process of low priority little time.
+_TIMEOUT_S = 300
 _MAX_WAITING = 8
 _MAX_KEPT = 256
 

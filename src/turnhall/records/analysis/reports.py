@@ -99,7 +99,7 @@ def _by_chance(analysis: MoveAnalysis) -> list[str]:
     if not analysis.better:
         return [*parts, "no better move found"]
     better = ", ".join(f"{each.move} {each.chance:.0%}" for each in analysis.better)
-    lost = f"{analysis.chance_lost:.1%} and {analysis.margin_lost:.0f} points"
+    lost = f"{analysis.chance_lost:.1%} and {analysis.margin_lost:.1f} points"
     return [*parts, f"{analysis.grade}, loses {lost}", f"better {better}"]
 
 
