@@ -15,7 +15,7 @@ import numpy as np
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words.engine.forecast import as_seen, candidate
-from turnhall.games.words.engine.odds import FITTED_FILE
+from turnhall.games.words.engine.odds import FITTED_FILE, odds_of
 from turnhall.games.words.engine.racks import rack_values
 from turnhall.games.words.engine.simulation import Simulation
 from turnhall.games.words.house import play_strong
@@ -30,6 +30,7 @@ PLAYED_OUT = -1
 def self_play(ruleset, games):
     """Yield a move's leads in its trials, the bag's size, and its player's result."""
     random, values = Random(ruleset.name), rack_values(ruleset.rules)
+    offset = odds_of(ruleset.rules).offset
     for _ in range(games):
         state, samples = ruleset.start(2, Deal(key=random.randbytes(16))), []
         while state.outcome is None:
@@ -39,7 +40,9 @@ def self_play(ruleset, games):
                 played, simulation = candidate(seen, move), Simulation(seen, values, b"fit")
                 simulation.try_at_least(played, TRIALS)
                 bag = PLAYED_OUT if simulation.plays_to_end else len(state.bag.tiles)
-                samples.append((played.leads, bag, state.to_move))
+                # Without the offset of the last fit.
+                leads = np.array(played.leads) - offset * ~np.array(played.has_ended)
+                samples.append((leads, bag, state.to_move))
             state, _ = state.play(state.to_move, move)
         winners = state.outcome.winners
         yield from ((leads, bag, (seat in winners) / len(winners)) for leads, bag, seat in samples)

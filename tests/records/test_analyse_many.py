@@ -42,7 +42,7 @@ def test_each_game_gets_its_verdict_and_each_bot_its_sums(turnhall, games):
         assert bot["grades"]["blunder"] == sum(move["decisive"] for move in own)
     printed = turnhall("analyse", games).stdout
     assert all(f"{game['file']}: {game['verdict']['text']}" in printed for game in each)
-    assert f"Lost a game: {last['bots'][0]['loss']:.1f} (" in printed
+    assert f"Points lost per game: {last['bots'][0]['loss']:.1f} (" in printed
 
 
 def test_a_bad_game_is_named_and_the_rest_are_still_analysed(turnhall, games):

@@ -71,7 +71,7 @@ def game(moves_of_a, last=(), rival=NOT_CHOSEN, **facts):
             1,
         ),
         (
-            game([simulated(0.51, 0.49, 2), simulated(0.05, 0.05)], rival=simulated(1, 1)),
+            game([simulated(0.52, 0.48, 2), simulated(0.05, 0.05)], rival=simulated(1, 1)),
             "A had already lost by move 3. The costliest mistake was move 1, m1. "
             "The luck of the draw counted for more than play.",
             1,
@@ -112,6 +112,31 @@ def game(moves_of_a, last=(), rival=NOT_CHOSEN, **facts):
             game([proven(1, 0)], ("resign", NOT_CHOSEN), forfeits={2: "cancelled"}),
             "The game was cancelled, and nobody won it.",
             None,
+        ),
+        (
+            game([NOT_CHOSEN, simulated(0.02, 0.02)], rival=simulated(1, 1)),
+            "A had already lost by move 3. No mistake that explains it was found.",
+            None,
+        ),
+        (
+            game([simulated(0.4, 0.39, 1), simulated(0, 0)], rival=simulated(1, 1)),
+            "A had already lost by move 3. The luck of the draw counted for more than play.",
+            None,
+        ),
+        (
+            game([simulated(0.94, 0.53, 9), simulated(0, 0)], rival=simulated(1, 1)),
+            "A had already lost by move 3. The likeliest cause is move 1, m1.",
+            1,
+        ),
+        (
+            game([simulated(0.97, 0.02, 90)], ("resign", NOT_CHOSEN), reason="resigned"),
+            "A threw the game away at move 1, m1. The chance of winning fell from 97% to 2%.",
+            1,
+        ),
+        (
+            game([MoveAnalysis(2, True, decisive=True), MoveAnalysis(8, True)]),
+            "A threw the game away at move 1, m1.",
+            1,
         ),
         (game([NOT_CHOSEN]), "A lost, but made no move that can be judged.", None),
     ],

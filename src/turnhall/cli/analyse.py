@@ -122,12 +122,12 @@ def _summed_up(bot: Json) -> Iterator[str]:
     yield f"{bot['bot']} in {bot['game']}: {games}"
     if bot["judged"]:
         phases = ", ".join(f"{lost:.1f} {phase}" for phase, lost in bot["loss_by_phase"].items())
-        yield f"  Lost a game: {bot['loss']:.1f} ({phases})"
+        yield f"  Points lost per game: {bot['loss']:.1f} ({phases})"
         yield f"  Moves: {', '.join(f'{grade} {n}' for grade, n in bot['grades'].items())}"
     if bot["unjudged"]:
-        yield f"  Not counted: {counted(bot['unjudged'], 'move')} with only an estimate"
+        yield f"  Not counted: {counted(bot['unjudged'], 'move')} that could not be judged"
     if bot["luck"] is not None:
-        yield f"  Luck a game: {bot['luck']:+.1f}"
+        yield f"  Luck per game: {bot['luck']:+.1f}"
 
 
 def _print_lines(*lines: str) -> None:

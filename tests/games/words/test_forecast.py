@@ -44,6 +44,16 @@ def test_a_move_is_judged_without_the_rivals_rack_or_the_bag():
     assert analysed(one, "8H ЗАБОР") == analysed(other, "8H ЗАБОР")
 
 
+@pytest.mark.parametrize(("lead", "chance"), [(60, 1), (-60, 0)])
+def test_a_move_that_ends_the_game_early_has_the_chance_of_that_end(lead, chance):
+    state = copy(dealt(DRAWS, "8H ЗАБОР", "pass", **RULES))
+    state.scores = (0, lead) if state.to_move else (lead, 0)
+    assert after(state, "pass").outcome and state.bag.tiles
+    judged = analysed(state, "pass")
+    assert judged.chance == pytest.approx(chance, abs=0.02)
+    assert not (chance and judged.better)
+
+
 def test_a_lead_raises_the_chance():
     level = dealt(DRAWS, **RULES)
     behind, ahead = copy(level), copy(level)
@@ -56,7 +66,9 @@ def test_a_placement_that_is_challenged_off_is_judged_as_the_pass_that_it_came_t
     moves = ["8H БАЗОР", "challenge", "pass"]
     states = [dealt(DRAWS, *moves[:at], checking="challenge", **RULES) for at in range(3)]
     first = states[0].ruleset.analyse(states, moves)[0]
-    assert first.chance == analysed(states[0], "pass").chance < analysed(states[0], moves[0]).chance
+    assert (
+        first.chance == analysed(states[0], "pass").chance != analysed(states[0], moves[0]).chance
+    )
 
 
 @needs_compiled

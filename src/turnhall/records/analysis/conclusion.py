@@ -12,6 +12,8 @@ from turnhall.records.analysis.tallies import luck_and_play
 _EVEN = 0.5
 # With less of a chance than this from a move on, the game counts as lost by then.
 _HOPE = 0.1
+# A simulated loss of less than this is too doubtful to blame.
+_NOISE = 0.02
 
 
 class Conclusion(Struct, frozen=True):
@@ -60,7 +62,9 @@ def conclusion(verdict: Verdict, analyses: Sequence[MoveAnalysis]) -> Conclusion
             cause = verdict.forfeits[left[seat]].replace("_", " ")
             text = f"{name} lost by forfeit at move {number}: {cause}."
             return Conclusion("forfeit", text, seat, number)
-        if analyses[left[seat]].decisive or not (analyses[left[seat]].proven or _lost_by(own)):
+        last_chance = own[-1].analysis.chance if own else None
+        is_lost = analyses[left[seat]].proven or (last_chance is not None and last_chance < _HOPE)
+        if analyses[left[seat]].decisive or not is_lost:
             text = f"{name} lost by resigning at move {number}."
             return Conclusion("resigned", text, seat, number)
     if not own:
@@ -81,13 +85,18 @@ def _thrown(name: str, own: list[_Move]) -> Conclusion | None:
     """The last move that was made with an even chance or better, if it was a blunder."""
     for move in reversed(own):
         before, after = move.chance_before, move.analysis.chance
-        if before is None or after is None:
+        text = f"{name} threw the game away at move {move.number}, {move.text}."
+        if not move.analysis.exact and after is None:
             return None
+        if before is None or after is None:
+            # A game may mark such a move without giving chances.
+            if move.analysis.decisive:
+                return Conclusion("thrown", text, move.seat, move.number)
+            continue
         if before < _EVEN:
             continue
         if after >= _EVEN or move.analysis.grade != "blunder":
             return None
-        text = f"{name} threw the game away at move {move.number}, {move.text}."
         if not move.analysis.proven:
             text += f" The chance of winning fell from {before:.0%} to {after:.0%}."
         return Conclusion("thrown", text, move.seat, move.number)
@@ -106,10 +115,12 @@ def _lost_by(own: list[_Move]) -> int | None:
 def _lost(verdict: Verdict, analyses: Sequence[MoveAnalysis], own: list[_Move]) -> Conclusion:
     seat, lost_by = own[0].seat, _lost_by(own)
     name = verdict.players[seat]
-    if lost_by == own[0].number and verdict.opening:
+    seats = [ruling.seat for ruling in verdict.rulings]
+    is_from_start = lost_by == seats.index(seat, verdict.opening) + 1
+    if is_from_start and verdict.opening:
         text = f"{name} had already lost when the referee's opening ended."
         return Conclusion("lost", text, seat, lost_by=lost_by)
-    if lost_by == own[0].number:
+    if is_from_start:
         text = f"{name} had already lost before making a move."
         return Conclusion("lost", text, seat, lost_by=lost_by)
     if lost_by:
@@ -119,10 +130,14 @@ def _lost(verdict: Verdict, analyses: Sequence[MoveAnalysis], own: list[_Move]) 
     cause = _likeliest_cause([move for move in own if not lost_by or move.number < lost_by])
     split = luck_and_play(verdict, analyses, seat)
     is_unlucky = split is not None and split.luck < min(0, split.play)
+    # Luck is counted in points, and one blunder can lose a close game by few.
+    is_unlucky &= not (cause and cause.analysis.grade == "blunder")
     if cause and is_unlucky:
         sentences.append(f"The costliest mistake was move {cause.number}, {cause.text}.")
     elif cause:
         sentences.append(f"The likeliest cause is move {cause.number}, {cause.text}.")
+    elif not is_unlucky:
+        sentences.append("No mistake that explains it was found.")
     if is_unlucky:
         sentences.append("The luck of the draw counted for more than play.")
     return Conclusion("lost", " ".join(sentences), seat, cause.number if cause else None, lost_by)
@@ -130,14 +145,14 @@ def _lost(verdict: Verdict, analyses: Sequence[MoveAnalysis], own: list[_Move]) 
 
 def _likeliest_cause(moves: list[_Move]) -> _Move | None:
     """The worst known mistake; else the last move whose worth is not known."""
-    worst = max(reversed(moves), key=_harm)
+    worst = max(reversed(moves), key=_harm, default=None)
     unknown = [move for move in moves if move.analysis.chance is None]
-    return worst if any(_harm(worst)) else unknown[-1] if unknown else None
+    return worst if worst and any(_harm(worst)) else unknown[-1] if unknown else None
 
 
 def _harm(move: _Move) -> tuple[float, float]:
     analysis = move.analysis
     if analysis.chance is None:
         return 0, analysis.loss or 0
-    # A loss that is proven to leave the result as it was did not cause it.
-    return analysis.chance_lost or 0, 0 if analysis.proven else analysis.margin_lost or 0
+    lost = analysis.chance_lost or 0
+    return lost if lost >= _NOISE else 0, 0

@@ -113,7 +113,7 @@ def _by_value(analysis: MoveAnalysis) -> list[str]:
     if not analysis.exact:
         parts[0] += " (estimate)"
     if value is not None:
-        parts.append(f"value {value:+g}")
+        parts.append(f"{'value' if value == analysis.value else 'margin'} {value:+g}")
     if analysis.better:
         moves = (f"{each.move} {(value or 0) + each.gain:+g}" for each in analysis.better)
         parts.append(f"best {', '.join(moves)}")

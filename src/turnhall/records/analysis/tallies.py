@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from turnhall.gamekit import Json, MoveAnalysis, Verdict
+from turnhall.gamekit import Json, MoveAnalysis, Ruling, Verdict
 
 PHASES = ("early", "middle", "late")
 MISTAKES = ("inaccuracy", "mistake", "blunder")
+_JUDGED_SHARE = 0.8
 
 
 class LuckAndPlay(NamedTuple):
@@ -23,22 +24,30 @@ def luck_and_play(
 ) -> LuckAndPlay | None:
     """Play is what the rivals' moves lost less what its own did, and luck is all the rest.
 
-    None unless the game was played out, and every seat's moves were judged by their chances.
+    None unless the game was played out, and nearly all of each seat's moves were simulated.
     """
-    simulated = {
-        ruling.seat
-        for ruling, analysis in zip(verdict.rulings, analyses, strict=True)
-        if analysis.chance is not None and not analysis.proven
-    }
-    if len(simulated) < len(verdict.players) or verdict.reason in ("", "resigned"):
+    if verdict.reason in ("", "resigned"):
         return None
-    lost = [0.0] * len(verdict.players)
-    for ruling, analysis in zip(verdict.rulings, analyses, strict=True):
-        lost[ruling.seat] += analysis.margin_lost or 0
+    moves, lost = list(zip(verdict.rulings, analyses, strict=True)), list[float]()
+    for each in range(len(verdict.players)):
+        own = [
+            analysis
+            for ruling, analysis in moves
+            if ruling.seat == each and _is_turn(ruling, analysis)
+        ]
+        judged = [analysis for analysis in own if analysis.chance is not None]
+        if all(analysis.proven for analysis in judged) or len(judged) < _JUDGED_SHARE * len(own):
+            return None
+        lost.append(sum(analysis.margin_lost or 0 for analysis in judged))
     scores = list(verdict.scores)
-    lead, own = scores.pop(seat) - max(scores), lost.pop(seat)
-    play = round(fmean(lost) - own, 1)
+    lead, own_loss = scores.pop(seat) - max(scores), lost.pop(seat)
+    play = round(fmean(lost) - own_loss, 1)
     return LuckAndPlay(round(lead - play, 1), play)
+
+
+def _is_turn(ruling: Ruling, analysis: MoveAnalysis) -> bool:
+    """As against an answer to a challenge, a resignation, or a line of a file's closing sums."""
+    return analysis.loss is not None or ruling.outcome == "played"
 
 
 class BotTally:
@@ -57,14 +66,14 @@ class BotTally:
         if split := luck_and_play(verdict, analyses, seat):
             self._luck.append(split.luck)
         for index, (ruling, analysis) in enumerate(zip(verdict.rulings, analyses, strict=True)):
-            if ruling.seat != seat:
+            if ruling.seat != seat or index < verdict.opening:
                 continue
             self._counts["forfeits"] += verdict.forfeits.get(index) not in (None, "cancelled")
             lost = analysis.margin_lost
             if lost is None and analysis.exact:
                 lost = analysis.loss
             if lost is None:
-                self._counts["unjudged"] += analysis.loss is not None
+                self._counts["unjudged"] += _is_turn(ruling, analysis)
                 continue
             self._counts.update(["judged", analysis.grade])
             self._lost[PHASES[index * len(PHASES) // len(analyses)]] += lost

@@ -20,6 +20,8 @@ _BEST_SHOWN = 3
 # Every way to redeem up to six blanks. Only a set with far more blanks than usual goes past it.
 _MAX_REDEMPTIONS = 64
 _WORK_PER_MOVE, _MAX_WORK_PER_GAME, _WORK_PER_SECOND = 500, 25_000, 4000
+# Each turn costs something however little work it gets. Only a game of endless passes has more.
+_MAX_TURNS = 200
 
 
 def analyse_game(
@@ -27,6 +29,7 @@ def analyse_game(
 ) -> list[MoveAnalysis]:
     analyses = [_by_points(state, move) for state, move in zip(states, moves, strict=False)]
     turns = [at for at, analysis in enumerate(analyses) if analysis.loss is not None]
+    del turns[:-_MAX_TURNS]
     for done, at in enumerate(turns):
         least = min(_WORK_PER_MOVE, _MAX_WORK_PER_GAME / len(turns))
         share = _WORK_PER_SECOND * seconds_left() / (len(turns) - done) if seconds_left else 0

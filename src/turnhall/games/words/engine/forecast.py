@@ -51,15 +51,24 @@ def _simulated(
     rivals = sorted(rivals, key=lambda each: -each.beside(played))[:_FINALISTS]
     simulation.try_all([played, *rivals], Work(units * (1 - _SHARE_OF_HEATS)))
     # Racks with several blanks can use up the work in a single trial.
-    simulation.try_at_least(played, _MIN_TRIALS)
-    odds, bag = odds_of(rules), None if simulation.plays_to_end else len(state.bag.tiles)
+    trials = max(_MIN_TRIALS, len(played.leads))
+    for each in (played, *rivals):
+        simulation.try_at_least(each, trials)
+    odds, margin = odds_of(rules), fmean(played.leads)
 
-    def chance(gain: float) -> float:
-        return round(fmean(odds.chance(lead + gain, bag) for lead in played.leads), 4)
+    def chance(tried: Candidate, gain: float) -> float:
+        # The gain weighs static equity too, so the trials are moved to agree with it.
+        shift = margin + gain - fmean(tried.leads)
+        bags = (None if has_ended else len(state.bag.tiles) for has_ended in tried.has_ended)
+        chances = map(odds.chance, (lead + shift for lead in tried.leads), bags)
+        return round(fmean(chances), 4)
 
-    gains = {each.move: round(each.beside(played), 1) for each in rivals}
-    better = [BetterMove(to, gain, chance(gain)) for to, gain in gains.items() if gain >= _MIN_GAIN]
-    return _judged(analysis, odds.margin(fmean(played.leads), bag), chance(0), better)
+    own, better = chance(played, 0), []
+    for each in rivals:
+        gain = round(each.beside(played), 1)
+        if gain >= _MIN_GAIN and (its := chance(each, gain)) >= own:
+            better.append(BetterMove(each.move, gain, its))
+    return _judged(analysis, margin, own, better)
 
 
 def _searched(
@@ -91,7 +100,7 @@ def _searched(
 def _judged(
     analysis: MoveAnalysis, margin: float, chance: float, better: list[BetterMove]
 ) -> MoveAnalysis:
-    better.sort(key=lambda each: -each.gain)
+    better.sort(key=lambda each: (each.chance, each.gain), reverse=True)
     return replace(
         analysis,
         margin=round(margin, 1),

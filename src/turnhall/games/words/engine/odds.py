@@ -24,13 +24,10 @@ class Odds(Struct, frozen=True):
     end_scale: float
     """For a game that was played out, which may yet go otherwise."""
 
-    def margin(self, lead: float, bag: int | None) -> float:
-        """The final spread to expect. `bag` is None for a trial that went to the end."""
-        return lead if bag is None else lead + self.offset
-
     def chance(self, lead: float, bag: int | None) -> float:
+        """`bag` is None for a trial that went to the end."""
         scale = self.end_scale if bag is None else self.scale * sqrt(bag + self.tiles)
-        return (1 + tanh(self.margin(lead, bag) / scale / 2)) / 2
+        return (1 + tanh(lead / scale / 2)) / 2
 
 
 @cache

@@ -12,6 +12,7 @@ from math import ceil, inf, log2, tanh
 
 from turnhall.gamekit import choose
 from turnhall.games.words.engine.equity import Judge, RankedMove, ranked_moves, redemptions
+from turnhall.games.words.engine.odds import odds_of
 from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.engine.work import OutOfWork, Work
 from turnhall.games.words.play.state import WordsState
@@ -37,7 +38,9 @@ class Candidate:
         self.equity = ranked.equity
         self.after = settled(state, ranked.move)
         self.leads: list[float] = []
-        """In each trial, over the best of the rivals."""
+        """The final spread that each trial leads it to expect."""
+        self.has_ended: list[bool] = []
+        """Whether each trial reached the end of the game."""
         # Static equity says little once the end is near.
         self._prior_trials = _PRIOR_TRIALS_NEAR_END if _is_near_end(state) else _PRIOR_TRIALS
 
@@ -85,6 +88,7 @@ class Simulation:
         self._seat = state.to_move
         self._judge = Judge(state, values)
         self._seed = seed
+        self._offset = odds_of(rules).offset
         known = "".join(state.racks).replace(UNKNOWN, "")
         self._unseen = unseen_tiles(rules.tiles, state.board, known)
 
@@ -106,11 +110,11 @@ class Simulation:
                 order = self._shuffled(number)
                 for each in candidates:
                     if len(each.leads) == number:
-                        each.leads.append(self._trial(each, order, work))
+                        self._try(each, order, work)
 
     def try_at_least(self, candidate: Candidate, trials: int) -> None:
         for number in range(len(candidate.leads), trials):
-            candidate.leads.append(self._trial(candidate, self._shuffled(number), Work(inf)))
+            self._try(candidate, self._shuffled(number), Work(inf))
 
     def _shuffled(self, number: int) -> str:
         """One hash gives the first tiles, which are all that a short trial draws."""
@@ -121,8 +125,14 @@ class Simulation:
             drawn.append(left.pop(at))
         return "".join(drawn + left)
 
-    def _trial(self, candidate: Candidate, order: str, work: Work) -> float:
-        if self.plays_to_end:
+    def _try(self, candidate: Candidate, order: str, work: Work) -> None:
+        state = self._played_on(candidate, order, work)
+        candidate.leads.append(self._lead(state, work))
+        candidate.has_ended.append(self.plays_to_end or state.outcome is not None)
+
+    def _played_on(self, candidate: Candidate, order: str, work: Work) -> WordsState:
+        # The tiles left on the racks count at the end, so they are dealt first.
+        if self.plays_to_end or candidate.after.outcome:
             work.spend()
             state = settled(self._dealt(self._state, order), candidate.move)
         else:
@@ -131,13 +141,16 @@ class Simulation:
             if state.outcome or (state.to_move == self._seat and not self.plays_to_end):
                 break
             state = settled(state, self._reply(state, work))
+        return state
+
+    def _lead(self, state: WordsState, work: Work) -> float:
         if state.outcome:
             work.spend()
             spread = state.outcome.spreads[self._seat]
             return spread + self._win_bonus * tanh(spread / _POINTS_OF_DOUBT)
         scores = list(state.scores)
         lead = scores.pop(self._seat) - max(scores)
-        return lead if self.plays_to_end else lead + self._next_move(state, work)
+        return lead if self.plays_to_end else lead + self._next_move(state, work) + self._offset
 
     def _dealt(self, state: WordsState, order: str) -> WordsState:
         """The rivals draw first, so that their racks are the same whatever this seat played."""
