@@ -1,6 +1,7 @@
 """Dots and Boxes."""
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -25,6 +26,9 @@ class Dots(Game):
     def house_bot(self, name: str) -> Callable[[Any], str]:
         from turnhall.games.dots.house import STRATEGIES
 
+        if name == "expert":
+            # Before its clock runs.
+            import_module("turnhall.games.dots.house.proofs")
         return STRATEGIES[name]
 
     def checks(self) -> list[Check]:

@@ -4,7 +4,6 @@ from typing import cast
 
 from turnhall.games.dots.board import Board, Line
 from turnhall.games.dots.chains import Chains, Offer, boxes_in, chains_on, offers
-from turnhall.games.dots.house.proofs import proved_line
 from turnhall.games.dots.house.search import OutOfWork, Search
 from turnhall.games.dots.state import DotsState
 from turnhall.sdk import Turn
@@ -63,6 +62,9 @@ def play_strong(turn: Turn) -> str:
 
 def play_expert(turn: Turn) -> str:
     """Play what the solver proves to win or draw; where it proves neither, play as `strong`."""
+    # The other bots start a sixth sooner without the solver.
+    from turnhall.games.dots.house.proofs import proved_line
+
     thought_ms = min(_thought_ms(turn), _MAX_EXPERT_THOUGHT_MS)
     reserve_ms = turn.time_ms - _EXPERT_SHARE_OF_CLOCK * _thought_ms(turn)
     state, nodes = cast(DotsState, turn.state), _EXPERT_NODES_PER_MS * thought_ms
