@@ -86,7 +86,7 @@ def test_the_referees_opening_is_laid_to_nobody(site, open_page):
 
 def test_a_word_game_shows_chances_and_luck(site, open_page):
     options = '{"tiles": "А1x6 О1x6 К2x4 Т2x4 Р2x3 С2x3 М2x2 Л2x2"}'
-    match = f"{site.played(game='krestoslovitsa', options=options, games=2)}-0"
+    match = f"{site.played(game='krestoslovitsa', options=options, seed='luck')}-0"
     page = analysed(open_page(f"/matches/{match}"))
     analysis = site.api(f"/matches/{match}/analysis")
     expect(page.locator("#verdict li")).to_have_count(2)

@@ -191,6 +191,9 @@ def test_a_red_message_goes_once_it_is_no_longer_true(site, open_page):
     message = page.locator("#seat-message")
     type_at(page, "H9", "z")
     expect(message.locator(".bad")).to_contain_text("Z is not a letter")
+    # It redraws the same position, as news from the hall can at any time.
+    page.keyboard.press("End")
+    assert "Z is not a letter" in message.inner_text()
     page.keyboard.type("a")
     expect(message).to_be_empty()
     page.keyboard.press("Enter")

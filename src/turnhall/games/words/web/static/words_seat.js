@@ -240,7 +240,7 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
     return button(face(), onclick, { class: "rack-tile", "aria-label": label, onpointerdown });
   }
 
-  function draw() {
+  function draw(keepsComplaint = false) {
     draft.settle(draft.view);
     draft.save();
     const focused = document.activeElement;
@@ -261,19 +261,20 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
     board.overlay.setAttribute("aria-label", cursor.down ? _("Square {square}, down", { square }) : _("Square {square}, across", { square }));
     const notation = isMyTurn && draft.view.asked === "move" && draft.placed.size ? draft.notation() : undefined;
     const wanted = `${match.move_count} ${notation}`;
-    if (wanted === previewed) return;
+    if (wanted === previewed || (keepsComplaint && previewed === "")) return;
     previewed = wanted;
     notation === null ? say(NOT_IN_LINE) : preview(notation);
   }
 
   function update({ view, isLive, match: latest }) {
+    const isSamePosition = match?.move_count === latest.move_count;
     match = latest;
     // The controls stay as they are while an earlier move is shown, since using one leads back.
     isMyTurn = match.to_move === match.seat;
     board.overlay.setAttribute("display", isLive ? "inline" : "none");
     if (!view) return;
     draft.view = view;
-    draw();
+    draw(isSamePosition);
   }
 
   const help = html("details", {}, html("summary", {}, _("How to place tiles")), html("p", { class: "quiet" }, HELP));
