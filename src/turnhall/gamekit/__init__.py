@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from turnhall.files.names import composed, printable
     from turnhall.files.text import decode_text, open_limited, read_text
     from turnhall.gamekit.board import Board
+    from turnhall.gamekit.compiled import compiled_module
     from turnhall.gamekit.formats import Fault, FileFormat, GameFile, Replayed, Verdict
     from turnhall.gamekit.simple.descriptor import SimpleDescriptor
     from turnhall.gamekit.simple.options import Option
@@ -68,6 +69,7 @@ __all__ = [
     "WordScore",
     "cache_folder",
     "choose",
+    "compiled_module",
     "composed",
     "decode_text",
     "open_limited",
@@ -84,6 +86,7 @@ _LAZY = {
     "turnhall.files.text": ("decode_text", "open_limited", "read_text"),
     "turnhall.gamekit.formats": ("Fault", "FileFormat", "GameFile", "Replayed", "Verdict"),
     "turnhall.gamekit.board": ("Board",),
+    "turnhall.gamekit.compiled": ("compiled_module",),
     "turnhall.gamekit.simple.descriptor": ("SimpleDescriptor",),
     "turnhall.gamekit.simple.options": ("Option",),
     "turnhall.gamekit.simple.rules": ("SimpleGame",),

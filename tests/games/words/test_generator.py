@@ -18,7 +18,6 @@ from turnhall.games.words.search.generator import (
     ALL,
     Generator,
     Query,
-    compiled_search,
     is_compiled,
 )
 
@@ -172,7 +171,7 @@ def test_the_compiled_and_the_interpreted_path_agree(real_positions, monkeypatch
     monkeypatch.setenv("TURNHALL_PURE_PYTHON", "1")
     for fast, (rules, positions) in zip(compiled, searches, strict=True):
         slow = Generator(rules.rules, rules.lexicon)
-        assert fast._search_type is compiled_search() is not slow._search_type
+        assert fast._search_type is not slow._search_type
         for position in positions:
             assert fast.best_per_leave(position, ALL) == slow.best_per_leave(position, ALL)
             assert fast.best(position, 2) == slow.best(position, 2)

@@ -1,37 +1,19 @@
 """Chooses between the compiled search and its source."""
 
-import hashlib
-import os
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnhall.gamekit import Check
+from turnhall.gamekit import Check, compiled_module
 
 if TYPE_CHECKING:
     from turnhall.games.dots.solver.loop import Search
 
 _INTERPRETED_SLOWDOWN = 150
-
-
-@cache
-def _compiled_search() -> "type[Search] | None":
-    """The compiled loop, unless there is none or it was built from another source."""
-    folder = Path(__file__).parent
-    try:
-        module = import_module("turnhall.games.dots.solver.loop_compiled")
-        source = (folder / "loop.py").read_bytes() + (folder / "loop.pxd").read_bytes()
-    except (ImportError, OSError):
-        return None
-    search: type[Search] = module.Search
-    return search if hashlib.sha256(source).hexdigest() == module.SOURCE_HASH else None
+_LOOP = "turnhall.games.dots.solver.loop"
 
 
 def is_compiled() -> bool:
-    """Whether searches run compiled. TURNHALL_PURE_PYTHON=1 says that they must not."""
-    forbidden = os.environ.get("TURNHALL_PURE_PYTHON", "") not in ("", "0")
-    return not forbidden and _compiled_search() is not None
+    return compiled_module(_LOOP) is not None
 
 
 def slowdown() -> int:
@@ -40,8 +22,8 @@ def slowdown() -> int:
 
 
 def search_type() -> "type[Search]":
-    compiled = _compiled_search() if is_compiled() else None
-    return compiled or import_module("turnhall.games.dots.solver.loop").Search
+    search: type[Search] = (compiled_module(_LOOP) or import_module(_LOOP)).Search
+    return search
 
 
 def solver_check() -> Check:

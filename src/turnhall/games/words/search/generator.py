@@ -1,13 +1,10 @@
 """Finds the placements whose words are all in the lexicon, with their exact points."""
 
-import hashlib
-import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from turnhall.gamekit import compiled_module
 from turnhall.games.words.lexicon.lexicon import Lexicon
 from turnhall.games.words.rules.notation import redemption_prefix
 from turnhall.games.words.rules.options import Rules
@@ -19,6 +16,7 @@ if TYPE_CHECKING:
 
 ALL = -1
 _ANY_ONE = 0
+_LOOP = "turnhall.games.words.search.loop"
 
 
 class Candidate(NamedTuple):
@@ -39,23 +37,8 @@ class Query(NamedTuple):
     """The squares to redeem first, whose letters the rack must hold."""
 
 
-@cache
-def compiled_search() -> "type[Search] | None":
-    """The compiled loop, unless there is none or it was built from another source."""
-    folder = Path(__file__).parent
-    try:
-        module = import_module("turnhall.games.words.search.loop_compiled")
-        source = (folder / "loop.py").read_bytes() + (folder / "loop.pxd").read_bytes()
-    except (ImportError, OSError):
-        return None
-    search: type[Search] = module.Search
-    return search if hashlib.sha256(source).hexdigest() == module.SOURCE_HASH else None
-
-
 def is_compiled() -> bool:
-    """Whether searches run compiled. TURNHALL_PURE_PYTHON=1 says that they must not."""
-    forbidden = os.environ.get("TURNHALL_PURE_PYTHON", "") not in ("", "0")
-    return not forbidden and compiled_search() is not None
+    return compiled_module(_LOOP) is not None
 
 
 class Generator:
@@ -64,10 +47,7 @@ class Generator:
     def __init__(self, rules: Rules, lexicon: Lexicon) -> None:
         self._rules = rules
         self._dawg = lexicon.dawg
-        search_type = compiled_search() if is_compiled() else None
-        self._search_type: type[Search] = (
-            search_type or import_module("turnhall.games.words.search.loop").Search
-        )
+        self._search_type: type[Search] = (compiled_module(_LOOP) or import_module(_LOOP)).Search
         self._idle = [self._new_search()]
 
     def best(
