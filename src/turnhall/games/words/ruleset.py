@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import cast
 
 from turnhall.gamekit import Countdown, Deal, InputError, Json, MoveAnalysis, Ruleset, Ruling, State
-from turnhall.games.words.engine.analysis import after_challenges, analyse_game
 from turnhall.games.words.lexicon.lexicon import Lexicon
 from turnhall.games.words.play.fields import Rulebook
 from turnhall.games.words.play.restore import restore
@@ -70,9 +69,14 @@ class WordsRuleset(Rulebook, Ruleset):
     def analyse(
         self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None
     ) -> list[MoveAnalysis]:
+        # Bots and referees load the rules too, and have no use for the engine.
+        from turnhall.games.words.engine.analysis import analyse_game
+
         return analyse_game(cast(Sequence[WordsState], states), moves, seconds_left)
 
     def review(self, analyses: list[MoveAnalysis], rulings: Sequence[Ruling]) -> list[MoveAnalysis]:
+        from turnhall.games.words.engine.analysis import after_challenges
+
         return after_challenges(analyses, rulings)
 
     def files(self) -> Mapping[str, Path]:
