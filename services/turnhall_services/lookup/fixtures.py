@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from turnhall.bots.messages import turn_seed
-from turnhall.bots.params import Values, defaults, settings_text, values_json, with_settings
+from turnhall.bots.params import Values, defaults, values_json, with_settings
 from turnhall.gamekit import State
 from turnhall.games.registry import game_named
 from turnhall.house import HOUSE_PREFIX
@@ -232,9 +232,7 @@ class Fixture:
 def _identity(player: Entrant) -> str:
     if (version := player.version) is None:
         return f"{player.entry_name}\0"
-    return (
-        f"{player.entry_name}\0{with_settings(version.lasting_id, settings_text(version.values))}"
-    )
+    return f"{player.entry_name}\0{with_settings(version.lasting_id, version.settings)}"
 
 
 def find_fixture(schedules: Schedules, text: str, caller: Caller | None = None) -> Fixture:

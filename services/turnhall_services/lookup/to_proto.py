@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from turnhall.bots.params import settings_text
 from turnhall.client.protos import clock_message, record_message, timestamp, to_proto
 from turnhall.v1 import bots_pb2, corrections_pb2, records_pb2
 from turnhall_services.lookup.fixtures import Fixture
@@ -34,7 +33,7 @@ def player_to_proto(entrant: Entrant, index: int) -> records_pb2.Player:
         owner=version.owner,
         version=version.number,
         entrant=index,
-        params=settings_text(version.values),
+        params=version.settings,
         clock=clock_message(entrant.clock) if entrant.clock else None,
     )
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from turnhall.bots.params import settings_text, with_settings
+from turnhall.bots.params import with_settings
 from turnhall.client.protos import clock_from_message, clock_message, opening_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
@@ -89,7 +89,7 @@ def create_friendly(
 
 
 def _usual_name(version: Version) -> str:
-    return with_settings(version.name, settings_text(version.values))[: limit("name_characters")]
+    return with_settings(version.name, version.settings)[: limit("name_characters")]
 
 
 def take_seat(store: Store, fixture: Fixture, seat: int, name: str) -> None:

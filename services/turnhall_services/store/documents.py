@@ -128,9 +128,14 @@ class Version(Struct, kw_only=True):
         return self.name if self.owner == HOUSE else f"{self.bot}@{self.number}"
 
     @property
+    def settings(self) -> str:
+        """Its `values` as they follow a bot's name, such as `depth=4`."""
+        return settings_text(self.values)
+
+    @property
     def player(self) -> str:
         """What is rated: the same version with other values is another player."""
-        return with_settings(self.reference, settings_text(self.values))
+        return with_settings(self.reference, self.settings)
 
 
 class NameChange(Struct):

@@ -9,10 +9,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from turnhall.cli.common.options import JsonFlag, RuleOptions
-from turnhall.cli.common.output import counted, notice, print_json
+from turnhall.cli.common.output import counted, notice, print_json, say_lines
 from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
 from turnhall.errors import CheckFailed, InputError
-from turnhall.files.names import printable
 from turnhall.gamekit import Json, MoveAnalysis, Replayed
 from turnhall.matches.verdict import summary
 from turnhall.records.analysis import analysis_json, analysis_lines
@@ -82,7 +81,7 @@ def _print_one(where: str, game: Replayed | InputError, seconds: float, as_json:
     if as_json:
         print_json({"file": where, **analysis_json(game.verdict, moves)})
     else:
-        _print_lines(*analysis_lines(game.verdict, moves), f"{where}: {summary(game.verdict)}")
+        say_lines(*analysis_lines(game.verdict, moves), f"{where}: {summary(game.verdict)}")
 
 
 def _print_many(games: Iterator[_Game], seconds: float, as_json: bool) -> int:
@@ -102,13 +101,13 @@ def _print_many(games: Iterator[_Game], seconds: float, as_json: bool) -> int:
         if as_json:
             print_json({"file": where, **analysis_json(verdict, moves)})
         else:
-            _print_lines(f"{where}: {conclusion(verdict, moves).text}")
+            say_lines(f"{where}: {conclusion(verdict, moves).text}")
     bots = sorted((each.as_json() for each in tallies.values()), key=_by_game_and_loss)
     if as_json:
         print_json({"bots": bots})
     else:
         for tally in bots:
-            _print_lines("", *_summed_up(tally))
+            say_lines("", *_summed_up(tally))
     return status
 
 
@@ -128,7 +127,3 @@ def _summed_up(bot: Json) -> Iterator[str]:
         yield f"  Not counted: {counted(bot['unjudged'], 'move')} that could not be judged"
     if bot["luck"] is not None:
         yield f"  Luck per game: {bot['luck']:+.1f}"
-
-
-def _print_lines(*lines: str) -> None:
-    print("\n".join(printable(line).replace("\n", " ") for line in lines), flush=True)

@@ -6,9 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from turnhall.cli.common.options import JsonFlag, RuleOptions
-from turnhall.cli.common.output import notice, print_json
+from turnhall.cli.common.output import notice, print_json, say_lines
 from turnhall.errors import CheckFailed, InputError
-from turnhall.files.names import printable
 from turnhall.gamekit import Fault, Verdict
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.matches.verdict import move_lines, summary, verdict_json
@@ -77,4 +76,4 @@ def _print_verdict(where: str, verdict: Verdict, in_full: bool) -> None:
     if verdict.skipped:
         lines.append(f"  Skipped: {', '.join(verdict.skipped)}.")
     lines += [f"  Note: {text}" for text in verdict.notices]
-    print("\n".join(printable(line).replace("\n", " ") for line in lines), flush=True)
+    say_lines(*lines)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from turnhall.bots.params import settings_text, with_settings
+from turnhall.bots.params import with_settings
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
@@ -160,7 +160,7 @@ def _differ(tournament: Tournament, listed: Sequence[tournaments_pb2.Entry]) -> 
                 version.owner,
                 version.bot,
                 version.number,
-                settings_text(version.values),
+                version.settings,
             )
             entered.setdefault(entry.name, entry)
     is_whole = not (tournament.open_entry or tournament.contest or tournament.plan.is_ladder)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from turnhall.bots.params import settings_text, with_settings
+from turnhall.bots.params import with_settings
 from turnhall.client.protos import timestamp, to_proto
 from turnhall.errors import suggestion
 from turnhall.games.registry import built_in_rulesets, game_of
@@ -142,7 +142,7 @@ class LeaderboardService(LeaderboardServiceServicer):
                 if score := rivals.get(rival.version.player):
                     results.rivals.add(
                         version=row.version.number,
-                        params=settings_text(row.version.values),
+                        params=row.version.settings,
                         rival=_player(rival.version),
                         wins=score[0],
                         draws=score[1],
@@ -167,7 +167,7 @@ def _newest(rows: list[LeaderboardRow]) -> list[LeaderboardRow]:
 
 
 def _player(version: Version) -> records_pb2.Player:
-    name = with_settings(version.name, settings_text(version.values))
+    name = with_settings(version.name, version.settings)
     return player_to_proto(Entrant(name, version), 0)
 
 

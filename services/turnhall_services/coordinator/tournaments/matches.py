@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import dropwhile, groupby, islice
 from typing import NamedTuple
 
-from turnhall.bots.params import settings_text
 from turnhall.errors import InputError
 from turnhall.tournaments.results import WALKOVER, Result
 from turnhall.v1 import records_pb2
@@ -158,7 +157,7 @@ def _entrants_of(bot: NamedBot, schedule: Schedule) -> list[int]:
 
 def _has_settings(version: Version, settings: str) -> bool:
     """By their text alone: parsing them would let a stranger find out the bot's defaults."""
-    return sorted(settings.split(",")) == sorted(settings_text(version.values).split(","))
+    return sorted(settings.split(",")) == sorted(version.settings.split(","))
 
 
 def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:

@@ -20,3 +20,8 @@ def notice(text: str) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def say_lines(*lines: str) -> None:
+    """Each stays one line, whatever a name in it holds."""
+    print("\n".join(printable(line).replace("\n", " ") for line in lines), flush=True)

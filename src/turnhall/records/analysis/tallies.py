@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from turnhall.gamekit import Json, MoveAnalysis, Ruling, Verdict
+from turnhall.matches.record import CANCELLED
 
 PHASES = ("early", "middle", "late")
 MISTAKES = ("inaccuracy", "mistake", "blunder")
@@ -68,7 +69,7 @@ class BotTally:
         for index, (ruling, analysis) in enumerate(zip(verdict.rulings, analyses, strict=True)):
             if ruling.seat != seat or index < verdict.opening:
                 continue
-            self._counts["forfeits"] += verdict.forfeits.get(index) not in (None, "cancelled")
+            self._counts["forfeits"] += verdict.forfeits.get(index) not in (None, CANCELLED)
             lost = analysis.margin_lost
             if lost is None and analysis.exact:
                 lost = analysis.loss

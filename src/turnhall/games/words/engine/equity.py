@@ -112,11 +112,7 @@ class Judge:
     def played(self, move: str, after: WordsState) -> RankedMove:
         """Any move, from the position after it. The tiles that it drew must be unknown."""
         seat = self._state.to_move
-        lent = "".join(
-            after.board[square].upper()
-            for square, owner in after.blank_owners.items()
-            if owner == seat and after.board[square].islower()
-        )
+        lent = self.lent(after, Query(after.board, after.racks[seat]))
         points = after.scores[seat] - self._state.scores[seat]
         return self._ranked(move, points, after.racks[seat].replace(UNKNOWN, ""), lent)
 
@@ -127,7 +123,7 @@ class Judge:
         return "".join(
             position.board[square].upper()
             for square, owner in state.blank_owners.items()
-            if owner == state.to_move
+            if owner == self._state.to_move
             and position.board[square].islower()
             and square not in position.redeem
         )
