@@ -16,6 +16,7 @@ from turnhall.ratings.results_table import read_results
 
 BOTS = 1000
 GAMES = 1_000_000
+CHAIN = 5000
 RUNS = 3
 TARGET_SECONDS = 5
 
@@ -33,12 +34,27 @@ def write_games(path):
     return [1500 + elo - statistics.fmean(elos) for elo in elos]
 
 
+def rate_a_chain(folder):
+    """Each player meets only its two neighbours."""
+    luck, path = Random(1), Path(folder, "chain.csv")
+    games = (f"{n // 4},{n // 4 + 1},{luck.randrange(2)}\n" for n in range(4 * (CHAIN - 1)))
+    path.write_text("first,second,result\n" + "".join(games))
+    command = [sys.executable, "-m", "turnhall", "rate", str(path)]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = usage.ru_utime + usage.ru_stime
+    print(
+        f"a chain of {CHAIN:,}: {seconds:.2f} s of processor time, {usage.ru_maxrss / 1024:.0f} MB"
+    )
+    return seconds
+
+
 def main():
     # As the command does, before NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     fit_seconds, command_seconds = [], []
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "games.csv")
+        chain_seconds, path = rate_a_chain(folder), Path(folder, "games.csv")
         truth = write_games(path)
         command = [sys.executable, "-m", "turnhall", "rate", str(path), "--json"]
         for _ in range(RUNS):
@@ -57,7 +73,7 @@ def main():
     print(f"the fit alone: {statistics.median(fit_seconds):.2f} s")
     print(
         f"turnhall rate, from the CSV: {statistics.median(command_seconds):.2f} s"
-        f" ({(usage.ru_utime + usage.ru_stime) / RUNS:.2f} s of processor time,"
+        f" ({(usage.ru_utime + usage.ru_stime - chain_seconds) / RUNS:.2f} s of processor time,"
         f" {usage.ru_maxrss / 1024:.0f} MB)"
     )
     print(f"intervals that hold the true rating: {held / BOTS:.1%}")

@@ -24,7 +24,8 @@ UNRATED = Rating(CENTRE, round(CENTRE - Z_95 * PRIOR_ELO, 2), round(CENTRE + Z_9
 def fit(evidence: Evidence, players: int) -> list[Rating]:
     """Rate players 0 to `players` - 1 jointly. Those who have played average 1500.
 
-    Memory grows with the square, and time with the cube, of the largest island of players.
+    Memory grows with the square, and time with the cube, of the largest island of players,
+    unless most of them have few opponents.
     """
     ratings = [UNRATED] * players
     islands = evidence.islands()

@@ -13,12 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
-from numpy.typing import NDArray
 
 from turnhall.ratings.evidence import Duel, Evidence, TableScore
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
+from turnhall.ratings.laplacians import Floats, Graph, Indexes, laplacians_of
 
 ELO_PER_LOGIT = 400 / log(10)
 # How many evenly matched games' worth of trust the model's variance gets against the observed one.
@@ -124,13 +121,6 @@ class _Tables:
         return np.asarray(self.weight * (unpaired - self.weight * together)).ravel()
 
 
-def _laplacian(links: Links, weights: Floats, size: int, diagonal: float) -> Floats:
-    matrix = np.bincount(links.first * size + links.second, -weights, size * size)
-    square = matrix.reshape(size, size) + matrix.reshape(size, size).T
-    np.fill_diagonal(square, diagonal - square.sum(axis=1))
-    return np.asarray(square, float)
-
-
 def _mode(links: Links, share: Floats | float, start: Floats, precision: float) -> Floats:
     """Newton's method, halving any step that would make the fit worse."""
     games, points, size = links.games * share, links.points * share, len(start)
@@ -140,13 +130,13 @@ def _mode(links: Links, share: Floats | float, start: Floats, precision: float) 
         prior = precision * (strength * strength).sum() / 2
         return float((games * np.logaddexp(0, lead) - points * lead).sum() + prior)
 
+    laplacian = laplacians_of(Graph(links.first, links.second, size, precision))
     strength, current = start, misfit(start)
     for _ in range(MAX_STEPS):
         chance = _win_chance(strength[links.first] - strength[links.second])
         surprise = points - games * chance
         pull = np.bincount(links.first, surprise, size) - np.bincount(links.second, surprise, size)
-        curvature = _laplacian(links, games * chance * (1 - chance), size, precision)
-        step = np.asarray(np.linalg.solve(curvature, pull - precision * strength), float)
+        step = laplacian(games * chance * (1 - chance)).solve(pull - precision * strength)
         while np.abs(step).max() > SETTLED and (trial := misfit(strength + step)) > current:
             step /= 2
         strength = strength + step
@@ -162,15 +152,13 @@ def _variances(links: Links, scatter: Floats, strength: Floats, precision: float
     size, first, second = len(strength), links.first, links.second
     chance = _win_chance(strength[first] - strength[second])
     modelled = links.distinct * links.games * chance * (1 - chance)
-    inverse = np.linalg.inv(_laplacian(links, modelled, size, precision))
-    resistance = inverse[first, first] + inverse[second, second] - 2 * inverse[first, second]
+    curvature = laplacians_of(Graph(first, second, size, precision))(modelled)
+    resistance = curvature.resistances()
     # The fit has bent towards each link by its leverage, hiding that much of the scatter.
     hidden = np.minimum(modelled * resistance / (links.distinct * links.deals), 1)
     observed = links.distinct * scatter + hidden * modelled
     trust = 4 / (4 + MODEL_GAMES * resistance)
-    filling = _laplacian(links, trust * observed + (1 - trust) * modelled, size, precision)
-    inverse -= inverse.mean(axis=1, keepdims=True)
-    return np.asarray(np.maximum(((inverse @ filling) * inverse).sum(axis=1), 0))
+    return np.asarray(np.maximum(curvature.sandwich(trust * observed + (1 - trust) * modelled), 0))
 
 
 def _sources(evidence: Evidence) -> list[_Duels | _Tables]:
