@@ -1,7 +1,6 @@
 """How each house bot chooses a move: as its game says, or else in a way that suits any game."""
 
 import signal
-import traceback
 from collections.abc import Callable
 from functools import partial
 
@@ -43,6 +42,8 @@ def _whatever_happens(choose: Callable[[Turn], str], turn: Turn) -> str:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except (Exception, _OutOfTime):
+        import traceback
+
         traceback.print_exc(limit=-3)
         return _play_random(turn)
     finally:

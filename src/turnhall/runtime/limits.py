@@ -18,6 +18,7 @@ DEFAULTS = {
     "bot_start_ms": 10_000,
     "bot_line_kb": 64,
     "bot_log_kb": 64,
+    "idle_bots_mb": 1024,
     "game_call_seconds": 10,
     "document_mb": 4,
     "word_list_mb": 64,

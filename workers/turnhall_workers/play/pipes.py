@@ -53,6 +53,8 @@ class Pipes:
         self.stopwatch = Stopwatch(process)
         self.cpu_ms = 0
         """Of the last exchange, or 0 if that was too quick to measure."""
+        self.held_bytes = 0
+        """Its memory, at the last sample."""
         self.has_printed = False
         self.unread = b""
         """What it has printed and we have not yet taken as a line."""
@@ -68,7 +70,7 @@ class Pipes:
         self._answer_alone = [(self._stdout, select.POLLIN)]
         self._output_closed = False
         self._was_slow = self._was_quick = False
-        self._sample_due = 0.0
+        self._sample_due = self._pooled_at = 0.0
         self._end_waits_left = _QUIET_ENDS
 
     def exchange(
@@ -158,6 +160,15 @@ class Pipes:
                     self._log = (self._log + data)[-self._log_bytes :]
                     logged = True
         return logged
+
+    def enter_pool(self) -> None:
+        if not self.process.suspended:
+            self.process.suspend()
+        self._pooled_at = monotonic()
+
+    def leave_pool(self) -> None:
+        """It has stood still, so its memory can't have grown."""
+        self._sample_due += monotonic() - self._pooled_at
 
     @property
     def is_spent(self) -> bool:
@@ -271,6 +282,7 @@ class Pipes:
     def _sample(self, used_ms: int) -> None:
         process = self.process
         spare_bytes = process.spare_bytes()
+        self.held_bytes = process.limits.memory_mb * MB - spare_bytes
         if spare_bytes < 0:
             fact = f"it used more than {process.limits.memory_mb} MB of memory."
             raise Forfeit(MEMORY, fact, used_ms)

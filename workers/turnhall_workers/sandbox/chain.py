@@ -13,7 +13,7 @@ from pathlib import Path
 from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, Mount, plan_mounts
 from turnhall_workers.sandbox.program import Limits, Program
-from turnhall_workers.sandbox.staging import StagingArea
+from turnhall_workers.sandbox.staging import STEP_DOWN, StagingArea
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _SOURCE_FOLDER = Path("/source")
@@ -62,17 +62,20 @@ def confined_command(
     filter_fd: int,
     info_fd: int,
     writable_bytes: int,
+    staging: StagingArea,
 ) -> list[str]:
-    """With `writable_bytes`, the program works on a copy of its folder, in a tmpfs of that size."""
+    """With `writable_bytes`, the program works on a copy of its folder, in a tmpfs of that size.
+
+    The command is to be started through `staging`.
+    """
     mounts = plan_mounts(program, files, private, _SOURCE_FOLDER if writable_bytes else BOT_FOLDER)
-    step_down = []
+    step_down: tuple[str, ...] = ()
     if os.geteuid() == 0:
-        staging = StagingArea()
         mounts = staging.mounts(mounts)
         # With the folder above its own, since a fetched bubblewrap has its libraries there.
         prefix = bubblewrap.parent.parent
         bubblewrap = staging.reach(prefix) / bubblewrap.relative_to(prefix)
-        step_down = staging.command()
+        step_down = STEP_DOWN
 
     command = [*step_down, str(bubblewrap), "--unshare-all", "--unshare-user", "--disable-userns"]
     command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -19,7 +19,7 @@ from turnhall_workers.sandbox.mounts import BOT_FOLDER, FILES_FOLDER, private_fo
 from turnhall_workers.sandbox.plain import PlainProcess
 from turnhall_workers.sandbox.process import ConfinedProcess, Process
 from turnhall_workers.sandbox.program import Limits, Program, SandboxError
-from turnhall_workers.sandbox.staging import NOBODY
+from turnhall_workers.sandbox.staging import NOBODY, StagingArea
 from turnhall_workers.sandbox.stamps import stamp
 
 # Before this, the process limit counts all of a user's processes, not each sandbox's own.
@@ -146,6 +146,7 @@ class Sandbox:
             cleanup.callback(os.close, info_fd)
             filter_input.write(seccomp.compile_filter(os.uname().machine))
             filter_input.close()
+            staging = StagingArea()
             command = chain.confined_command(
                 bubblewrap,
                 program,
@@ -155,8 +156,10 @@ class Sandbox:
                 filter_fd=filter_output.fileno(),
                 info_fd=info_fd,
                 writable_bytes=writable_bytes,
+                staging=staging,
             )
-            return ConfinedProcess(
+            start = partial(
+                ConfinedProcess,
                 command,
                 {"PATH": chain.SYSTEM_PATH},
                 limits,
@@ -164,6 +167,7 @@ class Sandbox:
                 info_fd=info_fd,
                 owner=NOBODY if os.geteuid() == 0 else None,
             )
+            return staging.run(start)
 
     @cached_property
     def _bubblewrap(self) -> Path | str:

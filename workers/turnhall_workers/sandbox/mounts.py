@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,11 +39,11 @@ def plan_mounts(
 ) -> list[Mount]:
     """Return the mounts in the order to make them: outer ones first."""
     # Path's own tests raise for what this user can't reach, as under systemd's ProtectHome.
-    secrets = {path.resolve() for path in private if os.path.isdir(path)}
-    unwanted = (*map(Path, _NOT_RUNTIME), *_checkout())
-    hidden = secrets | {path.resolve() for path in unwanted if os.path.isdir(path)}
+    secrets = frozenset(path.resolve() for path in private if os.path.isdir(path))
+    hidden = secrets.union(_real_paths(_unwanted()).values())
+    runtime = _real_paths([*_system_paths(os.stat("/etc").st_mtime_ns), *program.runtime])
 
-    mounts = _runtime_mounts([*_system_paths(), *program.runtime], hidden)
+    mounts = list(_runtime_mounts(tuple(runtime.items()), hidden))
     if program.folder is not None:
         mounts.append(Mount("own", program.folder.resolve(), folder_at))
     mounts += [Mount("own", path.resolve(), FILES_FOLDER / name) for name, path in files.items()]
@@ -55,30 +57,48 @@ def plan_mounts(
                 f"{program.name} needs {source}, which is also where Turnhall keeps private data."
                 " Give that data a folder of its own."
             )
+        inside = os.path.join(source, "")
         masks += [
             Mount("mask", path, target / path.relative_to(source))
             for path in hidden
-            if source in path.parents
+            if path != source and str(path).startswith(inside)
         ]
     # The sort is stable, so a folder that is asked for by name goes over its own mask.
     return sorted([*masks, *mounts], key=lambda mount: len(mount.target.parts))
 
 
-def _checkout() -> list[Path]:
-    root = Path(turnhall.__file__).parents[2]
-    return [root] if (root / "pyproject.toml").is_file() else []
+def _real_paths(paths: Iterable[Path]) -> dict[Path, Path]:
+    """Of those that exist, and that this user can reach."""
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            found[path] = _resolved(path, status.st_dev, status.st_ino, status.st_ctime_ns)
+    return found
 
 
-def _system_paths() -> list[Path]:
+@lru_cache(maxsize=1024)
+def _resolved(path: Path, *_identity: int) -> Path:
+    """Following links at every start would take a millisecond or two."""
+    return path.resolve()
+
+
+@cache
+def _unwanted() -> list[Path]:
+    checkout = Path(turnhall.__file__).parents[2]
+    return [*map(Path, _NOT_RUNTIME), *[checkout] * (checkout / "pyproject.toml").is_file()]
+
+
+@lru_cache(maxsize=1)
+def _system_paths(_settings_changed_ns: int) -> list[Path]:
     settings = [path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)]
     return [*(Path("/", name) for name in _SYSTEM), *settings]
 
 
-def _runtime_mounts(paths: list[Path], hidden: set[Path]) -> list[Mount]:
+@lru_cache(maxsize=64)
+def _runtime_mounts(paths: tuple[tuple[Path, Path], ...], hidden: frozenset[Path]) -> list[Mount]:
     """Mount each real folder once, and link to it from the name by which it was asked for."""
-    real_paths = {
-        Path(os.path.abspath(path)): path.resolve() for path in paths if os.path.exists(path)
-    }
+    real_paths = {Path(os.path.abspath(path)): real for path, real in paths}
     mounts: list[Mount] = []
 
     def is_visible(path: Path) -> bool:

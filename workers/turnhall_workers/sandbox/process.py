@@ -136,9 +136,7 @@ class Process(ABC):
         self.suspended = False
 
     def close_input(self) -> None:
-        if self.stdin in self._descriptors:
-            self._descriptors.remove(self.stdin)
-            os.close(self.stdin)
+        self._close(self.stdin)
 
     def kill(self) -> None:
         """End all of it and free what we hold. Safe to repeat."""
@@ -151,6 +149,11 @@ class Process(ABC):
         # macOS answers EPERM for a group that holds only zombies.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._group, number)
+
+    def _close(self, descriptor: int) -> None:
+        if descriptor in self._descriptors:
+            self._descriptors.remove(descriptor)
+            os.close(descriptor)
 
     def _close_descriptors(self) -> None:
         while self._descriptors:
@@ -177,6 +180,7 @@ class ConfinedProcess(Process):
 
     def _take_hold(self) -> None:
         self._group = json.loads(os.pread(self._info_fd, 4 * KB, 0))["child-pid"]
+        self._close(self._info_fd)
         self._tmp = self.open_folder("/tmp")
         self._descriptors.append(self._tmp)
         if self._owner is not None:

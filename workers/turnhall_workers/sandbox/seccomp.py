@@ -7,6 +7,7 @@ memory can be counted. It also closes kernel interfaces that no bot needs.
 
 import errno
 import struct
+from functools import cache
 from typing import NamedTuple
 
 # AUDIT_ARCH_* for each machine. Their order is that of `_Rule.numbers`.
@@ -99,6 +100,7 @@ def _verdict(rule: _Rule) -> list[bytes]:
     ]
 
 
+@cache
 def compile_filter(machine: str) -> bytes:
     """Return the program that `bwrap --seccomp` reads."""
     column = list(MACHINES).index(machine)

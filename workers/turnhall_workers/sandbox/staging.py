@@ -1,27 +1,39 @@
 """Runs the sandbox as an unprivileged user when we are root, whom the process limit doesn't bind.
 
 That user can't reach an interpreter under root's home, so whatever it needs is first bound to a
-reachable place, in a mount namespace that nobody else sees.
+reachable place, in a mount namespace that nobody else sees. We make those system calls ourselves,
+since running mount(8) for each would cost more than the rest of the sandbox.
 """
 
+import ctypes
 import os
 import shlex
+import shutil
 import stat
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from turnhall_workers.sandbox.mounts import Mount
 from turnhall_workers.sandbox.program import SandboxError
 
+T = TypeVar("T")
+
 NOBODY = 65534
+STEP_DOWN = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups")
 # Exists on every Linux and holds nothing that a bot is given, so it can be covered.
 _STAGE = Path("/sys")
+_CLONE_NEWNS = 0x20000
+_MS_BIND, _MS_REC, _MS_PRIVATE = 0x1000, 0x4000, 0x40000
 
 
 class StagingArea:
-    """Collects the paths to be made reachable, then gives the command that does it."""
+    """Collects the paths to be made reachable, then starts a process that can reach them."""
 
     def __init__(self) -> None:
-        self._steps: list[str] = []
+        self._steps: list[Callable[[], None]] = []
 
     def mounts(self, planned: list[Mount]) -> list[Mount]:
         """Return the same mounts, from sources that the unprivileged user can read."""
@@ -30,9 +42,8 @@ class StagingArea:
             kind, source, target = mount
             if kind in ("link", "mask"):
                 staged.append(mount)
-            elif kind == "own":
-                place = self.reach(source) if _is_public_throughout(source) else self._copy(source)
-                staged.append(Mount(kind, place, target))
+            elif kind == "own" and not _is_public_throughout(source):
+                staged.append(Mount(kind, self._stage(_copy, source), target))
             elif _is_public(source):
                 staged.append(Mount(kind, self.reach(source), target))
             else:
@@ -40,29 +51,41 @@ class StagingArea:
         return staged
 
     def reach(self, path: Path) -> Path:
-        if all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents):
-            return path
-        place = self._next_place()
-        make = "" if path.is_dir() else f": >{place}; "
-        options = "rbind,X-mount.mkdir" if path.is_dir() else "bind"
-        self._steps.append(f"{make}mount -n -o {options} {shlex.quote(str(path))} {place}")
-        return place
+        folder = str(path)
+        while folder != "/":
+            folder = os.path.dirname(folder)
+            if not os.stat(folder).st_mode & stat.S_IXOTH:
+                return self._stage(_bind, path)
+        return path
 
-    def command(self) -> list[str]:
-        """Return what goes before bubblewrap's command line."""
-        step_down = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    def run(self, start: Callable[[], T]) -> T:
+        """Call `start` where the staged paths are to be seen. Its child keeps that view."""
         if not self._steps:
-            return step_down
-        cover = f"mount -n -t tmpfs -o mode=755 stage {_STAGE}"
-        script = "; ".join(["umask 022", cover, *self._steps, 'exec "$@"'])
-        return ["unshare", "--mount", "sh", "-ec", script, "sh", *step_down]
+            return start()
+        return (
+            _staging_thread(os.getpid()).submit(self._run, start, os.sched_getaffinity(0)).result()
+        )
 
-    def _next_place(self) -> Path:
-        return _STAGE / str(len(self._steps))
+    def _run(self, start: Callable[[], T], cores: set[int]) -> T:
+        os.sched_setaffinity(0, cores)
+        usual = os.open("/proc/thread-self/ns/mnt", os.O_RDONLY)
+        try:
+            _call("unshare", _CLONE_NEWNS)
+            try:
+                os.umask(0o022)
+                _mount("none", "/", _MS_REC | _MS_PRIVATE)
+                _mount("stage", _STAGE, 0, b"tmpfs", b"mode=755")
+                for step in self._steps:
+                    step()
+                return start()
+            finally:
+                _call("setns", usual, _CLONE_NEWNS)
+        finally:
+            os.close(usual)
 
-    def _copy(self, path: Path) -> Path:
-        place = self._next_place()
-        self._steps.append(f"cp -Rp {shlex.quote(str(path))} {place}; chmod -R a+rX {place}")
+    def _stage(self, place_it: Callable[[Path, Path], None], path: Path) -> Path:
+        place = _STAGE / str(len(self._steps))
+        self._steps.append(partial(place_it, path, place))
         return place
 
     def _entries_of_private(self, mount: Mount) -> list[Mount]:
@@ -95,3 +118,44 @@ def _is_public_throughout(path: Path) -> bool:
         for folder, subfolders, names in os.walk(path)
         for name in (*subfolders, *names)
     )
+
+
+@cache
+def _staging_thread(pid: int) -> ThreadPoolExecutor:
+    """One for each process, which lasts: a sandbox dies with the thread that started it.
+
+    Changing its namespace gives a thread a working folder and a umask of its own, for good.
+    """
+    return ThreadPoolExecutor(1, "staging")
+
+
+def _bind(source: Path, place: Path) -> None:
+    (place.mkdir if source.is_dir() else place.touch)()
+    _mount(source, place, _MS_BIND | _MS_REC)
+
+
+def _copy(source: Path, place: Path) -> None:
+    """One that anybody may read."""
+    if source.is_dir():
+        shutil.copytree(source, place, symlinks=True)
+    else:
+        shutil.copy2(source, place)
+    for path in (place, *place.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755 if path.stat().st_mode & stat.S_IXUSR else 0o644)
+
+
+def _mount(
+    source: Path | str, target: Path | str, flags: int, kind: bytes = b"", options: bytes = b""
+) -> None:
+    _call("mount", os.fsencode(source), os.fsencode(target), kind, ctypes.c_ulong(flags), options)
+
+
+def _call(name: str, *arguments: object) -> None:
+    if getattr(_libc(), name)(*arguments):
+        raise OSError(f"{name}: {os.strerror(ctypes.get_errno())}")
+
+
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
