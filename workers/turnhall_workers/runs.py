@@ -4,19 +4,17 @@ import contextlib
 import json
 from collections.abc import Callable
 from time import monotonic
-
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from turnhall.bots.messages import NO_START
 from turnhall.client import HallClient
 from turnhall.client.protos import clock_from_message, opening_from_message
-from turnhall.client.transfers import fetch_file
 from turnhall.gamekit import Ruleset
-from turnhall.house import HOUSE_PREFIX
 from turnhall.matches.deals import is_guarded
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import work_pb2
-from turnhall_workers.builds import BuildFailed, house_program, prepare
+from turnhall_workers.builds import BuildFailed
+from turnhall_workers.built_bots import BuiltBots
 from turnhall_workers.lease import Lease
 from turnhall_workers.play import (
     BotPool,
@@ -37,13 +35,23 @@ _Seating = tuple[int, int, str]
 """The entrant, its seat where that matters, and the game's process group."""
 
 
+class _ProcessKey(NamedTuple):
+    tournament_id: str
+    edition: int
+    """After a correction, a deal that a process has played may come again."""
+    entrant: int
+    seat: int
+    group: str
+
+
 class RunPlayer:
-    """`check` is called often, and raises `CalledOff` to stop."""
+    """`check` is called often, and raises `CalledOff` to stop. `built` outlasts the run."""
 
     def __init__(
         self,
         client: HallClient,
         pool: BotPool,
+        built: BuiltBots,
         lease: Lease,
         run: work_pb2.Run,
         ruleset: Ruleset,
@@ -56,6 +64,7 @@ class RunPlayer:
         self.match_id = ""
         self._client = client
         self._pool = pool
+        self._built = built
         self._lease = lease
         self._run = run
         self._ruleset = ruleset
@@ -148,21 +157,31 @@ class RunPlayer:
         if not bot.reference:
             return None
         try:
-            program = self._programs.get(bot.reference) or self._program(bot)
+            program = self._programs.get(bot.reference) or self._built.program(
+                bot, self._ruleset.game, self._check
+            )
         except BuildFailed as failure:
             return ForfeitedSeat(NO_START, f"it does not build.\n{failure.output}")
         self._programs[bot.reference] = program
-        # After a correction, a deal that a process has played may come again.
-        key = (self._run.tournament_id, self._run.edition, *seating)
+        key = _ProcessKey(self._run.tournament_id, self._run.edition, *seating)
         return PipedSeat(self._pool, key, program, self._limits, self._ruleset)
 
-    def _program(self, bot: work_pb2.BotToRun) -> Program:
-        if bot.reference.startswith(HOUSE_PREFIX):
-            return house_program(bot.reference.removeprefix(HOUSE_PREFIX), self._ruleset.game)
-        archive = fetch_file(self._client, bot.bundle_hash, bot=bot.reference)
-        sandbox = self._pool.sandbox
-        program = prepare(archive, bot.bundle_hash, sandbox, trusted=bot.trusted, tick=self._check)
-        return replace(program, name=bot.reference)
+
+def warm_bots(pool: BotPool) -> list[work_pb2.WarmBots]:
+    """For a claim. The tournament that was played last is first."""
+    shares: dict[str, dict[int, float]] = {}
+    for key, share in reversed(list(pool.idle_sizes())):
+        if isinstance(key, _ProcessKey):
+            of_entrants = shares.setdefault(key.tournament_id, {})
+            of_entrants[key.entrant] = of_entrants.get(key.entrant, 0) + share
+    return [
+        work_pb2.WarmBots(
+            tournament_id=tournament_id,
+            entrants=of_entrants,
+            room=max(1, int(len(of_entrants) / sum(of_entrants.values()))),
+        )
+        for tournament_id, of_entrants in shares.items()
+    ]
 
 
 def limits_of(run: work_pb2.Run) -> Limits:

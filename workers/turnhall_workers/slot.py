@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -22,13 +23,14 @@ from turnhall.games.registry import GameUnavailable, own_rules_version, rules_ve
 from turnhall.v1 import records_pb2, work_pb2
 from turnhall_workers.builds import MachineFault
 from turnhall_workers.builds.toolbox import find_tool
+from turnhall_workers.built_bots import BuiltBots
 from turnhall_workers.checks import check_version
 from turnhall_workers.failures import Failures
 from turnhall_workers.lease import CalledOff, Lease
 from turnhall_workers.pinning import pin_to_free_core
 from turnhall_workers.play import BotPool, RunnerStalled
 from turnhall_workers.reporter import MovesLost
-from turnhall_workers.runs import RunPlayer
+from turnhall_workers.runs import RunPlayer, warm_bots
 from turnhall_workers.sandbox import Sandbox, SandboxError
 from turnhall_workers.settings import WorkerSettings
 
@@ -69,6 +71,7 @@ class Slot:
             settings.server, settings.token, referee=settings.referee, pinned=settings.pinned
         )
         self._pool = BotPool(Sandbox.detect(settings.no_sandbox, settings.hidden))
+        self._built = BuiltBots(self._client, self._pool.sandbox)
         self._has_sandbox = self._pool.sandbox.available
         self._abilities = work_pb2.Abilities(
             tools=filter(find_tool, TOOLS), runs_submitted=self._has_sandbox or settings.no_sandbox
@@ -78,6 +81,7 @@ class Slot:
             rules_version=own_rules_version(),
             game_rules=self._rules,
             abilities=self._abilities,
+            slot=secrets.token_hex(4),
         )
         self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
         self._working = threading.Lock()
@@ -105,7 +109,9 @@ class Slot:
             try:
                 while not self._draining_since():
                     self._advanced_at = time.monotonic()
-                    claim = self._client.work.ClaimWork(self._claim, timeout=_DEADLINE_S)
+                    request = work_pb2.ClaimWorkRequest(warm=warm_bots(self._pool))
+                    request.MergeFrom(self._claim)
+                    claim = self._client.work.ClaimWork(request, timeout=_DEADLINE_S)
                     if not claim.lease:
                         break
                     release = self._do(claim)
@@ -140,7 +146,14 @@ class Slot:
                     ruleset = self._ruleset(claim.run.ruleset.SerializeToString())
                     name = self._settings.name
                     player = RunPlayer(
-                        self._client, self._pool, lease, claim.run, ruleset, check, name
+                        self._client,
+                        self._pool,
+                        self._built,
+                        lease,
+                        claim.run,
+                        ruleset,
+                        check,
+                        name,
                     )
                     player.play(lambda: bool(self._draining_since()))
             self._failures.clear()
@@ -152,6 +165,7 @@ class Slot:
             self._end_bots()
             # Their files may be what has gone.
             self._ruleset.cache_clear()
+            self._built.clear()
             fault = game_fault(error)
             cause = fault or str(error) or type(error).__name__
             # Every worker would fail alike, so that is no sign of this one's health.

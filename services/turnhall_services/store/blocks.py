@@ -8,6 +8,7 @@ from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Tournament
 from turnhall_services.store.segments import Segments
+from turnhall_services.store.spans import spans_of
 from turnhall_services.store.timings import EpochClock
 
 
@@ -50,9 +51,9 @@ class Blocks:
             if is_empty or [*map(decode_block, pipe.lrange(key, -1, -1))] == [*known[-1:]]:
                 pipe.multi()
                 pipe.rpush(key, *map(encode_block, blocks))
-                ranges = [f"{block.first} {block.stop}" for block in blocks if block.count]
-                if ranges and not tournament.games_per_hour:
-                    pipe.rpush(keys.tournament(tournament.id, "queue"), *ranges)
+                spans = [span for block in blocks for span in spans_of(tournament, block)]
+                if spans and not tournament.games_per_hour:
+                    pipe.rpush(keys.tournament(tournament.id, "queue"), *spans)
                     self._offer(tournament.id, pipe=pipe)
 
         self._connection.transact(open_blocks, key, document)

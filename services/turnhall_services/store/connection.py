@@ -58,7 +58,7 @@ class Connection:
 
     def script(self, name: str, *shared: str) -> Callable[..., Any]:
         """Load lua/NAME.lua, after the files of shared functions. A call may join a `pipe`."""
-        parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "queues", *shared, name)]
+        parts = [_SCRIPTS / f"{part}.lua" for part in ("shares", "spans", "queues", *shared, name)]
         source = "\n".join(part.read_text("utf-8") for part in parts)
         # A script can't ask which database it runs in.
         script = self.redis.register_script(source.replace(keys.signal(0, ""), self.channel("")))

@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -29,10 +29,19 @@ _FAILED_ON_SECONDS = 600
 Ending = Literal["released", "failed", "expired"]
 
 
+class WarmBots(msgspec.Struct):
+    """What a slot keeps running, of one tournament."""
+
+    bots: list[int]
+    room: int
+    """How many such bots it could keep."""
+
+
 class RunLease(NamedTuple):
     token: str
     tournament_id: str
-    numbers: range
+    numbers: list[int]
+    """In rising order."""
 
 
 class CheckLease(NamedTuple):
@@ -71,18 +80,26 @@ class Leases:
         self._now_ms = clock
         self._redis = connection.redis
         self._work_channel = connection.channel("work")
-        self._claim = connection.script("claim")
+        self._claim = connection.script("claim", "choose_games")
         self._renew = connection.script("renew")
         self._end = connection.script("end_lease")
 
-    def claim(self, worker: str, abilities: Iterable[str] = ("*",)) -> RunLease | CheckLease | None:
+    def claim(
+        self,
+        worker: str,
+        abilities: Iterable[str] = ("*",),
+        slot: str = "",
+        warm: Mapping[str, WarmBots] | None = None,
+    ) -> RunLease | CheckLease | None:
+        """`warm` is by tournament. It decides which games the slot gets, but never whose."""
         token, sizes = secrets.token_hex(16), (_RUN_MS, MAX_GAMES_IN_RUN, _MAX_PARKED)
-        work = self._claim(token, worker, self._timings.lease_ms, *sizes, " ".join(abilities))
+        about = " ".join(abilities), slot or worker, msgspec.json.encode(warm or {})
+        work = self._claim(token, worker, self._timings.lease_ms, *sizes, *about)
         if work is None:
             return None
         if work[0] == b"check":
             return CheckLease(token, work[1].decode())
-        return RunLease(token, work[1].decode(), range(work[2], work[3]))
+        return RunLease(token, work[1].decode(), work[2])
 
     def renew(self, token: str, give_back_from: int | None) -> Renewal:
         first = "" if give_back_from is None else give_back_from

@@ -6,6 +6,7 @@ from turnhall.runtime.broker import QUEUE
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import WorkClass
+from turnhall_services.store.spans import games_in
 
 
 class Load(NamedTuple):
@@ -26,8 +27,7 @@ def present_load(connection: Connection) -> Load:
     for tournament_id in running:
         pipe.lrange(keys.tournament(tournament_id.decode(), "queue"), 0, -1)
     unchecked, in_check, tasks, live, memory, *queues = pipe.execute()
-    ranges = (text.split() for queue in queues for text in queue)
-    games = sum(int(stop) - int(first) for first, stop in ranges)
+    games = sum(games_in(span) for queue in queues for span in queue)
     used, most = memory.get("used_memory", 0), memory.get("maxmemory", 0)
     checks = max(0, unchecked - int(in_check or 0))
     return Load(len(running), games, checks, tasks, live, used, most)

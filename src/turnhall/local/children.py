@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
+_DYING_S = 0.01
 
 
 class Child:
@@ -86,6 +87,10 @@ class ProcessGroup:
             while True:
                 _kill(_descendants(os.getpid()))
                 os.wait()
+                # Looking for more after each one would take seconds, where there were many bots.
+                time.sleep(_DYING_S)
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
 
 
 def _descendants(pid: int) -> list[psutil.Process]:

@@ -150,7 +150,7 @@ Global___GameToPlay: _TypeAlias = GameToPlay  # noqa: Y015
 
 @_typing.final
 class Run(_message.Message):
-    """Consecutive games of one tournament."""
+    """Games of one tournament, in rising order."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -282,9 +282,13 @@ class ClaimWorkRequest(_message.Message):
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     GAME_RULES_FIELD_NUMBER: _builtins.int
     ABILITIES_FIELD_NUMBER: _builtins.int
+    SLOT_FIELD_NUMBER: _builtins.int
+    WARM_FIELD_NUMBER: _builtins.int
     worker: _builtins.str
     rules_version: _builtins.int
     """The highest of `game_rules`. Where that is empty, it stands for the built-in games."""
+    slot: _builtins.str
+    """The same in each claim of one slot, and in no other slot's."""
     @_builtins.property
     def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """Each installed game's rules version. A worker whose rules differ from the hall's is refused."""
@@ -293,6 +297,10 @@ class ClaimWorkRequest(_message.Message):
     def abilities(self) -> Global___Abilities:
         """Unset: it is given any bot."""
 
+    @_builtins.property
+    def warm(self) -> _containers.RepeatedCompositeFieldContainer[Global___WarmBots]:
+        """The most recently played tournament is first."""
+
     def __init__(
         self,
         *,
@@ -300,14 +308,45 @@ class ClaimWorkRequest(_message.Message):
         rules_version: _builtins.int = ...,
         game_rules: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         abilities: Global___Abilities | None = ...,
+        slot: _builtins.str = ...,
+        warm: _abc.Iterable[Global___WarmBots] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "game_rules", b"game_rules", "rules_version", b"rules_version", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "game_rules", b"game_rules", "rules_version", b"rules_version", "slot", b"slot", "warm", b"warm", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ClaimWorkRequest: _TypeAlias = ClaimWorkRequest  # noqa: Y015
+
+@_typing.final
+class WarmBots(_message.Message):
+    """The bots of one tournament that a slot keeps running. It is given their games by preference."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    ROOM_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    room: _builtins.int
+    """How many such bots it has the memory for."""
+    @_builtins.property
+    def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        entrants: _abc.Iterable[_builtins.int] | None = ...,
+        room: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "room", b"room", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WarmBots: _TypeAlias = WarmBots  # noqa: Y015
 
 @_typing.final
 class AwaitWorkRequest(_message.Message):

@@ -36,6 +36,7 @@ from turnhall_services.store.leases import (
     Ending,
     Renewal,
     RunLease,
+    WarmBots,
 )
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,8 @@ _MAX_CHECK_CHARACTERS = 32 * KB
 _MAX_TEXT_CHARACTERS = 500
 # Room for the trace of a broken game.
 _MAX_FAILURE_CHARACTERS = 1500
+_MAX_WARM_TOURNAMENTS = 32
+_MAX_WARM_BOTS = 1024
 
 
 class WorkService(WorkServiceServicer):
@@ -63,9 +66,14 @@ class WorkService(WorkServiceServicer):
         return pb.AwaitWorkResponse(has_work=await self.idle_slots.await_work(abilities))
 
     def ClaimWork(self, request: pb.ClaimWorkRequest, _: object) -> pb.ClaimWorkResponse:
-        lease = self._store.leases.claim(
-            request.worker[:_MAX_TEXT_CHARACTERS], abilities_of(request)
-        )
+        worker, slot = request.worker[:_MAX_TEXT_CHARACTERS], request.slot[:_MAX_TEXT_CHARACTERS]
+        warm = {
+            each.tournament_id[:_MAX_TEXT_CHARACTERS]: WarmBots(
+                each.entrants[:_MAX_WARM_BOTS], max(0, each.room)
+            )
+            for each in request.warm[:_MAX_WARM_TOURNAMENTS]
+        }
+        lease = self._store.leases.claim(worker, abilities_of(request), slot, warm)
         if lease is None:
             return pb.ClaimWorkResponse()
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
@@ -119,12 +127,12 @@ class WorkService(WorkServiceServicer):
             clock=clock_message(event.clock),
             edition=corrected.edition,
         )
-        rematches = self._store.matches.rematches_begun(event.id, list(lease.numbers))
+        rematches = self._store.matches.rematches_begun(event.id, lease.numbers)
         seated: set[int] = set()
         for number in lease.numbers:
             take = corrected.take_of(number)
             fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0), take))
-            # A run is cut from one block, so its games share a stage.
+            # The games of a run share a stage.
             run.pace_ms = fixture.pace_ms
             seated.update(fixture.entrants)
             game = run.games.add(

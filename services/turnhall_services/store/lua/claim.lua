@@ -1,10 +1,12 @@
 -- Leases the work whose turn it is, of that which the worker can do; see shares.lua.
--- Returns {'check', version}, {'run', tournament, first, stop}, or nothing.
+-- Returns {'check', version}, {'run', tournament, numbers}, or nothing.
 
 local token, worker = ARGV[1], ARGV[2]
 local lease_ms, run_ms = tonumber(ARGV[3]), tonumber(ARGV[4])
 local most_games, most_parked = tonumber(ARGV[5]), tonumber(ARGV[6])
-local abilities, now = ARGV[7], now_ms()
+local abilities, slot_name, warm_bots, now = ARGV[7], ARGV[8], ARGV[9], now_ms()
+-- How far into a queue a claim looks for games that suit its slot.
+local SPANS_SEEN = 256
 
 -- The lease is written before the queue is touched: a full Redis refuses only a script's first write.
 local function lease(share, item, ...)
@@ -23,42 +25,52 @@ end
 
 local function claim_run(share, tournament, open)
   local key = 'th:t:' .. tournament
+  local queue = key .. ':queue'
   local state, game_ms, out = unpack(redis.call('HMGET', key, 'state', 'game_ms', 'withdrawn'))
-  local range = redis.call('LINDEX', key .. ':queue', 0)
-  if state ~= 'running' or not range then return end
-  local first, range_stop = string.match(range, '(%d+) (%d+)')
-  first, range_stop = tonumber(first), tonumber(range_stop)
+  local head = redis.call('LINDEX', queue, 0)
+  if state ~= 'running' or not head then return end
+  head = read_span(head)
+  local first = number_at(head, place_of(head, head.first))
   -- A match that was cancelled while it waited.
-  if first + 1 == range_stop and redis.call('GETBIT', key .. ':done', first) == 1 then
-    redis.call('LPOP', key .. ':queue')
+  if size_of(head) == 1 and redis.call('GETBIT', key .. ':done', first) == 1 then
+    redis.call('LPOP', queue)
     return claim_run(share, tournament, open)
   end
-  if redis.call('SCARD', key .. ':parked') >= most_parked
-      and redis.call('HEXISTS', key .. ':begun', first) == 0 then
-    return
-  end
-  local by_time = math.ceil(run_ms / (tonumber(game_ms) or run_ms / 2))
+  local is_begun = redis.call('HEXISTS', key .. ':begun', first) == 1
+  if redis.call('SCARD', key .. ':parked') >= most_parked and not is_begun then return end
+
+  local pace = {game_ms = tonumber(game_ms), limit = most_games}
+  pace.most = math.min(most_games, math.ceil(run_ms / (pace.game_ms or run_ms / 2)))
   -- Half of what is left, so that the last games spread over the workers. If they have other work,
   -- that would only start the same bots again for each part.
-  local others_wait = pressure(open, share, tournament, 0)
-  local part = math.ceil((range_stop - first) / (others_wait and 1 or 2))
-  local stop = first + math.min(by_time, most_games, part)
-  lease(share, tournament, 'tournament', tournament, 'first', first, 'stop', stop,
-    'withdrawn', out or 0)
-  if stop < range_stop then
-    redis.call('LSET', key .. ':queue', 0, stop .. ' ' .. range_stop)
-  else
-    redis.call('LPOP', key .. ':queue')
+  pace.parts = pressure(open, share, tournament, 0) and 1 or 2
+  local waiting = {head}
+  if head.step or (head.bots and size_of(head) < pace.most) then
+    for _, text in ipairs(redis.call('LRANGE', queue, 1, SPANS_SEEN - 1)) do
+      table.insert(waiting, read_span(text))
+    end
   end
-  if redis.call('EXISTS', key .. ':queue') == 0 then withdraw(share, tournament) end
-  return {'run', tournament, first, stop}
+  local seen = #waiting
+  local slot = cjson.decode(warm_bots)[tournament] or {bots = {}, room = 0}
+  slot.name = slot_name
+  local run = choose_games(waiting, slot, pace, is_begun)
+
+  local texts = {}
+  for index, span in ipairs(run) do texts[index] = span_text(span) end
+  lease(share, tournament, 'tournament', tournament, 'first', run[1].first, 'stop', run[#run].stop,
+    'spans', table.concat(texts, '\n'), 'withdrawn', out or 0)
+  redis.call('LTRIM', queue, seen, -1)
+  texts = {}
+  for index, span in ipairs(waiting) do texts[#waiting + 1 - index] = span_text(span) end
+  if #waiting > 0 then redis.call('LPUSH', queue, unpack(texts)) end
+  if redis.call('EXISTS', queue) == 0 then withdraw(share, tournament) end
+  return {'run', tournament, numbers_of(run)}
 end
 
 -- redis-py sends a script again if its reply is lost. A second claim would overwrite the first.
-local version, tournament, first, stop =
-  unpack(redis.call('HMGET', 'th:lease:' .. token, 'check', 'tournament', 'first', 'stop'))
+local version, tournament = unpack(redis.call('HMGET', 'th:lease:' .. token, 'check', 'tournament'))
 if version then return {'check', version} end
-if tournament then return {'run', tournament, tonumber(first), tonumber(stop)} end
+if tournament then return {'run', tournament, numbers_of(leased_spans('th:lease:' .. token))} end
 
 while true do
   local open = open_lines(abilities)

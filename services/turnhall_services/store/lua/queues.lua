@@ -1,8 +1,8 @@
--- Put before every script, after shares.lua: returning games to their queue.
+-- Put before every script, after shares.lua and spans.lua: returning games to their queue.
 
 -- Games that have been begun go first, so that pairs are completed and people kept waiting least.
-local function requeue(tournament, first, stop)
-  redis.call('LPUSH', 'th:t:' .. tournament .. ':queue', first .. ' ' .. stop)
+local function requeue(tournament, number)
+  redis.call('LPUSH', 'th:t:' .. tournament .. ':queue', number .. ' ' .. number + 1)
   offer_games(tournament)
 end
 
@@ -16,17 +16,19 @@ end
 
 -- Requeues a lease's unfinished games from number `from` on, and returns the lowest of them.
 local function give_back(lease, from)
-  local tournament, stop = unpack(redis.call('HMGET', lease, 'tournament', 'stop'))
-  local done = 'th:t:' .. tournament .. ':done'
-  local lowest, range_stop
-  for number = tonumber(stop) - 1, from - 1, -1 do
-    if number >= from and redis.call('GETBIT', done, number) == 0
-        and redis.call('HEXISTS', lease, 'off:' .. number) == 0 then
-      lowest, range_stop = number, range_stop or number + 1
-    elseif range_stop then
-      requeue(tournament, lowest, range_stop)
-      range_stop = nil
+  local tournament = redis.call('HGET', lease, 'tournament')
+  local function is_unfinished(number)
+    return number >= from and redis.call('GETBIT', 'th:t:' .. tournament .. ':done', number) == 0
+      and redis.call('HEXISTS', lease, 'off:' .. number) == 0
+  end
+  local spans, lowest = leased_spans(lease), nil
+  for index = #spans, 1, -1 do
+    local unfinished = stretches(spans[index], is_unfinished)
+    for part = #unfinished, 1, -1 do
+      redis.call('LPUSH', 'th:t:' .. tournament .. ':queue', span_text(unfinished[part]))
+      lowest = unfinished[part].first
     end
   end
+  if lowest then offer_games(tournament) end
   return lowest
 end

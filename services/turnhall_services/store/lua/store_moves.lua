@@ -18,10 +18,14 @@ local function is_repeat(key, fingerprint)
   return is_packed(key, fingerprint) or add('SADD', key, string.format('%.0f', fingerprint)) == 0
 end
 
+local leased_tournament, leased = lease and redis.call('HGET', lease, 'tournament'), {}
+for _, number in ipairs(leased_tournament and numbers_of(leased_spans(lease)) or {}) do
+  leased[number] = true
+end
+
 local function is_leased(write)
-  local held = redis.call('HMGET', lease, 'tournament', 'first', 'stop', 'off:' .. write.number)
-  return held[1] == write.tournament and not held[4]
-    and write.number >= tonumber(held[2]) and write.number < tonumber(held[3])
+  return leased_tournament == write.tournament and leased[write.number]
+    and redis.call('HEXISTS', lease, 'off:' .. write.number) == 0
 end
 
 local function refusal(write, key, match)
@@ -71,7 +75,7 @@ local function go_on(write, key, match, id, moves)
       redis.call('PUBLISH', 'th:signal:' .. write.turns_key, '')
     end
   elseif not lease then
-    requeue(write.tournament, write.number, write.number + 1)
+    requeue(write.tournament, write.number)
   end
 end
 
@@ -129,7 +133,7 @@ local function finish(write, key, match, id, record, result)
   if write.ending.play_again then
     leave_lease(write)
     redis.call('HSET', key .. ':begun', write.number, write.rematch + 1)
-    requeue(write.tournament, write.number, write.number + 1)
+    requeue(write.tournament, write.number)
   else
     count(write, key, result)
   end

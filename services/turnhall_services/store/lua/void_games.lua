@@ -33,9 +33,8 @@ end
 -- Or else the end of a lease would queue them a second time.
 for _, token in ipairs(redis.call('ZRANGE', 'th:leases', 0, -1)) do
   local lease = 'th:lease:' .. token
-  local held, first, stop = unpack(redis.call('HMGET', lease, 'tournament', 'first', 'stop'))
-  if held == tournament then
-    for number = tonumber(first), tonumber(stop) - 1 do
+  if redis.call('HGET', lease, 'tournament') == tournament then
+    for _, number in ipairs(numbers_of(leased_spans(lease))) do
       if takes[number] then redis.call('HSET', lease, 'off:' .. number, 1) end
     end
   end
@@ -45,19 +44,11 @@ local queue = key .. ':queue'
 local waiting = redis.call('LRANGE', queue, 0, -1)
 redis.call('DEL', queue)
 
-local function push(first, stop)
-  if first < stop then redis.call('RPUSH', queue, first .. ' ' .. stop) end
+for _, range in ipairs(voiding.queued) do
+  if range[1] < range[2] then redis.call('RPUSH', queue, range[1] .. ' ' .. range[2]) end
 end
-
-for _, range in ipairs(voiding.queued) do push(range[1], range[2]) end
-for _, range in ipairs(waiting) do
-  local first, stop = string.match(range, '(%d+) (%d+)')
-  first, stop = tonumber(first), tonumber(stop)
-  for number = first, stop - 1 do
-    if takes[number] then
-      push(first, number)
-      first = number + 1
-    end
+for _, text in ipairs(waiting) do
+  for _, span in ipairs(stretches(read_span(text), function(number) return not takes[number] end)) do
+    redis.call('RPUSH', queue, span_text(span))
   end
-  push(first, stop)
 end
