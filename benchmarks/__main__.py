@@ -5,6 +5,7 @@ import sys
 
 ALL = [
     *("throughput", "thinking", "growth", "ageing", "latency", "startup", "capacity", "sharing"),
+    *("many_bots", "beside_fastchess"),
     *("checks", "durability", "deadline", "word_moves", "swiss", "rating"),
     *("dots_solver", "dots_strength", "words_strength", "win_chances"),
     *("added_games", "tuning", "verdicts"),

@@ -34,7 +34,7 @@ def main():
     def shares(name):
         return [used[name] for _, used in rounds[len(CORES)]]
 
-    show(f"share of {len(CORES)} cores that the bots get", shares("bots"), "{:.1%}", at_least=0.95)
+    show(f"share of {len(CORES)} cores that the bots get", shares("bots"), "{:.1%}", at_least=0.96)
     show("  without their reading and writing of pipes", shares("spinning"), "{:.1%}")
     for role in ("worker", "coordinator", "sandbox", "redis", "command, and idle"):
         show(f"  share of the {role}", shares(role), "{:.1%}")

@@ -36,7 +36,7 @@ spec:
             - {name: health, containerPort: 9100}
           # A whole core for each game. A CPU limit would stall bots while their clocks run.
           resources:
-            requests: {cpu: "1", memory: 1536Mi}
+            requests: {cpu: "1", memory: 2304Mi}
           # For the bots' sandbox; see the Dockerfile.
           securityContext:
             procMount: Unmasked

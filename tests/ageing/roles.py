@@ -79,7 +79,7 @@ class Roles:
         request = pb.ChangeTournamentRequest(tournament_id=cup, change=f"CHANGE_{change.upper()}")
         return self.tournaments.ChangeTournament(request, None).tournament
 
-    def play(self, games=10**9, *, forfeits=(), advance=True, shuffle=None):
+    def play(self, games=10**9, *, forfeits=(), advance=True, shuffle=None, game_ms=1):
         """Play up to that many of the games that wait, and return their numbers.
 
         Each is resigned just after its opening. `shuffle` seeds the order within each run.
@@ -91,8 +91,8 @@ class Roles:
                 random.Random(shuffle).shuffle(numbers)
             del numbers[games - len(played) :]
             fixtures = [Fixture(schedule, MatchId(lease.tournament_id, n)) for n in numbers]
-            self.send(lease, [_resigned(each, each.id.number in forfeits) for each in fixtures])
-            self.store.leases.end(lease.token, "released", game_ms=1)
+            self.send(lease, [resigned(each, each.id.number in forfeits) for each in fixtures])
+            self.store.leases.end(lease.token, "released", game_ms=game_ms)
             if advance and not self.store.leases.has_unclaimed_games(lease.tournament_id):
                 self.director.advance(lease.tournament_id)
             played += numbers
@@ -209,7 +209,7 @@ def _size(reply):
     return len(reply) if isinstance(reply, bytes) else 1
 
 
-def _resigned(fixture, is_forfeit):
+def resigned(fixture, is_forfeit):
     state, moves = fixture.start(), []
     for move in (*fixture.opening, "resign"):
         moves.append((state.to_move, move))

@@ -140,7 +140,7 @@ def test_the_sweep_passes_over_waiting_tournaments_until_one_has_a_result(roles)
 
 def test_a_pairing_is_spread_over_slots_only_if_they_have_no_other_work(roles):
     roles.create("round-robin", bots=HOUSE[:2], games=20)
-    roles.play(2)
+    roles.play(2, game_ms=100)
     assert len(roles.store.leases.claim("test").numbers) == 9
     other = roles.create("round-robin", bots=HOUSE[:2], games=20)
     leases = [roles.store.leases.claim("test") for _ in range(3)]

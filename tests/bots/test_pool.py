@@ -9,7 +9,7 @@ import pytest
 
 from tests.bots.running import BEHAVES, SMALL, bot, descendants, is_gone, play, wait_until
 from turnhall_workers.play import BotPool, PipedSeat
-from turnhall_workers.sandbox import Limits
+from turnhall_workers.sandbox import Limits, SandboxError
 
 
 @pytest.fixture(autouse=True)
@@ -96,6 +96,36 @@ def test_the_process_that_waited_longest_is_ended(plain):
             started.setdefault(key, descendants() - before)
         gone = {key for key, processes in started.items() if all(map(is_gone, processes))}
         assert gone == {"b"}
+
+
+def test_the_pool_keeps_as_many_as_its_memory_holds(plain):
+    def kept_of(count, memory_mb):
+        with BotPool(plain.sandbox, memory_mb=memory_mb) as pool:
+            for key in range(count):
+                play(pool, PipedSeat(pool, key, BEHAVES, Limits(), SMALL), None)
+            return dict(pool.idle_sizes())
+
+    assert list(kept_of(20, 1024)) == list(range(20))
+    few = kept_of(20, 60)
+    assert list(few) == list(range(20 - len(few), 20))
+    assert 1 - 1.5 * max(few.values()) < sum(few.values()) <= 1
+    # Both bots of a word game, in both seats.
+    assert list(kept_of(6, 1)) == [2, 3, 4, 5]
+
+
+def test_idle_processes_make_room_when_the_machine_can_start_no_more(plain, monkeypatch):
+    with BotPool(plain.sandbox) as pool:
+        spawn = pool.sandbox.spawn
+
+        def spawn_at_most_six(*arguments):
+            if len(list(pool.idle_sizes())) >= 6:
+                raise SandboxError("No space left on device")
+            return spawn(*arguments)
+
+        monkeypatch.setattr(pool.sandbox, "spawn", spawn_at_most_six)
+        for key in range(7):
+            assert play(pool, PipedSeat(pool, key, BEHAVES, Limits(), SMALL), None).forfeits == []
+        assert [key for key, _ in pool.idle_sizes()] == [3, 4, 5, 6]
 
 
 @pytest.mark.parametrize("name", ["chatters_between_games", "exits_after_a_game"])

@@ -75,7 +75,7 @@ def tournament(tournament_id: str, part: str = "") -> str:
     | document   | string | the Tournament                                          |
     | audit      | list   | AuditEntry                                              |
     | blocks     | list   | the schedule's blocks, as opened                        |
-    | queue      | list   | "first stop": ranges of unclaimed game numbers          |
+    | queue      | list   | spans of unclaimed games; see spans.py                  |
     | begun      | hash   | number -> rematch, for unfinished games that have a past |
     | parked     | set    | matches that wait for an external seat                  |
     | failures   | hash   | "match:moves" -> our own failures at that point         |
@@ -127,7 +127,7 @@ def match_log(match_id: str) -> str:
 
 def lease(token: str) -> str:
     """A hash: worker, abilities, share, needs, since, charged; and check, or tournament, first,
-    stop, withdrawn and off:NUMBER.
+    stop, spans, withdrawn and off:NUMBER.
     """
     return f"{PREFIX}lease:{token}"
 

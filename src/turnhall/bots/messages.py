@@ -4,6 +4,7 @@ They are written with msgspec, since protobuf's own JSON is far too slow for eve
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from hashlib import blake2s
 from typing import Any
 
@@ -11,7 +12,7 @@ import msgspec
 
 from turnhall.bots.params import Values
 from turnhall.files.names import printable
-from turnhall.gamekit import BadNotation, Json, Outcome, Ruleset, Ruling, State
+from turnhall.gamekit import BadNotation, Outcome, Ruleset, Ruling, State
 from turnhall.matches.clock import Clock
 
 TIMEOUT = "timeout"
@@ -67,16 +68,18 @@ def turn_line(
 ) -> bytes:
     """For the seat to move. `untold` are the rulings since its last turn, that one included."""
     seat = state.to_move
-    turn = {
-        "time_ms": time_ms,
-        "seed": seed,
-        "scores": state.scores,
-        "moves": _as_told(untold, seat),
-        ruleset.game: (state.thorough_view if redemptions else state.view)(seat, placements),
-    }
+    view = state.thorough_view(seat, placements) if redemptions else state.view(seat, placements)
+    turn = _turn_type(ruleset.game)(time_ms, seed, state.scores, _as_told(untold, seat), view)
     if ruleset.lists_legal_moves:
-        turn["legal"] = list(state.legal_moves())
-    return _encode({"turn": turn}) + b"\n"
+        turn.legal = list(state.legal_moves())
+    return b'{"turn":%b}\n' % _encode(turn)
+
+
+@cache
+def _turn_type(game: str) -> Any:
+    """A struct is made and written faster than a dict. The view's key is the game's name."""
+    fields: list[Any] = ["time_ms", "seed", "scores", "moves", "view", ("legal", Any, None)]
+    return msgspec.defstruct("Turn", fields, rename={"view": game}, omit_defaults=True, gc=False)
 
 
 def end_line(outcome: Outcome, seat: int, untold: Sequence[Ruling]) -> bytes:
@@ -89,16 +92,20 @@ def end_line(outcome: Outcome, seat: int, untold: Sequence[Ruling]) -> bytes:
     return _encode({"end": end}) + b"\n"
 
 
-def _as_told(rulings: Sequence[Ruling], seat: int) -> list[Json]:
-    return [
-        {
-            "seat": ruling.seat,
-            "move": ruling.move if ruling.seat == seat else ruling.public_move,
-            "points": ruling.points,
-            "outcome": ruling.outcome,
-        }
-        for ruling in rulings
-    ]
+class _ToldMove(msgspec.Struct, gc=False):
+    seat: int
+    move: str
+    points: int
+    outcome: str
+
+
+def _as_told(rulings: Sequence[Ruling], seat: int) -> list[_ToldMove]:
+    # Before Python 3.12 a comprehension costs a call, which is much for one or two moves.
+    told = []
+    for ruling in rulings:
+        move = ruling.move if ruling.seat == seat else ruling.public_move
+        told.append(_ToldMove(ruling.seat, move, ruling.points, ruling.outcome))
+    return told
 
 
 def parse_answer(line: bytes, ruleset: Ruleset) -> tuple[str, str]:
@@ -110,6 +117,8 @@ def parse_answer(line: bytes, ruleset: Ruleset) -> tuple[str, str]:
         text = line.decode()
     except UnicodeDecodeError:
         raise BadNotation("The line is not UTF-8.") from None
+    if "#" not in text and "{" not in text and text.isascii():
+        return text.strip(), ""
     move, _, remark = text.partition(" #")
     # Some runtimes put a byte order mark before their first output.
     move = move.removeprefix("\ufeff").strip()

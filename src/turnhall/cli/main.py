@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns failures into messages and exit statuses."""
 
+import gc
 import io
 import os
 import signal
@@ -102,6 +103,7 @@ COMMANDS = {
     "doctor": ("doctor:doctor", "Say what works here, and how to get the rest."),
 }
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 _ABOUT = """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa.
 
 Start with `turnhall demo`, or write a bot with `turnhall bot new NAME`.
@@ -177,6 +179,8 @@ def _run_command() -> None:
 
 
 def main() -> None:
+    # By default, a tenth of the time for imports goes in looking for garbage that isn't there.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # Children only exec, and gRPC's fork handlers would log noise for each of them.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")

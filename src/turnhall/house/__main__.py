@@ -2,16 +2,29 @@
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
 
 from turnhall.house import HOUSE_BOTS
-from turnhall.house.strategies import strategy
-from turnhall.sdk import Match, Turn, run
+
+
+def _import_msgspec_lightly() -> None:
+    """Where typing_extensions is installed it takes that too, which is a sixth of our start."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import_module("msgspec")
+        finally:
+            del sys.modules["typing_extensions"]
 
 
 def main(arguments: list[str]) -> None:
     if len(arguments) != 1 or arguments[0] not in HOUSE_BOTS:
         print(f"Usage: python -m turnhall.house {'|'.join(HOUSE_BOTS)}", file=sys.stderr)
         sys.exit(2)
+    _import_msgspec_lightly()
+    from turnhall.house.strategies import strategy
+    from turnhall.sdk import Match, Turn, run
+
     strategies: dict[str, Callable[[Turn], str]] = {}
 
     def load_strategy(match: Match) -> None:

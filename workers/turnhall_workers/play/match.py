@@ -82,15 +82,15 @@ class _Match:
         self._rulings: list[Ruling] = []
         self._clocks = setup.clocks()
         self._banks_ms = [clock.bank_ms for clock in self._clocks]
+        self._allowances_ms = [clock.allowance_ms(clock.bank_ms) for clock in self._clocks]
 
     def catch_up(self) -> None:
         """Replay the history, then play what is left of the opening."""
-        setup, banks_ms = self._setup, self._banks_ms
+        setup = self._setup
         replay = Replay(self.state).play((played.seat, played.move) for played in setup.history)
         self.state, self._rulings = replay.state, replay.rulings
         for played in setup.history:
-            clock = self._clocks[played.seat]
-            banks_ms[played.seat] = clock.bank_after(banks_ms[played.seat], played.time_ms)
+            self._draw_on_bank(played)
         for move in setup.opening[len(setup.history) :]:
             number = self.state.to_move
             self.state, ruling = self.state.play(number, move)
@@ -108,8 +108,8 @@ class _Match:
     def play(self) -> None:
         # In local variables, since this loop runs once for every move of a worker.
         players, context = self._players, self.context
-        rulings, banks_ms = self._rulings, self._banks_ms
-        clocks, pace_seconds = self._clocks, self._setup.pace_ms / 1000
+        rulings, allowances_ms = self._rulings, self._allowances_ms
+        pace_seconds = self._setup.pace_ms / 1000
         state, used_ms = self.state, 0
         while state.outcome is None:
             number = state.to_move
@@ -123,8 +123,7 @@ class _Match:
             move = ""
             try:
                 try:
-                    time_ms = clocks[number].allowance_ms(banks_ms[number])
-                    move, remark, used_ms = seat.ask(state, rulings, time_ms)
+                    move, remark, used_ms = seat.ask(state, rulings, allowances_ms[number])
                     state, ruling = state.play(number, move)
                 except Refusal as refusal:
                     check_refusal(self._setup.ruleset, state, move, refusal)
@@ -170,12 +169,15 @@ class _Match:
     def _note(self, ruling: Ruling, played: TimedMove) -> None:
         self._rulings.append(ruling)
         self._moves.append(played)
-        clock = self._clocks[played.seat]
-        if clock.bank_ms:
-            banks_ms = self._banks_ms
-            banks_ms[played.seat] = clock.bank_after(banks_ms[played.seat], played.time_ms)
+        if self._clocks[played.seat].bank_ms:
+            self._draw_on_bank(played)
         if self._on_ruling is not None:
             self._on_ruling(self.state, ruling, played)
+
+    def _draw_on_bank(self, played: TimedMove) -> None:
+        number, clock = played.seat, self._clocks[played.seat]
+        self._banks_ms[number] = clock.bank_after(self._banks_ms[number], played.time_ms)
+        self._allowances_ms[number] = clock.allowance_ms(self._banks_ms[number])
 
     def _wait_until(self, moment: float) -> None:
         context = self.context

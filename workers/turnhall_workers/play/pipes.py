@@ -5,10 +5,10 @@ the runner suspend the other seats, and wake to call `tick` and look at the bot'
 its share of the processor.
 """
 
-import os
 import select
 import signal
 from contextlib import suppress
+from os import read, write
 from time import monotonic
 
 from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
@@ -27,7 +27,12 @@ from turnhall_workers.sandbox.process import KILLED
 from turnhall_workers.sandbox.stopwatch import Stopwatch
 
 # An answer this quick is charged its wall time, and the other bots are not suspended for it.
-_QUICK_SECONDS = 0.002
+_QUICK_MS = 2
+_QUICK_SECONDS = _QUICK_MS / 1000
+# It rounds to 0 ms.
+_NO_TIME_SECONDS = 0.0005
+# Small enough for Python's own allocator, and shorter than any limit on a line.
+_QUICK_BYTES = 448
 _READ_BYTES = 64 * KB
 # A wait that overruns by more than this was not the scheduler's ordinary delay.
 _LATE_SECONDS = 0.02
@@ -80,43 +85,49 @@ class Pipes:
 
         Lines that are blank, or don't have the given `ending`, are passed over.
         """
-        began, wait_seconds = monotonic(), _QUICK_SECONDS
         if self._was_slow:
             context.suspend_others(seat)
             began = monotonic()
             self.stopwatch.start(began, is_stale=False)
             next_due = min(context.tick_due, self._sample_due, self.stopwatch.look_due)
-            wait_seconds = max(0.0, min(next_due - began, max_ms / 1000))
+            wait_ms = max(0, min(1000 * (next_due - began), max_ms))
+        else:
+            began, wait_ms = monotonic(), _QUICK_MS
         self.send(line)
         if self.process.suspended:
             self.process.resume()
-        if not self.unread and self._poller.poll(wait_seconds * 1000) == self._answer_alone:
+        if not self.unread and self._poller.poll(wait_ms) == self._answer_alone:
             try:
-                data = os.read(self._stdout, _READ_BYTES)
+                data = read(self._stdout, _QUICK_BYTES)
             except BlockingIOError:
                 data = b""
             answer, line_break, self.unread = data.partition(b"\n")
             now = monotonic()
             answer, took = answer.strip(), now - began
-            if line_break and answer and len(data) < KB and answer.endswith(ending):
+            if line_break and answer and (not ending or answer.endswith(ending)):
                 # Among quick answers, one that is there when we wake late was held up with us.
                 is_quick = took < _QUICK_SECONDS
                 if is_quick or self._was_quick:
                     self.has_printed, self._was_slow, self._was_quick = True, False, is_quick
                     self.cpu_ms = 0
+                    if took < _NO_TIME_SECONDS and now < self._sample_due:
+                        return answer, 0
                     return answer, self._charge(took if is_quick else _QUICK_SECONDS, now)
             self.unread = data
         self._was_quick = False
         if not self._was_slow:
             self.stopwatch.start(began, is_stale=True)
-        return self._await_line(began, wait_seconds, max_ms / 1000, context, seat, ending)
+        return self._await_line(began, wait_ms / 1000, max_ms / 1000, context, seat, ending)
 
     def send(self, line: bytes) -> None:
         """Never blocks. What doesn't fit goes while we wait for the next answer."""
         waiting = self.unsent
         data = waiting + line
         try:
-            self.unsent = data[os.write(self._stdin, data) :]
+            written = write(self._stdin, data)
+            if written == len(data) and not waiting:
+                return
+            self.unsent = data[written:]
         except BlockingIOError:
             self.unsent = data
         except BrokenPipeError:
@@ -150,7 +161,7 @@ class Pipes:
                 self.send(b"")
                 continue
             with suppress(BlockingIOError):
-                data = os.read(descriptor, _READ_BYTES)
+                data = read(descriptor, _READ_BYTES)
                 if not data:
                     self._poller.unregister(descriptor)
                     self._output_closed |= descriptor == self._stdout

@@ -146,9 +146,12 @@ class Process(ABC):
             self._close_descriptors()
 
     def _signal(self, number: int) -> None:
-        # macOS answers EPERM for a group that holds only zombies.
-        with suppress(ProcessLookupError, PermissionError):
+        # Twice in each game, where `suppress` would cost as much as the call.
+        try:  # noqa: SIM105
             os.killpg(self._group, number)
+        except (ProcessLookupError, PermissionError):
+            # macOS answers EPERM for a group that holds only zombies.
+            pass
 
     def _close(self, descriptor: int) -> None:
         if descriptor in self._descriptors:

@@ -9,7 +9,7 @@ import random
 from time import monotonic, thread_time
 
 from turnhall_workers.sandbox.process import Process
-from turnhall_workers.sandbox.usage import NO_USAGE, Usage
+from turnhall_workers.sandbox.usage import NO_USAGE, Usage, usage_by_clocks
 
 # At random, so that a program can't arrange to look idle or busy just when it is looked at.
 _LOOK_EVERY_SECONDS = (0.015, 0.045)
@@ -20,6 +20,8 @@ _WAIT_WORTH_A_PROBE_SECONDS = 0.012
 _PROBE_SECONDS = 0.02
 _PROBE_STANDS_SECONDS = 0.3
 _SHARE_OF_A_FREE_CORE = 0.8
+# Times are given in whole milliseconds, so a shorter wait isn't worth reading /proc for.
+_NEGLIGIBLE_SECONDS = 0.0004
 
 
 class Stopwatch:
@@ -53,7 +55,11 @@ class Stopwatch:
 
         The rest is time that the caller lost. With `has_stalled`, the machine may have stood still.
         """
-        before, usage, now = self._usage, self._process.usage(), monotonic()
+        before = self._usage
+        usage = usage_by_clocks(before) if is_done and not self.is_stale else None
+        if not usage or usage.cpu_seconds - before.cpu_seconds < seconds - _NEGLIGIBLE_SECONDS:
+            usage = self._process.usage()
+        now = monotonic()
         if usage.is_stopped:
             # A child that is forked just as its parent is suspended can miss being resumed.
             self._process.resume()
@@ -62,7 +68,7 @@ class Stopwatch:
             cpu_seconds = min(cpu_seconds, seconds)
         is_runnable = usage.is_runnable and not is_done
         runnable_seconds = self._runnable_seconds(before, usage, seconds, is_runnable)
-        self._has_lost_children |= not before.processes <= usage.processes
+        self._has_lost_children |= not before.processes.keys() <= usage.processes.keys()
         if self._has_lost_children and not self._is_wait_real(runnable_seconds - cpu_seconds):
             runnable_seconds = 0.0
         runnable_seconds = min(seconds, max(runnable_seconds, cpu_seconds))

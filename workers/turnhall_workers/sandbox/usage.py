@@ -17,7 +17,8 @@ class Usage(NamedTuple):
 
     cpu_seconds: float
     """Of threads that have ended too, and of children that were waited for."""
-    processes: frozenset[int]
+    processes: dict[int, float]
+    """Each one's own processor time."""
     runnable_seconds: dict[str, float]
     """By thread, on a core or waiting for one. Empty where the kernel keeps no such count."""
     is_runnable: bool
@@ -26,7 +27,7 @@ class Usage(NamedTuple):
     """Some thread is."""
 
 
-NO_USAGE = Usage(0.0, frozenset(), {}, False, False)
+NO_USAGE = Usage(0.0, {}, {}, False, False)
 
 
 def read_usage(*roots: int) -> Usage:
@@ -36,7 +37,8 @@ def read_usage(*roots: int) -> Usage:
     """
     cpu_seconds, runnable_seconds, is_runnable, is_stopped = 0.0, {}, False, False
     own_nice = os.getpriority(os.PRIO_PROCESS, 0)
-    processes, waiting = set(), list(roots)
+    processes: dict[int, float] = {}
+    waiting = list(roots)
     while waiting:
         pid = waiting.pop()
         for thread in [] if pid in processes else list_proc(f"/proc/{pid}/task"):
@@ -44,16 +46,30 @@ def read_usage(*roots: int) -> Usage:
             if not stat:
                 continue
             if pid not in processes:
-                processes.add(pid)
+                processes[pid] = _cpu_seconds(pid)
                 reaped_ticks = int(stat[_REAPED_USER]) + int(stat[_REAPED_SYSTEM])
-                cpu_seconds += _cpu_seconds(pid) + reaped_ticks * _TICK_SECONDS
+                cpu_seconds += processes[pid] + reaped_ticks * _TICK_SECONDS
             waiting += map(int, read_proc(f"{thread}/children").split())
             is_stopped |= stat[_STATE] == b"T"
             if int(stat[_NICE]) <= own_nice and stat[_POLICY] != _SCHED_IDLE:
                 is_runnable |= stat[_STATE] == b"R"
                 if total_ns := sum(map(int, read_proc(f"{thread}/schedstat").split()[:2])):
                     runnable_seconds[thread] = total_ns / 1e9
-    return Usage(cpu_seconds, frozenset(processes), runnable_seconds, is_runnable, is_stopped)
+    return Usage(cpu_seconds, processes, runnable_seconds, is_runnable, is_stopped)
+
+
+def usage_by_clocks(before: Usage) -> Usage | None:
+    """Without /proc, for processes of one thread. It misses their waits and new children."""
+    if len(before.runnable_seconds) != len(before.processes):
+        return None
+    cpu_seconds, processes, runnable_seconds = before.cpu_seconds, {}, {}
+    for pid, earlier in before.processes.items():
+        processes[pid], thread = _cpu_seconds(pid), f"/proc/{pid}/task/{pid}"
+        if processes[pid] < earlier or thread not in before.runnable_seconds:
+            return None
+        cpu_seconds += processes[pid] - earlier
+        runnable_seconds[thread] = before.runnable_seconds[thread] + processes[pid] - earlier
+    return Usage(cpu_seconds, processes, runnable_seconds, False, False)
 
 
 def _cpu_seconds(pid: int) -> float:

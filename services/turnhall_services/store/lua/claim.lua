@@ -45,7 +45,7 @@ local function claim_run(share, tournament, open)
   -- that would only start the same bots again for each part.
   pace.parts = pressure(open, share, tournament, 0) and 1 or 2
   local waiting = {head}
-  if head.step or (head.bots and size_of(head) < pace.most) then
+  if head.step or (head.bots and size_of(head) <= pace.most) then
     for _, text in ipairs(redis.call('LRANGE', queue, 1, SPANS_SEEN - 1)) do
       table.insert(waiting, read_span(text))
     end
