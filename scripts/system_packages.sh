@@ -30,6 +30,8 @@ need gcc gcc
 need g++ g++
 need nodejs node nodejs
 need rustc rustc
+need cargo cargo
+need golang-go go
 need default-jdk-headless javac
 if [ "$(uname)" = Linux ]; then
     need bubblewrap bwrap

@@ -95,7 +95,7 @@ def test_the_same_content_gives_the_same_bytes_however_it_comes(make_folder, upl
 
 def test_unpack_gives_back_the_files(make_folder, tmp_path):
     out = tmp_path / "out"
-    assert unpack(pack(make_folder(FILES)).path, out).source == "go"
+    unpack(pack(make_folder(FILES)).path, out)
     files = {str(file.relative_to(out)): file for file in out.rglob("*") if file.is_file()}
     assert {name: file.read_bytes() for name, file in files.items()} == FILES
     assert os.access(out / "go", os.X_OK)

@@ -10,6 +10,7 @@ import unicodedata
 import zipfile
 import zlib
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, cast
 
 from turnhall.bots.contents import Contents, is_clutter
@@ -26,6 +27,9 @@ _UNICODE_PATH_FIELD = 0x7075
 _ENTRIES_PER_FILE = 5
 _INDEX_BYTES_PER_ENTRY = 256
 _MAX_TAR_HEADER_BYTES = 32 * KB
+_PEEKED_BYTES = 64 * KB
+# zipfile can't bound what the other methods unpack in one step.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error, EOFError),
     *(NotImplementedError, ValueError, OverflowError, IndexError),
@@ -55,6 +59,21 @@ def extract(file: IO[bytes], contents: Contents) -> bytes:
             f"{contents.where} is damaged, cut short, or not a .zip or .tar.gz. Pack it again."
         ) from None
     return b""
+
+
+def peek_into_zip(path: Path, name: str) -> tuple[list[str], bytes]:
+    """Return the names in a zip, and the start of one of its files. Both are empty on a failure."""
+    with suppress(*_DAMAGE, KeyError, RuntimeError), path.open("rb") as file:
+        metered = _Metered(file, _most_index_bytes(), zipfile.BadZipFile())
+        with zipfile.ZipFile(metered) as archive:
+            if archive.getinfo(name).compress_type in _BOUNDED_METHODS:
+                with archive.open(name) as member:
+                    return archive.namelist(), member.read(_PEEKED_BYTES)
+    return [], b""
+
+
+def _most_index_bytes() -> int:
+    return limit("upload_files") * _ENTRIES_PER_FILE * _INDEX_BYTES_PER_ENTRY + 128 * KB
 
 
 class _Metered(io.RawIOBase):
@@ -89,7 +108,7 @@ class _Metered(io.RawIOBase):
 
 def _extract_zip(file: IO[bytes], contents: Contents) -> bytes:
     most_entries = limit("upload_files") * _ENTRIES_PER_FILE
-    metered = _Metered(file, most_entries * _INDEX_BYTES_PER_ENTRY + 128 * KB, contents.too_many())
+    metered = _Metered(file, _most_index_bytes(), contents.too_many())
     with zipfile.ZipFile(metered) as archive:
         metered.allowance = None
         if len(archive.infolist()) > most_entries:
@@ -119,8 +138,7 @@ def _is_zipped_file(entry: zipfile.ZipInfo, name: str, contents: Contents) -> bo
         return False
     if entry.flag_bits & _ENCRYPTED_FLAG:
         raise contents.refusal(name, "is encrypted. Make the archive without a password.")
-    # zipfile can't bound what the other methods unpack in one step.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if entry.compress_type not in _BOUNDED_METHODS:
         raise contents.refusal(name, "is compressed in an unusual way. Zip it with Deflate.")
     return True
 

@@ -9,6 +9,7 @@ import stat
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,15 +18,17 @@ from msgspec import Struct
 from turnhall.bots.archives import ARCHIVE_SUFFIX, extract, is_archive
 from turnhall.bots.contents import Contents, Parts, is_clutter, over_limit
 from turnhall.bots.imports import refuse_sibling_imports
+from turnhall.bots.jars import is_whole_bot
+from turnhall.bots.layout import is_output, project_languages
 from turnhall.bots.manifest import Manifest, read_manifest
-from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, first_bytes, language_of
+from turnhall.bots.sources import UTF16_MARKS, WHAT_A_BOT_IS, first_bytes, language_of, source_language
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.runtime.folders import cache_folder
 from turnhall.runtime.limits import MB, limit
 
 _FORMAT = b"turnhall bundle 1"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_COMPILED = ("c", "cpp", "rust", "java", "go")
 
 
 class Bundle(Struct, frozen=True):
@@ -69,37 +72,55 @@ def accept_upload(upload: Path, file_name: str, into: Path) -> Bundle:
     return _pack_file(upload, name, printable(name[:100]), into, is_local=False)
 
 
-def unpack(archive: Path, folder: Path) -> Manifest:
+def unpack(archive: Path, folder: Path) -> None:
     """Unpack a bundle into a new or empty folder, checking it again. A refusal leaves it empty."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".unpacking-") as staging:
         with archive.open("rb") as file:
             extract(file, Contents(Path(staging), archive.name))
-        manifest = read_manifest(Path(staging), _bundled_name(Path(staging), "bot"), "")
         for entry in Path(staging).iterdir():
             entry.rename(folder / entry.name)
-    return manifest
+
+
+def unpacked_manifest(folder: Path) -> Manifest:
+    return read_manifest(folder, _bundled_name(folder, "bot"), "")
 
 
 def _pack_folder(folder: Path, name: str, where: str, into: Path) -> Bundle:
+    """An earlier build can be past every limit, so it is copied only if the bot may need it."""
     with tempfile.TemporaryDirectory(prefix="turnhall-bundle-") as staging:
         contents = Contents(Path(staging), where)
-        files = []
-        size = 0
-        for parts, entry in _walk(folder, (), contents):
-            files.append((parts, entry))
-            size += entry.stat().st_size
-            contents.expect(len(files), size)
-        for parts, entry in files:
-            with open(entry, "rb") as file:
-                contents.add(parts, file)
+        outputs: list[tuple[Path, Parts]] = []
+        _copy(_walk(folder, (), contents, outputs), contents)
+        if outputs and not _holds_project(Path(staging)):
+            _copy((file for each in outputs for file in _walk(*each, contents, None)), contents)
         root, wrappers = _unwrapped(Path(staging))
         return _seal(root, name, where, "/".join((where.rstrip("/"), *wrappers, "")), into)
 
 
+def _holds_project(staging: Path) -> bool:
+    try:
+        return _is_project(read_manifest(_unwrapped(staging)[0], "bot", ""))
+    except InputError:
+        return False
+
+
+def _copy(found: Iterator[tuple[Parts, os.DirEntry[str]]], contents: Contents) -> None:
+    files = []
+    size = 0
+    for parts, entry in found:
+        files.append((parts, entry))
+        size += entry.stat().st_size
+        contents.expect(len(files), size)
+    for parts, entry in files:
+        with open(entry, "rb") as file:
+            contents.add(parts, file)
+
+
 def _walk(
-    folder: Path, above: Parts, contents: Contents
+    folder: Path, above: Parts, contents: Contents, outputs: list[tuple[Path, Parts]] | None
 ) -> Iterator[tuple[Parts, os.DirEntry[str]]]:
+    """Given a list of `outputs`, it adds compilers' folders to that instead of entering them."""
     with os.scandir(folder) as entries:
         for entry in entries:
             name = "/".join((*above, entry.name))
@@ -110,8 +131,12 @@ def _walk(
                 yield parts, entry
             elif not entry.is_dir(follow_symlinks=False):
                 raise contents.not_a_file(name, is_link=entry.is_symlink())
-            elif not Path(entry, "pyvenv.cfg").exists() and Path(entry).resolve() != cache_folder():
-                yield from _walk(Path(entry), parts, contents)
+            elif Path(entry, "pyvenv.cfg").exists() or Path(entry).resolve() == cache_folder():
+                continue
+            elif outputs is not None and is_output(Path(entry)):
+                outputs.append((Path(entry), parts))
+            else:
+                yield from _walk(Path(entry), parts, contents, outputs)
 
 
 def _pack_file(path: Path, name: str, where: str, into: Path, *, is_local: bool) -> Bundle:
@@ -122,10 +147,17 @@ def _pack_file(path: Path, name: str, where: str, into: Path, *, is_local: bool)
         file.seek(0)
         if not start:
             raise InputError(f"{where} is empty.")
-        if is_archive(start) or ARCHIVE_SUFFIX.search(name):
+        if is_archive(start) and is_whole_bot(path):
+            name = name if _is_jar(name) else f"{ARCHIVE_SUFFIX.sub('', name)}.jar"
+        elif is_archive(start) or ARCHIVE_SUFFIX.search(name) or _is_jar(name, start):
             _refuse_past_upload_limit(os.fstat(file.fileno()).st_size, where)
             is_ours = extract(file, contents) == _FORMAT
             root, wrappers = _unwrapped(root)
+            if _is_jar(name) and _holds_only_classes(root):
+                raise InputError(
+                    f"{where} is not a runnable jar: its manifest names no Main-Class that it "
+                    "holds. Pack it with one, or give the project's folder."
+                )
             stem = ARCHIVE_SUFFIX.sub("", name)
             default_name = _bundled_name(root, stem) if is_ours else (*wrappers, stem)[0]
             return _seal(root, default_name, where, f"{where}: ", into)
@@ -139,6 +171,16 @@ def _pack_file(path: Path, name: str, where: str, into: Path, *, is_local: bool)
         if is_local and language_of(lone) == "python":
             refuse_sibling_imports(path, where)
         return _seal(root, lone.stem, where, where.removesuffix(lone.name), into)
+
+
+def _is_jar(name: str, start: bytes = b"") -> bool:
+    return name.lower().endswith(".jar") and not start.startswith(b"#!")
+
+
+def _holds_only_classes(root: Path) -> bool:
+    names = [file.name.lower() for file in root.rglob("*")]
+    has_bot = any(name.startswith("bot.toml") or source_language(Path(name)) for name in names)
+    return not has_bot and any(name.endswith(".class") for name in names)
 
 
 def _open_ordinary(path: Path, where: str) -> IO[bytes]:
@@ -157,7 +199,7 @@ def _refuse_unless_a_bot(file: Path, start: bytes, where: str) -> None:
         return
     if start.startswith(b"MZ"):
         raise InputError(f"{where} is a Windows program. Give its source, or build it for Linux.")
-    if file.name.lower() == "bot.toml":
+    if file.name.lower() == "bot.toml" or project_languages(file.name):
         raise InputError(f"{where} is only a part of a bot. Name the folder that holds it.")
     raise InputError(f"{where} is not a bot. {WHAT_A_BOT_IS}")
 
@@ -179,8 +221,9 @@ def _bundled_name(root: Path, otherwise: str) -> str:
 def _mend_text(file: Path) -> None:
     """Undo what Windows does to source and scripts, which javac and the kernel can't read."""
     start = first_bytes(file, 1024)
-    is_source = file.suffix.lower() in LANGUAGE_OF_SUFFIX
-    if is_source and start.startswith(_UTF16_MARKS):
+    # Go's are mended when they are built, or bundles that hold them would get other hashes.
+    is_source = source_language(file) not in (None, "go")
+    if is_source and start.startswith(UTF16_MARKS):
         text = file.read_bytes().decode("utf-16", "replace")
         file.write_bytes(text.replace("\r\n", "\n").encode())
         return
@@ -192,6 +235,20 @@ def _mend_text(file: Path) -> None:
         file.write_bytes(file.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
 
 
+def _is_project(manifest: Manifest) -> bool:
+    """Whether we compile it from its subfolders, and so have no use for an earlier build."""
+    return "/" in manifest.source and not manifest.run and manifest.language in _COMPILED
+
+
+def _remove_output(root: Path) -> bool:
+    outputs = [folder for folder in sorted(root.rglob("*/")) if is_output(folder)]
+    for folder in outputs:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            os.removedirs(folder.parent)
+    return bool(outputs)
+
+
 def _seal(root: Path, default_name: str, where: str, before_file_names: str, into: Path) -> Bundle:
     files = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
     if not files:
@@ -199,6 +256,8 @@ def _seal(root: Path, default_name: str, where: str, before_file_names: str, int
     for file in files.values():
         _mend_text(file)
     manifest = read_manifest(root, default_name, before_file_names)
+    if _is_project(manifest) and _remove_output(root):
+        return _seal(_unwrapped(root)[0], default_name, where, before_file_names, into)
     with tempfile.TemporaryFile() as packed:
         with zipfile.ZipFile(packed, "w") as archive:
             archive.comment = _FORMAT

@@ -1,14 +1,25 @@
 """What a bot says about itself, in `bot.toml` or in `turnhall: key = value` comments."""
 
+import os
 import re
 import shlex
 import tomllib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from turnhall.bots.layout import nearest
+from turnhall.bots.mains import main_candidates
 from turnhall.bots.params import Param, read_params
-from turnhall.bots.sources import EXECUTABLE, first_bytes, language_of, main_candidates
+from turnhall.bots.sources import (
+    EXECUTABLE,
+    JAR,
+    MAIN_STEMS,
+    first_bytes,
+    language_of,
+    source_language,
+    text_of,
+)
 from turnhall.bots.tools import TOOLS_OF_LANGUAGE, interpreter_of, tools_called
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, parse_document, shown
@@ -26,7 +37,9 @@ NOT_IN_BOT_NAMES = "/@"
 _KEYS = ("name", "games", "run", "build", "placements", "redemptions", "params")
 _MAX_PLACEMENTS = 100_000
 _MAX_MANIFEST_KB = 64
-_SEARCHED_FOR_COMMENTS_KB = 1024
+_MAX_LISTED = 8
+_SYSTEM_SCRIPTS = (b"#!/usr/", b"#!/bin/")
+_STARTED_BY = {"python": ("python",), "javascript": ("node",), JAR: ("java", "-jar")}
 _COMMENT = re.compile(
     r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+"""
     r"""((?:params\.)?[\w-]++)\s*+=(.*)""",
@@ -48,12 +61,16 @@ class Manifest(Struct, frozen=True):
     language: str = CUSTOM
     """That of `source`; `CUSTOM` for a bot that gives its own commands."""
     source: str = ""
-    """The main file."""
+    """The main file, with / after any folders."""
     interpreter: tuple[str, ...] = ()
     """What that file's #! line names, if it is a script."""
     redemptions: bool = False
     """Its placements are chosen among those that redeem blanks too."""
     params: dict[str, Param] = {}
+    arguments: tuple[str, ...] = ()
+    """For the program that is made of `source`."""
+    cargo_file: str = ""
+    """The Cargo.toml by which `source` is built, if any."""
 
     @property
     def games(self) -> tuple[str, ...]:
@@ -63,8 +80,10 @@ class Manifest(Struct, frozen=True):
     @property
     def tools(self) -> tuple[str, ...]:
         """Those that a machine must have to build and run it."""
+        if self.language == JAR:
+            return ("java",)
         called = tools_called(self.build, self.run, self.interpreter)
-        return TOOLS_OF_LANGUAGE.get(self.language, called)
+        return TOOLS_OF_LANGUAGE.get(self.language, called) + ("cargo",) * bool(self.cargo_file)
 
 
 def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
@@ -72,16 +91,19 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
     document = _manifest_file(folder, where)
     if document is None or document.get("run") is None:
         source = _main_source(folder, where, document)
-        document = _merged(document, _comments(source, where))
+        document = _merged(document, _comments(folder, source, where))
     else:
         source = None
     run, build = _command(document, "run"), _command(document, "build")
     if build and not run:
         raise document.error("build", 'a bot that has "build" also needs "run", to start it.')
-    if len(run) == 1 and not build and (named := _file_named(folder, run[0])):
-        source, run = named, ()
-        document = _merged(document, _comments(source, where))
-    language = language_of(source) if source and not run else None
+    arguments: tuple[str, ...] = ()
+    if build:
+        run = _with_interpreter(folder, run)
+    elif run and (named := _main_named(folder, run, document.get("run"))):
+        (source, arguments), run = named, ()
+        document = _merged(document, _comments(folder, source, where))
+    language = language_of(folder / source) if source and not run else None
     return Manifest(
         name=_name(document, default_name),
         rulesets=_rulesets(document),
@@ -89,10 +111,12 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
         build=build,
         placements=document.integer("placements", DEFAULT_PLACEMENTS, most=_MAX_PLACEMENTS),
         language=language or CUSTOM,
-        source=source.name if source else "",
-        interpreter=interpreter_of(source) if source and language == EXECUTABLE else (),
+        source=str(source or ""),
+        interpreter=interpreter_of(folder / source) if source and language == EXECUTABLE else (),
         redemptions=document.flag("redemptions", False),
         params=read_params(document),
+        arguments=arguments,
+        cargo_file=_cargo_file(folder, source) if source and language == "rust" else "",
     )
 
 
@@ -109,39 +133,80 @@ def _manifest_file(folder: Path, where: str) -> Document | None:
     return None
 
 
-def _main_source(folder: Path, where: str, document: Document | None) -> Path:
+def _main_source(folder: Path, where: str, document: Document | None) -> PurePosixPath:
     candidates = main_candidates(folder)
     if len(candidates) == 1:
         return candidates[0]
-    listed = printable(", ".join(file.name for file in candidates[:5]))
-    found = (
-        f"any of {listed} could be the bot" if candidates else "it has no source file at its top"
-    )
-    example = 'as in run = "python bot.py"'
+    if candidates:
+        listed = printable(", ".join(map(str, candidates[:_MAX_LISTED])))
+        example = printable(str(candidates[0]))
+        found = f"any of {listed} could be the bot"
+        cure = f'Name its main file in {MANIFEST_FILE}, as in run = "{example}".'
+    else:
+        found = "it has no source file in Python, JavaScript, C, C++, Rust, Java or Go"
+        cure = f'Bring a program for Linux, or say how to start it with "run" in {MANIFEST_FILE}.'
     if document is not None:
-        raise document.error("", f'the key "run" is missing. Say how to start the bot, {example}.')
-    raise InputError(
-        f"{where.rstrip('/: ') or 'the bot'} has no {MANIFEST_FILE}, and {found}. "
-        f"Add a {MANIFEST_FILE} that says how to start it, {example}."
-    )
+        raise document.error("", f'the key "run" is missing, and {found}. {cure}')
+    bot = where.rstrip("/: ") or "the bot"
+    raise InputError(f"{bot} has no {MANIFEST_FILE}, and {found}. {cure}")
 
 
-def _file_named(folder: Path, word: str) -> Path | None:
-    """`run = "bot.cpp"` names the main source, which is then built as a lone one would be."""
-    name = word.removeprefix("./")
-    files = (file for file in folder.iterdir() if file.name == name and file.is_file())
-    return next((file for file in files if language_of(file)), None)
+def _main_named(
+    folder: Path, run: tuple[str, ...], written: object
+) -> tuple[PurePosixPath, tuple[str, ...]] | None:
+    """`run = "src/bot.cpp -v"` names the main file, which is then built as if it had been found."""
+    readings = [(run[0], run[1:])]
+    if isinstance(written, str):
+        # A shell would split a name at its spaces, and drop the backslashes of a Windows path.
+        readings += [(written.strip(), ())]
+        readings += [(written.split()[0], run[1:])] * (run[:2] != ("sh", "-ec"))
+    for word, arguments in readings:
+        file = PurePosixPath(composed(word).replace("\\", "/"))
+        if file.is_absolute() or ".." in file.parts or not os.path.isfile(folder / file):
+            continue
+        if not (language := language_of(folder / file)):
+            continue
+        is_alone_at_the_top = len(run) == 1 and len(file.parts) == 1
+        if is_alone_at_the_top or not _is_command(folder / file, run[0], language):
+            return file, arguments
+    return None
 
 
-def _comments(source: Path, where: str) -> Document:
+def _is_command(file: Path, word: str, language: str) -> bool:
+    """Whether a shell would start something by that word, with no help from us."""
+    if language != EXECUTABLE:
+        return "/" in word and first_bytes(file, 80).replace(b" ", b"").startswith(_SYSTEM_SCRIPTS)
+    # A bare word may mean one of the system's programs, though the bot has a file of that name.
+    return "/" in word or not (file.stem.lower() in MAIN_STEMS or file.suffix == ".sh")
+
+
+def _with_interpreter(folder: Path, run: tuple[str, ...]) -> tuple[str, ...]:
+    """For the `run` of a bot with its own build, which may be what makes the file."""
+    file = PurePosixPath(run[0])
+    language = JAR if file.suffix == ".jar" else source_language(file)
+    if language not in _STARTED_BY:
+        return run
+    # What a build makes or leaves may have a #! line, which counts if a shell would find the file.
+    is_plain = not file.is_absolute() and ".." not in file.parts and os.path.isfile(folder / file)
+    if "/" in run[0] and language != JAR and (not is_plain or first_bytes(folder / file, 2) == b"#!"):
+        return run
+    return *_STARTED_BY[language], *run
+
+
+def _cargo_file(folder: Path, source: PurePosixPath) -> str:
+    """A file at the top is built by rustc alone."""
+    return str(nearest(folder, source, "Cargo.toml") or "") if source.parent.parts else ""
+
+
+def _comments(folder: Path, source: PurePosixPath, where: str) -> Document:
     """The comments as a TOML text of as many lines as the source, so that errors point into it."""
-    data = first_bytes(source, _SEARCHED_FOR_COMMENTS_KB * KB)
-    text = "" if b"\0" in data else composed(data.decode(errors="replace"))
+    text = text_of(folder / source)
+    text = "" if "\0" in text else composed(text)
     lines = []
     for line in text.split("\n"):
         found = "turnhall:" in line.lower() and _COMMENT.match(line[:1000])
         lines.append(f"{found[1]} = {_toml_value(found[2])}" if found else "")
-    document = parse_document("\n".join(lines), where + source.name)
+    document = parse_document("\n".join(lines), f"{where}{source}")
     document.check_keys(document.data, _KEYS)
     return document
 

@@ -1,6 +1,10 @@
-"""What kind of file a bot is, and which file of a folder it is."""
+"""What kind of file a bot is, and how its text is read."""
 
-from pathlib import Path
+import codecs
+import re
+from pathlib import Path, PurePath
+
+from turnhall.runtime.limits import MB
 
 LANGUAGE_OF_SUFFIX = {
     ".py": "python",
@@ -13,11 +17,16 @@ LANGUAGE_OF_SUFFIX = {
     ".cxx": "cpp",
     ".rs": "rust",
     ".java": "java",
+    ".go": "go",
 }
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 EXECUTABLE = "executable"
+JAR = "jar"
+MAIN_STEMS = ("bot", "main", "__main__", "index")
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 WHAT_A_BOT_IS = (
-    "A bot is one source file (.py .js .c .cpp .rs .java), an executable or a script that starts "
-    "with #!, a folder with a bot.toml, or a .zip or .tar.gz of one."
+    "A bot is one source file (.py .js .c .cpp .rs .java .go), a runnable .jar, an executable or "
+    "a script that starts with #!, a project's folder, or a .zip or .tar.gz of one."
 )
 
 # A script, saved plainly or by Notepad; ELF; Mach-O, for one processor or several.
@@ -28,7 +37,9 @@ _EXECUTABLE_STARTS = (
     b"\xcf\xfa\xed\xfe",
     b"\xca\xfe\xba\xbe",
 )
-_MAIN_STEMS = ("bot", "main", "__main__", "index")
+_COMMENT_OR_TEXT = re.compile(
+    r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|(?P<text>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)')""", re.DOTALL
+)
 
 
 def first_bytes(file: Path, count: int) -> bytes:
@@ -36,18 +47,32 @@ def first_bytes(file: Path, count: int) -> bytes:
         return stream.read(count)
 
 
+def text_of(file: Path) -> str:
+    """Its start, to be searched for ASCII, in whatever encoding it was saved."""
+    data = first_bytes(file, MB)
+    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", "replace")
+
+
+def code_of(file: Path) -> str:
+    """As `text_of`, without the comments and quoted text of a language that writes them like C."""
+    return _COMMENT_OR_TEXT.sub(" ", text_of(file))
+
+
+def quoted_in(file: Path) -> str:
+    """The quoted text that `code_of` leaves out."""
+    return "".join(found["text"] or "" for found in _COMMENT_OR_TEXT.finditer(text_of(file)))
+
+
+def source_language(file: PurePath) -> str | None:
+    return LANGUAGE_OF_SUFFIX.get(file.suffix.lower())
+
+
 def language_of(file: Path) -> str | None:
-    """A language, `EXECUTABLE`, or None for a file that can't be a bot."""
-    if language := LANGUAGE_OF_SUFFIX.get(file.suffix.lower()):
+    """A language, `JAR`, `EXECUTABLE`, or None for a file that can't be a bot."""
+    if language := source_language(file):
         return language
     if file.suffix.lower() in (".class", ".so", ".o", ".dylib"):
         return None
-    return EXECUTABLE if first_bytes(file, 5).startswith(_EXECUTABLE_STARTS) else None
-
-
-def main_candidates(folder: Path) -> list[Path]:
-    """The files that could be the bot. If there is exactly one, it is."""
-    files = sorted(f for f in folder.iterdir() if f.is_file() and not f.name.startswith("."))
-    sources = [file for file in files if file.suffix.lower() in LANGUAGE_OF_SUFFIX]
-    candidates = sources or [file for file in files if language_of(file)]
-    return [file for file in candidates if file.stem.lower() in _MAIN_STEMS] or candidates
+    if first_bytes(file, 5).startswith(_EXECUTABLE_STARTS):
+        return EXECUTABLE
+    return JAR if file.suffix.lower() == ".jar" else None

@@ -33,6 +33,7 @@ TOOLS = {
     "cargo": Tool(("cargo",), _RUST),
     "javac": Tool(("javac",), _JDK, ("-J-XshowSettings:properties", "-version")),
     "java": Tool(("java",), _JDK, ("-XshowSettings:properties", "-version")),
+    "go": Tool(("go",), "Go: apt install golang-go, or brew install go", ("env", "GOROOT")),
 }
 # Python is no tool here, since a machine that runs Turnhall has it.
 TOOLS_OF_LANGUAGE = {
@@ -42,6 +43,7 @@ TOOLS_OF_LANGUAGE = {
     "cpp": ("g++",),
     "rust": ("rustc", "cc"),
     "java": ("javac", "java"),
+    "go": ("go",),
 }
 
 

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from turnhall.bots.mains import looks_like_a_bot
 from turnhall.bots.manifest import read_manifest
 from turnhall.bots.params import read_settings, split_settings, with_settings
-from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of, main_candidates
+from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import Document, shown
 from turnhall.files.names import clean_name, printable
@@ -162,7 +163,7 @@ def _is_bot(path: Path) -> bool:
     try:
         if path.is_dir():
             has_manifest = any(file.name.lower() == "bot.toml" for file in path.iterdir())
-            return has_manifest or bool(main_candidates(path))
+            return has_manifest or looks_like_a_bot(path)
         return path.is_file() and bool(path.name.lower().endswith(_ARCHIVES) or language_of(path))
     except OSError:
         # Packing it will say what is wrong, where leaving it out would say nothing.

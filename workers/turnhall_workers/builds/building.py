@@ -26,23 +26,20 @@ from msgspec import Struct
 
 from turnhall import __version__
 from turnhall.bots import BOT_MARKER
-from turnhall.bots.bundle import unpack
+from turnhall.bots.bundle import unpack, unpacked_manifest
 from turnhall.bots.manifest import Manifest
 from turnhall.bots.params import defaults
+from turnhall.bots.sources import EXECUTABLE, first_bytes, language_of
 from turnhall.bots.tools import TOOLS
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.runtime.folders import cache_folder
 from turnhall.runtime.limits import DEFAULTS, limit
 from turnhall_workers.builds import python
+from turnhall_workers.builds.advice import build_advice
 from turnhall_workers.builds.errors import BuildFailed, MachineFault
-from turnhall_workers.builds.languages import (
-    INTERPRETERS,
-    OUTPUT,
-    Command,
-    Recipe,
-    recipe_for,
-)
+from turnhall_workers.builds.languages import INTERPRETERS, recipe_for
+from turnhall_workers.builds.recipe import OUTPUT, Command, Recipe
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.builds.wheels import install_wheels
 from turnhall_workers.sandbox import Limits, Program, Sandbox
@@ -52,14 +49,13 @@ from turnhall_workers.sandbox.process import KILLED
 from turnhall_workers.sandbox.stamps import Stamps, are_intact, files_in, stamp
 
 # Raised whenever the same bundle would be built differently.
-_FORMAT = 3
+_FORMAT = 4
 # Long enough that a tournament doesn't repeat a slow failure for every game; short enough that
 # one bad moment on this machine is forgotten.
 _FAILURE_KEPT_SECONDS = 600
 # Compilers need more room than the bots that they make.
 _BUILD_ROOM = 4
 _LOCK_POLL_SECONDS = 0.02
-_NOT_FOUND_STATUS = 127
 
 
 class _Built(Struct, frozen=True):
@@ -166,7 +162,8 @@ class _Builder:
     def program(self, built: _Built) -> Program:
         recipe = built.recipe
         toolbox = Toolbox(recipe.needs, INTERPRETERS if recipe.is_open else ())
-        program = self._program(recipe.run, self._folder, toolbox, built.manifest.name)
+        name = built.manifest.name
+        program = self._program(recipe.run, self._folder, toolbox, name, recipe.import_from)
         if "python" in toolbox.programs:
             python.compile_libraries()
         return msgspec.structs.replace(
@@ -192,7 +189,8 @@ class _Builder:
 
     def _build(self, archive: Path) -> _Built:
         try:
-            manifest = unpack(archive, self._folder)
+            unpack(archive, self._folder)
+            manifest = unpacked_manifest(self._folder)
         except InputError as error:
             raise BuildFailed(str(error)) from None
         recipe = recipe_for(manifest, self._folder)
@@ -202,14 +200,15 @@ class _Builder:
                 (self._folder / OUTPUT).mkdir()
         has_wheels = install_wheels(self._folder, self._wheels)
         self._open_to_bots()
+        if recipe.is_open:
+            self._keep_sources_from_shells()
         # Outside the sandbox, a build may remove its own files.
         if self._sandbox.available:
             self._inputs += stamp(files_in(self._home), may_change=True)
         if has_wheels:
             self._compile_python(self._wheels, manifest.name)
         if recipe.build:
-            step = self._program(recipe.build, self._folder, toolbox, manifest.name)
-            self._run(step)
+            self._compile(recipe, toolbox, manifest.name)
         if "python" in toolbox.programs and len(list(self._folder.rglob("*.py"))) > 1:
             self._compile_python(self._folder, manifest.name)
         self._open_to_bots()
@@ -218,6 +217,21 @@ class _Builder:
         files = stamp(files_in(self._home), may_change=not self._sandbox.available)
         names = ((quote(os.fsencode(os.path.relpath(path, self._home))), at) for path, at in files)
         return _Built(manifest, recipe, tuple(names))
+
+    def _compile(self, recipe: Recipe, toolbox: Toolbox, name: str) -> None:
+        try:
+            self._run(self._program(recipe.build, self._folder, toolbox, name))
+        except BuildFailed as failure:
+            if not recipe.wider_build or TOO_SLOW in failure.output:
+                raise
+            self._run(self._program(recipe.wider_build, self._folder, toolbox, name))
+
+    def _keep_sources_from_shells(self) -> None:
+        """A shell reads any runnable file as its script, where `import` may be a program."""
+        for file in files_in(self._folder):
+            is_source = language_of(file) not in (None, EXECUTABLE)
+            if is_source and first_bytes(file, 2) != b"#!":
+                file.chmod(0o644)
 
     def _open_to_bots(self) -> None:
         """They may run as another user, whom a strict umask would shut out. Links are skipped."""
@@ -252,17 +266,19 @@ class _Builder:
                 f"The limit for a build is {limit('build_seconds')} s "
                 "(TURNHALL_LIMIT_BUILD_SECONDS). Do less in it, or bring the result ready-made."
             )
-        elif status == _NOT_FOUND_STATUS:
-            lines.append("A build can use only the bot's own files and the installed compilers.")
+        else:
+            lines.append(build_advice(status, output, self._folder))
         raise BuildFailed(printable("\n".join(filter(None, lines))))
 
-    def _program(self, command: Command, folder: Path, toolbox: Toolbox, name: str) -> Program:
+    def _program(
+        self, command: Command, folder: Path, toolbox: Toolbox, name: str, import_from: Command = ()
+    ) -> Program:
         links = toolbox.links()
         search_path = SYSTEM_PATH if self._sandbox.available else os.environ.get("PATH", os.defpath)
         environment = {"PATH": f"{links}{os.pathsep}{search_path}"}
         wheels = (self._wheels,) if self._wheels.is_dir() else ()
         if "python" in toolbox.programs:
-            environment |= python.environment(*wheels)
+            environment |= python.environment(*map(Path, import_from), *wheels)
         first = "python" if python.is_ours(command[0]) else command[0]
         return Program(
             command=(first, *command[1:]),

@@ -1,8 +1,13 @@
-"""Finds the class to start in a Java source, whatever its file is called."""
+"""Compiles a Java project's sources with javac, whichever tool laid them out."""
 
 import re
 from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import NamedTuple
+
+from turnhall.bots.layout import project_files
+from turnhall.bots.sources import text_of
+from turnhall_workers.builds.recipe import OUTPUT, Command, Project, Recipe, as_argument
 
 _TOKEN = re.compile(
     r'''//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?'''
@@ -10,12 +15,59 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _KINDS = ("class", "enum", "interface", "record")
+_TESTING = re.compile(r"^import\s+(static\s+)?(org\.(junit|testng)|junit)\.", re.MULTILINE)
+_JARS = ("*", "lib/*")
 
 
 class JavaNames(NamedTuple):
     file_stem: str
     """What javac demands that the file be called."""
     main_class: str
+
+
+def java_recipe(project: Project) -> Recipe:
+    main = project.folder / project.main
+    names = java_names(main.read_text("utf-8", "replace"), main.stem)
+    wanted = main.with_name(f"{names.file_stem}.java")
+    # Other languages let a bot's file have any name, and javac doesn't.
+    if len(wanted.name.encode()) < 200 and not wanted.exists():
+        main = main.rename(wanted)
+    files = list(project_files(project.folder))
+    libraries = [file for file in files if file.suffix == ".jar" and file.parts[0] != "gradle"]
+    jars = list(dict.fromkeys([*_JARS, *(str(jar.with_name("*")) for jar in libraries)]))
+
+    def javac(sources: list[PurePosixPath], jars: list[str]) -> Command:
+        flags = ("-encoding", "UTF-8", "-d", OUTPUT, "-cp", ":".join([".", *jars]))
+        return "javac", *flags, *map(as_argument, sources)
+
+    start = PurePosixPath(main.relative_to(project.folder))
+    class_path = [OUTPUT, *jars, *_resources(files, start, names.main_class)]
+    return project.recipe(
+        javac(project.beside("java"), list(_JARS)),
+        javac(_sources(project, start), jars),
+        ("java", "-XX:+UseSerialGC", "-cp", ":".join(class_path), names.main_class),
+    )
+
+
+def _sources(project: Project, main: PurePosixPath) -> list[PurePosixPath]:
+    """Without tests. Of two files for one class, the one that is nearer to `main` counts."""
+    by_class: dict[tuple[str, str], PurePosixPath] = {}
+    others = project.sources("java")
+    for file in sorted(others, key=lambda f: -len(set(f.parents) & set(main.parents))):
+        text = text_of(project.folder / file)
+        is_test = _TESTING.search(text) or "/src/test/" in f"/{file}"
+        if file == main or not (is_test or file.name == "module-info.java"):
+            package = java_names(text, file.stem).main_class.rpartition(".")[0]
+            by_class.setdefault((package, file.stem), file)
+    return sorted(by_class.values())
+
+
+def _resources(files: list[PurePosixPath], main: PurePosixPath, main_class: str) -> list[str]:
+    """The folders whose files Maven, Gradle or an editor would copy to the classes."""
+    root = main.parents[min(main_class.count("."), len(main.parents) - 1)]
+    folders = {folder for file in files for folder in file.parents}
+    named = [folder / name for folder in main.parents for name in ("resources", "res")]
+    return [*(str(each) for each in named if each in folders), *[str(root)] * bool(main.parent.parts)]
 
 
 def java_names(source: str, stem: str) -> JavaNames:

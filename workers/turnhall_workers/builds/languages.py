@@ -7,100 +7,91 @@ Java's and Node's heaps and thread pools by a bot's limits, so those fit whateve
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from turnhall.bots.imports import imports_of
+from turnhall.bots.layout import nearest
+from turnhall.bots.mains import has_main
 from turnhall.bots.manifest import Manifest
-from turnhall.bots.sources import EXECUTABLE, LANGUAGE_OF_SUFFIX
-from turnhall.bots.tools import TOOLS_OF_LANGUAGE, interpreter_of
-from turnhall_workers.builds.java import java_names
-
-# Where a build of ours leaves what it makes, inside the bot's folder.
-OUTPUT = ".turnhall"
-_PROGRAM = f"{OUTPUT}/bot"
-
-Command = tuple[str, ...]
-
+from turnhall.bots.sources import EXECUTABLE, JAR
+from turnhall_workers.builds.cargo import cargo_recipe
+from turnhall_workers.builds.encodings import recode_sources
+from turnhall_workers.builds.java import java_recipe
+from turnhall_workers.builds.native import c_recipe, cpp_recipe
+from turnhall_workers.builds.recipe import PROGRAM, Project, Recipe, as_argument
 
 # A pair from two installations would not work together.
 COMES_WITH = {"java": "javac", "cargo": "rustc"}
 INTERPRETERS = ("python", "node", "java")
+# Go would otherwise wait for the network, or ask git for a version.
+_GO_OFFLINE = ("GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false")
 
 
-class Recipe(Struct, frozen=True):
-    """Both commands run in the bot's folder. An empty `build` is none."""
-
-    build: Command
-    run: Command
-    needs: tuple[str, ...]
-    """Tools without which the failure would be this machine's, not the bot's."""
-    is_open: bool = False
-    """The bot's own commands may call any tool, so it is given all that this machine has."""
-
-
-def _sources(main: Path, language: str) -> list[str]:
-    """With ./ in front, a file's name can't be taken for an option."""
-    files = sorted(file for file in main.parent.iterdir() if file.is_file())
-    return [f"./{f.name}" for f in files if LANGUAGE_OF_SUFFIX.get(f.suffix.lower()) == language]
-
-
-def _python(main: Path) -> Recipe:
+def _python(project: Project) -> Recipe:
+    folder, main = project.folder, project.main
+    # An editor lets a file import from every folder above it.
+    above = tuple(map(str, main.parents)) if main.parent.parts else ()
+    if any(not (each.module or each.is_optional) for each in imports_of(folder / main)):
+        # A relative import works only in a module, so the bot's own folder becomes a package.
+        module = ".".join((folder.name, *main.with_suffix("").parts))
+        return Recipe((), ("python", "-m", module), import_from=(*above, ".."))
     # -P, or a lone random.py would import itself. -u would hide a missing flush from its author.
-    flags = ("-P",) if len(list(main.parent.iterdir())) == 1 else ()
-    return Recipe((), ("python", *flags, f"./{main.name}"), ("python",))
+    flags = ("-P",) if len(list(folder.iterdir())) == 1 else ()
+    return Recipe((), ("python", *flags, as_argument(main)), import_from=above)
 
 
-def _javascript(main: Path) -> Recipe:
-    return Recipe((), ("node", f"./{main.name}"), TOOLS_OF_LANGUAGE["javascript"])
+def _javascript(project: Project) -> Recipe:
+    return Recipe((), ("node", as_argument(project.main)))
 
 
-def _c(main: Path) -> Recipe:
-    flags = ("-O2", "-pthread", "-o", _PROGRAM, "-x", "c")
-    return Recipe(("cc", *flags, *_sources(main, "c"), "-lm"), (_PROGRAM,), TOOLS_OF_LANGUAGE["c"])
+def _rust(project: Project) -> Recipe:
+    if project.manifest.cargo_file:
+        return cargo_recipe(project)
+    flags = ("--edition=2021", "-Copt-level=3", "--crate-name=bot", "-o", PROGRAM)
+    return Recipe(("rustc", *flags, as_argument(project.main)), (PROGRAM,))
 
 
-def _cpp(main: Path) -> Recipe:
-    flags = ("-O2", "-std=gnu++2a", "-pthread", "-o", _PROGRAM, "-x", "c++")
-    return Recipe(("g++", *flags, *_sources(main, "cpp")), (_PROGRAM,), TOOLS_OF_LANGUAGE["cpp"])
+def _go(project: Project) -> Recipe:
+    folder, main = project.folder, project.main
+    beside = [file for file in project.beside("go") if not file.stem.endswith("_test")]
+    own = [file for file in beside if file == main or not has_main(folder / file)]
+    module = nearest(folder, main, "go.mod")
+    home = module.parent if module else main.parent
+    # Named as a package, its files are chosen by their build constraints.
+    targets = [main.parent] if module and own == beside else own
+    output = "../" * len(home.parts) + PROGRAM
+    build = ("go", "build", "-o", output, *(as_argument(each.relative_to(home)) for each in targets))
+    enter = ("sh", "-c", 'cd "$0" && exec "$@"', as_argument(home)) if home.parts else ()
+    return Recipe((*enter, "env", *_GO_OFFLINE, *build), (PROGRAM,))
 
 
-def _rust(main: Path) -> Recipe:
-    flags = ("--edition=2021", "-Copt-level=3", "--crate-name=bot", "-o", _PROGRAM)
-    return Recipe(("rustc", *flags, f"./{main.name}"), (_PROGRAM,), TOOLS_OF_LANGUAGE["rust"])
+def _jar(project: Project) -> Recipe:
+    return Recipe((), ("java", "-XX:+UseSerialGC", "-jar", as_argument(project.main)))
 
 
-def _java(main: Path) -> Recipe:
-    names = java_names(main.read_text("utf-8", "replace"), main.stem)
-    wanted = main.with_name(f"{names.file_stem}.java")
-    # Other languages let a bot's file have any name, and javac doesn't.
-    if len(wanted.name.encode()) < 200 and not wanted.exists():
-        main.rename(wanted)
-    jars = "*:lib/*"
-    flags = ("-encoding", "UTF-8", "-d", OUTPUT, "-cp", f".:{jars}")
-    return Recipe(
-        ("javac", *flags, *_sources(main, "java")),
-        ("java", "-XX:+UseSerialGC", "-cp", f"{OUTPUT}:{jars}", names.main_class),
-        TOOLS_OF_LANGUAGE["java"],
-    )
+def _executable(project: Project) -> Recipe:
+    interpreter = project.manifest.interpreter
+    return Recipe((), (*interpreter, as_argument(project.main)), interpreter[:1], is_open=True)
 
 
-def _executable(main: Path) -> Recipe:
-    interpreter = interpreter_of(main)
-    return Recipe((), (*interpreter, f"./{main.name}"), interpreter[:1], is_open=True)
-
-
-LANGUAGES: dict[str, Callable[[Path], Recipe]] = {
+LANGUAGES: dict[str, Callable[[Project], Recipe]] = {
     "python": _python,
     "javascript": _javascript,
-    "c": _c,
-    "cpp": _cpp,
+    "c": c_recipe,
+    "cpp": cpp_recipe,
     "rust": _rust,
-    "java": _java,
+    "java": java_recipe,
+    "go": _go,
+    JAR: _jar,
     EXECUTABLE: _executable,
 }
 
 
 def recipe_for(manifest: Manifest, folder: Path) -> Recipe:
     """`folder` holds the bot, freshly unpacked, and is made ready for the recipe."""
+    recode_sources(folder, manifest.language)
     if manifest.run:
         return Recipe(manifest.build, manifest.run, manifest.tools, is_open=True)
-    return LANGUAGES[manifest.language](folder / manifest.source)
+    recipe = LANGUAGES[manifest.language](Project(folder, manifest))
+    needs = recipe.needs or manifest.tools or ("python",) * (manifest.language == "python")
+    return replace(recipe, run=(*recipe.run, *manifest.arguments), needs=needs)

@@ -21,6 +21,7 @@ from turnhall_workers.builds.languages import COMES_WITH
 
 # An installation's prefix can be a home folder or ~/.local, so only these parts of it are shown.
 _RUNTIME_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "*-linux-gnu")
+_GO_PARTS = ("pkg", "src", "go.env", "VERSION")
 _VERSION_MANAGERS = ("rustup", "mise", "volta-shim", "snap")
 _ASKING_SECONDS = 30
 # So that a build can run `turnhall lexicon`.
@@ -86,6 +87,9 @@ class Toolbox:
         if "python" in self.programs:
             prefixes.append(Path(sys.base_prefix).resolve())
             folders += python.libraries()[1]
+        if "go" in self.programs:
+            root = self.programs["go"].parent.parent
+            folders += (root / part for part in _GO_PARTS if (root / "pkg/tool").is_dir())
         for prefix in dict.fromkeys(prefixes):
             folders += (folder for part in _RUNTIME_PARTS for folder in prefix.glob(part))
         return tuple(folders)

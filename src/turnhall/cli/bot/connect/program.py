@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +16,15 @@ from msgspec.structs import replace
 from turnhall.bots import BOT_MARKER
 from turnhall.bots.archives import ARCHIVE_SUFFIX
 from turnhall.bots.contents import is_clutter
+from turnhall.bots.layout import project_files
 from turnhall.bots.manifest import MANIFEST_FILE, Manifest, read_manifest
 from turnhall.bots.params import defaults, given_values, with_defaults
-from turnhall.bots.sources import EXECUTABLE, LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, language_of
+from turnhall.bots.sources import EXECUTABLE, HEADER_SUFFIXES, LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, language_of
 from turnhall.errors import InputError
 from turnhall.runtime.limits import MB
 from turnhall_workers.builds import BuildFailed
-from turnhall_workers.builds.languages import OUTPUT, recipe_for
+from turnhall_workers.builds.languages import recipe_for
+from turnhall_workers.builds.recipe import OUTPUT, Recipe
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.builds.wheels import install_wheels
 from turnhall_workers.sandbox import Limits, Process, Program, Sandbox
@@ -78,18 +81,20 @@ def prepare_in_place(path: Path, settings: str, python: str | None, scratch: Pat
     # Last, so that the author's own tools win, and ours stand in for any that go by another name.
     links = Toolbox(recipe.needs).links()
     environment["PATH"] = os.pathsep.join([environment.get("PATH", os.defpath), str(links)])
+    search = [os.path.normpath(stage / folder) for folder in recipe.import_from]
     if install_wheels(stage, scratch / "wheels"):
-        search = [str(scratch / "wheels"), environment.get("PYTHONPATH", "")]
+        search.append(str(scratch / "wheels"))
+    if search:
+        search.append(environment.get("PYTHONPATH", ""))
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
     if recipe.build:
         (stage / OUTPUT).mkdir(exist_ok=True)
-        build = _with_python(recipe.build, interpreter)
-        _build(manifest.name, build, home if manifest.run else stage, environment)
+        _build(manifest.name, recipe, interpreter, home if manifest.run else stage, environment)
     command = recipe.run
     if manifest.language == "python":
-        command = ("python", f"./{manifest.source}")
+        command = tuple(word for at, word in enumerate(command) if (at, word) != (1, "-P"))
     elif manifest.language == EXECUTABLE and os.access(home / manifest.source, os.X_OK):
-        command = (f"./{manifest.source}",)
+        command = (f"./{manifest.source}", *manifest.arguments)
     elif recipe.build and not manifest.run:
         built = str(stage / OUTPUT)
         command = tuple(w.replace(OUTPUT, built, 1) if w.startswith(OUTPUT) else w for w in command)
@@ -113,11 +118,23 @@ def _staged(path: Path, stage: Path) -> tuple[Path, Path]:
     if not (path.is_dir() or (path.is_file() and language_of(path))):
         raise InputError(f"{path} is not a bot. {WHAT_A_BOT_IS}")
     path = path.resolve()
+    if not path.is_dir():
+        _link([path], stage, set())
+        return path.parent, stage
+    suffixes = (*LANGUAGE_OF_SUFFIX, *HEADER_SUFFIXES, ".jar")
+    code = (path / file for file in project_files(path) if file.suffix.lower() in suffixes)
+    _link(path.iterdir(), stage, {folder for file in code for folder in file.parents})
+    return path, stage
+
+
+def _link(entries: Iterable[Path], stage: Path, with_code: set[Path]) -> None:
+    """A folder with code is made anew, or a recipe would change the author's own through it."""
     stage.mkdir()
-    for entry in path.iterdir() if path.is_dir() else [path]:
-        if entry.name != OUTPUT and not is_clutter((entry.name,)):
+    for entry in entries:
+        if entry in with_code:
+            _link(entry.iterdir(), stage / entry.name, with_code)
+        elif entry.name != OUTPUT and not is_clutter((entry.name,)):
             (stage / entry.name).symlink_to(entry)
-    return path if path.is_dir() else path.parent, stage
 
 
 def _code_files(path: Path) -> list[Path]:
@@ -171,15 +188,19 @@ def _with_python(command: tuple[str, ...], interpreter: str) -> tuple[str, ...]:
     return (interpreter, *command[1:]) if command[0] in ("python", "python3") else command
 
 
-def _build(name: str, command: tuple[str, ...], folder: Path, environment: dict[str, str]) -> None:
+def _build(
+    name: str, recipe: Recipe, interpreter: str, folder: Path, environment: dict[str, str]
+) -> None:
     """The compiler writes to the author's terminal, as it would if they ran it."""
-    done = subprocess.run(
-        ["/bin/sh", "-c", 'exec "$@" >&2', "sh", *command],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-    )
-    if done.returncode:
-        raise BuildFailed(
-            f"{name} does not build (exit status {done.returncode}): {shlex.join(command)}"
+
+    def run(command: tuple[str, ...], output: int | None) -> int:
+        shell = ["/bin/sh", "-c", 'exec "$@" >&2', "sh", *_with_python(command, interpreter)]
+        return subprocess.call(
+            shell, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stderr=output
         )
+
+    if recipe.wider_build and run(recipe.build, subprocess.DEVNULL) == 0:
+        return
+    command = recipe.wider_build or recipe.build
+    if status := run(command, None):
+        raise BuildFailed(f"{name} does not build (exit status {status}): {shlex.join(command)}")

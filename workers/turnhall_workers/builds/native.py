@@ -1,0 +1,72 @@
+"""Compiles a C or C++ project's sources in one command, whichever tool laid them out."""
+
+import re
+from pathlib import PurePosixPath
+
+from turnhall.bots.layout import project_files
+from turnhall.bots.mains import has_main
+from turnhall.bots.sources import HEADER_SUFFIXES, source_language, text_of
+from turnhall_workers.builds.recipe import PROGRAM, Command, Project, Recipe, as_argument
+
+Files = list[PurePosixPath]
+
+_INCLUDED = re.compile(r'^[ \t]*+#[ \t]*+include[ \t]*+["<]([^">\n]++)', re.MULTILINE)
+_TESTING = re.compile(r"gtest|gmock|catch|doctest|CppUnitTest|boost/test|^(unity|check)\.h")
+_TEST_FOLDERS = {"test", "tests", "examples"}
+_X_OPTION = {"c": "c", "cpp": "c++"}
+
+
+def c_recipe(project: Project) -> Recipe:
+    return _recipe(project, ("cc", "-O2", "-pthread"), ("c",), ("-lm",))
+
+
+def cpp_recipe(project: Project) -> Recipe:
+    return _recipe(project, ("g++", "-O2", "-std=gnu++2a", "-pthread"), ("cpp", "c"), ())
+
+
+def _recipe(project: Project, compiler: Command, languages: Command, libraries: Command) -> Recipe:
+    def command(sources: Files, header_folders: Files) -> Command:
+        words = [*compiler, "-o", PROGRAM]
+        # Not -I, with which the bot's own time.h would take the place of the system's.
+        for folder in map(as_argument, header_folders):
+            words += ("-iquote", folder, "-idirafter", folder)
+        for language in languages:
+            if files := [file for file in sources if source_language(file) == language]:
+                words += ("-x", _X_OPTION[language], *map(as_argument, files))
+        return *words, *libraries
+
+    others = _other_programs(project, sources := project.sources(*languages))
+    headers = [f for f in project_files(project.folder) if f.suffix.lower() in HEADER_SUFFIXES]
+    sources, headers = ([f for f in files if not _is_in(f, others)] for files in (sources, headers))
+    folders = {folder for header in headers for folder in header.parents}
+    is_flat = not any(file.parent.parts for file in (*sources, *headers))
+    return project.recipe(
+        command(project.beside(languages[0]), []),
+        command(_linked(project, sources, headers), [] if is_flat else sorted(folders)),
+        (PROGRAM,),
+    )
+
+
+def _is_in(file: PurePosixPath, places: set[PurePosixPath]) -> bool:
+    return not places.isdisjoint((file, *file.parents))
+
+
+def _other_programs(project: Project, sources: Files) -> set[PurePosixPath]:
+    """Tests and other main files, and the folders of those that are other versions of the bot."""
+    main = project.main
+    mains = [file for file in sources if file != main and has_main(project.folder / file)]
+    folders = {file.parent for file in mains if file.name == main.name}
+    folders |= {each for file in sources for each in file.parents if each.name in _TEST_FOLDERS}
+    return {*mains, *(folders - set(main.parents))}
+
+
+def _linked(project: Project, sources: Files, headers: Files) -> Files:
+    """Without those that need a test framework, and those that another file includes."""
+    includes = {f: _INCLUDED.findall(text_of(project.folder / f)) for f in (*sources, *headers)}
+    included = {PurePosixPath(name).name for names in includes.values() for name in names}
+    return [
+        file
+        for file in sources
+        if file == project.main
+        or not (file.name in included or any(map(_TESTING.search, includes[file])))
+    ]
