@@ -7,7 +7,7 @@ from tests.support.processes import run_cli
 from turnhall.bots.bundle import pack
 from turnhall_workers.builds import prepare
 from turnhall_workers.builds.toolbox import find_tool
-from turnhall_workers.sandbox import Sandbox
+from turnhall_workers.sandbox import Limits, Sandbox
 
 
 def lacking(reason):
@@ -60,6 +60,18 @@ def build(make_folder, sandbox):
         return prepare(bundle.path, bundle.hash, sandbox, trusted=False, **options)
 
     return built
+
+
+@pytest.fixture
+def output_of(build, sandbox):
+    """Build the files, and run the result once under a bot's limits."""
+
+    def run(files):
+        status, output = sandbox.run_to_end(build(files), Limits(), 60)
+        assert status == 0, output
+        return output.strip()
+
+    return run
 
 
 @pytest.fixture

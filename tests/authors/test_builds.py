@@ -13,21 +13,9 @@ from turnhall.bots.bundle import pack
 from turnhall.errors import InputError, Unreachable
 from turnhall_workers.builds import BuildFailed, MissingTool, house_program, prepare
 from turnhall_workers.builds.java import java_names
-from turnhall_workers.sandbox import Limits, Sandbox, SandboxError
+from turnhall_workers.sandbox import Sandbox, SandboxError
 
 HELLO_C = '#include <stdio.h>\nint main(void) { puts("hello"); }\n'
-
-
-@pytest.fixture
-def output_of(build, sandbox):
-    """Build the files, and run the result once under a bot's limits."""
-
-    def run(files):
-        status, output = sandbox.run_to_end(build(files), Limits(), 60)
-        assert status == 0, output
-        return output.strip()
-
-    return run
 
 
 def wheel(files):

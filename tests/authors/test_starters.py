@@ -14,7 +14,14 @@ from turnhall.matches.clock import Clock
 from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
 
-TOOLS = {"python": "python", "javascript": "node", "cpp": "g++", "rust": "rustc", "java": "javac"}
+TOOLS = {
+    "python": "python",
+    "javascript": "node",
+    "c": "cc",
+    "cpp": "g++",
+    "rust": "rustc",
+    "java": "javac",
+}
 
 
 @pytest.mark.parametrize("game", [*installed_games(), "openspiel:hearts"])

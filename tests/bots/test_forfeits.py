@@ -44,7 +44,7 @@ def test_a_missing_program_is_the_bots_fault(pool):
 
 
 @pytest.mark.parametrize(
-    ("name", "hint"), [("never_answers", "flushed"), ("prints_endless_blank_lines", "")]
+    ("name", "hint"), [("never_answers", "asleep"), ("prints_endless_blank_lines", "")]
 )
 def test_no_answer_is_a_timeout_once_the_grace_is_over(pool, name, hint):
     played = play(pool, bot(name), clock=SHORT)

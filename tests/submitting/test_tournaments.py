@@ -17,7 +17,14 @@ from turnhall_workers.builds.toolbox import find_tool
 
 pytestmark = pytest.mark.usefixtures("sandboxed")
 
-TOOLS = {"python": "python", "javascript": "node", "cpp": "g++", "rust": "rustc", "java": "javac"}
+TOOLS = {
+    "python": "python",
+    "javascript": "node",
+    "c": "cc",
+    "cpp": "g++",
+    "rust": "rustc",
+    "java": "javac",
+}
 UNHURRIED = Clock(move_time_ms=10_000)
 
 NAMES_ITS_PROCESS = """

@@ -21,7 +21,14 @@ from turnhall.bots.imports import refuse_sibling_imports
 from turnhall.bots.jars import is_whole_bot
 from turnhall.bots.layout import is_output, project_languages
 from turnhall.bots.manifest import Manifest, read_manifest
-from turnhall.bots.sources import UTF16_MARKS, WHAT_A_BOT_IS, first_bytes, language_of, source_language
+from turnhall.bots.sources import (
+    UTF16_MARKS,
+    WHAT_A_BOT_IS,
+    first_bytes,
+    is_executable,
+    language_of,
+    source_language,
+)
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.runtime.folders import cache_folder
@@ -147,13 +154,13 @@ def _pack_file(path: Path, name: str, where: str, into: Path, *, is_local: bool)
         file.seek(0)
         if not start:
             raise InputError(f"{where} is empty.")
-        if is_archive(start) and is_whole_bot(path):
-            name = name if _is_jar(name) else f"{ARCHIVE_SUFFIX.sub('', name)}.jar"
-        elif is_archive(start) or ARCHIVE_SUFFIX.search(name) or _is_jar(name, start):
+        is_jar = name.lower().endswith(".jar") and not is_executable(path)
+        is_packed = is_archive(start) or ARCHIVE_SUFFIX.search(name) or is_jar
+        if is_packed and not (is_jar and is_whole_bot(path)):
             _refuse_past_upload_limit(os.fstat(file.fileno()).st_size, where)
             is_ours = extract(file, contents) == _FORMAT
             root, wrappers = _unwrapped(root)
-            if _is_jar(name) and _holds_only_classes(root):
+            if is_jar and _holds_only_classes(root):
                 raise InputError(
                     f"{where} is not a runnable jar: its manifest names no Main-Class that it "
                     "holds. Pack it with one, or give the project's folder."
@@ -171,10 +178,6 @@ def _pack_file(path: Path, name: str, where: str, into: Path, *, is_local: bool)
         if is_local and language_of(lone) == "python":
             refuse_sibling_imports(path, where)
         return _seal(root, lone.stem, where, where.removesuffix(lone.name), into)
-
-
-def _is_jar(name: str, start: bytes = b"") -> bool:
-    return name.lower().endswith(".jar") and not start.startswith(b"#!")
 
 
 def _holds_only_classes(root: Path) -> bool:

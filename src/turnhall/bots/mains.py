@@ -37,6 +37,7 @@ _DECLARED = {
     "Cargo.toml": r"""default-run\s*+=\s*+["']([\w-]++)""",
     "package.json": r'"start"\s*+:\s*+"node +(?:\./)?([^" ]++)"|"main"\s*+:\s*+"(?:\./)?([^"]++)"',
 }
+_WRAPPERS = ("gradlew", "mvnw")
 _MAX_SEARCHED_MB = 32
 _MAX_PROJECT_FILES = 100
 
@@ -51,27 +52,30 @@ def looks_like_a_bot(folder: Path) -> bool:
 def main_candidates(folder: Path) -> Files:
     """The files that could be the bot. If there is exactly one, it is."""
     top = _at_the_top(folder)
-    if len(top) == 1 and not is_aside(top[0]) and not _is_only_a_class(folder, top[0]):
-        return top
-    files = [file for file in project_files(folder) if not file.name.startswith(".")]
-    sources = [file for file in files if source_language(file)]
+    if len(top) == 1 and not _is_only_a_class(folder, top[0]):
+        # A lone test.py is the bot, unless it only stands at the top of a project.
+        names = [file.name for file in _top_files(folder)]
+        is_project = any(name in _WRAPPERS or project_languages(name) for name in names)
+        if not (is_project and is_aside(top[0])):
+            return top
+    return project_mains(folder) or [file for file in top if file.name not in _WRAPPERS]
+
+
+def project_mains(folder: Path) -> Files:
+    """As `main_candidates`, with no preference for a file at the top."""
+    files = list(project_files(folder))
+    sources = [file for file in files if source_language(file) and not file.name.startswith(".")]
     if sum((folder / file).stat().st_size for file in sources) > _MAX_SEARCHED_MB * MB:
-        return top or sources
+        return sources
     languages = {each for file in files for each in project_languages(file.name)}
     programs = _programs(folder, sources)
     own = [file for file in programs if not is_aside(file)]
     own = [file for file in own if source_language(file) in languages] or own
-    # A lone test.py is the bot, unless it only stands at the top of a project.
-    if len(top) == 1 and not (languages or _is_only_a_class(folder, top[0])):
-        return top
-    return (
-        _declared(folder, files, programs)
-        or _best_named(own)
-        or _jars(folder)
-        or [file for file in top if file.name not in ("gradlew", "mvnw")]
-        or _best_named(programs)
-        or _best_named([file for file in sources if not is_aside(file)])
-    )
+    if found := _declared(folder, files, programs) or _best_named(own) or _jars(folder):
+        return found
+    if any(file.name not in _WRAPPERS for file in _at_the_top(folder)):
+        return []
+    return _best_named(programs or [file for file in sources if not is_aside(file)])
 
 
 def has_main(file: Path) -> bool:

@@ -16,6 +16,7 @@ from turnhall.bots.sources import (
     JAR,
     MAIN_STEMS,
     first_bytes,
+    is_executable,
     language_of,
     source_language,
     text_of,
@@ -162,9 +163,7 @@ def _main_named(
         readings += [(written.split()[0], run[1:])] * (run[:2] != ("sh", "-ec"))
     for word, arguments in readings:
         file = PurePosixPath(composed(word).replace("\\", "/"))
-        if file.is_absolute() or ".." in file.parts or not os.path.isfile(folder / file):
-            continue
-        if not (language := language_of(folder / file)):
+        if not (language := _is_inside(folder, file) and language_of(folder / file)):
             continue
         is_alone_at_the_top = len(run) == 1 and len(file.parts) == 1
         if is_alone_at_the_top or not _is_command(folder / file, run[0], language):
@@ -186,11 +185,15 @@ def _with_interpreter(folder: Path, run: tuple[str, ...]) -> tuple[str, ...]:
     language = JAR if file.suffix == ".jar" else source_language(file)
     if language not in _STARTED_BY:
         return run
-    # What a build makes or leaves may have a #! line, which counts if a shell would find the file.
-    is_plain = not file.is_absolute() and ".." not in file.parts and os.path.isfile(folder / file)
-    if "/" in run[0] and language != JAR and (not is_plain or first_bytes(folder / file, 2) == b"#!"):
-        return run
+    if "/" in run[0] and language != JAR:
+        # A shell would find it, and go by any #! line, which a file not yet made may have.
+        is_source = _is_inside(folder, file) and not is_executable(folder / file)
+        return (*_STARTED_BY[language], *run) if is_source else run
     return *_STARTED_BY[language], *run
+
+
+def _is_inside(folder: Path, file: PurePosixPath) -> bool:
+    return not file.is_absolute() and ".." not in file.parts and os.path.isfile(folder / file)
 
 
 def _cargo_file(folder: Path, source: PurePosixPath) -> str:

@@ -20,6 +20,14 @@ LANGUAGE_OF_SUFFIX = {
     ".go": "go",
 }
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+NO_SHELL_SCRIPTS = frozenset(
+    (
+        *(*LANGUAGE_OF_SUFFIX, *HEADER_SUFFIXES, ".jar", ".class", ".pyw", ".ipynb", ".ts"),
+        *(".kt", ".kts", ".scala", ".groovy", ".cs", ".fs", ".rb", ".pl", ".php", ".lua", ".r"),
+        *(".jl", ".hs", ".ml", ".pas", ".swift", ".zig", ".nim", ".dart"),
+    )
+)
+"""Suffixes of sources, in languages that we build and in others."""
 EXECUTABLE = "executable"
 JAR = "jar"
 MAIN_STEMS = ("bot", "main", "__main__", "index")
@@ -67,12 +75,16 @@ def source_language(file: PurePath) -> str | None:
     return LANGUAGE_OF_SUFFIX.get(file.suffix.lower())
 
 
+def is_executable(file: Path) -> bool:
+    return first_bytes(file, 5).startswith(_EXECUTABLE_STARTS)
+
+
 def language_of(file: Path) -> str | None:
     """A language, `JAR`, `EXECUTABLE`, or None for a file that can't be a bot."""
     if language := source_language(file):
         return language
     if file.suffix.lower() in (".class", ".so", ".o", ".dylib"):
         return None
-    if first_bytes(file, 5).startswith(_EXECUTABLE_STARTS):
+    if is_executable(file):
         return EXECUTABLE
     return JAR if file.suffix.lower() == ".jar" else None

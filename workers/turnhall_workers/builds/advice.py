@@ -1,65 +1,201 @@
-"""What an author can do about a forfeit, judged from its cause and the bot's log."""
+"""What an author can do about a forfeit, where its language, its signal or its log tells."""
 
 import re
 
-from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, MEMORY, NO_START, TIMEOUT
+from turnhall.bots.mains import main_candidates, project_mains
+from turnhall.bots.manifest import CUSTOM
+from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE
 from turnhall.games.registry import entry_points
-from turnhall_workers.play.faults import STILL_COMPUTING
+from turnhall_workers.builds.build_advice import NO_PROGRAM, is_refused_source
+from turnhall_workers.builds.recipe import as_argument
+from turnhall_workers.builds.stacks import holds, own_program
+from turnhall_workers.play import TimedMove, faults
+from turnhall_workers.sandbox import Program
 
 _GAMES = list(entry_points())
-_BY_LOG = {
-    r"ModuleNotFoundError|Cannot find module": (
-        "A bot has only its own files, the standard library and, in Python, NumPy and the SDK. "
-        "Make it a folder that holds its other files, with any Python wheels in wheels/."
+_SEARCHED_LOG_CHARACTERS = 70_000
+_LANGUAGE_OF_PROGRAM = {"python": "python", "node": "javascript", "java": "java", "jar": "java"}
+_RECURSES = "Its stack is full. Look for a recursion that doesn't end."
+# Only for a bot that died: one that plays on may log errors that it has caught.
+_BY_LAST_WORDS = {
+    r"Sanitizer failed to allocate 0x\w{10}|^valgrind: ": (
+        "Debug it with turnhall bot check --no-sandbox on your own machine, and submit it without "
+        "that tool. -g and -fsanitize=undefined do work in the sandbox."
     ),
+    r"ptrace: Operation not permitted|PTRACE_TRACEME.*not permitted": (
+        "A debugger or a tracer can't work in the sandbox. Use it with --no-sandbox on your own "
+        "machine."
+    ),
+    r"os\.getlogin\(\)": "A bot has no terminal, so os.getlogin fails. Use getpass.getuser.",
+    r"ModuleNotFoundError": (
+        "A Python bot has only its own files, the standard library, NumPy and the SDK. "
+        "Make it a folder that holds its other files, with any wheels in wheels/."
+    ),
+    r"Cannot find (module|package)": (
+        "A hall installs nothing from npm. Make the bot a folder that holds its other files, "
+        "with any packages in node_modules/."
+    ),
+    r"NoClassDefFoundError|ClassNotFoundException": (
+        "A class is missing. Put the jars that it needs in lib/, or pack them into its own jar."
+    ),
+    r"UnsupportedClassVersionError": (
+        "It was compiled for a newer Java than this machine's. Give its sources, or compile it "
+        "with an older --release."
+    ),
+    r"RecursionError": (
+        "It reached Python's limit on recursion. If it should go that deep, raise the limit with "
+        "sys.setrecursionlimit."
+    ),
+    r"StackOverflowError|Maximum call stack size|overflowed its stack|stack exceeds": _RECURSES,
     r"Read-only file system": "A bot can write only in /tmp.",
-    r"Network is unreachable|Temporary failure in name resolution|EAI_AGAIN|ENETUNREACH": (
+    r"No space left on device": "Its /tmp is full. Write less, and delete what it has done with.",
+    r"(?i)Network is unreachable|failure in name resolution|EAI_AGAIN|ENETUNREACH|UnknownHost": (
         "A bot has no network. Put what it needs in its folder, or play with turnhall bot connect."
     ),
-    r"FileNotFoundError|NoSuchFileException|ENOENT|can't open file": (
-        "A bot sees only its own files. Make it a folder that holds them, and use relative paths."
+    r"FileNotFound|NoSuchFileException|ENOENT|can't open file|kind: NotFound": (
+        "A bot sees only its own files. Make it a folder that holds them, and use paths from the "
+        "top of that folder."
     ),
-    r"can't start new thread|unable to create native thread|Cannot fork": (
+    r"unsupported locale setting|_S_create_c_locale name not valid": (
+        "That locale isn't installed. A bot can count on C.UTF-8, which is its default."
+    ),
+    r"can't start new thread|unable to create native thread|Cannot fork|failed to spawn thread"
+    r"|what\(\):  Resource temporarily unavailable": (
         "It has reached the limit on processes and threads. Start fewer."
     ),
-    r"Exec format error|GLIBC|error while loading shared libraries": (
+    r"Exec format error|GLIBC(XX)?_[\d.]+' not found|error while loading shared libraries": (
         "It was built for another system. Give its source, or link it statically for Linux."
     ),
-    r": not found$": (
+    r"\Ash: .*: not found$": (
         'Check "run" in bot.toml and any #! line. A program in the bot\'s folder starts with ./'
     ),
     f"KeyError: '(?:{'|'.join(_GAMES)})'": (
         "It was given a game that it doesn't play. "
         f'List those that it does: games = ["{_GAMES[0]}"].'
     ),
-    r"\Aready$|\nready$": (
-        'Its "ready" went to the log. Answers go to standard output; a bot that imports '
-        "turnhall.sdk must play through run(), since its prints become its log."
+    r"^Traceback |^\w*Error\b|panicked at|^panic: |^Exception in thread|^terminate called"
+    r"|Assertion .* failed|: runtime error: |ERROR: \w+Sanitizer": (
+        "It stopped on an error in its own code. Its log, above, says which and where."
     ),
 }
-# Only for a bot that died: one that plays on may log errors that it has caught.
-_OWN_ERROR = r"^Traceback |^\w*Error\b|panicked at|^Exception in thread|^terminate called"
-_MEND_OWN_ERROR = "It stopped on an error in its own code. Its log, above, says which and where."
-_BY_CAUSE = {
-    NO_START: (
-        'A bot reads standard input in a loop, answers each "start" with the line "ready", and '
-        "flushes. With the SDK, end the file with run(choose)."
+_BAD_MEMORY = (
+    "It touched memory that isn't its own: look for an index out of range, a bad pointer or a "
+    "recursion that doesn't end."
+)
+_FIND_WITH_SANITIZER = (
+    "To find the line, build it with -g -fsanitize=address and check it with --no-sandbox."
+)
+_SMALL_STACK = (
+    'Its stack has 8 MB. For more, put ulimit -s 65536; before the command in bot.toml\'s "run".'
+)
+_KEEP_READING = "It ended by itself. A bot reads standard input in a loop, until that ends."
+_RUN_THE_SDK = "With the SDK, end the file with run(choose)."
+_WRONG_STREAM = "Answers go to standard output."
+_SDK_TAKES_PRINTS = (
+    "A bot that imports turnhall.sdk must play through run(), since its prints become its log."
+)
+_BY_SIGNAL = {
+    "SIGFPE": "It divided an integer by zero, perhaps by taking % of an empty list's length.",
+    "SIGILL": (
+        "It ran an instruction that this processor lacks, or reached the end of a function that "
+        "must return a value. Build it without -march=native, and with -Wall."
     ),
-    TIMEOUT: 'Answer each "turn" with one line within its time_ms, and flush standard output.',
-    CRASH: "It must run until its input ends, and ignore messages that it doesn't know.",
-    BAD_OUTPUT: 'Print "ready" for "start", one move for "turn", and nothing for "end".',
-    ILLEGAL_MOVE: "Choose from the moves that each turn lists, and reset any state at each start.",
-    MEMORY: "Keep smaller tables, and free what a finished game has left.",
 }
-_COMPUTES_TOO_LONG = {
-    TIMEOUT: "Stop searching sooner: watch each turn's time_ms, and keep a margin.",
-    NO_START: 'Do less before "ready". Prepare large tables in its build, or bring them as files.',
+_HOW_TO_FLUSH = {
+    "python": "print(answer, flush=True)",
+    "c": "fflush(stdout)",
+    "cpp": "std::cout << answer << std::endl",  # untranslated
+    "java": "out.flush()",
+    "rust": "out.flush()",
+    "go": "out.Flush()",
 }
+_PROFILED = re.compile(rb"\0_mcleanup\0|\.gcda\0|LLVM_PROFILE_FILE")
 
 
-def advice(cause: str, detail: str, log: str) -> str:
-    if cause in _COMPUTES_TOO_LONG and STILL_COMPUTING in detail:
-        return _COMPUTES_TOO_LONG[cause]
-    found = (text for sign, text in _BY_LOG.items() if re.search(sign, log, re.MULTILINE))
-    died_of_error = cause in (CRASH, NO_START) and re.search(_OWN_ERROR, log, re.MULTILINE)
-    return next(found, _MEND_OWN_ERROR if died_of_error else _BY_CAUSE[cause])
+def advice(forfeit: TimedMove, log: str, program: Program) -> str:
+    """Empty where nothing is known to help."""
+    fact = forfeit.detail.partition(" Its log ends:")[0]  # untranslated
+    is_starting = '"ready"' in fact
+    if forfeit.forfeit == ILLEGAL_MOVE:
+        return "Choose from the moves that each turn lists, and reset any state at each start."
+    if forfeit.forfeit == BAD_OUTPUT or fact.startswith("it printed"):  # untranslated
+        return 'Print "ready" for "start", one move for "turn", and nothing for "end".'
+    if re.match(r"it (used more than|was refused memory)", fact):
+        return "Keep smaller tables, and free what a finished game has left."
+    if ending := re.search(r"exited with status (\d+)(?: \((\w+)\))?", fact):
+        last_words = log[-_SEARCHED_LOG_CHARACTERS:]
+        return _after_exit(int(ending[1]), ending[2], last_words, program)
+    return _after_silence(fact, is_starting, _language(program))
+
+
+def profile_note(program: Program) -> str:
+    """Empty unless it was built to write a profile at its exit."""
+    built = program.folder and own_program(program.command, program.folder)
+    if not (built and holds(built, _PROFILED)):
+        return ""
+    return (
+        "It was built to write a profile or coverage, which slows it, and a hall keeps none of a "
+        "bot's files. To profile it, run it yourself on the lines that turnhall play --protocol "
+        "shows."
+    )
+
+
+def other_main_note(program: Program) -> str:
+    """For a bot that fails: a helper at its project's top may have been taken for it."""
+    if (folder := program.folder) is None or program.language == CUSTOM:
+        return ""
+    started, meant = main_candidates(folder), project_mains(folder)
+    if len(started) != 1 or as_argument(started[0]) not in program.command:
+        return ""
+    if len(meant) != 1 or meant == started:
+        return ""
+    return (
+        f"{started[0]} was started, as it is at the top of the folder. If the bot is {meant[0]}, "
+        f'say so in bot.toml: run = "{meant[0]}".'
+    )
+
+
+def _language(program: Program) -> str:
+    found = (_LANGUAGE_OF_PROGRAM.get(each) for each in (program.language, program.command[0]))
+    return next(filter(None, found), program.language)
+
+
+def _after_exit(status: int, signal: str | None, log: str, program: Program) -> str:
+    if status == 126 and is_refused_source(log):
+        return NO_PROGRAM
+    language = _language(program)
+    if signal in ("SIGSEGV", "SIGBUS") and "Sanitizer" not in log:
+        parts = [_BAD_MEMORY]
+        if language in ("c", "cpp"):
+            parts.append(_FIND_WITH_SANITIZER)
+        if not program.stack_share and language not in ("java", "go"):
+            parts.append(_SMALL_STACK)
+        return " ".join(parts)
+    if signal in _BY_SIGNAL:
+        return _BY_SIGNAL[signal]
+    if status == 0 and not re.search(r"^\w*(Error|Exception)\b", log, re.MULTILINE):
+        return f"{_KEEP_READING} {_RUN_THE_SDK}" if language == "python" else _KEEP_READING
+    found = (cure for sign, cure in _BY_LAST_WORDS.items() if re.search(sign, log, re.MULTILINE))
+    return next(found, "")
+
+
+def _after_silence(fact: str, is_starting: bool, language: str) -> str:
+    if faults.STILL_COMPUTING in fact or faults.TOO_LATE in fact:
+        if is_starting:
+            return (
+                'Do less before "ready". Prepare large tables in its build, or bring them as files.'
+            )
+        return "Stop searching sooner: watch each turn's time_ms, and keep a margin."
+    if faults.READY_IN_LOG in fact:
+        return f"{_WRONG_STREAM} {_SDK_TAKES_PRINTS}" if language == "python" else _WRONG_STREAM
+    if faults.NOT_READING in fact or faults.IDLE in fact:
+        return (
+            'Read standard input one line at a time, and answer each "start" with "ready" and each '
+            '"turn" with a move.'
+        )
+    if faults.IS_IT_FLUSHED in fact and language in _HOW_TO_FLUSH:
+        return (
+            f"Flush after each answer, as with {_HOW_TO_FLUSH[language]}. Answer each line as it "
+            "comes, without waiting for the end of the input."
+        )
+    return ""

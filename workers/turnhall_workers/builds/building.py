@@ -29,17 +29,18 @@ from turnhall.bots import BOT_MARKER
 from turnhall.bots.bundle import unpack, unpacked_manifest
 from turnhall.bots.manifest import Manifest
 from turnhall.bots.params import defaults
-from turnhall.bots.sources import EXECUTABLE, first_bytes, language_of
+from turnhall.bots.sources import NO_SHELL_SCRIPTS, is_executable
 from turnhall.bots.tools import TOOLS
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.runtime.folders import cache_folder
 from turnhall.runtime.limits import DEFAULTS, limit
 from turnhall_workers.builds import python
-from turnhall_workers.builds.advice import build_advice
+from turnhall_workers.builds.build_advice import build_advice
 from turnhall_workers.builds.errors import BuildFailed, MachineFault
 from turnhall_workers.builds.languages import INTERPRETERS, recipe_for
 from turnhall_workers.builds.recipe import OUTPUT, Command, Recipe
+from turnhall_workers.builds.stacks import stack_share
 from turnhall_workers.builds.toolbox import Toolbox
 from turnhall_workers.builds.wheels import install_wheels
 from turnhall_workers.sandbox import Limits, Program, Sandbox
@@ -63,6 +64,7 @@ class _Built(Struct, frozen=True):
     recipe: Recipe
     files: Stamps
     """Relative to the build's folder, and percent-encoded, since a name need not be UTF-8."""
+    stack_share: float
 
 
 def prepare(
@@ -119,6 +121,12 @@ def _check_hash(archive: Path, bundle_hash: str) -> None:
             raise MachineFault(f"{archive} is not the bundle {bundle_hash}. Try again.")
 
 
+def _may_be_run(file: Path) -> bool:
+    """A shell would read a runnable source as its own script, where `import` is a program."""
+    is_source = file.suffix.lower() in NO_SHELL_SCRIPTS and not is_executable(file)
+    return bool(file.stat().st_mode & 0o100) and not is_source
+
+
 class _Builder:
     def __init__(self, home: Path, sandbox: Sandbox, trusted: bool, tick: Callable[[], None]):
         self._home = home
@@ -173,6 +181,8 @@ class _Builder:
             redemptions=built.manifest.redemptions,
             params=defaults(built.manifest.params),
             rulesets=built.manifest.rulesets,
+            language=built.manifest.language,
+            stack_share=built.stack_share,
             cached_files=self._located(built.files)
             + stamp([self._home / "built", *sorted(files_in(toolbox.links()))]),
         )
@@ -200,8 +210,6 @@ class _Builder:
                 (self._folder / OUTPUT).mkdir()
         has_wheels = install_wheels(self._folder, self._wheels)
         self._open_to_bots()
-        if recipe.is_open:
-            self._keep_sources_from_shells()
         # Outside the sandbox, a build may remove its own files.
         if self._sandbox.available:
             self._inputs += stamp(files_in(self._home), may_change=True)
@@ -216,7 +224,7 @@ class _Builder:
         # Outside the sandbox, a bot may write to them.
         files = stamp(files_in(self._home), may_change=not self._sandbox.available)
         names = ((quote(os.fsencode(os.path.relpath(path, self._home))), at) for path, at in files)
-        return _Built(manifest, recipe, tuple(names))
+        return _Built(manifest, recipe, tuple(names), stack_share(recipe.run, self._folder))
 
     def _compile(self, recipe: Recipe, toolbox: Toolbox, name: str) -> None:
         try:
@@ -226,20 +234,13 @@ class _Builder:
                 raise
             self._run(self._program(recipe.wider_build, self._folder, toolbox, name))
 
-    def _keep_sources_from_shells(self) -> None:
-        """A shell reads any runnable file as its script, where `import` may be a program."""
-        for file in files_in(self._folder):
-            is_source = language_of(file) not in (None, EXECUTABLE)
-            if is_source and first_bytes(file, 2) != b"#!":
-                file.chmod(0o644)
-
     def _open_to_bots(self) -> None:
         """They may run as another user, whom a strict umask would shut out. Links are skipped."""
         for folder, _, names in os.walk(self._home):
             os.chmod(folder, 0o755)
             for file in (Path(folder, name) for name in names):
                 if not file.is_symlink():
-                    file.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
+                    file.chmod(0o755 if _may_be_run(file) else 0o644)
 
     def _compile_python(self, folder: Path, name: str) -> None:
         """Only to start faster: a file that doesn't compile may be one that is never imported."""
@@ -267,7 +268,7 @@ class _Builder:
                 "(TURNHALL_LIMIT_BUILD_SECONDS). Do less in it, or bring the result ready-made."
             )
         else:
-            lines.append(build_advice(status, output, self._folder))
+            lines.append(build_advice(status, f"{command}\n{output}", self._folder))
         raise BuildFailed(printable("\n".join(filter(None, lines))))
 
     def _program(

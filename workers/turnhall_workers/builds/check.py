@@ -13,7 +13,8 @@ from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.clock import Clock
 from turnhall.matches.record import Record
-from turnhall_workers.builds.advice import advice
+from turnhall_workers.builds.advice import advice, other_main_note, profile_note
+from turnhall_workers.builds.encodings import encoding_note
 from turnhall_workers.builds.packages import missing_imports, requirements_note
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, TimedMove
@@ -106,8 +107,10 @@ def check_bot(
     for missing in missing_imports(program) if as_for_any_hall else ():
         lines.append(missing.text() if missing.is_certain else f"Note: {missing.text()}")
         passed &= not missing.is_certain
-    if requirements := requirements_note(program):
-        lines.append(f"Note: {requirements}")
+    notes = [requirements_note(program), encoding_note(program), profile_note(program)]
+    if not played:
+        notes.append(other_main_note(program))
+    lines += (f"Note: {note}" for note in notes if note)
     lines.append(_verdict(program.name, findings) if passed else f"{program.name} fails the check.")
     worst_first = sorted(findings, key=lambda finding: finding.passed)
     failure = next((finding.failure for finding in worst_first if finding.failure), None)
@@ -150,8 +153,9 @@ class _Examiner(NamedTuple):
                 lines = [
                     _HOW_IT_FAILED[min(number, 2)].format(number + 1, number % 2),
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
-                    f"To mend it: {advice(trial.forfeit.forfeit, trial.forfeit.detail, trial.log)}",
                 ]
+                if cure := advice(trial.forfeit, trial.log, self.program):
+                    lines.append(f"To mend it: {cure}")
                 text, lost = "\n".join(lines), Failure(trial.record, ruleset)
                 return _Finding(ruleset.game, ruleset.name, False, text, failure=lost)
         moves = [move for trial in trials for move in trial.moves]

@@ -10,6 +10,7 @@ from turnhall.bots.sources import HEADER_SUFFIXES, UTF16_MARKS, quoted_in, sourc
 from turnhall.errors import InputError
 from turnhall.files.text import decode_text
 from turnhall.runtime.limits import MB
+from turnhall_workers.sandbox import Program
 
 # Their compilers read nothing else. javac does if a bot's own build tells it to.
 _ONLY_UTF8 = ("python", "rust", "go")
@@ -33,8 +34,10 @@ def recode_sources(folder: Path, bots_language: str) -> None:
                 file.chmod(0o755)
 
 
-def encoding_note(folder: Path) -> str:
+def encoding_note(program: Program) -> str:
     """Empty unless a source has text that will never equal what the bot is sent."""
+    if (folder := program.folder) is None:
+        return ""
     for file, language, _ in _not_in_utf8(folder):
         if language in _TAKE_ANY_BYTES and "\ufffd" in quoted_in(file):
             return (

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     r"""|(?P<word>[\w$.]++|[{}])""",
     re.DOTALL,
 )
+RESOURCE_FOLDERS = ("resources", "res")
 _KINDS = ("class", "enum", "interface", "record")
 _TESTING = re.compile(r"^import\s+(static\s+)?(org\.(junit|testng)|junit)\.", re.MULTILINE)
 _JARS = ("*", "lib/*")
@@ -66,8 +67,11 @@ def _resources(files: list[PurePosixPath], main: PurePosixPath, main_class: str)
     """The folders whose files Maven, Gradle or an editor would copy to the classes."""
     root = main.parents[min(main_class.count("."), len(main.parents) - 1)]
     folders = {folder for file in files for folder in file.parents}
-    named = [folder / name for folder in main.parents for name in ("resources", "res")]
-    return [*(str(each) for each in named if each in folders), *[str(root)] * bool(main.parent.parts)]
+    named = [folder / name for folder in main.parents for name in RESOURCE_FOLDERS]
+    return [
+        *(str(each) for each in named if each in folders),
+        *[str(root)] * bool(main.parent.parts),
+    ]
 
 
 def java_names(source: str, stem: str) -> JavaNames:

@@ -5,7 +5,7 @@ Java's and Node's heaps and thread pools by a bot's limits, so those fit whateve
 """
 
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
@@ -29,15 +29,23 @@ _GO_OFFLINE = ("GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false")
 
 def _python(project: Project) -> Recipe:
     folder, main = project.folder, project.main
+    if any(not (each.module or each.is_optional) for each in imports_of(folder / main)):
+        return _python_module(folder, main)
     # An editor lets a file import from every folder above it.
     above = tuple(map(str, main.parents)) if main.parent.parts else ()
-    if any(not (each.module or each.is_optional) for each in imports_of(folder / main)):
-        # A relative import works only in a module, so the bot's own folder becomes a package.
-        module = ".".join((folder.name, *main.with_suffix("").parts))
-        return Recipe((), ("python", "-m", module), import_from=(*above, ".."))
     # -P, or a lone random.py would import itself. -u would hide a missing flush from its author.
     flags = ("-P",) if len(list(folder.iterdir())) == 1 else ()
     return Recipe((), ("python", *flags, as_argument(main)), import_from=above)
+
+
+def _python_module(folder: Path, main: PurePosixPath) -> Recipe:
+    """For a main file with relative imports. The bot's own folder may be its package."""
+    package = (folder / main).parent
+    while package != folder and (package.parent / "__init__.py").exists():
+        package = package.parent
+    module = ".".join((folder / main).relative_to(package.parent).with_suffix("").parts)
+    above = tuple(map(str, package.relative_to(folder).parents)) or ("..",)
+    return Recipe((), ("python", "-P", "-m", module), import_from=above)
 
 
 def _javascript(project: Project) -> Recipe:
@@ -60,7 +68,13 @@ def _go(project: Project) -> Recipe:
     # Named as a package, its files are chosen by their build constraints.
     targets = [main.parent] if module and own == beside else own
     output = "../" * len(home.parts) + PROGRAM
-    build = ("go", "build", "-o", output, *(as_argument(each.relative_to(home)) for each in targets))
+    build = (
+        "go",
+        "build",
+        "-o",
+        output,
+        *(as_argument(each.relative_to(home)) for each in targets),
+    )
     enter = ("sh", "-c", 'cd "$0" && exec "$@"', as_argument(home)) if home.parts else ()
     return Recipe((*enter, "env", *_GO_OFFLINE, *build), (PROGRAM,))
 

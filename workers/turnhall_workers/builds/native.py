@@ -1,18 +1,25 @@
 """Compiles a C or C++ project's sources in one command, whichever tool laid them out."""
 
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from turnhall.bots.layout import project_files
 from turnhall.bots.mains import has_main
 from turnhall.bots.sources import HEADER_SUFFIXES, source_language, text_of
-from turnhall_workers.builds.recipe import PROGRAM, Command, Project, Recipe, as_argument
+from turnhall_workers.builds.recipe import OUTPUT, PROGRAM, Command, Project, Recipe, as_argument
+from turnhall_workers.builds.stacks import THREAD_STACKS_C
 
 Files = list[PurePosixPath]
 
 _INCLUDED = re.compile(r'^[ \t]*+#[ \t]*+include[ \t]*+["<]([^">\n]++)', re.MULTILINE)
 _TESTING = re.compile(r"gtest|gmock|catch|doctest|CppUnitTest|boost/test|^(unity|check)\.h")
+_SYSTEM_NAMES = (
+    *("assert", "ctype", "endian", "errno", "features", "float", "limits", "locale", "math"),
+    *("memory", "sched", "signal", "stdio", "stdlib", "string", "strings", "threads", "time"),
+)
 _TEST_FOLDERS = {"test", "tests", "examples"}
+_THREAD_STACKS = f"{OUTPUT}/stacks.c"
 _X_OPTION = {"c": "c", "cpp": "c++"}
 
 
@@ -27,14 +34,21 @@ def cpp_recipe(project: Project) -> Recipe:
 def _recipe(project: Project, compiler: Command, languages: Command, libraries: Command) -> Recipe:
     def command(sources: Files, header_folders: Files) -> Command:
         words = [*compiler, "-o", PROGRAM]
-        # Not -I, with which the bot's own time.h would take the place of the system's.
-        for folder in map(as_argument, header_folders):
-            words += ("-iquote", folder, "-idirafter", folder)
+        for folder in header_folders:
+            # With -I, the bot's own time.h would take the place of the system's.
+            clashes = any(
+                (project.folder / folder / f"{name}.h").exists() for name in _SYSTEM_NAMES
+            )
+            words += ("-iquote" if clashes else "-I", as_argument(folder))
         for language in languages:
             if files := [file for file in sources if source_language(file) == language]:
                 words += ("-x", _X_OPTION[language], *map(as_argument, files))
-        return *words, *libraries
+        return *words, "-x", _X_OPTION[languages[0]], _THREAD_STACKS, *libraries
 
+    # If the bot has a file in the way, the compiler will say so.
+    with suppress(FileExistsError, IsADirectoryError):
+        (project.folder / OUTPUT).mkdir(exist_ok=True)
+        (project.folder / _THREAD_STACKS).write_text(THREAD_STACKS_C)
     others = _other_programs(project, sources := project.sources(*languages))
     headers = [f for f in project_files(project.folder) if f.suffix.lower() in HEADER_SUFFIXES]
     sources, headers = ([f for f in files if not _is_in(f, others)] for files in (sources, headers))

@@ -41,7 +41,9 @@ class Project(NamedTuple):
 
     def beside(self, language: str) -> list[PurePosixPath]:
         """The sources in the main file's own folder, with that file."""
-        files = sorted(file for file in (self.folder / self.main).parent.iterdir() if file.is_file())
+        files = sorted(
+            file for file in (self.folder / self.main).parent.iterdir() if file.is_file()
+        )
         return [self.main.with_name(f.name) for f in files if source_language(f) == language]
 
     def sources(self, *languages: str) -> list[PurePosixPath]:

@@ -7,10 +7,12 @@ died in between never starts.
 
 import os
 import re
+import resource
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from turnhall.runtime.limits import MB
+from turnhall.runtime.limits import KB, MB
+from turnhall_workers.sandbox.etc import HOST, USER
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, Mount, plan_mounts
 from turnhall_workers.sandbox.program import Limits, Program
 from turnhall_workers.sandbox.staging import STEP_DOWN, StagingArea
@@ -19,6 +21,9 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _SOURCE_FOLDER = Path("/source")
 _OPEN_FILES = 256
 _THREAD_STACK_MB = 8
+_JAVA_NOTICE = re.compile(
+    rb"(?:Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=|NOTE: Picked up JDK_JAVA_OPTIONS: -Xss).*\n"
+)
 _GATE = "echo; read _ || exit"
 # Kept from the host for a program outside the sandbox.
 _HARMLESS_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "JAVA_HOME")
@@ -26,7 +31,7 @@ _HARMLESS_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "JAVA_HOME")
 
 def without_java_notice(log: bytes) -> bytes:
     """Java announces the options that we give it, which is no part of a program's own log."""
-    return re.sub(rb"Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n", b"", log)
+    return re.sub(_JAVA_NOTICE, b"", log)
 
 
 def _environment(program: Program, limits: Limits) -> dict[str, str]:
@@ -40,15 +45,40 @@ def _environment(program: Program, limits: Limits) -> dict[str, str]:
             f"-XX:MaxRAM={limits.memory_mb}m -XX:MaxRAMPercentage=70"
             " -XX:ActiveProcessorCount=1 -XX:-UsePerfData"
         ),
+        # The launcher sizes the main thread by the first, and Java the others by the second.
+        # With more, an endless recursion would run out of time before it showed its error.
+        "JDK_JAVA_OPTIONS": (
+            f"-Xss{min(max(_THREAD_STACK_MB, limits.memory_mb // 16), 1024)}m"
+            f" -XX:ThreadStackSize={_THREAD_STACK_MB * MB // KB}"
+        ),
+        "RUST_MIN_STACK": str(_THREAD_STACK_MB * MB),
+        "GOMEMLIMIT": f"{limits.memory_mb * 7 // 10}MiB",
         "NODE_OPTIONS": f"--max-old-space-size={max(16, limits.memory_mb * 7 // 10)}",
         **program.environment,
     }
 
 
+def _with_stack(program: Program, limits: Limits) -> tuple[str, tuple[str, ...]]:
+    """Return what the shell must do first, and the program's command."""
+    stack_kb = int(program.stack_share * limits.memory_mb * MB) // KB
+    if not stack_kb:
+        return "", program.command
+    usual, most = resource.getrlimit(resource.RLIMIT_STACK)
+    if most != resource.RLIM_INFINITY:
+        stack_kb = min(stack_kb, most // KB)
+    if stack_kb <= usual // KB:
+        return "", program.command
+    first, *arguments = program.command
+    # Node has a limit of its own, which must be met before the system's.
+    flags = [f"--stack-size={stack_kb * 9 // 10}"] if first == "node" else []
+    return f"ulimit -S -s {stack_kb}; ", (first, *flags, *arguments)
+
+
 def plain_command(program: Program, limits: Limits) -> tuple[list[str], dict[str, str]]:
     """Return the command line and the environment for a program outside the sandbox."""
     kept = {name: os.environ[name] for name in _HARMLESS_VARIABLES if name in os.environ}
-    command = ["/bin/sh", "-c", f'ulimit -c 0; {_GATE}; exec "$@"', "sh", *program.command]
+    set_stack, words = _with_stack(program, limits)
+    command = ["/bin/sh", "-c", f'{set_stack}ulimit -c 0; {_GATE}; exec "$@"', "sh", *words]
     return command, kept | _environment(program, limits)
 
 
@@ -61,6 +91,7 @@ def confined_command(
     *,
     filter_fd: int,
     info_fd: int,
+    etc_files: Mapping[str, int],
     writable_bytes: int,
     staging: StagingArea,
 ) -> list[str]:
@@ -78,20 +109,23 @@ def confined_command(
         step_down = STEP_DOWN
 
     command = [*step_down, str(bubblewrap), "--unshare-all", "--unshare-user", "--disable-userns"]
-    command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", "sandbox"]
+    command += ["--die-with-parent", "--new-session", "--as-pid-1", "--hostname", HOST]
     command += ["--seccomp", str(filter_fd), "--info-fd", str(info_fd), "--clearenv"]
-    inside = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "USER": "bot"} | _environment(program, limits)
+    inside = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "USER": USER} | _environment(program, limits)
     for name, value in inside.items():
         command += ["--setenv", name, value]
     command += _file_system(mounts, limits)
-    prepare = "umask 022"
+    for path, descriptor in etc_files.items():
+        command += ["--file", str(descriptor), path]
+    set_stack, words = _with_stack(program, limits)
+    prepare = f"{set_stack}umask 022"
     if writable_bytes:
         command += ["--size", str(writable_bytes), "--tmpfs", str(BOT_FOLDER)]
         prepare += f"; /bin/cp -Rp {_SOURCE_FOLDER}/. . && /bin/chmod -R u+w . || exit"
     command += ["--remount-ro", "/", "--chdir", str(BOT_FOLDER) if program.folder else "/tmp"]
     # The shell stays, as process 1: it reaps orphans, and its exit ends all that is left.
     shell = ["/bin/sh", "-c", f'{prepare}; {_GATE}; "$@"; exit', "sh"]
-    return [*command, "--", *_resource_limits(limits), *shell, *program.command]
+    return [*command, "--", *_resource_limits(limits), *shell, *words]
 
 
 def _file_system(mounts: list[Mount], limits: Limits) -> list[str]:

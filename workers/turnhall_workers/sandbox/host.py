@@ -15,6 +15,7 @@ from turnhall.runtime import folders
 from turnhall.runtime.programs import fetch_program, find_program
 from turnhall_workers.sandbox import chain, seccomp
 from turnhall_workers.sandbox.building import Build, Finished, room_for_build
+from turnhall_workers.sandbox.etc import open_etc_files
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, FILES_FOLDER, private_folders
 from turnhall_workers.sandbox.plain import PlainProcess
 from turnhall_workers.sandbox.process import ConfinedProcess, Process
@@ -146,6 +147,7 @@ class Sandbox:
             cleanup.callback(os.close, info_fd)
             filter_input.write(seccomp.compile_filter(os.uname().machine))
             filter_input.close()
+            etc_files = open_etc_files(cleanup)
             staging = StagingArea()
             command = chain.confined_command(
                 bubblewrap,
@@ -155,6 +157,7 @@ class Sandbox:
                 [*self._hidden, *private_folders()],
                 filter_fd=filter_output.fileno(),
                 info_fd=info_fd,
+                etc_files=etc_files,
                 writable_bytes=writable_bytes,
                 staging=staging,
             )
@@ -163,7 +166,7 @@ class Sandbox:
                 command,
                 {"PATH": chain.SYSTEM_PATH},
                 limits,
-                pass_fds=(filter_output.fileno(), info_fd),
+                pass_fds=(filter_output.fileno(), info_fd, *etc_files.values()),
                 info_fd=info_fd,
                 owner=NOBODY if os.geteuid() == 0 else None,
             )

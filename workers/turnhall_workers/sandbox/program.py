@@ -36,6 +36,10 @@ class Program(Struct, frozen=True):
     name: str = "the bot"
     cached_files: Stamps = ()
     """What it needs of the cache, as its build left that."""
+    language: str = ""
+    """Where it is known."""
+    stack_share: float = 0
+    """How much of its memory its main stack may take; 0 leaves the system's limit."""
 
 
 class Limits(Struct, frozen=True):

@@ -56,6 +56,12 @@ def read_usage(*roots: int) -> Usage:
     return Usage(cpu_seconds, frozenset(processes), runnable_seconds, is_runnable, is_stopped)
 
 
+def read_waits(processes: frozenset[int]) -> bytes:
+    """The kernel's functions in which their threads sleep. Empty where it doesn't tell."""
+    threads = (thread for pid in processes for thread in list_proc(f"/proc/{pid}/task"))
+    return b" ".join(filter(bytes.islower, (read_proc(f"{thread}/wchan") for thread in threads)))
+
+
 def _cpu_seconds(pid: int) -> float:
     """By the clock that clock_getcpuclockid(3) names. /proc counts only whole ticks of 10 ms."""
     try:

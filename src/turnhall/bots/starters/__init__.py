@@ -15,6 +15,7 @@ from turnhall.games.registry import descriptor_of
 SOURCE_FILES = {
     "python": "bot.py",
     "javascript": "bot.js",
+    "c": "bot.c",
     "cpp": "bot.cpp",
     "rust": "bot.rs",
     "java": "Bot.java",

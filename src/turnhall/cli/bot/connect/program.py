@@ -19,10 +19,17 @@ from turnhall.bots.contents import is_clutter
 from turnhall.bots.layout import project_files
 from turnhall.bots.manifest import MANIFEST_FILE, Manifest, read_manifest
 from turnhall.bots.params import defaults, given_values, with_defaults
-from turnhall.bots.sources import EXECUTABLE, HEADER_SUFFIXES, LANGUAGE_OF_SUFFIX, WHAT_A_BOT_IS, language_of
+from turnhall.bots.sources import (
+    EXECUTABLE,
+    HEADER_SUFFIXES,
+    LANGUAGE_OF_SUFFIX,
+    WHAT_A_BOT_IS,
+    language_of,
+)
 from turnhall.errors import InputError
 from turnhall.runtime.limits import MB
 from turnhall_workers.builds import BuildFailed
+from turnhall_workers.builds.java import RESOURCE_FOLDERS
 from turnhall_workers.builds.languages import recipe_for
 from turnhall_workers.builds.recipe import OUTPUT, Recipe
 from turnhall_workers.builds.toolbox import Toolbox
@@ -92,7 +99,8 @@ def prepare_in_place(path: Path, settings: str, python: str | None, scratch: Pat
         _build(manifest.name, recipe, interpreter, home if manifest.run else stage, environment)
     command = recipe.run
     if manifest.language == "python":
-        command = tuple(word for at, word in enumerate(command) if (at, word) != (1, "-P"))
+        if command[1:3] != ("-P", "-m"):
+            command = ("python", f"./{manifest.source}", *manifest.arguments)
     elif manifest.language == EXECUTABLE and os.access(home / manifest.source, os.X_OK):
         command = (f"./{manifest.source}", *manifest.arguments)
     elif recipe.build and not manifest.run:
@@ -122,7 +130,11 @@ def _staged(path: Path, stage: Path) -> tuple[Path, Path]:
         _link([path], stage, set())
         return path.parent, stage
     suffixes = (*LANGUAGE_OF_SUFFIX, *HEADER_SUFFIXES, ".jar")
-    code = (path / file for file in project_files(path) if file.suffix.lower() in suffixes)
+    code = (
+        path / file
+        for file in project_files(path)
+        if file.suffix.lower() in suffixes or not set(RESOURCE_FOLDERS).isdisjoint(file.parts)
+    )
     _link(path.iterdir(), stage, {folder for file in code for folder in file.parents})
     return path, stage
 
