@@ -59,7 +59,8 @@ def read_usage(*roots: int) -> Usage:
 def read_waits(processes: frozenset[int]) -> bytes:
     """The kernel's functions in which their threads sleep. Empty where it doesn't tell."""
     threads = (thread for pid in processes for thread in list_proc(f"/proc/{pid}/task"))
-    return b" ".join(filter(bytes.islower, (read_proc(f"{thread}/wchan") for thread in threads)))
+    waits = (read_proc(f"{thread}/wchan") for thread in threads)
+    return b" ".join(wait for wait in waits if wait not in (b"", b"0"))
 
 
 def _cpu_seconds(pid: int) -> float:
