@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bots.running import bot, play
+from tests.bots.running import bot, play, python
 from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox import Limits, Program
 
@@ -76,6 +76,12 @@ def test_tmp_holds_64_mb(confined, extra, forfeits):
     played = play(confined, bot("fills_tmp", 64 * MB + extra), None)
     assert played.forfeits == forfeits
     assert ("No space left" in played.detail) == bool(forfeits)
+
+
+def test_a_bot_cannot_raise_its_limits(confined):
+    kinds = [f"RLIMIT_{kind}" for kind in ("NPROC", "DATA", "NOFILE", "CORE", "NICE", "RTPRIO")]
+    script = f"import resource as r; print(*(r.getrlimit(getattr(r, k))[1] for k in {kinds}))"
+    assert f'"65 {2560 * MB} 256 0 0 0"' in play(confined, python("-c", script), None).detail
 
 
 def test_an_operator_can_change_the_defaults(monkeypatch):

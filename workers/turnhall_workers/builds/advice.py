@@ -18,9 +18,9 @@ _LANGUAGE_OF_PROGRAM = {"python": "python", "node": "javascript", "java": "java"
 _RECURSES = "Its stack is full. Look for a recursion that doesn't end."
 # Only for a bot that died: one that plays on may log errors that it has caught.
 _BY_LAST_WORDS = {
-    r"Sanitizer failed to allocate 0x\w{10}|^valgrind: ": (
-        "Debug it with turnhall bot check --no-sandbox on your own machine, and submit it without "
-        "that tool. -g and -fsanitize=undefined do work in the sandbox."
+    r"Sanitizer failed to allocate 0x\w{10}|^valgrind: ": (  # untranslated
+        "Submit it without that tool. To debug with it, run turnhall bot check --no-sandbox on "
+        "your own machine. In the sandbox, -g and -fsanitize=undefined do work."
     ),
     r"ptrace: Operation not permitted|PTRACE_TRACEME.*not permitted": (
         "A debugger or a tracer can't work in the sandbox. Use it with --no-sandbox on your own "
@@ -40,7 +40,7 @@ _BY_LAST_WORDS = {
     ),
     r"UnsupportedClassVersionError": (
         "It was compiled for a newer Java than this machine's. Give its sources, or compile it "
-        "with an older --release."
+        "for an older Java."
     ),
     r"RecursionError": (
         "It reached Python's limit on recursion. If it should go that deep, raise the limit with "
@@ -48,7 +48,9 @@ _BY_LAST_WORDS = {
     ),
     r"StackOverflowError|Maximum call stack size|overflowed its stack|stack exceeds": _RECURSES,
     r"Read-only file system": "A bot can write only in /tmp.",
-    r"No space left on device": "Its /tmp is full. Write less, and delete what it has done with.",
+    r"No space left on device": (  # untranslated
+        "Its /tmp is full. Write less, and delete what it has done with."
+    ),
     r"(?i)Network is unreachable|failure in name resolution|EAI_AGAIN|ENETUNREACH|UnknownHost": (
         "A bot has no network. Put what it needs in its folder, or play with turnhall bot connect."
     ),
@@ -102,7 +104,7 @@ _BY_SIGNAL = {
     ),
 }
 _HOW_TO_FLUSH = {
-    "python": "print(answer, flush=True)",
+    "python": "print(answer, flush=True)",  # untranslated
     "c": "fflush(stdout)",
     "cpp": "std::cout << answer << std::endl",  # untranslated
     "java": "out.flush()",

@@ -14,7 +14,7 @@ NO_PROGRAM = (
 # What the output shows, a file that the project must have, and the advice.
 _SIGNS = (
     (
-        r"package [\w.]+ does not exist",
+        r"package [\w.]+ does not exist",  # untranslated
         r"pom\.xml|build\.gradle(\.kts)?",
         "Its sources are compiled with javac, and no dependency is fetched. Put the jars that it "
         "needs in lib/, or give a runnable jar that holds them.",

@@ -2,13 +2,12 @@
 
 import re
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from turnhall.bots.layout import project_files
 from turnhall.bots.mains import has_main
 from turnhall.bots.sources import HEADER_SUFFIXES, source_language, text_of
 from turnhall_workers.builds.recipe import OUTPUT, PROGRAM, Command, Project, Recipe, as_argument
-from turnhall_workers.builds.stacks import THREAD_STACKS_C
 
 Files = list[PurePosixPath]
 
@@ -20,6 +19,7 @@ _SYSTEM_NAMES = (
 )
 _TEST_FOLDERS = {"test", "tests", "examples"}
 _THREAD_STACKS = f"{OUTPUT}/stacks.c"
+_THREAD_STACKS_SOURCE = Path(__file__).with_name("thread_stacks.c")
 _X_OPTION = {"c": "c", "cpp": "c++"}
 
 
@@ -48,7 +48,7 @@ def _recipe(project: Project, compiler: Command, languages: Command, libraries: 
     # If the bot has a file in the way, the compiler will say so.
     with suppress(FileExistsError, IsADirectoryError):
         (project.folder / OUTPUT).mkdir(exist_ok=True)
-        (project.folder / _THREAD_STACKS).write_text(THREAD_STACKS_C)
+        (project.folder / _THREAD_STACKS).write_bytes(_THREAD_STACKS_SOURCE.read_bytes())
     others = _other_programs(project, sources := project.sources(*languages))
     headers = [f for f in project_files(project.folder) if f.suffix.lower() in HEADER_SUFFIXES]
     sources, headers = ([f for f in files if not _is_in(f, others)] for files in (sources, headers))

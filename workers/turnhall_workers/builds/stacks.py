@@ -25,22 +25,6 @@ _STARTS_THREADS = re.compile(
 _SIZES_ITS_THREADS = re.compile(rb"pthread_setattr_default_np|RUST_MIN_STACK")
 _PYTHON_STARTS_MORE = re.compile(r"thread|concurrent|multiprocessing|subprocess|asyncio|ctypes")
 
-# Compiled into each C and C++ bot that we build.
-THREAD_STACKS_C = """\
-#ifdef __linux__
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include <pthread.h>
-__attribute__((constructor(101))) static void size_thread_stacks(void) {
-    pthread_attr_t sized;
-    pthread_attr_init(&sized);
-    pthread_attr_setstacksize(&sized, 8 << 20);
-    pthread_setattr_default_np(&sized);
-}
-#endif
-"""
-
 
 def stack_share(run: Command, folder: Path) -> float:
     """Of a built bot. 0 leaves the system's limit, which Java and Go don't go by."""

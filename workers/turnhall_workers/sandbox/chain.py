@@ -118,14 +118,14 @@ def confined_command(
     for path, descriptor in etc_files.items():
         command += ["--file", str(descriptor), path]
     set_stack, words = _with_stack(program, limits)
-    prepare = f"{set_stack}umask 022"
+    prepare = f"{_resource_limits(limits)}; {set_stack}umask 022"
     if writable_bytes:
         command += ["--size", str(writable_bytes), "--tmpfs", str(BOT_FOLDER)]
         prepare += f"; /bin/cp -Rp {_SOURCE_FOLDER}/. . && /bin/chmod -R u+w . || exit"
     command += ["--remount-ro", "/", "--chdir", str(BOT_FOLDER) if program.folder else "/tmp"]
     # The shell stays, as process 1: it reaps orphans, and its exit ends all that is left.
     shell = ["/bin/sh", "-c", f'{prepare}; {_GATE}; "$@"; exit', "sh"]
-    return [*command, "--", *_resource_limits(limits), *shell, *words]
+    return [*command, "--", *_without_priority(), *shell, *words]
 
 
 def _file_system(mounts: list[Mount], limits: Limits) -> list[str]:
@@ -149,16 +149,21 @@ def _file_system(mounts: list[Mount], limits: Limits) -> list[str]:
     return options
 
 
-def _resource_limits(limits: Limits) -> list[str]:
+def _resource_limits(limits: Limits) -> str:
+    """As commands for the shell, which spares every start a further program."""
     # Sampling enforces the memory limit. RLIMIT_DATA counts what is reserved but never touched,
     # so it is set well above, only to stop a leak while the runner isn't looking.
     data_mb = 4 * limits.memory_mb + _THREAD_STACK_MB * limits.processes
-    return [
-        "/usr/bin/prlimit",
-        f"--nproc={limits.processes + 1}",
-        f"--data={data_mb * MB}",
-        f"--nofile={_OPEN_FILES}",
-        "--core=0",
-        "--nice=0",
-        "--rtprio=0",
-    ]
+    processes = limits.processes + 1
+    return (
+        # Bash calls the limit on processes -u, and dash calls it -p.
+        f"{{ ulimit -u {processes} 2>/dev/null || ulimit -p {processes}; }}"
+        f" && ulimit -d {data_mb * MB // KB} && ulimit -n {_OPEN_FILES} && ulimit -c 0 || exit"
+    )
+
+
+def _without_priority() -> list[str]:
+    """Few users may raise a process's priority, and not every shell can forbid that."""
+    kinds = (resource.RLIMIT_NICE, resource.RLIMIT_RTPRIO)
+    may_raise = any(resource.getrlimit(kind)[1] for kind in kinds)
+    return ["/usr/bin/prlimit", "--nice=0", "--rtprio=0"] if may_raise else []
