@@ -243,8 +243,9 @@ def _is_project(manifest: Manifest) -> bool:
     return "/" in manifest.source and not manifest.run and manifest.language in _COMPILED
 
 
-def _remove_output(root: Path) -> bool:
-    outputs = [folder for folder in sorted(root.rglob("*/")) if is_output(folder)]
+def _remove_output(root: Path, main: Path) -> bool:
+    folders = (folder for folder in sorted(root.rglob("*/")) if folder not in main.parents)
+    outputs = list(filter(is_output, folders))
     for folder in outputs:
         shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
@@ -259,7 +260,7 @@ def _seal(root: Path, default_name: str, where: str, before_file_names: str, int
     for file in files.values():
         _mend_text(file)
     manifest = read_manifest(root, default_name, before_file_names)
-    if _is_project(manifest) and _remove_output(root):
+    if _is_project(manifest) and _remove_output(root, root / manifest.source):
         return _seal(_unwrapped(root)[0], default_name, where, before_file_names, into)
     with tempfile.TemporaryFile() as packed:
         with zipfile.ZipFile(packed, "w") as archive:
