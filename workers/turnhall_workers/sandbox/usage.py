@@ -72,6 +72,13 @@ def usage_by_clocks(before: Usage) -> Usage | None:
     return Usage(cpu_seconds, processes, runnable_seconds, False, False)
 
 
+def read_waits(processes: frozenset[int]) -> bytes:
+    """The kernel's functions in which their threads sleep. Empty where it doesn't tell."""
+    threads = (thread for pid in processes for thread in list_proc(f"/proc/{pid}/task"))
+    waits = (read_proc(f"{thread}/wchan") for thread in threads)
+    return b" ".join(wait for wait in waits if wait not in (b"", b"0"))
+
+
 def _cpu_seconds(pid: int) -> float:
     """By the clock that clock_getcpuclockid(3) names. /proc counts only whole ticks of 10 ms."""
     try:
