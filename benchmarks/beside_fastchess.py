@@ -26,7 +26,8 @@ def fastchess(program, desk, suffix, bots, games):
     script = " ".join(SCRIPT)
     engine = ["cmd=./scripted_chess", f"args={script}"]
     if suffix == ".py":
-        engine = [f"cmd={Path(sys.executable).resolve()}", f"args=scripted_chess.py {script}"]
+        # Our bots are spared the interpreter's .pth files too.
+        engine = [f"cmd={Path(sys.executable).resolve()}", f"args=-S scripted_chess.py {script}"]
     record = desk.folder / "games.pgn"
     record.unlink(missing_ok=True)
     command = [program]

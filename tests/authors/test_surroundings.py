@@ -92,3 +92,12 @@ print(len(os.listdir("/proc/self/fd")))
         "False",
         "4",
     ]
+
+
+def test_python_has_its_own_packages_and_builtins_without_the_hosts_hooks(output_of):
+    source = """
+import os, site, sys
+host = {each for each in site.getsitepackages([sys.base_prefix]) if os.path.isdir(each)}
+print(host <= set(sys.path), host.isdisjoint(site.getsitepackages()), callable(exit))
+"""
+    assert output_of({"a.py": source}) == "True True True"

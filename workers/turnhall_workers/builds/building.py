@@ -276,7 +276,7 @@ class _Builder:
     ) -> Program:
         links = toolbox.links()
         search_path = SYSTEM_PATH if self._sandbox.available else os.environ.get("PATH", os.defpath)
-        environment = {"PATH": f"{links}{os.pathsep}{search_path}"}
+        environment = {"PATH": f"{links}/bin{os.pathsep}{search_path}"}
         wheels = (self._wheels,) if self._wheels.is_dir() else ()
         if "python" in toolbox.programs:
             environment |= python.environment(*map(Path, import_from), *wheels)

@@ -1,6 +1,6 @@
 """Our own interpreter and libraries, as a bot is given them.
 
-A bot gets the real interpreter with our libraries on its path, not the virtual environment, whose
+A bot gets the real interpreter with our libraries on its path, not our virtual environment, whose
 links may lead through any number of private folders.
 """
 
@@ -9,6 +9,7 @@ import os
 import site
 import subprocess
 import sys
+import sysconfig
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -52,6 +53,31 @@ def libraries() -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     # NumPy's wheel keeps its BLAS beside the package.
     beside = [package.with_suffix(".libs") for package in elsewhere]
     return tuple(search_path), (*installed, *elsewhere, *filter(Path.is_dir, beside))
+
+
+@cache
+def virtual_environment() -> dict[str, str]:
+    """The files, by their paths, that make a folder with bin/python a virtual environment.
+
+    It has the interpreter's own packages, but not the code in their .pth files. Such hooks of the
+    host's can take several times as long as the rest of a start.
+    """
+    folders = [
+        Path(each) for each in site.getsitepackages([sys.base_prefix]) if os.path.isdir(each)
+    ]
+    listed = (
+        folder / line.rstrip()
+        for folder in folders
+        for file in sorted(folder.glob("*.pth"))
+        if os.access(file, os.R_OK)
+        for line in file.read_text("utf-8", "replace").splitlines()
+        if line.strip() and not line.startswith(("#", "import ", "import\t"))
+    )
+    packages = sysconfig.get_path("purelib", "venv", {"base": "."})
+    return {
+        "pyvenv.cfg": f"home = {interpreter().parent}\ninclude-system-site-packages = false\n",
+        f"{packages}/host.pth": "".join(f"{folder}\n" for folder in (*folders, *listed)),
+    }
 
 
 def environment(*first: Path) -> dict[str, str]:

@@ -95,22 +95,39 @@ class Toolbox:
         return tuple(folders)
 
     def links(self) -> Path:
-        """A folder for the front of PATH, so that `python` in a script or a Makefile is ours."""
-        programs = dict(self.programs)
+        """A folder whose bin leads PATH, so that `python` in a script or a Makefile is ours."""
+        programs, texts = dict(self.programs), {}
         if "python" in programs:
             for name in ("python3", f"python3.{sys.version_info.minor}"):
                 programs[name] = programs["python"]
-        digest = hashlib.sha256(repr([*sorted(programs.items()), _COMMAND]).encode()).hexdigest()
+            texts = {"bin/turnhall": _COMMAND, **python.virtual_environment()}
+        digest = hashlib.sha256(repr([*sorted(programs.items()), texts]).encode()).hexdigest()
         folder = cache_folder() / "tools" / digest[:16]
-        folder.mkdir(parents=True, exist_ok=True)
-        folder.chmod(0o755)
         for name, path in programs.items():
-            with suppress(FileExistsError):
-                (folder / name).symlink_to(path)
-        if "python" in programs and not (folder / "turnhall").exists():
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                (draft := Path(scratch, "turnhall")).write_text(_COMMAND)
-                draft.chmod(0o755)
-                if not (folder / "turnhall").exists():
-                    draft.rename(folder / "turnhall")
+            if not (link := folder / "bin" / name).is_symlink():
+                _make_public_folder(link.parent, folder)
+                with suppress(FileExistsError):
+                    link.symlink_to(path)
+        for name, text in texts.items():
+            if not (file := folder / name).exists():
+                _make_public_folder(file.parent, folder)
+                _write_once(file, text, folder.parent)
+        if not programs:
+            _make_public_folder(folder, folder)
         return folder
+
+
+def _make_public_folder(folder: Path, top: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for each in (folder, *folder.parents):
+        if each.is_relative_to(top):
+            each.chmod(0o755)
+
+
+def _write_once(file: Path, text: str, scratch_in: Path) -> None:
+    """Another slot may be doing the same, and its bots would notice a replaced file."""
+    with tempfile.TemporaryDirectory(dir=scratch_in) as scratch:
+        (draft := Path(scratch, "draft")).write_bytes(os.fsencode(text))
+        draft.chmod(0o755)
+        if not file.exists():
+            draft.rename(file)

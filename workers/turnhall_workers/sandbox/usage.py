@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from turnhall_workers.sandbox.memory import list_proc, read_proc
@@ -72,7 +73,7 @@ def usage_by_clocks(before: Usage) -> Usage | None:
     return Usage(cpu_seconds, processes, runnable_seconds, False, False)
 
 
-def read_waits(processes: frozenset[int]) -> bytes:
+def read_waits(processes: Iterable[int]) -> bytes:
     """The kernel's functions in which their threads sleep. Empty where it doesn't tell."""
     threads = (thread for pid in processes for thread in list_proc(f"/proc/{pid}/task"))
     waits = (read_proc(f"{thread}/wchan") for thread in threads)

@@ -86,7 +86,7 @@ def prepare_in_place(path: Path, settings: str, python: str | None, scratch: Pat
     }
     interpreter = _interpreter(python, path)
     # Last, so that the author's own tools win, and ours stand in for any that go by another name.
-    links = Toolbox(recipe.needs).links()
+    links = Toolbox(recipe.needs).links() / "bin"
     environment["PATH"] = os.pathsep.join([environment.get("PATH", os.defpath), str(links)])
     search = [os.path.normpath(stage / folder) for folder in recipe.import_from]
     if install_wheels(stage, scratch / "wheels"):
