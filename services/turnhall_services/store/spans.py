@@ -25,12 +25,13 @@ class _Facts(Struct, omit_defaults=True):
 
 
 def spans_of(tournament: Tournament, block: Block) -> list[str]:
+    if not block.count:
+        return []
     games = block.games
     if isinstance(block, ListedBlock) and not tournament.is_test:
-        firsts = zip(range(block.first, block.stop, games), block.pairings, strict=False)
         return [
-            _span(first, min(first + games, block.stop), _Facts(first, games, pairing.entrants))
-            for first, pairing in firsts
+            _span(first, first + games, _Facts(first, games, block.game(first).seats))
+            for first in range(block.first, block.stop, games)
         ]
     if isinstance(block, RoundRobinBlock):
         # People who watch expect the rounds in their order.
@@ -42,7 +43,7 @@ def spans_of(tournament: Tournament, block: Block) -> list[str]:
             for group, first, stop in zip(block.groups, firsts_of_groups, stops, strict=True)
             if first < stop
         ]
-    return [f"{block.first} {block.stop}"] if block.count else []
+    return [f"{block.first} {block.stop}"]
 
 
 def games_in(span: bytes) -> int:
