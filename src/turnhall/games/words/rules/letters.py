@@ -1,4 +1,4 @@
-"""What counts as a letter, and how to tell a person that theirs only looks like one."""
+"""Quoting what a person typed, and telling them that a letter only looks like the game's."""
 
 from collections.abc import Container
 
@@ -8,17 +8,6 @@ _LATIN = "ABCEËHKMOPTXY"
 _CYRILLIC = "АВСЕЁНКМОРТХУ"
 _TWINS = dict(zip(_LATIN + _CYRILLIC, _CYRILLIC + _LATIN, strict=True))
 _MAX_QUOTED_CHARACTERS = 40
-
-
-def has_two_cases(letter: str) -> bool:
-    """Whether this is one upper-case letter with a lower-case form to write its blank in."""
-    lower = letter.lower()
-    return (
-        len(letter) == len(lower) == 1
-        and letter.isalpha()
-        and lower != letter
-        and lower.upper() == letter
-    )
 
 
 def quoted(text: object) -> str:

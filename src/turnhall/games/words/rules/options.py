@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from turnhall.gamekit import Json, OptionError, composed, suggestion
+from turnhall.games.words.rules.alphabet import as_tile, has_dotted_i
 from turnhall.games.words.rules.layout import LONGEST_SIDE, Layout, parse_layout
-from turnhall.games.words.rules.letters import has_two_cases, quoted
+from turnhall.games.words.rules.letters import quoted
 from turnhall.games.words.rules.tiles import TileSet, parse_tiles
 
 LEXICON_KEYS = ("lexicon", "words", "add_words", "drop_words", "lexicon_hash")
@@ -134,7 +135,7 @@ def parse_rules(options: Json, base: str = "krestoslovitsa") -> Rules:
     plain |= {key: _number(key, f'"{key}"', given[key], *_RANGES[key]) for key in _RANGES}
     rules = Rules(
         layout=parse_layout(given["board"]),
-        tiles=parse_tiles(given["tiles"], _aliases(given["aliases"])),
+        tiles=parse_tiles(given["tiles"], _aliases(given["aliases"], given["tiles"])),
         tile_bonus=_bonus("tile_bonus", given["tile_bonus"]),
         word_bonus=_bonus("word_bonus", given["word_bonus"]),
         **plain,
@@ -175,12 +176,13 @@ def _bonus(key: str, given: object) -> Bonus:
     return Bonus(steps)
 
 
-def _aliases(given: object) -> dict[str, str]:
+def _aliases(given: object, tiles: str) -> dict[str, str]:
     if not isinstance(given, dict):
         raise OptionError("aliases", '"aliases" must be a table of letters, such as {"Ё" = "Е"}.')
     aliases: dict[str, str] = {}
+    is_dotted = has_dotted_i(composed(tiles))
     for pair in given.items():
-        old, new = map(_alias_letter, pair)
+        old, new = (_alias_letter(letter, is_dotted) for letter in pair)
         if aliases.setdefault(old, new) != new:
             raise OptionError("aliases", f'"aliases" folds {old} into two letters. Keep one.')
     aliases = {old: new for old, new in aliases.items() if old != new}
@@ -194,12 +196,10 @@ def _aliases(given: object) -> dict[str, str]:
     return aliases
 
 
-def _alias_letter(given: object) -> str:
-    letter = composed(given).upper() if isinstance(given, str) else ""
-    if not has_two_cases(letter):
-        raise OptionError(
-            "aliases", f'{quoted(given)} in "aliases" is not a single letter that has two cases.'
-        )
+def _alias_letter(given: object, is_dotted: bool) -> str:
+    letter = as_tile(composed(given), is_dotted) if isinstance(given, str) else ""
+    if not letter:
+        raise OptionError("aliases", f'{quoted(given)} in "aliases" is not a single letter.')
     return letter
 
 

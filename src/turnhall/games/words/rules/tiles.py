@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from turnhall.gamekit import OptionError, composed
-from turnhall.games.words.rules.letters import has_two_cases, quoted
+from turnhall.games.words.rules.alphabet import Alphabet, as_tile, has_dotted_i
+from turnhall.games.words.rules.letters import quoted
 
 BLANK = "?"
 UNKNOWN = "*"
@@ -33,26 +34,32 @@ class TileSet:
         self.kinds = tuple(kinds)
         self.aliases = dict(sorted(aliases.items()))
         self.letters = "".join(kind.letter for kind in self.kinds if kind.letter != BLANK)
-        self.written = frozenset(self.letters) | {letter.lower() for letter in self.letters}
+        self.alphabet = Alphabet([*self.letters, *aliases, *aliases.values()])
+        blanks = self.alphabet.blanks
+        self.written = frozenset(self.letters) | {blanks[letter] for letter in self.letters}
         """What a new tile can be written as."""
         self.copies = {kind.letter: kind.copies for kind in self.kinds}
         self.full_bag = "".join(kind.letter * kind.copies for kind in self.kinds)
         self.values = {kind.letter: kind.value for kind in self.kinds}
-        """By what a rack or the board shows: a blank, in lower case there, is worth 0."""
-        self.values |= {letter.lower(): 0 for letter in self.letters} | {UNKNOWN: 0}
+        """By what a rack or the board shows: a blank is worth 0."""
+        self.values |= {blanks[letter]: 0 for letter in self.letters} | {UNKNOWN: 0}
         self.mean_value = self.worth(self.full_bag) / max(1, len(self.full_bag))
         self._places = {kind.letter: place for place, kind in enumerate(self.kinds)}
         self._places.setdefault(BLANK, len(self.kinds))
         self._places[UNKNOWN] = len(self.kinds) + 1
         self._folds = {ord(old): new for old, new in aliases.items()}
-        self._folds |= {ord(old.lower()): new.lower() for old, new in aliases.items()}
+        self._folds |= {ord(blanks[old]): blanks[new] for old, new in aliases.items()}
 
     def __str__(self) -> str:
         return " ".join(f"{letter}{value}x{copies}" for letter, value, copies in self.kinds)
 
     def fold(self, text: str) -> str:
-        """Apply the aliases, keeping each letter's case."""
+        """Apply the aliases, keeping a blank a blank."""
         return text.translate(self._folds) if self._folds else text
+
+    def read_rack(self, text: str) -> str:
+        """Composed text of any case as tiles off the board, after aliases."""
+        return self.fold(self.alphabet.upper(text))
 
     def in_order(self, tiles: Iterable[str]) -> str:
         """Racks and the bag are always kept in alphabet order."""
@@ -66,8 +73,9 @@ class TileSet:
 def parse_tiles(text: str, aliases: Mapping[str, str]) -> TileSet:
     """Read the `tiles` option. An aliased letter's tiles become tiles of its target."""
     kinds: dict[str, Tile] = {}
-    for entry in composed(text).replace(",", " ").split():
-        kind = _parse_kind(entry)
+    text = composed(text)
+    for entry in text.replace(",", " ").split():
+        kind = _parse_kind(entry, has_dotted_i(text))
         if kind.letter in kinds:
             raise OptionError("tiles", f'"tiles" lists {kind.letter} twice. Keep one of them.')
         kinds[kind.letter] = kind
@@ -87,21 +95,20 @@ def parse_tiles(text: str, aliases: Mapping[str, str]) -> TileSet:
     return TileSet((kind for kind in folded.values() if kind != (BLANK, 0, 0)), aliases)
 
 
-def _parse_kind(entry: str) -> Tile:
+def _parse_kind(entry: str, is_dotted: bool) -> Tile:
     match = _KIND.fullmatch(entry)
     if not match:
         raise OptionError(
             "tiles",
             f'{quoted(entry)} in "tiles" is not a letter, a value, x and a count, such as A1x9.',
         )
-    kind = Tile(match[1].upper(), int(match[2]), int(match[3]))
+    letter = BLANK if match[1] == BLANK else as_tile(match[1], is_dotted)
+    kind = Tile(letter, int(match[2]), int(match[3]))
     if kind.letter == BLANK and kind.value:
         raise OptionError("tiles", f"a blank is worth 0 (W7): write ?0x{kind.copies}.")
-    if kind.letter != BLANK and not has_two_cases(kind.letter):
+    if not kind.letter:
         raise OptionError(
-            "tiles",
-            f'{quoted(match[1])} in "tiles" is not a letter with an upper and a lower case.'
-            " Lower case is how a blank is written.",
+            "tiles", f'{quoted(match[1])} in "tiles" is not a letter, an apostrophe or ? (a blank).'
         )
     if kind.value > MAX_TILE_VALUE:
         raise OptionError(
