@@ -19,7 +19,7 @@ from turnhall.cli.common.views.shapes import role_name
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.files.names import printable
-from turnhall.files.text import decode_text
+from turnhall.files.text import decode_secret
 from turnhall.files.user_names import user_name
 from turnhall.runtime.folders import data_folder
 from turnhall.runtime.limits import KB
@@ -123,7 +123,7 @@ def _asked_token(server: str) -> str:
     if sys.stdin is None:
         return ""
     if not sys.stdin.isatty():
-        return decode_text(sys.stdin.buffer.read(KB), "standard input")
+        return decode_secret(sys.stdin.buffer.read(KB), "standard input")
     notice("To sign in with a password instead, give --name NAME.")
     try:
         return getpass.getpass(printable(f"Token for {server} (not shown): "))

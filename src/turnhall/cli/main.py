@@ -12,6 +12,7 @@ import typer
 from turnhall import __version__
 from turnhall.cli.common.output import notice
 from turnhall.errors import TurnhallError
+from turnhall.files.notices import give_each_notice_once
 
 # Only the module of the command that runs is imported, which keeps start-up short.
 COMMANDS = {
@@ -185,6 +186,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    give_each_notice_once()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A closed terminal must not leave a ladder or a comparison running, unless under nohup.
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

@@ -1,14 +1,15 @@
 """A TOML file written by a person, whose every error names the file and the line."""
 
+import os
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from turnhall.errors import InputError, suggestion
-from turnhall.files.text import read_text
+from turnhall.files.text import decode_text, open_limited
 from turnhall.files.toml_errors import syntax_error
 from turnhall.files.toml_lines import fold_key, line_of_key
 
@@ -30,6 +31,7 @@ _STRING_OR_COMMENT = re.compile(
     r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+""",
     re.DOTALL,
 )
+_PATH = re.compile(r"/|\.[a-z]{1,4}$")
 
 
 def shown(value: object) -> str:
@@ -190,5 +192,43 @@ def parse_document(text: str, where: str, folder: Path | None = None) -> Documen
     return Document(data, text, where, folder)
 
 
-def read_document(path: Path) -> Document:
-    return parse_document(read_text(path, "document_mb"), str(path), path.parent)
+def without_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], text)
+
+
+def read_document(path: Path, fit: Callable[[Document], float] | None = None) -> Document:
+    """`fit` is as for `read_text`. It may raise `InputError` of a reading that is of no use."""
+    with open_limited(path, "document_mb") as file:
+        return decode_document(file.read(), path, fit)
+
+
+def decode_document(
+    data: bytes, path: Path, fit: Callable[[Document], float] | None = None
+) -> Document:
+    """As `read_document`, for bytes already in hand."""
+
+    def fit_of(text: str) -> float:
+        try:
+            document = parse_document(text, str(path), path.parent)
+            return fit(document) if fit else _share_of_files_found(document)
+        except InputError:
+            return 0
+
+    text = decode_text(data, str(path), fit_of, without_comments)
+    return parse_document(text, str(path), path.parent)
+
+
+def _share_of_files_found(document: Document) -> float:
+    """A bot or a word list that a document names exists only under its name as rightly read."""
+    texts = {text.replace("\\", "/") for text in _texts_in(document.data) if not text.isascii()}
+    paths = [text for text in texts if _PATH.search(text)]
+    found = sum(os.path.exists(os.path.join(document.folder or "", path)) for path in paths)
+    return found / len(paths) if paths else 1
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)

@@ -11,7 +11,7 @@ from typing import TextIO
 
 from turnhall.errors import InputError
 from turnhall.files.names import composed
-from turnhall.files.text import detect_encoding, open_limited, undecodable
+from turnhall.files.text import open_text
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
@@ -68,26 +68,18 @@ def read_table(
     Cells are trimmed, and a missing one is "". Empty rows and repeats of the header are skipped.
     `rare_columns` come last, and only if the table has any of them: other tables read faster.
     """
-    with open_limited(path, limit_name) as raw:
-        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
-        try:
-            header_line, delimiter, header = _find_header(file, path, required_columns)
-            wanted = [*required_columns, *optional_columns]
-            if not set(rare_columns).isdisjoint(map(_column_name, header)):
-                wanted += rare_columns
-            yield from _rows(file, path, header_line, delimiter, header, wanted)
-        except UnicodeError:
-            raise undecodable(str(path)) from None
+    with open_text(path, limit_name) as file:
+        header_line, delimiter, header = _find_header(file, path, required_columns)
+        wanted = [*required_columns, *optional_columns]
+        if not set(rare_columns).isdisjoint(map(_column_name, header)):
+            wanted += rare_columns
+        yield from _rows(file, path, header_line, delimiter, header, wanted)
 
 
 def column_titles(path: Path, required_columns: Sequence[str], limit_name: str) -> dict[str, str]:
     """Each column's title as the table has it, by the name that `read_table` knows it by."""
-    with open_limited(path, limit_name) as raw:
-        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
-        try:
-            _, _, header = _find_header(file, path, required_columns)
-        except UnicodeError:
-            raise undecodable(str(path)) from None
+    with open_text(path, limit_name) as file:
+        _, _, header = _find_header(file, path, required_columns)
     return {name: _clean_cell(cell) for cell in header if (name := _column_name(cell))}
 
 

@@ -1,35 +1,20 @@
 """Text files of any common encoding, read within a stated size limit."""
 
-import codecs
 import io
 import os
-import re
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from turnhall.errors import InputError
+from turnhall.files.encodings import detect_encoding, undecodable, without_declaration
 from turnhall.files.names import composed
+from turnhall.files.notices import held_notices, warn
 from turnhall.runtime.limits import MB, limit
 
-# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_OTHER_FORMATS = {
-    b"PK\x03\x04": "a zip, Word or Excel file",
-    b"\xd0\xcf\x11\xe0": "a Word or Excel file",
-    b"\x1f\x8b": "a gzip archive",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "rich text",
-}
-_CYRILLIC_PAIR = re.compile(rb"[\xc0-\xff]{2}")
-# An accent inside a Latin word, or the × of 5×5.
-_WESTERN_PAIR = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]|\d ?\xd7 ?\d")
+Fit = Callable[[str], float]
 
 
 def open_limited(path: Path, limit_name: str) -> BinaryIO:
@@ -58,73 +43,59 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
     return io.BytesIO(data)
 
 
-def read_text(path: Path, limit_name: str) -> str:
-    """Return the file's text, composed (NFC) and with \\n ending each line."""
+@contextmanager
+def open_text(path: Path, limit_name: str) -> Iterator[TextIO]:
+    """For a file that is read line by line. Its text is not composed, as `read_text`'s is."""
+    with open_limited(path, limit_name) as raw:
+        try:
+            yield io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
+        except UnicodeError:
+            raise undecodable(str(path)) from None
+
+
+def read_text(path: Path, limit_name: str, fit: Fit | None = None) -> str:
+    """Return the file's text, composed (NFC) and with \\n ending each line.
+
+    If its encoding must be guessed, `fit` is asked how well each reading of the text serves the
+    file's purpose, from 0 to 1. A doubtful guess gets a notice.
+    """
     with open_limited(path, limit_name) as file:
-        return decode_text(file.read(), str(path))
+        return decode_text(file.read(), str(path), fit)
 
 
-def decode_text(data: bytes, where: str) -> str:
-    """As `read_text`, for bytes already in hand. `where` names them in an error."""
-    encoding = detect_encoding(io.BytesIO(data), where)
+def decode_text(
+    data: bytes, where: str, fit: Fit | None = None, heeded: Callable[[str], str] = str
+) -> str:
+    """As `read_text`, for bytes already in hand. `where` names them in an error.
+
+    `heeded` gives the part of the text that decides anything. If that is ASCII, no guess can harm
+    it, and there is no notice.
+    """
+
+    def fit_of(encoding: str) -> float:
+        return fit(_tidied(data.decode(encoding, "replace"))) if fit else 1
+
+    with held_notices() as notices:
+        encoding = detect_encoding(io.BytesIO(data), where, fit_of if fit else None)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         raise undecodable(where) from None
     if "\0" in text:
         raise undecodable(where)
+    text = _tidied(text)
+    if notices and not heeded(text).isascii():
+        for notice in notices:
+            warn(notice)
+    return text
+
+
+def decode_secret(data: bytes, where: str) -> str:
+    """As `decode_text`, with no notice, since that would quote the text."""
+    return decode_text(data, where, heeded=lambda _: "")
+
+
+def _tidied(text: str) -> str:
     # Joined files leave marks in the middle, and DOS ended a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return composed(text.replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def undecodable(where: str) -> InputError:
-    return InputError(f"{where} is not text, or is damaged. Save it as plain text in UTF-8.")
-
-
-def detect_encoding(file: BinaryIO, where: str) -> str:
-    """Name the encoding of a seekable file, and leave it at its start."""
-    try:
-        start = file.read(4096)
-        for signature, what in _OTHER_FORMATS.items():
-            if start.startswith(signature):
-                raise InputError(f"{where} is {what}. Save it as plain text in UTF-8.")
-        for mark, encoding in _BYTE_ORDER_MARKS.items():
-            if start.startswith(mark):
-                return encoding
-        if b"\0" in start:
-            return _unmarked_utf16(start, where)
-        file.seek(0)
-        return _utf8_or_legacy(file, where)
-    finally:
-        file.seek(0)
-
-
-def _unmarked_utf16(start: bytes, where: str) -> str:
-    # The high byte of a Latin character is 0, and that of a Cyrillic one is 4.
-    for high_bytes, encoding in ((start[1::2], "utf-16-le"), (start[::2], "utf-16-be")):
-        if high_bytes.count(0) + high_bytes.count(4) > 0.8 * len(high_bytes):
-            return encoding
-    raise undecodable(where)
-
-
-def _utf8_or_legacy(file: BinaryIO, where: str) -> str:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    sample = b""
-    try:
-        while chunk := file.read(MB):
-            sample = chunk
-            decoder.decode(chunk)
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError:
-        return _legacy_encoding(sample, where)
-    return "utf-8"
-
-
-def _legacy_encoding(sample: bytes, where: str) -> str:
-    salvaged = sample.decode("utf-8", "ignore")
-    sound_characters = len(salvaged) - len(salvaged.encode("ascii", "ignore"))
-    if sound_characters > len(sample) - len(salvaged.encode()):
-        raise InputError(f"{where} mixes UTF-8 with other bytes. Save it again as UTF-8.")
-    is_western = len(_WESTERN_PAIR.findall(sample)) > len(_CYRILLIC_PAIR.findall(sample))
-    return "cp1252" if is_western else "cp1251"
+    return composed(without_declaration(text.replace("\r\n", "\n").replace("\r", "\n")))

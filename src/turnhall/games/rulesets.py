@@ -5,12 +5,14 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from turnhall.errors import InputError, OptionError, suggestion
 from turnhall.files.document import Document, parse_document, read_document, shown
 from turnhall.files.names import clean_name, printable
+from turnhall.files.notices import held_notices
 from turnhall.files.toml_lines import fold_key
 from turnhall.gamekit import Fetch, Game, Json, Ruleset
 from turnhall.games.registry import (
@@ -63,18 +65,10 @@ class Recipe(NamedTuple):
         defaults = game.former_defaults.get(self.base, {})
         if _merged(game, self.layers, defaults) == _merged(game, self.layers, {}):
             return None
-        # Slow to import, and seldom needed.
-        import logging
-
         # Whatever there is to say of its files, `build` has said.
-        notices = logging.getLogger("turnhall.notices")
-        was_disabled, notices.disabled = notices.disabled, True
-        try:
+        with held_notices(), suppress(InputError):
             return _build(self.base, self.layers, defaults)
-        except InputError:
-            return None
-        finally:
-            notices.disabled = was_disabled
+        return None
 
 
 def ruleset_in(

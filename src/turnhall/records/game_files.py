@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from turnhall.errors import InputError
-from turnhall.files.document import parse_document
-from turnhall.files.text import decode_text, open_limited, read_text
+from turnhall.files.document import decode_document
+from turnhall.files.encodings import without_declaration
+from turnhall.files.names import composed
+from turnhall.files.notices import held_notices
+from turnhall.files.text import decode_text, open_limited, open_text
 from turnhall.gamekit import GameFile, Json, Replayed, Verdict
 from turnhall.games.registry import file_formats, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.audit import referee_record
 from turnhall.matches.record import Record, parse_record
-from turnhall.records.sheets import noted_forfeits, referee_sheet
+from turnhall.records.sheets import noted_forfeits, referee_sheet, sheet_fit
 from turnhall.runtime.limits import MB, limit
 
 _SHEET, _RECORD = ".toml", ".json"
@@ -54,9 +57,9 @@ def replay_games(
             yield str(path), replay_file(path, overrides, with_positions)
             return
         is_empty = True
-        with open_limited(path, "results_mb") as file:
+        with open_text(path, "results_mb") as file:
             for number, line in enumerate(file, 1):
-                if line.strip():
+                if line := without_declaration(line).strip("\ufeff\x1a \t\n"):
                     where, is_empty = f"{path}, line {number}", False
                     yield where, _replay_line(path, where, line, overrides)
         if is_empty:
@@ -65,41 +68,44 @@ def replay_games(
         yield str(path), error
 
 
-def _replay_line(
-    path: Path, where: str, line: bytes, overrides: Overrides
-) -> Replayed | InputError:
+def _replay_line(path: Path, where: str, line: str, overrides: Overrides) -> Replayed | InputError:
     if len(line) > limit("document_mb") * MB:
         return InputError(f"{where} is longer than the limit of {limit('document_mb')} MB.")
     try:
-        return _replay_record(path, where, decode_text(line, where), overrides)
+        return _replay_record(path, where, composed(line), overrides)
     except InputError as error:
         return error
 
 
 def read_record(path: Path) -> Record | None:
     """None for a saved game of another kind."""
-    text = read_text(path, "document_mb")
-    return parse_record(text, str(path)) if _is_record(path, text) else None
+    data = _content(path)
+    return parse_record(decode_text(data, str(path)), str(path)) if _is_record(path, data) else None
 
 
-def _is_record(path: Path, text: str) -> bool:
-    suffix = path.suffix.lower()
-    return suffix == _RECORD or (suffix != _SHEET and text.lstrip().startswith("{"))
+def _content(path: Path) -> bytes:
+    with open_limited(path, "document_mb") as file:
+        return file.read()
+
+
+def _is_record(path: Path, data: bytes) -> bool:
+    if (suffix := path.suffix.lower()) in (_SHEET, _RECORD):
+        return suffix == _RECORD
+    with held_notices():
+        return decode_text(data, str(path)).lstrip().startswith("{")
 
 
 def replay_file(path: Path, overrides: Overrides, with_positions: bool = True) -> Replayed:
-    with open_limited(path, "document_mb") as opened:
-        data = opened.read()
-    file, suffix = overrides.of(path), path.suffix.lower()
+    data, file, suffix = _content(path), overrides.of(path), path.suffix.lower()
     if suffix not in (_SHEET, _RECORD):
         for file_format in file_formats().values():
             if replayed := file_format.read(file, data, with_positions):
                 return replayed
-    text = decode_text(data, str(path))
-    if _is_record(path, text):
-        return _replay_record(path, str(path), text, overrides)
-    replayed = referee_sheet(parse_document(text, str(path), path.parent), file.game, file.rules)
-    replayed.verdict.forfeits = noted_forfeits(text, replayed.verdict.rulings)
+    if _is_record(path, data):
+        return _replay_record(path, str(path), decode_text(data, str(path)), overrides)
+    document = decode_document(data, path, partial(sheet_fit, game=file.game, rules=file.rules))
+    replayed = referee_sheet(document, file.game, file.rules)
+    replayed.verdict.forfeits = noted_forfeits(document.source, replayed.verdict.rulings)
     return replayed
 
 

@@ -54,6 +54,13 @@ def referee_sheet(document: Document, game: str | None, rules: Json) -> Replayed
     return replayed
 
 
+def sheet_fit(document: Document, game: str | None = None, rules: Json | None = None) -> float:
+    """How much of a game one reading of a sheet makes. Misread words are refused or withdrawn."""
+    verdict = referee_sheet(document, game, rules or {}).verdict
+    sound = sum(ruling.outcome != "withdrawn" for ruling in verdict.rulings)
+    return (sound + 0.1) / (len(document.texts("moves")) + 0.1)
+
+
 def _opening_length(document: Document, moves: int) -> int:
     length = document.data.get("opening", 0)
     if type(length) is not int or not 0 <= length <= moves:

@@ -18,7 +18,7 @@ from turnhall.matches.clock import Clock
 from turnhall.matches.record import RecordedMove
 from turnhall.records.positions import dealt_states, game_files
 from turnhall.records.seat_lines import SeatLines, SeatTerms
-from turnhall.records.sheets import referee_sheet
+from turnhall.records.sheets import referee_sheet, sheet_fit
 from turnhall_workers.play import BotPool, Forfeit, PipedSeat
 from turnhall_workers.sandbox import Limits, Program
 
@@ -69,7 +69,7 @@ def bot_solve(
 
 
 def _read(file: Path) -> _Problem:
-    document = read_document(file)
+    document = read_document(file, sheet_fit)
     given = document.get("best")
     best = [given] if isinstance(given, str) else document.texts("best")
     game = referee_sheet(document, None, {})

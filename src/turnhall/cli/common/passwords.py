@@ -6,7 +6,7 @@ import sys
 
 from turnhall.errors import InputError
 from turnhall.files.names import printable
-from turnhall.files.text import decode_text
+from turnhall.files.text import decode_secret
 from turnhall.runtime.limits import KB
 from turnhall.v1.sign_in_pb2 import Origin
 
@@ -19,7 +19,7 @@ class Passwords:
         if sys.stdin is None:
             self._lines = []
         elif not sys.stdin.isatty():
-            self._lines = decode_text(sys.stdin.buffer.read(4 * KB), "standard input").split("\n")
+            self._lines = decode_secret(sys.stdin.buffer.read(4 * KB), "standard input").split("\n")
 
     def ask(self, what: str) -> str:
         if self._lines is not None:

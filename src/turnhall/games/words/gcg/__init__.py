@@ -1,7 +1,8 @@
 """GCG, the record format of Quackle, Macondo and Woogles (poslfit.com/scrabble/gcg)."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
+from functools import cache
 
 from turnhall.gamekit import FileFormat, GameFile, InputError, Replayed, decode_text
 from turnhall.games.words.gcg import writer
@@ -12,9 +13,7 @@ from turnhall.games.words.loading import load_without_lexicon
 from turnhall.games.words.rules.options import DEFAULTS
 from turnhall.games.words.ruleset import WordsRuleset
 
-_GCG_ENCODING = re.compile(
-    rb"#character-encoding[ \t]+((?:iso-?8859|latin|windows|cp|koi8)[\w-]{1,6})\s", re.IGNORECASE
-)
+_HEEDED_LINE = re.compile(r"^[ \t]*(?:>|#player).*", re.MULTILINE | re.IGNORECASE)
 
 
 class Gcg(FileFormat):
@@ -25,38 +24,48 @@ class Gcg(FileFormat):
         """A verdict alone looks words up only if the command names a lexicon."""
         if (text := _gcg_text(file, data)) is None:
             return None
-        parsed = parse_gcg(text, str(file.path))
-        if with_positions:
-            return replay_gcg(parsed, _ruleset(file, needs_lexicon=True))
         looks_up = "lexicon" in file.rules or "words" in file.rules
-        ruleset = _ruleset(file, needs_lexicon=looks_up)
+        ruleset = _ruleset(file, needs_lexicon=looks_up or with_positions)
+        parsed = parse_gcg(text, str(file.path), ruleset.rules.tiles.alphabet.upper)
+        if with_positions:
+            return replay_gcg(parsed, ruleset)
         referee = GcgReferee(parsed, ruleset.rules, ruleset.missing if looks_up else None)
         return Replayed(referee.verdict(ruleset.name), ruleset, ())
 
 
 def _gcg_text(file: GameFile, data: bytes) -> str | None:
     is_named_gcg = file.path.suffix.lower() == ".gcg"
+
+    def is_gcg(text: str) -> bool:
+        is_json = text.lstrip().startswith("{")
+        return is_named_gcg or (not is_json and bool(re.search(r"(?m)^(#player1 |>)", text)))
+
+    def heeded(text: str) -> str:
+        return "".join(_HEEDED_LINE.findall(text)) if is_gcg(text) else ""
+
     try:
-        text = decode_text(_as_declared(data), str(file.path))
+        text = decode_text(data, str(file.path), _fit_for(file), heeded)
     except InputError:
         # Notes get pasted into GCG files in any encoding, and decide nothing.
         if not is_named_gcg or b"#player1" not in data:
             raise
         text = decode_text(data.decode(errors="replace").encode(), str(file.path))
-    is_json = text.lstrip().startswith("{")
-    looks_like_gcg = not is_json and re.search(r"^(#player1 |>)", text, re.MULTILINE)
-    return text if is_named_gcg or looks_like_gcg else None
+    return text if is_gcg(text) else None
 
 
-def _as_declared(data: bytes) -> bytes:
-    """Heed a GCG file's one-byte encoding, unless an editor has since saved it as UTF-8."""
-    if declared := _GCG_ENCODING.match(data):
+def _fit_for(file: GameFile) -> Callable[[str], float]:
+    """How far a reading of the file bears out its own scores."""
+    rules = cache(lambda: _ruleset(file, needs_lexicon=False).rules)
+
+    def fit(text: str) -> float:
         try:
-            data.decode()
-        except UnicodeDecodeError:
-            with suppress(LookupError, UnicodeDecodeError):
-                return data.decode(declared[1].decode()).encode()
-    return data
+            parsed = parse_gcg(text, "", rules().tiles.alphabet.upper)
+        except InputError:
+            return 0
+        accepted = GcgReferee(parsed, rules(), None).verdict("").rulings
+        return (len(accepted) + 0.1) / (len(parsed.events) + 0.1)
+
+    return fit
 
 
 def _ruleset(file: GameFile, needs_lexicon: bool) -> WordsRuleset:

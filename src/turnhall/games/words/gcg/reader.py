@@ -1,6 +1,7 @@
 """Reads the lines of a GCG file, in the dialects of the programs that write them."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -25,6 +26,10 @@ _CLASSIC_SETTINGS = {
     "#board-layout": "crosswordgame",
     "#tile-distribution": "english",
 }
+# French, German, Polish, Norwegian, Catalan, Spanish, Italian, Dutch, Swedish and Russian lists.
+_FOREIGN_LEXICON = re.compile(
+    r"(?:fra|ods|rd|deutsch|osps|nsf|disc|file|fise|zinga|swl|saol|rus)(?![a-z])"
+)
 _ONE_LINE_PRAGMAS = (*_CLASSIC_SETTINGS, "#character-encoding", "#lexicon", "#id", "#incomplete")
 
 
@@ -50,7 +55,8 @@ class GcgGame(Struct):
     notices: list[str]
 
 
-def parse_gcg(text: str, where: str) -> GcgGame:
+def parse_gcg(text: str, where: str, upper: Callable[[str], str]) -> GcgGame:
+    """`upper` writes a rack as the game's tiles are written."""
     lines = [line.strip() for line in text.split("\n")]
     declared = _declared_players(lines, where)
     nicknames = list(declared)
@@ -63,6 +69,8 @@ def parse_gcg(text: str, where: str) -> GcgGame:
             in_note = key not in _ONE_LINE_PRAGMAS and not key.startswith(("#player", "#rack"))
             if key in _CLASSIC_SETTINGS and value and value != [_CLASSIC_SETTINGS[key]]:
                 game.variant = line[:60]
+            if key == "#lexicon" and value and _FOREIGN_LEXICON.match(value[0]):
+                game.variant = game.variant or line[:60]
             continue
         event = _EVENT.fullmatch(line) or _LOOSE_EVENT.fullmatch(line)
         # A note may quote someone with a line that starts like a move.
@@ -76,7 +84,7 @@ def parse_gcg(text: str, where: str) -> GcgGame:
                     f"{where}, line {number}: a game has at most {_MAX_PLAYERS} players "
                     f"and {_MAX_EVENTS:,} moves."
                 )
-            game.events.append(_event(event[2], number, nicknames.index(mover), where))
+            game.events.append(_event(event[2], number, nicknames.index(mover), where, upper))
             in_note = False
         elif is_move:
             raise InputError(
@@ -124,11 +132,11 @@ def _nickname(written: str, declared: dict[str, str]) -> str:
     return meant[0] if len(meant) == 1 else written
 
 
-def _event(text: str, line: int, seat: int, where: str) -> Event:
+def _event(text: str, line: int, seat: int, where: str, upper: Callable[[str], str]) -> Event:
     tokens = text[:_MAX_EVENT_CHARACTERS].split()
     rack = ""
     if tokens and tokens[0][0] not in "-(" and not _COORDINATE.fullmatch(tokens[0]):
-        rack = tokens.pop(0).upper()
+        rack = tokens.pop(0)
     head = tokens.pop(0) if tokens else ""
     kind: Kind
     coordinate = tiles = ""
@@ -137,13 +145,13 @@ def _event(text: str, line: int, seat: int, where: str) -> Event:
     elif head in ("-", "-0"):
         kind = "pass"
     elif head.startswith("-"):
-        kind, tiles = "exchange", head[1:].upper()
+        kind, tiles = "exchange", upper(head[1:])
     elif head.lower() == "(challenge)":
         kind = "challenge"
     elif head.lower() == "(time)":
         kind = "time"
     elif head.startswith("(") and head.endswith(")"):
-        kind, tiles = "last rack", head[1:-1].upper()
+        kind, tiles = "last rack", upper(head[1:-1])
     elif _COORDINATE.fullmatch(head) and tokens and not _NUMBER.fullmatch(tokens[0]):
         kind, coordinate, tiles = "placement", head.upper(), tokens.pop(0)
     else:
@@ -163,6 +171,5 @@ def _event(text: str, line: int, seat: int, where: str) -> Event:
     points, total = [*numbers, None, None][:2]
     if points is None and kind in ("challenge", "time", "last rack"):
         raise InputError(f"{where}, line {line}: {shown(text)} doesn't say how many points.")
-    return Event(
-        line, seat, kind, "" if rack == "UNKNOWN" else rack, coordinate, tiles, points, total
-    )
+    rack = "" if rack.upper() == "UNKNOWN" else upper(rack)
+    return Event(line, seat, kind, rack, coordinate, tiles, points, total)

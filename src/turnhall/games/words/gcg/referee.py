@@ -37,7 +37,9 @@ class GcgReferee:
         self._counted: set[tuple[int, str]] = set()
         self._notices = list(game.notices)
         self._heeds_racks = True
-        self._placements_off_rack = 0
+        self._is_trial = False
+        """A trial heeds no rack and no recorded score, and counts the placements that differ."""
+        self._placements_off_rack = self._placements_misscored = 0
         self.boards: list[str] = []
         """The board before each event that has been accepted."""
 
@@ -49,8 +51,8 @@ class GcgReferee:
                 verdict.rulings.append(self._rule_on(event, index))
             except Refusal as refusal:
                 message = f"line {event.line}: {refusal.message}"
-                if self._game.variant:
-                    message += f' The file says "{self._game.variant}": give its rules with --game.'
+                if not self._is_trial:
+                    message += self._other_rules_hint(refusal)
                 verdict.error = Fault(index + 1, refusal.reason, refusal.rule, message)
                 break
             self.boards.append(board)
@@ -65,10 +67,36 @@ class GcgReferee:
             verdict.reason, verdict.rule = "racks_counted", "W18"
         return verdict
 
+    def _other_rules_hint(self, refusal: Refusal) -> str:
+        """A sentence to append if the file seems to be of another game, else ""."""
+        if self._game.variant:
+            return f' The file says "{self._game.variant}": give its rules with --game.'
+        tile_set, events = self._rules.tiles, self._game.events
+        written = set(tile_set.read_rack("".join(event.rack + event.tiles for event in events)))
+        advice = "If it is a game with other tiles or another board, give its rules with --game."
+        if foreign := sorted(filter(str.isalpha, written.difference(tile_set.letters))):
+            return f" The file has letters that the tiles lack: {' '.join(foreign[:8])}. {advice}"
+        if refusal.reason == "WRONG_SCORE":
+            placements = sum(event.kind == "placement" for event in events)
+            # A scorer slips now and then, but not at every fourth move.
+            if (wrong := self._trial()._placements_misscored) > max(1, placements // 4):
+                return f" The scores of {wrong} of its {placements} placements differ. {advice}"
+        return ""
+
+    def _trial(self) -> "GcgReferee":
+        trial = GcgReferee(self._game, self._rules, None)
+        trial._is_trial, trial._heeds_racks = True, False
+        trial.verdict("")
+        return trial
+
     def _rule_on(self, event: Event, index: int) -> Ruling:
         if event.kind in ("placement", "pass", "exchange"):
             self._take_turn(event)
         ruling = self._ruling(event, index)
+        if self._is_trial:
+            is_misscored = event.points not in (None, ruling.points)
+            self._placements_misscored += is_misscored and event.kind == "placement"
+            return ruling
         written = f"{event.coordinate} {event.tiles}" if event.coordinate else ruling.move
         # Old championship records write a withdrawal as +0, and lower only the total.
         is_in_total = event.kind == "withdrawal" and event.points == 0 and event.total is not None
@@ -118,7 +146,7 @@ class GcgReferee:
         return Ruling(event.seat, move, move, points, outcome, rule, scores, lines)
 
     def _place(self, event: Event, index: int) -> Ruling:
-        laid = self._lay(event)
+        laid = self._lay(event, index)
         scored = score(self._rules, laid, event.seat, self._played)
         words = [word.word for word in scored.words]
         self._look_up(event, index, words)
@@ -128,7 +156,7 @@ class GcgReferee:
         self._board, self._played = laid.board, self._played.union(words)
         return ruling
 
-    def _lay(self, event: Event) -> Laid:
+    def _lay(self, event: Event, index: int) -> Laid:
         rules = self._rules
         spelled, dotted = _without_brackets(event.tiles)
         placement = parse_move(f"{event.coordinate} {spelled}")
@@ -141,23 +169,27 @@ class GcgReferee:
             raise Refusal("NOT_ON_RACK", "W2", message)
         if lacking := self._lacking(event.rack, needed):
             message = f"{spelled} takes {needed}, but the rack {event.rack} lacks {lacking}."
-            if self._heeds_racks and not self._racks_are_made_up():
-                raise Refusal("NOT_ON_RACK", "W2", message)
-            self._heeds_racks = False
-            self._placements_off_rack += 1
-            self._notice(event, message)
+            self._note_wrong_rack(event, index, message)
         supply = off_the_board(rules.tiles, self._board)
         # Real games have been played with faulty sets, and their results stand.
         if extra := [tile for tile in sorted(set(needed)) if needed.count(tile) > supply[tile]]:
             self._notice(event, f"the board now has more of {', '.join(extra)} than a set holds.")
         return lay(rules.layout, self._board, tiles, placement.down)
 
-    def _racks_are_made_up(self) -> bool:
-        """Quackle saves the rack that it dealt at random when the scorer types only the move."""
-        trial = GcgReferee(self._game, self._rules, None)
-        trial._heeds_racks = False
-        trial.verdict("")
-        return trial._placements_off_rack > 1
+    def _note_wrong_rack(self, event: Event, index: int, message: str) -> None:
+        if self._is_withdrawn(index):
+            # Annotators save a filler rack for a play that is challenged off.
+            self._notice(event, f"{message} The move is withdrawn, so the rack is not heeded.")
+            return
+        # Quackle saves the rack that it dealt at random when the scorer types only the move.
+        if self._heeds_racks and self._trial()._placements_off_rack < 2:
+            raise Refusal("NOT_ON_RACK", "W2", message)
+        self._heeds_racks = False
+        self._placements_off_rack += 1
+        self._notice(event, message)
+
+    def _is_withdrawn(self, index: int) -> bool:
+        return any(event.kind == "withdrawal" for event in self._game.events[index + 1 : index + 2])
 
     def _lacking(self, rack: str, tiles: str) -> str:
         """The tiles that can't have come from the rack, whose unlisted tiles may be anything."""
@@ -169,8 +201,7 @@ class GcgReferee:
         if self._missing is None:
             return
         missing = self._missing(words)
-        following = self._game.events[index + 1 : index + 2]
-        if not missing or (following and following[0].kind == "withdrawal"):
+        if not missing or self._is_withdrawn(index):
             return
         message = f"the lexicon lacks {', '.join(missing)}, and the move was not withdrawn."
         if self._rules.checking == "automatic":
