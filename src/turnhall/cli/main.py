@@ -10,6 +10,7 @@ from importlib import import_module
 import typer
 
 from turnhall import __version__
+from turnhall.cli.arguments import command_first
 from turnhall.cli.common.output import notice
 from turnhall.errors import TurnhallError
 from turnhall.files.notices import give_each_notice_once
@@ -177,7 +178,20 @@ def _run_command() -> None:
         raise
 
 
+def _restart_in_utf8_mode() -> None:
+    """Under LC_ALL=C Python can name no Cyrillic file, and that is fixed when it starts.
+
+    The variable reaches the hall's processes too. A locale with a real code page is left alone,
+    since its files are named in that.
+    """
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+
+
 def main() -> None:
+    _restart_in_utf8_mode()
+    sys.argv[1:] = command_first(sys.argv[1:], COMMANDS)
     # Children only exec, and gRPC's fork handlers would log noise for each of them.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")

@@ -16,6 +16,7 @@ from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results
 
+_MAX_NOTICES = 20
 _LATIN_LOOKALIKES = str.maketrans("авсеёнкмортху", "abceehkmoptxy")
 
 
@@ -76,8 +77,11 @@ def _spelling_notices(names: list[str]) -> list[str]:
     spellings = defaultdict(list)
     for name in sorted(names):
         spellings[_likeness(name)].append(f'"{name}"')
-    return [
+    notices = [
         f"{' and '.join(alike)} are rated as different players. If they are one, spell it one way."
         for alike in spellings.values()
         if len(alike) > 1
     ]
+    if (more := len(notices) - _MAX_NOTICES) > 1:
+        notices[_MAX_NOTICES:] = [f"{more:,} more names have such twins."]
+    return notices

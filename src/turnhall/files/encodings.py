@@ -36,6 +36,10 @@ _WORD = re.compile(rb"[^\x00-\x20\"#(),/:;=]{1,200}")
 _SAMPLE_BYTES = 8 * KB
 
 
+class DamagedUtf8(InputError):
+    """Most of the file is sound, so a reader of separate lines can go on."""
+
+
 def undecodable(where: str) -> InputError:
     return InputError(f"{where} is not text, or is damaged. Save it as plain text in UTF-8.")
 
@@ -105,7 +109,7 @@ def _refuse_damaged_utf8(chunk: bytes, where: str) -> None:
     salvaged = chunk.decode("utf-8", "ignore")
     sound_characters = len(salvaged) - len(salvaged.encode("ascii", "ignore"))
     if sound_characters > len(chunk) - len(salvaged.encode()):
-        raise InputError(f"{where} mixes UTF-8 with other bytes. Save it again as UTF-8.")
+        raise DamagedUtf8(f"{where} mixes UTF-8 with other bytes. Save it again as UTF-8.")
 
 
 def _sample(file: BinaryIO) -> list[bytes]:

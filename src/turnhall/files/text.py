@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,12 +10,14 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from turnhall.errors import InputError
-from turnhall.files.encodings import detect_encoding, undecodable, without_declaration
+from turnhall.files.encodings import DamagedUtf8, detect_encoding, undecodable, without_declaration
 from turnhall.files.names import composed
 from turnhall.files.notices import held_notices, warn
 from turnhall.runtime.limits import MB, limit
 
 Fit = Callable[[str], float]
+
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
 def open_limited(path: Path, limit_name: str) -> BinaryIO:
@@ -49,6 +52,21 @@ def open_text(path: Path, limit_name: str) -> Iterator[TextIO]:
     with open_limited(path, limit_name) as raw:
         try:
             yield io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
+        except UnicodeError:
+            raise undecodable(str(path)) from None
+
+
+def read_lines(path: Path, limit_name: str) -> Iterator[tuple[int, str | None]]:
+    """Each line that isn't empty, with its number. A damaged one is None, and spoils no other."""
+    with open_limited(path, limit_name) as raw:
+        try:
+            encoding = detect_encoding(raw, str(path))
+        except DamagedUtf8:
+            encoding = "utf-8"
+        try:
+            for number, line in enumerate(io.TextIOWrapper(raw, encoding, "surrogateescape"), 1):
+                if not line.isspace() and (text := _tidied(line).strip()):
+                    yield number, None if _UNDECODED.search(text) else text
         except UnicodeError:
             raise undecodable(str(path)) from None
 

@@ -27,6 +27,7 @@ from turnhall.gamekit.rules import (
 if TYPE_CHECKING:
     from turnhall.files.document import shown
     from turnhall.files.names import composed, printable
+    from turnhall.files.notices import warn
     from turnhall.files.text import decode_text, open_limited, read_text
     from turnhall.gamekit.board import Board
     from turnhall.gamekit.compiled import compiled_module
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from turnhall.gamekit.simple.options import Option
     from turnhall.gamekit.simple.rules import SimpleGame
     from turnhall.runtime.folders import cache_folder
+    from turnhall.runtime.limits import limit
 
 __all__ = [
     "RESIGN",
@@ -72,17 +74,20 @@ __all__ = [
     "compiled_module",
     "composed",
     "decode_text",
+    "limit",
     "open_limited",
     "printable",
     "read_text",
     "shown",
     "suggestion",
+    "warn",
 ]
 
 # Imported on first use, so that a bot doesn't wait for what it never needs.
 _LAZY = {
     "turnhall.files.document": ("shown",),
     "turnhall.files.names": ("composed", "printable"),
+    "turnhall.files.notices": ("warn",),
     "turnhall.files.text": ("decode_text", "open_limited", "read_text"),
     "turnhall.gamekit.formats": ("Fault", "FileFormat", "GameFile", "Replayed", "Verdict"),
     "turnhall.gamekit.board": ("Board",),
@@ -91,6 +96,7 @@ _LAZY = {
     "turnhall.gamekit.simple.options": ("Option",),
     "turnhall.gamekit.simple.rules": ("SimpleGame",),
     "turnhall.runtime.folders": ("cache_folder",),
+    "turnhall.runtime.limits": ("limit",),
 }
 
 

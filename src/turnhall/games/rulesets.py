@@ -56,8 +56,8 @@ class Recipe(NamedTuple):
     base: str
     layers: list[_Layer]
 
-    def build(self) -> Ruleset:
-        return _build(self.base, self.layers, {})
+    def build(self, more: Json | None = None) -> Ruleset:
+        return _build(self.base, [*self.layers, _Layer(more or {}, Path())], {})
 
     def build_former(self) -> Ruleset | None:
         """What it gave under `Game.former_defaults`, name and all. None if they don't matter."""

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import json
+
 from turnhall.errors import InputError
 from turnhall.files.document import decode_document
-from turnhall.files.encodings import without_declaration
-from turnhall.files.names import composed
+from turnhall.files.encodings import undecodable
 from turnhall.files.notices import held_notices
-from turnhall.files.text import decode_text, open_limited, open_text
+from turnhall.files.text import decode_text, open_limited, read_lines
 from turnhall.gamekit import GameFile, Json, Replayed, Verdict
 from turnhall.games.registry import file_formats, game_named
 from turnhall.games.rulesets import load_ruleset
@@ -20,6 +21,8 @@ from turnhall.records.sheets import noted_forfeits, referee_sheet, sheet_fit
 from turnhall.runtime.limits import MB, limit
 
 _SHEET, _RECORD = ".toml", ".json"
+_MAX_SHOWN_LINES = 20
+_MAX_UNREADABLE_IN_A_ROW = 1000
 
 
 class Overrides(NamedTuple):
@@ -53,26 +56,46 @@ def replay_games(
 ) -> Iterator[tuple[str, Replayed | InputError]]:
     """Each game's place and replay, or why it can't be read. A `.jsonl` has one on each line."""
     try:
-        if path.suffix.lower() != ".jsonl":
+        if path.suffix.lower() == ".jsonl":
+            yield from _replay_lines(path, overrides)
+        else:
             yield str(path), replay_file(path, overrides, with_positions)
-            return
-        is_empty = True
-        with open_text(path, "results_mb") as file:
-            for number, line in enumerate(file, 1):
-                if line := without_declaration(line).strip("\ufeff\x1a \t\n"):
-                    where, is_empty = f"{path}, line {number}", False
-                    yield where, _replay_line(path, where, line, overrides)
-        if is_empty:
-            raise InputError(f"{path} holds no record.")
     except InputError as error:
         yield str(path), error
 
 
-def _replay_line(path: Path, where: str, line: str, overrides: Overrides) -> Replayed | InputError:
+def _replay_lines(path: Path, overrides: Overrides) -> Iterator[tuple[str, Replayed | InputError]]:
+    number = unreadable = in_a_row = 0
+    for number, line in read_lines(path, "results_mb"):
+        where = f"{path}, line {number}"
+        game = _replay_line(path, where, line, overrides)
+        is_unreadable = isinstance(game, InputError)
+        unreadable += is_unreadable
+        in_a_row = in_a_row + 1 if is_unreadable else 0
+        if not is_unreadable or unreadable <= _MAX_SHOWN_LINES:
+            yield where, game
+        if in_a_row == _MAX_UNREADABLE_IN_A_ROW:
+            raise InputError(
+                f"{path}: {in_a_row:,} lines in a row can't be read, so the rest, after line"
+                f" {number}, was not tried. Each line must be an exported record."
+            )
+    if not number:
+        raise InputError(f"{path} holds no record.")
+    if unreadable > _MAX_SHOWN_LINES:
+        raise InputError(
+            f"{path}: {unreadable:,} lines can't be read. The first {_MAX_SHOWN_LINES} are shown."
+        )
+
+
+def _replay_line(
+    path: Path, where: str, line: str | None, overrides: Overrides
+) -> Replayed | InputError:
+    if line is None:
+        return undecodable(where)
     if len(line) > limit("document_mb") * MB:
         return InputError(f"{where} is longer than the limit of {limit('document_mb')} MB.")
     try:
-        return _replay_record(path, where, composed(line), overrides)
+        return _replay_record(path, where, line, overrides)
     except InputError as error:
         return error
 
@@ -114,7 +137,13 @@ def _replay_record(path: Path, where: str, text: str, overrides: Overrides) -> R
     if overrides.game or overrides.rules:
         raise InputError(f"{where}: a record holds its own rules. Leave out --game and --rule.")
     try:
-        fetch = partial(game_named(record.ruleset.game).find_file, overrides.of(path))
+        fetch = partial(_find_file, record, path, overrides)
         return referee_record(record, fetch)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
+
+
+def _find_file(record: Record, path: Path, overrides: Overrides, file_hash: str) -> Path:
+    """The record's own options say how to read a file: a word list's case depends on the tiles."""
+    own = overrides._replace(rules=json.decode(record.ruleset.options_json))
+    return game_named(record.ruleset.game).find_file(own.of(path), file_hash)

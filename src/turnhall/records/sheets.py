@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from turnhall.files.document import Document
 from turnhall.files.names import clean_name
+from turnhall.files.notices import held_notices
 from turnhall.gamekit import RESIGN, Deal, Game, InputError, Json, Replayed, Ruleset, Ruling
 from turnhall.games.registry import game_named, installed_games
 from turnhall.games.rulesets import Recipe, former_name, recipe_in
@@ -85,14 +86,23 @@ def _stated_ruleset(document: Document, recipe: Recipe, stated: Mapping[str, Gam
                 game.check_sheet_key(key, text, ruleset)
         return ruleset
 
-    ruleset = recipe.build()
-    if ruleset.name == former_name(recipe.base):
-        # It was exported under the plain name, and spells out what was then the default.
-        ruleset.name = recipe.base
+    def named(ruleset: Ruleset) -> Ruleset:
+        if ruleset.name == former_name(recipe.base):
+            # It was exported under the plain name, and spells out what was then the default.
+            ruleset.name = recipe.base
+        return ruleset
+
     try:
-        return checked(ruleset)
+        with held_notices():
+            return checked(named(recipe.build()))
     except InputError:
         with suppress(InputError):
             if former := recipe.build_former():
                 return checked(former)
+        # Told what is stated, a game may find it by reading its files as it once did.
+        with suppress(InputError):
+            return checked(recipe.build({key: document.text(key) for key in stated}))
+        with suppress(InputError):
+            # For its notices, which may say why it differs.
+            recipe.build()
         raise

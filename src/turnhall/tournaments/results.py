@@ -1,6 +1,7 @@
 """A game's result, and the running tally from which all standings and ratings are worked out."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Self
 
 from msgspec import Struct, field, msgpack, structs
@@ -49,11 +50,13 @@ def as_walkover(result: Result, withdrawn: Sequence[bool]) -> Result:
     merits = list(zip(withdrawn, result.ranks, strict=True))
     still_in = withdrawn.count(False)
     ranks, spreads, forfeits = [], list(result.spreads), list(result.forfeits)
+    # They share a place, so how far a game had got must not part them.
+    shared_spread = min(0, max(compress(result.spreads, withdrawn), default=0))
     for seat, is_out in enumerate(withdrawn):
         if is_out:
             # Never first, even if nobody is left.
             ranks.append(max(2, still_in + 1))
-            spreads[seat], forfeits[seat] = min(0, spreads[seat]), WALKOVER
+            spreads[seat], forfeits[seat] = shared_spread, WALKOVER
             continue
         ranks.append(1 + sum(other < merits[seat] for other in merits))
         if still_in == 1:

@@ -51,7 +51,7 @@ def find_lexicon(record: GameFile, lexicon_hash: str) -> Path:
         if not given and _has_hash(beside, lexicon_hash):
             return beside
         # An editor or git may have changed its line endings, but not its words.
-        rules = {"lexicon": given or str(beside), "lexicon_hash": lexicon_hash}
+        rules = record.rules | {"lexicon": given or str(beside), "lexicon_hash": lexicon_hash}
         return record.load("classic", rules).files()[lexicon_hash]
     for _, files in _built_in_files():
         if lexicon_hash in files:

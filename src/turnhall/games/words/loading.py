@@ -15,7 +15,7 @@ def load(name: str, options: Json, base: str, folder: Path | None) -> WordsRules
     from turnhall.games.words.lexicon.sources import load_lexicon
 
     rules = parse_rules(options, base)
-    return WordsRuleset(name, rules, load_lexicon(options, base, rules.tiles, folder))
+    return WordsRuleset(name, rules, load_lexicon(options, base, rules, folder))
 
 
 def load_without_lexicon(name: str, options: Json, base: str) -> WordsRuleset:

@@ -18,6 +18,8 @@ from turnhall.games.words.rules.placement import Laid, lay, new_tiles, rack_tile
 from turnhall.games.words.rules.racks import off_the_board
 from turnhall.games.words.rules.scoring import score
 
+_MAX_NOTICES = 50
+
 
 class GcgReferee:
     """`missing` picks out the words that a lexicon lacks. Without it, none is looked up."""
@@ -57,6 +59,8 @@ class GcgReferee:
                 break
             self.boards.append(board)
             self._scores = verdict.rulings[-1].scores
+        if (more := len(self._notices) - _MAX_NOTICES) > 1:
+            self._notices[_MAX_NOTICES:] = [f"and {more:,} more notices."]
         verdict.scores, verdict.notices = self._scores, self._notices
         verdict.skipped = () if self._missing else ("the dictionary",)
         if not self._heeds_racks:

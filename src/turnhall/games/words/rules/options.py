@@ -13,7 +13,7 @@ from turnhall.games.words.rules.layout import LONGEST_SIDE, Layout, parse_layout
 from turnhall.games.words.rules.letters import quoted
 from turnhall.games.words.rules.tiles import TileSet, parse_tiles
 
-LEXICON_KEYS = ("lexicon", "words", "add_words", "drop_words", "lexicon_hash")
+LEXICON_KEYS = ("lexicon", "words", "add_words", "drop_words", "keep_names", "lexicon_hash")
 
 _KRESTOSLOVITSA: Json = {
     "board": "krestoslovitsa",
