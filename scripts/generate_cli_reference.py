@@ -18,7 +18,8 @@ INTRODUCTION = """\
 
 <!-- Written by `make proto`, from the commands' own help. -->
 
-Options go before or after the command. Results go to standard output; progress and logs to standard error.
+Options go after the command, or before it. Results go to standard output; progress and logs to
+standard error.
 
 - **Exit status**: 0, done; 1, the thing checked is wrong (a record, a bot); 2, bad use or an
   unreadable file; 3, a service can't be reached; 130, interrupted; 141, its output was closed.

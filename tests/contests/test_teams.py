@@ -232,3 +232,13 @@ def test_the_jury_renames_the_ladder_and_the_contest_keeps_it(hall, course, tmp_
     assert contest.change(announce="Play on").practice == ladder
     settings = hall.tournament(ladder).tournament.settings
     assert (settings.name, settings.no_remote, settings.games_per_hour) == ("sandpit", True, 5)
+
+
+def test_what_a_spreadsheet_has_lost_of_a_roster_is_named(hall, course, tmp_path):
+    contest, path = course(team_size=2), tmp_path / "class.csv"
+    first, second = contest.person("a"), contest.person("b")
+    path.write_text(f"name,team\n{first},??????\n")
+    done = hall.cli("contest", "roster", contest.name, path, status=2)
+    assert 'line 2: "??????" has lost its letters' in done.stderr
+    path.write_text(f"name,team\n{first},red\n{second},\n")
+    assert "cells were merged" in hall.cli("contest", "roster", contest.name, path).stderr

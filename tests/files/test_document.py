@@ -140,3 +140,24 @@ def test_a_damaged_document_is_read_or_cleanly_refused(at, cut, inserted):
         document = parse_document(CUP[:at] + inserted + CUP[at + cut :], "cup.toml")
         for key in document.data:
             assert str(document.error(key, "wrong.")).startswith("cup.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("risk = 0,5", "a fraction with a point"),
+        ("deadline = 2030-01-31 18:00", "a time with its seconds"),
+        ("deadline = 31.01.2030", "a date as 2030-01-31"),
+    ],
+)
+def test_a_local_way_to_write_a_value_is_named(line, said):
+    with pytest.raises(InputError, match=said):
+        parse_document(line, "cup.toml")
+
+
+@pytest.mark.parametrize(
+    ("value", "has_hint"), [(r".\bot.py", True), (r"lists\ru.txt", True), (r"a b\nc", False)]
+)
+def test_a_windows_path_that_toml_took_for_escapes_gets_a_hint(value, has_hint):
+    error = parse_document(f'bots = ["{value}"]', "cup.toml").error("bots.0", "no such file.")
+    assert ("backslash" in str(error)) == has_hint

@@ -80,3 +80,15 @@ def test_reading_undoes_writing(tmp_path_factory, name):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     write_table(path, COLUMNS, [[name, "b", 1]])
     assert list(read_table(path, COLUMNS, "results_mb")) == [(2, [name, "b", "1"])]
+
+
+def test_a_table_pasted_from_markdown(tmp_path):
+    (tmp_path / "t.csv").write_text("```\n| name | team |\n|---|---|\n| anna | red |\n```\n")
+    rows = read_table(tmp_path / "t.csv", ["name", "team"], "results_mb")
+    assert list(rows) == [(4, ["anna", "red"])]
+
+
+def test_a_missing_column_is_told_with_those_that_there_are(tmp_path):
+    (tmp_path / "t.csv").write_text("Класс 9А\nФИО;Команда\nКим Олег;Ракета\n", "utf-8")
+    with pytest.raises(InputError, match="seem to be: ФИО, Команда"):
+        list(read_table(tmp_path / "t.csv", ["name"], "results_mb"))

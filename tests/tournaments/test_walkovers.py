@@ -60,3 +60,13 @@ def test_the_last_bot_still_in_wins_a_knockout_with_no_replays(stage_format):
     report = run.play().report()
     assert [(row.entrant, row.reached) for row in report.rows if row.points] == [(3, "winner")]
     assert {view.games for view in report.stages[0].pairings} == {2}
+
+
+@pytest.mark.parametrize(
+    ("withdrawn", "spreads"), [([True] * 2, (0, 0)), ([True, True, False], (-3, -3, 11))]
+)
+def test_how_far_a_game_had_got_does_not_part_the_withdrawn(withdrawn, spreads):
+    seats = len(withdrawn)
+    begun = result_of(first_game(seats), (0,) * seats)
+    begun = replace(begun, spreads=(8, -8) if seats == 2 else (-3, -8, 11))
+    assert as_walkover(begun, withdrawn).spreads == spreads

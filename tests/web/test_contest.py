@@ -199,3 +199,12 @@ def test_a_student_reaches_no_managers_page_or_form(site, tmp_path):
             assert student.post(f"{home}/{action}", data=form).status_code == 403
         assert contest.person("blue") not in student.get(f"{home}/teams").text
     assert site.api(f"/contests/{contest.name}")["contest"]["teams"][0]["members"] == []
+
+
+def test_a_doubtful_guess_at_a_rosters_encoding_is_shown(site, tmp_path):
+    home = f"/contests/{Course(site.hall, tmp_path, (), {}).name}"
+    roster = f"name\n{unique('Ayşe')}\n".encode("cp1254")
+    with site.visitor(site.hall.admin_token) as organizer:
+        form = {"csrf": form_token(organizer, home)}
+        page = organizer.post(f"{home}/roster", data=form, files={"file": ("9a.csv", roster)})
+    assert page.text.count("9a.csv is not UTF-8, and was read as") == 1

@@ -7,12 +7,12 @@ _HALL_OPTIONS = ("--data", "--server")
 # These use no hall, and shouldn't fail under an alias that names one for every command.
 _OFFLINE = (
     *("verify", "analyse", "rate", "games", "lexicon"),
-    *("game new", "game check", "bot new", "bot check", "bot solve"),
+    *("game new", "game check", "bot new", "bot check", "bot solve", "bot rerun"),
 )
 
 
 def command_first(arguments: list[str], commands: Collection[str]) -> list[str]:
-    """The same arguments with the command's words first, or unchanged if they name no command."""
+    """The same arguments with the command's words first."""
     starts = {*commands, *(command.partition(" ")[0] for command in commands)}
     words: list[str] = []
     options: list[list[str]] = []
@@ -21,7 +21,7 @@ def command_first(arguments: list[str], commands: Collection[str]) -> list[str]:
         awaits_value = awaits_value and "=" not in options[-1][0]
         is_command_word = " ".join([*words, argument]) in starts
         if argument in ("--", "--version"):
-            break
+            return arguments
         if awaits_value and options[-1][0] in _HALL_OPTIONS:
             options[-1].append(argument)
         elif argument.startswith("-"):
@@ -34,7 +34,10 @@ def command_first(arguments: list[str], commands: Collection[str]) -> list[str]:
             # A mistyped command, which is the thing to report.
             return [*words, *arguments[at:]]
         if (command := " ".join(words)) in commands:
-            if command in _OFFLINE:
-                options = [each for each in options if each[0].split("=")[0] not in _HALL_OPTIONS]
-            return [*words, *(word for each in options for word in each), *arguments[at + 1 :]]
-    return arguments
+            return [*words, *_flat(options, command not in _OFFLINE), *arguments[at + 1 :]]
+    return [*words, *_flat(options, uses_hall=False)]
+
+
+def _flat(options: list[list[str]], uses_hall: bool) -> list[str]:
+    kept = (each for each in options if uses_hall or each[0].split("=")[0] not in _HALL_OPTIONS)
+    return [word for each in kept for word in each]

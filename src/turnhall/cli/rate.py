@@ -12,6 +12,7 @@ from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import notice, print_json
 from turnhall.cli.common.views.tables import print_ratings
 from turnhall.client.rows import forfeits_json
+from turnhall.files.tables import lost_letters_advice
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results
@@ -37,7 +38,8 @@ def rate(
         print_ratings(rows)
     if not rows:
         notice(f"{file} has no games under its header.")
-    for text in island_notices(evidence) + _spelling_notices(names):
+    lost = [*filter(None, map(lost_letters_advice, names))][:1]
+    for text in lost + island_notices(evidence) + _spelling_notices(names):
         notice(text)
 
 

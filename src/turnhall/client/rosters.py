@@ -7,7 +7,8 @@ from typing import NamedTuple
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient
 from turnhall.errors import InputError
-from turnhall.files.tables import column_titles, read_table, table_bytes
+from turnhall.files.notices import warn
+from turnhall.files.tables import column_titles, lost_letters_advice, read_table, table_bytes
 from turnhall.v1 import contests_pb2 as pb
 
 _OWN_COLUMNS = ("name", "team", "token", "link")
@@ -38,6 +39,9 @@ def add_roster(
     rows = list(read_table(path, required, "document_mb", optional))
     if not rows:
         raise InputError(f'{path} has no names under "name".')
+    for line, cells in rows:
+        if advice := lost_letters_advice(cells[0]) or lost_letters_advice(cells[1]):
+            raise InputError(f"{path}, line {line}: {advice} Nobody was added.")
     request = pb.AddRosterRequest(
         contest=contest.settings.name,
         users=[pb.RosterRow(name=cells[0], team=cells[1]) for _, cells in rows],
@@ -50,6 +54,13 @@ def add_roster(
             raise
         where = f"{path}, line {lines[refusal.field]}"
         raise InputError(f"{where}: {refusal} Nobody was added.") from None
+    alone = [line for line, cells in rows if not cells[1]]
+    if "team" in required and 0 < len(alone) < len(rows):
+        warn(
+            f"{path}: rows with no team: {len(alone):,} (the first is line {alone[0]}). Each of"
+            " those people is a team of one. If cells were merged, write the team in every row, and"
+            " add the roster again."
+        )
     for user in users:
         user.link = whole_link(user.link)
     return Roster(users, [titles[each] for each in others], [cells[2:] for _, cells in rows])

@@ -32,6 +32,8 @@ _STRING_OR_COMMENT = re.compile(
     re.DOTALL,
 )
 _PATH = re.compile(r"/|\.[a-z]{1,4}$")
+# What TOML makes of ".\bot.py" or "lists\ru.txt".
+_ESCAPED_PATH = re.compile(r"[^\s\b]*(?:[\b\f\n\r\t][^\s\b]+)+")
 
 
 def shown(value: object) -> str:
@@ -59,6 +61,11 @@ class Document:
 
     def error(self, key: str, message: str) -> InputError:
         line = line_of_key(self.source, key) if key else None
+        if isinstance(value := self.get(key), str) and _ESCAPED_PATH.fullmatch(value[:300]):
+            message += (
+                " A backslash in double quotes is an escape. Write a path with /, or in single"
+                " quotes."
+            )
         return InputError(f"{self.where}{f', line {line}' if line else ''}: {message}")
 
     @contextmanager

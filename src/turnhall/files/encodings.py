@@ -32,7 +32,7 @@ _DECLARATION = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ASCII_PROBE = string.printable + r"\u0041"
-_WORD = re.compile(rb"[^\x00-\x20\"#(),/:;=]{1,200}")
+_WORD = re.compile(rb"[^\x00-\x20\"#(),/:;=]{1,4000}")
 _SAMPLE_BYTES = 8 * KB
 
 
@@ -53,7 +53,8 @@ def detect_encoding(file: BinaryIO, where: str, fit: Callable[[str], float] | No
         start = file.read(4096)
         for signature, what in _OTHER_FORMATS.items():
             if start.startswith(signature):
-                raise InputError(f"{where} is {what}. Save it as plain text in UTF-8.")
+                advice = ' For a spreadsheet, that is "CSV UTF-8".' if "Excel" in what else ""
+                raise InputError(f"{where} is {what}. Save it as plain text in UTF-8.{advice}")
         for mark, encoding in _BYTE_ORDER_MARKS.items():
             if start.startswith(mark):
                 return encoding

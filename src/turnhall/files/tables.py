@@ -15,6 +15,7 @@ from turnhall.files.text import open_text
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
+_MARKUP = re.compile("```|[-:]{3,}")
 _DELIMITERS = ",;\t|"
 _MAX_LINES_BEFORE_HEADER = 50
 _MAX_ROW_CHARACTERS = 1 << 20
@@ -89,13 +90,28 @@ def _clean_cell(cell: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
+def _is_markup(cells: list[str]) -> bool:
+    """The end of a Markdown block, or the line under a Markdown table's header."""
+    return cells[0].startswith(("`", "-", ":")) and bool(_MARKUP.fullmatch("".join(cells)))
+
+
+def lost_letters_advice(cell: str) -> str:
+    """What to say of a name that a spreadsheet saved as question marks, else ""."""
+    if "??" not in cell or any(map(str.isalpha, cell)):
+        return ""
+    return (
+        f'"{cell[:60]}" has lost its letters. A spreadsheet writes ? for those that its code page'
+        ' lacks. Save the table again as "CSV UTF-8".'
+    )
+
+
 def _column_name(cell: str) -> str:
     return "_".join(_clean_cell(cell).lower().replace("-", " ").split())
 
 
 def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
     delimiters = _DELIMITERS
-    missing = list(required)
+    missing, widest = list(required), list[str]()
     for number in range(1, _MAX_LINES_BEFORE_HEADER + 1):
         line = file.readline(_MAX_ROW_CHARACTERS)
         if declared := re.match(r'"?sep=([^"\n])', line, re.IGNORECASE):
@@ -108,9 +124,11 @@ def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int
             if not absent:
                 return number, delimiter, cells
             missing = min(missing, absent, key=len)
+            widest = max(widest, [*filter(None, map(_clean_cell, cells))], key=len)
+    found = f" Its columns seem to be: {', '.join(widest)[:200]}." if widest else ""
     raise InputError(
         f'{path}: there is no column "{missing[0]}". '
-        f"The table needs a header row that names: {', '.join(required)}."
+        f"The table needs a header row that names: {', '.join(required)}.{found}"
     )
 
 
@@ -152,7 +170,7 @@ def _rows(
                 row += [""] * width
             row.append("")
             cells = [*map(_clean_cell, pick(row))]
-            if any(cells) and cells != titles:
+            if any(cells) and cells != titles and not _is_markup(cells):
                 yield line, cells
             line = header_line + reader.line_num + 1
     except csv.Error:

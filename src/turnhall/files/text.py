@@ -4,8 +4,9 @@ import io
 import os
 import re
 import stat
+import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -32,7 +33,11 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
             # A pipe or a device has no size, and may never end.
             data = file.read(max_mb * MB + 1) if status.st_size <= max_mb * MB else None
     except FileNotFoundError:
-        raise InputError(f"{path}: no such file.") from None
+        # macOS takes й apart in a file's name, and our texts put it together.
+        apart = Path(unicodedata.normalize("NFD", str(path)[:4096]))
+        if apart != path and os.path.isfile(apart):
+            return open_limited(apart, limit_name)
+        raise InputError(f"{path}: no such file.{_twin_hint(path)}") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a file.") from None
     except OSError as error:
@@ -44,6 +49,16 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
             f"{path} is larger than the limit of {max_mb} MB (TURNHALL_LIMIT_{limit_name.upper()})."
         )
     return io.BytesIO(data)
+
+
+def _twin_hint(path: Path) -> str:
+    """Windows ignores case, and Notepad adds .txt unseen."""
+    wanted = (path.name.lower(), f"{path.name.lower()}.txt")
+    with suppress(OSError):
+        for name in os.listdir(path.parent):
+            if name.lower() in wanted and name != path.name:
+                return f' Did you mean "{name}"?'
+    return ""
 
 
 @contextmanager

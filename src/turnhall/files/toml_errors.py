@@ -18,6 +18,11 @@ _CAUSES = (
     (r"^\s*[\w-]+\s*:", "write `key = value`, with = and not a colon."),
     (r"^\s*\{", "this looks like JSON. Write TOML: `key = value` on each line."),
     (r"=\s*(?i:true|false|yes|no)\s*(#|$)", "write true or false, in lower case."),
+    (r"=\s*-?\d+,\d\d?\s*(#|$)", "write a fraction with a point, as in 0.5."),
+    (
+        r"=\s*(\d{4}-\d\d?-\d\d?|\d\d?[./]\d\d?[./]\d{2,4})(?!\d)",
+        "write a date as 2030-01-31, and a time with its seconds, as 2030-01-31T18:00:00.",
+    ),
     (r"=\s*-?\d+([, ]\d+)+\s*(#|$)", "write a number without commas or spaces."),
     (r"=\s*(#|$)", "the key has no value."),
     (r"""=\s*\[?\s*[^\s"'\[{\]]""", 'text needs quotes, as in size = "5x5"; a number has no unit.'),

@@ -91,8 +91,10 @@ class Game(ABC):
 
     def rules_text(self) -> str:
         """Markdown, for the site."""
+        from turnhall.files.text import read_text
+
         path = self.folder / "rules.md"
-        return path.read_text("utf-8-sig") if path.is_file() else ""
+        return read_text(path, "document_mb").lstrip("\n") if path.is_file() else ""
 
     def pages(self) -> "Pages":
         """For the site's forms and lists: by default, `PAGES` in its subpackage `web`."""

@@ -56,7 +56,7 @@ def replay_games(
 ) -> Iterator[tuple[str, Replayed | InputError]]:
     """Each game's place and replay, or why it can't be read. A `.jsonl` has one on each line."""
     try:
-        if path.suffix.lower() == ".jsonl":
+        if path.name.lower().endswith((".jsonl", ".jsonl.txt")):
             yield from _replay_lines(path, overrides)
         else:
             yield str(path), replay_file(path, overrides, with_positions)

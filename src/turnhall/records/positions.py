@@ -18,7 +18,8 @@ def game_files(path: Path, suffixes: tuple[str, ...] = (".toml", ".json", ".json
     found = (
         file
         for file in path.rglob("*")
-        if file.suffix.lower() in suffixes and file.is_file()
+        # Notepad adds .txt unseen.
+        if file.name.lower().removesuffix(".txt").endswith(suffixes) and file.is_file()
         if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(path).parts)
     )
     files = sorted(islice(found, MAX_POSITIONS + 1))

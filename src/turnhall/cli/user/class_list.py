@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
-from turnhall.files.tables import read_table
+from turnhall.files.tables import lost_letters_advice, read_table
 from turnhall.files.user_names import as_read, user_name
 
 ROLES = ("author", "organizer", "admin", "worker")
@@ -28,6 +28,8 @@ def read_class_list(path: Path, column: str, default_role: str) -> list[NewUser]
     first_lines: dict[str, int] = {}
     for line, (name, role) in _rows(path, header):
         try:
+            if advice := lost_letters_advice(name):
+                raise InputError(advice)
             user = new_user(name, role or default_role)
             if (first := first_lines.setdefault(as_read(user.name), line)) != line:
                 raise InputError(f"{shown(user.name)} is on line {first} too. Tell them apart.")

@@ -14,6 +14,7 @@ from turnhall.client.protos import timestamp
 from turnhall.client.rosters import add_roster
 from turnhall.client.sources import fetch_sources
 from turnhall.errors import InputError
+from turnhall.files.notices import held_notices
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.web.pages.contests.publishing import published_parts
 from turnhall_services.web.pages.contests.viewing import contest_of_visit
@@ -69,7 +70,7 @@ def roster(visit: Visit) -> Response:
     if not (isinstance(sent, UploadFile) and sent.filename):
         raise InputError("choose the roster's file.")
     site = str(visit.request.base_url)
-    with tempfile.NamedTemporaryFile() as copy:
+    with tempfile.NamedTemporaryFile() as copy, held_notices() as notices:
         shutil.copyfileobj(sent.file, copy)
         copy.flush()
         try:
@@ -80,7 +81,15 @@ def roster(visit: Visit) -> Response:
             raise InputError(str(error).replace(copy.name, sent.filename[:100])) from None
     table = "data:text/csv;base64," + base64.b64encode(added.table()).decode()
     contest = contest_of_visit(visit)
-    return render(visit, "contest/roster.html", contest=contest, users=added.users, file=table)
+    notices = [text.replace(copy.name, sent.filename[:100]) for text in notices]
+    return render(
+        visit,
+        "contest/roster.html",
+        contest=contest,
+        users=added.users,
+        file=table,
+        notices=notices,
+    )
 
 
 def sources(visit: Visit) -> Response:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from heapq import nsmallest
+from itertools import takewhile
 
 from turnhall.games.words.rules.alphabet import APOSTROPHE
 from turnhall.games.words.rules.layout import LONGEST_SIDE
@@ -17,6 +18,7 @@ _LEAD = re.compile(r'(?:"?[0-9][0-9.,]*+[.)%]?"?[\s,;:|]*+)++|[-*•]\s++')
 _CELL_BREAK = re.compile(r"[\s,;|]+")
 _HAS_NUMBER = re.compile(r"[0-9]")
 _SAMPLED_LINES = 1000
+_MAX_HEADER_LINES = 3
 
 # Stress marks that are characters of their own, soft hyphens, and spaces of no width.
 _UNSEEN = dict.fromkeys(map(ord, "\u0300\u0301\u00ad\u200b\u200e\u200f\u2060"))
@@ -40,11 +42,11 @@ def read_lines(
     upper, unstressed = tiles.alphabet.upper, _unstresser(tiles)
     sample = [line.strip() for line in lines[:_SAMPLED_LINES] if line.strip()]
     has_leads = sum(bool(_LEAD.match(line)) for line in sample) > len(sample) / 2
-    header = sample[0] if _starts_with_header(sample) else None
+    header = _header(sample)
     words, capitalized = set[str](), dict[str, str]()
     left_out, cut_short = _Lines(), _Lines()
     for number, line in enumerate(lines, 1):
-        if not (written := line.strip()) or written == header:
+        if not (written := line.strip()) or written in header:
             continue
         word = upper(written)
         if not word.isalpha() or _MAYBE_STRESSED.search(written):
@@ -70,6 +72,8 @@ def read_lines(
         )
     if left_out.with_apostrophe and APOSTROPHE not in tiles.letters:
         remarks[0] += ' To play words with an apostrophe, add a tile such as \'10x1 to "tiles".'
+    if header:
+        remarks.append(f"took {quoted(header[0])} for a header, and left it out.")
     if cut_short.count:
         remarks.append(
             f"lines with several words: {cut_short.count:,} (the first is {cut_short.first})."
@@ -99,11 +103,14 @@ class _Lines:
             self.with_apostrophe |= "'" in line or "’" in line
 
 
-def _starts_with_header(lines: list[str]) -> bool:
-    """As "word,count" does, over rows that each hold a number."""
-    if len(lines) < 3 or _HAS_NUMBER.search(lines[0]) or not _CELL_BREAK.search(lines[0]):
-        return False
-    return all(map(_HAS_NUMBER.search, lines[1:]))
+def _header(lines: list[str]) -> list[str]:
+    """Lines such as "word,count", over rows that nearly all hold a number."""
+    top = list(takewhile(lambda line: not _HAS_NUMBER.search(line), lines[: _MAX_HEADER_LINES + 1]))
+    rows = lines[len(top) :]
+    is_table = sum(bool(_HAS_NUMBER.search(row)) for row in rows) > max(1, 0.9 * len(rows))
+    if not is_table or len(top) > _MAX_HEADER_LINES:
+        return []
+    return [line for line in top if _CELL_BREAK.search(line)]
 
 
 def _is_defined(entry: str) -> bool:
