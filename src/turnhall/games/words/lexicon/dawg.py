@@ -4,10 +4,11 @@ The file is a header, the alphabet in UTF-32, then the edges, in this machine's 
 is three 32-bit numbers, and is named by the place of its first:
 
     letter << 2 | ENDS_WORD | LAST_CHILD      the letter is its place in the alphabet
-    the first of its children                 they lie side by side
-    a bit, letter % 32, for each child        a quick "no", which holds for any alphabet
+    the first of its children                 they lie side by side, in the alphabet's order
+    a bit, min(letter, 31), for each child    so the bits below a child's count those before it
 
-Edge 0 spells nothing; its children begin the words.
+Edge 0 spells nothing; its children begin the words. The alphabet has the commonest letters first,
+so that those which share the last bit are seldom met.
 """
 
 import mmap
@@ -19,7 +20,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 _LAST_CHILD, _ENDS_WORD = 1, 2
-_FORMAT = 0x54484401
+_SHARED_BIT = 31
+EDITION = 2
+"""Part of the file's name too, so that two releases can share a cache."""
+_FORMAT = 0x54484400 + EDITION
 # The format (which also tells the byte order), the body's CRC-32, letters, the lexicon's hash.
 _HEADER = struct.Struct("=III32s")
 
@@ -36,7 +40,8 @@ class Dawg(NamedTuple):
 
 def build_dawg(words: Sequence[str], lexicon_hash: str) -> bytes:
     """Compile sorted words, merging equal endings as they are finished (Daciuk et al., 2000)."""
-    alphabet = "".join(sorted(set().union(*words)))
+    text = "".join(words)
+    alphabet = "".join(sorted(set(text), key=lambda letter: (-text.count(letter), letter)))
     heads = {letter: code << 2 for code, letter in enumerate(alphabet)}
     edges = array("I", (0, 0, 0))
     stored: dict[tuple[_Edge, ...], tuple[int, int]] = {(): (0, 0)}
@@ -46,7 +51,7 @@ def build_dawg(words: Sequence[str], lexicon_hash: str) -> bytes:
     def store(children: tuple[_Edge, ...]) -> tuple[int, int]:
         if children not in stored:
             stored[children] = len(edges), _mask(children)
-            for child in children:
+            for child in sorted(children):
                 edges.extend(child)
             edges[-3] |= _LAST_CHILD
         return stored[children]
@@ -75,7 +80,7 @@ def build_dawg(words: Sequence[str], lexicon_hash: str) -> bytes:
 def _mask(children: Iterable[_Edge]) -> int:
     mask = 0
     for head, _, _ in children:
-        mask |= 1 << (head >> 2) % 32
+        mask |= 1 << min(head >> 2, _SHARED_BIT)
     return mask
 
 

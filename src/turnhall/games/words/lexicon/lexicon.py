@@ -9,7 +9,7 @@ from typing import Self
 
 from turnhall.gamekit import InputError
 from turnhall.games.words.lexicon.cache import cached_path, read_cached, try_to_cache, write_cached
-from turnhall.games.words.lexicon.dawg import Dawg, build_dawg, map_dawg, read_dawg
+from turnhall.games.words.lexicon.dawg import EDITION, Dawg, build_dawg, map_dawg, read_dawg
 
 _PAGE_BYTES = 512
 
@@ -82,7 +82,7 @@ class Lexicon:
 
     @property
     def _dawg_name(self) -> str:
-        return f"{self.hash}.dawg"
+        return f"{self.hash}.{EDITION}.dawg"
 
     def text_file(self) -> Path:
         """The word list in the cache, written again if it is missing or damaged."""

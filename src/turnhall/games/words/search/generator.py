@@ -90,7 +90,7 @@ class Generator:
         rack = rack.replace(UNKNOWN, "")
         prefix = ""
         if redeem:
-            letters = {square: board[square].upper() for square in sorted(redeem)}
+            letters = {square: rules.tiles.alphabet.letters[board[square]] for square in sorted(redeem)}
             for letter in letters.values():
                 rack = rack.replace(letter, BLANK, 1)
             board, rack = with_tiles(board, letters), rules.tiles.in_order(rack)
@@ -112,7 +112,9 @@ class Generator:
         return self._search_type(
             self._dawg.edges,
             alphabet,
-            [tile_set.values[letter] if letter in tile_set.copies else -1 for letter in alphabet],
+            "".join([tile_set.alphabet.blanks.get(letter, letter) for letter in alphabet]),
+            {shown: tile_set.values[shown] for shown in tile_set.written},
+            tile_set.alphabet.write if tile_set.alphabet.exceptions else None,
             layout.columns,
             [layout.coordinate(square, down) for down in (False, True) for square in squares],
             layout.letter_factors,
@@ -123,14 +125,9 @@ class Generator:
 
 
 def _candidates(prefix: str, rack: str, found: "list[Found]") -> list[Candidate]:
-    kinds = [(kind, rack.count(kind)) for kind in dict.fromkeys(rack)]
-    leaves = {used: _kept(kinds, used) for used in {used for _, _, used in found}}
-    return [Candidate(prefix + move, -cost, leaves[used]) for cost, move, used in sorted(found)]
+    leaves = {left: _kept(rack, left) for left in {left for _, _, left in found}}
+    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in sorted(found)]
 
 
-def _kept(kinds: list[tuple[str, int]], used: int) -> str:
-    kept = ""
-    for kind, copies in kinds:
-        used, taken = divmod(used, copies + 1)
-        kept += kind * (copies - taken)
-    return kept
+def _kept(rack: str, left: int) -> str:
+    return "".join([tile for place, tile in enumerate(rack) if left >> place & 1])

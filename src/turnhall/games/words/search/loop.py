@@ -1,44 +1,61 @@
-"""The hot loop of the move generator: Appel and Jacobson's anchors and cross-checks over a DAWG.
+"""The hot loop of the move generator: cross-checks over a DAWG, after Appel and Jacobson.
 
 This is plain Python. Where there is a C compiler, hatch_build.py also compiles it, with the types
 in loop.pxd, so keep the two in step. What the DAWG's file can index is bounds-checked on both
-paths; the lists for squares and lines become plain C arrays, sized for the largest board.
+paths; the lists for places become plain C arrays, sized for the largest board.
 
-The search takes one row or column at a time. An anchor is an empty square that touches a tile. A
-stem is a way to begin a word from the rack alone; they are listed once, and at each anchor those
-that can end on it are extended. A finished word is scored as if none of its words had been played
-before, which needs no text. Only one that could still make the list is spelled out and scored
-exactly (W11).
+A stem is a way to begin a word from the rack alone. Stems are listed once for the whole board,
+since every placement is one of two kinds:
 
-A crossing is a square with a direction of play. Its cross-check depends on the board alone, so it
-is kept from one search to the next until a tile beside it changes.
+- A stem, which may be empty, then a run of tiles on the board, then whatever extends them.
+- A stem that is a whole word, laid beside tiles on the board. The words of one length share a
+  bound on their points, so most squares are ruled out for all of them at once.
 
-A mask has the bit `letter % 32` set for each letter of a set. It only ever rules letters out, so
-the alphabet may be any size.
+A letter is spelled with a blank only if the rack has no tile left for it. The other ways to use
+the blanks are tried for a finished word that could still make the list. Only then is it spelled
+out, and scored exactly (W11).
+
+`left` is a set of the rack's tiles, with a bit for each. A mask is a set of letters, as in
+dawg.py: the rarest letters of a large alphabet share its last bit, so there it only rules out.
 """
 
 from array import array
 from bisect import insort
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import accumulate
 
 Found = tuple[int, str, int]
-"""Minus the points, the notation, and a number for the tiles used: so that the best sorts first."""
+"""Minus the points, the notation, and the tiles left: so that the best sorts first."""
 
 EMPTY = -1
 NO_CROSSING, STALE = -1, -2
 ANY_LETTER = 0xFFFFFFFF
-# These two are the bits of an edge's head in dawg.py.
-LAST_CHILD = 1
-ENDS_WORD = 2
-STEPS_BETWEEN_POLLS = 512
-# One more than any line has, for an empty square beyond its end that takes no letter.
+# These are as in dawg.py.
+LAST_CHILD, ENDS_WORD = 1, 2
+SHARED, SHARED_BIT = 31, 1 << 31
+STEPS_BETWEEN_POLLS = 256
+# The longest line has 25 squares, and a gap follows it.
 LINE_SIZE = 26
-MAX_SQUARES = 625
-# A stem's numbers: its last edge and last tile, its length, the stem that it extends, and the one
-# listed before it with the same bit for its last letter. Stem 0 is none.
-STEM_EDGE, STEM_TILE, STEM_LENGTH, STEM_PARENT, STEM_NEXT, STEM_SIZE = range(6)
+MAX_PLACES = 1301
+# A table has an entry for each set of the rack's tiles. The rules allow racks of 10.
+MAX_RACK = 20
+# A stem's numbers: its last edge, that edge's children, the tiles left, and the stem it extends.
+STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE = range(5)
+# A link is a stem and one letter more, which is on the board. Its numbers: the stem, its length,
+# the bit of its last letter, the edge of the further letter, and that edge's children.
+LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE = range(6)
+
+# Compiled, these names are the C functions in loop.pxd, which a `def` here would clash with.
+globals()["bit_count"] = int.bit_count
+globals()["from_codes"] = lambda codes, length: "".join(map(chr, codes[:length]))
+
+
+def count_bits(bits: int) -> int:
+    return bit_count(bits)  # type: ignore[name-defined,no-any-return]  # noqa: F821
+
+
+def text_of(codes: list[int], length: int) -> str:
+    return from_codes(codes, length)  # type: ignore[name-defined,no-any-return]  # noqa: F821
 
 
 def filled(number: int, size: int) -> list[int]:
@@ -46,23 +63,197 @@ def filled(number: int, size: int) -> list[int]:
     return [number] * size
 
 
+def zeros(size: int) -> "array[int]":
+    return array("I", bytes(4 * size))
+
+
+def grown(numbers: "array[int]", size: int) -> "array[int]":
+    return array("I", bytes(numbers) + bytes(4 * size))
+
+
+def bit_of(letter: int) -> int:
+    # Typed as unsigned: a plain 1 << 31 overflows in C.
+    one = 1
+    return one << (letter if letter < SHARED else SHARED)
+
+
 class Stop(Exception):
     """Unwinds the search when it has been told to stop, or has found what it was asked for."""
+
+
+class Grid:
+    """A board, with what follows from it alone. That is kept until a tile nearby changes.
+
+    Each square has two places, one in its row and one in its column, which are twins. The places
+    of a line are consecutive, and between lines is a gap: an empty place that takes no letter.
+    """
+
+    def __init__(
+        self,
+        edges: memoryview,
+        letters: dict[str, int],
+        values: dict[str, int],
+        columns: int,
+        letter_factors: Sequence[int],
+        word_factors: Sequence[int],
+    ) -> None:
+        squares = len(letter_factors)
+        rows = squares // columns
+        if max(rows, columns) >= LINE_SIZE:
+            raise ValueError("the board is too large for the search")
+        self.edges = edges
+        self.letters_shown = letters
+        self.values_shown = values
+        self.board = "." * squares
+        self.first_down = 1 + rows * (columns + 1)
+        self.size = self.first_down + columns * (rows + 1)
+        self.places = filled(0, MAX_PLACES)
+        self.twins = filled(0, MAX_PLACES)
+        self.letters = filled(EMPTY, MAX_PLACES)
+        self.shown = filled(0, MAX_PLACES)
+        self.values = filled(0, MAX_PLACES)
+        self.letter_factors = filled(1, MAX_PLACES)
+        self.word_factors = filled(1, MAX_PLACES)
+        # What can be on a place, and what the tiles across an empty one are worth.
+        self.masks = filled(0, MAX_PLACES)
+        self.cross_values = filled(NO_CROSSING, MAX_PLACES)
+        for square in range(squares):
+            row, column = divmod(square, columns)
+            across = self.places[square] = 1 + row * (columns + 1) + column
+            down = self.first_down + column * (rows + 1) + row
+            self.twins[across], self.twins[down] = down, across
+            self.letter_factors[across] = self.letter_factors[down] = letter_factors[square]
+            self.word_factors[across] = self.word_factors[down] = word_factors[square]
+            self.masks[across] = self.masks[down] = ANY_LETTER
+        self.centre = self.places[squares // 2]
+        # Where each run of tiles begins, and the anchors: where a word can lie beside a tile.
+        self.runs = filled(0, MAX_PLACES)
+        self.anchors = filled(0, MAX_PLACES)
+        self._survey()
+
+    def load(self, board: str) -> None:
+        before = self.board
+        if board == before:
+            return
+        for square in range(len(before)):
+            if board[square] != before[square]:
+                self._change(self.places[square], board[square])
+        self.board = board
+        self._survey()
+
+    def _change(self, across: int, shown: str) -> None:
+        letter = EMPTY if shown == "." else self.letters_shown[shown]
+        value = 0 if shown == "." else self.values_shown[shown]
+        place = across
+        for _ in range(2):
+            self.letters[place] = letter
+            self.shown[place] = ord(shown)
+            self.values[place] = value
+            if letter != EMPTY:
+                self.masks[place] = bit_of(letter)
+            self.cross_values[place] = STALE
+            # A gap's twin is place 0, which is never checked.
+            self.cross_values[self.twins[self.run_start(place) - 1]] = STALE
+            self.cross_values[self.twins[self.run_end(place)]] = STALE
+            place = self.twins[place]
+
+    def run_start(self, place: int) -> int:
+        """Where the run through a place would begin, with a tile there."""
+        while self.letters[place - 1] != EMPTY:
+            place -= 1
+        return place
+
+    def run_end(self, place: int) -> int:
+        """The place after that run."""
+        place += 1
+        while self.letters[place] != EMPTY:
+            place += 1
+        return place
+
+    def _survey(self) -> None:
+        runs = anchors = 0
+        for place in range(1, self.size - 1):
+            if self.cross_values[place] == STALE and self.letters[place] == EMPTY:
+                self._cross_check(place)
+            # With no branches, since a processor can't guess these.
+            has_tile = self.letters[place] != EMPTY
+            follows_tile = self.letters[place - 1] != EMPTY
+            is_clear = not (has_tile | follows_tile | (self.letters[place + 1] != EMPTY))
+            self.runs[runs] = self.anchors[anchors] = place
+            runs += has_tile > follows_tile
+            anchors += is_clear & (self.cross_values[place] >= 0) & (self.masks[place] != 0)
+        if not runs:
+            self.anchors[0], self.anchors[1] = self.centre, self.twins[self.centre]
+            anchors = 2
+        self.run_count, self.anchor_count = runs, anchors
+
+    def _cross_check(self, place: int) -> None:
+        twin = self.twins[place]
+        start, end = self.run_start(twin), self.run_end(twin)
+        if end - start == 1:
+            self.cross_values[place] = NO_CROSSING
+            self.masks[place] = ANY_LETTER
+            return
+        value = mask = 0
+        for other in range(start, end):
+            value += self.values[other]
+        before = self.follow_run(0, start)
+        if before >= 0 and self.edges[before + 2]:
+            child = self.edges[before + 1]
+            while True:
+                if self.ends_word(self.follow_run(child, twin + 1)):
+                    mask |= bit_of(self.edges[child] >> 2)
+                if self.edges[child] & LAST_CHILD:
+                    break
+                child += 3
+        self.cross_values[place] = value
+        self.masks[place] = mask
+
+    def fits(self, letter: int, place: int) -> bool:
+        """Whether the letter completes the crossing word. A mask can't tell for every letter."""
+        twin = self.twins[place]
+        edge = self.follow(self.follow_run(0, self.run_start(twin)), letter)
+        return self.ends_word(self.follow_run(edge, twin + 1))
+
+    def ends_word(self, edge: int) -> bool:
+        return edge >= 0 and self.edges[edge] & ENDS_WORD != 0
+
+    def follow(self, edge: int, letter: int) -> int:
+        """The edge's child for this letter, or -1."""
+        children, bit = self.edges[edge + 2], bit_of(letter)
+        if not children & bit:
+            return -1
+        child = self.edges[edge + 1] + 3 * count_bits(children & (bit - 1))
+        while letter >= SHARED and self.edges[child] >> 2 != letter:
+            if self.edges[child] & LAST_CHILD:
+                return -1
+            child += 3
+        return child
+
+    def follow_run(self, edge: int, place: int) -> int:
+        """Follow the tiles from a place on, if there are any."""
+        while edge >= 0 and self.letters[place] != EMPTY:
+            edge = self.follow(edge, self.letters[place])
+            place += 1
+        return edge
 
 
 class Search:
     """Scratch space for one ruleset, and one search at a time.
 
-    A letter is its place in `alphabet`, which starts with the DAWG's own; the blank comes next.
-    `values` is negative for a letter that is no tile. `coordinates` names each square for a word
-    across, and then each for a word down.
+    A letter is its place in `alphabet`, which starts with the DAWG's own. `blanks` has what a
+    blank shows for each, and `values` the points of all that a tile or a blank can show.
+    `coordinates` names each square for a word across, and then each for a word down. `write`
+    makes notation of a word on the board, where they differ.
     """
 
     def __init__(
         self,
         edges: memoryview,
         alphabet: str,
-        values: Sequence[int],
+        blanks: str,
+        values: dict[str, int],
+        write: Callable[[str], str] | None,
         columns: int,
         coordinates: Sequence[str],
         letter_factors: Sequence[int],
@@ -70,46 +261,43 @@ class Search:
         tile_bonus: Sequence[int],
         word_bonus: Sequence[int],
     ) -> None:
-        squares = len(letter_factors)
         self.edges = edges
-        self.blank = len(alphabet)
-        self.upper = list(alphabet)
-        self.lower = [letter.lower() for letter in alphabet]
-        self.values = array("q", [*values, 0])
-        self.codes = {"?": self.blank}
-        for code, letter in enumerate(alphabet):
-            if values[code] >= 0:
-                self.codes[letter] = self.codes[letter.lower()] = code
-        self.columns = columns
-        self.rows = squares // columns
-        self.coordinates = list(coordinates)
-        if max(self.rows, columns) >= LINE_SIZE:
-            raise ValueError("the board is too large for the search")
-        self.letter_factors = [*letter_factors] + [1] * (MAX_SQUARES - squares)
-        self.word_factors = [*word_factors] + [1] * (MAX_SQUARES - squares)
-        self.tile_bonus = array("q", tile_bonus)
-        self.word_bonus = array("q", word_bonus)
-        self.best_word_bonus = array("q", accumulate(word_bonus, max))
+        self.write = write
+        self.tile_codes = array("I", map(ord, alphabet))
+        self.blank_codes = array("I", map(ord, blanks))
+        self.values = array("i", [values.get(shown, -1) for shown in alphabet])
+        self.letters_shown = {}
+        self.tiles_mask = 0
+        for letter in range(len(alphabet)):
+            if self.values[letter] >= 0:
+                self.letters_shown[alphabet[letter]] = self.letters_shown[blanks[letter]] = letter
+                self.tiles_mask |= bit_of(letter)
+        self.grid = Grid(edges, self.letters_shown, values, columns, letter_factors, word_factors)
+        self.coordinates = [""] * self.grid.size
+        for square in range(len(letter_factors)):
+            place = self.grid.places[square]
+            self.coordinates[place] = coordinates[square] + " "
+            self.coordinates[self.grid.twins[place]] = coordinates[len(letter_factors) + square] + " "
+        self.tile_bonus = list(tile_bonus)
+        self.word_bonus = list(word_bonus)
+        self.best_word_bonus = list(accumulate(word_bonus, max))
 
-        self.cells = filled(EMPTY, MAX_SQUARES)
-        self.cell_values = filled(0, MAX_SQUARES)
-        self.board = "." * squares
-        self.crossing_values = filled(NO_CROSSING, 2 * MAX_SQUARES)
-        self.crossing_masks = filled(ANY_LETTER, 2 * MAX_SQUARES)
-        self.crossing_letters = bytearray(2 * squares * self.blank)
-        self.rack = array("q", [0] * (self.blank + 1))
-        self.strides = array("q", [0] * (self.blank + 1))
-        self.own_bits = array("I", [0] * (self.blank + 1))
-        self.stems = array("I", [0] * STEM_SIZE)
-        self.last_stems = filled(0, 32)
-        self.only_floor = array("q", [0])
-
-        self.line = filled(EMPTY, LINE_SIZE)
-        self.cross_values = filled(0, LINE_SIZE)
+        self.holders = zeros(len(alphabet))
+        self.held_values = zeros(len(alphabet))
+        self.playable = zeros(1)
+        self.stems = zeros(STEM_SIZE)
+        self.links = zeros(LINK_SIZE)
+        self.first_links = zeros(len(alphabet))
+        self.link_ends = zeros(len(alphabet))
+        self.words = zeros(1)
+        self.stem_ends = filled(0, MAX_RACK + 1)
+        self.word_ends = filled(0, MAX_RACK + 1)
+        self.word_values = filled(0, MAX_RACK + 1)
+        self.word_masks = filled(0, (MAX_RACK + 1) * MAX_RACK)
+        self.letter_values = filled(0, (MAX_RACK + 1) * MAX_RACK)
+        self.laid = filled(0, MAX_PLACES)
         self.cross_points = filled(0, LINE_SIZE)
-        self.masks = filled(0, LINE_SIZE)
-        self.laid_letters = filled(0, LINE_SIZE)
-        self.laid_tiles = filled(0, LINE_SIZE)
+        self.text = filled(0, LINE_SIZE)
 
     def run(
         self,
@@ -121,392 +309,410 @@ class Search:
         fewest_blanks: int,
         should_stop: Callable[[], bool] | None,
     ) -> list[Found]:
-        """The best `limit` placements, overall or for each set of tiles used; unsorted.
+        """The best `limit` placements, overall or for each set of tiles left; unsorted.
 
         A limit below 0 means all, and 0 means any one. `played` is None where a word may score
-        twice. The number of the tiles used is in mixed radix, a digit for each kind on the rack.
+        twice.
         """
         self.played = played
         self.limit = limit
         self.per_leave = per_leave
         self.fewest_blanks = fewest_blanks
         self.should_stop = should_stop
-        self.steps = 0
-        self._load_board(board)
-        groups = self._load_rack(rack)
-        if not per_leave:
-            groups = 1
-        self.floors = array("q", bytes(8 * groups)) if per_leave else self.only_floor
-        self.floors[0] = 0
-        self.found: list[list[Found]] = [[] for _ in range(groups)]
-        with suppress(Stop):
-            self._search_lines()
-        return [placement for group in self.found for placement in group]
+        self.steps = self.floor = 0
+        self.grid.load(board)
+        self._load_rack(rack)
+        if per_leave:
+            self.floors = array("q", bytes(8 << self.rack_size))
+        self.found: dict[int, list[Found]] = {}
+        try:  # noqa: SIM105 (`suppress` takes as long as a short search)
+            self._search()
+        except Stop:
+            pass
+        return [placement for group in self.found.values() for placement in group]
 
-    def _search_lines(self) -> None:
-        self.stems_end = STEM_SIZE
-        for bit in range(32):
-            self.last_stems[bit] = 0
-        self._list_stems(0, 0)
-        for row in range(self.rows):
-            self._search_line(row * self.columns, False)
-        for column in range(self.columns):
-            self._search_line(column, True)
+    def _search(self) -> None:
+        # These need no stems, and often end a search for any one placement.
+        for index in range(self.grid.run_count):
+            self.start = self.grid.runs[index]
+            self._extend(0, self.start, self.whole_rack)
+        self._list_stems()
+        for index in range(self.grid.run_count):
+            self._search_run(self.grid.runs[index])
+        self._list_words()
+        for index in range(self.grid.anchor_count):
+            self._search_anchor(self.grid.anchors[index])
 
-    def _load_board(self, board: str) -> None:
-        self.is_first = True
-        for square in range(self.rows * self.columns):
-            shown = board[square]
-            if shown != ".":
-                self.is_first = False
-            if shown != self.board[square]:
-                self._change(square, shown)
-        self.board = board
-
-    def _change(self, square: int, shown: str) -> None:
-        """Show something else on a square, and forget the cross-checks that saw it."""
-        letter = self.cells[square] = EMPTY if shown == "." else self.codes[shown]
-        self.cell_values[square] = 0 if shown == "." or shown.islower() else self.values[letter]
-        for down in range(2):
-            self.down = down
-            self._find_crossing(square)
-            crossing = down * self.rows * self.columns
-            self.crossing_values[crossing + square] = STALE
-            if self.cross_first - self.cross_step >= self.cross_low:
-                self.crossing_values[crossing + self.cross_first - self.cross_step] = STALE
-            if self.cross_last + self.cross_step < self.cross_high:
-                self.crossing_values[crossing + self.cross_last + self.cross_step] = STALE
-
-    def _load_rack(self, rack: str) -> int:
-        """Return how many different sets of tiles it holds."""
-        for tile in range(self.blank + 1):
-            self.rack[tile] = self.own_bits[tile] = 0
-        self.rack_mask = shared = 0
-        self.laid = 0
-        sets = 1
-        kinds = [self.codes[kind] for kind in dict.fromkeys(rack)]
-        for kind in rack:
-            tile = self.codes[kind]
-            self.rack[tile] += 1
-        for tile in kinds:
-            self.strides[tile] = sets
-            sets *= self.rack[tile] + 1
-            if tile != self.blank:
-                self.own_bits[tile] = self._bit(tile)
-                shared |= self.rack_mask & self._bit(tile)
-                self.rack_mask |= self._bit(tile)
-        # A bit that two letters share stays set when one of them runs out.
-        for tile in kinds:
-            self.own_bits[tile] &= ~shared
-        return sets
-
-    def _take(self, letter: int, tile: int, place: int) -> None:
-        """Lay a tile from the rack, as the word's new tile number `place`."""
-        self.laid_letters[place] = letter
-        self.laid_tiles[place] = tile
-        self.laid += 1
-        self.rack[tile] -= 1
-        if not self.rack[tile]:
-            self.rack_mask &= ~self.own_bits[tile]
+    def _step(self) -> None:
         self.steps += 1
         if self.steps == STEPS_BETWEEN_POLLS:
             self.steps = 0
             if self.should_stop is not None and self.should_stop():
                 raise Stop
 
-    def _put_back(self) -> None:
-        self.laid -= 1
-        tile = self.laid_tiles[self.laid]
-        self.rack[tile] += 1
-        self.rack_mask |= self.own_bits[tile]
+    def _load_rack(self, rack: str) -> None:
+        self.rack_size = len(rack)
+        if self.rack_size > MAX_RACK:
+            raise ValueError(f"a rack of {len(rack)} tiles is too large for the search")
+        self.whole_rack = (1 << self.rack_size) - 1
+        if len(self.playable) <= self.whole_rack:
+            self.playable = zeros(self.whole_rack + 1)
+        for letter in range(len(self.holders)):
+            self.holders[letter] = self.held_values[letter] = self.link_ends[letter] = 0
+        self.blanks = 0
+        tile = 1
+        for shown in rack:
+            if shown == "?":
+                self.blanks |= tile
+                mask = self.tiles_mask
+            else:
+                letter = self.letters_shown[shown]
+                self.holders[letter] |= tile
+                self.held_values[letter] = self.values[letter]
+                mask = bit_of(letter)
+            for others in range(tile):
+                self.playable[tile | others] = self.playable[others] | mask
+            tile <<= 1
 
-    def _bit(self, letter: int) -> int:
-        # Typed as unsigned: a plain 1 << 31 overflows in C.
-        one = 1
-        return one << (letter & 31)
-
-    def _follow(self, edge: int, letter: int) -> int:
-        """The edge's child for this letter, or -1."""
-        if not self.edges[edge + 2] & self._bit(letter):
+    def _take(self, letter: int, left: int) -> int:
+        """What is left after spelling a letter, or -1 if it can't be."""
+        tiles = left & self.holders[letter]
+        tiles = tiles if tiles else left & self.blanks
+        if letter >= SHARED and (not tiles or self.values[letter] < 0):
             return -1
-        child = self.edges[edge + 1]
-        while self.edges[child] >> 2 != letter:
-            if self.edges[child] & LAST_CHILD:
-                return -1
-            child += 3
-        return child
+        return left ^ (tiles & -tiles)
 
-    def _list_stems(self, edge: int, parent: int) -> None:
-        """List every stem that begins with the tiles laid, which spell the path to `edge`."""
-        wanted = self.edges[edge + 2] & (ANY_LETTER if self.rack[self.blank] else self.rack_mask)
-        child = self.edges[edge + 1]
+    def _list_stems(self) -> None:
+        """Shortest first. Those of each length end at `stem_ends[length]`."""
+        self.stems[STEM_CHILDREN] = self.edges[2]
+        self.stems[STEM_LEFT] = self.whole_rack
+        stem, end = 0, STEM_SIZE
+        for length in range(self.rack_size + 1):
+            self.stem_ends[length] = end
+            while stem < self.stem_ends[length]:
+                end = self._add_stems(stem, end)
+                stem += STEM_SIZE
+        # A link's end is never 0, which stands for a letter whose links are not listed yet.
+        self.links_end = LINK_SIZE
+
+    def _add_stems(self, stem: int, end: int) -> int:
+        """Add at `end` those that are one letter longer, and return the new end."""
+        self._step()
+        if end + STEM_SIZE * len(self.holders) > len(self.stems):
+            self.stems = grown(self.stems, end + STEM_SIZE * len(self.holders))
+        children, left = self.stems[stem + STEM_CHILDREN], self.stems[stem + STEM_LEFT]
+        wanted = children & self.playable[left]
         while wanted:
-            letter = self.edges[child] >> 2
-            if self.rack[letter]:
-                self._add_stem(child, letter, letter, parent)
-            if self.rack[self.blank] and self.values[letter] >= 0:
-                self._add_stem(child, letter, self.blank, parent)
-            if self.edges[child] & LAST_CHILD:
-                break
-            child += 3
+            bit = wanted & -wanted
+            wanted ^= bit
+            child = self.edges[self.stems[stem + STEM_EDGE] + 1]
+            child += 3 * count_bits(children & (bit - 1))
+            while True:
+                rest = self._take(self.edges[child] >> 2, left)
+                if rest >= 0:
+                    self.stems[end + STEM_EDGE] = child
+                    self.stems[end + STEM_CHILDREN] = self.edges[child + 2]
+                    self.stems[end + STEM_LEFT] = rest
+                    self.stems[end + STEM_PARENT] = stem
+                    end += STEM_SIZE
+                if bit != SHARED_BIT or self.edges[child] & LAST_CHILD:
+                    break
+                child += 3
+        return end
 
-    def _add_stem(self, edge: int, letter: int, tile: int, parent: int) -> None:
-        stem = self.stems_end
-        if stem == len(self.stems):
-            self.stems = array("I", bytes(self.stems) * 2)
-        self.stems_end += STEM_SIZE
-        self._take(letter, tile, self.laid)
-        self.stems[stem + STEM_EDGE] = edge
-        self.stems[stem + STEM_NEXT] = self.last_stems[letter & 31]
-        self.last_stems[letter & 31] = stem
-        self.stems[stem + STEM_TILE] = tile
-        self.stems[stem + STEM_LENGTH] = self.laid
-        self.stems[stem + STEM_PARENT] = parent
-        self._list_stems(edge, stem)
-        self._put_back()
+    def _list_links(self, letter: int) -> None:
+        """Shortest first, as the stems are."""
+        first = end = self.links_end
+        most = end + LINK_SIZE * self.stem_ends[self.rack_size] // STEM_SIZE
+        if most > len(self.links):
+            self.links = grown(self.links, most)
+        bit = bit_of(letter)
+        stem = STEM_SIZE
+        for length in range(1, self.rack_size + 1):
+            while stem < self.stem_ends[length]:
+                self.links[end + LINK_STEM] = stem
+                self.links[end + LINK_LENGTH] = length
+                end += LINK_SIZE * (self.stems[stem + STEM_CHILDREN] & bit != 0)
+                stem += STEM_SIZE
+        link = first
+        while link < end:
+            edge = self.stems[self.links[link + LINK_STEM] + STEM_EDGE]
+            child = self.grid.follow(edge, letter)
+            self.links[link + LINK_LAST] = bit_of(self.edges[edge] >> 2) if child >= 0 else 0
+            self.links[link + LINK_EDGE] = max(child, 0)
+            self.links[link + LINK_CHILDREN] = self.edges[max(child, 0) + 2]
+            link += LINK_SIZE
+        self.first_links[letter] = first
+        self.link_ends[letter] = self.links_end = end
 
-    def _search_line(self, origin: int, down: bool) -> None:
-        self.origin = origin
-        self.down = down
-        self.step = self.columns if down else 1
-        length = self.rows if down else self.columns
-        self.first_crossing = down * self.rows * self.columns + origin
-        playable = ANY_LETTER if self.rack[self.blank] else self.rack_mask
-        self.line[length] = EMPTY
-        self.masks[length] = 0
-        for at in range(length):
-            self.line[at] = self.cells[origin + at * self.step]
-            if self.line[at] == EMPTY:
-                crossing = self.first_crossing + at * self.step
-                if self.crossing_values[crossing] == STALE:
-                    self._cross_check(origin + at * self.step, crossing)
-                self.cross_values[at] = self.crossing_values[crossing]
-                self.masks[at] = self.crossing_masks[crossing] & playable
-            else:
-                self.masks[at] = self._bit(self.line[at])
-        free = 0
-        for at in range(length):
-            if self.line[at] != EMPTY:
-                free = 0
-            elif self._is_anchor(at):
-                if self.masks[at]:
-                    self._search_anchor(at, free)
-                free = 0
-            else:
-                free += 1
+    def _room(self, place: int, step: int, most: int) -> int:
+        """How many tiles the rack could lay from a place on, and not touch one in that line."""
+        room = 0
+        while (
+            room < most
+            and self.grid.masks[place] & self.playable[self.whole_rack]
+            and self.grid.letters[place + step] == EMPTY
+        ):
+            room += 1
+            place += step
+        return room
 
-    def _is_anchor(self, at: int) -> bool:
-        if self.is_first:
-            return self.origin + at * self.step == self.rows * self.columns // 2
-        return (
-            self.cross_values[at] != NO_CROSSING
-            or (at > 0 and self.line[at - 1] != EMPTY)
-            or self.line[at + 1] != EMPTY
-        )
+    def _search_run(self, run: int) -> None:
+        """Find the words in which a stem comes before this run of tiles."""
+        room = self._room(run - 1, -1, self.rack_size)
+        if not room:
+            return
+        letter = self.grid.letters[run]
+        if not self.link_ends[letter]:
+            self._list_links(letter)
+        before, after = self.grid.masks[run - 1], self.grid.masks[run + 1]
+        end = self.grid.run_end(run)
+        link = self.first_links[letter]
+        while link < self.link_ends[letter] and self.links[link + LINK_LENGTH] <= room:
+            if self.links[link + LINK_LAST] & before and (
+                end == run + 1 or self.links[link + LINK_CHILDREN] & after
+            ):
+                stem = self.links[link + LINK_STEM]
+                left = self.stems[stem + STEM_LEFT]
+                edge = self.grid.follow_run(self.links[link + LINK_EDGE], run + 1)
+                if edge >= 0 and self._leads_on(edge, end, left) and self._lay_stem(stem, run):
+                    self._step()
+                    self._branch(edge, end, left)
+            link += LINK_SIZE
 
-    def _find_crossing(self, square: int) -> None:
-        """Set where the run across the line of play would begin and end, and where it must."""
-        step = 1 if self.down else self.columns
-        low = square - square % self.columns if self.down else 0
-        high = low + self.columns if self.down else self.rows * self.columns
-        first = last = square
-        while first - step >= low and self.cells[first - step] != EMPTY:
-            first -= step
-        while last + step < high and self.cells[last + step] != EMPTY:
-            last += step
-        self.cross_first, self.cross_last, self.cross_step = first, last, step
-        self.cross_low, self.cross_high = low, high
+    def _leads_on(self, edge: int, place: int, left: int) -> bool:
+        """Whether a word ends before this empty place, or the rack could go on there."""
+        goes_on = self.edges[edge + 2] & self.grid.masks[place] & self.playable[left]
+        return (goes_on | self.edges[edge] & ENDS_WORD) != 0
 
-    def _cross_check(self, square: int, crossing: int) -> None:
-        """Note what the tiles across this square are worth, and which letters fit."""
-        self._find_crossing(square)
-        if self.cross_first == self.cross_last:
-            self.crossing_values[crossing] = NO_CROSSING
-            self.crossing_masks[crossing] = ANY_LETTER
-        else:
-            value = edge = 0
-            other = self.cross_first
-            while other <= self.cross_last:
-                if other != square:
-                    value += self.cell_values[other]
-                if other < square and edge >= 0:
-                    edge = self._follow(edge, self.cells[other])
-                other += self.cross_step
-            self.crossing_values[crossing] = value
-            self.crossing_masks[crossing] = 0
-            if edge >= 0 and self.edges[edge + 2]:
-                self._fit_letters(square, crossing, edge)
+    def _lay_stem(self, stem: int, end: int) -> bool:
+        """Start the word with a stem that ends before `end`, if its letters fit there."""
+        while stem:
+            end -= 1
+            letter = self.laid[end] = self.edges[self.stems[stem + STEM_EDGE]] >> 2
+            if not self.grid.masks[end] & bit_of(letter):
+                return False
+            stem = self.stems[stem + STEM_PARENT]
+        self.start = end
+        return True
 
-    def _fit_letters(self, square: int, crossing: int, before: int) -> None:
-        """Mark the letters that complete the crossing word."""
-        for letter in range(self.blank):
-            self.crossing_letters[crossing * self.blank + letter] = 0
-        child = self.edges[before + 1]
-        while True:
-            letter = self.edges[child] >> 2
-            edge = child
-            other = square + self.cross_step
-            while other <= self.cross_last and edge >= 0:
-                edge = self._follow(edge, self.cells[other])
-                other += self.cross_step
-            if edge >= 0 and self.edges[edge] & ENDS_WORD:
-                self.crossing_letters[crossing * self.blank + letter] = 1
-                self.crossing_masks[crossing] |= self._bit(letter)
-            if self.edges[child] & LAST_CHILD:
-                break
-            child += 3
-
-    def _fits(self, edge: int, at: int) -> bool:
-        """Whether the edge's letter suits the square, and a word could end there or go on."""
-        goes_on = self.edges[edge + 2] & self.masks[at + 1]
-        if not goes_on and (self.line[at + 1] != EMPTY or not self.edges[edge] & ENDS_WORD):
-            return False
-        if self.cross_values[at] == NO_CROSSING:
-            return True
-        crossing = self.first_crossing + at * self.step
-        return self.crossing_letters[crossing * self.blank + (self.edges[edge] >> 2)] != 0
-
-    def _search_anchor(self, anchor: int, free: int) -> None:
-        """`free` empty squares that are no anchors come before it."""
-        self.anchor = self.start = anchor
-        if free:
-            mask = self.masks[anchor]
-            bit = 0
-            while mask:
-                stem = self.last_stems[bit] if mask & 1 else 0
-                while stem:
-                    if self.stems[stem + STEM_LENGTH] <= free + 1 and self._fits(
-                        self.stems[stem + STEM_EDGE], anchor
-                    ):
-                        self._extend_stem(stem)
-                    stem = self.stems[stem + STEM_NEXT]
-                mask >>= 1
-                bit += 1
-        else:
-            while self.start > 0 and self.line[self.start - 1] != EMPTY:
-                self.start -= 1
-            self._extend(0, self.start)
-
-    def _extend_stem(self, stem: int) -> None:
-        edge = self.stems[stem + STEM_EDGE]
-        at = self.anchor + 1
-        # Most stems lead nowhere, which shows before their tiles are taken from the rack.
-        while edge >= 0 and self.line[at] != EMPTY:
-            edge = self._follow(edge, self.line[at])
-            at += 1
-        if edge >= 0 and (self.edges[edge] & ENDS_WORD or self._next_letters(edge, at)):
-            place = self.stems[stem + STEM_LENGTH]
-            self.start = self.anchor + 1 - place
-            while place:
-                place -= 1
-                letter = self.edges[self.stems[stem + STEM_EDGE]] >> 2
-                self._take(letter, self.stems[stem + STEM_TILE], place)
-                stem = self.stems[stem + STEM_PARENT]
-            self._extend(edge, at)
-            while self.laid:
-                self._put_back()
-
-    def _next_letters(self, edge: int, at: int) -> int:
-        """A mask of what the rack could put on this empty square, after the path to `edge`."""
-        wanted = self.edges[edge + 2] & self.masks[at]
-        return wanted if self.rack[self.blank] else wanted & self.rack_mask
-
-    def _extend(self, edge: int, at: int) -> None:
-        """The squares before `at` spell the path to `edge`."""
-        while edge >= 0 and self.line[at] != EMPTY:
-            edge = self._follow(edge, self.line[at])
-            at += 1
+    def _extend(self, edge: int, place: int, left: int) -> None:
+        """The places from `start` until this one spell the path to `edge`."""
+        while edge >= 0 and self.grid.letters[place] != EMPTY:
+            edge = self.grid.follow(edge, self.grid.letters[place])
+            place += 1
         if edge >= 0:
-            if at > self.anchor and self.edges[edge] & ENDS_WORD:
-                self._score(at)
-            wanted = self._next_letters(edge, at)
-            child = self.edges[edge + 1]
-            while wanted:
-                letter = self.edges[child] >> 2
-                if wanted & self._bit(letter) and self._fits(child, at):
-                    if self.rack[letter]:
-                        self._lay(child, at, letter, letter)
-                    if self.rack[self.blank] and self.values[letter] >= 0:
-                        self._lay(child, at, letter, self.blank)
-                if self.edges[child] & LAST_CHILD:
+            self._branch(edge, place, left)
+
+    def _branch(self, edge: int, place: int, left: int) -> None:
+        """As `_extend`, from an empty place."""
+        if self.edges[edge] & ENDS_WORD and left != self.whole_rack:
+            self._consider(place)
+        children = self.edges[edge + 2]
+        wanted = children & self.grid.masks[place] & self.playable[left]
+        while wanted:
+            bit = wanted & -wanted
+            wanted ^= bit
+            child = self.edges[edge + 1] + 3 * count_bits(children & (bit - 1))
+            while True:
+                letter = self.laid[place] = self.edges[child] >> 2
+                rest = self._take(letter, left)
+                if rest >= 0 and (
+                    self._leads_on(child, place + 1, rest)
+                    if self.grid.letters[place + 1] == EMPTY
+                    else self.edges[child + 2] & self.grid.masks[place + 1] != 0
+                ):
+                    self._extend(child, place + 1, rest)
+                if bit != SHARED_BIT or self.edges[child] & LAST_CHILD:
                     break
                 child += 3
 
-    def _lay(self, edge: int, at: int, letter: int, tile: int) -> None:
-        self._take(letter, tile, self.laid)
-        self._extend(edge, at + 1)
-        self._put_back()
+    def _list_words(self) -> None:
+        """Spell out the stems that are words. Those of each length end at `word_ends[length]`."""
+        end = self.longest_word = self.word_ends[0] = 0
+        stem = STEM_SIZE
+        for length in range(1, self.rack_size + 1):
+            # Over the words of this length: the most that one is worth, and for each of their
+            # letters, what it can be and the most that it is worth.
+            self.word_values[length] = 0
+            for at in range(length * MAX_RACK, length * MAX_RACK + length):
+                self.word_masks[at] = self.letter_values[at] = 0
+            while stem < self.stem_ends[length]:
+                if self.edges[self.stems[stem + STEM_EDGE]] & ENDS_WORD:
+                    self._add_word(stem, length, end)
+                    end += length
+                stem += STEM_SIZE
+            self.word_ends[length] = end
 
-    def _score(self, end: int) -> None:
-        """Score the word that ends before `end` as if all that it forms were new (W8 to W13)."""
-        main = crossing = laid = blanks = used = 0
+    def _add_word(self, stem: int, length: int, word: int) -> None:
+        if word + length > len(self.words):
+            self.words = grown(self.words, word + length)
+        self.longest_word = length
+        total = 0
+        for index in range(length - 1, -1, -1):
+            letter = self.words[word + index] = self.edges[self.stems[stem + STEM_EDGE]] >> 2
+            at, value = length * MAX_RACK + index, self.held_values[letter]
+            self.word_masks[at] |= bit_of(letter)
+            self.letter_values[at] = max(self.letter_values[at], value)
+            total += value
+            stem = self.stems[stem + STEM_PARENT]
+        self.word_values[length] = max(self.word_values[length], total)
+
+    def _search_anchor(self, anchor: int) -> None:
+        """Find the words of the rack alone in which no anchor comes before this one."""
+        mask = self.grid.masks[anchor]
+        if not mask & self.playable[self.whole_rack]:
+            return
+        after = self._room(anchor + 1, 1, self.longest_word - 1)
+        room = self._room(anchor - 1, -1, self.longest_word - 1)
+        for before in range(room + 1):
+            if before and self.grid.cross_values[anchor - before] != NO_CROSSING:
+                break
+            self.start = anchor - before
+            for length in range(before + 1, min(before + 1 + after, self.longest_word) + 1):
+                if (
+                    self.word_masks[length * MAX_RACK + before] & mask
+                    and self._bound(length) >= self.floor
+                ):
+                    self._try_words(length, before)
+
+    def _bound(self, length: int) -> int:
+        """The most that a word of the rack alone could score from `start`; -1 if none fits."""
+        main, crossing = self.word_values[length], 0
         factor = words = 1
-        for at in range(self.start, end):
-            square = self.origin + at * self.step
-            if self.line[at] != EMPTY:
-                main += self.cell_values[square]
-                continue
-            tile = self.laid_tiles[laid]
-            laid += 1
-            blanks += tile == self.blank
-            used += self.strides[tile]
-            value = self.values[tile] * self.letter_factors[square]
-            main += value
-            factor *= self.word_factors[square]
-            if self.cross_values[at] != NO_CROSSING:
-                self.cross_points[at] = (self.cross_values[at] + value) * self.word_factors[square]
-                crossing += self.cross_points[at]
+        for index in range(length):
+            place, at = self.start + index, length * MAX_RACK + index
+            if not self.word_masks[at] & self.grid.masks[place]:
+                return -1
+            value = self.letter_values[at] * self.grid.letter_factors[place]
+            main += value - self.letter_values[at]
+            factor *= self.grid.word_factors[place]
+            if self.grid.cross_values[place] != NO_CROSSING:
+                crossing += (self.grid.cross_values[place] + value) * self.grid.word_factors[place]
                 words += 1
-        main *= factor
-        at_most = main + crossing + self.tile_bonus[laid] + self.best_word_bonus[words]
-        if blanks >= self.fewest_blanks and at_most >= self.floors[used if self.per_leave else 0]:
-            self._offer(end, main, used)
+        return main * factor + crossing + self.tile_bonus[length] + self.best_word_bonus[words]
 
-    def _offer(self, end: int, main: int, used: int) -> None:
-        """Spell the word out, score it exactly, and keep it if it is among the best."""
-        letters = []
+    def _try_words(self, length: int, before: int) -> None:
+        self._step()
+        start, word = self.start, self.word_ends[length - 1]
+        while word < self.word_ends[length]:
+            # No letter before the anchor has a crossing.
+            index = before
+            while index < length and self.grid.masks[start + index] & bit_of(
+                self.words[word + index]
+            ):
+                index += 1
+            if index == length:
+                for index in range(length):
+                    self.laid[start + index] = self.words[word + index]
+                self._consider(start + length)
+            word += length
+
+    def _consider(self, end: int) -> None:
+        """A word lies from `start` until `end`."""
+        if self._score(end, 0) >= self.floor:
+            self._choose_tiles(self.start, end, self.whole_rack, 0)
+
+    def _score(self, end: int, blanked: int) -> int:
+        """The most that the word can score: as if all that it forms were new (W8 to W13).
+
+        `blanked` has a bit for each of its letters that is known to be a new blank.
+        """
+        main = crossing = laid = 0
+        factor = words = 1
+        for place in range(self.start, end):
+            if self.grid.letters[place] != EMPTY:
+                main += self.grid.values[place]
+                continue
+            laid += 1
+            value = 0 if blanked >> (place - self.start) & 1 else self.held_values[self.laid[place]]
+            value *= self.grid.letter_factors[place]
+            main += value
+            factor *= self.grid.word_factors[place]
+            if self.grid.cross_values[place] != NO_CROSSING:
+                value = (self.grid.cross_values[place] + value) * self.grid.word_factors[place]
+                self.cross_points[place - self.start] = value
+                crossing += value
+                words += 1
+        self.main_points = main * factor
+        return main * factor + crossing + self.tile_bonus[laid] + self.best_word_bonus[words]
+
+    def _choose_tiles(self, place: int, end: int, left: int, blanked: int) -> None:
+        """Try each way to spell the word from this place on, with tiles and blanks."""
+        while place < end and self.grid.letters[place] != EMPTY:
+            place += 1
+        if place == end:
+            self._step()
+            floor = self.floors[left] if self.per_leave else self.floor
+            if count_bits(blanked) >= self.fewest_blanks and self._score(end, blanked) >= floor:
+                self._offer(end, left, blanked)
+            return
+        tiles = left & self.holders[self.laid[place]]
+        if tiles:
+            self._choose_tiles(place + 1, end, left ^ (tiles & -tiles), blanked)
+        tiles = left & self.blanks
+        if tiles:
+            blanked |= 1 << (place - self.start)
+            self._choose_tiles(place + 1, end, left ^ (tiles & -tiles), blanked)
+
+    def _offer(self, end: int, left: int, blanked: int) -> None:
+        """Score the word exactly, and keep it if it is among the best."""
+        laid = count_bits(self.whole_rack ^ left)
         new_words: list[str] = []
-        laid = 0
-        for at in range(self.start, end):
-            if self.line[at] != EMPTY:
-                letters.append(self.board[self.origin + at * self.step])
-            else:
-                case = self.lower if self.laid_tiles[laid] == self.blank else self.upper
-                letters.append(case[self.laid_letters[laid]])
-                laid += 1
-        written = "".join(letters)
-        word = written.upper()
-        points = main if self._is_new(word, new_words) else 0
-        for at in range(self.start, end):
-            if self.line[at] == EMPTY and self.cross_values[at] != NO_CROSSING:
-                crossing = self._spell_crossing(at, word[at - self.start])
-                # One tile that makes two words was found across, unless W11 tells them apart.
-                if laid == 1 and self.down:
-                    is_twin = crossing == word and self.played is not None and len(new_words) == 1
-                    if not is_twin or main == self.cross_points[at]:
-                        return
-                if self._is_new(crossing, new_words):
-                    points += self.cross_points[at]
-        if new_words:
-            points += self.tile_bonus[laid] + self.word_bonus[len(new_words)]
-        square = self.origin + self.start * self.step + self.down * self.rows * self.columns
-        self._keep((-points, f"{self.coordinates[square]} {written}", used))
+        points = words = 0
+        if self._is_new(self.start, end, new_words):
+            points, words = self.main_points, 1
+        for place in range(self.start, end):
+            if self.grid.letters[place] != EMPTY or self.grid.cross_values[place] == NO_CROSSING:
+                continue
+            letter, twin = self.laid[place], self.grid.twins[place]
+            if letter >= SHARED and not self.grid.fits(letter, place):
+                return
+            cross_points = self.cross_points[place - self.start]
+            self.laid[twin] = letter
+            is_new = self._is_new(self.grid.run_start(twin), self.grid.run_end(twin), new_words)
+            # One tile that makes two words was found across, unless W11 tells them apart.
+            if laid == 1 and place >= self.grid.first_down:
+                is_twin = words == 1 and not is_new and self.word == new_words[0]
+                if not is_twin or self.main_points == cross_points:
+                    return
+            if is_new:
+                points += cross_points
+                words += 1
+        if words:
+            points += self.tile_bonus[laid] + self.word_bonus[words]
+        if points >= (self.floors[left] if self.per_leave else self.floor):
+            self._keep((-points, self._notation(end, blanked), left), left)
 
-    def _spell_crossing(self, at: int, letter: str) -> str:
-        self._find_crossing(self.origin + at * self.step)
-        run = self.board[self.cross_first : self.cross_last + 1 : self.cross_step]
-        return run.replace(".", letter).upper()
-
-    def _is_new(self, word: str, new_words: list[str]) -> bool:
-        """W11. A new word joins `new_words`."""
-        if self.played is not None and (word in self.played or word in new_words):
+    def _is_new(self, start: int, end: int, new_words: list[str]) -> bool:
+        """W11, for the word between two places. A new word joins `new_words`."""
+        if self.played is None:
+            return True
+        for place in range(start, end):
+            letter = self.grid.letters[place]
+            self.text[place - start] = self.tile_codes[
+                self.laid[place] if letter == EMPTY else letter
+            ]
+        self.word = text_of(self.text, end - start)
+        if self.word in self.played or self.word in new_words:
             return False
-        new_words.append(word)
+        new_words.append(self.word)
         return True
 
-    def _keep(self, placement: Found) -> None:
-        group = placement[2] if self.per_leave else 0
-        best = self.found[group]
+    def _notation(self, end: int, blanked: int) -> str:
+        for index in range(end - self.start):
+            place = self.start + index
+            if self.grid.letters[place] != EMPTY:
+                self.text[index] = self.grid.shown[place]
+            elif blanked >> index & 1:
+                self.text[index] = self.blank_codes[self.laid[place]]
+            else:
+                self.text[index] = self.tile_codes[self.laid[place]]
+        word = text_of(self.text, end - self.start)
+        return self.coordinates[self.start] + (word if self.write is None else self.write(word))
+
+    def _keep(self, placement: Found, left: int) -> None:
+        best = self.found.setdefault(left if self.per_leave else 0, [])
         if self.limit <= 0:
             best.append(placement)
             if self.limit == 0:
@@ -515,5 +721,9 @@ class Search:
         insort(best, placement)
         if len(best) > self.limit:
             best.pop()
-        if len(best) == self.limit:
-            self.floors[group] = -best[self.limit - 1][0]
+        if len(best) < self.limit:
+            return
+        if self.per_leave:
+            self.floors[left] = -best[self.limit - 1][0]
+        else:
+            self.floor = -best[self.limit - 1][0]
