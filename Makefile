@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
 # Where PYTHONDONTWRITEBYTECODE is set, every command would otherwise compile what it imports.
 COMPILE := $(BIN)/python -m compileall -q src services workers
-COMPILED_SOURCES := $(wildcard src/turnhall/games/*/*/loop.pxd)
+COMPILED_SOURCES := $(wildcard src/turnhall/games/*/*/*.pxd)
 COMPILED_SOURCES += $(COMPILED_SOURCES:.pxd=.py)
 
 # More workers than cores, since the tests of halls spend half their time waiting.

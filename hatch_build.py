@@ -1,4 +1,4 @@
-"""Compiles the games' hot loops. With no C compiler, the build goes on without them."""
+"""Compiles the games' hot code. With no C compiler, the build goes on without them."""
 
 import hashlib
 import os
@@ -6,17 +6,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# Each holds a loop.py and a loop.pxd.
-PACKAGES = {
-    "turnhall/games/words/search": "The word move generator",
-    "turnhall/games/dots/solver": "The Dots and Boxes solver",
+# Each is a .py file, with its types in a .pxd. The slowest to compile come first.
+MODULES = {
+    "turnhall/games/words/search/loop": "The word move generator",
+    "turnhall/games/dots/solver/loop": "The Dots and Boxes solver",
+    "turnhall/games/words/rules/placement": "The word game's check of a placement",
+    "turnhall/games/words/rules/scoring": "The word game's scoring",
 }
-# Not the source's own name, so that a module built from an older source can't hide it.
-MODULE = "loop_compiled"
 DIRECTIVES = {
     "language_level": 3,
     "annotation_typing": False,
@@ -31,22 +32,22 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 flags = [] if sys.platform == "win32" else ["-O3", "-g0"]
-extension = Extension("{MODULE}", ["{MODULE}.py"], extra_compile_args=flags)
+module = sys.argv.pop(1)
+extension = Extension(module, [module + ".py"], extra_compile_args=flags)
 setup(ext_modules=cythonize(extension, compiler_directives={DIRECTIVES}))
 """
 
 
-class CompileSearch(BuildHookInterface):
+class CompileModules(BuildHookInterface):
     def initialize(self, version, build_data):
         self._scratch = tempfile.TemporaryDirectory(prefix="turnhall-build-")
-        for name in PACKAGES:
-            self._add(name, version, build_data)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for name, built in zip(MODULES, pool.map(self._compile, MODULES), strict=True):
+                if built is not None:
+                    self._add(name.rpartition("/")[0], built, version, build_data)
 
-    def _add(self, name, version, build_data):
+    def _add(self, name, built, version, build_data):
         package = Path(self.root, "src", name)
-        built = self._compile(package, Path(tempfile.mkdtemp(dir=self._scratch.name)), name)
-        if built is None:
-            return
         if version == "editable":
             # Running processes have the old file mapped: replace it, don't write over it.
             draft = shutil.copy(built, package / f"draft-{os.getpid()}-{built.name}")
@@ -59,18 +60,21 @@ class CompileSearch(BuildHookInterface):
     def finalize(self, version, build_data, artifact_path):
         self._scratch.cleanup()
 
-    def _compile(self, package, scratch, name):
-        source, types = ((package / file).read_bytes() for file in ("loop.py", "loop.pxd"))
+    def _compile(self, name):
+        path, scratch = Path(self.root, "src", name), Path(tempfile.mkdtemp(dir=self._scratch.name))
+        # Not the source's own name, so that a module built from an older source can't hide it.
+        module = f"{path.name}_compiled"
+        source, types = (path.with_suffix(suffix).read_bytes() for suffix in (".py", ".pxd"))
         stamp = f'\nSOURCE_HASH = "{hashlib.sha256(source + types).hexdigest()}"\n'
-        (scratch / f"{MODULE}.py").write_bytes(source + stamp.encode())
-        (scratch / f"{MODULE}.pxd").write_bytes(types)
+        (scratch / f"{module}.py").write_bytes(source + stamp.encode())
+        (scratch / f"{module}.pxd").write_bytes(types)
         (scratch / "setup.py").write_text(SETUP)
-        command = [sys.executable, "setup.py", "build_ext", "--build-lib", "built"]
+        command = [sys.executable, "setup.py", module, "build_ext", "--build-lib", "built"]
         result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
         if result.returncode == 0:
             return next((scratch / "built").iterdir())
         self.app.display_warning(
-            f"{PACKAGES[name]} was not compiled, and will run many times slower.\n"
+            f"{MODULES[name]} was not compiled, and will run more slowly.\n"
             + result.stderr.decode(errors="replace")[-4000:]
         )
         return None

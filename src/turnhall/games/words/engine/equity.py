@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.notation import Placement, parse_move
-from turnhall.games.words.rules.placement import new_tiles
 from turnhall.games.words.rules.racks import exchanges, unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 from turnhall.games.words.search.generator import Candidate, Query
@@ -85,6 +85,7 @@ class Judge:
     def __init__(self, state: WordsState, values: RackValues) -> None:
         self._state = state
         self._rules = state.ruleset.rules
+        self._letters = self._rules.tiles.alphabet.letters
         self._values = values
         self._rack = state.racks[state.to_move]
         self._is_lending = self._rules.redeem == "own"
@@ -98,8 +99,9 @@ class Judge:
         for move, points, kept in found:
             lent = lent_before
             if self._is_lending and kept.count(BLANK) < blanks:
-                tiles = new_tiles(self._rules, position.board, cast(Placement, parse_move(move)))
-                lent += "".join(filter(str.islower, tiles.values())).upper()
+                parsed = cast(Placement, parse_move(move))
+                tiles = placement.new_tiles(self._rules, position.board, parsed)
+                lent += "".join([self._letters.get(tile, "") for tile in tiles.values()])
             yield self._ranked(move, points, kept, lent)
 
     def exchange(self, given: str) -> RankedMove:
@@ -121,11 +123,9 @@ class Judge:
         if not self._is_lending:
             return ""
         return "".join(
-            position.board[square].upper()
+            self._letters.get(position.board[square], "")
             for square, owner in state.blank_owners.items()
-            if owner == self._state.to_move
-            and position.board[square].islower()
-            and square not in position.redeem
+            if owner == self._state.to_move and square not in position.redeem
         )
 
     def _ranked(self, move: str, points: int, kept: str, lent: str) -> RankedMove:

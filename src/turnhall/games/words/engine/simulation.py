@@ -16,6 +16,7 @@ from turnhall.games.words.engine.odds import odds_of
 from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.engine.work import OutOfWork, Work
 from turnhall.games.words.play.state import WordsState
+from turnhall.games.words.rules.alphabet import Alphabet
 from turnhall.games.words.rules.bag import Bag
 from turnhall.games.words.rules.racks import unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
@@ -181,17 +182,16 @@ class Simulation:
         work.spend(rack.count(BLANK) + len(position.redeem))
         generator, judge = state.ruleset.generator, self._judge
         found = generator.best_with_leaves(position, _NEXT_MOVES_WEIGHED, work.should_stop)
-        lent = judge.lent(state, position)
+        lent, alphabet = judge.lent(state, position), state.ruleset.rules.tiles.alphabet
         # A blank that it plays as a letter is lent too.
         prospects = (
-            points + _DISCOUNT * judge.outlook(kept, lent + _blanks_in(move, position.board))[0]
+            points
+            + _DISCOUNT * judge.outlook(kept, lent + _blanks_in(alphabet, move, position.board))[0]
             for move, points, kept in found
         )
         return max(prospects, default=0.0)
 
 
-def _blanks_in(move: str, board: str) -> str:
-    word = move.rpartition(" ")[2]
-    return (
-        "" if word.isupper() else "".join(c for c in word if c.islower() and c not in board).upper()
-    )
+def _blanks_in(alphabet: Alphabet, move: str, board: str) -> str:
+    word, letters = alphabet.read(move.rpartition(" ")[2]), alphabet.letters
+    return "".join([letters[tile] for tile in word if tile in letters and tile not in board])

@@ -71,7 +71,7 @@ def _position(
     view["blanks"] = [
         {"square": name, "seat": (event.seat + 1) % seats}
         for name, tile in zip(rules.layout.names, board, strict=True)
-        if tile.islower()
+        if tile in rules.tiles.alphabet.letters
     ]
     state = ruleset.restore(event.seat, scores, view)
     try:

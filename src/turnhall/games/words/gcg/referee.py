@@ -135,7 +135,7 @@ class GcgReferee:
         assert isinstance(placement, Placement)
         tiles = new_tiles(rules, self._board, placement)
         new_tiles(rules, self._board, replace(placement, word=dotted))
-        needed = rack_tiles(tiles)
+        needed = rack_tiles(rules.tiles, tiles)
         if len(needed) > rules.rack_size:
             message = f"{spelled} takes {len(needed)} tiles; a rack holds {rules.rack_size}."
             raise Refusal("NOT_ON_RACK", "W2", message)
@@ -150,7 +150,7 @@ class GcgReferee:
         # Real games have been played with faulty sets, and their results stand.
         if extra := [tile for tile in sorted(set(needed)) if needed.count(tile) > supply[tile]]:
             self._notice(event, f"the board now has more of {', '.join(extra)} than a set holds.")
-        return lay(rules.layout, self._board, tiles, placement.down)
+        return lay(rules, self._board, tiles, placement.down)
 
     def _racks_are_made_up(self) -> bool:
         """Quackle saves the rack that it dealt at random when the scorer types only the move."""

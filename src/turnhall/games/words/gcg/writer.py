@@ -94,9 +94,8 @@ class _Writer:
                 self._event(seat, "", f"({_rack(state, 1 - seat)})", changes[seat])
 
     def _place(self, seat: int, rack: str, move: Placement) -> None:
-        layout = self.rules.layout
         tiles = new_tiles(self.rules, self._board, move)
-        laid = lay(layout, self._board, tiles, move.down)
+        laid = lay(self.rules, self._board, tiles, move.down)
         squares = range(len(laid.board))[laid.runs[0]]
         word = "".join([tiles.get(square, ".") for square in squares])
         self._earlier_board, self._board = self._board, laid.board

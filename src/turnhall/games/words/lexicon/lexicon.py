@@ -64,9 +64,17 @@ class Lexicon:
         return [*pages, content[start:]] if content[start + 1 :] else pages
 
     def __contains__(self, word: str) -> bool:
-        line = f"\n{word}\n".encode()
-        # No UTF-8 holds the byte FF, so this sorts after a page that starts with the word.
-        return line in self._pages[bisect(self._pages, line + b"\xff") - 1]
+        return not self.missing([word])
+
+    def missing(self, words: Iterable[str]) -> list[str]:
+        """Those that it doesn't hold, each once."""
+        pages, missing = self._pages, []
+        for word in words:
+            line = f"\n{word}\n".encode()
+            # No UTF-8 holds the byte FF, so this sorts after a page that starts with the word.
+            if pages[bisect(pages, line + b"\xff") - 1].find(line) < 0 and word not in missing:
+                missing.append(word)
+        return missing
 
     @cached_property
     def dawg(self) -> Dawg:

@@ -12,16 +12,23 @@ from turnhall.games.words.search.generator import ALL, Candidate, Query
 
 def redeemable(state: StateFields, seat: int) -> list[int]:
     """The squares that the seat may redeem, each taken alone (W7)."""
-    mode, board = state.ruleset.rules.redeem, state.board
-    if mode == "off":
+    rules = state.ruleset.rules
+    if rules.redeem == "off" or not state.blank_owners:
         return []
-    return sorted(
+    letters, board, rack = rules.tiles.alphabet.letters, state.board, state.racks[seat]
+    squares = [
         square
         for square, owner in state.blank_owners.items()
-        if (owner == seat or mode == "any")
-        and board[square].islower()
-        and board[square].upper() in state.racks[seat]
-    )
+        if (owner == seat or rules.redeem == "any")
+        and board[square] in letters
+        and letters[board[square]] in rack
+    ]
+    return sorted(squares)
+
+
+def _letter(state: StateFields, square: int) -> str:
+    """What the blank there stands for."""
+    return state.ruleset.rules.tiles.alphabet.letters[state.board[square]]
 
 
 def position(state: StateFields, seat: int, redeem: Sequence[int] = ()) -> Query:
@@ -34,7 +41,7 @@ def positions(state: StateFields, seat: int) -> Iterator[Query]:
     squares, rack = redeemable(state, seat), state.racks[seat]
     for size in range(1, len(most_redeemable(state, seat)) + 1):
         for chosen in combinations(squares, size):
-            letters = [state.board[square].upper() for square in chosen]
+            letters = [_letter(state, square) for square in chosen]
             if all(letters.count(letter) <= rack.count(letter) for letter in letters):
                 yield position(state, seat, chosen)
 
@@ -43,7 +50,7 @@ def most_redeemable(state: StateFields, seat: int) -> list[int]:
     """One of the largest sets of blanks that the seat can redeem together."""
     rack, chosen = state.racks[seat], []
     for square in redeemable(state, seat):
-        if (letter := state.board[square].upper()) in rack:
+        if (letter := _letter(state, square)) in rack:
             rack = rack.replace(letter, "", 1)
             chosen.append(square)
     return chosen
@@ -56,7 +63,7 @@ def can_place(state: StateFields, seat: int) -> bool:
     """
     rack = state.racks[seat]
     for square in most_redeemable(state, seat):
-        rack = rack.replace(state.board[square].upper(), BLANK, 1)
+        rack = rack.replace(_letter(state, square), BLANK, 1)
     return state.ruleset.generator.can_place(state.board, rack)
 
 

@@ -27,9 +27,7 @@ class Rulebook:
 
     def missing(self, words: Iterable[str]) -> list[str]:
         """Those of these upper-case words that the lexicon doesn't hold."""
-        if self.lexicon is None:
-            return []
-        return [word for word in dict.fromkeys(words) if word not in self.lexicon]
+        return [] if self.lexicon is None else self.lexicon.missing(words)
 
 
 class Pending(Struct, frozen=True, gc=False):
@@ -58,7 +56,8 @@ class StateFields(State):
         """False where the deal is unknown, as on a paper score sheet."""
         self.racks = ("",) * seats
         self.scores = (0,) * seats
-        self.played_words: tuple[str, ...] = ()
+        self.played_words: dict[str, None] = {}
+        """A set that keeps its order."""
         self.pending: Pending | None = None
         self.to_move = 0
         self.passes = (0,) * seats

@@ -11,16 +11,17 @@ from turnhall.games.words.play import choices, turns, views
 from turnhall.games.words.play.fields import Pending, StateFields
 from turnhall.games.words.rules import racks
 from turnhall.games.words.rules.bag import Bag
+from turnhall.games.words.rules.core import placement, scoring
 from turnhall.games.words.rules.notation import Exchange, Placement, parse_move, redemption_prefix
-from turnhall.games.words.rules.placement import lay, new_tiles, rack_tiles
-from turnhall.games.words.rules.scoring import counted, score
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 _Item = TypeVar("_Item")
 
 
 def _with(items: tuple[_Item, ...], seat: int, item: _Item) -> tuple[_Item, ...]:
-    return (*items[:seat], item, *items[seat + 1 :])
+    changed = list(items)
+    changed[seat] = item
+    return tuple(changed)
 
 
 class WordsState(StateFields):
@@ -34,6 +35,8 @@ class WordsState(StateFields):
         parsed = parse_move(move)
         after = object.__new__(WordsState)
         after.__dict__ = self.__dict__.copy()
+        if isinstance(parsed, Placement) and self.pending is None:
+            return after, after._place(seat, parsed)
         if parsed == "resign":
             return after, after._resign(seat)
         if self.pending is not None:
@@ -45,8 +48,6 @@ class WordsState(StateFields):
             raise Refusal(
                 "ANSWER_EXPECTED", "W15", f"accept or challenge {self.pending.move} first."
             )
-        if isinstance(parsed, Placement):
-            return after, after._place(seat, parsed)
         if isinstance(parsed, Exchange):
             return after, after._exchange(seat, parsed)
         if parsed == "pass":
@@ -75,7 +76,7 @@ class WordsState(StateFields):
         after.bag, after.racks, after.is_dealt = bag, tuple(hands), True
         if pending and UNKNOWN in self.racks[pending.seat] + pending.rack_before:
             held = racks.before_placing(
-                hands[pending.seat], self.board, pending.squares, pending.redeemed
+                tile_set, hands[pending.seat], self.board, pending.squares, pending.redeemed
             )
             after.pending = replace(pending, rack_before=tile_set.in_order(held))
         return after
@@ -103,24 +104,40 @@ class WordsState(StateFields):
         blocked = ("W16a",) if self.ruleset.rules.ending == "blocked" else ()
         return ("the rack checks", *blocked, "W18")
 
-    def _place(self, seat: int, placement: Placement) -> Ruling:
-        rules, names = self.ruleset.rules, self.ruleset.rules.layout.names
-        board, rack, redeemed = racks.redeemed(
-            rules, self.board, self.racks[seat], self.blank_owners, seat, placement.redeem
-        )
-        tiles = new_tiles(rules, board, placement)
-        taken = rack_tiles(tiles)
+    def _place(self, seat: int, parsed: Placement) -> Ruling:
+        rules, board, rack = self.ruleset.rules, self.board, self.racks[seat]
+        redeemed: placement.Tiles = {}
+        if parsed.redeem:
+            board, rack, redeemed = racks.redeemed(
+                rules, board, rack, self.blank_owners, seat, parsed.redeem
+            )
+        tiles = placement.new_tiles(rules, board, parsed)
+        taken = placement.rack_tiles(rules.tiles, tiles)
         kept = racks.without(rules.tiles, rack, taken, "W2")
         if UNKNOWN in rack:
             racks.check_supply(rules.tiles, board, taken, "NOT_ON_RACK", "W2")
-        laid = lay(rules.layout, board, tiles, placement.down)
-        if rules.redeem == "any" and taken.count(BLANK) < len(redeemed):
-            raise Refusal("CANNOT_REDEEM", "W7", "each blank redeemed must be played in this move.")
-        scored = score(rules, laid, seat, self.played_words)
-        move = redemption_prefix([names[square] for square in redeemed]) + laid.move
-        words = tuple([word.word for word in scored.words])
+        laid = placement.lay(rules, board, tiles, parsed.down)
+        move = laid.move
+        if redeemed:
+            if rules.redeem == "any" and taken.count(BLANK) < len(redeemed):
+                message = "each blank redeemed must be played in this move."
+                raise Refusal("CANNOT_REDEEM", "W7", message)
+            move = redemption_prefix([rules.layout.names[square] for square in redeemed]) + move
+        scored = scoring.score(rules, laid, seat, self.played_words)
         self._restart_passes()
-        if rules.checking == "automatic" and (missing := self.ruleset.missing(words)):
+        if rules.checking == "challenge":
+            self.pending = Pending(
+                seat=seat,
+                move=move,
+                words=scored.formed,
+                points=scored.points,
+                squares=tuple(tiles),
+                redeemed=tuple(redeemed),
+                board_before=self.board,
+                rack_before=self.racks[seat],
+                blank_owners_before=self.blank_owners,
+            )
+        elif missing := self.ruleset.missing(scored.formed):
             self._end_scoreless_turn(seat)
             unscored = tuple(WordScore(word.word, word.base, 0) for word in scored.words)
             note = _not_in_lexicon(missing)
@@ -128,29 +145,17 @@ class WordsState(StateFields):
                 seat, move, move, 0, "withdrawn", "W14", self.scores, (), (), unscored, note
             )
 
-        pending = Pending(
-            seat=seat,
-            move=move,
-            words=words,
-            points=scored.points,
-            squares=tuple(tiles),
-            redeemed=tuple(redeemed),
-            board_before=self.board,
-            rack_before=self.racks[seat],
-            blank_owners_before=self.blank_owners,
-        )
         self.board = laid.board
         if BLANK in taken:
-            blanks = {square: seat for square, letter in tiles.items() if letter.islower()}
+            blanks = {at: seat for at, tile in zip(tiles, taken, strict=True) if tile == BLANK}
             self.blank_owners = {**self.blank_owners, **blanks}
-        self._hold(seat, kept)
         self._add_points(seat, scored.points)
-        if rules.checking == "challenge":
-            self.pending = pending
-            self._ask_next(pending)
+        if self.pending is None:
+            self._let_stand(seat, scored.formed, kept)
         else:
-            self._let_stand(pending)
-        marks = tuple([(names[square], letter) for square, letter in (redeemed | tiles).items()])
+            self._hold(seat, kept)
+            self._ask_next(self.pending)
+        marks = placement.marks(rules, redeemed | tiles)
         points, lines = scored.points, scored.lines
         return Ruling(
             seat, move, move, points, "played", "W8", self.scores, lines, marks, scored.words
@@ -160,18 +165,17 @@ class WordsState(StateFields):
         """W15: ask the next player still in; when all have accepted, the placement stands."""
         self.to_move = turns.next_still_in(self, self.to_move)
         if self.to_move == pending.seat:
-            self._let_stand(pending)
+            self._let_stand(pending.seat, pending.words, self.racks[pending.seat])
 
-    def _let_stand(self, pending: Pending) -> None:
+    def _let_stand(self, seat: int, words: tuple[str, ...], kept: str) -> None:
         self.pending = None
-        self.played_words += tuple(
-            [word for word in dict.fromkeys(pending.words) if word not in self.played_words]
-        )
+        self.played_words = self.played_words.copy()
+        for word in words:
+            self.played_words[word] = None
         self.scoreless_turns = 0
-        rack = self.racks[pending.seat]
-        self.bag, drawn = self.bag.draw(pending.seat, self.ruleset.rules.rack_size - len(rack))
-        self._hold(pending.seat, rack + drawn)
-        turns.end_turn(self, pending.seat)
+        self.bag, drawn = self.bag.draw(seat, self.ruleset.rules.rack_size - len(kept))
+        self._hold(seat, kept + drawn)
+        turns.end_turn(self, seat)
 
     def _challenge(self, seat: int, pending: Pending) -> Ruling:
         rules = self.ruleset.rules
@@ -185,12 +189,12 @@ class WordsState(StateFields):
         else:
             self.owed_turns = _with(self.owed_turns, seat, self.owed_turns[seat] + 1)
             note = "every word is in the lexicon, so the challenger misses a turn"
-        self._let_stand(pending)
+        self._let_stand(pending.seat, pending.words, self.racks[pending.seat])
         move = "challenge"
         return Ruling(seat, move, move, 0, "dismissed", "W15", self.scores, lines, note=note)
 
     def _withdraw(self, challenger: int, pending: Pending, note: str) -> Ruling:
-        names = self.ruleset.rules.layout.names
+        rules = self.ruleset.rules
         self.pending = None
         self.board = pending.board_before
         self.blank_owners = pending.blank_owners_before
@@ -198,10 +202,8 @@ class WordsState(StateFields):
         self._add_points(pending.seat, -pending.points)
         self._end_scoreless_turn(pending.seat)
         lines = (ScoreLine(pending.seat, -pending.points, "W14", f"{pending.move} withdrawn"),)
-        marks = (
-            *((names[square], self.board[square]) for square in pending.redeemed),
-            *((names[square], "") for square in pending.squares),
-        )
+        restored = {square: self.board[square] for square in pending.redeemed}
+        marks = placement.marks(rules, restored | dict.fromkeys(pending.squares, ""))
         move = "challenge"
         return Ruling(
             challenger, move, move, 0, "upheld", "W15", self.scores, lines, marks, (), note
@@ -214,8 +216,8 @@ class WordsState(StateFields):
             raise Refusal(
                 "BAG_TOO_SMALL",
                 "W6",
-                f"an exchange needs {counted(rules.rack_size, 'tile')} in the bag,"
-                f" and it holds {counted(len(self.bag.tiles), 'tile')}.",
+                f"an exchange needs {scoring.counted(rules.rack_size, 'tile')} in the bag,"
+                f" and it holds {scoring.counted(len(self.bag.tiles), 'tile')}.",
             )
         self.bag, drawn = self.bag.draw(seat, len(given), returned=given)
         self._hold(seat, kept + drawn)

@@ -18,16 +18,22 @@ def next_still_in(state: StateFields, seat: int) -> int:
 def end_turn(state: StateFields, seat: int) -> None:
     """After the seat's turn is settled, end the game or find who moves. Changes `state`."""
     rules = state.ruleset.rules
-    # A dropout holds no tiles, so these are all still in.
-    holders = [holder for holder, rack in enumerate(state.racks) if rack]
-    if rules.ending == "going-out" and seat not in holders and seat not in state.out:
+    if rules.ending == "going-out" and not state.racks[seat] and seat not in state.out:
         state.outcome = outcome(state, "went_out", "W16", _rack_lines(state, seat))
-    elif rules.ending == "blocked" and not state.bag.tiles and _is_blocked(state, holders):
+    elif rules.ending == "blocked" and not state.bag.tiles and _is_blocked(state):
         state.outcome = outcome(state, "blocked", "W16a", _rack_lines(state))
-    elif all(state.passes[holder] >= rules.pass_rounds for holder in holders):
+    elif _have_all_passed(state):
         state.outcome = outcome(state, "all_passed", "W16b", _rack_lines(state))
     else:
         _find_next_turn(state, seat)
+
+
+def _have_all_passed(state: StateFields) -> bool:
+    """All who hold tiles, that is. A dropout holds none."""
+    for seat, rack in enumerate(state.racks):
+        if rack and state.passes[seat] < state.ruleset.rules.pass_rounds:
+            return False
+    return True
 
 
 def _find_next_turn(state: StateFields, seat: int) -> None:
@@ -46,7 +52,8 @@ def _find_next_turn(state: StateFields, seat: int) -> None:
     state.outcome = outcome(state, "scoreless", "W16c", _rack_lines(state))
 
 
-def _is_blocked(state: StateFields, holders: list[int]) -> bool:
+def _is_blocked(state: StateFields) -> bool:
+    holders = [seat for seat, rack in enumerate(state.racks) if rack]
     if holders and state.ruleset.lexicon is None:
         return False
     return not any(

@@ -14,7 +14,7 @@ _LEGEND = "' double letter   \" triple letter   - double word   = triple word"
 def view(
     state: StateFields, seat: int | None, hints: int, *, with_redemptions: bool = False
 ) -> Json:
-    layout = state.ruleset.rules.layout
+    layout, alphabet = state.ruleset.rules.layout, state.ruleset.rules.tiles.alphabet
     names, pending = layout.names, state.pending
     rack = "" if seat is None else state.racks[seat].replace(UNKNOWN, "")
     redeemable = [] if seat is None else choices.redeemable(state, seat)
@@ -26,7 +26,7 @@ def view(
         else:
             placements = choices.hints(state, state.to_move, hints)
     return {
-        "board": layout.split(state.board),
+        "board": layout.split(alphabet.show(state.board)),
         "rack": rack,
         "bag": len(state.bag.tiles),
         "rack_sizes": list(map(len, state.racks)),
@@ -52,7 +52,7 @@ def view(
         "blanks": [
             {"square": names[square], "seat": owner}
             for square, owner in sorted(state.blank_owners.items())
-            if state.board[square].islower()
+            if state.board[square] in alphabet.letters
         ],
     }
 

@@ -76,6 +76,7 @@ class Alphabet:
             self.blanks[letter] = blank
         self.letters = {blank: letter for letter, blank in self.blanks.items()}
         """The other way: for each blank on the board, its letter."""
+        self.bracketed_example = next(iter(self._bracketed.values()), "")
         self._caseless = {code: self.letters[chr(code)] for code in self._bracketed}
 
         forms = _OTHER_FORMS | {letter.upper(): letter for letter in self._caseless.values()}

@@ -29,7 +29,7 @@ class Bag(Struct, frozen=True, gc=False):
     def full(cls, tile_set: TileSet, deal: Deal, has_two_ends: bool = False) -> Self:
         if deal.draws is None and deal.key is None:
             return cls(tile_set, UNKNOWN * len(tile_set.full_bag))
-        script = tile_set.fold("".join(composed(deal.draws or "").upper().split()))
+        script = tile_set.read_rack("".join(composed(deal.draws or "").split()))
         return cls(tile_set, tile_set.full_bag, deal.key, script, "", has_two_ends)
 
     def draw(self, seat: int, wanted: int, returned: str = "") -> tuple["Bag", str]:

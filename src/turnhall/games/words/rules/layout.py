@@ -1,7 +1,8 @@
 """The board's shape and premiums.
 
 A square is a number, `row * columns + column`. The tiles on a board are one string of that many
-characters: `.` for an empty square, upper case for a tile, lower case for a blank.
+characters: `.` for an empty square, upper case for a tile, lower case for a blank (see alphabet.py
+for letters with no case).
 """
 
 from collections.abc import Sequence
@@ -62,6 +63,8 @@ class Layout:
             f"{column}{row + 1}" for row in range(self.rows) for column in COLUMNS[: self.columns]
         )
         self.squares = {name: square for square, name in enumerate(self.names)}
+        self.coordinates = (tuple(name[1:] + name[0] for name in self.names), self.names)
+        """For each square: `8H` for a word that runs across from there; then `H8`, for down."""
 
     def as_option(self) -> str | list[str]:
         """The board's name if it has one, however it was written; else its rows."""
@@ -76,9 +79,7 @@ class Layout:
         return [board[start : start + width] for start in range(0, len(board), width)]
 
     def coordinate(self, square: int, down: bool) -> str:
-        """`H8` for a word that runs down from there, `8H` for one that runs across."""
-        name = self.names[square]
-        return name if down else name[1:] + name[0]
+        return self.coordinates[down][square]
 
 
 def parse_layout(given: object) -> Layout:

@@ -4,8 +4,8 @@ from collections.abc import Container
 
 from turnhall.gamekit import printable
 
-_LATIN = "ABCEËHKMOPTXY"
-_CYRILLIC = "АВСЕЁНКМОРТХУ"
+_LATIN = "ABCEËHIÏKMOPTXY"
+_CYRILLIC = "АВСЕЁНІЇКМОРТХУ"
 _TWINS = dict(zip(_LATIN + _CYRILLIC, _CYRILLIC + _LATIN, strict=True))
 _MAX_QUOTED_CHARACTERS = 40
 

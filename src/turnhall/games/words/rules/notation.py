@@ -14,6 +14,9 @@ from turnhall.games.words.rules.letters import look_alike_hint, quoted
 Call = Literal["pass", "accept", "challenge", "resign"]
 _CALLS = get_args(Call)
 
+_COLUMN_NUMBERS = {
+    name: at for at, column in enumerate(COLUMNS) for name in (column, column.lower())
+}
 _COORDINATE = r"(?:([0-9]{1,9})([A-Za-z])|([A-Za-z])([0-9]{1,9}))"
 _PLACEMENT = re.compile(rf"{_COORDINATE}\s+(\S+)")
 _REDEMPTION = re.compile(rf"(?i:redeem)\s+{_COORDINATE}\s*;\s*")
@@ -35,7 +38,10 @@ class Placement(Struct, frozen=True, gc=False):
 
 
 class Exchange(Struct, frozen=True, gc=False):
-    """`exchange АБ?`, or `exchange 3` where the tiles aren't known; with neither, the rack."""
+    """`exchange АБ?`, or `exchange 3` where the tiles aren't known; with neither, the rack.
+
+    The tiles are in the case that they were typed in, since only an alphabet can tell theirs.
+    """
 
     tiles: str = ""
     count: int = 0
@@ -49,18 +55,19 @@ def parse_move(text: str) -> Move:
     text = composed(text).strip()
     redeem = []
     at = 0
-    while match := _REDEMPTION.match(text, at):
-        redeem.append(f"{(match[2] or match[3]).upper()}{int(match[1] or match[4])}")
-        at = match.end()
-    if match := _PLACEMENT.fullmatch(text, at):
-        row, column = int(match[1] or match[4]) - 1, ord((match[2] or match[3]).upper()) - ord("A")
-        return Placement(row, column, match[1] is None, match[5], tuple(redeem))
+    while not (match := _PLACEMENT.fullmatch(text, at)) and (step := _REDEMPTION.match(text, at)):
+        redeem.append(f"{(step[2] or step[3]).upper()}{int(step[1] or step[4])}")
+        at = step.end()
+    if match:
+        row, column, column_down, row_down, word = match.groups()
+        column = _COLUMN_NUMBERS[column or column_down]
+        return Placement(int(row or row_down) - 1, column, row is None, word, tuple(redeem))
     if text.lower() in _CALLS:
         return cast(Call, text.lower())
     if match := _EXCHANGE.fullmatch(text):
         tiles = "".join((match[1] or "").split())
         if not (tiles.isascii() and tiles.isdigit()):
-            return Exchange(tiles.upper())
+            return Exchange(tiles)
         if len(tiles) <= 9 and int(tiles) > 0:
             return Exchange(count=int(tiles))
     raise BadNotation(f"{quoted(text)} is not a move.{_advice(text[:200])}")

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
 from turnhall.gamekit import BadNotation, Refusal
+from turnhall.games.words.rules.core import placement, scoring
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 from turnhall.games.words.rules.notation import Exchange
 from turnhall.games.words.rules.options import Rules
-from turnhall.games.words.rules.placement import Tiles, rack_tiles, with_tiles
-from turnhall.games.words.rules.scoring import counted
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
 
 
@@ -42,7 +41,8 @@ def _shortage(tile_set: TileSet, rack: str, tiles: str, tile: str, rule: str) ->
 def off_the_board(tile_set: TileSet, board: str) -> dict[str, int]:
     """How many of each tile are on the racks or in the bag."""
     left = {letter: copies - board.count(letter) for letter, copies in tile_set.copies.items()}
-    left[BLANK] = tile_set.copies.get(BLANK, 0) - sum(map(str.islower, board))
+    is_blank = tile_set.alphabet.letters.__contains__
+    left[BLANK] = tile_set.copies.get(BLANK, 0) - sum(map(is_blank, board))
     return left
 
 
@@ -52,13 +52,15 @@ def unseen_tiles(tile_set: TileSet, board: str, held: str) -> str:
     return "".join(tile * (copies - held.count(tile)) for tile, copies in left.items())
 
 
-def before_placing(rack: str, board: str, placed: Iterable[int], redeemed: Iterable[int]) -> str:
+def before_placing(
+    tile_set: TileSet, rack: str, board: str, placed: Iterable[int], redeemed: Iterable[int]
+) -> str:
     """The rack as it was, before it filled some squares of this board and redeemed others."""
-    rack += rack_tiles({square: board[square] for square in placed})
+    rack += placement.rack_tiles(tile_set, {square: board[square] for square in placed})
     for square in redeemed:
         # A guess at the rack may lack the blank that was taken.
         given_up = next((tile for tile in (BLANK, UNKNOWN) if tile in rack), rack[:1])
-        rack = rack.replace(given_up, board[square].upper(), 1)
+        rack = rack.replace(given_up, tile_set.alphabet.upper(board[square]), 1)
     return rack
 
 
@@ -82,12 +84,14 @@ def exchanged(rules: Rules, board: str, rack: str, move: Exchange) -> tuple[str,
     """Split a rack into what an exchange gives up and what it keeps."""
     tile_set = rules.tiles
     if move.tiles:
-        given = tile_set.fold(move.tiles)
+        given = tile_set.read_rack(move.tiles)
         kept = without(tile_set, rack, given, "W6")
         if UNKNOWN in rack:
             check_supply(tile_set, board, given, "NOT_ON_RACK", "W6")
     elif move.count > len(rack):
-        raise Refusal("NOT_ON_RACK", "W6", f"the rack holds only {counted(len(rack), 'tile')}.")
+        raise Refusal(
+            "NOT_ON_RACK", "W6", f"the rack holds only {scoring.counted(len(rack), 'tile')}."
+        )
     else:
         count = move.count or len(rack)
         given, kept = rack[:count], rack[count:]
@@ -114,25 +118,26 @@ def redeemed(
     blank_owners: Mapping[int, int],
     seat: int,
     names: tuple[str, ...],
-) -> tuple[str, str, Tiles]:
+) -> tuple[str, str, placement.Tiles]:
     """The board and the rack after redeeming these squares, and the tiles put there."""
-    tiles: Tiles = {}
+    tiles: placement.Tiles = {}
+    letters = rules.tiles.alphabet.letters
     for name in names:
         square = rules.layout.squares.get(name)
         if rules.redeem == "off":
             raise _cannot_redeem(name, "this ruleset has no redemption")
-        if square is None or not board[square].islower():
+        if square is None or board[square] not in letters:
             raise _cannot_redeem(name, "there is no blank there")
         if rules.redeem == "own" and blank_owners[square] != seat:
             raise _cannot_redeem(name, "another player played that blank")
-        letter = board[square].upper()
+        letter = letters[board[square]]
         if letter not in rack:
             if UNKNOWN not in rack:
                 raise _cannot_redeem(name, f"the rack holds no {letter}")
             check_supply(rules.tiles, board, letter, "CANNOT_REDEEM", "W7")
         rack = rack.replace(letter if letter in rack else UNKNOWN, BLANK, 1)
         tiles[square] = letter
-        board = with_tiles(board, {square: letter})
+        board = placement.with_tiles(board, {square: letter})
     return board, rack, dict(sorted(tiles.items()))
 
 

@@ -1,14 +1,14 @@
 """Finds the placements whose words are all in the lexicon, with their exact points."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from turnhall.gamekit import compiled_module
 from turnhall.games.words.lexicon.lexicon import Lexicon
+from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.notation import redemption_prefix
 from turnhall.games.words.rules.options import Rules
-from turnhall.games.words.rules.placement import with_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Query(NamedTuple):
 
     board: str
     rack: str
-    played_words: Iterable[str] = ()
+    played_words: Container[str] = ()
     redeem: Sequence[int] = ()
     """The squares to redeem first, whose letters the rack must hold."""
 
@@ -90,12 +90,14 @@ class Generator:
         rack = rack.replace(UNKNOWN, "")
         prefix = ""
         if redeem:
-            letters = {square: rules.tiles.alphabet.letters[board[square]] for square in sorted(redeem)}
+            letters = {
+                square: rules.tiles.alphabet.letters[board[square]] for square in sorted(redeem)
+            }
             for letter in letters.values():
                 rack = rack.replace(letter, BLANK, 1)
-            board, rack = with_tiles(board, letters), rules.tiles.in_order(rack)
+            board, rack = placement.with_tiles(board, letters), rules.tiles.in_order(rack)
             prefix = redemption_prefix(rules.layout.names[square] for square in letters)
-        played = frozenset(played_words) if rules.repeated_words == "zero" else None
+        played = played_words if rules.repeated_words == "zero" else None
         fewest_blanks = len(redeem) if rules.redeem == "any" else 0
         try:
             search = self._idle.pop()
@@ -108,7 +110,6 @@ class Generator:
     def _new_search(self) -> "Search":
         rules, layout, tile_set = self._rules, self._rules.layout, self._rules.tiles
         alphabet = "".join(dict.fromkeys(self._dawg.alphabet + tile_set.letters))
-        squares = range(len(layout.names))
         return self._search_type(
             self._dawg.edges,
             alphabet,
@@ -116,7 +117,7 @@ class Generator:
             {shown: tile_set.values[shown] for shown in tile_set.written},
             tile_set.alphabet.write if tile_set.alphabet.exceptions else None,
             layout.columns,
-            [layout.coordinate(square, down) for down in (False, True) for square in squares],
+            layout.coordinates,
             layout.letter_factors,
             layout.word_factors,
             rules.tile_bonus.by_count,

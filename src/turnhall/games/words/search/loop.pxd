@@ -24,12 +24,12 @@ cdef i64 STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE
 cdef i64 LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE
 cdef u32 ANY_LETTER, LAST_CHILD, ENDS_WORD, SHARED_BIT
 
-cdef inline i64 count_bits(u32 bits) noexcept
+cdef i64 count_bits(u32 bits) noexcept
 
-cdef inline str text_of(u32 *codes, i64 length)
+cdef str text_of(u32 *codes, i64 length)
 
 @cython.locals(one=u32)
-cdef inline u32 bit_of(i64 letter) noexcept
+cdef u32 bit_of(i64 letter) noexcept
 
 @cython.final
 cdef class Grid:
@@ -76,8 +76,7 @@ cdef class Search:
     cdef list coordinates
     cdef dict letters_shown, found
     cdef str word
-    cdef frozenset played
-    cdef object write, should_stop
+    cdef object played, write, should_stop
     cdef i32[::1] values
     cdef i64[::1] floors
     cdef u32[::1] tile_codes, blank_codes, holders, held_values, playable

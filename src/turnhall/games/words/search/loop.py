@@ -21,7 +21,7 @@ dawg.py: the rarest letters of a large alphabet share its last bit, so there it 
 
 from array import array
 from bisect import insort
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import accumulate
 
 Found = tuple[int, str, int]
@@ -255,7 +255,7 @@ class Search:
         values: dict[str, int],
         write: Callable[[str], str] | None,
         columns: int,
-        coordinates: Sequence[str],
+        coordinates: Sequence[Sequence[str]],
         letter_factors: Sequence[int],
         word_factors: Sequence[int],
         tile_bonus: Sequence[int],
@@ -276,8 +276,8 @@ class Search:
         self.coordinates = [""] * self.grid.size
         for square in range(len(letter_factors)):
             place = self.grid.places[square]
-            self.coordinates[place] = coordinates[square] + " "
-            self.coordinates[self.grid.twins[place]] = coordinates[len(letter_factors) + square] + " "
+            self.coordinates[place] = coordinates[0][square] + " "
+            self.coordinates[self.grid.twins[place]] = coordinates[1][square] + " "
         self.tile_bonus = list(tile_bonus)
         self.word_bonus = list(word_bonus)
         self.best_word_bonus = list(accumulate(word_bonus, max))
@@ -303,7 +303,7 @@ class Search:
         self,
         board: str,
         rack: str,
-        played: frozenset[str] | None,
+        played: Container[str] | None,
         limit: int,
         per_leave: bool,
         fewest_blanks: int,
