@@ -15,7 +15,7 @@ from turnhall.files.text import open_text
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
-_MARKUP = re.compile("```|[-:]{3,}")
+_MARKDOWN_RULE = re.compile(":?-{3,}:?")
 _DELIMITERS = ",;\t|"
 _MAX_LINES_BEFORE_HEADER = 50
 _MAX_ROW_CHARACTERS = 1 << 20
@@ -90,9 +90,9 @@ def _clean_cell(cell: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
-def _is_markup(cells: list[str]) -> bool:
+def _is_markup(cell: str, delimiter: str) -> bool:
     """The end of a Markdown block, or the line under a Markdown table's header."""
-    return cells[0].startswith(("`", "-", ":")) and bool(_MARKUP.fullmatch("".join(cells)))
+    return cell == "```" or (delimiter == "|" and bool(_MARKDOWN_RULE.fullmatch(cell)))
 
 
 def lost_letters_advice(cell: str) -> str:
@@ -170,7 +170,7 @@ def _rows(
                 row += [""] * width
             row.append("")
             cells = [*map(_clean_cell, pick(row))]
-            if any(cells) and cells != titles and not _is_markup(cells):
+            if any(cells) and cells != titles and not _is_markup(cells[0], delimiter):
                 yield line, cells
             line = header_line + reader.line_num + 1
     except csv.Error:
