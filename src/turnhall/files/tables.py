@@ -100,8 +100,8 @@ def lost_letters_advice(cell: str) -> str:
     if "??" not in cell or any(map(str.isalpha, cell)):
         return ""
     return (
-        f'"{cell[:60]}" has lost its letters. A spreadsheet writes ? for those that its code page'
-        ' lacks. Save the table again as "CSV UTF-8".'
+        f'"{cell[:60]}" has lost its letters. A spreadsheet writes question marks for those that'
+        ' its code page lacks. Save the table again as "CSV UTF-8".'
     )
 
 
