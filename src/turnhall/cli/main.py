@@ -11,8 +11,10 @@ from importlib import import_module
 import typer
 
 from turnhall import __version__
+from turnhall.cli.arguments import command_first
 from turnhall.cli.common.output import notice
 from turnhall.errors import TurnhallError
+from turnhall.files.notices import give_each_notice_once
 
 # Only the module of the command that runs is imported, which keeps start-up short.
 COMMANDS = {
@@ -178,7 +180,20 @@ def _run_command() -> None:
         raise
 
 
+def _restart_in_utf8_mode() -> None:
+    """Under LC_ALL=C Python can name no Cyrillic file, and that is fixed when it starts.
+
+    The variable reaches the hall's processes too. A locale with a real code page is left alone,
+    since its files are named in that.
+    """
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+
+
 def main() -> None:
+    _restart_in_utf8_mode()
+    sys.argv[1:] = command_first(sys.argv[1:], COMMANDS)
     # By default, a tenth of the time for imports goes in looking for garbage that isn't there.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # Children only exec, and gRPC's fork handlers would log noise for each of them.
@@ -189,6 +204,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    give_each_notice_once()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A closed terminal must not leave a ladder or a comparison running, unless under nohup.
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

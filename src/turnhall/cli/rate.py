@@ -12,10 +12,12 @@ from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import notice, print_json
 from turnhall.cli.common.views.tables import print_ratings
 from turnhall.client.rows import forfeits_json
+from turnhall.files.tables import lost_letters_advice
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.results_table import read_results
 
+_MAX_NOTICES = 20
 _LATIN_LOOKALIKES = str.maketrans("авсеёнкмортху", "abceehkmoptxy")
 
 
@@ -36,7 +38,8 @@ def rate(
         print_ratings(rows)
     if not rows:
         notice(f"{file} has no games under its header.")
-    for text in island_notices(evidence) + _spelling_notices(names):
+    lost = [*filter(None, map(lost_letters_advice, names))][:1]
+    for text in lost + island_notices(evidence) + _spelling_notices(names):
         notice(text)
 
 
@@ -76,8 +79,11 @@ def _spelling_notices(names: list[str]) -> list[str]:
     spellings = defaultdict(list)
     for name in sorted(names):
         spellings[_likeness(name)].append(f'"{name}"')
-    return [
+    notices = [
         f"{' and '.join(alike)} are rated as different players. If they are one, spell it one way."
         for alike in spellings.values()
         if len(alike) > 1
     ]
+    if (more := len(notices) - _MAX_NOTICES) > 1:
+        notices[_MAX_NOTICES:] = [f"{more:,} more names have such twins."]
+    return notices

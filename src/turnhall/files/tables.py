@@ -11,10 +11,11 @@ from typing import TextIO
 
 from turnhall.errors import InputError
 from turnhall.files.names import composed
-from turnhall.files.text import detect_encoding, open_limited, undecodable
+from turnhall.files.text import open_text
 
 # Apostrophes before a formula are guarded too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
+_MARKDOWN_RULE = re.compile(":?-{3,}:?")
 _DELIMITERS = ",;\t|"
 _MAX_LINES_BEFORE_HEADER = 50
 _MAX_ROW_CHARACTERS = 1 << 20
@@ -68,26 +69,18 @@ def read_table(
     Cells are trimmed, and a missing one is "". Empty rows and repeats of the header are skipped.
     `rare_columns` come last, and only if the table has any of them: other tables read faster.
     """
-    with open_limited(path, limit_name) as raw:
-        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
-        try:
-            header_line, delimiter, header = _find_header(file, path, required_columns)
-            wanted = [*required_columns, *optional_columns]
-            if not set(rare_columns).isdisjoint(map(_column_name, header)):
-                wanted += rare_columns
-            yield from _rows(file, path, header_line, delimiter, header, wanted)
-        except UnicodeError:
-            raise undecodable(str(path)) from None
+    with open_text(path, limit_name) as file:
+        header_line, delimiter, header = _find_header(file, path, required_columns)
+        wanted = [*required_columns, *optional_columns]
+        if not set(rare_columns).isdisjoint(map(_column_name, header)):
+            wanted += rare_columns
+        yield from _rows(file, path, header_line, delimiter, header, wanted)
 
 
 def column_titles(path: Path, required_columns: Sequence[str], limit_name: str) -> dict[str, str]:
     """Each column's title as the table has it, by the name that `read_table` knows it by."""
-    with open_limited(path, limit_name) as raw:
-        file = io.TextIOWrapper(raw, detect_encoding(raw, str(path)))
-        try:
-            _, _, header = _find_header(file, path, required_columns)
-        except UnicodeError:
-            raise undecodable(str(path)) from None
+    with open_text(path, limit_name) as file:
+        _, _, header = _find_header(file, path, required_columns)
     return {name: _clean_cell(cell) for cell in header if (name := _column_name(cell))}
 
 
@@ -97,13 +90,28 @@ def _clean_cell(cell: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
+def _is_markup(cell: str, delimiter: str) -> bool:
+    """The end of a Markdown block, or the line under a Markdown table's header."""
+    return cell == "```" or (delimiter == "|" and bool(_MARKDOWN_RULE.fullmatch(cell)))
+
+
+def lost_letters_advice(cell: str) -> str:
+    """What to say of a name that a spreadsheet saved as question marks, else ""."""
+    if "??" not in cell or any(map(str.isalpha, cell)):
+        return ""
+    return (
+        f'"{cell[:60]}" has lost its letters. A spreadsheet writes question marks for those that'
+        ' its code page lacks. Save the table again as "CSV UTF-8".'
+    )
+
+
 def _column_name(cell: str) -> str:
     return "_".join(_clean_cell(cell).lower().replace("-", " ").split())
 
 
 def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int, str, list[str]]:
     delimiters = _DELIMITERS
-    missing = list(required)
+    missing, widest = list(required), list[str]()
     for number in range(1, _MAX_LINES_BEFORE_HEADER + 1):
         line = file.readline(_MAX_ROW_CHARACTERS)
         if declared := re.match(r'"?sep=([^"\n])', line, re.IGNORECASE):
@@ -116,9 +124,11 @@ def _find_header(file: TextIO, path: Path, required: Sequence[str]) -> tuple[int
             if not absent:
                 return number, delimiter, cells
             missing = min(missing, absent, key=len)
+            widest = max(widest, [*filter(None, map(_clean_cell, cells))], key=len)
+    found = f" Its columns seem to be: {', '.join(widest)[:200]}." if widest else ""
     raise InputError(
         f'{path}: there is no column "{missing[0]}". '
-        f"The table needs a header row that names: {', '.join(required)}."
+        f"The table needs a header row that names: {', '.join(required)}.{found}"
     )
 
 
@@ -160,7 +170,7 @@ def _rows(
                 row += [""] * width
             row.append("")
             cells = [*map(_clean_cell, pick(row))]
-            if any(cells) and cells != titles:
+            if any(cells) and cells != titles and not _is_markup(cells[0], delimiter):
                 yield line, cells
             line = header_line + reader.line_num + 1
     except csv.Error:
