@@ -345,3 +345,10 @@ def test_what_a_build_cannot_fetch_is_explained(tool, files, cure, build, need):
     with pytest.raises(BuildFailed) as failure:
         build(files)
     assert cure in failure.value.output.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("line", "is_named"), [('WORD = "яж"', True), ("# яж", False)])
+def test_a_check_names_a_doubtful_guess_that_could_change_the_play(build, sandbox, line, is_named):
+    program = build({"a.py": line.encode("cp866")})
+    report = check_bot(program, sandbox, only=load_ruleset("dots", {}, None))
+    assert ("Note: a.py is not UTF-8, and was read as" in report.text) == is_named

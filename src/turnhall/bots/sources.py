@@ -66,9 +66,9 @@ def code_of(file: Path) -> str:
     return _COMMENT_OR_TEXT.sub(" ", text_of(file))
 
 
-def quoted_in(file: Path) -> str:
+def quoted_in(source: str) -> str:
     """The quoted text that `code_of` leaves out."""
-    return "".join(found["text"] or "" for found in _COMMENT_OR_TEXT.finditer(text_of(file)))
+    return "".join(found["text"] or "" for found in _COMMENT_OR_TEXT.finditer(source))
 
 
 def source_language(file: PurePath) -> str | None:

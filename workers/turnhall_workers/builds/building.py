@@ -33,6 +33,7 @@ from turnhall.bots.sources import NO_SHELL_SCRIPTS, is_executable
 from turnhall.bots.tools import TOOLS
 from turnhall.errors import InputError
 from turnhall.files.names import printable
+from turnhall.files.notices import held_notices
 from turnhall.runtime.folders import cache_folder
 from turnhall.runtime.limits import DEFAULTS, limit
 from turnhall_workers.builds import python
@@ -65,6 +66,7 @@ class _Built(Struct, frozen=True):
     files: Stamps
     """Relative to the build's folder, and percent-encoded, since a name need not be UTF-8."""
     stack_share: float
+    notices: tuple[str, ...] = ()
 
 
 def prepare(
@@ -156,7 +158,8 @@ class _Builder:
         shutil.rmtree(self._home, ignore_errors=True)
         self._inputs = stamp([archive], may_change=True) + stamp([self._home.with_suffix(".lock")])
         try:
-            built = self._build(archive)
+            with held_notices() as notices:
+                built = msgspec.structs.replace(self._build(archive), notices=tuple(notices))
         except BaseException as error:
             if isinstance(error, Exception):
                 self._check_inputs()
@@ -181,6 +184,7 @@ class _Builder:
             redemptions=built.manifest.redemptions,
             params=defaults(built.manifest.params),
             rulesets=built.manifest.rulesets,
+            notices=built.notices,
             language=built.manifest.language,
             stack_share=built.stack_share,
             cached_files=self._located(built.files)

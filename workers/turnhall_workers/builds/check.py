@@ -108,6 +108,7 @@ def check_bot(
         lines.append(missing.text() if missing.is_certain else f"Note: {missing.text()}")
         passed &= not missing.is_certain
     notes = [requirements_note(program), encoding_note(program), profile_note(program)]
+    notes += program.notices
     if not played:
         notes.append(other_main_note(program))
     lines += (f"Note: {note}" for note in notes if note)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from turnhall.bots.layout import project_files
-from turnhall.bots.sources import HEADER_SUFFIXES, UTF16_MARKS, quoted_in, source_language
+from turnhall.bots.sources import HEADER_SUFFIXES, UTF16_MARKS, quoted_in, source_language, text_of
 from turnhall.errors import InputError
 from turnhall.files.text import decode_text
 from turnhall.runtime.limits import MB
@@ -27,7 +27,7 @@ def recode_sources(folder: Path, bots_language: str) -> None:
         is_wide = data.startswith(UTF16_MARKS) or b"\0" in data[:4]
         if is_wide or language in _ONLY_UTF8 or language == bots_language == "java":
             with suppress(InputError):
-                text = decode_text(data, file.name)
+                text = decode_text(data, file.name, heeded=quoted_in)
                 # It may be a link to the author's own.
                 file.unlink()
                 file.write_text(text, "utf-8")
@@ -39,7 +39,7 @@ def encoding_note(program: Program) -> str:
     if (folder := program.folder) is None:
         return ""
     for file, language, _ in _not_in_utf8(folder):
-        if language in _TAKE_ANY_BYTES and "\ufffd" in quoted_in(file):
+        if language in _TAKE_ANY_BYTES and "\ufffd" in quoted_in(text_of(file)):
             return (
                 f"{file.relative_to(folder)} is not saved in UTF-8, so the letters in its strings "
                 "differ from those that the bot reads and must print. Save it as UTF-8."

@@ -36,6 +36,8 @@ class Program(Struct, frozen=True):
     name: str = "the bot"
     cached_files: Stamps = ()
     """What it needs of the cache, as its build left that."""
+    notices: tuple[str, ...] = ()
+    """On how its files were read, for its author."""
     language: str = ""
     """Where it is known."""
     stack_share: float = 0
