@@ -73,20 +73,31 @@ def _real_paths(paths: Iterable[Path]) -> dict[Path, Path]:
     for path in paths:
         with suppress(OSError):
             status = os.stat(path)
-            found[path] = _resolved(path, status.st_dev, status.st_ino, status.st_ctime_ns)
+            if not _is_at(_resolved(path, status.st_ctime_ns), status):
+                _resolved.cache_clear()
+            found[path] = _resolved(path, status.st_ctime_ns)
     return found
 
 
 @lru_cache(maxsize=1024)
-def _resolved(path: Path, *_identity: int) -> Path:
+def _resolved(path: Path, _changed_ns: int) -> Path:
     """Following links at every start would take a millisecond or two."""
     return path.resolve()
+
+
+def _is_at(path: Path, status: os.stat_result) -> bool:
+    """Moving a folder further up changes nothing in a file's own status."""
+    try:
+        return os.path.samestat(os.lstat(path), status)
+    except OSError:
+        return False
 
 
 @cache
 def _unwanted() -> list[Path]:
     checkout = Path(turnhall.__file__).parents[2]
-    return [*map(Path, _NOT_RUNTIME), *[checkout] * (checkout / "pyproject.toml").is_file()]
+    folders = [*map(Path, _NOT_RUNTIME)]
+    return [*folders, checkout] if (checkout / "pyproject.toml").is_file() else folders
 
 
 @lru_cache(maxsize=1)
