@@ -113,6 +113,14 @@ def test_the_pool_keeps_as_many_as_its_memory_holds(plain):
     assert list(kept_of(6, 1)) == [2, 3, 4, 5]
 
 
+def test_memory_that_a_bot_takes_in_a_short_move_counts_in_the_pool(plain):
+    # With a high limit it is seldom sampled.
+    with BotPool(plain.sandbox, memory_mb=100) as pool:
+        play(pool, BEHAVES, bot("takes_memory", "heap", 12), limits=Limits(memory_mb=2000))
+        shares = dict(pool.idle_sizes())
+    assert shares["takes_memory"] - shares["behaves"] > 0.12
+
+
 def test_idle_processes_make_room_when_the_machine_can_start_no_more(plain, monkeypatch):
     with BotPool(plain.sandbox) as pool:
         spawn = pool.sandbox.spawn

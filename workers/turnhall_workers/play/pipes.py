@@ -42,6 +42,9 @@ _MAX_STALLS = 10
 # Memory is next sampled at the earliest moment when the bot could have reached its limit.
 _FASTEST_GROWTH_BYTES_A_SECOND = 3000 * MB
 _SLOWEST_SAMPLE_SECONDS = 0.2
+# The pool needs a bot's size as it is left. It is measured if the bot has run for this share of
+# the time between samples: a millisecond, in which it can take a few megabytes at most.
+_UNMEASURED_SHARE = 0.05
 _END_LOG_WAIT_MS = 5
 _QUIET_ENDS = 2
 _EXIT_SECONDS = 1.0
@@ -75,7 +78,7 @@ class Pipes:
         self._answer_alone = [(self._stdout, select.POLLIN)]
         self._output_closed = False
         self._was_slow = self._was_quick = False
-        self._sample_due = self._pooled_at = 0.0
+        self._sample_due = self._pooled_at = self._unmeasured_seconds = 0.0
         self._end_waits_left = _QUIET_ENDS
 
     def exchange(
@@ -175,6 +178,8 @@ class Pipes:
     def enter_pool(self) -> None:
         if not self.process.suspended:
             self.process.suspend()
+        if self._unmeasured_seconds > _UNMEASURED_SHARE * self.process.sample_seconds:
+            self._measure()
         self._pooled_at = monotonic()
 
     def leave_pool(self) -> None:
@@ -271,6 +276,7 @@ class Pipes:
     def _charge(self, seconds: float, now: float) -> int:
         """Return an answer's time in milliseconds, after sampling memory if that is due."""
         used_ms = round(seconds * 1000)
+        self._unmeasured_seconds += seconds
         # Sampling now is cheaper than waking up for it during the bot's next move.
         if now + 2 * seconds >= self._sample_due or seconds > self.process.sample_seconds:
             self._sample(used_ms)
@@ -290,10 +296,15 @@ class Pipes:
                 return line
         return None
 
+    def _measure(self) -> int:
+        """Return how far it is below its memory limit."""
+        spare_bytes = self.process.spare_bytes()
+        self.held_bytes = self.process.limits.memory_mb * MB - spare_bytes
+        self._unmeasured_seconds = 0.0
+        return spare_bytes
+
     def _sample(self, used_ms: int) -> None:
-        process = self.process
-        spare_bytes = process.spare_bytes()
-        self.held_bytes = process.limits.memory_mb * MB - spare_bytes
+        process, spare_bytes = self.process, self._measure()
         if spare_bytes < 0:
             fact = f"it used more than {process.limits.memory_mb} MB of memory."
             raise Forfeit(MEMORY, fact, used_ms)
