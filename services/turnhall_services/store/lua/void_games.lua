@@ -47,8 +47,38 @@ redis.call('DEL', queue)
 for _, range in ipairs(voiding.queued) do
   if range[1] < range[2] then redis.call('RPUSH', queue, range[1] .. ' ' .. range[2]) end
 end
-for _, text in ipairs(waiting) do
-  for _, span in ipairs(stretches(read_span(text), function(number) return not takes[number] end)) do
-    redis.call('RPUSH', queue, span_text(span))
+
+local voided = {}
+for number in pairs(takes) do voided[#voided + 1] = number end
+table.sort(voided)
+
+local function first_voided_from(number)
+  local low, high = 1, #voided + 1
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if voided[middle] < number then low = middle + 1 else high = middle end
   end
+  return voided[low] or math.huge
 end
+
+-- From one voided game to the next: looking at each of millions would hold Redis up for seconds.
+local function push_without_voided(span)
+  local start, size = place_of(span, span.first), size_of(span)
+  local skipped, index = 0, 0
+  local function push_up_to(stop)
+    if skipped == stop then return end
+    redis.call('RPUSH', queue, span_text(stretch(span, skipped, stop - skipped)))
+  end
+  while index < size do
+    local number = number_at(span, start + index)
+    if takes[number] then
+      push_up_to(index)
+      skipped, index = index + 1, index + 1
+    else
+      index = place_of(span, math.min(first_voided_from(number), span.stop)) - start
+    end
+  end
+  push_up_to(size)
+end
+
+for _, text in ipairs(waiting) do push_without_voided(read_span(text)) end
