@@ -8,7 +8,8 @@ from tests.ageing.roles import resigned
 from turnhall.v1 import referee_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.rpc.access import Caller
-from turnhall_services.store.documents import Role
+from turnhall_services.store.corrections import _Voiding
+from turnhall_services.store.documents import Role, encode
 from turnhall_services.store.ids import MatchId
 from turnhall_services.store.leases import WarmBots
 from turnhall_services.store.load import present_load
@@ -146,3 +147,40 @@ def test_a_pairing_is_shared_between_slots_only_if_it_is_slow(roles, game_ms, is
     slot.play(slot.claim(), game_ms=game_ms)
     runs = [lease.numbers for lease in iter(slot.claim, None)]
     assert all(run[-1] % 6 == 5 for run in runs) == is_whole
+
+
+def test_a_begun_game_does_not_wait_behind_the_band_of_a_slot_that_has_gone(roles):
+    slot, lease, _ = in_bands(roles)
+    gone, stays = (Slot(roles, slot.cup, name, 8) for name in ("gone", "stays"))
+    gone.kept = stays.kept = slot.kept
+    lost = gone.claim()
+    match_id = str(slot.fixture(lease.numbers[0]).id)
+    move = referee_pb2.MoveBatch(match_id=match_id, seats=[0], moves=["a1-b1"], times_ms=[0])
+    roles.send(lease, [move])
+    for each in (lease, lost):
+        roles.store.leases.end(each.token, "released")
+    assert stays.claim().numbers[0] == lease.numbers[0]
+
+
+def void(roles, cup, numbers, queued=()):
+    voiding = _Voiding(cup, dict.fromkeys(numbers, 1), [(n, n + 1) for n in queued])
+    roles.store.connection.script("void_games")(encode(voiding))
+
+
+def test_nor_does_a_game_that_the_jury_has_ordered(roles):
+    slot, lease, _ = in_bands(roles)
+    void(roles, slot.cup, [0, 1], queued=[0, 1])
+    roles.store.leases.end(lease.token, "released")
+    other = Slot(roles, slot.cup, "other", 8)
+    other.kept = slot.kept
+    assert other.claim().numbers == [0]
+
+
+@pytest.mark.parametrize("count", [1, 40, 800])
+def test_games_that_are_voided_leave_their_bands_and_no_others_do(roles, count):
+    slot, lease, _ = in_bands(roles)
+    voided = random.Random(count).sample(range(2, 30 * 29), count)
+    void(roles, slot.cup, voided)
+    roles.store.leases.end(lease.token, "released")
+    left = [number for each in iter(slot.claim, None) for number in each.numbers]
+    assert sorted(left) == sorted(set(range(2, 30 * 29)) - set(voided))

@@ -10,6 +10,7 @@
 
 -- A shorter run isn't worth a claim of its own, nor a shorter pairing its bots' starts on two slots.
 local MIN_RUN_MS, MAX_WHOLE_PAIRING_MS = 100, 1000
+local MAX_SEATS = 6
 
 local function replace(waiting, index, ...)
   table.remove(waiting, index)
@@ -27,7 +28,8 @@ local function games_in(waiting, fact)
   return count
 end
 
--- `pace` has the `most` games in a run, the `parts` that what is left goes in, and any `game_ms`.
+-- `pace` has the `most` games in a run, the `limit` up to which a pairing may be completed, the
+-- `parts` that what is left goes in, and any `game_ms`.
 local function run_size(pace, left)
   local least = pace.game_ms and math.floor(MIN_RUN_MS / pace.game_ms) or 0
   return math.min(pace.most, math.max(least, math.ceil(left / pace.parts)))
@@ -36,7 +38,8 @@ end
 -- Returns about `count` games from the start of a span, and the rest.
 local function cut(span, count, pace)
   if span.games and pace.game_ms and span.games * pace.game_ms <= MAX_WHOLE_PAIRING_MS then
-    local whole = count + -(place_of(span, span.first) + count) % span.games
+    local start = place_of(span, span.first)
+    local whole = math.ceil((start + count) / span.games) * span.games - start
     count = whole <= pace.limit and whole or count
   end
   local taken = stretch(span, 0, math.min(count, size_of(span)))
@@ -54,15 +57,19 @@ local function take_warm_pairings(waiting, slot, pace)
   local wanted, is_warm = run_size(pace, games_in(waiting, 'bots')), {}
   for _, bot in ipairs(slot.bots) do is_warm[bot] = true end
   local taken = {}
-  for most_cold = -1, 6 do
+  local function take(index)
+    local span = take_from(waiting, index, wanted, pace)
+    table.insert(taken, span)
+    wanted, pace.limit = wanted - size_of(span), pace.limit - size_of(span)
+  end
+  take(1)
+  for most_cold = 0, MAX_SEATS do
     local index = 1
-    while wanted > 0 and waiting[index] and (most_cold >= 0 or #taken == 0) do
+    while wanted > 0 and waiting[index] do
       local span, cold = waiting[index], 0
       for _, bot in ipairs(span.bots or {}) do cold = cold + (is_warm[bot] and 0 or 1) end
-      if #taken == 0 or (span.bots and cold <= most_cold and size_of(span) <= pace.limit) then
-        table.insert(taken, take_from(waiting, index, wanted, pace))
-        wanted = wanted - size_of(taken[#taken])
-        pace.limit = pace.limit - size_of(taken[#taken])
+      if span.bots and cold <= most_cold and size_of(span) <= pace.limit then
+        take(index)
       else
         index = index + 1
       end

@@ -23,6 +23,31 @@ local function claim_check(share, version)
   return {'check', version}
 end
 
+local function is_begun(key, span)
+  return redis.call('HEXISTS', key .. ':begun', first_game(span)) == 1
+end
+
+-- A band at the head may stay there to the end, as when its slot has gone. Games that were begun,
+-- or queued by themselves, mustn't wait for that.
+local function bring_forward(key, waiting)
+  for index, span in ipairs(waiting) do
+    if not span.games or is_begun(key, span) then
+      return table.insert(waiting, 1, table.remove(waiting, index))
+    end
+  end
+end
+
+local function pace_of(game_ms, others_wait)
+  return {
+    game_ms = game_ms,
+    most = math.min(most_games, math.ceil(run_ms / (game_ms or run_ms / 2))),
+    limit = most_games,
+    -- Half of what is left, so that the last games spread over the workers. If they have other
+    -- work, that would only start the same bots again for each part.
+    parts = others_wait and 1 or 2,
+  }
+end
+
 local function claim_run(share, tournament, open)
   local key = 'th:t:' .. tournament
   local queue = key .. ':queue'
@@ -30,30 +55,25 @@ local function claim_run(share, tournament, open)
   local head = redis.call('LINDEX', queue, 0)
   if state ~= 'running' or not head then return end
   head = read_span(head)
-  local first = number_at(head, place_of(head, head.first))
   -- A match that was cancelled while it waited.
-  if size_of(head) == 1 and redis.call('GETBIT', key .. ':done', first) == 1 then
+  if size_of(head) == 1 and redis.call('GETBIT', key .. ':done', first_game(head)) == 1 then
     redis.call('LPOP', queue)
     return claim_run(share, tournament, open)
   end
-  local is_begun = redis.call('HEXISTS', key .. ':begun', first) == 1
-  if redis.call('SCARD', key .. ':parked') >= most_parked and not is_begun then return end
 
-  local pace = {game_ms = tonumber(game_ms), limit = most_games}
-  pace.most = math.min(most_games, math.ceil(run_ms / (pace.game_ms or run_ms / 2)))
-  -- Half of what is left, so that the last games spread over the workers. If they have other work,
-  -- that would only start the same bots again for each part.
-  pace.parts = pressure(open, share, tournament, 0) and 1 or 2
+  local pace = pace_of(tonumber(game_ms), pressure(open, share, tournament, 0))
   local waiting = {head}
   if head.step or (head.bots and size_of(head) <= pace.most) then
     for _, text in ipairs(redis.call('LRANGE', queue, 1, SPANS_SEEN - 1)) do
       table.insert(waiting, read_span(text))
     end
   end
-  local seen = #waiting
+  if head.step then bring_forward(key, waiting) end
+  local seen, is_urgent = #waiting, is_begun(key, waiting[1])
+  if redis.call('SCARD', key .. ':parked') >= most_parked and not is_urgent then return end
   local slot = cjson.decode(warm_bots)[tournament] or {bots = {}, room = 0}
   slot.name = slot_name
-  local run = choose_games(waiting, slot, pace, is_begun)
+  local run = choose_games(waiting, slot, pace, is_urgent)
 
   local texts = {}
   for index, span in ipairs(run) do texts[index] = span_text(span) end

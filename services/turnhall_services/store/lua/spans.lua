@@ -35,6 +35,11 @@ local function number_at(span, place)
   return span.origin + math.floor(place / span.width) * span.step + place % span.width
 end
 
+-- A band's `first` need not be one of its games.
+local function first_game(span)
+  return number_at(span, place_of(span, span.first))
+end
+
 local function size_of(span)
   return place_of(span, span.stop) - place_of(span, span.first)
 end
