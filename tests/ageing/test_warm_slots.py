@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.ageing.roles import resigned
-from turnhall.v1 import referee_pb2
+from turnhall.v1 import referee_pb2, tournaments_pb2
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store.corrections import _Voiding
@@ -184,3 +184,38 @@ def test_games_that_are_voided_leave_their_bands_and_no_others_do(roles, count):
     roles.store.leases.end(lease.token, "released")
     left = [number for each in iter(slot.claim, None) for number in each.numbers]
     assert sorted(left) == sorted(set(range(2, 30 * 29)) - set(voided))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_and_stages_lose_and_repeat_no_game_whatever_becomes_of_the_leases(roles, seed):
+    chance, leases = random.Random(seed), roles.store.leases
+    sizes = [size := chance.randrange(7, 13), size + 1]
+    stages = [
+        {"format": "round-robin", "games": 2, "groups": 2, "advance": 4},
+        {"format": "swiss", "games": 4, "rounds": 2},
+    ]
+    request = tournaments_pb2.CreateTournamentRequest(
+        settings={"name": "cup", "ruleset": {"name": "dots"}, "stages": stages},
+        entries=[{"bot": "house:random"}] * sum(sizes),
+        start=True,
+    )
+    cup = roles.tournaments.CreateTournament(request, None).tournament.id
+    slots = [Slot(roles, cup, f"s{room}", room) for room in (1, 2, 4, 7, 100)]
+    while held := [(slot, lease) for slot in slots if (lease := slot.claim())]:
+        numbers = [number for _, lease in held for number in lease.numbers]
+        assert len(set(numbers)) == len(numbers)
+        if is_paused := chance.random() < 0.2:
+            roles.change(cup, "pause")
+        for slot, lease in chance.sample(held, len(held)):
+            kept = chance.randint(1, len(lease.numbers))
+            if chance.random() < 0.2:
+                leases.end(lease.token, "failed")
+                slot.name += "'"
+            else:
+                leases.renew(lease.token, lease.numbers[kept - 1] + 1)
+                slot.play(lease, chance.randint(1, kept), chance.choice([1, 50, 900]))
+        if is_paused:
+            roles.change(cup, "resume")
+        roles.director.advance(cup)
+    games = sum(size * (size - 1) for size in sizes) + 2 * 4 * 4
+    assert sorted(number for slot in slots for number in slot.played) == list(range(games))
