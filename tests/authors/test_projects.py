@@ -103,7 +103,26 @@ GO_MODULE = {
 LONE_GO = {
     "a.go": 'package main\r\nfunc main() { println("Забор стоит у дома!") }'.encode("utf-16")
 }
+NETBEANS = {
+    "build.xml": "",
+    "src/my/Main.java": """package my; class Main {
+        public static void main(String[] a) { System.out.println(my.test.Word.IT); } }""",
+    "src/my/test/Word.java": """package my.test;
+        public class Word { public static String IT = "Забор стоит у дома!"; }""",
+    "test/my/Boards.java": "package my; import org.hamcrest.Matchers; class Boards {}",
+}
+NAMED_LIKE_TESTS = {
+    "src/main.c": '#include "catcher.h"\nint main(void) { say(); }',
+    "src/catcher.h": "void say(void);",
+    "src/check.h": "#include <stdio.h>",
+    "src/catcher.c": """#include "catcher.h"
+        #include "check.h"
+        void say(void) { puts("Забор стоит у дома!"); }""",
+    "src/all.c": "#include <catch2/catch_all.hpp>",
+}
 PROJECTS = {
+    "netbeans": ("javac", NETBEANS),
+    "named like tests": ("cc", NAMED_LIKE_TESTS),
     "maven": ("javac", MAVEN),
     "cargo": ("cargo", CARGO),
     "cmake": ("g++", CMAKE),

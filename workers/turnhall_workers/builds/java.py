@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from turnhall.bots.layout import project_files
 from turnhall.bots.sources import text_of
-from turnhall_workers.builds.recipe import OUTPUT, Command, Project, Recipe, as_argument
+from turnhall_workers.builds.recipe import (
+    OUTPUT,
+    TEST_FOLDERS,
+    Command,
+    Project,
+    Recipe,
+    as_argument,
+)
 
 _TOKEN = re.compile(
     r'''//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?'''
@@ -56,9 +63,12 @@ def _sources(project: Project, main: PurePosixPath) -> list[PurePosixPath]:
     others = project.sources("java")
     for file in sorted(others, key=lambda f: -len(set(f.parents) & set(main.parents))):
         text = text_of(project.folder / file)
-        is_test = _TESTING.search(text) or "/src/test/" in f"/{file}"
+        package = java_names(text, file.stem).main_class.rpartition(".")[0]
+        # Only the folders above its package count: that may have any name.
+        above = list(file.parents)[len(package.split(".")) if package else 0 :]
+        is_apart = any(each.name in TEST_FOLDERS and each not in main.parents for each in above)
+        is_test = is_apart or _TESTING.search(text) or "/src/test/" in f"/{file}"
         if file == main or not (is_test or file.name == "module-info.java"):
-            package = java_names(text, file.stem).main_class.rpartition(".")[0]
             by_class.setdefault((package, file.stem), file)
     return sorted(by_class.values())
 

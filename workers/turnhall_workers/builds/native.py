@@ -7,17 +7,27 @@ from pathlib import Path, PurePosixPath
 from turnhall.bots.layout import project_files
 from turnhall.bots.mains import has_main
 from turnhall.bots.sources import HEADER_SUFFIXES, source_language, text_of
-from turnhall_workers.builds.recipe import OUTPUT, PROGRAM, Command, Project, Recipe, as_argument
+from turnhall_workers.builds.recipe import (
+    OUTPUT,
+    PROGRAM,
+    TEST_FOLDERS,
+    Command,
+    Project,
+    Recipe,
+    as_argument,
+)
 
 Files = list[PurePosixPath]
 
 _INCLUDED = re.compile(r'^[ \t]*+#[ \t]*+include[ \t]*+["<]([^">\n]++)', re.MULTILINE)
-_TESTING = re.compile(r"gtest|gmock|catch|doctest|CppUnitTest|boost/test|^(unity|check)\.h")
+_TESTING = re.compile(
+    r"(^|/)(gtest/|gmock/|catch2/|boost/test/|(gtest|gmock|doctest|CppUnitTest)\.h$"
+    r"|catch(_amalgamated)?\.hpp$)|^(unity|check)\.h$"
+)
 _SYSTEM_NAMES = (
     *("assert", "ctype", "endian", "errno", "features", "float", "limits", "locale", "math"),
     *("memory", "sched", "signal", "stdio", "stdlib", "string", "strings", "threads", "time"),
 )
-_TEST_FOLDERS = {"test", "tests", "examples"}
 _THREAD_STACKS = f"{OUTPUT}/stacks.c"
 _THREAD_STACKS_SOURCE = Path(__file__).with_name("thread_stacks.c")
 _X_OPTION = {"c": "c", "cpp": "c++"}
@@ -70,7 +80,7 @@ def _other_programs(project: Project, sources: Files) -> set[PurePosixPath]:
     main = project.main
     mains = [file for file in sources if file != main and has_main(project.folder / file)]
     folders = {file.parent for file in mains if file.name == main.name}
-    folders |= {each for file in sources for each in file.parents if each.name in _TEST_FOLDERS}
+    folders |= {each for file in sources for each in file.parents if each.name in TEST_FOLDERS}
     return {*mains, *(folders - set(main.parents))}
 
 
@@ -78,9 +88,7 @@ def _linked(project: Project, sources: Files, headers: Files) -> Files:
     """Without those that need a test framework, and those that another file includes."""
     includes = {f: _INCLUDED.findall(text_of(project.folder / f)) for f in (*sources, *headers)}
     included = {PurePosixPath(name).name for names in includes.values() for name in names}
-    return [
-        file
-        for file in sources
-        if file == project.main
-        or not (file.name in included or any(map(_TESTING.search, includes[file])))
-    ]
+    # A check.h of the bot's own is about kings, not tests.
+    own = {file.name for file in headers} & {"check.h"}
+    tests = {f for f in sources if any(map(_TESTING.search, set(includes[f]) - own))}
+    return [f for f in sources if f == project.main or not (f.name in included or f in tests)]

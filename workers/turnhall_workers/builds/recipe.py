@@ -12,6 +12,7 @@ from turnhall.bots.sources import source_language
 # Where a build of ours leaves what it makes, inside the bot's folder.
 OUTPUT = ".turnhall"
 PROGRAM = f"{OUTPUT}/bot"
+TEST_FOLDERS = {"test", "tests", "examples"}
 
 Command = tuple[str, ...]
 
