@@ -58,7 +58,7 @@ ALONE = "#include <stdio.h>\n" + DEEP_C.splitlines()[3] + '\nint main() { f(9900
 @pytest.mark.parametrize(
     "tool, files",
     [
-        ("cc", {"a.c": f"#define DEPTH 100000\n{DEEP_C}"}),
+        ("cc", {"a.c": f"#define DEPTH 100000\n{DEEP_C}", "endings.solved": ""}),
         ("cc", own_build("-DDEPTH=1")),
         ("cc", own_build("-DDEPTH=1 -static -s")),
         ("cc", own_build("") | {"a.c": ALONE}),

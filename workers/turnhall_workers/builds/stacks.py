@@ -23,12 +23,13 @@ _STARTS_THREADS = re.compile(
     rb"pthread_create|thrd_create|_M_start_thread|lib(?:g?omp|tbb|boost_thread)|dlopen|posix_spawn"
 )
 _SIZES_ITS_THREADS = re.compile(rb"pthread_setattr_default_np|RUST_MIN_STACK")
+_LIBRARY = re.compile(r"\.(?:so(?:\.\d+)*|whl)$")
 _PYTHON_STARTS_MORE = re.compile(r"thread|concurrent|multiprocessing|subprocess|asyncio|ctypes")
 
 
 def stack_share(run: Command, folder: Path) -> float:
     """Of a built bot. 0 leaves the system's limit, which Java and Go don't go by."""
-    if any(folder.rglob("*.so*")) or any(folder.rglob("*.whl")):
+    if any(_LIBRARY.search(file.name) for file in folder.rglob("*")):
         return 0
     if run[0] == "node":
         return _NODE_SHARE
