@@ -26,6 +26,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _PUNCTUATION = frozenset("\u00a0«»„“”‘’–—…№×°·•§©®€£½¿¡、。，：；！？（）「」・\u3000")
 # From U+0591 on are the vowel signs and the punctuation of scripts that put them between letters.
 _SIGN_IN_WORD = re.compile(r"[^\W\d_][^\w\x00-\x7f’–—…\u00a0\u0591-\u0e4e\u3000-\uffff]+[^\W\d_]")
+# In lower case, Mac Cyrillic differs from Windows-1251 by little more than its € for я.
+_EURO_IN_WORD = re.compile("[А-яЁё]€|€[А-яЁё]")
 # The × of 5×5 is Ч in Windows-1251. A Russian keyboard gives х for it.
 _LETTER_IN_NUMBER = re.compile(r"[0-9][^\W\x00-\x7fхХ][0-9]")
 _ASIAN_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL")
@@ -107,7 +109,7 @@ def _is_sound(token: str) -> bool:
         is_usual = character.isascii() or character in _PUNCTUATION
         if not is_usual and unicodedata.category(character) not in ("Lu", "Ll", "Lo", "Lm", "Mn"):
             return False
-    if _SIGN_IN_WORD.search(token) or _LETTER_IN_NUMBER.search(token):
+    if any(sign.search(token) for sign in (_SIGN_IN_WORD, _EURO_IN_WORD, _LETTER_IN_NUMBER)):
         return False
     for word in _WORD.findall(token):
         if word.isascii():

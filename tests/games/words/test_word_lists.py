@@ -36,6 +36,13 @@ def test_a_russian_list_in_any_code_page(load, encoding, case):
     assert words.split() == sorted(NOUNS.upper().split())
 
 
+@pytest.mark.parametrize("encoding", ["cp1251", "mac-cyrillic"])
+def test_a_list_in_lower_case_is_told_by_its_last_letter(load, encoding):
+    nouns = [*NOUNS.split(), "земля"]
+    words, notice = load("\n".join(nouns).encode(encoding), "krestoslovitsa")
+    assert "ЗЕМЛЯ" in words and ("UTF-8" not in notice or encoding != "cp1251")
+
+
 def test_the_tiles_are_evidence_of_the_encoding(load):
     assert load("kış\niki\n".encode("cp1254"), tiles=TURKISH) == ("KIŞ İKİ", "")
 
@@ -212,6 +219,26 @@ def test_a_dic_with_no_flags_and_no_rules_is_a_plain_list(load):
 def test_a_dictionary_that_cannot_be_expanded_says_why(load, given, said):
     with pytest.raises(InputError, match=said):
         load("1\ncat/S\n", **given)
+
+
+def test_one_stem_with_endless_forms_is_refused(load):
+    endings = [a + b + c for a in "abcdefgh" for b in "abcdefgh" for c in "abcdefgh"]
+    rules = (
+        f"{kind} Y 512\n" + "".join(f"{kind} 0 {each}/S .\n" for each in endings)
+        for kind in ("SFX S", "PFX P")
+    )
+    with pytest.raises(InputError, match='more than 1,000,000 forms of "cat"'):
+        load("1\ncat/SP\n", affixes="".join(rules))
+
+
+def test_odd_lines_of_a_dictionary_take_no_time(load):
+    affixes = "OCONV a aa\n" * 60
+    assert load(f"2\ncat   po:noun\nb{' ' * 99_000}c\n", affixes=affixes)[0] == "CAAT"
+
+
+def test_a_dictionary_may_have_any_line_ending(load):
+    affixes = "TRY о\rSET KOI8-R\rSFX A Y 1\rSFX A 0 ы .\r".encode("koi8-r")
+    assert load("1\rом/A\r".encode("koi8-r"), "krestoslovitsa", affixes) == ("ОМ ОМЫ", "")
 
 
 def test_more_forms_than_the_limit_are_refused(load, monkeypatch):

@@ -65,8 +65,9 @@ class Affixes:
         self._numbered = [fields[1] for fields in lines if fields[:1] == ["AF"] and fields[1:]]
         self._special = {key: settings.get(key, "") for key in _SPECIAL_FLAGS}
         self.ignored = dict.fromkeys(map(ord, settings.get("IGNORE", "")))
-        self.output = [fields[1:3] for fields in lines if fields[:1] == ["OCONV"] and fields[2:]]
-        """Pairs of what the dictionary writes, and what people do."""
+        self._output = {each[1]: each[2] for each in lines if each[:1] == ["OCONV"] and each[2:]}
+        longest_first = sorted(self._output, key=len, reverse=True)
+        self._converted = re.compile("|".join(map(re.escape, longest_first)))
         self._suffixes: dict[str, _Class] = {}
         self._prefixes: dict[str, _Class] = {}
         for number, fields in enumerate(lines, 1):
@@ -106,6 +107,10 @@ class Affixes:
         if self._flag_type == "long":
             return frozenset(written[at : at + 2] for at in range(0, len(written), 2))
         return frozenset(written)
+
+    def as_written(self, text: str) -> str:
+        """As people write it. In one pass, or each pair could double what the last one gave."""
+        return self._converted.sub(lambda old: self._output[old[0]], text) if self._output else text
 
     def is_forbidden(self, flags: Flags) -> bool:
         return self._special["FORBIDDENWORD"] in flags

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from turnhall.gamekit import InputError, composed, decode_text, limit, open_limited
 from turnhall.games.words.lexicon.affixes import Affixes, Flags
 from turnhall.games.words.lexicon.lines import examples
 from turnhall.games.words.lexicon.spelling import tile_fit, too_long_remark
+from turnhall.games.words.rules.letters import quoted
 from turnhall.games.words.rules.tiles import TileSet
 
 _COUNT = re.compile(rb"(?:\xef\xbb\xbf)?[0-9]+[ \t]*[\r\n]")
 _FLAGGED = re.compile(rb"[\r\n][^\s/]+/[^\s/]")
-_SET = re.compile(rb"^(?:\xef\xbb\xbf)?SET[ \t]+(?:microsoft-)?([\w-]{1,20})", re.MULTILINE)
+_SET = re.compile(rb"(?:^|[\r\n])(?:\xef\xbb\xbf)?SET[ \t]+(?:microsoft-)?([\w-]{1,20})")
 # The stem, its flags, and then perhaps notes on its grammar.
-_ENTRY = re.compile(r"((?:[^\t/\\]|\\/?)+?)(?:/(\S*).*|\t.*| +\w\w:.*)?")
+_ENTRY = re.compile(r"((?:[^\t/\\]|\\/?+)+?)(?:/(\S*+).*|\t.*| \w\w:.*)?")
 _SAMPLED_STEMS = 500
+# Two suffixes and a prefix multiply, and one stem's forms are held before they can be counted.
+_MAX_FORMS_OF_A_STEM = 1_000_000
 
 
 def affix_file(path: Path, data: bytes) -> Path | None:
@@ -56,7 +60,7 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _lines(text: str) -> str:
-    return composed(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return composed(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def expand(
@@ -76,10 +80,13 @@ def expand(
     not_words = {stem for stem, _ in entries if not upper(stem).isalpha()}
 
     def words_of(stem: str, flags: Flags) -> set[str]:
-        text = "\n".join(set(affixes.forms(stem, flags)) - forbidden)
-        for old, new in affixes.output:
-            text = text.replace(old, new)
-        forms = upper(text).split("\n")
+        made = list(islice(affixes.forms(stem, flags), _MAX_FORMS_OF_A_STEM + 1))
+        if len(made) > _MAX_FORMS_OF_A_STEM:
+            raise InputError(
+                f"{rules_where} makes more than {_MAX_FORMS_OF_A_STEM:,} forms of {quoted(stem)}."
+                " Give a plain list of the words to play with."
+            )
+        forms = upper(affixes.as_written("\n".join(set(made) - forbidden))).split("\n")
         return {form for form in forms if form.isalpha() and len(form) > 1}
 
     # Some languages have billions of forms, which a sample shows at once. It is halved, to allow
