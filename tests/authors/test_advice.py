@@ -72,6 +72,23 @@ def test_advice_fits_the_cause(report, files, said, unsaid):
     assert said in text and unsaid not in text, text
 
 
+@pytest.mark.parametrize(
+    "files, run, said",
+    [
+        ({"src/a.py": ""}, "python src\\a.py", "called src/a.py."),
+        ({"a.py": ""}, "A.py 3", "called a.py."),
+        ({"a.py": r"open('Data\\Book.txt')", "data/book.txt": ""}, "a.py", "called data/book.txt."),
+        ({"a.py": "open('book.txt')"}, "a.py", "only its own files"),
+        ({"a.c": c_bot()}, "a.c --books *.txt", "source file is no program"),
+        ({"a.c": c_bot()}, "./a", 'only run = "a.c"'),
+        ({"A.java": DEEP_JAVA}, "java A", 'only run = "A.java"'),
+    ],
+    ids=range(7),
+)
+def test_what_was_not_found_is_looked_for_among_its_files(report, files, run, said):
+    assert said in (text := report(files | {"bot.toml": f"run = '{run}'"})), text
+
+
 SILENT_NODE = """require("readline").createInterface({input: process.stdin})
     .on("line", line => JSON.parse(line).start && console.log("ready"))"""
 

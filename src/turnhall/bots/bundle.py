@@ -22,6 +22,7 @@ from turnhall.bots.jars import is_whole_bot
 from turnhall.bots.layout import is_output, project_languages
 from turnhall.bots.manifest import Manifest, read_manifest
 from turnhall.bots.sources import (
+    COMPILED,
     UTF16_MARKS,
     WHAT_A_BOT_IS,
     first_bytes,
@@ -35,7 +36,6 @@ from turnhall.runtime.folders import cache_folder
 from turnhall.runtime.limits import MB, limit
 
 _FORMAT = b"turnhall bundle 1"
-_COMPILED = ("c", "cpp", "rust", "java", "go")
 
 
 class Bundle(Struct, frozen=True):
@@ -240,7 +240,7 @@ def _mend_text(file: Path) -> None:
 
 def _is_project(manifest: Manifest) -> bool:
     """Whether we compile it from its subfolders, and so have no use for an earlier build."""
-    return "/" in manifest.source and not manifest.run and manifest.language in _COMPILED
+    return "/" in manifest.source and not manifest.run and manifest.language in COMPILED
 
 
 def _remove_output(root: Path, main: Path) -> bool:

@@ -19,6 +19,7 @@ LANGUAGE_OF_SUFFIX = {
     ".java": "java",
     ".go": "go",
 }
+COMPILED = ("c", "cpp", "rust", "java", "go")
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 NO_SHELL_SCRIPTS = frozenset(
     (

@@ -1,10 +1,14 @@
 """What an author can do about a forfeit, where its language, its signal or its log tells."""
 
+import os
 import re
+from pathlib import Path
 
+from turnhall.bots.layout import project_files
 from turnhall.bots.mains import main_candidates, project_mains
 from turnhall.bots.manifest import CUSTOM
 from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE
+from turnhall.bots.sources import COMPILED, source_language
 from turnhall.games.registry import entry_points
 from turnhall_workers.builds.build_advice import NO_PROGRAM, is_refused_source
 from turnhall_workers.builds.recipe import as_argument
@@ -111,6 +115,15 @@ _HOW_TO_FLUSH = {
     "rust": "out.flush()",
     "go": "out.Flush()",
 }
+_NOT_FOUND = re.compile(
+    r"FileNotFound|NoSuchFileException|ENOENT|No such file|Cannot find module"  # untranslated
+    r"|Unable to access jarfile|: not found$",  # untranslated
+    re.MULTILINE,
+)
+_NOT_STARTED = re.compile(
+    r"\Ash: (?:.*: )?(\S+): not found$|\AError: Could not find or load main class",  # untranslated
+    re.MULTILINE,
+)
 _PROFILED = re.compile(rb"\0_mcleanup\0|\.gcda\0|LLVM_PROFILE_FILE")
 
 
@@ -177,8 +190,42 @@ def _after_exit(status: int, signal: str | None, log: str, program: Program) -> 
         return _BY_SIGNAL[signal]
     if status == 0 and not re.search(r"^\w*(Error|Exception)\b", log, re.MULTILINE):
         return f"{_KEEP_READING} {_RUN_THE_SDK}" if language == "python" else _KEEP_READING
+    if program.folder and (cure := _by_its_files(log, program.folder, program.language)):
+        return cure
     found = (cure for sign, cure in _BY_LAST_WORDS.items() if re.search(sign, log, re.MULTILINE))
     return next(found, "")
+
+
+def _by_its_files(log: str, folder: Path, language: str) -> str:
+    """Where what it failed to find is there after all, in another spelling or as a source."""
+    if not (_NOT_FOUND.search(log) or _NOT_STARTED.search(log)):
+        return ""
+    files = {_loosely(str(file)): file for file in project_files(folder)}
+    named = {word.removeprefix("/bot/") for word in re.findall(r"[\w./\\-]+", log)}
+    for word in sorted(named):
+        file = files.get(_loosely(word))
+        if file and file.suffix and not os.path.exists(folder / word.lstrip("/")):
+            return (
+                f"Its file is called {file}. On Linux a path must have the same capitals, and / "
+                "between its folders."
+            )
+    if language != CUSTOM or not (unstarted := _NOT_STARTED.search(log)):
+        return ""
+    if (word := unstarted[1]) and (file := files.get(_loosely(word))):
+        return NO_PROGRAM if source_language(file) else ""
+    mains = main_candidates(folder)
+    is_compiled = len(mains) == 1 and source_language(mains[0]) in COMPILED
+    if is_compiled and (not word or word.startswith("./")):
+        return (
+            'What "run" starts is not there. Make it in "build", or give only '
+            f'run = "{mains[0]}", which is built for you.'
+        )
+    return ""
+
+
+def _loosely(path: str) -> str:
+    """Windows ignores capitals, and a shell drops the backslashes of its paths."""
+    return re.sub(r"[/\\]", "", path.lower()).lstrip(".")
 
 
 def _after_silence(fact: str, is_starting: bool, language: str) -> str:
