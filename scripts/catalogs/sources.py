@@ -30,7 +30,7 @@ _NOT_ON_PAGES = re.compile(
     r"web/(api/(routes|openapi|waiting)|app|server|pages/refusals)\.py"
     r"|web/(languages|pages/publishing)/|/(gcg|house|search|solver|starters)/|engine/equity\.py|/env\.py"
     r"|words/(checks|exports|sheet_notices|play/views|play/choices|lexicon/dawg)\.py"
-    r"|lexicon/(affixes|former|hunspell|lines|spelling)\.py"
+    r"|lexicon/(affixes|former|hunspell)\.py"
     r"|games/faults\.py|openspiel/(boards|engine)\.py"
     r"|(tournaments|contests)/(file|bot_list|tuning)\.py|jobs/abilities\.py|referee/endings_log\.py"
 )

@@ -78,3 +78,15 @@ def test_a_version_that_does_not_exist_is_not_found(site):
     token = site.hall.add_user(unique("author"))
     bot = site.submit(token, "one", dots_bot()).partition("@")[0]
     assert [site.get(f"/bots/{bot}@{n}", token).status_code for n in (1, 9)] == [200, 404]
+
+
+def test_remarks_on_typed_words_send_the_form_back_once(site):
+    with site.visitor(site.hall.admin_token) as visitor:
+        fields = {"csrf": form_token(visitor), "game": "classic", "name": unique("cup")}
+        fields |= {"rules": 'words = ["cat", "café", "<b>"]', "bots": "house:random\nhouse:greedy"}
+        page = visitor.post("/tournaments/new", data=fields).text
+        assert "the tiles lack (É)" in page and "&lt;b&gt;" in page
+        fields["remarked"] = re.search(r'name="remarked" value="(\w+)"', page)[1]
+        changed = fields | {"rules": 'words = ["cat", "naïve"]'}
+        assert "the tiles lack (Ï)" in visitor.post("/tournaments/new", data=changed).text
+        assert visitor.post("/tournaments/new", data=fields).status_code == 303

@@ -95,6 +95,9 @@ class Visit:
         """When all of it would have been here, had the site not kept it waiting."""
         self.failure: Failure | None = None
         self.failed_field = ""
+        self.remarks: list[str] = []
+        self.remarked = ""
+        """The digest of the rules whose remarks its sender has been shown."""
         self.is_api = request.scope["path"].startswith(API_PATH + "/")
         self._form_cookie = request.cookies.get(FORM_COOKIE, "")
         self._has_stale_cookie = False

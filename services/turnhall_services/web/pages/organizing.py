@@ -24,7 +24,7 @@ def tournament_form(visit: Visit) -> Response:
 
 
 def create(visit: Visit) -> Response:
-    form, ruleset = visit.form, chosen_ruleset(visit.form)
+    form, ruleset = visit.form, chosen_ruleset(visit)
     request = tournaments_pb2.CreateTournamentRequest(
         request_id=form.text("request_id"),
         settings=settings_message(tournament_settings(form, game_of(ruleset.name) or ""), ruleset),

@@ -76,7 +76,7 @@ def create(visit: Visit) -> Response:
     created = visit.create_match(
         referee_pb2.CreateMatchRequest(
             request_id=form.text("request_id"),
-            ruleset=chosen_ruleset(form),
+            ruleset=chosen_ruleset(visit),
             seats=seats,
             pace_ms=_PACE_MS,
         )

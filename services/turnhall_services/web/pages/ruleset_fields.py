@@ -1,15 +1,44 @@
 """Reads the part of a form that chooses a game and its options."""
 
+import hashlib
 import json
+from contextlib import suppress
 
+from turnhall.errors import InputError
+from turnhall.files.notices import held_notices
 from turnhall.games.registry import built_in_rulesets, game_of
-from turnhall.games.rulesets import parse_rule_options
+from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.v1 import records_pb2
 from turnhall_services.web.games import FAMILIES
-from turnhall_services.web.visit import Fields
+from turnhall_services.web.visit import Fields, Visit
+
+_WORD_LISTS = ("words", "add_words", "drop_words")
 
 
-def chosen_ruleset(form: Fields) -> records_pb2.Ruleset:
+def chosen_ruleset(visit: Visit) -> records_pb2.Ruleset:
+    """Remarks on an organizer's own words send the form back once, as they can't be changed later.
+
+    Nobody else's are read here, since only the hall limits how often they may be sent.
+    """
+    ruleset = _typed_ruleset(visit.form)
+    options = json.loads(ruleset.options_json)
+    digest = hashlib.sha256(ruleset.SerializeToString()).hexdigest()
+    has_words = ruleset.name in built_in_rulesets() and not options.keys().isdisjoint(_WORD_LISTS)
+    if not (has_words and visit.is_organizer):
+        return ruleset
+    visit.remarked = digest
+    if visit.form.text("remarked") != digest:
+        with held_notices() as remarks, suppress(InputError):
+            load_ruleset(ruleset.name, options, None)
+        if remarks:
+            visit.remarks = remarks
+            raise InputError(
+                "there are remarks on the words. Change them, or send the form again to go on."
+            )
+    return ruleset
+
+
+def _typed_ruleset(form: Fields) -> records_pb2.Ruleset:
     """A field `GAME.KEY` sets the option KEY if GAME is chosen. The hall checks the options."""
     name = form.choice("game", [*built_in_rulesets(), *FAMILIES])
     if name in FAMILIES:

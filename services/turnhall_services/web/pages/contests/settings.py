@@ -57,14 +57,14 @@ def _page_fields(form: Fields) -> list[str]:
 
 
 def create(visit: Visit) -> Response:
-    settings = _message(visit.form, visit.form.text("name"), chosen_ruleset(visit.form))
+    settings = _message(visit.form, visit.form.text("name"), chosen_ruleset(visit))
     request = pb.CreateContestRequest(request_id=visit.form.text("request_id"), settings=settings)
     return see(contest_link(visit.hall.contests.CreateContest(request).contest.settings.name))
 
 
 def edit(visit: Visit) -> Response:
     known = managed_contest(visit).settings
-    ruleset = chosen_ruleset(visit.form) if visit.form.flag("new_rules") else known.final.ruleset
+    ruleset = chosen_ruleset(visit) if visit.form.flag("new_rules") else known.final.ruleset
     settings = _message(visit.form, known.name, ruleset)
     visit.hall.contests.EditContest(pb.EditContestRequest(contest=known.name, settings=settings))
     return see(contest_link(known.name))

@@ -66,9 +66,11 @@ def read_lines(
             words.add(word)
     remarks = []
     if left_out.count:
+        many = left_out.count > 1
+        lead_in = f"left out {left_out.count:,} lines" if many else "left out 1 line"
         remarks.append(
-            f"left out {left_out.count:,} line{'s' if left_out.count > 1 else ''} with no word of 2"
-            f" to {LONGEST_SIDE} letters (the first is {left_out.first})."
+            f"{lead_in} with no word of 2 to {LONGEST_SIDE} letters (the first is"
+            f" {left_out.first})."
         )
     if left_out.with_apostrophe and APOSTROPHE not in tiles.letters:
         remarks[0] += ' To play words with an apostrophe, add a tile such as \'10x1 to "tiles".'
