@@ -13,6 +13,8 @@ from turnhall_services.web.languages.sentences import PLACEHOLDER
 from turnhall_services.web.pages.refusals import without_terminal_advice
 
 _OPT_OUT = "# untranslated"
+# A check's report keeps its commands and flags, as a refusal doesn't.
+_SHOWN_WHOLE = re.compile(r"/turnhall_workers/(builds/|play/faults\.py)")
 _NOT_FOR_PAGES = re.compile(
     r"(log|_?notices|re)\.\w+|_|[np]gettext|Markup|.*\.(startswith|endswith|replace|remove\w+fix)"
     r"|(Value|Runtime|Type|Index|Key|Assertion|NotImplemented)Error|Unreachable"
@@ -39,15 +41,21 @@ def hall_sentences(path: Path) -> Iterator[tuple[str, str]]:
             continue
         message = _template(node)
         if _WORDS.search(message) and not (_NOT_WORDS.search(message) or _LABEL.fullmatch(message)):
-            message = without_terminal_advice(_TRAILING_SENTENCES.sub(r" \g<0>", f". {message}"))
-            for sentence in map(str.strip, _BREAK.split(message[2:])):
-                sentence = _EARLIER_SENTENCES.sub("", sentence)
-                if re.match(r"(is|has|clashes) .*\.$", sentence):
-                    # Its subject is put before it elsewhere.
-                    sentence = f"{{subject}} {sentence}"
-                has_words = re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", sentence))
-                if has_words and not _TOO_SHORT.fullmatch(sentence):
-                    yield sentence, message[2:].strip()
+            message = _TRAILING_SENTENCES.sub(r" \g<0>", f". {message}")
+            yield from _sentences(without_terminal_advice(message)[2:])
+            if _SHOWN_WHOLE.search(path.as_posix()) and without_terminal_advice(message) != message:
+                yield from _sentences(message[2:])
+
+
+def _sentences(message: str) -> Iterator[tuple[str, str]]:
+    for sentence in map(str.strip, _BREAK.split(message)):
+        sentence = _EARLIER_SENTENCES.sub("", sentence)
+        if re.match(r"(is|has|clashes) .*\.$", sentence):
+            # Its subject is put before it elsewhere.
+            sentence = f"{{subject}} {sentence}"
+        has_words = re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", sentence))
+        if has_words and not _TOO_SHORT.fullmatch(sentence):
+            yield sentence, message.strip()
 
 
 def _literals(node: ast.AST) -> Iterator[ast.Constant | ast.JoinedStr]:

@@ -8,6 +8,7 @@ import pytest
 from scripts.update_catalogs import template
 from turnhall_services.web.languages.catalog import CATALOGS, HALL, language_of
 from turnhall_services.web.languages.sentences import PLACEHOLDER
+from turnhall_workers.builds.advice import _FIND_WITH_SANITIZER
 
 pytestmark = pytest.mark.parametrize("code", CATALOGS)
 RULE_ID = re.compile(r"\b[GDW][0-9]+[a-z]?\b")
@@ -65,3 +66,8 @@ def test_none_of_the_halls_sentences_is_taken_for_another(code):
             if found != language.fill(forms[0], values):
                 faults.append((english, found))
     assert faults == []
+
+
+def test_a_checks_advice_is_translated_with_its_flags(code):
+    text = language_of(code).translate(_FIND_WITH_SANITIZER)
+    assert "--no-sandbox" in text and "build it" not in text

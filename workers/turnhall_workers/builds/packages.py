@@ -20,7 +20,7 @@ from turnhall_workers.sandbox import Program
 
 _OPENSPIEL_MODULES = ("pyspiel", "open_spiel")
 _MAX_LISTED = 10
-_FETCH = "pip download {} --only-binary :all: --dest wheels"
+_FETCH = "pip download {} --only-binary :all: --dest wheels"  # untranslated
 
 
 class MissingImport(NamedTuple):
