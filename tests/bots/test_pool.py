@@ -121,6 +121,21 @@ def test_memory_that_a_bot_takes_in_a_short_move_counts_in_the_pool(plain):
     assert shares["takes_memory"] - shares["behaves"] > 0.12
 
 
+def test_a_bot_stays_awake_for_its_next_game_and_no_longer(plain):
+    with BotPool(plain.sandbox) as pool:
+        seat = PipedSeat(pool, "key", BEHAVES, Limits(), SMALL)
+        with pool.between_games():
+            play(pool, seat, None)
+            [process] = [pipes.process for pipes in pool._idle]
+            assert not process.suspended
+            # As when its rival is slow to get ready.
+            seat.suspend()
+            assert process.suspended
+            play(pool, seat, None)
+            assert not process.suspended
+        assert process.suspended
+
+
 def test_idle_processes_make_room_when_the_machine_can_start_no_more(plain, monkeypatch):
     with BotPool(plain.sandbox) as pool:
         spawn = pool.sandbox.spawn

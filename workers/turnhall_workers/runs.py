@@ -73,6 +73,7 @@ class RunPlayer:
         self._limits = limits_of(run)
         self._reporter = Reporter(client, lease.token, is_paced=run.pace_ms > 0, worker=worker)
         self._seats: dict[_Seating, Seat | None] = {}
+        self._last_seats: set[Seat | None] = set()
         self._programs: dict[str, Program] = {}
         self._own_clocks = {
             entrant: clock_from_message(bot.clock)
@@ -84,11 +85,12 @@ class RunPlayer:
         started = monotonic()
         with contextlib.closing(self._reporter):
             try:
-                for count, game in enumerate(self._lease.games(self._run.games), 1):
-                    has_given_way = not self._play(game)
-                    self.game_ms = 1000 * (monotonic() - started) / count
-                    if has_given_way or is_draining():
-                        break
+                with self._pool.between_games():
+                    for count, game in enumerate(self._lease.games(self._run.games), 1):
+                        has_given_way = not self._play(game)
+                        self.game_ms = 1000 * (monotonic() - started) / count
+                        if has_given_way or is_draining():
+                            break
             except Overloaded:
                 self.overloaded_games += 1
                 raise
@@ -108,6 +110,9 @@ class RunPlayer:
             else self._seat(entrant, number, game.process_group)
             for number, entrant in enumerate(game.entrants)
         ]
+        if set(seats) != self._last_seats or game.history:
+            self._pool.suspend_idle()
+            self._last_seats = set(seats)
         position = opening_from_message(game.opening)
         setup = MatchSetup(
             game.name,

@@ -135,7 +135,9 @@ class PipedSeat(Seat):
         raise self._forfeit(Forfeit(cause, fact, self._used_ms))
 
     def suspend(self) -> None:
-        if self._pipes is not None and not self._pipes.process.suspended:
+        if self._pipes is None:
+            self._pool.suspend_idle()
+        elif not self._pipes.process.suspended:
             self._pipes.process.suspend()
 
     def leave(self, outcome: Outcome | None, rulings: Sequence[Ruling]) -> bytes:

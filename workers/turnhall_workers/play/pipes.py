@@ -176,15 +176,14 @@ class Pipes:
         return logged
 
     def enter_pool(self) -> None:
-        if not self.process.suspended:
-            self.process.suspend()
         if self._unmeasured_seconds > _UNMEASURED_SHARE * self.process.sample_seconds:
             self._measure()
         self._pooled_at = monotonic()
 
     def leave_pool(self) -> None:
-        """It has stood still, so its memory can't have grown."""
-        self._sample_due += monotonic() - self._pooled_at
+        # If it has stood still, its memory can't have grown.
+        if self.process.suspended:
+            self._sample_due += monotonic() - self._pooled_at
 
     @property
     def is_spent(self) -> bool:

@@ -2,7 +2,7 @@
 
 import resource
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from time import monotonic, sleep
 from typing import NamedTuple, Self
 
@@ -64,6 +64,8 @@ class BotPool:
         """The one that has waited longest is first."""
         self._idle_by_key: dict[Hashable, list[Pipes]] = {}
         self._idle_bytes = 0
+        self._may_stay_awake = False
+        self._awake: list[Pipes] = []
         self._failed_starts: dict[Hashable, _FailedStart] = {}
         self._single_use: set[Hashable] = set()
 
@@ -102,6 +104,9 @@ class BotPool:
         if pipes.is_spent or (self._single_use and _identity(bot) in self._single_use):
             pipes.process.kill()
             return
+        self._awake.append(pipes)
+        if not self._may_stay_awake:
+            self.suspend_idle()
         pipes.enter_pool()
         self._idle[pipes] = idle = _Idle(bot, pipes.held_bytes + _OVERHEAD_BYTES)
         self._idle_by_key.setdefault(bot.key, []).append(pipes)
@@ -111,6 +116,24 @@ class BotPool:
         ):
             self._remove(next(iter(self._idle))).process.kill()
 
+    @contextmanager
+    def between_games(self) -> Iterator[None]:
+        """Leaves it to the caller to `suspend_idle`, before other bots play.
+
+        Stopping two bots and waking them for their next game is a tenth of a quick game's cost.
+        """
+        self._may_stay_awake = True
+        try:
+            yield
+        finally:
+            self._may_stay_awake = False
+            self.suspend_idle()
+
+    def suspend_idle(self) -> None:
+        while self._awake:
+            if not (process := self._awake.pop().process).suspended:
+                process.suspend()
+
     def idle_sizes(self) -> Iterator[tuple[Hashable, float]]:
         """Each waiting process's key, and the share of the pool that it takes."""
         for bot, size_bytes in self._idle.values():
@@ -119,6 +142,8 @@ class BotPool:
     def _remove(self, pipes: Pipes) -> Pipes:
         bot, size_bytes = self._idle.pop(pipes)
         self._idle_bytes -= size_bytes
+        if pipes in self._awake:
+            self._awake.remove(pipes)
         alike = self._idle_by_key[bot.key]
         alike.remove(pipes)
         if not alike:

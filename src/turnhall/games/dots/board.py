@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from turnhall.gamekit import ScoreLine
+
 _COLUMNS = "abcdefghijklmnopqrstuvwxyz"
 Dot = tuple[int, int]
 """Row and column, from 0."""
@@ -15,6 +17,10 @@ class Box(Struct, frozen=True, gc=False):
     name: str
     """Its top-left dot."""
     sides: int
+    marks: tuple[Marks, ...]
+    """`Ruling.marks` for closing it, by seat."""
+    scored: tuple[tuple[ScoreLine, ...], ...]
+    """By seat: its point as a move's first box, and as its second."""
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -57,7 +63,7 @@ class Board:
         for index in range((rows - 1) * (cols - 1)):
             corner = divmod(index, cols - 1)
             sides = _sides(corner)
-            boxes.append(Box(index, dot_name(corner), sum(bits[side] for side in sides)))
+            boxes.append(_box(index, dot_name(corner), sum(bits[side] for side in sides)))
             for side in sides:
                 beside[side].append(boxes[-1])
         self.boxes = tuple(boxes)
@@ -70,6 +76,13 @@ class Board:
 
     def lines_in(self, mask: int) -> list[Line]:
         return [line for line in self.lines if mask & line.bit]
+
+
+def _box(index: int, name: str, sides: int) -> Box:
+    scored = (
+        tuple(ScoreLine(seat, 1, rule, f"box {name}") for rule in ("D3", "D4")) for seat in (0, 1)
+    )
+    return Box(index, name, sides, (((name, "0"),), ((name, "1"),)), tuple(scored))
 
 
 def _sides(corner: Dot) -> tuple[str, ...]:

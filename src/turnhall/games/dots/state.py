@@ -67,10 +67,9 @@ class DotsState(State):
         for box in line.boxes:
             if not free & box.sides:
                 boxes = f"{boxes[: box.index]}{owner}{boxes[box.index + 1 :]}"
-                marks += ((box.name, owner),)
-                rule = "D4" if lines else "D3"
-                lines += (ScoreLine(seat, 1, rule, f"box {box.name}"),)
-        points = len(lines)
+                marks += box.marks[seat]
+                lines += (box.scored[seat][len(lines)],)
+        points, rule = len(lines), lines[-1].rule
         first, second = self.scores
         scores = (first, second + points) if seat else (first + points, second)
         outcome = None if free else full_board_outcome(scores)
