@@ -15,6 +15,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 MODULES = {
     "turnhall/games/words/search/loop": "The word move generator",
     "turnhall/games/dots/solver/loop": "The Dots and Boxes solver",
+    "turnhall/games/words/play/position": "The word game's ruling",
+    "turnhall/games/words/rules/notation": "The word game's notation",
+    "turnhall/games/words/rules/bag": "The word game's bag",
     "turnhall/games/words/rules/placement": "The word game's check of a placement",
     "turnhall/games/words/rules/scoring": "The word game's scoring",
 }

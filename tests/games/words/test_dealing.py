@@ -7,7 +7,7 @@ import pytest
 from tests.games.words.table import after, dealt, reason, ruleset, ruling
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal
-from turnhall.games.words.rules import bag
+from turnhall.games.words.rules import seating
 
 RACKS = "ААБЗОПР ЕКЛМООТ"
 
@@ -44,7 +44,7 @@ def test_w1_the_given_order_is_kept():
 def test_w1_a_blank_sits_first_then_alphabet_order_and_those_who_tie_draw_again(monkeypatch):
     # Places in the bag ЯЯЯАА??: the players draw А ? А Я, and the two with А then draw А and Я.
     places = [3, 5, 3, 0, 3, 0]
-    monkeypatch.setattr(bag, "choose", lambda key, purpose, index, count: places[index])
+    monkeypatch.setattr(seating, "choose", lambda key, purpose, index, count: places[index])
     rules = ruleset(order="draw", tiles="Я1x3 А1x2 ?0x2", rack_size=2)
     assert rules.seating(4, b"key") == (1, 3, 2, 0)
 

@@ -32,12 +32,19 @@ def careless_move(state, random):
     return f"{prefix}{coordinate} {''.join(random.sample(letters, random.randint(1, 2)))}"
 
 
+def fields_of(state):
+    public = {name: getattr(state, name) for name in dir(state) if name[0] != "_"}
+    del public["ruleset"]
+    public["bag"] = (state.bag.tiles, state.bag.drawn)
+    return {name: copy(value) for name, value in public.items() if not callable(value)}
+
+
 def careless_game(rule_seed, seats, seed):
     """Yield each position, a copy of its fields, and the next position or None if refused."""
     random = Random(seed)
     state = ruleset(**random_rules(rule_seed)).start(seats, Deal(key=random.randbytes(8)))
     while state.outcome is None:
-        fields = {name: copy(value) for name, value in vars(state).items() if name != "ruleset"}
+        fields = fields_of(state)
         try:
             following = after(state, careless_move(state, random))
         except Refusal:
@@ -63,7 +70,12 @@ def test_the_board_the_racks_and_the_bag_hold_the_tile_set(rule_seed, seats, see
 @given(RULE_SEEDS, st.integers(2, 6), SEEDS)
 def test_no_move_refused_or_not_changes_the_position_it_was_made_in(rule_seed, seats, seed):
     for state, fields, _ in careless_game(rule_seed, seats, seed):
-        assert vars(state) == fields | {"ruleset": state.ruleset}
+        assert fields_of(state) == fields
+
+
+def test_a_copy_has_every_field():
+    for state, fields, _ in careless_game(3, 3, 1):
+        assert fields_of(copy(state)) == fields
 
 
 def mirror(move):

@@ -4,15 +4,20 @@ Records are verified by playing them again, so a digest here changes only with t
 """
 
 import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
 from random import Random
 
 import msgspec
 import pytest
 
+import turnhall
 from tests.games.words.table import random_rules, ruleset
-from turnhall.gamekit import Deal, Refusal
+from turnhall.gamekit import Deal, Refusal, compiled_module
 from turnhall.games.words.play import choices
-from turnhall.games.words.search.generator import ALL
+from turnhall.games.words.search.generator import ALL, is_compiled
 
 ODD_MOVES = (
     *("accept", "challenge", "pass", " PASS ", "pas", "", "exchange", "exchange 2", "exchange 0"),
@@ -119,20 +124,33 @@ def digest(steps):
     return hashlib.sha256(b"".join(map(msgspec.json.encode, steps))).hexdigest()[:16]
 
 
-@pytest.mark.parametrize("is_pure", [False, True], ids=["as installed", "interpreted"])
-@pytest.mark.parametrize(
-    ("games", "seeds", "expected"),
-    [(small_games, 24, "54e444d4063f8e51"), (games_with_no_lexicon, 12, "7118eb4b44b63cef")],
-)
-def test_small_games_are_as_recorded(games, seeds, expected, is_pure, monkeypatch):
-    if is_pure:
-        monkeypatch.setenv("TURNHALL_PURE_PYTHON", "1")
+RECORDED = [
+    (small_games, 24, "54e444d4063f8e51"),
+    (games_with_no_lexicon, 12, "7118eb4b44b63cef"),
+    (classic_games, 3, "6027a0d6929f2671"),
+    (full_games, 4, "033cecbfaadb842f"),
+]
+
+
+@pytest.mark.parametrize(("games", "seeds", "expected"), RECORDED)
+def test_games_are_as_recorded(games, seeds, expected):
     assert digest(games(range(seeds))) == expected
 
 
-@pytest.mark.parametrize(
-    ("games", "seeds", "expected"),
-    [(full_games, 4, "033cecbfaadb842f"), (classic_games, 3, "6027a0d6929f2671")],
-)
-def test_full_games_are_as_recorded(games, seeds, expected):
-    assert digest(games(range(seeds))) == expected
+@pytest.mark.skipif(not is_compiled(), reason="the test above was interpreted")
+def test_interpreted_games_are_as_recorded_too():
+    code = """
+from tests.games.words.test_transcripts import RECORDED, digest, is_compiled
+assert not is_compiled()
+print(*[digest(games(range(seeds))) for games, seeds, _ in RECORDED[:3]])
+"""
+    pure, root = os.environ | {"TURNHALL_PURE_PYTHON": "1"}, Path(__file__).parents[3]
+    said = subprocess.check_output([sys.executable, "-c", code], env=pure, cwd=root, text=True)
+    assert said.split() == [expected for _, _, expected in RECORDED[:3]]
+
+
+@pytest.mark.skipif(not os.environ.get("CI"), reason="only CI is sure to have a C compiler")
+def test_ci_compiles_every_module_that_has_types():
+    source = Path(turnhall.__file__).parents[1]
+    for path in (source / "turnhall/games/words").rglob("*.pxd"):
+        assert compiled_module(".".join(path.relative_to(source).with_suffix("").parts)), path

@@ -9,9 +9,10 @@ from turnhall.games.words.lexicon.lexicon import Lexicon
 from turnhall.games.words.play.fields import Rulebook
 from turnhall.games.words.play.restore import restore
 from turnhall.games.words.play.state import WordsState
-from turnhall.games.words.rules.bag import Bag, draw_for_seats
+from turnhall.games.words.rules.bag import full_bag
 from turnhall.games.words.rules.notation import notation_of
 from turnhall.games.words.rules.options import Rules
+from turnhall.games.words.rules.seating import draw_for_seats
 
 _MAX_SEATS = 6
 
@@ -41,7 +42,7 @@ class WordsRuleset(Rulebook, Ruleset):
                 f"{self.name} has {len(rules.tiles.full_bag)} tiles, too few for {seats} racks of"
                 f' {rules.rack_size}. Seat fewer players, add "tiles" or lower "rack_size".'
             )
-        state = WordsState(self, seats, Bag.full(rules.tiles, deal, rules.draw_from != "one-end"))
+        state = WordsState(self, seats, full_bag(rules.tiles, deal, rules.draw_from != "one-end"))
         racks = []
         for seat in range(seats):
             state.bag, drawn = state.bag.draw(seat, rules.rack_size)

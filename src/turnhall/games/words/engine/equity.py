@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
-from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.notation import Placement, parse_move
+from turnhall.games.words.rules.placement import new_tiles
 from turnhall.games.words.rules.racks import exchanges, unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 from turnhall.games.words.search.generator import Candidate, Query
@@ -100,7 +100,7 @@ class Judge:
             lent = lent_before
             if self._is_lending and kept.count(BLANK) < blanks:
                 parsed = cast(Placement, parse_move(move))
-                tiles = placement.new_tiles(self._rules, position.board, parsed)
+                tiles = new_tiles(self._rules, position.board, parsed)
                 lent += "".join([self._letters.get(tile, "") for tile in tiles.values()])
             yield self._ranked(move, points, kept, lent)
 

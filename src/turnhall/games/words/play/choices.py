@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from turnhall.games.words.play.fields import StateFields
+from turnhall.games.words.play.position import Position
 from turnhall.games.words.rules.racks import exchanges
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 from turnhall.games.words.search.generator import ALL, Candidate, Query
 
 
-def redeemable(state: StateFields, seat: int) -> list[int]:
+def redeemable(state: Position, seat: int) -> list[int]:
     """The squares that the seat may redeem, each taken alone (W7)."""
     rules = state.ruleset.rules
     if rules.redeem == "off" or not state.blank_owners:
@@ -26,16 +26,16 @@ def redeemable(state: StateFields, seat: int) -> list[int]:
     return sorted(squares)
 
 
-def _letter(state: StateFields, square: int) -> str:
+def _letter(state: Position, square: int) -> str:
     """What the blank there stands for."""
     return state.ruleset.rules.tiles.alphabet.letters[state.board[square]]
 
 
-def position(state: StateFields, seat: int, redeem: Sequence[int] = ()) -> Query:
+def position(state: Position, seat: int, redeem: Sequence[int] = ()) -> Query:
     return Query(state.board, state.racks[seat], state.played_words, redeem)
 
 
-def positions(state: StateFields, seat: int) -> Iterator[Query]:
+def positions(state: Position, seat: int) -> Iterator[Query]:
     """One for each set of blanks that the seat can redeem together, the smallest first."""
     yield position(state, seat)
     squares, rack = redeemable(state, seat), state.racks[seat]
@@ -46,7 +46,7 @@ def positions(state: StateFields, seat: int) -> Iterator[Query]:
                 yield position(state, seat, chosen)
 
 
-def most_redeemable(state: StateFields, seat: int) -> list[int]:
+def most_redeemable(state: Position, seat: int) -> list[int]:
     """One of the largest sets of blanks that the seat can redeem together."""
     rack, chosen = state.racks[seat], []
     for square in redeemable(state, seat):
@@ -56,7 +56,7 @@ def most_redeemable(state: StateFields, seat: int) -> list[int]:
     return chosen
 
 
-def can_place(state: StateFields, seat: int) -> bool:
+def can_place(state: Position, seat: int) -> bool:
     """W16a, with one search: a blank does whatever the tile given for it could.
 
     That holds under `redeem = "any"` too, where a player would redeem only the blanks needed.
@@ -67,7 +67,7 @@ def can_place(state: StateFields, seat: int) -> bool:
     return state.ruleset.generator.can_place(state.board, rack)
 
 
-def hints(state: StateFields, seat: int, limit: int) -> list[tuple[str, int]]:
+def hints(state: Position, seat: int, limit: int) -> list[tuple[str, int]]:
     """The best placements that redeem nothing or, where there are none, as little as will do."""
     generator = state.ruleset.generator
     if best := generator.best(position(state, seat), limit):
@@ -77,7 +77,7 @@ def hints(state: StateFields, seat: int, limit: int) -> list[tuple[str, int]]:
     return next(filter(None, (generator.best(start, limit) for start in positions(state, seat))))
 
 
-def placements(state: StateFields, limit: int, *, per_leave: bool = False) -> list[Candidate]:
+def placements(state: Position, limit: int, *, per_leave: bool = False) -> list[Candidate]:
     """The best of the seat to move, redemptions included: overall, or for each leave."""
     generator = state.ruleset.generator
     search = generator.best_per_leave if per_leave else generator.best_with_leaves
@@ -94,7 +94,7 @@ def placements(state: StateFields, limit: int, *, per_leave: bool = False) -> li
     return best
 
 
-def legal_moves(state: StateFields) -> Iterator[str]:
+def legal_moves(state: Position) -> Iterator[str]:
     if state.outcome is not None:
         return
     if state.pending is not None:

@@ -1,15 +1,13 @@
-"""What a position holds. `state.py` adds the moves, with the help of modules that read this."""
+"""The parts of a position that are more than a number or a text."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from msgspec import Struct
 
-from turnhall.gamekit import InputError, State
+from turnhall.gamekit import InputError
 from turnhall.games.words.lexicon.lexicon import Lexicon
-from turnhall.games.words.rules.bag import Bag
 from turnhall.games.words.rules.options import Rules
-from turnhall.games.words.rules.tiles import UNKNOWN
 from turnhall.games.words.search.generator import Generator
 
 
@@ -42,26 +40,3 @@ class Pending(Struct, frozen=True, gc=False):
     board_before: str
     rack_before: str
     blank_owners_before: Mapping[int, int]
-
-
-class StateFields(State):
-    def __init__(self, ruleset: Rulebook, seats: int, bag: Bag) -> None:
-        """An empty board, with no racks dealt."""
-        self.ruleset = ruleset
-        self.board = ruleset.rules.layout.empty_board
-        self.blank_owners: Mapping[int, int] = {}
-        """Who played the blank on a square. It may list one that has since been redeemed."""
-        self.bag = bag
-        self.is_dealt = UNKNOWN not in bag.tiles
-        """False where the deal is unknown, as on a paper score sheet."""
-        self.racks = ("",) * seats
-        self.scores = (0,) * seats
-        self.played_words: dict[str, None] = {}
-        """A set that keeps its order."""
-        self.pending: Pending | None = None
-        self.to_move = 0
-        self.passes = (0,) * seats
-        self.owed_turns = (0,) * seats
-        self.scoreless_turns = 0
-        self.out: tuple[int, ...] = ()
-        self.outcome = None

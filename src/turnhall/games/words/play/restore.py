@@ -6,8 +6,8 @@ from turnhall.gamekit import Json
 from turnhall.games.words.play.fields import Pending, Rulebook
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules.bag import Bag
-from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.layout import EMPTY
+from turnhall.games.words.rules.placement import Tiles, with_tiles
 from turnhall.games.words.rules.racks import before_placing, unseen_tiles
 from turnhall.games.words.rules.tiles import UNKNOWN
 
@@ -21,7 +21,7 @@ def restore(ruleset: Rulebook, seat: int, scores: Sequence[int], view: Json) -> 
     state.blank_owners = {squares[blank["square"]]: blank["seat"] for blank in view["blanks"]}
     if tile_set.alphabet.exceptions:
         # The view's board shows a blank with no case as a tile.
-        state.board = placement.with_tiles(state.board, _as_blanks(state, state.blank_owners))
+        state.board = with_tiles(state.board, _as_blanks(state, state.blank_owners))
     # Counting the unseen is most of the work here, and no rack holds them while the bag has any.
     unseen = "" if view["bag"] else unseen_tiles(tile_set, state.board, view["rack"])
     racks = [unseen if size == len(unseen) else UNKNOWN * size for size in view["rack_sizes"]]
@@ -39,7 +39,7 @@ def restore(ruleset: Rulebook, seat: int, scores: Sequence[int], view: Json) -> 
     return state
 
 
-def _as_blanks(state: WordsState, squares: Iterable[int]) -> placement.Tiles:
+def _as_blanks(state: WordsState, squares: Iterable[int]) -> Tiles:
     alphabet = state.ruleset.rules.tiles.alphabet
     return {at: alphabet.blanks[alphabet.upper(state.board[at])] for at in sorted(squares)}
 
@@ -61,7 +61,7 @@ def _pending(state: WordsState, told: Json) -> Pending:
         points=told["points"],
         squares=tuple(placed),
         redeemed=tuple(redeemed),
-        board_before=placement.with_tiles(state.board, before),
+        board_before=with_tiles(state.board, before),
         rack_before=rack,
         blank_owners_before=owners,
     )

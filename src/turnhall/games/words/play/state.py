@@ -1,60 +1,24 @@
-"""A position in the word game, and what each move does to it."""
+"""A position in the word game: what it shows, and the moves other than a placement."""
 
 from collections.abc import Iterator
 from copy import copy
-from typing import TypeVar
 
 from msgspec.structs import replace
 
-from turnhall.gamekit import Json, Refusal, Ruling, ScoreLine, WordScore
-from turnhall.games.words.play import choices, turns, views
-from turnhall.games.words.play.fields import Pending, StateFields
+from turnhall.gamekit import Json, Refusal, Ruling, ScoreLine, State
+from turnhall.games.words.play import choices, ending, views
+from turnhall.games.words.play.fields import Pending
+from turnhall.games.words.play.position import Position, not_in_lexicon, replaced
 from turnhall.games.words.rules import racks
 from turnhall.games.words.rules.bag import Bag
-from turnhall.games.words.rules.core import placement, scoring
-from turnhall.games.words.rules.notation import Exchange, Placement, parse_move, redemption_prefix
-from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
-
-_Item = TypeVar("_Item")
-
-
-def _with(items: tuple[_Item, ...], seat: int, item: _Item) -> tuple[_Item, ...]:
-    changed = list(items)
-    changed[seat] = item
-    return tuple(changed)
+from turnhall.games.words.rules.notation import Exchange, Move
+from turnhall.games.words.rules.placement import as_marks
+from turnhall.games.words.rules.scoring import counted
+from turnhall.games.words.rules.tiles import UNKNOWN
 
 
-class WordsState(StateFields):
-    """`play` changes a copy, which nobody sees unless the move is accepted (G2)."""
-
-    def play(self, seat: int, move: str) -> tuple["WordsState", Ruling]:
-        if self.outcome is not None:
-            raise Refusal("GAME_OVER", "G1", "the game is over.")
-        if seat != self.to_move:
-            raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
-        parsed = parse_move(move)
-        after = object.__new__(WordsState)
-        after.__dict__ = self.__dict__.copy()
-        if isinstance(parsed, Placement) and self.pending is None:
-            return after, after._place(seat, parsed)
-        if parsed == "resign":
-            return after, after._resign(seat)
-        if self.pending is not None:
-            if parsed == "accept":
-                after._ask_next(self.pending)
-                return after, after._ruling(seat, "accept", "accepted", "W15")
-            if parsed == "challenge":
-                return after, after._challenge(seat, self.pending)
-            raise Refusal(
-                "ANSWER_EXPECTED", "W15", f"accept or challenge {self.pending.move} first."
-            )
-        if isinstance(parsed, Exchange):
-            return after, after._exchange(seat, parsed)
-        if parsed == "pass":
-            after.passes = _with(self.passes, seat, self.passes[seat] + 1)
-            after._end_scoreless_turn(seat)
-            return after, after._ruling(seat, "pass", "passed", "W6")
-        raise Refusal("NOTHING_TO_CHALLENGE", "W15", f"there is no placement to {parsed} now.")
+class WordsState(Position, State):
+    __slots__ = ()
 
     def view(self, seat: int | None, hints: int = 0) -> Json:
         return views.view(self, seat, hints)
@@ -104,90 +68,43 @@ class WordsState(StateFields):
         blocked = ("W16a",) if self.ruleset.rules.ending == "blocked" else ()
         return ("the rack checks", *blocked, "W18")
 
-    def _place(self, seat: int, parsed: Placement) -> Ruling:
-        rules, board, rack = self.ruleset.rules, self.board, self.racks[seat]
-        redeemed: placement.Tiles = {}
-        if parsed.redeem:
-            board, rack, redeemed = racks.redeemed(
-                rules, board, rack, self.blank_owners, seat, parsed.redeem
+    def _play_other(self, seat: int, move: Move) -> Ruling:
+        if move == "resign":
+            return self._resign(seat)
+        if self.pending is not None:
+            if move == "accept":
+                self._ask_next(self.pending)
+                return self._ruling(seat, "accept", "accepted", "W15")
+            if move == "challenge":
+                return self._challenge(seat, self.pending)
+            raise Refusal(
+                "ANSWER_EXPECTED", "W15", f"accept or challenge {self.pending.move} first."
             )
-        tiles = placement.new_tiles(rules, board, parsed)
-        taken = placement.rack_tiles(rules.tiles, tiles)
-        kept = racks.without(rules.tiles, rack, taken, "W2")
-        if UNKNOWN in rack:
-            racks.check_supply(rules.tiles, board, taken, "NOT_ON_RACK", "W2")
-        laid = placement.lay(rules, board, tiles, parsed.down)
-        move = laid.move
-        if redeemed:
-            if rules.redeem == "any" and taken.count(BLANK) < len(redeemed):
-                message = "each blank redeemed must be played in this move."
-                raise Refusal("CANNOT_REDEEM", "W7", message)
-            move = redemption_prefix([rules.layout.names[square] for square in redeemed]) + move
-        scored = scoring.score(rules, laid, seat, self.played_words)
-        self._restart_passes()
-        if rules.checking == "challenge":
-            self.pending = Pending(
-                seat=seat,
-                move=move,
-                words=scored.formed,
-                points=scored.points,
-                squares=tuple(tiles),
-                redeemed=tuple(redeemed),
-                board_before=self.board,
-                rack_before=self.racks[seat],
-                blank_owners_before=self.blank_owners,
-            )
-        elif missing := self.ruleset.missing(scored.formed):
+        if isinstance(move, Exchange):
+            return self._exchange(seat, move)
+        if move == "pass":
+            self.passes = replaced(self.passes, seat, self.passes[seat] + 1)
             self._end_scoreless_turn(seat)
-            unscored = tuple(WordScore(word.word, word.base, 0) for word in scored.words)
-            note = _not_in_lexicon(missing)
-            return Ruling(
-                seat, move, move, 0, "withdrawn", "W14", self.scores, (), (), unscored, note
-            )
+            return self._ruling(seat, "pass", "passed", "W6")
+        raise Refusal("NOTHING_TO_CHALLENGE", "W15", f"there is no placement to {move} now.")
 
-        self.board = laid.board
-        if BLANK in taken:
-            blanks = {at: seat for at, tile in zip(tiles, taken, strict=True) if tile == BLANK}
-            self.blank_owners = {**self.blank_owners, **blanks}
-        self._add_points(seat, scored.points)
-        if self.pending is None:
-            self._let_stand(seat, scored.formed, kept)
-        else:
-            self._hold(seat, kept)
-            self._ask_next(self.pending)
-        marks = placement.marks(rules, redeemed | tiles)
-        points, lines = scored.points, scored.lines
-        return Ruling(
-            seat, move, move, points, "played", "W8", self.scores, lines, marks, scored.words
-        )
+    def _is_blocked(self) -> bool:
+        return ending.is_blocked(self)
 
-    def _ask_next(self, pending: Pending) -> None:
-        """W15: ask the next player still in; when all have accepted, the placement stands."""
-        self.to_move = turns.next_still_in(self, self.to_move)
-        if self.to_move == pending.seat:
-            self._let_stand(pending.seat, pending.words, self.racks[pending.seat])
-
-    def _let_stand(self, seat: int, words: tuple[str, ...], kept: str) -> None:
-        self.pending = None
-        self.played_words = self.played_words.copy()
-        for word in words:
-            self.played_words[word] = None
-        self.scoreless_turns = 0
-        self.bag, drawn = self.bag.draw(seat, self.ruleset.rules.rack_size - len(kept))
-        self._hold(seat, kept + drawn)
-        turns.end_turn(self, seat)
+    def _end(self, reason: str, rule: str, went_out: int | None = None) -> None:
+        self.outcome = ending.outcome(self, reason, rule, ending.rack_lines(self, went_out))
 
     def _challenge(self, seat: int, pending: Pending) -> Ruling:
         rules = self.ruleset.rules
         if missing := self.ruleset.missing(pending.words):
-            return self._withdraw(seat, pending, _not_in_lexicon(missing))
+            return self._withdraw(seat, pending, not_in_lexicon(missing))
         lines: tuple[ScoreLine, ...] = ()
         if rules.failed_challenge == "points":
             self._add_points(pending.seat, rules.challenge_points)
             lines = (ScoreLine(pending.seat, rules.challenge_points, "W15", "a failed challenge"),)
             note = "every word is in the lexicon"
         else:
-            self.owed_turns = _with(self.owed_turns, seat, self.owed_turns[seat] + 1)
+            self.owed_turns = replaced(self.owed_turns, seat, self.owed_turns[seat] + 1)
             note = "every word is in the lexicon, so the challenger misses a turn"
         self._let_stand(pending.seat, pending.words, self.racks[pending.seat])
         move = "challenge"
@@ -203,7 +120,7 @@ class WordsState(StateFields):
         self._end_scoreless_turn(pending.seat)
         lines = (ScoreLine(pending.seat, -pending.points, "W14", f"{pending.move} withdrawn"),)
         restored = {square: self.board[square] for square in pending.redeemed}
-        marks = placement.marks(rules, restored | dict.fromkeys(pending.squares, ""))
+        marks = as_marks(rules, restored | dict.fromkeys(pending.squares, ""))
         move = "challenge"
         return Ruling(
             challenger, move, move, 0, "upheld", "W15", self.scores, lines, marks, (), note
@@ -216,8 +133,8 @@ class WordsState(StateFields):
             raise Refusal(
                 "BAG_TOO_SMALL",
                 "W6",
-                f"an exchange needs {scoring.counted(rules.rack_size, 'tile')} in the bag,"
-                f" and it holds {scoring.counted(len(self.bag.tiles), 'tile')}.",
+                f"an exchange needs {counted(rules.rack_size, 'tile')} in the bag,"
+                f" and it holds {counted(len(self.bag.tiles), 'tile')}.",
             )
         self.bag, drawn = self.bag.draw(seat, len(given), returned=given)
         self._hold(seat, kept + drawn)
@@ -233,33 +150,12 @@ class WordsState(StateFields):
         self._restart_passes()
         if len(self.out) == len(self.scores) - 1:
             self.pending = None
-            self.outcome = turns.outcome(self, "resigned", "G3", ())
+            self.outcome = ending.outcome(self, "resigned", "G3", ())
         elif self.pending is not None:
             self._ask_next(self.pending)
         else:
-            turns.end_turn(self, seat)
+            self._end_turn(seat)
         return self._ruling(seat, "resign", "resigned", "G3")
-
-    def _hold(self, seat: int, rack: str) -> None:
-        # With no deal, a tile glimpsed once (a redeemed blank) could be exchanged unseen.
-        rack = self.ruleset.rules.tiles.in_order(rack) if self.is_dealt else UNKNOWN * len(rack)
-        self.racks = _with(self.racks, seat, rack)
-
-    def _add_points(self, seat: int, points: int) -> None:
-        self.scores = _with(self.scores, seat, self.scores[seat] + points)
-
-    def _restart_passes(self) -> None:
-        self.passes = (0,) * len(self.passes)
-
-    def _end_scoreless_turn(self, seat: int) -> None:
-        self.scoreless_turns += 1
-        turns.end_turn(self, seat)
 
     def _ruling(self, seat: int, move: str, outcome: str, rule: str) -> Ruling:
         return Ruling(seat, move, move, 0, outcome, rule, self.scores)
-
-
-def _not_in_lexicon(words: list[str]) -> str:
-    if len(words) == 1:
-        return f"{words[0]} is not in the lexicon"
-    return f"{', '.join(words)} are not in the lexicon"

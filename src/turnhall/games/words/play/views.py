@@ -2,7 +2,7 @@
 
 from turnhall.gamekit import Json
 from turnhall.games.words.play import choices
-from turnhall.games.words.play.fields import StateFields
+from turnhall.games.words.play.position import Position
 from turnhall.games.words.rules.layout import COLUMNS, EMPTY
 from turnhall.games.words.rules.tiles import UNKNOWN
 
@@ -11,9 +11,7 @@ _PREMIUM_SIGNS = {".": ".", "d": "'", "t": '"', "D": "-", "T": "="}
 _LEGEND = "' double letter   \" triple letter   - double word   = triple word"
 
 
-def view(
-    state: StateFields, seat: int | None, hints: int, *, with_redemptions: bool = False
-) -> Json:
+def view(state: Position, seat: int | None, hints: int, *, with_redemptions: bool = False) -> Json:
     layout, alphabet = state.ruleset.rules.layout, state.ruleset.rules.tiles.alphabet
     names, pending = layout.names, state.pending
     rack = "" if seat is None else state.racks[seat].replace(UNKNOWN, "")
@@ -57,7 +55,7 @@ def view(
     }
 
 
-def draw(state: StateFields, seat: int | None) -> str:
+def draw(state: Position, seat: int | None) -> str:
     rules, layout = state.ruleset.rules, state.ruleset.rules.layout
     lines = ["   " + " ".join(COLUMNS[: layout.columns])]
     rows = zip(layout.split(state.board), layout.premiums, strict=True)

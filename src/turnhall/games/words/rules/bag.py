@@ -1,36 +1,38 @@
-"""The bag, and the draw for seats (W1)."""
+"""The bag (W1, W5, W6)."""
 
-from itertools import count, groupby
-from typing import Self
-
-from msgspec import Struct
+from hashlib import sha256
+from typing import Any
 
 from turnhall.gamekit import Deal, InputError, choose, composed
+from turnhall.games.words.compiled import use_compiled
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
-from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
+from turnhall.games.words.rules.tiles import UNKNOWN, TileSet
 
 
-class Bag(Struct, frozen=True, gc=False):
-    """Draw number n (from 0) takes the nth tile of `script`, while that lasts.
+class Bag:
+    """It never changes: a draw returns the next one.
 
+    Draw number n (from 0) takes the nth tile of `script`, while that lasts.
     After that it takes `tiles[choose(key, "draw", n, len(tiles))]`, or with no key the first tile.
     With `has_two_ends`, all the rest are drawn so into a row, whose ends the seats take from.
     """
 
-    tile_set: TileSet
-    tiles: str
-    """In alphabet order, unless they are in a row; all `UNKNOWN` where the deal is."""
-    key: bytes | None = None
-    script: str = ""
-    drawn: str = ""
-    has_two_ends: bool = False
-
-    @classmethod
-    def full(cls, tile_set: TileSet, deal: Deal, has_two_ends: bool = False) -> Self:
-        if deal.draws is None and deal.key is None:
-            return cls(tile_set, UNKNOWN * len(tile_set.full_bag))
-        script = tile_set.read_rack("".join(composed(deal.draws or "").split()))
-        return cls(tile_set, tile_set.full_bag, deal.key, script, "", has_two_ends)
+    def __init__(
+        self,
+        tile_set: TileSet,
+        tiles: str,
+        key: bytes | None = None,
+        script: str = "",
+        has_two_ends: bool = False,
+    ) -> None:
+        self.tile_set = tile_set
+        self.tiles = tiles
+        """In alphabet order, unless they are in a row; all `UNKNOWN` where the deal is."""
+        self.key = key
+        self.script = script
+        self.has_two_ends = has_two_ends
+        self.drawn = ""
+        self._hashed_key: Any = None if key is None else sha256(key + b"draw:")
 
     def draw(self, seat: int, wanted: int, returned: str = "") -> tuple["Bag", str]:
         """Take up to `wanted` tiles, and only then put `returned` back (W5, W6)."""
@@ -42,11 +44,11 @@ class Bag(Struct, frozen=True, gc=False):
             elif key is None:
                 at = 0
             elif self.has_two_ends:
-                tiles = _row(tiles, key, number) if number == scripted else tiles
+                tiles = self._row(tiles, number) if number == scripted else tiles
                 at = len(tiles) - 1 if seat % 2 else 0
             else:
-                at = choose(key, "draw", number, len(tiles))
-            taken += tiles[at]
+                at = self._choose(number, len(tiles))
+            taken += tiles[at : at + 1]
             tiles = tiles[:at] + tiles[at + 1 :]
         drawn = self.drawn + taken
         if key is not None and self.has_two_ends and len(drawn) > scripted:
@@ -56,7 +58,22 @@ class Bag(Struct, frozen=True, gc=False):
         elif returned:
             hidden = UNKNOWN in taken
             tiles = self.tile_set.in_order(tiles + (UNKNOWN * wanted if hidden else returned))
-        return Bag(self.tile_set, tiles, key, self.script, drawn, self.has_two_ends), taken
+        after = Bag.__new__(Bag)
+        after.tile_set, after.tiles, after.drawn = self.tile_set, tiles, drawn
+        after.key, after._hashed_key = key, self._hashed_key
+        after.script, after.has_two_ends = self.script, self.has_two_ends
+        return after, taken
+
+    def _choose(self, number: int, count: int) -> int:
+        """`choose(key, "draw", number, count)`, in half the time for not starting a new hash."""
+        hashed = self._hashed_key.copy()
+        hashed.update(b"%d" % number)
+        return int.from_bytes(hashed.digest()) % count
+
+    def _row(self, tiles: str, first: int) -> str:
+        left = list(tiles)
+        numbers = range(first, first + len(tiles))
+        return "".join([left.pop(self._choose(number, len(left))) for number in numbers])
 
     def _find(self, tiles: str, number: int) -> int:
         tile = self.script[number]
@@ -68,31 +85,11 @@ class Bag(Struct, frozen=True, gc=False):
         raise InputError(f'tile {number + 1} of "draws" is {quoted(tile)}, but {problem}')
 
 
-def _row(tiles: str, key: bytes, first: int) -> str:
-    left = list(tiles)
-    numbers = range(first, first + len(tiles))
-    return "".join([left.pop(choose(key, "draw", number, len(left))) for number in numbers])
+def full_bag(tile_set: TileSet, deal: Deal, has_two_ends: bool) -> Bag:
+    if deal.draws is None and deal.key is None:
+        return Bag(tile_set, UNKNOWN * len(tile_set.full_bag))
+    script = tile_set.read_rack("".join(composed(deal.draws or "").split()))
+    return Bag(tile_set, tile_set.full_bag, deal.key, script, has_two_ends)
 
 
-def draw_for_seats(tile_set: TileSet, seats: int, key: bytes) -> tuple[int, ...]:
-    """For each seat, the player who takes it. Those who tie draw again from the full bag."""
-    if len(set(tile_set.full_bag)) == 1:
-        # Every draw would be a tie.
-        return tuple(range(seats))
-    alphabet = BLANK + tile_set.letters
-    numbers = count()
-    seated: list[int] = []
-    groups = [list(range(seats))]
-    while groups:
-        group = groups.pop(0)
-        if len(group) == 1:
-            seated += group
-            continue
-        bag = list(tile_set.full_bag)
-        places = {
-            player: alphabet.index(bag.pop(choose(key, "order", next(numbers), len(bag))))
-            for player in group
-        }
-        group.sort(key=places.__getitem__)
-        groups[:0] = [list(tied) for _, tied in groupby(group, places.__getitem__)]
-    return tuple(seated)
+use_compiled(globals())

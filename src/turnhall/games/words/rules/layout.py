@@ -62,6 +62,8 @@ class Layout:
         self.names = tuple(
             f"{column}{row + 1}" for row in range(self.rows) for column in COLUMNS[: self.columns]
         )
+        starts = range(0, len(flat), self.columns)
+        self._row_slices = [slice(start, start + self.columns) for start in starts]
         self.squares = {name: square for square, name in enumerate(self.names)}
         self.coordinates = (tuple(name[1:] + name[0] for name in self.names), self.names)
         """For each square: `8H` for a word that runs across from there; then `H8`, for down."""
@@ -75,8 +77,7 @@ class Layout:
 
     def split(self, board: str) -> list[str]:
         """The board's rows."""
-        width = self.columns
-        return [board[start : start + width] for start in range(0, len(board), width)]
+        return [board[row] for row in self._row_slices]
 
     def coordinate(self, square: int, down: bool) -> str:
         return self.coordinates[down][square]

@@ -8,18 +8,15 @@ import msgspec
 from msgspec import Struct, field
 
 from turnhall.gamekit import BadNotation, Json, composed, suggestion
+from turnhall.games.words.compiled import use_compiled
 from turnhall.games.words.rules.layout import COLUMNS
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 
 Call = Literal["pass", "accept", "challenge", "resign"]
 _CALLS = get_args(Call)
 
-_COLUMN_NUMBERS = {
-    name: at for at, column in enumerate(COLUMNS) for name in (column, column.lower())
-}
-_COORDINATE = r"(?:([0-9]{1,9})([A-Za-z])|([A-Za-z])([0-9]{1,9}))"
-_PLACEMENT = re.compile(rf"{_COORDINATE}\s+(\S+)")
-_REDEMPTION = re.compile(rf"(?i:redeem)\s+{_COORDINATE}\s*;\s*")
+_MAX_DIGITS = 9
+_REDEMPTION = re.compile(r"(?i:redeem)\s+(?:([0-9]{1,9})([A-Za-z])|([A-Za-z])([0-9]{1,9}))\s*;\s*")
 _EXCHANGE = re.compile(r"(?i:exchange)(?:\s+(.*))?")
 # Seldom used, so not compiled at each bot's start.
 _ANY_SCRIPT_COORDINATE = r"\b(?:[0-9]{1,9}([^\W\d])|([^\W\d])[0-9]{1,9})\b"
@@ -53,15 +50,15 @@ Move = Placement | Exchange | Call
 def parse_move(text: str) -> Move:
     """Read notation, or raise `BadNotation`."""
     text = composed(text).strip()
+    if placement := _placement(text, 0, ()):
+        return placement
     redeem = []
     at = 0
-    while not (match := _PLACEMENT.fullmatch(text, at)) and (step := _REDEMPTION.match(text, at)):
-        redeem.append(f"{(step[2] or step[3]).upper()}{int(step[1] or step[4])}")
-        at = step.end()
-    if match:
-        row, column, column_down, row_down, word = match.groups()
-        column = _COLUMN_NUMBERS[column or column_down]
-        return Placement(int(row or row_down) - 1, column, row is None, word, tuple(redeem))
+    while match := _REDEMPTION.match(text, at):
+        redeem.append(f"{(match[2] or match[3]).upper()}{int(match[1] or match[4])}")
+        at = match.end()
+    if redeem and (placement := _placement(text, at, tuple(redeem))):
+        return placement
     if text.lower() in _CALLS:
         return cast(Call, text.lower())
     if match := _EXCHANGE.fullmatch(text):
@@ -71,6 +68,40 @@ def parse_move(text: str) -> Move:
         if len(tiles) <= 9 and int(tiles) > 0:
             return Exchange(count=int(tiles))
     raise BadNotation(f"{quoted(text)} is not a move.{_advice(text[:200])}")
+
+
+def _placement(text: str, at: int, redeem: tuple[str, ...]) -> Placement | None:
+    """From `at` to the end: a row and a column in either order, space, and a word."""
+    size, column = len(text), _column(text, at)
+    down = column >= 0
+    at += down
+    start, row = at, 0
+    while at < size and at - start < _MAX_DIGITS and "0" <= text[at] <= "9":
+        row = 10 * row + ord(text[at]) - ord("0")
+        at += 1
+    if at == start:
+        return None
+    if not down:
+        column = _column(text, at)
+        at += 1
+    start = at
+    while at < size and text[at].isspace():
+        at += 1
+    if column < 0 or at == start:
+        return None
+    start = at
+    while at < size and not text[at].isspace():
+        at += 1
+    return Placement(row - 1, column, down, text[start:], redeem) if start < at == size else None
+
+
+def _column(text: str, at: int) -> int:
+    """The column that the character there names, or -1."""
+    if at < len(text) and "A" <= text[at] <= "Z":
+        return ord(text[at]) - ord("A")
+    if at < len(text) and "a" <= text[at] <= "z":
+        return ord(text[at]) - ord("a")
+    return -1
 
 
 def _advice(text: str) -> str:
@@ -140,3 +171,6 @@ def notation_of(message: Json) -> str:
         text = f"{redemption_prefix(placement.redeem)}{coordinate} {placement.word}"
     parse_move(text)
     return text
+
+
+use_compiled(globals())

@@ -20,7 +20,7 @@ cpdef str rack_tiles(tile_set, dict tiles)
 cpdef str with_tiles(str board, dict tiles)
 
 @cython.locals(names=tuple)
-cpdef tuple marks(rules, dict tiles)
+cpdef tuple as_marks(rules, dict tiles)
 
 @cython.locals(columns=i64, after=str, runs=list, word=str)
 cpdef lay(rules, str board, dict tiles, bint down)

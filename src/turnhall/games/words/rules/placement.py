@@ -1,13 +1,12 @@
 """Laying tiles on a board (W2 to W4), apart from racks and turns.
 
 To score a placement from a record: `new_tiles`, then `lay`, then `scoring.score`.
-
-This is also compiled, with the types in placement.pxd, so keep the two in step. See core.py.
 """
 
 from msgspec import Struct
 
 from turnhall.gamekit import Refusal
+from turnhall.games.words.compiled import use_compiled
 from turnhall.games.words.rules.layout import EMPTY
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 from turnhall.games.words.rules.notation import Placement
@@ -119,7 +118,7 @@ def with_tiles(board: str, tiles: Tiles) -> str:
     return "".join(pieces)
 
 
-def marks(rules: Rules, tiles: Tiles) -> tuple[tuple[str, str], ...]:
+def as_marks(rules: Rules, tiles: Tiles) -> tuple[tuple[str, str], ...]:
     """As a ruling lists them."""
     names, alphabet = rules.layout.names, rules.tiles.alphabet
     if alphabet.exceptions:
@@ -166,3 +165,6 @@ def _run(board: str, columns: int, square: int, down: bool) -> slice | None:
     while after < high and board[after] != ".":
         after += step
     return slice(before + step, after, step) if after - before > 2 * step else None
+
+
+use_compiled(globals())

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
 from turnhall.gamekit import BadNotation, Refusal
-from turnhall.games.words.rules.core import placement, scoring
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 from turnhall.games.words.rules.notation import Exchange
 from turnhall.games.words.rules.options import Rules
+from turnhall.games.words.rules.placement import Tiles, rack_tiles, with_tiles
+from turnhall.games.words.rules.scoring import counted
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN, TileSet
 
 
@@ -56,7 +57,7 @@ def before_placing(
     tile_set: TileSet, rack: str, board: str, placed: Iterable[int], redeemed: Iterable[int]
 ) -> str:
     """The rack as it was, before it filled some squares of this board and redeemed others."""
-    rack += placement.rack_tiles(tile_set, {square: board[square] for square in placed})
+    rack += rack_tiles(tile_set, {square: board[square] for square in placed})
     for square in redeemed:
         # A guess at the rack may lack the blank that was taken.
         given_up = next((tile for tile in (BLANK, UNKNOWN) if tile in rack), rack[:1])
@@ -89,9 +90,7 @@ def exchanged(rules: Rules, board: str, rack: str, move: Exchange) -> tuple[str,
         if UNKNOWN in rack:
             check_supply(tile_set, board, given, "NOT_ON_RACK", "W6")
     elif move.count > len(rack):
-        raise Refusal(
-            "NOT_ON_RACK", "W6", f"the rack holds only {scoring.counted(len(rack), 'tile')}."
-        )
+        raise Refusal("NOT_ON_RACK", "W6", f"the rack holds only {counted(len(rack), 'tile')}.")
     else:
         count = move.count or len(rack)
         given, kept = rack[:count], rack[count:]
@@ -118,9 +117,9 @@ def redeemed(
     blank_owners: Mapping[int, int],
     seat: int,
     names: tuple[str, ...],
-) -> tuple[str, str, placement.Tiles]:
+) -> tuple[str, str, Tiles]:
     """The board and the rack after redeeming these squares, and the tiles put there."""
-    tiles: placement.Tiles = {}
+    tiles: Tiles = {}
     letters = rules.tiles.alphabet.letters
     for name in names:
         square = rules.layout.squares.get(name)
@@ -137,7 +136,7 @@ def redeemed(
             check_supply(rules.tiles, board, letter, "CANNOT_REDEEM", "W7")
         rack = rack.replace(letter if letter in rack else UNKNOWN, BLANK, 1)
         tiles[square] = letter
-        board = placement.with_tiles(board, {square: letter})
+        board = with_tiles(board, {square: letter})
     return board, rack, dict(sorted(tiles.items()))
 
 

@@ -1,19 +1,14 @@
-"""What a placement scores (W8 to W13).
-
-This is also compiled, with the types in scoring.pxd, so keep the two in step. See core.py.
-"""
+"""What a placement scores (W8 to W13)."""
 
 from collections.abc import Container
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from turnhall.gamekit import ScoreLine, WordScore
+from turnhall.games.words.compiled import use_compiled
 from turnhall.games.words.rules.layout import LONGEST_SIDE
 from turnhall.games.words.rules.options import Rules
-
-if TYPE_CHECKING:
-    from turnhall.games.words.rules.placement import Laid
+from turnhall.games.words.rules.placement import Laid
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -38,7 +33,7 @@ def counted(count: int, noun: str) -> str:
 _TILES, _WORDS = ([counted(n, noun) for n in range(LONGEST_SIDE + 2)] for noun in ("tile", "word"))
 
 
-def score(rules: Rules, laid: "Laid", seat: int = 0, played: Container[str] = ()) -> Score:
+def score(rules: Rules, laid: Laid, seat: int = 0, played: Container[str] = ()) -> Score:
     """Score a placement. `played` holds the words that have stood on the board (W11)."""
     layout, values, alphabet = rules.layout, rules.tiles.values, rules.tiles.alphabet
     letter_factors, word_factors = layout.letter_factors, layout.word_factors
@@ -78,3 +73,6 @@ def score(rules: Rules, laid: "Laid", seat: int = 0, played: Container[str] = ()
         total += bonus
         lines.append(ScoreLine(seat, bonus, "W13", _WORDS[len(new_words)]))
     return Score(total, tuple(words), tuple(lines), tuple(formed))
+
+
+use_compiled(globals())

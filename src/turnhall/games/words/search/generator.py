@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from turnhall.gamekit import compiled_module
 from turnhall.games.words.lexicon.lexicon import Lexicon
-from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.notation import redemption_prefix
 from turnhall.games.words.rules.options import Rules
+from turnhall.games.words.rules.placement import with_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Generator:
             }
             for letter in letters.values():
                 rack = rack.replace(letter, BLANK, 1)
-            board, rack = placement.with_tiles(board, letters), rules.tiles.in_order(rack)
+            board, rack = with_tiles(board, letters), rules.tiles.in_order(rack)
             prefix = redemption_prefix(rules.layout.names[square] for square in letters)
         played = played_words if rules.repeated_words == "zero" else None
         fewest_blanks = len(redeem) if rules.redeem == "any" else 0
