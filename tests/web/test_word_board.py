@@ -207,3 +207,24 @@ def test_a_red_message_goes_once_it_is_no_longer_true(site, open_page):
     expect(message.locator(".bad")).to_contain_text("not your turn")
     dots.play(0, "a1-a2")
     expect(message).to_be_empty()
+
+
+@pytest.mark.parametrize(
+    ("letter", "key", "written"), [("İ", "i", "İi"), ("ẞ", "ß", "ẞß"), ("ʼ", "'", "ʼ[ʼ]")]
+)
+def test_letters_with_an_odd_case_or_none_play_as_tiles_and_blanks(
+    site, open_page, letter, key, written
+):
+    options = {"tiles": f"{letter}1x20 I1x0 ?0x20", "words": [letter * 2]}
+    games = (site.friendly("krestoslovitsa", **ONLY_AS | options) for _ in range(50))
+    game = next(each for each in games if set(each.seen_by(0).words.rack) == {letter, "?"})
+    page = at_board(open_page(game.link(0)))
+    type_at(page, "H8", "")
+    page.locator(".overlay").dispatch_event("keydown", {"key": key})
+    page.keyboard.type("?")
+    page.get_by_role("dialog").get_by_role("button", name=letter, exact=True).click()
+    expect(page.locator(".drafted .letter")).to_have_text([letter] * 2)
+    press(page, "Play")
+    expect(page.locator("#moves li").first).to_contain_text(f"8H {written}")
+    expect(page.locator(".tile.latest .letter")).to_have_text([letter] * 2)
+    expect(page.locator(".tile.latest:has(.blank)")).to_have_attribute("data-tile", "I8")

@@ -122,7 +122,7 @@ Global___WordScore: _TypeAlias = WordScore  # noqa: Y015
 @_typing.final
 class Mark(_message.Message):
     """A change to the board. In Dots, a line or a box's top-left dot gets a seat. In the word game,
-    a square gets a letter (lower case for a blank), or "" when its tile is taken back. In a game
+    a square gets a letter (a blank as in notation), or "" when its tile is taken back. In a game
     that the site draws, a place gets JSON, as the caller may see it: see docs/gamekit.md.
     """
 

@@ -334,7 +334,9 @@ class WordsView(_message.Message):
     """The seat that must move or answer."""
     @_builtins.property
     def board(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Rows: "." is empty, and lower case is a blank. It includes a pending placement."""
+        """Rows: "." is empty, and lower case is a blank. It includes a pending placement.
+        A blank for a letter with no case is shown as that letter, and only `blanks` tells it apart.
+        """
 
     @_builtins.property
     def rack_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
@@ -419,7 +421,9 @@ class WordsMove(_message.Message):
         down: _builtins.bool
         """False runs across."""
         word: _builtins.str
-        """As in notation: lower case is a blank, and "." a tile already on the board."""
+        """As in notation: lower case is a blank, and "." a tile already on the board.
+        A blank for a letter with no case is that letter in brackets.
+        """
         @_builtins.property
         def redeem(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
             """The squares whose blanks are redeemed first."""

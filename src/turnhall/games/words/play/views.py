@@ -3,12 +3,13 @@
 from turnhall.gamekit import Json
 from turnhall.games.words.play import choices
 from turnhall.games.words.play.position import Position
+from turnhall.games.words.rules.alphabet import APOSTROPHE
 from turnhall.games.words.rules.layout import COLUMNS, EMPTY
 from turnhall.games.words.rules.tiles import UNKNOWN
 
 # Letters would read as tiles.
 _PREMIUM_SIGNS = {".": ".", "d": "'", "t": '"', "D": "-", "T": "="}
-_LEGEND = "' double letter   \" triple letter   - double word   = triple word"
+_LEGEND = "{d} double letter   {t} triple letter   {D} double word   {T} triple word"
 
 
 def view(state: Position, seat: int | None, hints: int, *, with_redemptions: bool = False) -> Json:
@@ -58,15 +59,20 @@ def view(state: Position, seat: int | None, hints: int, *, with_redemptions: boo
 def draw(state: Position, seat: int | None) -> str:
     rules, layout = state.ruleset.rules, state.ruleset.rules.layout
     lines = ["   " + " ".join(COLUMNS[: layout.columns])]
-    rows = zip(layout.split(state.board), layout.premiums, strict=True)
+    signs = _PREMIUM_SIGNS | ({"d": "+"} if APOSTROPHE in rules.tiles.letters else {})
+    board = rules.tiles.alphabet.show(state.board)
+    rows = zip(layout.split(board), layout.premiums, strict=True)
     for number, (tiles, premiums) in enumerate(rows, 1):
         shown = (
-            _PREMIUM_SIGNS[premium] if tile == EMPTY else tile
+            signs[premium] if tile == EMPTY else tile
             for tile, premium in zip(tiles, premiums, strict=True)
         )
         lines.append(f"{number:2} {' '.join(shown)}")
     if any(row.strip(EMPTY) for row in layout.premiums):
-        lines.append(_LEGEND)
+        lines.append(_LEGEND.format_map(signs))
+    if board != state.board:
+        blanks = [layout.names[at] for at, tile in enumerate(board) if tile != state.board[at]]
+        lines.append("Blanks that look like tiles: " + " ".join(blanks))
     lines.append(f"Bag: {len(state.bag.tiles)}")
     if seat is not None and (rack := state.racks[seat].replace(UNKNOWN, "")):
         lines.append("Rack: " + " ".join(f"{tile}{rules.tiles.values[tile]}" for tile in rack))

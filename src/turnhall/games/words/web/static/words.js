@@ -1,10 +1,10 @@
-// Draws the word game. A mark's place is a square ("H8"), and a lower-case letter is a blank.
+// Draws the word game. A mark's place is a square ("H8"), and its value a tile or a blank as notation writes it.
 
 import { fill, html, range, svg } from "../dom.js";
 import { _, ngettext } from "../language.js";
+import { alphabetOf, BLANK } from "./words_letters.js";
 
 export const SIDE = 40;
-export const BLANK = "?";
 const MARGIN = 20;
 const COLUMNS = "ABCDEFGHIJKLMNOPQRSTUVWXY";
 
@@ -22,21 +22,18 @@ export const squareOf = (name) => [Number(name.slice(1)) - 1, COLUMNS.indexOf(na
 
 export const at = (row, col) => `translate(${col * SIDE} ${row * SIDE})`;
 
-export const isBlank = (letter) => letter !== letter.toUpperCase();
+const valueOf = (letter, setup) => setup.tiles.find((tile) => tile.letter === letter)?.value;
 
-function valueOf(letter, setup) {
-  const kind = isBlank(letter) ? BLANK : letter;
-  return setup.tiles.find((tile) => tile.letter === kind)?.value;
-}
-
-export function boardTile(name, letter, setup, classes) {
+export function boardTile(name, written, setup, classes) {
+  const alphabet = alphabetOf(setup);
+  const [letter, isBlank] = [alphabet.letterOf(written), alphabet.isBlank(written)];
   return svg(
     "g",
     { class: `tile ${classes}`, transform: at(...squareOf(name)), "data-tile": name },
     svg("rect", { x: 1, y: 1, width: SIDE - 2, height: SIDE - 2, rx: 4 }),
-    isBlank(letter) && svg("circle", { class: "blank", cx: 20, cy: 20, r: 16 }),
-    svg("text", { class: "letter", x: isBlank(letter) ? 20 : 18, y: isBlank(letter) ? 20 : 18 }, letter.toUpperCase()),
-    !isBlank(letter) && svg("text", { class: "value", x: 37, y: 36 }, valueOf(letter, setup)),
+    isBlank && svg("circle", { class: "blank", cx: 20, cy: 20, r: 16 }),
+    svg("text", { class: "letter", x: isBlank ? 20 : 18, y: isBlank ? 20 : 18 }, letter),
+    !isBlank && svg("text", { class: "value", x: 37, y: 36 }, valueOf(letter, setup)),
   );
 }
 

@@ -1,12 +1,14 @@
 // The move that a person is putting together. It is saved at each change, so a reload loses nothing.
 
 import { load, save } from "../storage.js";
-import { BLANK, isBlank, squareName, squareOf } from "./words.js";
+import { squareName, squareOf } from "./words.js";
+import { BLANK } from "./words_letters.js";
 
 export class Draft {
-  constructor(key) {
+  constructor(key, alphabet) {
     const saved = load(key);
     this.key = key;
+    this.alphabet = alphabet;
     this.placed = new Map(saved?.placed);
     this.redeemed = new Set(saved?.redeemed);
   }
@@ -40,7 +42,7 @@ export class Draft {
   }
 
   realLetter(name) {
-    return this.onBoard(...squareOf(name)).toUpperCase();
+    return this.alphabet.letterOf(this.onBoard(...squareOf(name)));
   }
 
   canRedeem(name) {
@@ -50,12 +52,12 @@ export class Draft {
   rack() {
     const rack = [...this.view.rack];
     for (const name of this.redeemed) rack[rack.indexOf(this.realLetter(name))] = BLANK;
-    for (const letter of this.placed.values()) rack.splice(rack.indexOf(tileFor(letter)), 1);
+    for (const letter of this.placed.values()) rack.splice(rack.indexOf(this.alphabet.tileFor(letter)), 1);
     return rack;
   }
 
   place(name, letter) {
-    const fits = this.isFree(...squareOf(name)) && this.rack().includes(tileFor(letter));
+    const fits = this.isFree(...squareOf(name)) && this.rack().includes(this.alphabet.tileFor(letter));
     if (fits) this.placed.set(name, letter);
     return fits;
   }
@@ -81,5 +83,3 @@ export class Draft {
     return `${redemptions}${down ? first : first.slice(1) + first[0]} ${word}`;
   }
 }
-
-export const tileFor = (letter) => (isBlank(letter) ? BLANK : letter);

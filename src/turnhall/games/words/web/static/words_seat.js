@@ -2,9 +2,10 @@
 
 import { ARROWS, ask, button, fill, html, sentence, svg } from "../dom.js";
 import { _, listed, pgettext, translated } from "../language.js";
-import { at, BLANK, boardTile, SIDE, squareName, squareOf, tileFace } from "./words.js";
-import { Draft, tileFor } from "./words_draft.js";
+import { at, boardTile, SIDE, squareName, squareOf, tileFace } from "./words.js";
+import { Draft } from "./words_draft.js";
 import { allowDragging, startDrag } from "./words_drag.js";
+import { alphabetOf, BLANK } from "./words_letters.js";
 
 const HELP = [
   _("Drag tiles, or pick a square and type or tap them. A second click, or Space, turns the word."),
@@ -29,8 +30,8 @@ export function warningBefore({ ruling, ends_game }) {
 
 export function createSeat({ board, setup, draftKey, play, preview, say, showLatest }) {
   const [rows, cols] = [setup.board.length, setup.board[0].length];
-  const alphabet = setup.tiles.map((tile) => tile.letter).filter((letter) => letter !== BLANK);
-  const draft = new Draft(draftKey);
+  const alphabet = alphabetOf(setup);
+  const draft = new Draft(draftKey, alphabet);
   const cursor = { row: (rows - 1) / 2, col: (cols - 1) / 2, down: false };
   const rack = html("div", { class: "rack", role: "group", "aria-label": _("Your rack") });
   const actions = html("fieldset", { class: "row actions" });
@@ -74,8 +75,8 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
   // The cursor stops on the next square even if a tile lies there, so that a word can be typed through it.
   async function put(letter) {
     if (letter === BLANK) {
-      const choices = alphabet.map((choice) => html("button", { class: "rack-tile", value: choice }, choice));
-      letter = (await ask(_("The blank stands for"), html("div", { class: "rack" }, choices))).toLowerCase();
+      const choices = alphabet.letters.map((choice) => html("button", { class: "rack-tile", value: choice }, choice));
+      letter = alphabet.blankFor(await ask(_("The blank stands for"), html("div", { class: "rack" }, choices)));
     }
     skipToFree();
     if (letter && draft.place(squareName(cursor.row, cursor.col), letter)) advance();
@@ -94,15 +95,18 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
   }
 
   // Returns why not, if the letter can't be typed.
-  function type(key, wantsBlank) {
-    const letter = setup.aliases[key.toUpperCase()] ?? key.toUpperCase();
+  function type(key, hasShift) {
+    const letter = alphabet.typed(key);
+    // Where a letter has no case, Shift may be how the keyboard gives it.
+    const wantsBlank = hasShift && alphabet.hasCase(letter);
     const held = draft.rack();
-    if (!alphabet.includes(letter)) return _("{letter} is not a letter of this game. A digit plays that tile of the rack.", { letter });
-    if (draft.onBoard(cursor.row, cursor.col).toUpperCase() === letter) advance();
-    else if (held.includes(wantsBlank ? BLANK : letter)) put(wantsBlank ? letter.toLowerCase() : letter);
+    if (!alphabet.letters.includes(letter)) return _("{letter} is not a letter of this game. A digit plays that tile of the rack.", { letter });
+    if (alphabet.letterOf(draft.onBoard(cursor.row, cursor.col)) === letter) advance();
+    else if (held.includes(wantsBlank ? BLANK : letter)) put(wantsBlank ? alphabet.blankFor(letter) : letter);
     else if (wantsBlank) return _("You hold no blank.");
-    else if (held.includes(BLANK)) return _("You hold no {letter}. To play a blank for it, type it with Shift.", { letter });
-    else return _("You hold no {letter}.", { letter });
+    else if (!held.includes(BLANK)) return _("You hold no {letter}.", { letter });
+    else if (alphabet.hasCase(letter)) return _("You hold no {letter}. To play a blank for it, type it with Shift.", { letter });
+    else return _("You hold no {letter}. To play a blank for it, type a question mark.", { letter });
   }
 
   function takeBack() {
@@ -115,7 +119,8 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
 
   function onKey(event) {
     const { key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // Many keyboards give letters such as Ґ and ß with AltGr, which Windows reports as Ctrl and Alt.
+    if ((event.ctrlKey || event.metaKey || event.altKey) && !(key.length === 1 && event.getModifierState("AltGraph"))) return;
     let complaint;
     if (ARROWS[key]) moveCursor(...ARROWS[key]);
     else if (key === " ") cursor.down = !cursor.down;
@@ -123,7 +128,8 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
     else if (key === "Escape") draft.clear();
     else if (key === "Enter") complaint = playDraft();
     else if (/^\d$/.test(key)) put(draft.rack()[(Number(key) + 9) % 10] ?? "");
-    else if (/^\p{L}$/u.test(key)) complaint = type(key, event.shiftKey);
+    else if (key === BLANK && draft.rack().includes(BLANK)) put(BLANK);
+    else if (/^[\p{L}'’]$/u.test(key)) complaint = type(key, event.shiftKey);
     else return;
     event.preventDefault();
     draw();
@@ -147,7 +153,7 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
       focusBoard();
       draw();
     };
-    if (letter) startDrag(event, tileFace(tileFor(letter), setup), (up) => drop(letter, up, name), lift);
+    if (letter) startDrag(event, tileFace(alphabet.tileFor(letter), setup), (up) => drop(letter, up, name), lift);
     // The cursor waits for the click, since a finger may only be scrolling the page.
     pressed = square && !letter && { square, wasFocused: document.activeElement === board.overlay };
   }
