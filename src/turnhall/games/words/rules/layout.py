@@ -77,7 +77,7 @@ class Layout:
 
     def split(self, board: str) -> list[str]:
         """The board's rows."""
-        return [board[row] for row in self._row_slices]
+        return list(map(board.__getitem__, self._row_slices))
 
     def coordinate(self, square: int, down: bool) -> str:
         return self.coordinates[down][square]

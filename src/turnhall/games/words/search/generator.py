@@ -57,7 +57,7 @@ class Generator:
         if limit == 0:
             return []
         prefix, _, found = self._run(position, limit, False, should_stop)
-        return [(prefix + move, -cost) for cost, move, _ in sorted(found)]
+        return [(prefix + move, -cost) for cost, move, _ in found]
 
     def best_per_leave(
         self, position: Query, limit: int = 1, should_stop: Callable[[], bool] | None = None
@@ -127,7 +127,7 @@ class Generator:
 
 def _candidates(prefix: str, rack: str, found: "list[Found]") -> list[Candidate]:
     leaves = {left: _kept(rack, left) for left in {left for _, _, left in found}}
-    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in sorted(found)]
+    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in found]
 
 
 def _kept(rack: str, left: int) -> str:

@@ -80,8 +80,8 @@ cdef class Search:
     cdef i32[::1] values
     cdef i64[::1] floors
     cdef u32[::1] tile_codes, blank_codes, holders, held_values, playable
-    cdef u32[::1] stems, links, first_links, link_ends, words
-    cdef i32[1301] laid
+    cdef u32[::1] stems, links, first_links, link_ends, most_room, words
+    cdef i32[1301] laid, rooms
     cdef i64[27] tile_bonus, word_bonus, best_word_bonus
     cdef i64[26] cross_points
     cdef u32[26] text
@@ -93,7 +93,7 @@ cdef class Search:
     cdef i64 links_end, longest_word, start, main_points
     cdef bint per_leave
 
-    @cython.locals(index=i64)
+    @cython.locals(index=i64, letter=i64)
     cdef int _search(self) except -1
 
     cdef inline int _step(self) except -1
@@ -119,9 +119,9 @@ cdef class Search:
     cdef inline i64 _room(self, i64 place, i64 step, i64 most) except -1
 
     @cython.locals(
-        room=i64, letter=i64, before=u32, after=u32, end=i64, link=i64, stem=i64, left=i64, edge=i64
+        letter=i64, before=u32, after=u32, end=i64, link=i64, fits=int, stem=i64, left=i64, edge=i64
     )
-    cdef void _search_run(self, i64 run)
+    cdef int _search_run(self, i64 run, i64 room) except -1
 
     @cython.locals(goes_on=u32)
     cdef inline bint _leads_on(self, i64 edge, i64 place, i64 left) except -1

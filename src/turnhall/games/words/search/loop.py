@@ -289,6 +289,8 @@ class Search:
         self.links = zeros(LINK_SIZE)
         self.first_links = zeros(len(alphabet))
         self.link_ends = zeros(len(alphabet))
+        self.most_room = zeros(len(alphabet))
+        self.rooms = filled(0, MAX_PLACES)
         self.words = zeros(1)
         self.stem_ends = filled(0, MAX_RACK + 1)
         self.word_ends = filled(0, MAX_RACK + 1)
@@ -309,7 +311,7 @@ class Search:
         fewest_blanks: int,
         should_stop: Callable[[], bool] | None,
     ) -> list[Found]:
-        """The best `limit` placements, overall or for each set of tiles left; unsorted.
+        """The best `limit` placements, overall or for each set of tiles left; best first.
 
         A limit below 0 means all, and 0 means any one. `played` is None where a word may score
         twice.
@@ -329,7 +331,9 @@ class Search:
             self._search()
         except Stop:
             pass
-        return [placement for group in self.found.values() for placement in group]
+        found = [placement for group in self.found.values() for placement in group]
+        found.sort()
+        return found
 
     def _search(self) -> None:
         # These need no stems, and often end a search for any one placement.
@@ -338,7 +342,12 @@ class Search:
             self._extend(0, self.start, self.whole_rack)
         self._list_stems()
         for index in range(self.grid.run_count):
-            self._search_run(self.grid.runs[index])
+            letter = self.grid.letters[self.grid.runs[index]]
+            self.rooms[index] = self._room(self.grid.runs[index] - 1, -1, self.rack_size)
+            self.most_room[letter] = max(self.most_room[letter], self.rooms[index])
+        for index in range(self.grid.run_count):
+            if self.rooms[index]:
+                self._search_run(self.grid.runs[index], self.rooms[index])
         self._list_words()
         for index in range(self.grid.anchor_count):
             self._search_anchor(self.grid.anchors[index])
@@ -358,7 +367,8 @@ class Search:
         if len(self.playable) <= self.whole_rack:
             self.playable = zeros(self.whole_rack + 1)
         for letter in range(len(self.holders)):
-            self.holders[letter] = self.held_values[letter] = self.link_ends[letter] = 0
+            self.holders[letter] = self.held_values[letter] = 0
+            self.link_ends[letter] = self.most_room[letter] = 0
         self.blanks = 0
         tile = 1
         for shown in rack:
@@ -421,14 +431,14 @@ class Search:
         return end
 
     def _list_links(self, letter: int) -> None:
-        """Shortest first, as the stems are."""
+        """Shortest first, as far as there is room before some run that starts with the letter."""
         first = end = self.links_end
         most = end + LINK_SIZE * self.stem_ends[self.rack_size] // STEM_SIZE
         if most > len(self.links):
             self.links = grown(self.links, most)
         bit = bit_of(letter)
         stem = STEM_SIZE
-        for length in range(1, self.rack_size + 1):
+        for length in range(1, self.most_room[letter] + 1):
             while stem < self.stem_ends[length]:
                 self.links[end + LINK_STEM] = stem
                 self.links[end + LINK_LENGTH] = length
@@ -436,11 +446,13 @@ class Search:
                 stem += STEM_SIZE
         link = first
         while link < end:
-            edge = self.stems[self.links[link + LINK_STEM] + STEM_EDGE]
+            stem = self.links[link + LINK_STEM]
+            edge = self.stems[stem + STEM_EDGE]
+            # If the bit is that of another letter, the link fits nowhere.
             child = self.grid.follow(edge, letter)
             self.links[link + LINK_LAST] = bit_of(self.edges[edge] >> 2) if child >= 0 else 0
-            self.links[link + LINK_EDGE] = max(child, 0)
-            self.links[link + LINK_CHILDREN] = self.edges[max(child, 0) + 2]
+            child = self.links[link + LINK_EDGE] = max(child, 0)
+            self.links[link + LINK_CHILDREN] = self.edges[child + 2]
             link += LINK_SIZE
         self.first_links[letter] = first
         self.link_ends[letter] = self.links_end = end
@@ -457,11 +469,8 @@ class Search:
             place += step
         return room
 
-    def _search_run(self, run: int) -> None:
-        """Find the words in which a stem comes before this run of tiles."""
-        room = self._room(run - 1, -1, self.rack_size)
-        if not room:
-            return
+    def _search_run(self, run: int, room: int) -> None:
+        """Find the words in which a stem of up to `room` tiles comes before this run."""
         letter = self.grid.letters[run]
         if not self.link_ends[letter]:
             self._list_links(letter)
@@ -469,9 +478,8 @@ class Search:
         end = self.grid.run_end(run)
         link = self.first_links[letter]
         while link < self.link_ends[letter] and self.links[link + LINK_LENGTH] <= room:
-            if self.links[link + LINK_LAST] & before and (
-                end == run + 1 or self.links[link + LINK_CHILDREN] & after
-            ):
+            fits = self.links[link + LINK_LAST] & before != 0
+            if fits & ((end == run + 1) | (self.links[link + LINK_CHILDREN] & after != 0)):
                 stem = self.links[link + LINK_STEM]
                 left = self.stems[stem + STEM_LEFT]
                 edge = self.grid.follow_run(self.links[link + LINK_EDGE], run + 1)
@@ -517,12 +525,10 @@ class Search:
             while True:
                 letter = self.laid[place] = self.edges[child] >> 2
                 rest = self._take(letter, left)
-                if rest >= 0 and (
-                    self._leads_on(child, place + 1, rest)
-                    if self.grid.letters[place + 1] == EMPTY
-                    else self.edges[child + 2] & self.grid.masks[place + 1] != 0
-                ):
+                if rest >= 0 and self.grid.letters[place + 1] != EMPTY:
                     self._extend(child, place + 1, rest)
+                elif rest >= 0 and self._leads_on(child, place + 1, rest):
+                    self._branch(child, place + 1, rest)
                 if bit != SHARED_BIT or self.edges[child] & LAST_CHILD:
                     break
                 child += 3
