@@ -1,6 +1,7 @@
 """Greedy self-play of Krestoslovitsa, compiled and interpreted; and what a bot and a referee pay.
 
-Times are processor time, so that other work on the machine disturbs them less.
+Times are processor time, so that other work on the machine disturbs them less. With MAGPIE set to
+the path of that engine's program, self-play of the classic game is also measured beside it.
 """
 
 import json
@@ -9,8 +10,11 @@ import statistics
 import subprocess
 import sys
 import time
-from unittest.mock import patch
+from pathlib import Path
+from subprocess import PIPE
 
+from benchmarks import magpie
+from benchmarks.figures import ROUNDS, ratios, show
 from turnhall.gamekit import Deal
 from turnhall.games.rulesets import load_ruleset
 from turnhall.games.words.play import choices
@@ -19,6 +23,15 @@ from turnhall.games.words.search.generator import is_compiled
 COMPILED_GAMES = 300
 INTERPRETED_GAMES = 30
 BOT_STARTS = 9
+PEER_GAMES = 1000
+# A process chooses between the compiled and the interpreted ruling as it imports them.
+INTERPRETED = """
+import json, sys
+from benchmarks.word_moves import timed_game, warmed_up
+ruleset = warmed_up()
+for game in sys.stdin:
+    print(json.dumps(timed_game(ruleset, int(game))), flush=True)
+"""
 # What a bot does between reading `start` and answering `ready`, after its imports.
 LOAD_IN_A_BOT = """
 import json, sys, time
@@ -56,15 +69,18 @@ def timed_game(ruleset, game):
     return greedy_moves(ruleset, game), time.process_time() - started
 
 
-def speed_up(compiled, interpreted):
+def speed_up(ruleset):
     """Each game is played on both paths in turn, so that both meet the same load."""
     fast = slow = 0.0
-    for game in range(INTERPRETED_GAMES):
-        slow_moves, slow_seconds = timed_game(interpreted, game)
-        moves, seconds = timed_game(compiled, game)
-        if moves != slow_moves:
-            sys.exit("The compiled and the interpreted path played different games.")
-        fast, slow = fast + seconds, slow + slow_seconds
+    command, pure = [sys.executable, "-c", INTERPRETED], os.environ | {"TURNHALL_PURE_PYTHON": "1"}
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=pure, text=True) as interpreted:
+        for game in range(INTERPRETED_GAMES):
+            print(game, file=interpreted.stdin, flush=True)
+            slow_moves, slow_seconds = json.loads(interpreted.stdout.readline())
+            moves, seconds = timed_game(ruleset, game)
+            if moves != slow_moves:
+                sys.exit("The compiled and the interpreted path played different games.")
+            fast, slow = fast + seconds, slow + slow_seconds
     return INTERPRETED_GAMES / slow, slow / fast
 
 
@@ -92,22 +108,39 @@ def bot_load_ms(ruleset):
     return statistics.median(float(subprocess.check_output(command)) for _ in range(BOT_STARTS))
 
 
+def beside_magpie(program):
+    """Moves for each second of one core, since the two don't play the same games."""
+    ruleset = load_ruleset("classic", {}, None)
+    greedy_moves(ruleset, "warm-up")
+    ours, theirs = [], {"MAGPIE": [], "MAGPIE with its word map": []}
+    with magpie.installed(program, ruleset) as peer:
+        for _ in range(ROUNDS):
+            games, seconds = zip(*(timed_game(ruleset, n) for n in range(PEER_GAMES)), strict=True)
+            ours.append(sum(map(len, games)) / sum(seconds))
+            for has_word_map, rates in enumerate(theirs.values()):
+                rates.append(peer.moves_a_second(PEER_GAMES, bool(has_word_map)))
+    show("classic self-play for the top score, moves/s", ours)
+    for name, rates in theirs.items():
+        show(f"  {name}", rates)
+        show("  ratio", ratios(ours, rates), "{:.2f}x", at_least=1)
+
+
 def main():
     if not is_compiled():
         sys.exit("The generator isn't compiled: `turnhall doctor` says what to do.")
     ruleset = warmed_up()
-    with patch.dict(os.environ, TURNHALL_PURE_PYTHON="1"):
-        interpreted = warmed_up()
     games, seconds = zip(*(timed_game(ruleset, n) for n in range(COMPILED_GAMES)), strict=True)
     moves = statistics.mean(map(len, games))
     print(f"compiled: {len(games) / sum(seconds):.0f} games/s, {moves:.0f} moves a game")
-    slow_rate, ratio = speed_up(ruleset, interpreted)
+    slow_rate, ratio = speed_up(ruleset)
     print(f"interpreted: {slow_rate:.1f} games/s")
     print(f"compiled is {ratio:.1f} times as fast on the same {INTERPRETED_GAMES} games")
     ruling_us, restoring_us = replay(ruleset, games)
-    print(f"ruling on a move, W16a included: {ruling_us:.0f} µs")
+    print(f"ruling on a move, W16a included: {ruling_us:.1f} µs")
     print(f"restoring a position from a view: {restoring_us:.0f} µs")
     print(f"loading the lexicon in a bot process: {bot_load_ms(ruleset):.1f} ms")
+    if program := os.environ.get("MAGPIE"):
+        beside_magpie(Path(program))
 
 
 if __name__ == "__main__":

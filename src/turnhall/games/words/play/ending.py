@@ -9,12 +9,13 @@ _DROPOUT_SPREAD = -100
 
 
 def is_blocked(state: Position) -> bool:
-    holders = [seat for seat, rack in enumerate(state.racks) if rack]
-    if holders and state.ruleset.lexicon is None:
-        return False
-    return not any(
-        UNKNOWN in state.racks[seat] or choices.can_place(state, seat) for seat in holders
-    )
+    """W16a. Without a lexicon, or with an unknown rack, a placement can't be ruled out."""
+    for seat, rack in enumerate(state.racks):
+        if rack and (
+            state.ruleset.lexicon is None or UNKNOWN in rack or choices.can_place(state, seat)
+        ):
+            return False
+    return True
 
 
 def rack_lines(state: Position, went_out: int | None = None) -> tuple[ScoreLine, ...]:
