@@ -62,7 +62,7 @@ def can_place(state: Position, seat: int) -> bool:
     That holds under `redeem = "any"` too, where a player would redeem only the blanks needed.
     """
     rack = state.racks[seat]
-    for square in most_redeemable(state, seat):
+    for square in redeemable(state, seat):
         rack = rack.replace(_letter(state, square), BLANK, 1)
     return state.ruleset.generator.can_place(state.board, rack)
 

@@ -8,6 +8,10 @@ from turnhall.games.words.compiled import use_compiled
 from turnhall.games.words.rules.letters import look_alike_hint, quoted
 from turnhall.games.words.rules.tiles import UNKNOWN, TileSet
 
+# Looking these up takes as long as the hash itself.
+_DIGITS = [b"%d" % number for number in range(256)]
+_from_bytes = int.from_bytes
+
 
 class Bag:
     """It never changes: a draw returns the next one.
@@ -67,8 +71,8 @@ class Bag:
     def _choose(self, number: int, count: int) -> int:
         """`choose(key, "draw", number, count)`, in half the time for not starting a new hash."""
         hashed = self._hashed_key.copy()
-        hashed.update(b"%d" % number)
-        return int.from_bytes(hashed.digest()) % count
+        hashed.update(_DIGITS[number] if number < len(_DIGITS) else b"%d" % number)
+        return _from_bytes(hashed.digest()) % count
 
     def _row(self, tiles: str, first: int) -> str:
         left = list(tiles)

@@ -44,9 +44,8 @@ class TileSet:
         """By what a rack or the board shows: a blank is worth 0."""
         self.values |= {blanks[letter]: 0 for letter in self.letters} | {UNKNOWN: 0}
         self.mean_value = self.worth(self.full_bag) / max(1, len(self.full_bag))
-        self._places = {kind.letter: place for place, kind in enumerate(self.kinds)}
-        self._places.setdefault(BLANK, len(self.kinds))
-        self._places[UNKNOWN] = len(self.kinds) + 1
+        order = dict.fromkeys([*self.copies, BLANK, UNKNOWN])
+        self._place_of = {tile: place for place, tile in enumerate(order)}.__getitem__
         self._folds = {ord(old): new for old, new in aliases.items()}
         self._folds |= {ord(blanks[old]): blanks[new] for old, new in aliases.items()}
 
@@ -63,7 +62,7 @@ class TileSet:
 
     def in_order(self, tiles: Iterable[str]) -> str:
         """Racks and the bag are always kept in alphabet order."""
-        return "".join(sorted(tiles, key=self._places.__getitem__))
+        return "".join(sorted(tiles, key=self._place_of))
 
     def worth(self, tiles: str) -> int:
         """The face value of a rack or a word."""

@@ -19,7 +19,8 @@ cdef extern from *:
     int bit_count(u32 bits) noexcept
     str from_codes(u32 *codes, Py_ssize_t size)
 
-cdef i64 EMPTY, NO_CROSSING, STALE, SHARED, STEPS_BETWEEN_POLLS, LINE_SIZE, MAX_PLACES, MAX_RACK
+cdef i64 EMPTY, UNKNOWN, NO_CROSSING, STALE, SHARED
+cdef i64 STEPS_BETWEEN_POLLS, LINE_SIZE, MAX_PLACES, MAX_RACK
 cdef i64 STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE
 cdef i64 LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE
 cdef u32 ANY_LETTER, LAST_CHILD, ENDS_WORD, SHARED_BIT
@@ -39,6 +40,7 @@ cdef class Grid:
     cdef i32[1301] places, twins, letters, values, letter_factors, word_factors, cross_values
     cdef i32[1301] runs, anchors
     cdef u32[1301] shown, masks
+    cdef i64[::1] pair_masks
     cdef i64 first_down, size, centre, run_count, anchor_count
 
     @cython.locals(before=str, square=i64)
@@ -54,10 +56,11 @@ cdef class Grid:
     @cython.locals(runs=i64, anchors=i64, place=i64, has_tile=int, follows_tile=int, is_clear=int)
     cdef int _survey(self) except -1
 
-    @cython.locals(
-        twin=i64, start=i64, end=i64, value=i64, mask=u32, other=i64, before=i64, child=i64
-    )
+    @cython.locals(twin=i64, start=i64, end=i64, value=i64, other=i64, pair=i64)
     cdef void _cross_check(self, i64 place)
+
+    @cython.locals(mask=u32, before=i64, child=i64)
+    cdef i64 _fitting(self, i64 start, i64 gap) except -1
 
     @cython.locals(twin=i64, edge=i64)
     cdef bint fits(self, i64 letter, i64 place) except -1

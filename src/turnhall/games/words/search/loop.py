@@ -27,7 +27,7 @@ from itertools import accumulate
 Found = tuple[int, str, int]
 """Minus the points, the notation, and the tiles left: so that the best sorts first."""
 
-EMPTY = -1
+EMPTY = UNKNOWN = -1
 NO_CROSSING, STALE = -1, -2
 ANY_LETTER = 0xFFFFFFFF
 # These are as in dawg.py.
@@ -117,6 +117,7 @@ class Grid:
         # What can be on a place, and what the tiles across an empty one are worth.
         self.masks = filled(0, MAX_PLACES)
         self.cross_values = filled(NO_CROSSING, MAX_PLACES)
+        self.pair_masks = array("q", [UNKNOWN] * (2 * max(letters.values()) + 2))
         for square in range(squares):
             row, column = divmod(square, columns)
             across = self.places[square] = 1 + row * (columns + 1) + column
@@ -194,20 +195,32 @@ class Grid:
             self.cross_values[place] = NO_CROSSING
             self.masks[place] = ANY_LETTER
             return
-        value = mask = 0
+        value = 0
         for other in range(start, end):
             value += self.values[other]
+        self.cross_values[place] = value
+        if end - start > 2:
+            self.masks[place] = self._fitting(start, twin)
+            return
+        # Most crossings are with one tile, and then only its letter and its side matter.
+        pair = 2 * self.letters[start] if start < twin else 2 * self.letters[twin + 1] + 1
+        if self.pair_masks[pair] == UNKNOWN:
+            self.pair_masks[pair] = self._fitting(start, twin)
+        self.masks[place] = self.pair_masks[pair]
+
+    def _fitting(self, start: int, gap: int) -> int:
+        """A mask of the letters that make a word of the tiles around an empty place."""
+        mask = 0
         before = self.follow_run(0, start)
         if before >= 0 and self.edges[before + 2]:
             child = self.edges[before + 1]
             while True:
-                if self.ends_word(self.follow_run(child, twin + 1)):
+                if self.ends_word(self.follow_run(child, gap + 1)):
                     mask |= bit_of(self.edges[child] >> 2)
                 if self.edges[child] & LAST_CHILD:
                     break
                 child += 3
-        self.cross_values[place] = value
-        self.masks[place] = mask
+        return mask
 
     def fits(self, letter: int, place: int) -> bool:
         """Whether the letter completes the crossing word. A mask can't tell for every letter."""
