@@ -91,9 +91,11 @@ def test_it_finds_exactly_the_moves_and_points_that_brute_force_finds(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_it_tells_apart_letters_that_share_a_bit_and_skips_those_with_no_tile(seed):
-    # Ё and Я are the first and the 33rd letters of this lexicon.
-    rules = random_rules(seed, "ЁЯЮ")
-    rules["words"] += [f"Я{chr(code)}" for code in range(ord("А"), ord("Я"))]
+    # The rarest letters share a bit: here these three, and W, which has no tile.
+    rules = random_rules(seed, "XYZ")
+    rules["words"] += ["WX", "XW", "YWZ"]
+    common = [chr(code) for code in range(ord("А"), ord("Я") - seed)]
+    rules["words"] += [letter * length for letter in common for length in range(2, 20)]
     for state in turns(ruleset(**rules), seed)[::3]:
         assert_generator_is_right(state)
 
@@ -152,6 +154,16 @@ def test_earlier_searches_even_stopped_ones_leave_no_trace(real_positions):
         assert rules.generator.best(position) == Generator(rules.rules, rules.lexicon).best(
             position
         )
+
+
+def test_a_long_list_of_ties_is_cut_by_notation(real_positions):
+    generator, position = real_positions[0].generator, Query("." * 225, "???")
+    everything = generator.best_with_leaves(position)
+    assert len(everything) > 2000
+    assert generator.best_with_leaves(position, 5) == everything[:5]
+    for kept in ("", "?"):
+        best = [each for each in generator.best_per_leave(position, 3) if each.kept == kept]
+        assert best == [each for each in everything if each.kept == kept][:3]
 
 
 def test_a_search_stops_when_told_to(real_positions):

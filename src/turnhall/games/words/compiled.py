@@ -1,4 +1,7 @@
-"""The ruling's typed core: modules that hatch_build.py also compiles, with the types in a .pxd."""
+"""The ruling's typed core: modules that hatch_build.py also compiles, with the types in a .pxd.
+
+Each is plain Python, and runs as it is where there is no compiler. Keep its .pxd in step.
+"""
 
 from typing import Any
 

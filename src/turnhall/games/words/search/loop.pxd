@@ -1,5 +1,5 @@
 # C types for loop.py. Bounds checks stay on for memoryviews: the DAWG comes from a file.
-# The sizes of the C arrays follow LINE_SIZE, MAX_PLACES and MAX_RACK.
+# The sizes of the C arrays follow LINE_SIZE, MAX_PLACES, MAX_RACK and MAX_NOTES.
 # A method that returns nothing is `int ... except -1` where it is hot, since with `void` every
 # call would ask Python whether an exception was raised.
 
@@ -23,6 +23,7 @@ cdef i64 EMPTY, UNKNOWN, NO_CROSSING, STALE, SHARED
 cdef i64 STEPS_BETWEEN_POLLS, LINE_SIZE, MAX_PLACES, MAX_RACK
 cdef i64 STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE
 cdef i64 LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE
+cdef i64 NOTE_POINTS, NOTE_LEFT, NOTE_START, NOTE_END, NOTE_SIZE, MAX_NOTES
 cdef u32 ANY_LETTER, LAST_CHILD, ENDS_WORD, SHARED_BIT
 
 cdef i64 count_bits(u32 bits) noexcept
@@ -76,8 +77,8 @@ cdef class Grid:
 cdef class Search:
     cdef Grid grid
     cdef const u32[::1] edges
-    cdef list coordinates
-    cdef dict letters_shown, found
+    cdef list coordinates, found
+    cdef dict letters_shown, best_points
     cdef str word
     cdef object played, write, should_stop
     cdef i32[::1] values
@@ -88,12 +89,13 @@ cdef class Search:
     cdef i64[27] tile_bonus, word_bonus, best_word_bonus
     cdef i64[26] cross_points
     cdef u32[26] text
+    cdef i64[8192] notes
     cdef i64[21] stem_ends, word_ends, word_values
     cdef u32[420] word_masks
     cdef i64[420] letter_values
     cdef u32 tiles_mask
     cdef i64 limit, fewest_blanks, steps, floor, rack_size, whole_rack, blanks
-    cdef i64 links_end, longest_word, start, main_points
+    cdef i64 links_end, notes_end, longest_word, start, main_points
     cdef bint per_leave
 
     @cython.locals(index=i64, letter=i64)
@@ -171,8 +173,16 @@ cdef class Search:
     @cython.locals(place=i64, letter=i64)
     cdef bint _is_new(self, i64 start, i64 end, list new_words) except -1
 
-    @cython.locals(index=i64, place=i64, word=str)
-    cdef str _notation(self, i64 end, i64 blanked)
+    @cython.locals(note=i64, place=i64)
+    cdef int _keep(self, i64 points, i64 end, i64 left, i64 blanked) except -1
 
     @cython.locals(best=list)
-    cdef void _keep(self, tuple placement, i64 left)
+    cdef int _raise_floor(self, points, i64 group) except -1
+
+    cdef inline i64 _floor(self, i64 left) except -1
+
+    @cython.locals(note=i64, points=i64, left=i64, start=i64, length=i64, index=i64, word=str)
+    cdef int _write_out(self) except -1
+
+    @cython.locals(counts=dict, first=list, placement=tuple, count=i64)
+    cdef list _first_of_each_leave(self)

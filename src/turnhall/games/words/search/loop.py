@@ -12,16 +12,16 @@ since every placement is one of two kinds:
   bound on their points, so most squares are ruled out for all of them at once.
 
 A letter is spelled with a blank only if the rack has no tile left for it. The other ways to use
-the blanks are tried for a finished word that could still make the list. Only then is it spelled
-out, and scored exactly (W11).
+the blanks are tried for a finished word that could still make the list. Only then is it scored
+exactly (W11).
 
 `left` is a set of the rack's tiles, with a bit for each. A mask is a set of letters, as in
 dawg.py: the rarest letters of a large alphabet share its last bit, so there it only rules out.
 """
 
 from array import array
-from bisect import insort
 from collections.abc import Callable, Container, Sequence
+from heapq import heappush, heapreplace
 from itertools import accumulate
 
 Found = tuple[int, str, int]
@@ -33,7 +33,7 @@ ANY_LETTER = 0xFFFFFFFF
 # These are as in dawg.py.
 LAST_CHILD, ENDS_WORD = 1, 2
 SHARED, SHARED_BIT = 31, 1 << 31
-STEPS_BETWEEN_POLLS = 256
+STEPS_BETWEEN_POLLS = 512
 # The longest line has 25 squares, and a gap follows it.
 LINE_SIZE = 26
 MAX_PLACES = 1301
@@ -44,6 +44,9 @@ STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE = range(5)
 # A link is a stem and one letter more, which is on the board. Its numbers: the stem, its length,
 # the bit of its last letter, the edge of the further letter, and that edge's children.
 LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE = range(6)
+# A note of a placement has these numbers, and then its word's characters.
+NOTE_POINTS, NOTE_LEFT, NOTE_START, NOTE_END, NOTE_SIZE = range(5)
+MAX_NOTES = 8192
 
 # Compiled, these names are the C functions in loop.pxd, which a `def` here would clash with.
 globals()["bit_count"] = int.bit_count
@@ -312,6 +315,7 @@ class Search:
         self.letter_values = filled(0, (MAX_RACK + 1) * MAX_RACK)
         self.laid = filled(0, MAX_PLACES)
         self.cross_points = filled(0, LINE_SIZE)
+        self.notes = filled(0, MAX_NOTES)
         self.text = filled(0, LINE_SIZE)
 
     def run(
@@ -334,19 +338,20 @@ class Search:
         self.per_leave = per_leave
         self.fewest_blanks = fewest_blanks
         self.should_stop = should_stop
-        self.steps = self.floor = 0
+        self.steps = self.floor = self.notes_end = 0
         self.grid.load(board)
         self._load_rack(rack)
         if per_leave:
             self.floors = array("q", bytes(8 << self.rack_size))
-        self.found: dict[int, list[Found]] = {}
+        self.best_points: dict[int, list[int]] = {}
+        self.found: list[Found] = []
         try:  # noqa: SIM105 (`suppress` takes as long as a short search)
             self._search()
         except Stop:
             pass
-        found = [placement for group in self.found.values() for placement in group]
-        found.sort()
-        return found
+        self._write_out()
+        self.found.sort()
+        return self.found
 
     def _search(self) -> None:
         # These need no stems, and often end a search for any one placement.
@@ -459,6 +464,7 @@ class Search:
                 stem += STEM_SIZE
         link = first
         while link < end:
+            self._step()
             stem = self.links[link + LINK_STEM]
             edge = self.stems[stem + STEM_EDGE]
             # If the bit is that of another letter, the link fits nowhere.
@@ -497,7 +503,6 @@ class Search:
                 left = self.stems[stem + STEM_LEFT]
                 edge = self.grid.follow_run(self.links[link + LINK_EDGE], run + 1)
                 if edge >= 0 and self._leads_on(edge, end, left) and self._lay_stem(stem, run):
-                    self._step()
                     self._branch(edge, end, left)
             link += LINK_SIZE
 
@@ -527,6 +532,7 @@ class Search:
 
     def _branch(self, edge: int, place: int, left: int) -> None:
         """As `_extend`, from an empty place."""
+        self._step()
         if self.edges[edge] & ENDS_WORD and left != self.whole_rack:
             self._consider(place)
         children = self.edges[edge + 2]
@@ -564,6 +570,7 @@ class Search:
             self.word_ends[length] = end
 
     def _add_word(self, stem: int, length: int, word: int) -> None:
+        self._step()
         if word + length > len(self.words):
             self.words = grown(self.words, word + length)
         self.longest_word = length
@@ -662,7 +669,7 @@ class Search:
             place += 1
         if place == end:
             self._step()
-            floor = self.floors[left] if self.per_leave else self.floor
+            floor = self._floor(left)
             if count_bits(blanked) >= self.fewest_blanks and self._score(end, blanked) >= floor:
                 self._offer(end, left, blanked)
             return
@@ -700,8 +707,8 @@ class Search:
                 words += 1
         if words:
             points += self.tile_bonus[laid] + self.word_bonus[words]
-        if points >= (self.floors[left] if self.per_leave else self.floor):
-            self._keep((-points, self._notation(end, blanked), left), left)
+        if points >= self._floor(left):
+            self._keep(points, end, left, blanked)
 
     def _is_new(self, start: int, end: int, new_words: list[str]) -> bool:
         """W11, for the word between two places. A new word joins `new_words`."""
@@ -718,31 +725,66 @@ class Search:
         new_words.append(self.word)
         return True
 
-    def _notation(self, end: int, blanked: int) -> str:
-        for index in range(end - self.start):
-            place = self.start + index
+    def _keep(self, points: int, end: int, left: int, blanked: int) -> None:
+        """Note it as numbers, since most are outdone before their notation is needed."""
+        note = self.notes_end
+        self.notes[note + NOTE_POINTS], self.notes[note + NOTE_LEFT] = points, left
+        self.notes[note + NOTE_START], self.notes[note + NOTE_END] = self.start, end
+        self.notes_end += NOTE_SIZE
+        for place in range(self.start, end):
             if self.grid.letters[place] != EMPTY:
-                self.text[index] = self.grid.shown[place]
-            elif blanked >> index & 1:
-                self.text[index] = self.blank_codes[self.laid[place]]
+                self.notes[self.notes_end] = self.grid.shown[place]
+            elif blanked >> (place - self.start) & 1:
+                self.notes[self.notes_end] = self.blank_codes[self.laid[place]]
             else:
-                self.text[index] = self.tile_codes[self.laid[place]]
-        word = text_of(self.text, end - self.start)
-        return self.coordinates[self.start] + (word if self.write is None else self.write(word))
+                self.notes[self.notes_end] = self.tile_codes[self.laid[place]]
+            self.notes_end += 1
+        if self.limit == 0:
+            raise Stop
+        if self.limit > 0:
+            self._raise_floor(points, left if self.per_leave else 0)
+        if self.notes_end + NOTE_SIZE + LINE_SIZE > MAX_NOTES:
+            self._write_out()
 
-    def _keep(self, placement: Found, left: int) -> None:
-        best = self.found.setdefault(left if self.per_leave else 0, [])
-        if self.limit <= 0:
-            best.append(placement)
-            if self.limit == 0:
-                raise Stop
-            return
-        insort(best, placement)
-        if len(best) > self.limit:
-            best.pop()
+    def _raise_floor(self, points: int, group: int) -> None:
+        """A group's floor is the least of its best scores, once it has `limit` of them."""
+        best = self.best_points.setdefault(group, [])
         if len(best) < self.limit:
-            return
-        if self.per_leave:
-            self.floors[left] = -best[self.limit - 1][0]
+            heappush(best, points)
         else:
-            self.floor = -best[self.limit - 1][0]
+            heapreplace(best, points)
+        if len(best) == self.limit and self.per_leave:
+            self.floors[group] = best[0]
+        elif len(best) == self.limit:
+            self.floor = best[0]
+
+    def _floor(self, left: int) -> int:
+        return self.floors[left] if self.per_leave else self.floor
+
+    def _write_out(self) -> None:
+        """Turn the notes that are still among the best into notation."""
+        note = 0
+        while note < self.notes_end:
+            points, left = self.notes[note + NOTE_POINTS], self.notes[note + NOTE_LEFT]
+            start = self.notes[note + NOTE_START]
+            length = self.notes[note + NOTE_END] - start
+            if points >= self._floor(left):
+                for index in range(length):
+                    self.text[index] = self.notes[note + NOTE_SIZE + index]
+                word = text_of(self.text, length)
+                word = word if self.write is None else self.write(word)
+                self.found.append((-points, self.coordinates[start] + word, left))
+            note += NOTE_SIZE + length
+        self.notes_end = 0
+        if 0 < self.limit < len(self.found):
+            self.found.sort()
+            self.found = self._first_of_each_leave() if self.per_leave else self.found[: self.limit]
+
+    def _first_of_each_leave(self) -> list[Found]:
+        counts: dict[int, int] = {}
+        first = []
+        for placement in self.found:
+            count = counts[placement[2]] = counts.get(placement[2], 0) + 1
+            if count <= self.limit:
+                first.append(placement)
+        return first
