@@ -77,7 +77,7 @@ LOCK = $(BIN)/uv pip compile --quiet --system-certs --universal --python-version
 $(BIN)/uv:
 	$(PYTHON) scripts/make_venv.py
 
-.venv/turnhall: requirements.lock pyproject.toml $(COMPILED_SOURCES) | $(BIN)/uv
+.venv/turnhall: requirements.lock pyproject.toml hatch_build.py $(COMPILED_SOURCES) | $(BIN)/uv
 	$(INSTALL) --compile-bytecode --require-hashes -r requirements.lock
 	$(INSTALL) --no-deps --no-build-isolation --reinstall-package turnhall -e .
 	touch $@

@@ -36,7 +36,7 @@ from setuptools import Extension, setup
 
 flags = [] if sys.platform == "win32" else ["-O3", "-g0"]
 module = sys.argv.pop(1)
-extension = Extension(module, [module + ".py"], extra_compile_args=flags)
+extension = Extension(module, [module.replace(".", "/") + ".py"], extra_compile_args=flags)
 setup(ext_modules=cythonize(extension, compiler_directives={DIRECTIVES}))
 """
 
@@ -66,16 +66,21 @@ class CompileModules(BuildHookInterface):
     def _compile(self, name):
         path, scratch = Path(self.root, "src", name), Path(tempfile.mkdtemp(dir=self._scratch.name))
         # Not the source's own name, so that a module built from an older source can't hide it.
-        module = f"{path.name}_compiled"
+        # It is built in its package, so that `pickle` can find its classes.
+        module = Path(f"{name}_compiled")
+        (scratch / module).parent.mkdir(parents=True)
+        for package in module.parents[:-1]:
+            (scratch / package / "__init__.py").touch()
         source, types = (path.with_suffix(suffix).read_bytes() for suffix in (".py", ".pxd"))
         stamp = f'\nSOURCE_HASH = "{hashlib.sha256(source + types).hexdigest()}"\n'
         (scratch / f"{module}.py").write_bytes(source + stamp.encode())
         (scratch / f"{module}.pxd").write_bytes(types)
         (scratch / "setup.py").write_text(SETUP)
-        command = [sys.executable, "setup.py", module, "build_ext", "--build-lib", "built"]
+        full_name = ".".join(module.parts)
+        command = [sys.executable, "setup.py", full_name, "build_ext", "--build-lib", "built"]
         result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
         if result.returncode == 0:
-            return next((scratch / "built").iterdir())
+            return next((scratch / "built").glob(f"{module}.*"))
         self.app.display_warning(
             f"{MODULES[name]} was not compiled, and will run more slowly.\n"
             + result.stderr.decode(errors="replace")[-4000:]

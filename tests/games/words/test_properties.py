@@ -1,7 +1,8 @@
 """What holds in every game, under house rules, seats and moves left to chance."""
 
+import pickle
 from collections import Counter
-from copy import copy
+from copy import copy, deepcopy
 from random import Random
 
 from hypothesis import given, settings
@@ -76,6 +77,12 @@ def test_no_move_refused_or_not_changes_the_position_it_was_made_in(rule_seed, s
 def test_a_copy_has_every_field():
     for state, fields, _ in careless_game(3, 3, 1):
         assert fields_of(copy(state)) == fields
+
+
+def test_a_position_can_be_pickled_and_deeply_copied():
+    state = after(ruleset().start(2, Deal(key=b"key")), "exchange")
+    for twin in (pickle.loads(pickle.dumps(state)), deepcopy(state)):
+        assert fields_of(after(twin, "exchange")) == fields_of(after(state, "exchange"))
 
 
 def mirror(move):

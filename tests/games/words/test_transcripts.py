@@ -154,3 +154,5 @@ def test_ci_compiles_every_module_that_has_types():
     source = Path(turnhall.__file__).parents[1]
     for path in (source / "turnhall/games/words").rglob("*.pxd"):
         assert compiled_module(".".join(path.relative_to(source).with_suffix("").parts)), path
+    # Cython says nothing if it doesn't find a .pxd.
+    assert not hasattr(ruleset().start(2, Deal()), "__dict__")

@@ -14,10 +14,10 @@ from turnhall.games.words.rules.tiles import BLANK
 from turnhall.games.words.search.generator import ALL
 from turnhall.sdk import Turn
 
-# An endgame search gets this much, which takes about a quarter of the clock.
+# An endgame search gets this much, which takes less than a quarter of the clock.
 _WORK_PER_MS = 2.0
 _MAX_THOUGHT_MS = 1000
-# The expert's searches take about a third.
+# The expert's searches take less than a third.
 _EXPERT_ENDGAME_WORK_PER_MS, _SIMULATION_WORK_PER_MS = 3.0, 2.0
 _MAX_EXPERT_THOUGHT_MS = 5000
 # With the runner's grace, even the shortest clock leaves time to find a placement.

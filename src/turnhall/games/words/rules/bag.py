@@ -28,6 +28,7 @@ class Bag:
         key: bytes | None = None,
         script: str = "",
         has_two_ends: bool = False,
+        drawn: str = "",
     ) -> None:
         self.tile_set = tile_set
         self.tiles = tiles
@@ -35,8 +36,13 @@ class Bag:
         self.key = key
         self.script = script
         self.has_two_ends = has_two_ends
-        self.drawn = ""
+        self.drawn = drawn
         self._hashed_key: Any = None if key is None else sha256(key + b"draw:")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A hash that is under way can't be pickled, or deeply copied."""
+        fields = self.tile_set, self.tiles, self.key, self.script, self.has_two_ends, self.drawn
+        return Bag, fields
 
     def draw(self, seat: int, wanted: int, returned: str = "") -> tuple["Bag", str]:
         """Take up to `wanted` tiles, and only then put `returned` back (W5, W6)."""
