@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from turnhall.games.words.search.loop import Found, Search
 
 ALL = -1
-_ANY_ONE = 0
 _LOOP = "turnhall.games.words.search.loop"
 
 
@@ -75,7 +74,10 @@ class Generator:
         return _candidates(*self._run(position, limit, False, should_stop)) if limit else []
 
     def can_place(self, board: str, rack: str) -> bool:
-        return bool(self._run(Query(board, rack), _ANY_ONE)[2])
+        search = self._take_search()
+        found = search.can_place(board, rack.replace(UNKNOWN, ""))
+        self._idle.append(search)
+        return found
 
     def _run(
         self,
@@ -99,13 +101,16 @@ class Generator:
             prefix = redemption_prefix(rules.layout.names[square] for square in letters)
         played = played_words if rules.repeated_words == "zero" else None
         fewest_blanks = len(redeem) if rules.redeem == "any" else 0
-        try:
-            search = self._idle.pop()
-        except IndexError:
-            search = self._new_search()
+        search = self._take_search()
         found = search.run(board, rack, played, limit, per_leave, fewest_blanks, should_stop)
         self._idle.append(search)
         return prefix, rack, found
+
+    def _take_search(self) -> "Search":
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._new_search()
 
     def _new_search(self) -> "Search":
         rules, layout, tile_set = self._rules, self._rules.layout, self._rules.tiles

@@ -43,6 +43,7 @@ cdef class Grid:
     cdef u32[1301] shown, masks
     cdef i64[::1] pair_masks
     cdef i64 first_down, size, centre, run_count, anchor_count
+    cdef bint is_surveyed
 
     @cython.locals(before=str, square=i64)
     cdef void load(self, str board)
@@ -54,8 +55,11 @@ cdef class Grid:
 
     cdef inline i64 run_end(self, i64 place) noexcept
 
+    @cython.locals(place=i64, twin=i64, touches=bint)
+    cdef bint takes_one_tile(self, u32 mask) except -1
+
     @cython.locals(runs=i64, anchors=i64, place=i64, has_tile=int, follows_tile=int, is_clear=int)
-    cdef int _survey(self) except -1
+    cdef int survey(self) except -1
 
     @cython.locals(twin=i64, start=i64, end=i64, value=i64, other=i64, pair=i64)
     cdef void _cross_check(self, i64 place)

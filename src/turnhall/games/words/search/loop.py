@@ -133,7 +133,7 @@ class Grid:
         # Where each run of tiles begins, and the anchors: where a word can lie beside a tile.
         self.runs = filled(0, MAX_PLACES)
         self.anchors = filled(0, MAX_PLACES)
-        self._survey()
+        self.is_surveyed = False
 
     def load(self, board: str) -> None:
         before = self.board
@@ -143,7 +143,7 @@ class Grid:
             if board[square] != before[square]:
                 self._change(self.places[square], board[square])
         self.board = board
-        self._survey()
+        self.is_surveyed = False
 
     def _change(self, across: int, shown: str) -> None:
         letter = EMPTY if shown == "." else self.letters_shown[shown]
@@ -174,7 +174,22 @@ class Grid:
             place += 1
         return place
 
-    def _survey(self) -> None:
+    def takes_one_tile(self, mask: int) -> bool:
+        """Whether one of these letters is sure to fit alone. That seldom needs the whole board."""
+        for place in range(1, self.first_down):
+            twin = self.twins[place]
+            if twin and self.letters[place] == EMPTY:
+                if self.cross_values[place] == STALE:
+                    self._cross_check(place)
+                if self.cross_values[twin] == STALE:
+                    self._cross_check(twin)
+                touches = max(self.cross_values[place], self.cross_values[twin]) != NO_CROSSING
+                if touches and self.masks[place] & self.masks[twin] & mask & ~SHARED_BIT:
+                    return True
+        return False
+
+    def survey(self) -> None:
+        """Bring every cross-check up to date, and list the runs and the anchors."""
         runs = anchors = 0
         for place in range(1, self.size - 1):
             if self.cross_values[place] == STALE and self.letters[place] == EMPTY:
@@ -190,6 +205,7 @@ class Grid:
             self.anchors[0], self.anchors[1] = self.centre, self.twins[self.centre]
             anchors = 2
         self.run_count, self.anchor_count = runs, anchors
+        self.is_surveyed = True
 
     def _cross_check(self, place: int) -> None:
         twin = self.twins[place]
@@ -353,7 +369,16 @@ class Search:
         self.found.sort()
         return self.found
 
+    def can_place(self, board: str, rack: str) -> bool:
+        self.grid.load(board)
+        self._load_rack(rack)
+        if self.grid.takes_one_tile(self.playable[self.whole_rack]):
+            return True
+        return bool(self.run(board, rack, None, 0, False, 0, None))
+
     def _search(self) -> None:
+        if not self.grid.is_surveyed:
+            self.grid.survey()
         # These need no stems, and often end a search for any one placement.
         for index in range(self.grid.run_count):
             self.start = self.grid.runs[index]
