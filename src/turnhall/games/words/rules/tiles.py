@@ -107,7 +107,7 @@ def _parse_kind(entry: str, is_dotted: bool) -> Tile:
         raise OptionError("tiles", f"a blank is worth 0 (W7): write ?0x{kind.copies}.")
     if not kind.letter:
         raise OptionError(
-            "tiles", f'{quoted(match[1])} in "tiles" is not a letter, an apostrophe or ? (a blank).'
+            "tiles", f'{quoted(match[1])} in "tiles" is not a letter, an apostrophe or a blank.'
         )
     if kind.value > MAX_TILE_VALUE:
         raise OptionError(
