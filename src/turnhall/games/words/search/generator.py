@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from turnhall.gamekit import compiled_module
 from turnhall.games.words.lexicon.lexicon import Lexicon
-from turnhall.games.words.rules.core import placement
 from turnhall.games.words.rules.notation import redemption_prefix
 from turnhall.games.words.rules.options import Rules
+from turnhall.games.words.rules.placement import with_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 
 if TYPE_CHECKING:
     from turnhall.games.words.search.loop import Found, Search
 
 ALL = -1
-_ANY_ONE = 0
 _LOOP = "turnhall.games.words.search.loop"
 
 
@@ -57,7 +56,7 @@ class Generator:
         if limit == 0:
             return []
         prefix, _, found = self._run(position, limit, False, should_stop)
-        return [(prefix + move, -cost) for cost, move, _ in sorted(found)]
+        return [(prefix + move, -cost) for cost, move, _ in found]
 
     def best_per_leave(
         self, position: Query, limit: int = 1, should_stop: Callable[[], bool] | None = None
@@ -75,7 +74,10 @@ class Generator:
         return _candidates(*self._run(position, limit, False, should_stop)) if limit else []
 
     def can_place(self, board: str, rack: str) -> bool:
-        return bool(self._run(Query(board, rack), _ANY_ONE)[2])
+        search = self._take_search()
+        found = search.can_place(board, rack.replace(UNKNOWN, ""))
+        self._idle.append(search)
+        return found
 
     def _run(
         self,
@@ -95,17 +97,20 @@ class Generator:
             }
             for letter in letters.values():
                 rack = rack.replace(letter, BLANK, 1)
-            board, rack = placement.with_tiles(board, letters), rules.tiles.in_order(rack)
+            board, rack = with_tiles(board, letters), rules.tiles.in_order(rack)
             prefix = redemption_prefix(rules.layout.names[square] for square in letters)
         played = played_words if rules.repeated_words == "zero" else None
         fewest_blanks = len(redeem) if rules.redeem == "any" else 0
-        try:
-            search = self._idle.pop()
-        except IndexError:
-            search = self._new_search()
+        search = self._take_search()
         found = search.run(board, rack, played, limit, per_leave, fewest_blanks, should_stop)
         self._idle.append(search)
         return prefix, rack, found
+
+    def _take_search(self) -> "Search":
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._new_search()
 
     def _new_search(self) -> "Search":
         rules, layout, tile_set = self._rules, self._rules.layout, self._rules.tiles
@@ -127,7 +132,7 @@ class Generator:
 
 def _candidates(prefix: str, rack: str, found: "list[Found]") -> list[Candidate]:
     leaves = {left: _kept(rack, left) for left in {left for _, _, left in found}}
-    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in sorted(found)]
+    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in found]
 
 
 def _kept(rack: str, left: int) -> str:

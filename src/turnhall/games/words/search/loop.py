@@ -12,28 +12,28 @@ since every placement is one of two kinds:
   bound on their points, so most squares are ruled out for all of them at once.
 
 A letter is spelled with a blank only if the rack has no tile left for it. The other ways to use
-the blanks are tried for a finished word that could still make the list. Only then is it spelled
-out, and scored exactly (W11).
+the blanks are tried for a finished word that could still make the list. Only then is it scored
+exactly (W11).
 
 `left` is a set of the rack's tiles, with a bit for each. A mask is a set of letters, as in
 dawg.py: the rarest letters of a large alphabet share its last bit, so there it only rules out.
 """
 
 from array import array
-from bisect import insort
 from collections.abc import Callable, Container, Sequence
+from heapq import heappush, heapreplace
 from itertools import accumulate
 
 Found = tuple[int, str, int]
 """Minus the points, the notation, and the tiles left: so that the best sorts first."""
 
-EMPTY = -1
+EMPTY = UNKNOWN = -1
 NO_CROSSING, STALE = -1, -2
 ANY_LETTER = 0xFFFFFFFF
 # These are as in dawg.py.
 LAST_CHILD, ENDS_WORD = 1, 2
 SHARED, SHARED_BIT = 31, 1 << 31
-STEPS_BETWEEN_POLLS = 256
+STEPS_BETWEEN_POLLS = 512
 # The longest line has 25 squares, and a gap follows it.
 LINE_SIZE = 26
 MAX_PLACES = 1301
@@ -44,6 +44,9 @@ STEM_EDGE, STEM_CHILDREN, STEM_LEFT, STEM_PARENT, STEM_SIZE = range(5)
 # A link is a stem and one letter more, which is on the board. Its numbers: the stem, its length,
 # the bit of its last letter, the edge of the further letter, and that edge's children.
 LINK_STEM, LINK_LENGTH, LINK_LAST, LINK_EDGE, LINK_CHILDREN, LINK_SIZE = range(6)
+# A note of a placement has these numbers, and then its word's characters.
+NOTE_POINTS, NOTE_LEFT, NOTE_START, NOTE_END, NOTE_SIZE = range(5)
+MAX_NOTES = 8192
 
 # Compiled, these names are the C functions in loop.pxd, which a `def` here would clash with.
 globals()["bit_count"] = int.bit_count
@@ -117,6 +120,7 @@ class Grid:
         # What can be on a place, and what the tiles across an empty one are worth.
         self.masks = filled(0, MAX_PLACES)
         self.cross_values = filled(NO_CROSSING, MAX_PLACES)
+        self.pair_masks = array("q", [UNKNOWN] * (2 * max(letters.values()) + 2))
         for square in range(squares):
             row, column = divmod(square, columns)
             across = self.places[square] = 1 + row * (columns + 1) + column
@@ -129,7 +133,7 @@ class Grid:
         # Where each run of tiles begins, and the anchors: where a word can lie beside a tile.
         self.runs = filled(0, MAX_PLACES)
         self.anchors = filled(0, MAX_PLACES)
-        self._survey()
+        self.is_surveyed = False
 
     def load(self, board: str) -> None:
         before = self.board
@@ -139,7 +143,7 @@ class Grid:
             if board[square] != before[square]:
                 self._change(self.places[square], board[square])
         self.board = board
-        self._survey()
+        self.is_surveyed = False
 
     def _change(self, across: int, shown: str) -> None:
         letter = EMPTY if shown == "." else self.letters_shown[shown]
@@ -170,7 +174,22 @@ class Grid:
             place += 1
         return place
 
-    def _survey(self) -> None:
+    def takes_one_tile(self, mask: int) -> bool:
+        """Whether one of these letters is sure to fit alone. That seldom needs the whole board."""
+        for place in range(1, self.first_down):
+            twin = self.twins[place]
+            if twin and self.letters[place] == EMPTY:
+                if self.cross_values[place] == STALE:
+                    self._cross_check(place)
+                if self.cross_values[twin] == STALE:
+                    self._cross_check(twin)
+                touches = max(self.cross_values[place], self.cross_values[twin]) != NO_CROSSING
+                if touches and self.masks[place] & self.masks[twin] & mask & ~SHARED_BIT:
+                    return True
+        return False
+
+    def survey(self) -> None:
+        """Bring every cross-check up to date, and list the runs and the anchors."""
         runs = anchors = 0
         for place in range(1, self.size - 1):
             if self.cross_values[place] == STALE and self.letters[place] == EMPTY:
@@ -186,6 +205,7 @@ class Grid:
             self.anchors[0], self.anchors[1] = self.centre, self.twins[self.centre]
             anchors = 2
         self.run_count, self.anchor_count = runs, anchors
+        self.is_surveyed = True
 
     def _cross_check(self, place: int) -> None:
         twin = self.twins[place]
@@ -194,20 +214,32 @@ class Grid:
             self.cross_values[place] = NO_CROSSING
             self.masks[place] = ANY_LETTER
             return
-        value = mask = 0
+        value = 0
         for other in range(start, end):
             value += self.values[other]
+        self.cross_values[place] = value
+        if end - start > 2:
+            self.masks[place] = self._fitting(start, twin)
+            return
+        # Most crossings are with one tile, and then only its letter and its side matter.
+        pair = 2 * self.letters[start] if start < twin else 2 * self.letters[twin + 1] + 1
+        if self.pair_masks[pair] == UNKNOWN:
+            self.pair_masks[pair] = self._fitting(start, twin)
+        self.masks[place] = self.pair_masks[pair]
+
+    def _fitting(self, start: int, gap: int) -> int:
+        """A mask of the letters that make a word of the tiles around an empty place."""
+        mask = 0
         before = self.follow_run(0, start)
         if before >= 0 and self.edges[before + 2]:
             child = self.edges[before + 1]
             while True:
-                if self.ends_word(self.follow_run(child, twin + 1)):
+                if self.ends_word(self.follow_run(child, gap + 1)):
                     mask |= bit_of(self.edges[child] >> 2)
                 if self.edges[child] & LAST_CHILD:
                     break
                 child += 3
-        self.cross_values[place] = value
-        self.masks[place] = mask
+        return mask
 
     def fits(self, letter: int, place: int) -> bool:
         """Whether the letter completes the crossing word. A mask can't tell for every letter."""
@@ -289,6 +321,8 @@ class Search:
         self.links = zeros(LINK_SIZE)
         self.first_links = zeros(len(alphabet))
         self.link_ends = zeros(len(alphabet))
+        self.most_room = zeros(len(alphabet))
+        self.rooms = filled(0, MAX_PLACES)
         self.words = zeros(1)
         self.stem_ends = filled(0, MAX_RACK + 1)
         self.word_ends = filled(0, MAX_RACK + 1)
@@ -297,6 +331,7 @@ class Search:
         self.letter_values = filled(0, (MAX_RACK + 1) * MAX_RACK)
         self.laid = filled(0, MAX_PLACES)
         self.cross_points = filled(0, LINE_SIZE)
+        self.notes = filled(0, MAX_NOTES)
         self.text = filled(0, LINE_SIZE)
 
     def run(
@@ -309,7 +344,7 @@ class Search:
         fewest_blanks: int,
         should_stop: Callable[[], bool] | None,
     ) -> list[Found]:
-        """The best `limit` placements, overall or for each set of tiles left; unsorted.
+        """The best `limit` placements, overall or for each set of tiles left; best first.
 
         A limit below 0 means all, and 0 means any one. `played` is None where a word may score
         twice.
@@ -319,26 +354,43 @@ class Search:
         self.per_leave = per_leave
         self.fewest_blanks = fewest_blanks
         self.should_stop = should_stop
-        self.steps = self.floor = 0
+        self.steps = self.floor = self.notes_end = 0
         self.grid.load(board)
         self._load_rack(rack)
         if per_leave:
             self.floors = array("q", bytes(8 << self.rack_size))
-        self.found: dict[int, list[Found]] = {}
+        self.best_points: dict[int, list[int]] = {}
+        self.found: list[Found] = []
         try:  # noqa: SIM105 (`suppress` takes as long as a short search)
             self._search()
         except Stop:
             pass
-        return [placement for group in self.found.values() for placement in group]
+        self._write_out()
+        self.found.sort()
+        return self.found
+
+    def can_place(self, board: str, rack: str) -> bool:
+        self.grid.load(board)
+        self._load_rack(rack)
+        if self.grid.takes_one_tile(self.playable[self.whole_rack]):
+            return True
+        return bool(self.run(board, rack, None, 0, False, 0, None))
 
     def _search(self) -> None:
+        if not self.grid.is_surveyed:
+            self.grid.survey()
         # These need no stems, and often end a search for any one placement.
         for index in range(self.grid.run_count):
             self.start = self.grid.runs[index]
             self._extend(0, self.start, self.whole_rack)
         self._list_stems()
         for index in range(self.grid.run_count):
-            self._search_run(self.grid.runs[index])
+            letter = self.grid.letters[self.grid.runs[index]]
+            self.rooms[index] = self._room(self.grid.runs[index] - 1, -1, self.rack_size)
+            self.most_room[letter] = max(self.most_room[letter], self.rooms[index])
+        for index in range(self.grid.run_count):
+            if self.rooms[index]:
+                self._search_run(self.grid.runs[index], self.rooms[index])
         self._list_words()
         for index in range(self.grid.anchor_count):
             self._search_anchor(self.grid.anchors[index])
@@ -358,7 +410,8 @@ class Search:
         if len(self.playable) <= self.whole_rack:
             self.playable = zeros(self.whole_rack + 1)
         for letter in range(len(self.holders)):
-            self.holders[letter] = self.held_values[letter] = self.link_ends[letter] = 0
+            self.holders[letter] = self.held_values[letter] = 0
+            self.link_ends[letter] = self.most_room[letter] = 0
         self.blanks = 0
         tile = 1
         for shown in rack:
@@ -421,14 +474,14 @@ class Search:
         return end
 
     def _list_links(self, letter: int) -> None:
-        """Shortest first, as the stems are."""
+        """Shortest first, as far as there is room before some run that starts with the letter."""
         first = end = self.links_end
         most = end + LINK_SIZE * self.stem_ends[self.rack_size] // STEM_SIZE
         if most > len(self.links):
             self.links = grown(self.links, most)
         bit = bit_of(letter)
         stem = STEM_SIZE
-        for length in range(1, self.rack_size + 1):
+        for length in range(1, self.most_room[letter] + 1):
             while stem < self.stem_ends[length]:
                 self.links[end + LINK_STEM] = stem
                 self.links[end + LINK_LENGTH] = length
@@ -436,11 +489,14 @@ class Search:
                 stem += STEM_SIZE
         link = first
         while link < end:
-            edge = self.stems[self.links[link + LINK_STEM] + STEM_EDGE]
+            self._step()
+            stem = self.links[link + LINK_STEM]
+            edge = self.stems[stem + STEM_EDGE]
+            # If the bit is that of another letter, the link fits nowhere.
             child = self.grid.follow(edge, letter)
             self.links[link + LINK_LAST] = bit_of(self.edges[edge] >> 2) if child >= 0 else 0
-            self.links[link + LINK_EDGE] = max(child, 0)
-            self.links[link + LINK_CHILDREN] = self.edges[max(child, 0) + 2]
+            child = self.links[link + LINK_EDGE] = max(child, 0)
+            self.links[link + LINK_CHILDREN] = self.edges[child + 2]
             link += LINK_SIZE
         self.first_links[letter] = first
         self.link_ends[letter] = self.links_end = end
@@ -457,11 +513,8 @@ class Search:
             place += step
         return room
 
-    def _search_run(self, run: int) -> None:
-        """Find the words in which a stem comes before this run of tiles."""
-        room = self._room(run - 1, -1, self.rack_size)
-        if not room:
-            return
+    def _search_run(self, run: int, room: int) -> None:
+        """Find the words in which a stem of up to `room` tiles comes before this run."""
         letter = self.grid.letters[run]
         if not self.link_ends[letter]:
             self._list_links(letter)
@@ -469,14 +522,12 @@ class Search:
         end = self.grid.run_end(run)
         link = self.first_links[letter]
         while link < self.link_ends[letter] and self.links[link + LINK_LENGTH] <= room:
-            if self.links[link + LINK_LAST] & before and (
-                end == run + 1 or self.links[link + LINK_CHILDREN] & after
-            ):
+            fits = self.links[link + LINK_LAST] & before != 0
+            if fits & ((end == run + 1) | (self.links[link + LINK_CHILDREN] & after != 0)):
                 stem = self.links[link + LINK_STEM]
                 left = self.stems[stem + STEM_LEFT]
                 edge = self.grid.follow_run(self.links[link + LINK_EDGE], run + 1)
                 if edge >= 0 and self._leads_on(edge, end, left) and self._lay_stem(stem, run):
-                    self._step()
                     self._branch(edge, end, left)
             link += LINK_SIZE
 
@@ -506,6 +557,7 @@ class Search:
 
     def _branch(self, edge: int, place: int, left: int) -> None:
         """As `_extend`, from an empty place."""
+        self._step()
         if self.edges[edge] & ENDS_WORD and left != self.whole_rack:
             self._consider(place)
         children = self.edges[edge + 2]
@@ -517,12 +569,10 @@ class Search:
             while True:
                 letter = self.laid[place] = self.edges[child] >> 2
                 rest = self._take(letter, left)
-                if rest >= 0 and (
-                    self._leads_on(child, place + 1, rest)
-                    if self.grid.letters[place + 1] == EMPTY
-                    else self.edges[child + 2] & self.grid.masks[place + 1] != 0
-                ):
+                if rest >= 0 and self.grid.letters[place + 1] != EMPTY:
                     self._extend(child, place + 1, rest)
+                elif rest >= 0 and self._leads_on(child, place + 1, rest):
+                    self._branch(child, place + 1, rest)
                 if bit != SHARED_BIT or self.edges[child] & LAST_CHILD:
                     break
                 child += 3
@@ -545,6 +595,7 @@ class Search:
             self.word_ends[length] = end
 
     def _add_word(self, stem: int, length: int, word: int) -> None:
+        self._step()
         if word + length > len(self.words):
             self.words = grown(self.words, word + length)
         self.longest_word = length
@@ -643,7 +694,7 @@ class Search:
             place += 1
         if place == end:
             self._step()
-            floor = self.floors[left] if self.per_leave else self.floor
+            floor = self._floor(left)
             if count_bits(blanked) >= self.fewest_blanks and self._score(end, blanked) >= floor:
                 self._offer(end, left, blanked)
             return
@@ -681,8 +732,8 @@ class Search:
                 words += 1
         if words:
             points += self.tile_bonus[laid] + self.word_bonus[words]
-        if points >= (self.floors[left] if self.per_leave else self.floor):
-            self._keep((-points, self._notation(end, blanked), left), left)
+        if points >= self._floor(left):
+            self._keep(points, end, left, blanked)
 
     def _is_new(self, start: int, end: int, new_words: list[str]) -> bool:
         """W11, for the word between two places. A new word joins `new_words`."""
@@ -699,31 +750,66 @@ class Search:
         new_words.append(self.word)
         return True
 
-    def _notation(self, end: int, blanked: int) -> str:
-        for index in range(end - self.start):
-            place = self.start + index
+    def _keep(self, points: int, end: int, left: int, blanked: int) -> None:
+        """Note it as numbers, since most are outdone before their notation is needed."""
+        note = self.notes_end
+        self.notes[note + NOTE_POINTS], self.notes[note + NOTE_LEFT] = points, left
+        self.notes[note + NOTE_START], self.notes[note + NOTE_END] = self.start, end
+        self.notes_end += NOTE_SIZE
+        for place in range(self.start, end):
             if self.grid.letters[place] != EMPTY:
-                self.text[index] = self.grid.shown[place]
-            elif blanked >> index & 1:
-                self.text[index] = self.blank_codes[self.laid[place]]
+                self.notes[self.notes_end] = self.grid.shown[place]
+            elif blanked >> (place - self.start) & 1:
+                self.notes[self.notes_end] = self.blank_codes[self.laid[place]]
             else:
-                self.text[index] = self.tile_codes[self.laid[place]]
-        word = text_of(self.text, end - self.start)
-        return self.coordinates[self.start] + (word if self.write is None else self.write(word))
+                self.notes[self.notes_end] = self.tile_codes[self.laid[place]]
+            self.notes_end += 1
+        if self.limit == 0:
+            raise Stop
+        if self.limit > 0:
+            self._raise_floor(points, left if self.per_leave else 0)
+        if self.notes_end + NOTE_SIZE + LINE_SIZE > MAX_NOTES:
+            self._write_out()
 
-    def _keep(self, placement: Found, left: int) -> None:
-        best = self.found.setdefault(left if self.per_leave else 0, [])
-        if self.limit <= 0:
-            best.append(placement)
-            if self.limit == 0:
-                raise Stop
-            return
-        insort(best, placement)
-        if len(best) > self.limit:
-            best.pop()
+    def _raise_floor(self, points: int, group: int) -> None:
+        """A group's floor is the least of its best scores, once it has `limit` of them."""
+        best = self.best_points.setdefault(group, [])
         if len(best) < self.limit:
-            return
-        if self.per_leave:
-            self.floors[left] = -best[self.limit - 1][0]
+            heappush(best, points)
         else:
-            self.floor = -best[self.limit - 1][0]
+            heapreplace(best, points)
+        if len(best) == self.limit and self.per_leave:
+            self.floors[group] = best[0]
+        elif len(best) == self.limit:
+            self.floor = best[0]
+
+    def _floor(self, left: int) -> int:
+        return self.floors[left] if self.per_leave else self.floor
+
+    def _write_out(self) -> None:
+        """Turn the notes that are still among the best into notation."""
+        note = 0
+        while note < self.notes_end:
+            points, left = self.notes[note + NOTE_POINTS], self.notes[note + NOTE_LEFT]
+            start = self.notes[note + NOTE_START]
+            length = self.notes[note + NOTE_END] - start
+            if points >= self._floor(left):
+                for index in range(length):
+                    self.text[index] = self.notes[note + NOTE_SIZE + index]
+                word = text_of(self.text, length)
+                word = word if self.write is None else self.write(word)
+                self.found.append((-points, self.coordinates[start] + word, left))
+            note += NOTE_SIZE + length
+        self.notes_end = 0
+        if 0 < self.limit < len(self.found):
+            self.found.sort()
+            self.found = self._first_of_each_leave() if self.per_leave else self.found[: self.limit]
+
+    def _first_of_each_leave(self) -> list[Found]:
+        counts: dict[int, int] = {}
+        first = []
+        for placement in self.found:
+            count = counts[placement[2]] = counts.get(placement[2], 0) + 1
+            if count <= self.limit:
+                first.append(placement)
+        return first
