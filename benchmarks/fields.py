@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import threading
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from benchmarks.desk import BOTS, TURNHALL
 
 MOVES_A_GAME = 40
 _MEMORY_EVERY_S = 0.25
+_HELD = ("AnonPages:", "Shmem:", "PageTables:", "KernelStack:", "SUnreclaim:")
 
 
 class Cost(NamedTuple):
@@ -21,7 +23,7 @@ class Cost(NamedTuple):
     cpu_seconds: float
     """Of the whole machine, since a process's own count loses the bots that die with a sandbox."""
     peak_mb: float
-    """How much less memory the machine had available."""
+    """How much more the machine's processes held, with what the kernel keeps for them."""
 
     @property
     def games_a_second(self):
@@ -37,11 +39,11 @@ class Cost(NamedTuple):
 
 def measured(command, folder):
     """Return the command's output, and its cost but for the games."""
-    done, available = threading.Event(), [psutil.virtual_memory().available]
+    done, held = threading.Event(), [_held_mb()]
 
     def watch_memory():
         while not done.wait(_MEMORY_EVERY_S):
-            available.append(psutil.virtual_memory().available)
+            held.append(_held_mb())
 
     threading.Thread(target=watch_memory, daemon=True).start()
     began, busy = perf_counter(), _busy_seconds()
@@ -50,7 +52,12 @@ def measured(command, folder):
     done.set()
     if finished.returncode or "sandbox" in finished.stderr:
         raise SystemExit(finished.stderr + finished.stdout[-2000:])
-    return finished.stdout, Cost(0, seconds, cpu_seconds, (available[0] - min(available)) / 2**20)
+    return finished.stdout, Cost(0, seconds, cpu_seconds, max(held) - held[0])
+
+
+def _held_mb():
+    lines = map(str.split, Path("/proc/meminfo").read_text().splitlines())
+    return sum(int(kb) for name, kb, *_ in lines if name in _HELD) / 1024
 
 
 def _busy_seconds():

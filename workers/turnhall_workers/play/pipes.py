@@ -151,10 +151,18 @@ class Pipes:
         if self._end_waits_left or self._log:
             if self.process.suspended:
                 self.process.resume()
-            logged = self.collect(_END_LOG_WAIT_MS if self._end_waits_left else 0)
+            logged = self._await_log() if self._end_waits_left else self.collect(0)
             self._end_waits_left = _QUIET_ENDS if logged else max(0, self._end_waits_left - 1)
             if logged:
                 self.collect(1)
+
+    def _await_log(self) -> bool:
+        """A bot that has gone back to sleep has said all that it will."""
+        if self.collect(1):
+            return True
+        usage = self.process.usage()
+        is_asleep = bool(usage.processes) and not usage.is_runnable
+        return self.collect(0 if is_asleep else _END_LOG_WAIT_MS - 1)
 
     def collect(self, wait_ms: float) -> bool:
         """Take in what is ready, waiting up to `wait_ms` for it. Return whether it logged."""
