@@ -1,6 +1,7 @@
-"""Options before the command, and a terminal with no UTF-8."""
+"""The help, options before the command, and a terminal with no UTF-8."""
 
 import json
+import re
 
 import pytest
 
@@ -26,6 +27,13 @@ from turnhall.cli.main import COMMANDS
 )
 def test_options_may_come_first(typed, meant):
     assert command_first(typed.split(), COMMANDS) == meant.split()
+
+
+def test_the_help_lists_each_command_once_under_those_who_use_it():
+    sections = run_cli("--help").stdout.partition("\nFor everyone:\n")[2]
+    listed = re.findall(r"^  (\S+)  ", sections, re.MULTILINE)
+    assert sorted(listed) == sorted({name.split()[0] for name in COMMANDS})
+    assert "For operators:\n  serve " in sections
 
 
 def test_cyrillic_paths_in_the_c_locale(tmp_path):

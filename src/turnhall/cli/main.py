@@ -7,8 +7,10 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from turnhall import __version__
 from turnhall.cli.arguments import command_first
@@ -106,7 +108,7 @@ COMMANDS = {
 }
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
-_ABOUT = """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa.
+_ABOUT = """Refereed bot tournaments for Dots and Boxes, Krestoslovitsa and your own games.
 
 Start with `turnhall demo`, or write a bot with `turnhall bot new NAME`.
 """
@@ -119,6 +121,38 @@ GROUPS = {
     "game": "Write and test a game of your own.",
     "user": "Manage accounts.",
 }
+
+# The sections of the top-level help. Each command or group is in exactly one.
+SECTIONS = {
+    "For everyone": ("demo", "doctor", "games", "leaderboard", "sign-up", "login", "logout"),
+    "For bot authors": ("bot", "play", "compare", "tune", "analyse", "lexicon"),
+    "For organizers": ("run", "tournament", "contest", "match", "verify", "rate"),
+    "For game authors": ("game",),
+    "For operators": (
+        "serve",
+        "user",
+        "invite",
+        "worker",
+        "workers",
+        "health",
+        "backup",
+        "restore",
+    ),
+    "For operators of a cluster": ("coordinator", "referee", "web"),
+}
+
+
+class _TopLevel(TyperGroup):
+    """Typer has sections only with Rich, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, names in SECTIONS.items():
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(80)) for name in names
+            ]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def _not_loaded() -> None:
@@ -153,7 +187,7 @@ def _new_typer(help_text: str) -> typer.Typer:
 def build_app(arguments: list[str]) -> typer.Typer:
     """List every command, and load the one that `arguments` name."""
     app = _new_typer(_ABOUT)
-    app.callback()(_root)
+    app.callback(cls=_TopLevel)(_root)
     groups = {name: _new_typer(help_text) for name, help_text in GROUPS.items()}
     for name, (target, summary) in COMMANDS.items():
         words = name.split()
