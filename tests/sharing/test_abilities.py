@@ -46,6 +46,15 @@ def test_a_check_needs_its_languages_tools_and_the_sandbox(hall, anna, tmp_path,
     assert slot_with(hall, *needs).take() == version.reference
 
 
+def test_a_worker_of_release_1_is_given_no_bot_in_go(hall, anna):
+    silent = Slot(hall, "old")
+    go = upload(anna, "gopher", run="go run .")
+    rust = upload(anna, "crab")
+    assert silent.check() == rust
+    assert silent.take() == ""
+    assert slot_with(hall, "go").take() == go
+
+
 def test_work_that_a_worker_cannot_do_blocks_nothing_behind_it(hall, anna, boris):
     plain = slot_with(hall)
     older, rusty = anna.upload("older"), upload(anna, "rusty")

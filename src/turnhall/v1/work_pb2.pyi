@@ -291,11 +291,13 @@ class ClaimWorkRequest(_message.Message):
     """The same in each claim of one slot, and in no other slot's."""
     @_builtins.property
     def game_rules(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """Each installed game's rules version. A worker whose rules differ from the hall's is refused."""
+        """Each installed game's rules version. If a built-in game's differs from the hall's, the worker is
+        refused. If an added game's does, it is given no work in that game.
+        """
 
     @_builtins.property
     def abilities(self) -> Global___Abilities:
-        """Unset: it is given any bot."""
+        """Unset, as from release 1: it is taken to have the sandbox and the tools of that release."""
 
     @_builtins.property
     def warm(self) -> _containers.RepeatedCompositeFieldContainer[Global___WarmBots]:

@@ -7,13 +7,15 @@ from turnhall.games.registry import own_games, rules_versions
 from turnhall.v1 import work_pb2 as pb
 from turnhall_services.rpc.errors import RulesDiffer
 
+_TOOLS_OF_RELEASE_1 = ("node", "cc", "g++", "make", "rustc", "cargo", "javac", "java")
+
 
 def abilities_of(worker: pb.ClaimWorkRequest | pb.Worker) -> frozenset[str]:
     """Raises `RulesDiffer` if a built-in game would be played by other rules than the hall's."""
     games = {GAME + game for game in _games_of(worker)}
     if not worker.HasField("abilities"):
-        # A worker of release 1 doesn't say, and is given any bot.
-        return frozenset({*games, *TOOLS, SANDBOX})
+        # A worker of release 1 doesn't say what it has, and can use no tool that came later.
+        return frozenset({*games, *_TOOLS_OF_RELEASE_1, SANDBOX})
     said = worker.abilities
     return frozenset({*games, *(TOOLS.keys() & said.tools), *[SANDBOX] * said.runs_submitted})
 
