@@ -32,7 +32,7 @@ FROM ${BASE}
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         bubblewrap wamerican redis-server \
-        gcc g++ libc6-dev make nodejs rustc cargo default-jdk-headless \
+        gcc g++ libc6-dev make nodejs rustc cargo default-jdk-headless golang-go \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /data turnhall \
     && install -d -o turnhall -g turnhall /data /files /cache

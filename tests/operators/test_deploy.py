@@ -15,6 +15,7 @@ import yaml
 from tests.operators.playing import outcome, small_cup
 from tests.support.hall import Hall
 from tests.support.processes import free_port, kill_tree, run_cli, wait_for
+from turnhall.bots.tools import TOOLS
 from turnhall.client import HallClient
 from turnhall.runtime import limits
 from turnhall.runtime.broker import WORKER_RIGHTS
@@ -275,6 +276,13 @@ def test_the_image_is_not_root_and_gets_all_that_the_wheel_is_built_from():
     needed = [*wheel["packages"], *wheel["force-include"], project["project"]["readme"]]
     for name in (*needed, "hatch_build.py", "requirements.lock"):
         assert sent & {ROOT / name, *(ROOT / name).parents}, name
+
+
+def test_the_image_has_every_tool_that_bots_can_use():
+    last_stage = (DEPLOY / "Dockerfile").read_text().rpartition("\nFROM ")[2]
+    for tool in TOOLS.values():
+        packages = re.search("apt install ([^,]+)", tool.install)[1]
+        assert set(packages.split()) <= set(last_stage.split())
 
 
 def test_deploy_names_only_settings_that_exist(known_settings):
