@@ -12,9 +12,9 @@ from typer import Argument
 
 from turnhall.errors import CheckFailed, InputError, Unreachable
 from turnhall.files.names import printable
+from turnhall.runtime.addresses import EVERY_INTERFACE
 
 _DEADLINE_S = 8
-_EVERY_INTERFACE = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 
 
 def health(
@@ -54,7 +54,7 @@ def _own_address() -> str:
     if not listens:
         raise InputError("give an address, or set TURNHALL_METRICS as it is set for the role.")
     host, _, port = listens.rpartition(":")
-    return f"http://{_EVERY_INTERFACE.get(host, host)}:{port}"
+    return f"http://{EVERY_INTERFACE.get(host, host) or '127.0.0.1'}:{port}"
 
 
 def _ask_http(address: str) -> str:

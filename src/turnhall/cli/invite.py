@@ -21,11 +21,15 @@ from turnhall.local.worker_port import (
     read_worker_port,
     write_worker_port,
 )
-from turnhall.runtime.addresses import DEFAULT_WORKER_PORT, free_address, outward_host
+from turnhall.runtime.addresses import (
+    DEFAULT_WORKER_PORT,
+    EVERY_INTERFACE,
+    free_address,
+    outward_host,
+)
 from turnhall.runtime.folders import data_folder
 from turnhall.v1 import accounts_pb2 as pb
 
-_EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 _OPENS_WITHIN_S = 20
 
 
@@ -103,11 +107,11 @@ def _port(earlier: WorkerPort | None, listen: str, address: str) -> WorkerPort:
     else:
         listen = _free(listen or DEFAULT_WORKER_PORT, earlier)
     host, _, number = listen.rpartition(":")
-    address = address or (outward_host() if host in _EVERY_INTERFACE else host)
+    address = address or (outward_host() if host in EVERY_INTERFACE else host)
     if not address:
         raise InputError("this machine has no network address. Give one with --address.")
     given = re.fullmatch(rf"({HOST})(?::([0-9]{{1,5}}))?", address)
-    if not given or given[1] in _EVERY_INTERFACE or not 0 < int(given[2] or number) < 2**16:
+    if not given or given[1] in EVERY_INTERFACE or not 0 < int(given[2] or number) < 2**16:
         raise InputError(f'"{address}" is no address of a machine. Write HOST or HOST:PORT.')
     pair = (earlier.key, earlier.certificate) if earlier else new_key_and_certificate()
     return WorkerPort(listen, f"{given[1]}:{given[2] or number}", *pair)
@@ -140,7 +144,7 @@ def _worker_token(client: HallClient, name: str) -> str:
 
 def _await_open(invitation: Invitation, port: WorkerPort, folder: HallFolder) -> None:
     host, _, number = port.listen.rpartition(":")
-    from_here = invitation._replace(address=f"{_EVERY_INTERFACE.get(host, host)}:{number}")
+    from_here = invitation._replace(address=f"{EVERY_INTERFACE.get(host, host)}:{number}")
     give_up = time.monotonic() + _OPENS_WITHIN_S
     while time.monotonic() < give_up:
         try:

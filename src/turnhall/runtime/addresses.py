@@ -11,6 +11,8 @@ DEFAULT_HTTP = "127.0.0.1:8080"
 DEFAULT_GRPC = "127.0.0.1:50051"
 DEFAULT_REFEREE = "127.0.0.1:50052"
 DEFAULT_WORKER_PORT = "0.0.0.0:50053"
+# Each host that means "every interface", and where this machine reaches what listens there.
+EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 
 _SECRETS = re.compile(r"(?<=://)[^\s/@]*:\S*@|(?<=password=)[^\s&]+")
 
