@@ -63,7 +63,7 @@ def test_only_an_ended_one_goes(court):
     with pytest.raises(WrongState, match="Cancel it first"):
         court.correct(cup, delete={})
     court.change(cup, "cancel")
-    assert court.correct(cup, delete={}).changes
+    assert court.correct(cup, delete={}).changed
 
 
 def test_its_files_wait_for_a_backup(court):

@@ -75,7 +75,7 @@ def test_until_agreed_the_bracket_stands_and_says_who_should_have_advanced(court
     court.correct(cup, replay={}, dependents=True, reason="d won")
     assert len(court.play_out()) == 2
     assert court.ranks(cup) == {"b": 1, "d": 2, "a": 3, "c": 3}
-    assert not court.correct(cup, replay={}, dependents=True).changes
+    assert not court.correct(cup, replay={}, dependents=True).changed
 
 
 def test_a_replay_that_changes_nothing_keeps_the_later_games(court):

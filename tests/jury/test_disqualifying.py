@@ -70,8 +70,8 @@ def test_a_preview_says_what_would_change_and_changes_nothing(court):
     assert rows == [("b", 2, 1, 2), ("c", 3, 2, 0), ("a", 1, 3, 0)]
     assert preview.games == len(preview.matches) == 4
     assert court.correct(cup, disqualify="a") == preview
-    assert not court.correct(cup, disqualify="a").changes
-    assert court.match(preview.matches[0].id).set_aside
+    assert not court.correct(cup, disqualify="a").changed
+    assert court.match(preview.matches[0].id).has_disqualified_bot
 
 
 def test_a_ladder_drops_every_version_and_pairs_the_bot_no_more(court):
@@ -119,7 +119,7 @@ def test_only_staff_and_the_contests_assistants_may(court):
         with pytest.raises(NotAllowed):
             court.correct(cup, disqualify="a", dry_run=True)
     CALLER.set(Caller("ann", Role.AUTHOR, assists=("course",)))
-    assert court.correct(cup, disqualify="a").changes
+    assert court.correct(cup, disqualify="a").changed
 
 
 def test_bad_requests_are_refused(court):

@@ -102,7 +102,7 @@ def _add_people(match: referee_pb2.Match, position: Position, friendly: Friendly
 
 def _add_corrections(store: Store, match: referee_pb2.Match, fixture: Fixture) -> None:
     corrected, number = fixture.schedule.corrected, fixture.id.number
-    match.set_aside = not corrected.disqualified.isdisjoint(fixture.entrants)
+    match.has_disqualified_bot = not corrected.disqualified.isdisjoint(fixture.entrants)
     if correction := corrected.replaced_by(number, fixture.id.take):
         match.replaced, match.replaced_reason = True, correction.reason
         if store.matches.are_counted(fixture.id.tournament, [number]):

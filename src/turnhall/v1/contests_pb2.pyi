@@ -913,9 +913,10 @@ class GetMarksResponse(_message.Message):
     MARKS_FIELD_NUMBER: _builtins.int
     BASELINES_FIELD_NUMBER: _builtins.int
     PENDING_TEAMS_FIELD_NUMBER: _builtins.int
-    TEAMS_FIELD_NUMBER: _builtins.int
+    TEAM_COUNT_FIELD_NUMBER: _builtins.int
     pending_teams: _builtins.int
-    teams: _builtins.int
+    team_count: _builtins.int
+    """How many teams these marks are for, pending or not."""
     @_builtins.property
     def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___PersonMarks]: ...
     @_builtins.property
@@ -926,11 +927,11 @@ class GetMarksResponse(_message.Message):
         marks: _abc.Iterable[Global___PersonMarks] | None = ...,
         baselines: _abc.Iterable[_builtins.str] | None = ...,
         pending_teams: _builtins.int = ...,
-        teams: _builtins.int = ...,
+        team_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "marks", b"marks", "pending_teams", b"pending_teams", "teams", b"teams"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "marks", b"marks", "pending_teams", b"pending_teams", "team_count", b"team_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

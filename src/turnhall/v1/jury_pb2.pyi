@@ -260,7 +260,7 @@ class CorrectTournamentResponse(_message.Message):
 
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     TOURNAMENT_NAME_FIELD_NUMBER: _builtins.int
-    CHANGES_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
@@ -269,8 +269,8 @@ class CorrectTournamentResponse(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     tournament_name: _builtins.str
-    changes: _builtins.bool
-    """False if all was so already."""
+    changed: _builtins.bool
+    """Whether anything changed, or in a dry run would."""
     games: _builtins.int
     """How many games are taken out, put back, replayed, dropped or deleted."""
     skipped_games: _builtins.int
@@ -296,7 +296,7 @@ class CorrectTournamentResponse(_message.Message):
         *,
         tournament_id: _builtins.str = ...,
         tournament_name: _builtins.str = ...,
-        changes: _builtins.bool = ...,
+        changed: _builtins.bool = ...,
         rows: _abc.Iterable[Global___RowChange] | None = ...,
         games: _builtins.int = ...,
         matches: _abc.Iterable[_records_pb2.MatchSummary] | None = ...,
@@ -306,7 +306,7 @@ class CorrectTournamentResponse(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["dependents", b"dependents"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "dependents", b"dependents", "games", b"games", "matches", b"matches", "rows", b"rows", "settings", b"settings", "skipped_games", b"skipped_games", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "dependents", b"dependents", "games", b"games", "matches", b"matches", "rows", b"rows", "settings", b"settings", "skipped_games", b"skipped_games", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

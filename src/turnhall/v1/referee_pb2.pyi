@@ -58,7 +58,7 @@ class Match(_message.Message):
     REPLACED_FIELD_NUMBER: _builtins.int
     REPLACED_REASON_FIELD_NUMBER: _builtins.int
     REPLACED_BY_FIELD_NUMBER: _builtins.int
-    SET_ASIDE_FIELD_NUMBER: _builtins.int
+    HAS_DISQUALIFIED_BOT_FIELD_NUMBER: _builtins.int
     LACKING_FIELD_NUMBER: _builtins.int
     LEGAL_FIELD_NUMBER: _builtins.int
     FIRST_MARKS_FIELD_NUMBER: _builtins.int
@@ -99,7 +99,7 @@ class Match(_message.Message):
     replaced_reason: _builtins.str
     replaced_by: _builtins.str
     """The match that has its number now, once that is over."""
-    set_aside: _builtins.bool
+    has_disqualified_bot: _builtins.bool
     """A bot in it is disqualified, so it doesn't count."""
     text: _builtins.str
     """With `view_json`: the position as text."""
@@ -203,7 +203,7 @@ class Match(_message.Message):
         replaced: _builtins.bool = ...,
         replaced_reason: _builtins.str = ...,
         replaced_by: _builtins.str = ...,
-        set_aside: _builtins.bool = ...,
+        has_disqualified_bot: _builtins.bool = ...,
         lacking: _abc.Iterable[_builtins.str] | None = ...,
         legal: _abc.Iterable[Global___LegalMove] | None = ...,
         first_marks: _abc.Iterable[_records_pb2.Mark] | None = ...,
@@ -217,7 +217,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "dots", b"dots", "dots_setup", b"dots_setup", "move_by", b"move_by", "outcome", b"outcome", "ruleset", b"ruleset", "setup", b"setup", "setup_json", b"setup_json", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "first_marks", b"first_marks", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "legal", b"legal", "move_by", b"move_by", "move_count", b"move_count", "next_match_id", b"next_match_id", "next_seat_token", b"next_seat_token", "open_seats", b"open_seats", "outcome", b"outcome", "paused", b"paused", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "resigned_seats", b"resigned_seats", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "set_aside", b"set_aside", "setup", b"setup", "setup_json", b"setup_json", "text", b"text", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancelled", b"cancelled", "clock", b"clock", "deal_over", b"deal_over", "dots", b"dots", "dots_setup", b"dots_setup", "error", b"error", "first_holdings", b"first_holdings", "first_marks", b"first_marks", "has_disqualified_bot", b"has_disqualified_bot", "id", b"id", "key", b"key", "key_hash", b"key_hash", "lacking", b"lacking", "legal", b"legal", "move_by", b"move_by", "move_count", b"move_count", "next_match_id", b"next_match_id", "next_seat_token", b"next_seat_token", "open_seats", b"open_seats", "outcome", b"outcome", "paused", b"paused", "players", b"players", "replaced", b"replaced", "replaced_by", b"replaced_by", "replaced_reason", b"replaced_reason", "resigned_seats", b"resigned_seats", "ruleset", b"ruleset", "rulings", b"rulings", "scores", b"scores", "seat", b"seat", "setup", b"setup", "setup_json", b"setup_json", "text", b"text", "to_move", b"to_move", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name", "turn_since", b"turn_since", "view", b"view", "view_json", b"view_json", "words", b"words", "words_setup", b"words_setup", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_setup: _TypeAlias = _typing.Literal["dots_setup", "words_setup", "setup_json"]  # noqa: Y015
     _WhichOneofArgType_setup: _TypeAlias = _typing.Literal["setup", b"setup"]  # noqa: Y015

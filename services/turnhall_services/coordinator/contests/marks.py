@@ -49,7 +49,7 @@ class Marks:
         bots = [bot for bot in bots if is_manager or caller.name in bot.team.members]
         runs = self._runs(contest, bots)
         response = pb.GetMarksResponse(
-            baselines=[baseline.name for baseline in contest.baselines], teams=len(bots)
+            baselines=[baseline.name for baseline in contest.baselines], team_count=len(bots)
         )
         for bot in bots:
             run = runs.get(bot.team.name)

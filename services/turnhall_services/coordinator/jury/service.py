@@ -59,7 +59,7 @@ class JuryService(JuryServiceServicer):
         with about("reason"):
             reason = _clean_reason(request.reason)
         key = keys.digest(caller.scoped("request_id", request.request_id) or secrets.token_hex(16))
-        effects = Effects(changes=True)
+        effects = Effects(changed=True)
         for _attempt in range(_TRIES):
             if request.HasField("delete") and schedule.is_gone:
                 # Redis did it, and its reply was lost.
@@ -68,7 +68,7 @@ class JuryService(JuryServiceServicer):
             if any(each.request == key for each in draft.tournament.corrections):
                 break
             effects = self._draw_up(draft, request, caller)
-            if request.dry_run or not effects.changes or self._commit(draft, request):
+            if request.dry_run or not effects.changed or self._commit(draft, request):
                 break
             schedule.latest()
         else:
@@ -101,7 +101,7 @@ class JuryService(JuryServiceServicer):
             effects = _finish(draft)
         else:
             raise InputError("say which correction to make.")
-        effects.changes = bool(draft.audit)
+        effects.changed = bool(draft.audit)
         if draft.tournament.edition != draft.before.tournament.edition:
             effects.rows.extend(_row_changes(draft.before, draft.after()))
         return effects
@@ -132,7 +132,7 @@ class JuryService(JuryServiceServicer):
         tournament, corrected = draft.tournament, draft.tournament.corrected()
         if not tournament.state.is_over:
             raise WrongState(f"{tournament.name} has not ended. Cancel it first, or let it finish.")
-        effects = Effects(changes=True)
+        effects = Effects(changed=True)
         counted = filter(corrected.counts, self._store.results.since(tournament.id, 0))
         games.list_games(draft, effects, list(islice(counted, _MAX_LISTED)))
         effects.games = draft.before.tally.games

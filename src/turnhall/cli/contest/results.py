@@ -108,8 +108,8 @@ def _awaited_marks(client: HallClient, contest: str) -> pb.GetMarksResponse:
         while (
             found := client.contests.GetMarks(pb.GetMarksRequest(contest=contest))
         ).pending_teams:
-            done = found.teams - found.pending_teams
-            show(f"Marks: {done:,} of {counted(found.teams, 'team')}", done, found.teams)
+            done = found.team_count - found.pending_teams
+            show(f"Marks: {done:,} of {counted(found.team_count, 'team')}", done, found.team_count)
             if list_workers(client):
                 worker_seen_at = time.monotonic()
             elif time.monotonic() - worker_seen_at > WORKER_TIMEOUT_S:

@@ -119,7 +119,7 @@ def edit(
             for each in effects.settings
             if each.fixed_since
         ]
-        if fixed and not (effects.changes or dry_run):
+        if fixed and not (effects.changed or dry_run):
             raise InputError("\n".join([*fixed, "Nothing was changed."]))
         _show(client, request, effects, as_json=as_json)
         for line in fixed:
@@ -245,7 +245,7 @@ def _correct(
         request.tournament_id = before.id
         effects = _send(client, request)
         was_finished = before.state == tournaments_pb2.TOURNAMENT_STATE_FINISHED
-        follows = may_play and effects.changes and was_finished
+        follows = may_play and effects.changed and was_finished
         if follows and (steps.is_local(client) or list_workers(client)):
             if not as_json:
                 _describe(request, effects)
@@ -267,7 +267,7 @@ def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bo
         print_json((report_json(report) if report else gone) | _outcome_json(request, effects))
     else:
         _describe(request, effects)
-        if report and effects.changes and not request.dry_run:
+        if report and effects.changed and not request.dry_run:
             say(f"\n{heading(report.tournament)}")
     is_running = report and report.tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     if report and is_running and not request.dry_run:
@@ -276,14 +276,14 @@ def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bo
 
 def _outcome_json(request: Request, effects: Effects) -> dict[str, object]:
     changes = views.effects_json(effects)
-    return {"dry_run": request.dry_run, "changed": effects.changes, "changes": changes}
+    return {"dry_run": request.dry_run, "changed": effects.changed, "changes": changes}
 
 
 def _describe(request: Request, effects: Effects) -> None:
     kind, name = str(request.WhichOneof("correction")), effects.tournament_name
     if kind == "replay" and not request.replay.ListFields():
         kind = "redraw"
-    if effects.changes:
+    if effects.changed:
         sentence = _SENTENCES[kind][not request.dry_run]
         bot, games = request.disqualify or request.reinstate, counted(effects.games, "game")
         say(sentence.format(name=f"{name} ({effects.tournament_id})", bot=bot, games=games))
