@@ -18,7 +18,7 @@ from turnhall.cli.common.options import (
     TournamentArgument,
     WorkersOption,
 )
-from turnhall.cli.common.output import counted, notice, print_json, say
+from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.packing import pack_bots
@@ -48,34 +48,6 @@ Dependents = Annotated[
 NoWait = Annotated[
     bool, Option("--no-wait", help="Don't wait for a finished tournament's new games.")
 ]
-
-# What each does, as a preview and as a fact.
-_SENTENCES = {
-    "edit": ("This would change {name}:", "Changed {name}:"),
-    "disqualify": (
-        "This would disqualify {bot} from {name}, and take out {games}.",
-        "{bot} is disqualified from {name}, with {games}.",
-    ),
-    "reinstate": (
-        "This would reinstate {bot} in {name}, and put back {games}.",
-        "{bot} is back in {name}, with {games}.",
-    ),
-    "replay": ("This would replay {games} of {name}.", "Replaying {games} of {name}."),
-    "redraw": (
-        "This would replay the dependent pairings of {name}.",
-        "Replaying the dependent pairings of {name}.",
-    ),
-    "finish": (
-        "This would finish {name}, and drop {games} not yet over.",
-        "Finished {name}, and dropped {games} not yet over.",
-    ),
-    "delete": ("This would delete {name}, with {games}.", "Deleted {name}, with {games}."),
-}
-_ROWS_TITLES = {
-    "replay": "Until the new results are in:",
-    "redraw": "Until the new results are in:",
-    "delete": "On the leaderboard:",
-}
 
 
 def edit(
@@ -248,7 +220,7 @@ def _correct(
         follows = may_play and effects.changed and was_finished
         if follows and (steps.is_local(client) or list_workers(client)):
             if not as_json:
-                _describe(request, effects)
+                views.print_correction(request, effects)
             report = Follower(client, before.id, data).follow()
             if as_json:
                 print_json(report_json(report) | _outcome_json(request, effects))
@@ -266,7 +238,7 @@ def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bo
         gone = {"id": effects.tournament_id, "name": effects.tournament_name, "state": "deleted"}
         print_json((report_json(report) if report else gone) | _outcome_json(request, effects))
     else:
-        _describe(request, effects)
+        views.print_correction(request, effects)
         if report and effects.changed and not request.dry_run:
             say(f"\n{heading(report.tournament)}")
     is_running = report and report.tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
@@ -277,39 +249,3 @@ def _show(client: HallClient, request: Request, effects: Effects, *, as_json: bo
 def _outcome_json(request: Request, effects: Effects) -> dict[str, object]:
     changes = views.effects_json(effects)
     return {"dry_run": request.dry_run, "changed": effects.changed, "changes": changes}
-
-
-def _describe(request: Request, effects: Effects) -> None:
-    kind, name = str(request.WhichOneof("correction")), effects.tournament_name
-    if kind == "replay" and not request.replay.ListFields():
-        kind = "redraw"
-    if effects.changed:
-        sentence = _SENTENCES[kind][not request.dry_run]
-        bot, games = request.disqualify or request.reinstate, counted(effects.games, "game")
-        say(sentence.format(name=f"{name} ({effects.tournament_id})", bot=bot, games=games))
-        views.print_effects(effects, _ROWS_TITLES.get(kind, "In the standings:"))
-    else:
-        say(
-            f"There is nothing to {'replay' if request.HasField('replay') else 'change'} in {name}."
-        )
-    if effects.skipped_games:
-        skipped = counted(effects.skipped_games, "game")
-        say(f"\nPassed over: {skipped} of bots that were withdrawn or deleted.")
-    if effects.HasField("dependents"):
-        say("\n" + _dependents_text(request, effects, is_certain=kind != "replay"))
-        views.print_pairings(effects.dependents)
-
-
-def _dependents_text(request: Request, effects: Effects, *, is_certain: bool) -> str:
-    dependents = effects.dependents
-    pairings = counted(dependents.pairing_count, "pairing")
-    if not is_certain:
-        then = (
-            "Those that the new results no longer call for are then replayed."
-            if request.dependents
-            else "They stand whatever the new results are, unless you add --dependents."
-        )
-        return f"{pairings} may depend on these games. {then}"
-    if not request.dependents:
-        return views.standing_dependents_text(dependents, effects.tournament_id)
-    return f"{views.advancement_text(dependents)}New pairings take the place of {pairings}."

@@ -14,6 +14,33 @@ _FIXED_SINCE = {
     "stage_begun": "play has come too far",
     "over": "the tournament is over",
 }
+# What each does, as a preview and as a fact.
+_SENTENCES = {
+    "edit": ("This would change {name}:", "Changed {name}:"),
+    "disqualify": (
+        "This would disqualify {bot} from {name}, and take out {games}.",
+        "{bot} is disqualified from {name}, with {games}.",
+    ),
+    "reinstate": (
+        "This would reinstate {bot} in {name}, and put back {games}.",
+        "{bot} is back in {name}, with {games}.",
+    ),
+    "replay": ("This would replay {games} of {name}.", "Replaying {games} of {name}."),
+    "redraw": (
+        "This would replay the dependent pairings of {name}.",
+        "Replaying the dependent pairings of {name}.",
+    ),
+    "finish": (
+        "This would finish {name}, and drop {games} not yet over.",
+        "Finished {name}, and dropped {games} not yet over.",
+    ),
+    "delete": ("This would delete {name}, with {games}.", "Deleted {name}, with {games}."),
+}
+_ROWS_TITLES = {
+    "replay": "Until the new results are in:",
+    "redraw": "Until the new results are in:",
+    "delete": "On the leaderboard:",
+}
 
 
 def _names(players: Iterable[records_pb2.Player]) -> list[str]:
@@ -61,7 +88,7 @@ def dependents_json(holder: Standings | jury_pb2.CorrectTournamentResponse) -> J
     }
 
 
-def advancement_text(dependents: corrections_pb2.Dependents) -> str:
+def _advancement_text(dependents: corrections_pb2.Dependents) -> str:
     if not dependents.advancing:
         return ""
     instead = f", and not {', '.join(_names(dependents.displaced))}" * bool(dependents.displaced)
@@ -75,7 +102,7 @@ def standing_dependents_text(dependents: corrections_pb2.Dependents, tournament_
         else "The corrected results call for pairings that were never played"
     )
     return (
-        f"{advancement_text(dependents)}{stand}. The schedule stands, unless an organizer runs "
+        f"{_advancement_text(dependents)}{stand}. The schedule stands, unless an organizer runs "
         f"`turnhall tournament replay {tournament_id} --dependents`."
     )
 
@@ -110,7 +137,7 @@ def effects_json(effects: jury_pb2.CorrectTournamentResponse) -> Json:
     }
 
 
-def print_effects(effects: jury_pb2.CorrectTournamentResponse, rows_title: str) -> None:
+def _print_effects(effects: jury_pb2.CorrectTournamentResponse, rows_title: str) -> None:
     for each in effects.settings:
         if not each.fixed_since:
             say(f"  {each.key}" + f": {each.before} -> {each.after}" * (each.before != each.after))
@@ -122,7 +149,7 @@ def print_effects(effects: jury_pb2.CorrectTournamentResponse, rows_title: str) 
         print_table([["Name", "Rank", "Points"], *map(_row_line, effects.rows)])
 
 
-def print_pairings(dependents: corrections_pb2.Dependents) -> None:
+def _print_pairings(dependents: corrections_pb2.Dependents) -> None:
     lines = [
         [str(each.stage + 1), str(each.round), " - ".join(_names(each.players))]
         for each in dependents.pairings[:_MAX_LINES]
@@ -147,3 +174,46 @@ def _row_line(row: jury_pb2.RowChange) -> list[str]:
     ranks = str(row.rank_before), str(row.rank_after or "gone")
     points = points_text(row.points_before), points_text(row.points_after)
     return [row.player.name, *(" -> ".join(dict.fromkeys(pair)) for pair in (ranks, points))]
+
+
+def print_correction(
+    request: jury_pb2.CorrectTournamentRequest, effects: jury_pb2.CorrectTournamentResponse
+) -> None:
+    kind, name = str(request.WhichOneof("correction")), effects.tournament_name
+    if kind == "replay" and not request.replay.ListFields():
+        kind = "redraw"
+    if effects.changed:
+        sentence = _SENTENCES[kind][not request.dry_run]
+        bot, games = request.disqualify or request.reinstate, counted(effects.games, "game")
+        say(sentence.format(name=f"{name} ({effects.tournament_id})", bot=bot, games=games))
+        _print_effects(effects, _ROWS_TITLES.get(kind, "In the standings:"))
+    else:
+        say(
+            f"There is nothing to {'replay' if request.HasField('replay') else 'change'} in {name}."
+        )
+    if effects.skipped_games:
+        skipped = counted(effects.skipped_games, "game")
+        say(f"\nPassed over: {skipped} of bots that were withdrawn or deleted.")
+    if effects.HasField("dependents"):
+        say("\n" + _dependents_text(request, effects, is_certain=kind != "replay"))
+        _print_pairings(effects.dependents)
+
+
+def _dependents_text(
+    request: jury_pb2.CorrectTournamentRequest,
+    effects: jury_pb2.CorrectTournamentResponse,
+    *,
+    is_certain: bool,
+) -> str:
+    dependents = effects.dependents
+    pairings = counted(dependents.pairing_count, "pairing")
+    if not is_certain:
+        then = (
+            "Those that the new results no longer call for are then replayed."
+            if request.dependents
+            else "They stand whatever the new results are, unless you add --dependents."
+        )
+        return f"{pairings} may depend on these games. {then}"
+    if not request.dependents:
+        return standing_dependents_text(dependents, effects.tournament_id)
+    return f"{_advancement_text(dependents)}New pairings take the place of {pairings}."
