@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from tests.contests.course import BROKEN, FIRST, LAST, Course
 from tests.web.running import form_token, unique
+from turnhall.v1.accounts_pb2 import User
+from turnhall_services.web.pages.membership import contests_with_team
 
 KYIV = {"timezone_id": "Europe/Kyiv"}
 PHONE = {"viewport": {"width": 360, "height": 720}}
@@ -82,7 +84,7 @@ def test_a_course_from_its_form_to_its_marks(site, open_page, tmp_path):
     ira, oleh, ada = (open_page(row["link"], **PHONE) for row in list(links)[:3])
     for student in (ira, oleh, ada):
         set_password(student)
-        student.goto(home)
+        expect(student.locator("#own-team")).to_be_visible()
 
     expect(ira.locator("#facts")).to_contain_text(f"21 Feb {year}, 21:59")
     upload(ira, "starter-python.zip", download(ira, "Python"))
@@ -208,3 +210,26 @@ def test_a_doubtful_guess_at_a_rosters_encoding_is_shown(site, tmp_path):
         form = {"csrf": form_token(organizer, home)}
         page = organizer.post(f"{home}/roster", data=form, files={"file": ("9a.csv", roster)})
     assert page.text.count("9a.csv is not UTF-8, and was read as") == 1
+
+
+def test_the_upload_page_sends_a_member_to_their_open_contest(site, tmp_path):
+    contest = Course(site.hall, tmp_path, ("red",), {})
+    link = f'href="/contests/{contest.name}"'
+    assert link in site.get("/upload", contest.tokens["red"]).text
+    contest.change(freeze=True)
+    assert link not in site.get("/upload", contest.tokens["red"]).text
+
+
+def test_a_member_is_not_led_to_a_contest_that_they_cannot_see(site, tmp_path):
+    contest = Course(site.hall, tmp_path, ("red",), {})
+    user = User(teams=["hidden:red", f"{contest.name}:red"])
+    (found,) = contests_with_team(contest["red"], user)
+    assert found.settings.name == contest.name
+
+
+def test_a_tablet_shows_the_link_to_the_account(site, open_page):
+    token = site.hall.add_user(unique("olga"))
+    page = open_page("/contests?lang=uk", token, viewport={"width": 768, "height": 1024})
+    for name in page.locator(".top .name").all():
+        assert name.evaluate("name => name.clientWidth > 0 && name.scrollWidth <= name.clientWidth")
+    assert fits(page)

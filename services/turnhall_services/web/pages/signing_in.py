@@ -10,6 +10,7 @@ from turnhall.errors import InputError, TurnhallError
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages.links import contest_link, link
+from turnhall_services.web.pages.membership import contests_with_team
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import PROVIDER_COOKIE, TOKEN_COOKIE, local_path, set_cookie
 from turnhall_services.web.visit import Visit, is_token
@@ -126,7 +127,11 @@ def use_link(visit: Visit) -> Response:
     request = pb.UseLinkRequest(
         key=visit.path["key"], password=new_password(visit), origin=origin(visit)
     )
-    return signed_in(visit, visit.site.guest.sign_in.UseLink(request).session, "/")
+    session = visit.site.guest.sign_in.UseLink(request).session
+    contests = contests_with_team(visit.site.hall.as_user(session.secret), session.user)
+    if len(contests) == 1:
+        return signed_in(visit, session, contest_link(contests[0].settings.name))
+    return signed_in(visit, session, "/contests" if contests else "/")
 
 
 def go_to_provider(visit: Visit) -> Response:

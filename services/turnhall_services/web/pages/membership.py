@@ -1,0 +1,18 @@
+"""Leads a team's member to their contest from the pages outside it."""
+
+from contextlib import suppress
+
+from turnhall.client import HallClient, Refused
+from turnhall.contests.names import contest_of
+from turnhall.v1 import accounts_pb2
+from turnhall.v1 import contests_pb2 as pb
+
+
+def contests_with_team(hall: HallClient, user: accounts_pb2.User) -> list[pb.Contest]:
+    """`hall` calls as that user. A contest that is still being prepared is hidden from them."""
+    found = []
+    for team in user.teams:
+        request = pb.GetContestRequest(contest=contest_of(team), without_teams=True)
+        with suppress(Refused):
+            found.append(hall.contests.GetContest(request).contest)
+    return found
