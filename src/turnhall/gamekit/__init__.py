@@ -25,23 +25,31 @@ from turnhall.gamekit.rules import (
 )
 
 if TYPE_CHECKING:
-    from turnhall.files.document import shown
-    from turnhall.files.names import composed, printable
-    from turnhall.files.notices import warn
-    from turnhall.files.text import decode_text, open_limited, read_text
     from turnhall.gamekit.board import Board
-    from turnhall.gamekit.compiled import compiled_module
     from turnhall.gamekit.formats import Fault, FileFormat, GameFile, Replayed, Verdict
-    from turnhall.gamekit.simple.descriptor import SimpleDescriptor
     from turnhall.gamekit.simple.options import Option
     from turnhall.gamekit.simple.rules import SimpleGame
-    from turnhall.runtime.folders import cache_folder
-    from turnhall.runtime.limits import limit
+    from turnhall.gamekit.web import BlankBoard, Field, Pages
+
+    # isort: split
+    # Not public: helpers for the games that ship with Turnhall, which import only this module.
+    from turnhall.files.document import shown as shown
+    from turnhall.files.names import composed as composed
+    from turnhall.files.names import printable as printable
+    from turnhall.files.notices import warn as warn
+    from turnhall.files.text import decode_text as decode_text
+    from turnhall.files.text import open_limited as open_limited
+    from turnhall.files.text import read_text as read_text
+    from turnhall.gamekit.compiled import compiled_module as compiled_module
+    from turnhall.gamekit.simple.descriptor import SimpleDescriptor as SimpleDescriptor
+    from turnhall.runtime.folders import cache_folder as cache_folder
+    from turnhall.runtime.limits import limit as limit
 
 __all__ = [
     "RESIGN",
     "BadNotation",
     "BetterMove",
+    "BlankBoard",
     "Board",
     "BrokenGame",
     "Check",
@@ -50,6 +58,7 @@ __all__ = [
     "Family",
     "Fault",
     "Fetch",
+    "Field",
     "FileFormat",
     "Game",
     "GameFile",
@@ -59,28 +68,18 @@ __all__ = [
     "Option",
     "OptionError",
     "Outcome",
+    "Pages",
     "Refusal",
     "Replayed",
     "Ruleset",
     "Ruling",
     "ScoreLine",
-    "SimpleDescriptor",
     "SimpleGame",
     "State",
     "Verdict",
     "WordScore",
-    "cache_folder",
     "choose",
-    "compiled_module",
-    "composed",
-    "decode_text",
-    "limit",
-    "open_limited",
-    "printable",
-    "read_text",
-    "shown",
     "suggestion",
-    "warn",
 ]
 
 # Imported on first use, so that a bot doesn't wait for what it never needs.
@@ -95,6 +94,7 @@ _LAZY = {
     "turnhall.gamekit.simple.descriptor": ("SimpleDescriptor",),
     "turnhall.gamekit.simple.options": ("Option",),
     "turnhall.gamekit.simple.rules": ("SimpleGame",),
+    "turnhall.gamekit.web": ("BlankBoard", "Field", "Pages"),
     "turnhall.runtime.folders": ("cache_folder",),
     "turnhall.runtime.limits": ("limit",),
 }

@@ -1,6 +1,6 @@
 """Dots and Boxes on the web site."""
 
-from turnhall.gamekit.web import BlankBoard, Field, Pages
+from turnhall.gamekit import BlankBoard, Field, Pages
 from turnhall.games.dots import GAME
 
 _SIZES = ("3x3", "4x4", ("", "5x5"), "6x6", "7x7", "8x8", "10x10")

@@ -1,6 +1,6 @@
 """The word game on the web site."""
 
-from turnhall.gamekit.web import BlankBoard, Field, Pages
+from turnhall.gamekit import BlankBoard, Field, Pages
 from turnhall.games.words.rules.layout import NAMED_BOARDS
 
 _CHECKING = (("", "by the referee, at once"), ("challenge", "only when challenged"))
