@@ -1,4 +1,4 @@
-"""The released path of what is now in `turnhall.gamekit`."""
+"""The path by which release 1 made `Deal` public. New code imports `turnhall.gamekit`."""
 
 from turnhall.gamekit import *  # noqa: F403
 

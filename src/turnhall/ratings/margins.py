@@ -16,7 +16,7 @@ from turnhall.ratings.sprt import Judgement, Sprt
 
 # Bots that seldom differ show too little variance at first, so unrelated pairs are assumed.
 # Each pair that is not level takes the place of one, down to the fewest.
-_MOST_PRIOR_PAIRS, _PRIOR_PAIRS = 32, 4
+_MAX_PRIOR_PAIRS, _PRIOR_PAIRS = 32, 4
 
 
 class Margins(Struct):
@@ -52,7 +52,7 @@ class Margins(Struct):
     @property
     def pair_variance(self) -> float:
         seen = max(0.0, self.squares - self.total * self.mean)
-        prior = max(_PRIOR_PAIRS, _MOST_PRIOR_PAIRS - self.uneven_pairs)
+        prior = max(_PRIOR_PAIRS, _MAX_PRIOR_PAIRS - self.uneven_pairs)
         return (seen + prior * self.game_deviation**2 / 2) / (self.pairs + prior)
 
 
