@@ -12,7 +12,7 @@ from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import counted, notice, print_json, say_lines
 from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
 from turnhall.errors import CheckFailed, InputError
-from turnhall.gamekit import Json, MoveAnalysis, Replayed
+from turnhall.gamekit import Json, MoveAnalysis, Replayed, Ruleset
 from turnhall.matches.verdict import summary
 from turnhall.records.analysis import analysis_json, analysis_lines
 from turnhall.records.analysis.cache import cached_analysis
@@ -80,8 +80,11 @@ def _print_one(where: str, game: Replayed | InputError, seconds: float, as_json:
     game, moves = _analysed(where, game, seconds)
     if as_json:
         print_json({"file": where, **analysis_json(game.verdict, moves)})
-    else:
-        say_lines(*analysis_lines(game.verdict, moves), f"{where}: {summary(game.verdict)}")
+        return
+    lines = list(analysis_lines(game.verdict, moves))
+    if type(game.ruleset).analyse is Ruleset.analyse:
+        lines = [f"{game.ruleset.game} has no analysis of moves. `turnhall verify` lists them."]
+    say_lines(*lines, f"{where}: {summary(game.verdict)}")
 
 
 def _print_many(games: Iterator[_Game], seconds: float, as_json: bool) -> int:

@@ -1,5 +1,6 @@
 """`turnhall game new` and `turnhall game check`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ from turnhall.authoring.package import package_files
 from turnhall.cli.common.folders import create_folder
 from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import print_json, say
-from turnhall.errors import CheckFailed
+from turnhall.errors import CheckFailed, InputError, OptionError
 from turnhall.games.rulesets import parse_rule_options
 
 
@@ -30,7 +31,7 @@ def game_new(
         return
     say(
         f"Made {folder.name}. Its code is in {paths[0]}. Next, where Turnhall is installed:\n"
-        f"  pip install -e {shlex.quote(str(folder) if folder.is_absolute() else f'./{folder}')}\n"
+        f"  {_install_command(folder)}\n"
         f"  turnhall game check {folder.name}\n"
         f"  turnhall play {folder.name} human house:greedy"
     )
@@ -40,15 +41,31 @@ def game_check(
     game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
     rule: RuleOptions = None,
     games: Annotated[
-        int, Option("--games", metavar="N", min=1, max=100_000, help="How many games to play.")
+        int,
+        Option(
+            "--games", metavar="N", min=1, max=100_000, help="How many; fewer if they are long."
+        ),
     ] = GAMES,
     as_json: JsonFlag = False,
 ) -> None:
     """Play seeded games, and hold them to what every game must keep. Exits with 1 if one fails."""
-    report = check_game(game, parse_rule_options(rule), games)
+    try:
+        report = check_game(game, parse_rule_options(rule), games)
+    except OptionError as error:
+        if error.key == "game" and os.path.isfile(Path(game, "pyproject.toml")):
+            raise InputError(
+                f"{game} is a package's folder. Install it with `{_install_command(Path(game))}`, "
+                "then give the game's name, as `turnhall games` lists it."
+            ) from None
+        raise
     if as_json:
         print_json({"passed": report.passed, **to_builtins(report), "text": report.text})
     else:
         say(report.text)
     if not report.passed:
         raise Exit(CheckFailed.exit_status)
+
+
+def _install_command(folder: Path) -> str:
+    # Without ./ in front, pip would look the name up in its index.
+    return f"pip install -e {shlex.quote(os.path.join('.', folder))}"

@@ -13,7 +13,7 @@ from turnhall.games.rulesets import load_ruleset, parse_rule_options
 
 
 def lexicon(
-    game: Annotated[str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")],
+    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
     rule: RuleOptions = None,
     as_json: JsonFlag = False,

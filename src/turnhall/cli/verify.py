@@ -18,7 +18,7 @@ GameOption = Annotated[
     Option(
         "--game",
         metavar="GAME",
-        help="A built-in ruleset or a ruleset file. Default: a sheet's own; classic for GCG.",
+        help="An installed game, or a ruleset file. Default: a sheet's own; classic for GCG.",
     ),
 ]
 LexiconOption = Annotated[

@@ -50,10 +50,12 @@ def bot_new(
         return
     # With ./ in front, no name can be taken for an option, `human` or a submitted bot.
     bot = shlex.quote(os.path.join(".", folder))
+    # bot.toml can't name a ruleset file, so a plain check would use other rules.
+    rules = "" if game_of(ruleset) else f" --game {shlex.quote(ruleset)}"
     print(
         printable(
             f"Made {bot_name}. Its code is in {folder / SOURCE_FILES[language]}. Next:\n"
-            f"  turnhall bot check {bot}\n"
+            f"  turnhall bot check {bot}{rules}\n"
             f"  turnhall play {shlex.quote(ruleset)} {bot} house:greedy\n"
             f"  turnhall bot submit {bot}"
         )

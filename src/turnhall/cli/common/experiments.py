@@ -20,7 +20,7 @@ from turnhall.tournaments.file import TournamentFile, parse_tournament_file
 from turnhall.tournaments.settings import LADDER_OPENINGS, default_openings
 
 GameArgument = Annotated[
-    str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")
+    str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")
 ]
 OpeningsOption = Annotated[
     int | None,

@@ -43,7 +43,7 @@ class _HallOptions(NamedTuple):
 
 
 def play(
-    game: Annotated[str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")],
+    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
     bots: Annotated[
         list[str],
         Argument(
