@@ -62,7 +62,7 @@ def compare(
     model: Annotated[
         Model, Option(help="The kind of Elo of --elo0 and --elo1. Ratings are logistic.")
     ] = _USUAL.model,
-    judge_by: Annotated[Judge, Option(help=JUDGE_HELP)] = _USUAL.judge_by,
+    judge_by: Annotated[Judge, Option(metavar="wins|margin", help=JUDGE_HELP)] = _USUAL.judge_by,
     max_games: Annotated[
         int, Option(min=2, metavar="N", help="Stop after this many games. Raise it to go on.")
     ] = 20_000,

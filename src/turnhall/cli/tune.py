@@ -52,7 +52,7 @@ def tune(
     only: Annotated[
         list[str] | None, Option(metavar="NAME", help="Tune only this parameter. Repeatable.")
     ] = None,
-    judge_by: Annotated[Judge, Option(help=JUDGE_HELP)] = "margin",
+    judge_by: Annotated[Judge, Option(metavar="wins|margin", help=JUDGE_HELP)] = "margin",
     openings: OpeningsOption = None,
     book: BookOption = None,
     book_move: BookMoveOption = None,

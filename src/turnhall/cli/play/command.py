@@ -57,7 +57,7 @@ def play(
         int | None, Option(min=0, metavar="N", help="Repeat a game. Default: a random one.")
     ] = None,
     openings: Annotated[
-        int, Option(min=0, metavar="N", help="Dots: start from this many random lines.")
+        int, Option(min=0, metavar="N", help="Random first moves, in a game like Dots.")
     ] = 0,
     saved: Annotated[
         Path | None,
