@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from turnhall.games.dots.board import Board, Line, boxes_closed
+from turnhall.games.dots.board import Grid, Line, boxes_closed
 
 Values = NDArray[np.int8]
 Subsets = NDArray[np.int64]
@@ -22,7 +22,7 @@ _BELOW_ANY_VALUE = -127
 class Solution:
     """Solves a position and all that can follow it, in 2 ** (free lines) bytes."""
 
-    def __init__(self, board: Board, free: int) -> None:
+    def __init__(self, board: Grid, free: int) -> None:
         self._lines = board.lines_in(free)
         # For each line, and each box beside it, the other sides that must be drawn first.
         blockers = [

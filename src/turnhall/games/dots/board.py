@@ -42,7 +42,7 @@ def line_name(first: Dot, second: Dot) -> str:
     return f"{dot_name(min(first, second))}-{dot_name(max(first, second))}"
 
 
-class Board:
+class Grid:
     """`rows` and `cols` count dots."""
 
     __slots__ = ("all_lines", "boxes", "cols", "line_named", "lines", "rows")
@@ -92,8 +92,8 @@ def _sides(corner: Dot) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=32)
-def board_of(rows: int, cols: int) -> Board:
-    return Board(rows, cols)
+def board_of(rows: int, cols: int) -> Grid:
+    return Grid(rows, cols)
 
 
 def boxes_closed(line: Line, free: int) -> int:

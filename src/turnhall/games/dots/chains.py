@@ -7,7 +7,7 @@ lines. The view is that of Berlekamp's strings and coins.
 
 from typing import NamedTuple
 
-from turnhall.games.dots.board import Board, Box, Line
+from turnhall.games.dots.board import Box, Grid, Line
 
 EDGE = 0
 LOOP = -1
@@ -34,9 +34,7 @@ class Offer(NamedTuple):
         return needed if self.boxes >= needed else 0
 
 
-def _follow(
-    board: Board, free: int, start: Box | None, line: Line
-) -> tuple[list[Line], Box | None]:
+def _follow(board: Grid, free: int, start: Box | None, line: Line) -> tuple[list[Line], Box | None]:
     """Cross `line` and go on along the chain. Return its lines, and the box that it ends at."""
     lines, box = [line], start
     while True:
@@ -46,7 +44,7 @@ def _follow(
         lines.append(board.lines[(free & box.sides ^ lines[-1].bit).bit_length() - 1])
 
 
-def offers(board: Board, free: int) -> list[Offer]:
+def offers(board: Grid, free: int) -> list[Offer]:
     found, far_ends = [], set()
     for box in board.boxes:
         sides = free & box.sides
@@ -60,13 +58,13 @@ def offers(board: Board, free: int) -> list[Offer]:
     return found
 
 
-def chains_on(board: Board, free: int) -> list[tuple[Chain, Line]]:
+def chains_on(board: Grid, free: int) -> list[tuple[Chain, Line]]:
     """The chains of a board with nothing on offer, sorted, each with the line that opens it."""
     # Opening a chain of two in the middle leaves no room for a double-cross.
     return [(chain, lines[len(lines) // 2]) for chain, lines in lines_by_chain(board, free)]
 
 
-def lines_by_chain(board: Board, free: int) -> list[tuple[Chain, list[Line]]]:
+def lines_by_chain(board: Grid, free: int) -> list[tuple[Chain, list[Line]]]:
     """As `chains_on`, but with all the lines of each chain, from one end to the other."""
     starts: list[tuple[Box | None, Line]] = []
     inner: list[tuple[Box | None, Line]] = []

@@ -3,7 +3,7 @@
 import re
 
 from turnhall.gamekit import BadNotation, Refusal
-from turnhall.games.dots.board import Board, Dot, Line, dot_name, line_name
+from turnhall.games.dots.board import Dot, Grid, Line, dot_name, line_name
 
 _LINE = re.compile(r"([a-z])0*+([0-9]*+)(?<=[0-9])[-‐‑–—−]([a-z])0*+([0-9]*+)(?<=[0-9])")
 _LATIN_LOOKALIKES = str.maketrans("авсенкмортху", "abcehkmoptxy")
@@ -14,7 +14,7 @@ def squeezed(move: str) -> str:
     return "".join(move.split()).lower()
 
 
-def read_line(board: Board, free: int, move: str, *, trim: bool) -> Line:
+def read_line(board: Grid, free: int, move: str, *, trim: bool) -> Line:
     """Return the free line that a move means, or raise `Refusal`."""
     start, end = _read_dots(board, move)
     written = f"{dot_name(start)}-{dot_name(end)}"
@@ -38,7 +38,7 @@ def read_line(board: Board, free: int, move: str, *, trim: bool) -> Line:
     raise Refusal("LINE_TAKEN", "D2", f"{written} is already drawn.")
 
 
-def _read_dots(board: Board, move: str) -> tuple[Dot, Dot]:
+def _read_dots(board: Grid, move: str) -> tuple[Dot, Dot]:
     text = squeezed(move)
     match = _LINE.fullmatch(text)
     if match is None:
@@ -49,7 +49,7 @@ def _read_dots(board: Board, move: str) -> tuple[Dot, Dot]:
     return _dot(board, match[1], match[2]), _dot(board, match[3], match[4])
 
 
-def _dot(board: Board, letter: str, digits: str) -> Dot:
+def _dot(board: Grid, letter: str, digits: str) -> Dot:
     # Three digits are enough to tell that a row is off any board.
     row, col = int(digits[:3] or 0) - 1, ord(letter) - ord("a")
     if not (0 <= row < board.rows and col < board.cols):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import final
 
 from turnhall.gamekit import Json, Outcome, Refusal, Ruling, ScoreLine, State
-from turnhall.games.dots.board import Board, Line, dot_name, line_name
+from turnhall.games.dots.board import Grid, Line, dot_name, line_name
 from turnhall.games.dots.notation import read_line, squeezed
 
 OPEN_BOX = "."
@@ -18,7 +18,7 @@ class DotsState(State):
 
     def __init__(
         self,
-        board: Board,
+        board: Grid,
         trim: bool,
         free: int,
         free_names: list[str],

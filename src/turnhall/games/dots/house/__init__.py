@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from turnhall.games.dots.board import Board, Line
+from turnhall.games.dots.board import Grid, Line
 from turnhall.games.dots.chains import Chains, Offer, boxes_in, chains_on, offers
 from turnhall.games.dots.house.search import OutOfWork, Search
 from turnhall.games.dots.state import DotsState
@@ -72,7 +72,7 @@ def play_expert(turn: Turn) -> str:
     return line.name if line else play_strong(turn)
 
 
-def _take_or_decline(turn: Turn, board: Board, free: int, on_offer: list[Offer]) -> Line:
+def _take_or_decline(turn: Turn, board: Grid, free: int, on_offer: list[Offer]) -> Line:
     """Take every box but the last few; leave those if whoever moves next will lose by it."""
     # The offer that is cheapest to decline is kept for last.
     offer = max(on_offer, key=lambda offer: offer.handout or 5)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from turnhall.games.dots.board import Board, Dot, line_name
+from turnhall.games.dots.board import Dot, Grid, line_name
 
 PATH = Path(__file__).with_name("book.json")
 SIDE = 5
@@ -24,7 +24,7 @@ class Contents(msgspec.Struct, frozen=True):
 class Symmetries:
     """The eight ways to turn and mirror a square board."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Grid) -> None:
         last = board.rows - 1
         dots = [(row, col) for row in range(board.rows) for col in range(board.cols)]
 
@@ -54,7 +54,7 @@ class Symmetries:
 
 
 class Book:
-    def __init__(self, board: Board, contents: Contents) -> None:
+    def __init__(self, board: Grid, contents: Contents) -> None:
         self._all_lines = board.all_lines
         self._symmetries = Symmetries(board)
         self._depth = contents.depth
@@ -73,9 +73,9 @@ class Book:
 
 
 @cache
-def _default_book(board: Board) -> Book:
+def _default_book(board: Grid) -> Book:
     return Book(board, msgspec.json.decode(PATH.read_bytes(), type=Contents))
 
 
-def book_of(board: Board) -> Book | None:
+def book_of(board: Grid) -> Book | None:
     return _default_book(board) if board.rows == board.cols == SIDE else None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from turnhall.games.dots.board import Board, boxes_closed
+from turnhall.games.dots.board import Grid, boxes_closed
 
 
 class Captures(NamedTuple):
@@ -15,7 +15,7 @@ class Captures(NamedTuple):
     move next (the double-dealing move). 0 if that can't be done."""
 
 
-def captures_on(board: Board, free: int) -> Captures:
+def captures_on(board: Grid, free: int) -> Captures:
     left, taken = free, set()
     waiting = [box for box in board.boxes if (free & box.sides).bit_count() == 1]
     while waiting:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from turnhall.games.dots.board import Board, Line, boxes_closed
+from turnhall.games.dots.board import Grid, Line, boxes_closed
 from turnhall.games.dots.chains import Chains, lines_by_chain, open_chain, price_of_control
 from turnhall.games.dots.solver.book import book_of
 from turnhall.games.dots.solver.captures import captures_on
@@ -48,7 +48,7 @@ class Solver:
     the same order take the same nodes on every machine. Not safe to share between threads.
     """
 
-    def __init__(self, board: Board, table_mb: int = 16, *, use_book: bool = True) -> None:
+    def __init__(self, board: Grid, table_mb: int = 16, *, use_book: bool = True) -> None:
         self._board = board
         self._book = book_of(board) if use_book else None
         self._search = search_type()(_table_memory(table_mb))
