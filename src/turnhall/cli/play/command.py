@@ -43,7 +43,7 @@ class _HallOptions(NamedTuple):
 
 
 def play(
-    game: Annotated[str, Argument(metavar="GAME", help="A built-in ruleset or a ruleset file.")],
+    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
     bots: Annotated[
         list[str],
         Argument(
@@ -57,7 +57,7 @@ def play(
         int | None, Option(min=0, metavar="N", help="Repeat a game. Default: a random one.")
     ] = None,
     openings: Annotated[
-        int, Option(min=0, metavar="N", help="Dots: start from this many random lines.")
+        int, Option(min=0, metavar="N", help="Random first moves, in a game like Dots.")
     ] = 0,
     saved: Annotated[
         Path | None,
