@@ -30,7 +30,10 @@ def test_members_share_one_bot_whatever_the_file_is_called(hall, course, tmp_pat
     contest.upload("a")
     (tmp_path / "bot (2).py").write_text(f"# turnhall: name = other\n{LAST}")
     submit = ("bot", "submit", tmp_path / "bot (2).py", "--contest", contest.name)
-    assert "R-D@2 passes" in hall.cli(*submit, token=contest.tokens["b"]).stdout
+    entered = hall.cli(*submit, token=contest.tokens["b"])
+    assert "R-D@2 passes" in entered.stdout and "--contest" not in entered.stderr
+    forgotten = hall.cli(*submit[:3], "--no-wait", token=contest.tokens["b"])
+    assert f"add --contest {contest.name}." in forgotten.stderr
     own = contest.get(contest["a"]).own
     assert [(each.version, each.uploader) for each in own.versions] == [(2, second), (1, first)]
     assert own.team.bot == f"{contest.name}:R-D/R-D@2"

@@ -7,11 +7,11 @@ import zipfile
 from pathlib import Path
 
 from playwright.sync_api import expect
+from turnhall_services.web.pages.membership import contests_with_team
 
 from tests.contests.course import BROKEN, FIRST, LAST, Course
 from tests.web.running import form_token, unique
 from turnhall.v1.accounts_pb2 import User
-from turnhall_services.web.pages.membership import contests_with_team
 
 KYIV = {"timezone_id": "Europe/Kyiv"}
 PHONE = {"viewport": {"width": 360, "height": 720}}

@@ -7,16 +7,16 @@ from starlette.responses import Response
 
 from turnhall.bots.params import with_settings
 from turnhall.client.channel import CHUNK_BYTES
+from turnhall.client.membership import contests_open_to
 from turnhall.errors import InputError
 from turnhall.files.names import composed
 from turnhall.runtime.limits import limit
-from turnhall.v1 import bots_pb2, contests_pb2, leaderboards_pb2, records_pb2, tournaments_pb2
+from turnhall.v1 import bots_pb2, leaderboards_pb2, records_pb2, tournaments_pb2
 from turnhall.v1.leaderboards_pb2 import BotResults
 from turnhall_services.web.languages import _
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
 from turnhall_services.web.pages.links import bot_link
 from turnhall_services.web.pages.lists import finished_matches
-from turnhall_services.web.pages.membership import contests_with_team
 from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.punctuation import without_last_mark
@@ -116,11 +116,7 @@ def bot_games(visit: Visit) -> Response:
 def upload_form(visit: Visit) -> Response:
     visit.require_user("upload a bot")
     assert visit.user is not None
-    open_contests = [
-        contest.settings.name
-        for contest in contests_with_team(visit.hall, visit.user)
-        if contest.state == contests_pb2.CONTEST_STATE_OPEN or not contest.own.refusal
-    ]
+    open_contests = contests_open_to(visit.hall, visit.user)
     return render(visit, "upload.html", max_mb=limit("upload_mb"), open_contests=open_contests)
 
 

@@ -6,11 +6,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.client import Refused
+from turnhall.client.membership import contests_with_team
 from turnhall.errors import InputError, TurnhallError
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall_services.web.failures import failure_of
 from turnhall_services.web.pages.links import contest_link, link
-from turnhall_services.web.pages.membership import contests_with_team
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import PROVIDER_COOKIE, TOKEN_COOKIE, local_path, set_cookie
 from turnhall_services.web.visit import Visit, is_token

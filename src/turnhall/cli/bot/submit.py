@@ -27,10 +27,11 @@ from turnhall.cli.common.options import (
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.versions import typed, version_json, versions_of
 from turnhall.client import HallClient
+from turnhall.client.membership import contests_open_to
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, InputError, Unreachable
 from turnhall.files.names import clean_name
-from turnhall.v1 import bots_pb2
+from turnhall.v1 import accounts_pb2, bots_pb2
 
 _POLL_S = 0.2
 
@@ -65,6 +66,8 @@ def bot_submit(
         notice("--no-sandbox is for a local hall. On a server, its operator decides.")
     with open_hall(server, data, plays=not no_wait, workers=workers, no_sandbox=no_sandbox) as hall:
         version = submit_bot(hall, bundle.path, bundle.path.name, name, contest=typed(contest))
+        if is_server and not contest:
+            _say_where_it_is_not_entered(hall)
         if version.state != bots_pb2.VERSION_STATE_CHECKING:
             notice(f"These are the files of {version.reference}, so no new version was made.")
         elif not no_wait:
@@ -84,6 +87,14 @@ def bot_submit(
         say(version.check_output or _still_waiting(version))
     if version.state == bots_pb2.VERSION_STATE_FAILED:
         raise Exit(CheckFailed.exit_status)
+
+
+def _say_where_it_is_not_entered(hall: HallClient) -> None:
+    user = hall.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
+    for name in contests_open_to(hall, user):
+        notice(
+            f"This is not your team's bot in {name}. For that, add --contest {shlex.quote(name)}."
+        )
 
 
 def _checked(

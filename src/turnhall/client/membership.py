@@ -16,3 +16,12 @@ def contests_with_team(hall: HallClient, user: accounts_pb2.User) -> list[pb.Con
         with suppress(Refused):
             found.append(hall.contests.GetContest(request).contest)
     return found
+
+
+def contests_open_to(hall: HallClient, user: accounts_pb2.User) -> list[str]:
+    """Where the user's team is expected to upload, by name."""
+    return [
+        contest.settings.name
+        for contest in contests_with_team(hall, user)
+        if contest.state == pb.CONTEST_STATE_OPEN or not contest.own.refusal
+    ]
