@@ -7,10 +7,10 @@ import zipfile
 from pathlib import Path
 
 from playwright.sync_api import expect
-from turnhall_services.web.pages.membership import contests_with_team
 
 from tests.contests.course import BROKEN, FIRST, LAST, Course
 from tests.web.running import form_token, unique
+from turnhall.client.membership import contests_with_team
 from turnhall.v1.accounts_pb2 import User
 
 KYIV = {"timezone_id": "Europe/Kyiv"}

@@ -6,13 +6,11 @@ from contextlib import suppress
 
 from turnhall.errors import InputError
 from turnhall.files.notices import held_notices
-from turnhall.games.registry import built_in_rulesets, game_of
+from turnhall.games.registry import built_in_rulesets, descriptor_of, game_of
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.v1 import records_pb2
 from turnhall_services.web.games import FAMILIES
 from turnhall_services.web.visit import Fields, Visit
-
-_WORD_LISTS = ("words", "add_words", "drop_words")
 
 
 def chosen_ruleset(visit: Visit) -> records_pb2.Ruleset:
@@ -23,8 +21,9 @@ def chosen_ruleset(visit: Visit) -> records_pb2.Ruleset:
     ruleset = _typed_ruleset(visit.form)
     options = json.loads(ruleset.options_json)
     digest = hashlib.sha256(ruleset.SerializeToString()).hexdigest()
-    has_words = ruleset.name in built_in_rulesets() and not options.keys().isdisjoint(_WORD_LISTS)
-    if not (has_words and visit.is_organizer):
+    may_be_files = descriptor_of(ruleset.name).file_options
+    has_typed_list = any(isinstance(options.get(key), list) for key in may_be_files)
+    if not (has_typed_list and visit.is_organizer):
         return ruleset
     visit.remarked = digest
     if visit.form.text("remarked") != digest:
