@@ -10,6 +10,8 @@ import logging
 import threading
 import time
 
+import grpc
+
 from tests.support.hall import Hall
 from turnhall_services.server.assembly import ServerSettings, serving
 from turnhall_services.store import Store, keys
@@ -85,6 +87,8 @@ def assembled_hall(folder, redis, *, workers=2, timings=None, **settings):
 def _loop():
     """One for all halls and tests, since gRPC's asyncio side is not made for several."""
     loop = asyncio.new_event_loop()
+    # Or collecting the last hall's server, on any thread, would close a socket that the loop reads.
+    loop.call_soon(grpc.aio.init_grpc_aio)
     threading.Thread(target=loop.run_forever, name="halls", daemon=True).start()
     return loop
 
