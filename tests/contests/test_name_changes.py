@@ -24,6 +24,12 @@ def holding(hall, name):
     return read
 
 
+def await_removal(hall, version):
+    """The coordinator's own job may have taken the team's change up, and still be at it."""
+    files = hall.store.files
+    wait_for(lambda: not files.exists(Shelf.BUNDLES, version.bundle_hash), "the source to go", 20)
+
+
 def test_a_renamed_member_keeps_their_team_and_their_uploads(hall, course):
     contest = course("red", assistants=[])
     contest.upload("red")
@@ -65,7 +71,7 @@ def test_deleted_members_names_go_and_the_others_results_stay(hall, course):
         earlier.baselines,
         earlier.rank,
     )
-    assert not hall.store.storage.has(f"bundles/{versions['solo'].bundle_hash}")
+    await_removal(hall, versions["solo"])
 
 
 def test_a_deleted_users_sources_go_from_a_team_that_they_have_left(hall, course):
@@ -74,5 +80,5 @@ def test_a_deleted_users_sources_go_from_a_team_that_they_have_left(hall, course
     contest.roster((person, "joined"))
     hall.client().accounts.DeleteUser(accounts_pb2.DeleteUserRequest(name=person))
     wait_for(lambda: not holding(hall, person), "the name to go", 20)
-    assert not hall.store.files.exists(Shelf.BUNDLES, version.bundle_hash)
+    await_removal(hall, version)
     assert [team.bot for team in contest.get().teams] == ["", ""]

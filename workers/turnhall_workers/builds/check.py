@@ -184,7 +184,7 @@ class _Examiner(NamedTuple):
         )
 
     def _notes(self, trials: list[Trial], slowest_ms: int) -> Iterator[str]:
-        if any(trial.starts > 1 for trial in trials):
+        if any(trial.is_new_process for trial in trials[1:]):
             yield (
                 "It had to be started again for its second game. It will play far faster if it "
                 'keeps reading after "end", and answers every "start".'

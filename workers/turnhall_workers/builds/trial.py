@@ -29,8 +29,7 @@ class Trial(Struct):
 
     moves: list[TimedMove] = []
     withdrawn: int = 0
-    starts: int = 0
-    """More than one means that the process left by its last match could not be used again."""
+    is_new_process: bool = False
     forfeit: TimedMove | None = None
     forfeit_number: int = 0
     log: str = ""
@@ -83,9 +82,6 @@ def play_trial(
     trial, seat = Trial(), number % 2
     moves: list[TimedMove] = []
 
-    def on_line(whose: int, to_bot: bool, line: bytes) -> None:
-        trial.starts += whose == seat and to_bot and line.startswith(b'{"start"')
-
     def on_ruling(_: State, ruling: Ruling, played: TimedMove) -> None:
         if played.seat != seat:
             return
@@ -100,7 +96,9 @@ def play_trial(
     key = hashlib.sha256(b"check %d" % number).digest()
     seeds = tuple(key + b"%d" % each for each in range(len(seats)))
     setup = MatchSetup(f"check-{number + 1}", ruleset, Deal(key), clock, seeds)
-    end = play_match(setup, seats, moves, tick, on_ruling=on_ruling, on_line=on_line)
+    starts = pool.starts
+    end = play_match(setup, seats, moves, tick, on_ruling=on_ruling)
+    trial.is_new_process = pool.starts > starts
     trial.log = end.logs[seat].decode(errors="replace")
     if trial.forfeit:
         programs = [program if each == seat else None for each in range(len(seats))]

@@ -58,6 +58,8 @@ class BotPool:
 
     def __init__(self, sandbox: Sandbox, capacity: int = 0, memory_mb: int = 0) -> None:
         self.sandbox = sandbox
+        self.starts = 0
+        """How many new processes have become ready."""
         self._max_bytes = (memory_mb or limit("idle_bots_mb")) * MB
         self._capacity = capacity or _processes_with_files(self._max_bytes // _OVERHEAD_BYTES)
         self._idle: dict[Pipes, _Idle] = {}
@@ -175,6 +177,7 @@ class BotPool:
         return self.spawn(bot, tick)
 
     def note_start(self, bot: PooledBot) -> None:
+        self.starts += 1
         if self._failed_starts:
             self._failed_starts.pop(_identity(bot), None)
 
