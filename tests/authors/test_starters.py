@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from tests.support.starters import TOOLS
 from turnhall.bots.bundle import pack
 from turnhall.bots.starters import SOURCE_FILES, starter_files
 from turnhall.cli.bot.check import bot_check
@@ -13,15 +14,6 @@ from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.clock import Clock
 from turnhall_workers.play import BotPool, PipedSeat
 from turnhall_workers.sandbox import Limits
-
-TOOLS = {
-    "python": "python",
-    "javascript": "node",
-    "c": "cc",
-    "cpp": "g++",
-    "rust": "rustc",
-    "java": "javac",
-}
 
 
 @pytest.mark.parametrize("game", [*installed_games(), "openspiel:hearts"])

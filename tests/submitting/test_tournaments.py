@@ -9,6 +9,7 @@ import pytest
 
 from tests.submitting.authors import MISBEHAVING, SMALL_BOARD
 from tests.support.processes import run_cli
+from tests.support.starters import TOOLS
 from turnhall.bots.starters import SOURCE_FILES, starter_files
 from turnhall.games.registry import installed_games
 from turnhall.v1 import work_pb2
@@ -17,14 +18,6 @@ from turnhall_workers.builds.toolbox import find_tool
 
 pytestmark = pytest.mark.usefixtures("sandboxed")
 
-TOOLS = {
-    "python": "python",
-    "javascript": "node",
-    "c": "cc",
-    "cpp": "g++",
-    "rust": "rustc",
-    "java": "javac",
-}
 UNHURRIED = Clock(move_time_ms=10_000)
 
 NAMES_ITS_PROCESS = """

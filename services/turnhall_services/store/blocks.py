@@ -43,6 +43,8 @@ class Blocks:
         they follow from. Their games are queued at once, or with `games_per_hour` by `release`.
         """
         key, document = (keys.tournament(tournament.id, part) for part in ("blocks", "document"))
+        queued = () if tournament.games_per_hour else blocks
+        spans = [span for block in queued for span in spans_of(tournament, block)]
 
         def open_blocks(pipe: Any) -> None:
             if int(pipe.hget(keys.tournament(tournament.id), "revision")) != tournament.revision:
@@ -51,8 +53,7 @@ class Blocks:
             if is_empty or [*map(decode_block, pipe.lrange(key, -1, -1))] == [*known[-1:]]:
                 pipe.multi()
                 pipe.rpush(key, *map(encode_block, blocks))
-                spans = [span for block in blocks for span in spans_of(tournament, block)]
-                if spans and not tournament.games_per_hour:
+                if spans:
                     pipe.rpush(keys.tournament(tournament.id, "queue"), *spans)
                     self._offer(tournament.id, pipe=pipe)
 

@@ -1,4 +1,4 @@
-"""Leads a team's member to their contest from the pages outside it."""
+"""The contests in which a user has a team."""
 
 from contextlib import suppress
 

@@ -176,7 +176,7 @@ def _language(program: Program) -> str:
 
 
 def _after_exit(status: int, signal: str | None, log: str, program: Program) -> str:
-    if status == 126 and is_refused_source(log):
+    if is_refused_source(status, log):
         return NO_PROGRAM
     language = _language(program)
     if signal in ("SIGSEGV", "SIGBUS") and "Sanitizer" not in log:

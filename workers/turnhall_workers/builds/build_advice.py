@@ -53,7 +53,7 @@ def build_advice(status: int, said: str, folder: Path) -> str:
     """`said` is the command and its output. Empty where nothing is known to help."""
     if status == NOT_FOUND_STATUS:
         return "A build can use only the bot's own files and the installed compilers."
-    if status == NOT_RUNNABLE_STATUS and is_refused_source(said):
+    if is_refused_source(status, said):
         return NO_PROGRAM
     names = {file.name for file in project_files(folder)}
     for sign, file_name, cure in _SIGNS:
@@ -62,5 +62,7 @@ def build_advice(status: int, said: str, folder: Path) -> str:
     return ""
 
 
-def is_refused_source(said: str) -> bool:
+def is_refused_source(status: int, said: str) -> bool:
+    if status != NOT_RUNNABLE_STATUS:
+        return False
     return re.search(r"\.[A-Za-z]{1,6}: Permission denied$", said, re.MULTILINE) is not None

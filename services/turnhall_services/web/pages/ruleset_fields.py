@@ -20,12 +20,11 @@ def chosen_ruleset(visit: Visit) -> records_pb2.Ruleset:
     """
     ruleset = _typed_ruleset(visit.form)
     options = json.loads(ruleset.options_json)
-    digest = hashlib.sha256(ruleset.SerializeToString()).hexdigest()
     may_be_files = descriptor_of(ruleset.name).file_options
     has_typed_list = any(isinstance(options.get(key), list) for key in may_be_files)
     if not (has_typed_list and visit.is_organizer):
         return ruleset
-    visit.remarked = digest
+    visit.remarked = digest = hashlib.sha256(ruleset.SerializeToString()).hexdigest()
     if visit.form.text("remarked") != digest:
         with held_notices() as remarks, suppress(InputError):
             load_ruleset(ruleset.name, options, None)
