@@ -8,12 +8,12 @@ from turnhall.gamekit import Board, State, printable
 from turnhall.games.faults import GameHangs, game_fault
 from turnhall.games.registry import game_named
 from turnhall.v1 import records_pb2, referee_pb2
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 
 Drawn = TypeVar("Drawn")
 
 
-def add_drawing(match: referee_pb2.Match, position: Position, seat: int | None) -> None:
+def add_drawing(match: referee_pb2.Match, position: MatchPosition, seat: int | None) -> None:
     """Drawn when asked, so that play pays nothing, and each caller sees their own secrets."""
     state, ruleset = position.state, position.fixture.ruleset
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.store import Store
 from turnhall_services.store.lru import LruCache
 
@@ -17,7 +17,7 @@ class EndingsLog:
     def __init__(self, store: Store) -> None:
         self._forfeits: LruCache[tuple[str, str, str], int] = LruCache(store.connection, 4096)
 
-    def note(self, final: Position) -> None:
+    def note(self, final: MatchPosition) -> None:
         fixture = final.fixture
         if not final.log.notes and not log.isEnabledFor(logging.DEBUG):
             return

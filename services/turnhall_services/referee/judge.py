@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from turnhall.gamekit import Refusal, Ruling
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.referee.endings_log import EndingsLog
-from turnhall_services.referee.positions import Position, Positions
+from turnhall_services.referee.positions import MatchPosition, Positions
 from turnhall_services.referee.resigning import owed_moves
 from turnhall_services.referee.writes import batch_for
 from turnhall_services.store import Store
@@ -29,12 +29,12 @@ class Submission(NamedTuple):
     fixture: Fixture
     after_move: int | None
     """None: wherever the match stands."""
-    propose: Callable[[Position], Proposal]
+    propose: Callable[[MatchPosition], Proposal]
     """Raises `Refusal` if the sender may not make the moves in this position."""
 
 
 class Decision(NamedTuple):
-    position: Position
+    position: MatchPosition
     """After the moves; or, if they are refused, as far as the referee knows."""
     rulings: Sequence[Ruling] = ()
     """On the moves proposed, and then on any that a resignation out of turn has added."""
@@ -69,16 +69,16 @@ class Judge:
                 [decisions[index]] = self._try(lease, [(submission, latest)])
         return decisions
 
-    def _guess(self, submission: Submission) -> Position:
+    def _guess(self, submission: Submission) -> MatchPosition:
         fixture = submission.fixture
         if known := self.positions.guess(fixture.id):
             return known._replace(fixture=fixture)
         # A worker's first batch is often the whole game, and then nothing need be read at all.
         if submission.after_move == 0 and isinstance(fixture.event, Tournament):
-            return Position.first(fixture)
+            return MatchPosition.first(fixture)
         return self.positions.read(fixture)
 
-    def _try(self, lease: str, attempts: list[tuple[Submission, Position]]) -> list[Decision]:
+    def _try(self, lease: str, attempts: list[tuple[Submission, MatchPosition]]) -> list[Decision]:
         decisions: list[Decision] = []
         batches: dict[int, Batch] = {}
         now_ms = self._store.now_ms()
@@ -105,7 +105,7 @@ class Judge:
 
 
 def _rule(
-    submission: Submission, before: Position, now_ms: int, lease: str
+    submission: Submission, before: MatchPosition, now_ms: int, lease: str
 ) -> tuple[Decision, Batch]:
     event = submission.fixture.event
     resigned = event.resigned_seats if isinstance(event, Friendly) else ()

@@ -15,7 +15,7 @@ from turnhall_services.store.matches import StoredMatch
 _RECENT_STATES = 4
 
 
-class Position(NamedTuple):
+class MatchPosition(NamedTuple):
     fixture: Fixture
     state: State
     log: MoveLog
@@ -34,7 +34,7 @@ class Position(NamedTuple):
         banks_ms = [fixture.clock(seat).bank_ms for seat in range(len(fixture.entrants))]
         return cls(fixture, state, MoveLog(), [], [state.holdings()], banks_ms)
 
-    def after(self, added: MoveLog, now_ms: int) -> "Position":
+    def after(self, added: MoveLog, now_ms: int) -> "MatchPosition":
         """Rule on more moves, or raise `Refusal`. The log takes them in canonical notation."""
         played = Replay(self.state).play(zip(added.seats, added.moves, strict=True))
         log = joined((self.log, added))
@@ -44,7 +44,7 @@ class Position(NamedTuple):
         if any(clock.bank_ms for clock in clocks):
             for seat, time_ms in zip(added.seats, added.times_ms, strict=True):
                 banks_ms[seat] = clocks[seat].bank_after(banks_ms[seat], time_ms)
-        return Position(
+        return MatchPosition(
             self.fixture,
             played.state,
             log,
@@ -80,13 +80,13 @@ class Position(NamedTuple):
 class Positions:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known: LruCache[MatchId, Position] = LruCache(store.connection, 2048)
+        self._known: LruCache[MatchId, MatchPosition] = LruCache(store.connection, 2048)
 
-    def guess(self, match_id: MatchId) -> Position | None:
+    def guess(self, match_id: MatchId) -> MatchPosition | None:
         """With no read, so another referee may have moved on from it."""
         return self._known.get(match_id)
 
-    def read(self, fixture: Fixture) -> Position:
+    def read(self, fixture: Fixture) -> MatchPosition:
         """Up to date. Only the moves that are new to this referee are ruled on again."""
         known = self._known.get(fixture.id)
         cached = known and StoredMatch(known.log, known.since_ms)
@@ -96,18 +96,18 @@ class Positions:
             stored = StoredMatch(log) if log else None
         if stored is None:
             self._known.forget(fixture.id)
-            return Position.first(fixture)
+            return MatchPosition.first(fixture)
         if known and stored is cached:
             return known._replace(fixture=fixture)
         log, since_ms = stored
         # A Redis that has restarted may have lost the last moves.
         if not known or log.moves[: known.move_count] != known.log.moves:
-            known = Position.first(fixture)
+            known = MatchPosition.first(fixture)
         new = slice(known.move_count, None)
         position = known.after(MoveLog(log.seats[new], log.moves[new], log.times_ms[new]), since_ms)
         return self._known.put(fixture.id, position._replace(fixture=fixture, log=log))
 
-    def keep(self, position: Position) -> None:
+    def keep(self, position: MatchPosition) -> None:
         """Most games are stored whole and never looked at, and would only push others out."""
         if position.state.outcome is None or self._known.get(position.fixture.id):
             self._known.put(position.fixture.id, position)

@@ -11,7 +11,7 @@ from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.results import WALKOVER
 from turnhall.v1.referee_pb2 import MoveBatch
 from turnhall_services.referee.judge import Proposal
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.referee.resigning import owed_moves
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
 from turnhall_services.store.documents import DELETED_USER, MoveLog, Note
@@ -24,12 +24,12 @@ _MAX_TIME_MS = 2**31 - 1
 _CAUSES = {"", *FORFEIT_CAUSES, WALKOVER}
 
 
-def forfeit(position: Position, cause: str, detail: str, time_ms: int = 0) -> Proposal:
+def forfeit(position: MatchPosition, cause: str, detail: str, time_ms: int = 0) -> Proposal:
     note = Note(position.move_count, "", cause, detail[:DETAIL_CHARACTERS])
     return Proposal(MoveLog([position.state.to_move], [RESIGN], [time_ms], [note]))
 
 
-def cancelling(position: Position, user: str) -> Proposal:
+def cancelling(position: MatchPosition, user: str) -> Proposal:
     """Seats drop out until the match is over, which is the one way that every game can end."""
     state, log = position.state, MoveLog()
     while state.outcome is None:
@@ -41,14 +41,14 @@ def cancelling(position: Position, user: str) -> Proposal:
     return Proposal(log)
 
 
-def resignations(position: Position, resigned: Collection[int]) -> Proposal:
+def resignations(position: MatchPosition, resigned: Collection[int]) -> Proposal:
     """Storing no moves would start the turn again, so that is refused."""
     if not (owed := owed_moves(position, resigned)).moves:
         raise Refusal("NOT_YET", "", "the seat's turn has not come.")  # untranslated
     return Proposal(owed)
 
 
-def from_worker(position: Position, batch: MoveBatch, worker: str, files: Files) -> Proposal:
+def from_worker(position: MatchPosition, batch: MoveBatch, worker: str, files: Files) -> Proposal:
     """Workers are trusted with the clock, but not with other people's seats or the opening."""
     fixture, first = position.fixture, position.move_count
     seats, moves, times_ms = batch.seats[:], batch.moves[:], batch.times_ms[:]
@@ -92,7 +92,7 @@ def claim_in(batch: MoveBatch) -> tuple[bool, tuple[int, ...]] | None:
 
 
 def from_people(
-    position: Position,
+    position: MatchPosition,
     held: Collection[int],
     seats: Sequence[int],
     moves: Sequence[str],

@@ -21,7 +21,7 @@ from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_version
 from turnhall_services.referee.judge import Judge, Proposal, Submission
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.views import own_rulings, refusal_to_proto
 from turnhall_services.referee.writes import NETWORK_GRACE_MS
@@ -162,7 +162,7 @@ class RemoteSeats:
         return fault
 
     def _propose(
-        self, position: Position, request: referee_pb2.AnswerTurnRequest, caller: Caller
+        self, position: MatchPosition, request: referee_pb2.AnswerTurnRequest, caller: Caller
     ) -> Proposal:
         fixture, seat = position.fixture, position.state.to_move
         version = fixture.player(seat).version
@@ -207,7 +207,7 @@ def _sits(fixture: Fixture, seat: int, version: Version) -> bool:
     return sitting is not None and sitting.reference == version.reference
 
 
-def _remote_turn(position: Position, seat: int, line: bytes) -> referee_pb2.RemoteTurn:
+def _remote_turn(position: MatchPosition, seat: int, line: bytes) -> referee_pb2.RemoteTurn:
     fixture = position.fixture
     event, players = fixture.event, len(fixture.entrants)
     return referee_pb2.RemoteTurn(

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from itertools import chain, islice
 
 from turnhall.gamekit import RESIGN, State
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.store.documents import MoveLog, Note
 
 STAND_IN_REMARK = "the referee made this move, so that a resignation out of turn could be played"
@@ -20,7 +20,7 @@ def dropouts(log: MoveLog) -> set[int]:
     return {seat for seat, move in zip(log.seats, log.moves, strict=True) if move == RESIGN}
 
 
-def owed_moves(position: Position, resigned: Collection[int]) -> MoveLog:
+def owed_moves(position: MatchPosition, resigned: Collection[int]) -> MoveLog:
     """What the referee must play now, for the seats that have resigned out of turn."""
     state, moves = position.state, list[tuple[int, str]]()
     while state.outcome is None and state.to_move in resigned:

@@ -27,7 +27,7 @@ from turnhall_services.lookup.to_proto import (
 )
 from turnhall_services.referee import friendlies, proposals
 from turnhall_services.referee.judge import Decision, Judge, Proposal, Submission
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.referee.remote import MAX_WAIT_MS, RemoteSeats
 from turnhall_services.referee.resigning import dropouts
 from turnhall_services.referee.timekeeper import Timekeeper
@@ -129,7 +129,7 @@ class RefereeService(RefereeServiceServicer):
     def SubmitMove(self, request: pb.SubmitMoveRequest, _: object) -> pb.SubmitMoveResponse:
         fixture, seat = self._held_seat(request.match_id, request.seat_token)
 
-        def propose(position: Position) -> Proposal:
+        def propose(position: MatchPosition) -> Proposal:
             move = _notation(request.move, fixture.ruleset)
             return proposals.from_people(position, (seat,), [seat], [move], self._store.now_ms())
 
@@ -169,7 +169,7 @@ class RefereeService(RefereeServiceServicer):
             resignation_waits=ruling is None,
         )
 
-    def _insist(self, fixture: Fixture, propose: Callable[[Position], Proposal]) -> Decision:
+    def _insist(self, fixture: Fixture, propose: Callable[[MatchPosition], Proposal]) -> Decision:
         """Submit wherever the match stands, and again if it has moved on meanwhile."""
         for _attempt in range(_TRIES):
             [decision] = self._judge.submit([Submission(fixture, None, propose)])
@@ -323,7 +323,9 @@ def _without_rulings(match: pb.Match) -> pb.Match:
     return copy
 
 
-def _from_holder(position: Position, batch: pb.MoveBatch, held: set[int], now_ms: int) -> Proposal:
+def _from_holder(
+    position: MatchPosition, batch: pb.MoveBatch, held: set[int], now_ms: int
+) -> Proposal:
     proposal = proposals.from_people(position, held, batch.seats, batch.moves, now_ms)
     return proposal._replace(claim=proposals.claim_in(batch))
 

@@ -12,7 +12,7 @@ from turnhall.tournaments.results import WALKOVER
 from turnhall_services.lookup.fixtures import find_fixture
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.referee.judge import Judge, Proposal, Submission
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.referee.proposals import forfeit
 from turnhall_services.referee.writes import wait_limit_ms
 from turnhall_services.store import Store
@@ -63,7 +63,7 @@ class Timekeeper:
         if decision.refusal:
             self._store.matches.postpone(match_id, self._store.now_ms() + _LOOK_AGAIN_MS)
 
-    def _call_time(self, position: Position) -> Proposal:
+    def _call_time(self, position: MatchPosition) -> Proposal:
         fixture, seat = position.fixture, position.state.to_move
         player, waited_ms = fixture.player(seat), self._store.now_ms() - position.since_ms
         not_yet = Refusal("NOT_YET", "", "the seat still has time.")

@@ -12,7 +12,7 @@ from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.to_proto import player_to_proto, ruleset_to_proto, tournament_id_of
 from turnhall_services.referee.drawing import add_drawing
 from turnhall_services.referee.judge import Decision
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.referee.resigning import STAND_IN_REMARK, dropouts
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Friendly
@@ -39,7 +39,7 @@ def own_rulings(decision: Decision) -> list[records_pb2.Ruling]:
 
 
 def match_to_proto(
-    store: Store, position: Position, seat: int | None, after: int
+    store: Store, position: MatchPosition, seat: int | None, after: int
 ) -> referee_pb2.Match:
     fixture, state, outcome = position.fixture, position.state, position.state.outcome
     event, ruleset = fixture.event, fixture.ruleset
@@ -86,7 +86,7 @@ def match_to_proto(
     return match
 
 
-def _add_people(match: referee_pb2.Match, position: Position, friendly: Friendly) -> None:
+def _add_people(match: referee_pb2.Match, position: MatchPosition, friendly: Friendly) -> None:
     have_moved = position.log.seats[len(position.fixture.opening) :]
     taken = {*friendly.taken_seats, *friendly.resigned_seats, *have_moved}
     people = (seat for seat, player in enumerate(match.players) if not player.bot)
@@ -110,7 +110,7 @@ def _add_corrections(store: Store, match: referee_pb2.Match, fixture: Fixture) -
 
 
 def _rulings(
-    position: Position, seat: int | None, after: int, *, is_open: bool
+    position: MatchPosition, seat: int | None, after: int, *, is_open: bool
 ) -> list[records_pb2.Ruling]:
     log = position.log
     notes = {note.index: note for note in log.notes} if after < position.move_count else {}

@@ -4,7 +4,7 @@ from turnhall.gamekit import Outcome
 from turnhall.matches.deals import needs_rematch
 from turnhall.runtime.limits import limit
 from turnhall.tournaments.results import WALKOVER, Result, as_walkover
-from turnhall_services.referee.positions import Position
+from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.store.documents import Friendly, MoveLog, encode
 from turnhall_services.store.matches import Batch, Ending, Write, turns_key_of
 
@@ -13,7 +13,7 @@ NETWORK_GRACE_MS = 500
 _DAY_MS = 24 * 3600 * 1000
 
 
-def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> Batch:
+def batch_for(after: MatchPosition, added: MoveLog, lag: tuple[int, int] | None) -> Batch:
     """`after` is the position once `added` has been played."""
     match_id, state = after.fixture.id, after.state
     write = Write(
@@ -36,7 +36,7 @@ def batch_for(after: Position, added: MoveLog, lag: tuple[int, int] | None) -> B
     return Batch(write, encode(added))
 
 
-def wait_limit_ms(position: Position) -> int:
+def wait_limit_ms(position: MatchPosition) -> int:
     """How long a parked match waits for a person's move, or for a remote bot to take its turn."""
     if position.fixture.player(position.state.to_move).version:
         return 1000 * limit("reconnect_seconds")
@@ -45,7 +45,7 @@ def wait_limit_ms(position: Position) -> int:
     return _DAY_MS * limit("idle_match_days")
 
 
-def _final_batch(after: Position, outcome: Outcome, write: Write) -> Batch:
+def _final_batch(after: MatchPosition, outcome: Outcome, write: Write) -> Batch:
     fixture, log = after.fixture, after.log
     game, ruleset = fixture.game, fixture.ruleset
     # A bot may have been withdrawn since this match's first moves.

@@ -139,23 +139,23 @@ local function finish(write, key, match, id, record, result)
   end
 end
 
-local verdicts = {}
+local outcomes = {}
 for i = 3, #ARGV, 3 do
   local write = cjson.decode(ARGV[i])
   local key, id = 'th:t:' .. write.tournament, write.tournament .. '-' .. write.game
   local match = 'th:m:' .. id
-  local verdict = refusal(write, key, match)
-  if not verdict then
+  local outcome = refusal(write, key, match)
+  if not outcome then
     if write.ending then
       finish(write, key, match, id, ARGV[i + 1], ARGV[i + 2])
     else
       go_on(write, key, match, id, ARGV[i + 1])
     end
-    verdict = redis.call('PUBLISH', 'th:signal:match:' .. id, '') > 0 and 'watched' or 'stored'
+    outcome = redis.call('PUBLISH', 'th:signal:match:' .. id, '') > 0 and 'watched' or 'stored'
     for _, turns in ipairs(write.remotes or {}) do
       redis.call('PUBLISH', 'th:signal:' .. turns, '')
     end
   end
-  verdicts[#verdicts + 1] = verdict
+  outcomes[#outcomes + 1] = outcome
 end
-return verdicts
+return outcomes
