@@ -1,8 +1,9 @@
 """Renaming and deleting the members of teams."""
 
-from tests.contests.course import LAST, variant
+from tests.contests.course import HOUR_S, LAST, variant
 from tests.support.processes import wait_for
 from turnhall.v1 import accounts_pb2
+from turnhall_services.store import keys
 from turnhall_services.store.files import Shelf
 
 EASY = [{"name": "easy", "bot": "house:random"}]
@@ -24,10 +25,13 @@ def holding(hall, name):
     return read
 
 
+def is_stored(hall, version):
+    return hall.store.files.exists(Shelf.BUNDLES, version.bundle_hash)
+
+
 def await_removal(hall, version):
     """The coordinator's own job may have taken the team's change up, and still be at it."""
-    files = hall.store.files
-    wait_for(lambda: not files.exists(Shelf.BUNDLES, version.bundle_hash), "the source to go", 20)
+    wait_for(lambda: not is_stored(hall, version), "the source to go", 20)
 
 
 def test_a_renamed_member_keeps_their_team_and_their_uploads(hall, course):
@@ -82,3 +86,17 @@ def test_a_deleted_users_sources_go_from_a_team_that_they_have_left(hall, course
     wait_for(lambda: not holding(hall, person), "the name to go", 20)
     await_removal(hall, version)
     assert [team.bot for team in contest.get().teams] == ["", ""]
+
+
+def test_sources_that_a_backup_is_reading_go_after_it(hall, course):
+    contest = course("solo")
+    version, person = contest.upload("solo", variant(904)), contest.person("solo")
+    redis = hall.store.connection.redis
+    redis.rpush(keys.JOURNAL, " ")
+    hall.client().accounts.DeleteUser(accounts_pb2.DeleteUserRequest(name=person))
+    wait_for(lambda: not hall.store.name_changes.pending(), "the deletion to end", 20)
+    redis.delete(keys.JOURNAL)
+    assert is_stored(hall, version)
+    with hall.later(HOUR_S):
+        hall.store.storage.collect()
+    assert not is_stored(hall, version)

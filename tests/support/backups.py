@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from turnhall_services.backup import copying
-from turnhall_services.store import snapshot
+from turnhall_services.store import keys, snapshot
 
 STORED_HALL = Path(__file__).parents[1] / "fixtures/format-1/hall.backup"
 
@@ -30,6 +30,8 @@ def contents(store, pattern="th:*"):
 def copy(store, target):
     file = io.BytesIO()
     copying.back_up(store, file)
+    # It would stay for 3 s, and keep the hall's next test from deleting files.
+    store.connection.redis.delete(keys.JOURNAL)
     copying.check_backup(file, "hall.backup")
     copying.restore(target, file, "hall.backup")
 
