@@ -1,4 +1,4 @@
-"""Compares what a probe finds now with what it found in release 1.
+"""Compares what a probe finds now with what it found in each release.
 
 A probe returns facts, as a set of short texts for each subject. A release may add facts, but not
 lose one. A fact that starts with "requires" is the opposite: it may be lost, but not added.
@@ -8,7 +8,12 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-RELEASE = Path(__file__).parents[1] / "fixtures/release-1"
+import pytest
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+RELEASES = sorted(FIXTURES.glob("release-*"))
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 _JSON_TYPES = {
     dict: "object",
@@ -21,17 +26,18 @@ _JSON_TYPES = {
 }
 
 
-def frozen(name):
-    return json.loads((RELEASE / f"{name}.json").read_bytes())
+def frozen(release, name):
+    return json.loads((release / f"{name}.json").read_bytes())
 
 
 def assert_kept(name, found):
-    breaks = []
-    for subject, facts in frozen(name).items():
-        then, now = set(facts), set(found.get(subject, ()))
-        breaks += [f"{subject}: lost {fact}" for fact in then - now if not _is_demand(fact)]
-        breaks += [f"{subject}: now {fact}" for fact in now - then if _is_demand(fact)]
-    assert not breaks, "\n".join(["This breaks programs written for release 1:", *sorted(breaks)])
+    for release in RELEASES:
+        breaks = []
+        for subject, facts in frozen(release, name).items():
+            then, now = set(facts), set(found.get(subject, ()))
+            breaks += [f"{subject}: lost {fact}" for fact in then - now if not _is_demand(fact)]
+            breaks += [f"{subject}: now {fact}" for fact in now - then if _is_demand(fact)]
+        assert not breaks, "\n".join([f"This breaks programs for {release.name}:", *sorted(breaks)])
 
 
 def _is_demand(fact):

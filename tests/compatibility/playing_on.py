@@ -1,4 +1,4 @@
-"""Takes up all that release 1's stored hall left unfinished. Release 1 did the same."""
+"""Takes up all that a release's stored hall left unfinished. That release did the same."""
 
 from tests.support.processes import wait_for
 
@@ -67,4 +67,20 @@ def extend_ladder(hall, known):
     return [hall.tournament(cup)[key] for key in ("state", "error")]
 
 
-STEPS = (finish_friendlies, finish_paused, finish_open, extend_ladder)
+def finish_contest(hall, known, name="course"):
+    hall.call("ChangeContest", contest=name, start_final=True)
+    final = wait_for(lambda: hall.call("GetContest", contest=name)["contest"]["final"], "the final")
+    rows = hall.outcome(final)[0]
+    wait_for(lambda: not hall.call("GetMarks", contest=name)["pending_teams"], "the marks")
+    marks = hall.call("GetMarks", contest=name)["marks"]
+    # The final's seed is drawn when it starts, so its results differ from run to run.
+    return [sorted(row[:2] for row in rows), [[row["name"], row["baselines"]] for row in marks]]
+
+
+def sign_in(hall, known):
+    by_password = hall.call("SignIn", "", name="vera", password=known["password"])
+    by_link = hall.call("UseLink", "", key=known["link"], password="a later password")
+    return [each["session"]["user"]["name"] for each in (by_password, by_link)]
+
+
+STEPS = (finish_friendlies, finish_paused, finish_open, extend_ladder, finish_contest, sign_in)

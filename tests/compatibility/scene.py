@@ -4,7 +4,7 @@ import base64
 import contextlib
 from types import SimpleNamespace
 
-from tests.compatibility.serving import ruleset, serving
+from tests.compatibility.serving import PATIENT, ruleset, serving
 from tests.support.processes import wait_for
 
 # It plays both games alike in every release, and answers in each form that the protocol allows.
@@ -54,7 +54,8 @@ def submit(hall, token, name, source, **fields):
 
 @contextlib.contextmanager
 def set_scene(folder):
-    with serving(folder / "data", TURNHALL_LOG_FORMAT="json", TURNHALL_LOG_LEVEL="debug") as hall:
+    logging = {"TURNHALL_LOG_FORMAT": "json", "TURNHALL_LOG_LEVEL": "debug"}
+    with serving(folder / "data", TURNHALL_SIGN_UP="open", **logging) as hall:
         anna = hall.add_user("anna")
         mine = submit(hall, anna, "mine", BOT, unchecked=True)
         twin = submit(hall, anna, "twin", BOT, unchecked=True)
@@ -70,6 +71,10 @@ def set_scene(folder):
         boards = hall.call("ListLeaderboards")["leaderboards"]
         [board] = [each["key"] for each in boards if "3x3" in each["ruleset"]["options_json"]]
         hall.call("GetLeaderboard", key=board, fresh=True)
+        contest = {"name": "course", "join": "open", "deadline": "2999-01-01T00:00:00Z"}
+        final = {"ruleset": SMALL_DOTS, "stages": ONE_PAIR, **PATIENT}
+        hall.call("CreateContest", settings=contest | {"final": final, "team_size": 1})
+        hall.call("JoinContest", anna, contest="course")
         (folder / "mine.py").write_text(DOTS_BOT)
         (folder / "both.py").write_text(BOT)
         yield SimpleNamespace(

@@ -20,7 +20,8 @@ from turnhall.client import HallClient
 
 # So that nothing in a stored hall expires, in whatever year it is opened.
 KEEP_EVERYTHING = {
-    f"TURNHALL_LIMIT_{name}_DAYS": "36500" for name in ("LOG", "IDLE_MATCH", "FRIENDLY", "ARCHIVE")
+    f"TURNHALL_LIMIT_{name}_DAYS": "36500"
+    for name in ("LOG", "IDLE_MATCH", "FRIENDLY", "ARCHIVE", "EXPERIMENT", "SESSION", "LINK")
 }
 # Nobody runs out of time, however busy the machine is.
 PATIENT = {"clock": {"move_time_ms": 60_000}, "start_time_ms": 60_000}
@@ -29,8 +30,11 @@ _CALLS = {call.name: call for call in every_call()}
 _STUBS = {
     "AccountService": "accounts",
     "BotService": "bots",
+    "ContestService": "contests",
+    "JuryService": "jury",
     "LeaderboardService": "leaderboards",
     "RefereeService": "referee",
+    "SignInService": "sign_in",
     "TournamentService": "tournaments",
 }
 

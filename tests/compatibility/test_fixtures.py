@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.compatibility.frozen import RELEASE
+from tests.compatibility.frozen import RELEASES
 from tests.compatibility.serving import KEEP_EVERYTHING, serving, unpack_data_folder
 from tests.support.processes import run_cli
 
@@ -69,7 +69,7 @@ def test_exported_records_and_sheets_verify(folder):
         assert verdict["scores"] == cups[path.stem]["first_scores"]
 
 
-@pytest.mark.parametrize("folder", [*FORMATS, RELEASE], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [*FORMATS, *RELEASES], ids=lambda folder: folder.name)
 def test_no_fixture_names_a_folder_of_the_machine_that_made_it(folder):
     unpack = {".xz": lzma.decompress, ".backup": lambda b: gzip.decompress(b.partition(b"\n")[2])}
     for path in filter(Path.is_file, folder.rglob("*")):

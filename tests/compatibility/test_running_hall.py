@@ -1,11 +1,11 @@
-"""A running hall still answers as release 1's did. These are in one file to share one hall."""
+"""A running hall still answers as each release's did. These are in one file to share one hall."""
 
 import runpy
 import sys
 
 import pytest
 
-from tests.compatibility.frozen import RELEASE, assert_kept
+from tests.compatibility.frozen import FIXTURES, assert_kept
 from tests.compatibility.probes.json_output import json_facts
 from tests.compatibility.probes.monitoring import monitoring_facts
 from tests.compatibility.probes.protocol import protocol_facts
@@ -41,5 +41,5 @@ def test_the_bot_protocol_keeps_its_keys(scene):
 
 def test_the_manuals_grpc_client_still_plays(scene, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["client.py", scene.hall.address, scene.anna])
-    runpy.run_path(str(RELEASE / "programs/client.py"))
+    runpy.run_path(str(FIXTURES / "release-1/programs/client.py"))
     assert capsys.readouterr().out == "winners: 1\n"

@@ -1,17 +1,17 @@
-"""A hall with every kind of thing that release 1 stored still reads the same, and plays on."""
+"""A hall with every kind of thing that a release stored still reads the same, and plays on."""
 
 import json
 
 import pytest
 
-from tests.compatibility.frozen import RELEASE, frozen
+from tests.compatibility.frozen import each_release, frozen
 from tests.compatibility.playing_on import STEPS
 from tests.compatibility.serving import serving, unpack_data_folder
 from tests.support.processes import run_cli
 from turnhall.client import Refused
 
-# Words for people, and the time of a fit that may be made again.
-MAY_CHANGE = ("notices", "label", "note", "title", "update_time")
+# Words for people, the time of a fit that may be made again, and what follows the clock.
+MAY_CHANGE = ("notices", "label", "note", "title", "update_time", "next_day", "submissions_left")
 
 
 def differences(then, now, where):
@@ -31,16 +31,17 @@ def differences(then, now, where):
         yield f"{where} was {then!r}, and is {now!r}"
 
 
+@each_release
 @pytest.mark.parametrize("source", ["backup", "data folder"])
-def test_it_reads_the_same_and_plays_on(source, tmp_path):
-    data, known = tmp_path / "data", frozen("hall")
+def test_it_reads_the_same_and_plays_on(release, source, tmp_path):
+    data, known = tmp_path / "data", frozen(release, "hall")
     if source == "backup":
-        run_cli("restore", RELEASE / "hall.backup", "--data", data)
+        run_cli("restore", release / "hall.backup", "--data", data)
     else:
-        unpack_data_folder(RELEASE / "data.tar.xz", data)
+        unpack_data_folder(release / "data.tar.xz", data)
     with serving(data) as hall:
         changes = []
-        for call, user, request, then in frozen("hall-answers"):
+        for call, user, request, then in frozen(release, "hall-answers"):
             try:
                 now = hall.call(call, known["tokens"][user], **request)
             except Refused as refusal:
@@ -48,4 +49,5 @@ def test_it_reads_the_same_and_plays_on(source, tmp_path):
             changes += differences(then, now, f"{call}({request}) for {user}")
         assert not changes, "\n".join(changes)
         for step in STEPS:
-            assert step(hall, known) == known["played_on"][step.__name__], step.__name__
+            if step.__name__ in known["played_on"]:
+                assert step(hall, known) == known["played_on"][step.__name__], step.__name__

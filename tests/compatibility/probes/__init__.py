@@ -1,4 +1,4 @@
 """Each probe uses one public interface, and returns facts about it. See ../frozen.py.
 
-What they found in release 1 is frozen, so a probe must go on asking the same questions.
+What they found in a release is frozen, so a probe must go on asking the same questions.
 """

@@ -1,7 +1,8 @@
-"""The Python names that release 1's manual and starters use or list."""
+"""The Python names that the manual and the starters use or list."""
 
 import inspect
 import pkgutil
+import re
 from importlib import import_module
 from types import ModuleType
 
@@ -22,7 +23,7 @@ _HANDED_OUT = {"Turn", "Match", "State", "Ruling", "Outcome", "Refusal", "Rulese
 _MEMBERS = {
     "Turn": "seat scores time_ms time_left_ms view moves legal_moves points after state random"
     " seed ruleset match from_state",
-    "Match": "id seat players setup clock ruleset",
+    "Match": "id seat players setup clock ruleset params",
     "PlayedMove": "seat move points outcome",
     "State": "to_move scores outcome legal_moves play view draw",
     "Ruling": "seat move points scores outcome rule words",
@@ -35,7 +36,7 @@ _MEMBERS = {
     "difference()": "elo error",
     "env().unwrapped": "lines",
     "HallClient": "accounts bots files hall leaderboards referee tournaments work as_user close"
-    " __enter__ __exit__",
+    " contests jury sign_in __enter__ __exit__",
     "OptionError": "key exit_status",
 }
 _GRPC_NOISE = ("GRPC_", "first_version_is_lower")
@@ -62,7 +63,31 @@ def python_facts():
             if inspect.ismethod(method := getattr(thing, member)):
                 facts[f"{label}.{member}"].update(["is a method", *_parameters(method)])
     facts.update(_generated_names())
+    facts.update(_names_for_games())
     return facts
+
+
+def _names_for_games():
+    """A game's author builds and subclasses these, so all of each is public."""
+    for module in map(import_module, ("turnhall.gamekit", "turnhall.authoring")):
+        for name in module.__all__:
+            thing, subject = getattr(module, name), f"{module.__name__}.{name}"
+            is_ours = getattr(thing, "__module__", "").startswith("turnhall")
+            yield subject, {"exists", *(_parameters(thing) if is_ours else ())}
+            if is_ours and inspect.isclass(thing):
+                yield from _members(subject, thing)
+
+
+def _members(subject, kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("turnhall")]
+    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    names = {name for name in names if not name.startswith("_")}
+    abstract = getattr(kind, "__abstractmethods__", ())
+    facts = {f"has {name}" for name in names} | {f"requires {name}()" for name in abstract}
+    yield f"{subject} members", facts
+    for name in names:
+        if inspect.isfunction(method := getattr(kind, name, None)):
+            yield f"{subject}.{name}", set(_parameters(method))
 
 
 def _parameters(function):
@@ -81,7 +106,7 @@ def _parameters(function):
         if each.default is each.empty:
             yield f"requires {each.name}"
         else:
-            yield f"{each.name} defaults to {each.default!r}"
+            yield f"{each.name} defaults to {re.sub(' at 0x[0-9a-f]+', '', repr(each.default))}"
 
 
 def _examples(public):

@@ -19,6 +19,11 @@ _PAGES = """
 /matches/{words}-0/download/gcg /matches/{words}-0/download/word-list
 /play /rules /rules/dots /rules/words /rule/W9 /rule/D2 /rule/G1 /print/dots?size=6x6 /print/words
 /sign-in /no-such-page
+/contests /contests/new /contests/course /contests/course/teams /contests/course/marks
+/tournaments/{dots}/screen /tournaments/{dots}/jury /tournaments/{dots}/download/standings.csv
+/tournaments/{dots}/download/games.csv /tournaments/{dots}/download/records.zip
+/tournaments/{dots}/download/sheets.zip /bot-downloads/records.zip/anna/mine /write-a-bot
+/starters/dots/python.zip /account /users /users/anna /audit
 """
 _READS = """
 /tournaments /tournaments/{dots} /tournaments/{dots}/entrants /tournaments/{dots}/standings
@@ -27,6 +32,7 @@ _READS = """
 /bot-results/anna/mine /bot-rivals/anna/mine /matches?tournament_id={dots} /live-matches
 /matches/{dots}-0 /matches/{words}-0 /matches/{words}-0/events /matches/{words}-0/record
 /matches/{words}-0/analysis /matches/{words}-0/logs /workers /me /tournaments/no-such-cup
+/contests /contests/course /audit
 """
 
 
