@@ -96,9 +96,9 @@ def play_trial(
     key = hashlib.sha256(b"check %d" % number).digest()
     seeds = tuple(key + b"%d" % each for each in range(len(seats)))
     setup = MatchSetup(f"check-{number + 1}", ruleset, Deal(key), clock, seeds)
-    starts = pool.starts
+    spawned = pool.spawned
     end = play_match(setup, seats, moves, tick, on_ruling=on_ruling)
-    trial.is_new_process = pool.starts > starts
+    trial.is_new_process = pool.spawned > spawned
     trial.log = end.logs[seat].decode(errors="replace")
     if trial.forfeit:
         programs = [program if each == seat else None for each in range(len(seats))]

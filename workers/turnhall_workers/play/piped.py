@@ -165,13 +165,14 @@ class PipedSeat(Seat):
                 self._log = b""
                 if fault.cause == TIMEOUT:
                     pool.never_reuse(self._bot)
-        pool.check_may_start(self._bot)
+        identity = self._bot.identity()
+        pool.failed_starts.check(identity)
         try:
             self._spawn()
         except Forfeit as fault:
-            pool.note_failed_start(self._bot, fault.detail)
+            pool.failed_starts.add(identity, fault.detail)
             raise Forfeit(NO_START, fault.detail) from None
-        pool.note_start(self._bot)
+        pool.failed_starts.clear(identity)
 
     def _spawn(self, used_ms: int = 0) -> None:
         self._context.suspend_others(self)
