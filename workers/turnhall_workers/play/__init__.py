@@ -5,8 +5,9 @@
     end = play_match(MatchSetup(...), seats, moves, tick)
     pool.close()
 
-`match` is the loop, `piped` speaks the protocol for one seat, `pipes` times its lines and makes the
-system calls, and `pool` keeps processes between matches.
+`match` is the loop, and `piped` speaks the protocol for one seat. `pipes` times its lines, over the
+buffers of `streams`. `exits` and `faults` explain a forfeit. `pool` keeps processes between
+matches, and `failed_starts` remembers the bots that don't start.
 """
 
 from turnhall_workers.play.match import play_match

@@ -6,34 +6,30 @@ its share of the processor.
 """
 
 import select
-import signal
-from contextlib import suppress
-from os import read, write
+from os import read
 from time import monotonic
 
-from turnhall.bots.messages import BAD_OUTPUT, CRASH, MEMORY, TIMEOUT, quoted
-from turnhall.runtime.limits import KB, MB, limit
+from turnhall.bots.messages import BAD_OUTPUT, MEMORY, TIMEOUT, quoted
+from turnhall.runtime.limits import KB, MB
+from turnhall_workers.play.exits import exit_fault
 from turnhall_workers.play.seats import (
     Forfeit,
-    Killed,
     MatchContext,
     Overloaded,
     RunnerStalled,
     Seat,
 )
+from turnhall_workers.play.streams import Streams
 from turnhall_workers.sandbox import Process
-from turnhall_workers.sandbox.chain import without_java_notice
-from turnhall_workers.sandbox.process import KILLED
 from turnhall_workers.sandbox.stopwatch import Stopwatch
 
 # An answer this quick is charged its wall time, and the other bots are not suspended for it.
 _QUICK_MS = 2
 _QUICK_SECONDS = _QUICK_MS / 1000
-# It rounds to 0 ms.
+# An answer this quick rounds to 0 ms.
 _NO_TIME_SECONDS = 0.0005
 # Small enough for Python's own allocator, and shorter than any limit on a line.
 _QUICK_BYTES = 448
-_READ_BYTES = 64 * KB
 # A wait that overruns by more than this was not the scheduler's ordinary delay.
 _LATE_SECONDS = 0.02
 # And by more than this, the whole machine may have stood still, the bot included.
@@ -45,41 +41,26 @@ _SLOWEST_SAMPLE_SECONDS = 0.2
 # The pool needs a bot's size as it is left. It is measured if the bot has run for this share of
 # the time between samples: a millisecond, in which it can take a few megabytes at most.
 _UNMEASURED_SHARE = 0.05
-_END_LOG_WAIT_MS = 5
-_QUIET_ENDS = 2
-_EXIT_SECONDS = 1.0
-# SIGHUP, SIGINT, SIGKILL and SIGTERM, with which a whole service is stopped at once.
-_STOP_STATUSES = (129, 130, 137, 143)
-_STOP_SECONDS = 0.2
 
 
-class Pipes:
-    """Faults raise a `Forfeit` that gives only the bare fact; the seat adds the explanation."""
+class Pipes(Streams):
+    """Faults raise a `Forfeit` that gives only the bare fact; the seat adds the explanation.
+
+    It is a subclass, and doesn't hold a `Streams`, to spare each move the further lookups.
+    """
 
     def __init__(self, process: Process) -> None:
-        self.process = process
+        super().__init__(process)
         self.stopwatch = Stopwatch(process)
         self.cpu_ms = 0
         """Of the last exchange, or 0 if that was too quick to measure."""
         self.held_bytes = 0
         """Its memory, at the last sample."""
         self.has_printed = False
-        self.unread = b""
-        """What it has printed and we have not yet taken as a line."""
-        self.unsent = b""
-        """What its full input pipe has not yet taken."""
-        self._log = b""
-        self._log_bytes = limit("bot_log_kb") * KB
-        self._line_bytes = limit("bot_line_kb") * KB
-        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
-        self._poller = select.poll()
-        self._poller.register(self._stdout, select.POLLIN)
-        self._poller.register(self._stderr, select.POLLIN)
         self._answer_alone = [(self._stdout, select.POLLIN)]
-        self._output_closed = False
+        """What a poll gives when there is output, and nothing else to attend to."""
         self._was_slow = self._was_quick = False
         self._sample_due = self._pooled_at = self._unmeasured_seconds = 0.0
-        self._end_waits_left = _QUIET_ENDS
 
     def exchange(
         self, line: bytes, max_ms: int, context: MatchContext, seat: Seat, ending: bytes = b""
@@ -108,7 +89,8 @@ class Pipes:
             now = monotonic()
             answer, took = answer.strip(), now - began
             if line_break and answer and (not ending or answer.endswith(ending)):
-                # Among quick answers, one that is there when we wake late was held up with us.
+                # A late answer from a quick bot, already there when we wake, was probably held up
+                # by whatever held us up. It is charged as a quick one, but not twice in a row.
                 is_quick = took < _QUICK_SECONDS
                 if is_quick or self._was_quick:
                     self.has_printed, self._was_slow, self._was_quick = True, False, is_quick
@@ -122,67 +104,6 @@ class Pipes:
             self.stopwatch.start(began, is_stale=True)
         return self._await_line(began, wait_ms / 1000, max_ms / 1000, context, seat, ending)
 
-    def send(self, line: bytes) -> None:
-        """Never blocks. What doesn't fit goes while we wait for the next answer."""
-        waiting = self.unsent
-        data = waiting + line
-        try:
-            written = write(self._stdin, data)
-            if written == len(data) and not waiting:
-                return
-            self.unsent = data[written:]
-        except BlockingIOError:
-            self.unsent = data
-        except BrokenPipeError:
-            # What it did instead of reading shows on its other pipes.
-            self.unsent = b""
-        if self.unsent and not waiting:
-            self._poller.register(self._stdin, select.POLLOUT)
-        elif waiting and not self.unsent:
-            self._poller.unregister(self._stdin)
-
-    def send_last(self, line: bytes) -> None:
-        """Send a match's last line, which has no answer to wait for.
-
-        What the bot logs on reading it belongs to this match, so we wait a moment for that.
-        We stop waiting for a bot that has logged nothing at the end of two matches in a row.
-        """
-        self.send(line)
-        if self._end_waits_left or self._log:
-            if self.process.suspended:
-                self.process.resume()
-            logged = self._await_log() if self._end_waits_left else self.collect(0)
-            self._end_waits_left = _QUIET_ENDS if logged else max(0, self._end_waits_left - 1)
-            if logged:
-                self.collect(1)
-
-    def _await_log(self) -> bool:
-        """A bot that has gone back to sleep has said all that it will."""
-        if self.collect(1):
-            return True
-        usage = self.process.usage()
-        is_asleep = bool(usage.processes) and not usage.is_runnable
-        return self.collect(0 if is_asleep else _END_LOG_WAIT_MS - 1)
-
-    def collect(self, wait_ms: float) -> bool:
-        """Take in what is ready, waiting up to `wait_ms` for it. Return whether it logged."""
-        logged = False
-        for descriptor, _ in self._poller.poll(wait_ms):
-            if descriptor == self._stdin:
-                self.send(b"")
-                continue
-            with suppress(BlockingIOError):
-                data = read(descriptor, _READ_BYTES)
-                if not data:
-                    self._poller.unregister(descriptor)
-                    self._output_closed |= descriptor == self._stdout
-                elif descriptor == self._stdout:
-                    self.unread += data
-                else:
-                    self._log = (self._log + data)[-self._log_bytes :]
-                    logged = True
-        return logged
-
     def enter_pool(self) -> None:
         if self._unmeasured_seconds > _UNMEASURED_SHARE * self.process.sample_seconds:
             self._measure()
@@ -192,19 +113,6 @@ class Pipes:
         # If it has stood still, its memory can't have grown.
         if self.process.suspended:
             self._sample_due += monotonic() - self._pooled_at
-
-    @property
-    def is_spent(self) -> bool:
-        """It has exited or stopped reading, and is of no use for another match."""
-        return self._output_closed or bool(self.unsent)
-
-    @property
-    def log(self) -> bytes:
-        return self._log and without_java_notice(self._log)
-
-    def take_log(self) -> bytes:
-        log, self._log = self.log, b""
-        return log
 
     def _await_line(
         self,
@@ -260,7 +168,7 @@ class Pipes:
                     f" {stopwatch.waited_seconds:.0f} s for a core that other programs held."
                 )
             if self._output_closed:
-                raise self._ended(used_ms, context)
+                raise exit_fault(self, used_ms, context)
             if last_look:
                 raise Forfeit(TIMEOUT, "", used_ms)
             if is_slow and not others_suspended:
@@ -293,8 +201,8 @@ class Pipes:
         while self.unread:
             self.has_printed = True
             line, line_break, rest = self.unread.lstrip().partition(b"\n")
-            if len(line.removesuffix(b"\r")) > self._line_bytes:
-                fact = f"it printed a line of over {self._line_bytes // KB} KB: {quoted(line)}."
+            if len(line.removesuffix(b"\r")) > self.line_bytes:
+                fact = f"it printed a line of over {self.line_bytes // KB} KB: {quoted(line)}."
                 raise Forfeit(BAD_OUTPUT, fact, round(charged * 1000))
             self.unread = rest if line_break else line
             if not line_break:
@@ -317,33 +225,3 @@ class Pipes:
             raise Forfeit(MEMORY, fact, used_ms)
         safe_seconds = min(spare_bytes / _FASTEST_GROWTH_BYTES_A_SECOND, _SLOWEST_SAMPLE_SECONDS)
         self._sample_due = monotonic() + max(safe_seconds, process.sample_seconds)
-
-    def _ended(self, used_ms: int, context: MatchContext) -> Exception:
-        """Its output has closed. Say how it ended, unless that was our doing."""
-        process = self.process
-        deadline = monotonic() + _EXIT_SECONDS
-        while (status := process.exit_status()) is None and monotonic() < deadline:
-            self._linger(1, context)
-        if status in _STOP_STATUSES:
-            # If the worker got the same signal, `tick` will soon raise.
-            deadline = monotonic() + _STOP_SECONDS
-            while monotonic() < deadline:
-                self._linger(10, context)
-        if process.was_ended_from_outside():
-            return RunnerStalled("A bot's sandbox was ended from outside.")
-        self.collect(0)
-        return (Killed if status == KILLED else Forfeit)(CRASH, _ending(status), used_ms)
-
-    def _linger(self, wait_ms: int, context: MatchContext) -> None:
-        self.unread = self.unread[: self._line_bytes]
-        self.collect(wait_ms)
-        if monotonic() >= context.tick_due:
-            context.tick()
-
-
-def _ending(status: int | None) -> str:
-    if status is None:
-        return "it closed its standard output."
-    with suppress(ValueError):
-        return f"it exited with status {status} ({signal.Signals(status - 128).name})."
-    return f"it exited with status {status}."
