@@ -5,15 +5,14 @@ import re
 from pathlib import Path
 
 from turnhall.bots.layout import project_files
-from turnhall.bots.mains import main_candidates, project_mains
+from turnhall.bots.mains import main_candidates
 from turnhall.bots.manifest import CUSTOM
-from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE
+from turnhall.bots.messages import BAD_OUTPUT, ILLEGAL_MOVE, MEMORY
 from turnhall.bots.sources import COMPILED, source_language
 from turnhall.games.registry import entry_points
 from turnhall_workers.builds.build_advice import NO_PROGRAM, is_refused_source
-from turnhall_workers.builds.recipe import as_argument
-from turnhall_workers.builds.stacks import holds, own_program
-from turnhall_workers.play import TimedMove, faults
+from turnhall_workers.play.exits import signal_name
+from turnhall_workers.play.faults import Diagnosis, Silence
 from turnhall_workers.sandbox import Program
 
 _GAMES = list(entry_points())
@@ -21,7 +20,7 @@ _SEARCHED_LOG_CHARACTERS = 70_000
 _LANGUAGE_OF_PROGRAM = {"python": "python", "node": "javascript", "java": "java", "jar": "java"}
 _RECURSES = "Its stack is full. Look for a recursion that doesn't end."
 # Only for a bot that died: one that plays on may log errors that it has caught.
-_BY_LAST_WORDS = {
+_BY_LOG = {
     r"Sanitizer failed to allocate 0x\w{10}|^valgrind: ": (  # untranslated
         "Submit it without that tool. To debug with it, run turnhall bot check --no-sandbox on "
         "your own machine. In the sandbox, -g and -fsanitize=undefined do work."
@@ -124,50 +123,19 @@ _NOT_STARTED = re.compile(
     r"\Ash: (?:.*: )?(\S+): not found$|\AError: Could not find or load main class",  # untranslated
     re.MULTILINE,
 )
-_PROFILED = re.compile(rb"\0_mcleanup\0|\.gcda\0|LLVM_PROFILE_FILE")
 
 
-def advice(forfeit: TimedMove, log: str, program: Program) -> str:
+def advice(diagnosis: Diagnosis, log: str, program: Program) -> str:
     """Empty where nothing is known to help."""
-    fact = forfeit.detail.partition(" Its log ends:")[0]  # untranslated
-    is_starting = '"ready"' in fact
-    if forfeit.forfeit == ILLEGAL_MOVE:
+    if diagnosis.cause == ILLEGAL_MOVE:
         return "Choose from the moves that each turn lists, and reset any state at each start."
-    if forfeit.forfeit == BAD_OUTPUT or fact.startswith("it printed"):  # untranslated
+    if diagnosis.cause == BAD_OUTPUT:
         return 'Print "ready" for "start", one move for "turn", and nothing for "end".'
-    if re.match(r"it (used more than|was refused memory)", fact):
+    if diagnosis.cause == MEMORY:
         return "Keep smaller tables, and free what a finished game has left."
-    if ending := re.search(r"exited with status (\d+)(?: \((\w+)\))?", fact):
-        last_words = log[-_SEARCHED_LOG_CHARACTERS:]
-        return _after_exit(int(ending[1]), ending[2], last_words, program)
-    return _after_silence(fact, is_starting, _language(program))
-
-
-def profile_note(program: Program) -> str:
-    """Empty unless it was built to write a profile at its exit."""
-    built = program.folder and own_program(program.command, program.folder)
-    if not (built and holds(built, _PROFILED)):
-        return ""
-    return (
-        "It was built to write a profile or coverage, which slows it, and a hall keeps none of a "
-        "bot's files. To profile it, run it yourself on the lines that turnhall play --protocol "
-        "shows."
-    )
-
-
-def other_main_note(program: Program) -> str:
-    """For a bot that fails: a helper at its project's top may have been taken for it."""
-    if (folder := program.folder) is None or program.language == CUSTOM:
-        return ""
-    started, meant = main_candidates(folder), project_mains(folder)
-    if len(started) != 1 or as_argument(started[0]) not in program.command:
-        return ""
-    if len(meant) != 1 or meant == started:
-        return ""
-    return (
-        f"{started[0]} was started, as it is at the top of the folder. If the bot is {meant[0]}, "
-        f'say so in bot.toml: run = "{meant[0]}".'
-    )
+    if diagnosis.exit_status is not None:
+        return _after_exit(diagnosis.exit_status, log[-_SEARCHED_LOG_CHARACTERS:], program)
+    return _after_silence(diagnosis.silence, diagnosis.is_starting, _language(program))
 
 
 def _language(program: Program) -> str:
@@ -175,10 +143,10 @@ def _language(program: Program) -> str:
     return next(filter(None, found), program.language)
 
 
-def _after_exit(status: int, signal: str | None, log: str, program: Program) -> str:
+def _after_exit(status: int, log: str, program: Program) -> str:
     if is_refused_source(status, log):
         return NO_PROGRAM
-    language = _language(program)
+    language, signal = _language(program), signal_name(status)
     if signal in ("SIGSEGV", "SIGBUS") and "Sanitizer" not in log:
         parts = [_BAD_MEMORY]
         if language in ("c", "cpp"):
@@ -192,12 +160,12 @@ def _after_exit(status: int, signal: str | None, log: str, program: Program) -> 
         return f"{_KEEP_READING} {_RUN_THE_SDK}" if language == "python" else _KEEP_READING
     if program.folder and (cure := _by_its_files(log, program.folder, program.language)):
         return cure
-    found = (cure for sign, cure in _BY_LAST_WORDS.items() if re.search(sign, log, re.MULTILINE))
+    found = (cure for sign, cure in _BY_LOG.items() if re.search(sign, log, re.MULTILINE))
     return next(found, "")
 
 
 def _by_its_files(log: str, folder: Path, language: str) -> str:
-    """Where what it failed to find is there after all, in another spelling or as a source."""
+    """For a missing file that the bot does have, under another spelling or as a source."""
     if not (_NOT_FOUND.search(log) or _NOT_STARTED.search(log)):
         return ""
     files = {_loosely(str(file)): file for file in project_files(folder)}
@@ -228,21 +196,21 @@ def _loosely(path: str) -> str:
     return re.sub(r"[/\\]", "", path.lower()).lstrip(".")
 
 
-def _after_silence(fact: str, is_starting: bool, language: str) -> str:
-    if faults.STILL_COMPUTING in fact or faults.TOO_LATE in fact:
+def _after_silence(silence: Silence | None, is_starting: bool, language: str) -> str:
+    if silence in (Silence.COMPUTING, Silence.TOO_LATE):
         if is_starting:
             return (
                 'Do less before "ready". Prepare large tables in its build, or bring them as files.'
             )
         return "Stop searching sooner: watch each turn's time_ms, and keep a margin."
-    if faults.READY_IN_LOG in fact:
+    if silence is Silence.READY_IN_LOG:
         return f"{_WRONG_STREAM} {_SDK_TAKES_PRINTS}" if language == "python" else _WRONG_STREAM
-    if faults.NOT_READING in fact or faults.IDLE in fact:
+    if silence in (Silence.NOT_READING, Silence.IDLE):
         return (
             'Read standard input one line at a time, and answer each "start" with "ready" and each '
             '"turn" with a move.'
         )
-    if faults.IS_IT_FLUSHED in fact and language in _HOW_TO_FLUSH:
+    if silence is Silence.NOT_FLUSHED and language in _HOW_TO_FLUSH:
         return (
             f"Flush after each answer, as with {_HOW_TO_FLUSH[language]}. Answer each line as it "
             "comes, without waiting for the end of the input."

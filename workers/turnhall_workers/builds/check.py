@@ -13,8 +13,9 @@ from turnhall.games.registry import default_rulesets, game_named
 from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.clock import Clock
 from turnhall.matches.record import Record
-from turnhall_workers.builds.advice import advice, other_main_note, profile_note
+from turnhall_workers.builds.advice import advice
 from turnhall_workers.builds.encodings import encoding_note
+from turnhall_workers.builds.notes import other_main_note, profile_note
 from turnhall_workers.builds.packages import missing_imports, requirements_note
 from turnhall_workers.builds.trial import Trial, play_trial
 from turnhall_workers.play import BotPool, TimedMove
@@ -155,7 +156,7 @@ class _Examiner(NamedTuple):
                     _HOW_IT_FAILED[min(number, 2)].format(number + 1, number % 2),
                     forfeit_text(self.program.name, trial.forfeit_number, trial.forfeit),
                 ]
-                if cure := advice(trial.forfeit, trial.log, self.program):
+                if trial.diagnosis and (cure := advice(trial.diagnosis, trial.log, self.program)):
                     lines.append(f"To mend it: {cure}")
                 text, lost = "\n".join(lines), Failure(trial.record, ruleset)
                 return _Finding(ruleset.game, ruleset.name, False, text, failure=lost)

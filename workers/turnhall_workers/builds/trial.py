@@ -16,6 +16,7 @@ from turnhall.matches.record import Record
 from turnhall.sdk import Match, Turn
 from turnhall_workers.builds.errors import MachineFault
 from turnhall_workers.play import BotPool, MatchSetup, PipedSeat, Seat, TimedMove, play_match
+from turnhall_workers.play.faults import Diagnosis
 from turnhall_workers.play.recording import record_match
 from turnhall_workers.play.seats import LineHook, MatchContext
 from turnhall_workers.sandbox import Limits, Program
@@ -32,6 +33,7 @@ class Trial(Struct):
     is_new_process: bool = False
     forfeit: TimedMove | None = None
     forfeit_number: int = 0
+    diagnosis: Diagnosis | None = None
     log: str = ""
     record: Record | None = None
     """Of a match in which it forfeited."""
@@ -92,7 +94,7 @@ def play_trial(
             trial.withdrawn += ruling.outcome == "withdrawn"
 
     seats: list[Seat] = [_Opponent(trial) for _ in range(ruleset.seat_counts[0] - 1)]
-    seats.insert(seat, PipedSeat(pool, "checked", program, limits, ruleset))
+    seats.insert(seat, tested := PipedSeat(pool, "checked", program, limits, ruleset))
     key = hashlib.sha256(b"check %d" % number).digest()
     seeds = tuple(key + b"%d" % each for each in range(len(seats)))
     setup = MatchSetup(f"check-{number + 1}", ruleset, Deal(key), clock, seeds)
@@ -101,6 +103,7 @@ def play_trial(
     trial.is_new_process = pool.spawned > spawned
     trial.log = end.logs[seat].decode(errors="replace")
     if trial.forfeit:
+        trial.diagnosis = tested.diagnosis
         programs = [program if each == seat else None for each in range(len(seats))]
         names = [each.name if each else f"{HOUSE_PREFIX}random" for each in programs]
         trial.record = record_match(setup, names, programs, moves)

@@ -9,7 +9,7 @@ from turnhall.bots.messages import BAD_OUTPUT, CRASH, ILLEGAL_MOVE, NO_START, RE
 from turnhall.gamekit import BadNotation, Outcome, Refusal, Ruleset, Ruling, State
 from turnhall.house import HOUSE_PREFIX
 from turnhall.matches.clock import GRACE_MS
-from turnhall_workers.play.faults import explained
+from turnhall_workers.play.faults import Diagnosis, explain
 from turnhall_workers.play.pipes import Pipes
 from turnhall_workers.play.pool import BotPool, PooledBot
 from turnhall_workers.play.seats import (
@@ -41,6 +41,8 @@ class PipedSeat(Seat):
     def __init__(
         self, pool: BotPool, key: Hashable, program: Program, limits: Limits, ruleset: Ruleset
     ) -> None:
+        self.diagnosis: Diagnosis | None = None
+        """Of the last fault of one of its processes."""
         self._bot = PooledBot(key, program, limits, ruleset)
         self._pool = pool
         self._pipes: Pipes | None = None
@@ -202,7 +204,7 @@ class PipedSeat(Seat):
                     used_ms,
                 )
         except Forfeit as fault:
-            raise self._forfeit(fault, '"ready"', max_ms) from None
+            raise self._forfeit(fault, max_ms, is_starting=True) from None
         except BaseException:
             self._kill()
             raise
@@ -239,9 +241,9 @@ class PipedSeat(Seat):
             return answered
         except Forfeit as fault:
             self.cpu_ms = pipes.cpu_ms
-            raise self._forfeit(fault, "answer", time_ms) from None
+            raise self._forfeit(fault, time_ms) from None
         except BaseException:
-            # If it lived, its late answer would be read in the next match.
+            # If it were kept, its late answer would be read in the next match.
             self._kill()
             raise
 
@@ -249,13 +251,13 @@ class PipedSeat(Seat):
         if self._on_line is not None:
             self._on_line(self._number, to_bot, line.rstrip())
 
-    def _forfeit(self, fault: Forfeit, awaited: str = "", time_ms: int = 0) -> Exception:
-        """End the process. Return the fault explained, unless it may be this machine's."""
+    def _forfeit(self, fault: Forfeit, time_ms: int = 0, *, is_starting: bool = False) -> Exception:
+        """End the process. Return the fault explained, or `RunnerStalled` if its files are gone."""
         pipes = self._pipes
         if pipes is None:
             return fault
         pipes.collect(0)
-        fault = explained(fault, pipes, awaited, time_ms)
+        fault, self.diagnosis = explain(fault, pipes, time_ms, is_starting=is_starting)
         self._kill()
         if are_intact(pipes.process.cached_files):
             return fault
