@@ -18,6 +18,15 @@ def _no_garbage():
     gc.collect()
 
 
+@pytest.fixture
+def pool_of(plain, monkeypatch):
+    def made(memory_mb):
+        monkeypatch.setenv("TURNHALL_LIMIT_IDLE_BOTS_MB", str(memory_mb))
+        return BotPool(plain.sandbox)
+
+    return made
+
+
 def open_descriptors():
     # Or an earlier test's garbage may close one of its own meanwhile.
     gc.collect()
@@ -87,10 +96,10 @@ def test_a_process_is_not_reused_under_other_limits(plain):
     assert descendants() > first
 
 
-def test_the_process_that_waited_longest_is_ended(plain):
-    with BotPool(plain.sandbox, capacity=2) as pool:
+def test_the_process_that_waited_longest_is_ended(pool_of):
+    with pool_of(1) as pool:
         started = {}
-        for key in "abac":
+        for key in "abacde":
             before = descendants()
             play(pool, PipedSeat(pool, key, BEHAVES, Limits(), SMALL), None)
             started.setdefault(key, descendants() - before)
@@ -98,9 +107,9 @@ def test_the_process_that_waited_longest_is_ended(plain):
         assert gone == {"b"}
 
 
-def test_the_pool_keeps_as_many_as_its_memory_holds(plain):
+def test_the_pool_keeps_as_many_as_its_memory_holds(pool_of):
     def kept_of(count, memory_mb):
-        with BotPool(plain.sandbox, memory_mb=memory_mb) as pool:
+        with pool_of(memory_mb) as pool:
             for key in range(count):
                 play(pool, PipedSeat(pool, key, BEHAVES, Limits(), SMALL), None)
             return dict(pool.idle_sizes())
@@ -113,9 +122,9 @@ def test_the_pool_keeps_as_many_as_its_memory_holds(plain):
     assert list(kept_of(6, 1)) == [2, 3, 4, 5]
 
 
-def test_memory_that_a_bot_takes_in_a_short_move_counts_in_the_pool(plain):
+def test_memory_that_a_bot_takes_in_a_short_move_counts_in_the_pool(pool_of):
     # With a high limit it is seldom sampled.
-    with BotPool(plain.sandbox, memory_mb=100) as pool:
+    with pool_of(100) as pool:
         play(pool, BEHAVES, bot("takes_memory", "heap", 12), limits=Limits(memory_mb=2000))
         shares = dict(pool.idle_sizes())
     assert shares["takes_memory"] - shares["behaves"] > 0.12

@@ -97,7 +97,6 @@ def test_merging_follows_each_part_s_mapping():
         {(0, 2): Duel(5, 1, 3, pairs_0=1, pairs_1=1)},
         {(0, 1, 2): table_of((2, 3, 1), (3, 2, 1), (1, 3, 1))},
     )
-    assert Evidence.decode(merged.encode()) == merged
     assert merged.totals(3) == [Score(5, 2, 5), Score(0, 0, 3), Score(5, 2, 5)]
     assert merged.all_rivals(3)[2] == {0: Score(5, 2, 5), 1: Score(3, 0, 0)}
     assert part.duels[0, 1].wins == 3

@@ -13,6 +13,12 @@ def one_stage(stage_format, *, seats=2, max_replays=3, **options):
     return Plan((Stage(stage_format, **options),), seats, max_replays)
 
 
+def preview(plan, entrants):
+    """The games that are known before any result."""
+    blocks = next_blocks(plan, entrants, (), Tally(), frozenset())
+    return [game for block in blocks for game in block.all_games()]
+
+
 def result_of(game, scores, withdrawn=(), **flags):
     forfeits = tuple("withdrawn" if entrant in withdrawn else "" for entrant in game.seats)
     scores = [-100 if cause else score for score, cause in zip(scores, forfeits, strict=True)]

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tournaments.playing import Run, by_luck, one_stage
+from tests.tournaments.playing import Run, by_luck, one_stage, preview
 from turnhall.tournaments.plan import Plan, Stage, plan_size
-from turnhall.tournaments.schedule import preview
 
 # Each plan, with the fewest bots that can play it.
 PLANS = {
@@ -57,7 +56,7 @@ def test_a_disturbed_run_equals_an_undisturbed_one(name):
     plan, fewest = PLANS[name]
     for bots in range(fewest, 34):
         calm = Run(plan, bots, by_luck(bots))
-        assert list(preview(plan, bots)) == calm.waiting
+        assert preview(plan, bots) == calm.waiting
         calm.play()
         disturbed = Run(plan, bots, by_luck(bots), order=bots).play()
         assert set(disturbed.played) == set(calm.played)

@@ -73,8 +73,10 @@ def test_the_size_of_a_plan(plan, entrants, size):
 
 def test_scheduling_a_round_robin_imports_no_heavy_library():
     code = (
-        "import sys; from turnhall.tournaments import plan, schedule, standings;"
-        "list(schedule.preview(plan.Plan((plan.Stage('round-robin'),)), 4));"
+        "import sys; from turnhall.tournaments import plan, results, schedule, standings;"
+        "league = plan.Plan((plan.Stage('round-robin'),));"
+        "[block] = schedule.next_blocks(league, 4, (), results.Tally(), set());"
+        "list(block.all_games());"
         "print({'numpy', 'rustworkx'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

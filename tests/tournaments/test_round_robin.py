@@ -3,10 +3,10 @@ from itertools import combinations, groupby
 
 import pytest
 
-from tests.tournaments.playing import Run, one_stage
+from tests.tournaments.playing import Run, one_stage, preview
 from turnhall.tournaments.blocks import encode_block
 from turnhall.tournaments.results import Tally
-from turnhall.tournaments.schedule import next_blocks, preview
+from turnhall.tournaments.schedule import next_blocks
 
 
 def berger_table(bots):
@@ -34,7 +34,7 @@ def test_everyone_meets_everyone_once_and_nobody_twice_in_a_round(bots):
 
 @pytest.mark.parametrize("seats", range(2, 7))
 def test_every_table_plays_each_deal_once_in_each_rotation(seats):
-    games = list(preview(one_stage("round-robin", seats=seats, games=2 * seats), 8))
+    games = preview(one_stage("round-robin", seats=seats, games=2 * seats), 8)
     tables = Counter(tuple(sorted(game.seats)) for game in games)
     assert tables == dict.fromkeys(combinations(range(8), seats), 2 * seats)
     for deal, legs in groupby(games, key=lambda game: game.deal):

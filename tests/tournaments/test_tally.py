@@ -1,9 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tournaments.playing import Run, by_luck, one_stage, result_of
+from tests.tournaments.playing import Run, by_luck, one_stage, preview, result_of
 from turnhall.tournaments.results import Tally
-from turnhall.tournaments.schedule import preview
 from turnhall.tournaments.standings import Matchup, matchups
 
 
@@ -40,7 +39,7 @@ def test_any_results_give_the_same_tally_in_any_order_and_across_a_restart(seats
 
 
 def test_half_of_a_pair_is_left_out_of_pair_statistics():
-    games = list(preview(one_stage("round-robin", games=4), 2))
+    games = preview(one_stage("round-robin", games=4), 2)
     tally = tally_of(result_of(game, (3, 1)) for game in games[:3])
     assert matchups(tally) == [Matchup(0, 1, 2, 0, 1, 2, (0, 0, 1, 0, 0), 1)]
     tally.add(result_of(games[3], (2, 2)))
@@ -56,7 +55,7 @@ def test_a_walkover_is_no_evidence_and_spoils_its_pair():
 
 
 def test_repeats_from_other_tournaments_count_only_for_the_leaderboard():
-    games = list(preview(one_stage("round-robin", games=6), 2))
+    games = preview(one_stage("round-robin", games=6), 2)
     flags = {3: {"repeat_deal": True}, 5: {"repeat_anywhere": True}}
     tally = tally_of(result_of(game, (1, 0), **flags.get(game.number, {})) for game in games)
     assert tally.evidence(anywhere=False).duels[0, 1].repeats == 1

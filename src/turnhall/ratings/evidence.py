@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, permutations
-from typing import Self
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 FORMAT_VERSION = 1
 WALKOVER = "withdrawn"
@@ -242,10 +241,3 @@ class Evidence(Struct):
                     island_of.update(dict.fromkeys(other, home))
         islands = {id(island): island for island in island_of.values()}
         return sorted(map(sorted, islands.values()), key=lambda island: (-len(island), island))
-
-    def encode(self) -> bytes:
-        return msgpack.encode(self)
-
-    @classmethod
-    def decode(cls, encoded: bytes) -> Self:
-        return msgpack.decode(encoded, type=cls)

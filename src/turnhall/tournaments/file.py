@@ -26,7 +26,14 @@ from turnhall.tournaments.settings import (
 )
 
 _STAGE_KEYS = (
-    *("format", "games", "rounds", "third_place", "groups", "advance", "hold", "same_deals"),
+    "format",
+    "games",
+    "rounds",
+    "third_place",
+    "groups",
+    "advance",
+    "hold",
+    "same_deals",
 )
 PLAN_KEYS = (*_STAGE_KEYS, "pace_ms", "stages", "seats")
 """What `read_plan` reads."""

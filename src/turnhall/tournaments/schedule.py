@@ -1,6 +1,6 @@
 """Which games can be played next. It is a function of the plan, the blocks so far and the tally."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from itertools import accumulate, count
 from math import comb
 
@@ -12,7 +12,6 @@ from turnhall.tournaments.blocks import (
     ListedBlock,
     Pairing,
     RoundRobinBlock,
-    ScheduledGame,
 )
 from turnhall.tournaments.bracket import bracket_seeds
 from turnhall.tournaments.knockout import contests, due_blocks
@@ -52,12 +51,6 @@ def next_blocks(
     tables = stage_tables(plan, index, origin, groups, own, tally)
     finishers = [[row for row in table if row.entrant not in retired] for table in tables]
     return _open_stage(plan, entrants, index + 1, _qualifiers(plan, index, finishers))
-
-
-def preview(plan: Plan, entrants: int) -> Iterator[ScheduledGame]:
-    """Yield the games that are known before any result."""
-    for block in next_blocks(plan, entrants, (), Tally(), frozenset()):
-        yield from block.all_games()
 
 
 def _qualifiers(plan: Plan, index: int, finishers: Sequence[Sequence[Row]]) -> list[int]:

@@ -47,17 +47,17 @@ class _Idle(NamedTuple):
 class BotPool:
     """Use it from one thread that lasts: a sandbox dies with the thread that started it.
 
-    A process waits here suspended. Once they hold more than `memory_mb` together, or are more than
-    `capacity`, the one that has waited longest is ended.
+    A process waits here suspended. Once they pass the limit `idle_bots_mb` together, or need too
+    many open files, the one that has waited longest is ended.
     """
 
-    def __init__(self, sandbox: Sandbox, capacity: int = 0, memory_mb: int = 0) -> None:
+    def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.failed_starts = FailedStarts()
         self.spawned = 0
         """How many processes it has started."""
-        self._max_bytes = (memory_mb or limit("idle_bots_mb")) * MB
-        self._capacity = capacity or _raise_file_limit(self._max_bytes // _OVERHEAD_BYTES)
+        self._max_bytes = limit("idle_bots_mb") * MB
+        self._capacity = _raise_file_limit(self._max_bytes // _OVERHEAD_BYTES)
         self._idle: dict[Pipes, _Idle] = {}
         """The one that has waited longest is first."""
         self._idle_by_key: dict[Hashable, list[Pipes]] = {}

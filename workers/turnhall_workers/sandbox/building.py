@@ -13,11 +13,10 @@ from typing import NamedTuple
 from turnhall.runtime.limits import KB, MB, limit
 from turnhall_workers.sandbox import memory
 from turnhall_workers.sandbox.chain import without_java_notice
-from turnhall_workers.sandbox.process import Process
+from turnhall_workers.sandbox.process import KILLED, Process
 from turnhall_workers.sandbox.program import SandboxError
 from turnhall_workers.sandbox.stopwatch import Stopwatch
 
-STOPPED = 137
 TOO_SLOW = "it ran for more than"
 _POLL_MS = 20
 _MAX_DEPTH = 100
@@ -26,7 +25,7 @@ _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 
 class Finished(NamedTuple):
     status: int
-    """0 is success. A step that passed a limit has 137, and its output's last line says which."""
+    """0 is success. A step that passed a limit has `KILLED`, and its output's last line says which."""
     output: str
     """Standard output and standard error together, cut in the middle if they are long."""
 
@@ -34,7 +33,7 @@ class Finished(NamedTuple):
     def passed_limit(self) -> str:
         """What it did to be stopped by us, if it was."""
         before, _, passed = self.output.rpartition("\n")[2].partition("Stopped: ")
-        return passed if self.status == STOPPED and not before else ""
+        return passed if self.status == KILLED and not before else ""
 
 
 class _PastLimit(Exception):
@@ -70,7 +69,7 @@ class Build:
                 if status == 0:
                     _copy_out(self._workspace, self._folder)
         except _PastLimit as passed:
-            return Finished(STOPPED, f"{self._output()}\nStopped: {passed}.".lstrip())
+            return Finished(KILLED, f"{self._output()}\nStopped: {passed}.".lstrip())
         return Finished(status, self._output())
 
     def _wait(self, seconds: float, tick: Callable[[], None]) -> int:
