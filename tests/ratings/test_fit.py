@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 from turnhall.ratings import Evidence, fit
-from turnhall.ratings.evidence import Duel, Score, TableScore
+from turnhall.ratings.evidence import Duel, TableScore, WinDrawLoss
 
 
 def width(rating):
@@ -97,8 +97,8 @@ def test_merging_follows_each_part_s_mapping():
         {(0, 2): Duel(5, 1, 3, pairs_0=1, pairs_1=1)},
         {(0, 1, 2): table_of((2, 3, 1), (3, 2, 1), (1, 3, 1))},
     )
-    assert merged.totals(3) == [Score(5, 2, 5), Score(0, 0, 3), Score(5, 2, 5)]
-    assert merged.all_rivals(3)[2] == {0: Score(5, 2, 5), 1: Score(3, 0, 0)}
+    assert merged.totals(3) == [WinDrawLoss(5, 2, 5), WinDrawLoss(0, 0, 3), WinDrawLoss(5, 2, 5)]
+    assert merged.all_rivals(3)[2] == {0: WinDrawLoss(5, 2, 5), 1: WinDrawLoss(3, 0, 0)}
     assert part.duels[0, 1].wins == 3
 
 
@@ -106,5 +106,5 @@ def test_a_bot_entered_twice_gains_nothing_by_beating_itself():
     part = Evidence({(0, 1): Duel(9)}, {(0, 1, 2): table_of((1, 3, 2), (1, 3, 2), (3, 1, 2))})
     merged = Evidence()
     merged.absorb(part, [0, 0, 1])
-    assert merged.all_rivals(3) == [{1: Score(3, 0, 3)}, {0: Score(3, 0, 3)}, {}]
+    assert merged.all_rivals(3) == [{1: WinDrawLoss(3, 0, 3)}, {0: WinDrawLoss(3, 0, 3)}, {}]
     assert [rating.rating for rating in fit(merged, 2)] == [1500, 1500]

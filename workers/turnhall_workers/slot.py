@@ -44,6 +44,7 @@ _STUCK_S = 300.0
 _KEEP_BOTS_S = 30.0
 _REPORT_AGAIN_S = 0.25
 _AWAIT_AGAIN_S = 0.05
+# Kinds of `Unreachable` that don't mean that the hall is away.
 _NO_OUTAGE = (RunnerStalled, SandboxError, MachineFault, HallFault)
 
 

@@ -64,7 +64,7 @@ def extract(file: IO[bytes], contents: Contents) -> bytes:
 def peek_into_zip(path: Path, name: str) -> tuple[list[str], bytes]:
     """Return the names in a zip, and the start of one of its files. Both are empty on a failure."""
     with suppress(*_DAMAGE, KeyError, RuntimeError), path.open("rb") as file:
-        metered = _Metered(file, _most_index_bytes(), zipfile.BadZipFile())
+        metered = _Metered(file, _max_index_bytes(), zipfile.BadZipFile())
         with zipfile.ZipFile(metered) as archive:
             if archive.getinfo(name).compress_type in _BOUNDED_METHODS:
                 with archive.open(name) as member:
@@ -72,7 +72,7 @@ def peek_into_zip(path: Path, name: str) -> tuple[list[str], bytes]:
     return [], b""
 
 
-def _most_index_bytes() -> int:
+def _max_index_bytes() -> int:
     return limit("upload_files") * _ENTRIES_PER_FILE * _INDEX_BYTES_PER_ENTRY + 128 * KB
 
 
@@ -107,11 +107,11 @@ class _Metered(io.RawIOBase):
 
 
 def _extract_zip(file: IO[bytes], contents: Contents) -> bytes:
-    most_entries = limit("upload_files") * _ENTRIES_PER_FILE
-    metered = _Metered(file, _most_index_bytes(), contents.too_many())
+    max_entries = limit("upload_files") * _ENTRIES_PER_FILE
+    metered = _Metered(file, _max_index_bytes(), contents.too_many())
     with zipfile.ZipFile(metered) as archive:
         metered.allowance = None
-        if len(archive.infolist()) > most_entries:
+        if len(archive.infolist()) > max_entries:
             raise contents.too_many()
         wanted = []
         for entry in archive.infolist():
@@ -169,18 +169,18 @@ def _legacy_name(raw: bytes) -> str:
 
 
 def _extract_tar(file: IO[bytes], contents: Contents) -> None:
-    most_entries = limit("upload_files") * _ENTRIES_PER_FILE
+    max_entries = limit("upload_files") * _ENTRIES_PER_FILE
     # Skipped clutter is unpacked too, since a gzip stream can't be jumped over.
-    most_bytes = limit("unpacked_mb") * MB + most_entries * 2 * KB
+    max_bytes = limit("unpacked_mb") * MB + max_entries * 2 * KB
     metered = _Metered(file, _MAX_TAR_HEADER_BYTES, tarfile.ReadError())
     stream = cast("IO[bytes]", metered)
     with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
         for count, entry in enumerate(archive, 1):
-            if count > most_entries:
+            if count > max_entries:
                 raise contents.too_many()
             if entry.size < 0 or archive.offset <= entry.offset:
                 raise tarfile.ReadError
-            if archive.offset > most_bytes:
+            if archive.offset > max_bytes:
                 raise contents.too_large()
             name = _legacy_name(entry.name.encode(errors="surrogateescape"))
             parts = contents.parts(name)

@@ -49,7 +49,7 @@ class Contents:
         self.where = where
         self._folder = folder
         self._bytes_left = limit("unpacked_mb") * MB
-        self._most_files = limit("upload_files")
+        self._max_files = limit("upload_files")
         self._files: set[Parts] = set()
         self._folders: set[Parts] = set()
 
@@ -89,7 +89,7 @@ class Contents:
 
     def expect(self, files: int, size: int) -> None:
         """Refuse early, on the word of an index. `add` counts what really comes."""
-        if len(self._files) + files > self._most_files:
+        if len(self._files) + files > self._max_files:
             raise self.too_many()
         if size > self._bytes_left:
             raise self.too_large()
@@ -100,7 +100,7 @@ class Contents:
             raise InputError(f"{self.where}: a file in it has no name. Pack it again.")
         self._files.add(parts)
         self._folders.update(parts[:depth] for depth in range(1, len(parts)))
-        if max(len(self._files), len(self._folders)) > self._most_files:
+        if max(len(self._files), len(self._folders)) > self._max_files:
             raise self.too_many()
         target = self._folder.joinpath(*parts)
         try:

@@ -10,7 +10,7 @@ WALKOVER = "withdrawn"
 """The cause of forfeit that marks a game as no evidence."""
 
 
-class Score(Struct, array_like=True, gc=False):
+class WinDrawLoss(Struct, array_like=True, gc=False):
     """Games won, drawn and lost."""
 
     wins: int = 0
@@ -31,7 +31,7 @@ class Score(Struct, array_like=True, gc=False):
         self.losses += losses
 
 
-class Duel(Score, array_like=True, gc=False):
+class Duel(WinDrawLoss, array_like=True, gc=False):
     """The two-seat games between two players, from the side of the lower index."""
 
     # Finished pairs of games, by the half points scored in them.
@@ -194,9 +194,9 @@ class Evidence(Struct):
         in_duels = sum(duel.played for duel in self.duels.values())
         return in_duels + sum(table.games for table in self.tables.values())
 
-    def totals(self, players: int) -> list[Score]:
+    def totals(self, players: int) -> list[WinDrawLoss]:
         """Each player's games. At a larger table only first place is a win, or a draw if shared."""
-        totals = [Score() for _ in range(players)]
+        totals = [WinDrawLoss() for _ in range(players)]
         for (first, second), duel in self.duels.items():
             totals[first].add(duel.wins, duel.draws, duel.losses)
             totals[second].add(duel.losses, duel.draws, duel.wins)
@@ -205,16 +205,16 @@ class Evidence(Struct):
                 totals[player].add(*table.own(position))
         return totals
 
-    def all_rivals(self, players: int) -> list[dict[int, Score]]:
+    def all_rivals(self, players: int) -> list[dict[int, WinDrawLoss]]:
         """How often each player finished above, level with and below each rival that it has met."""
-        rivals: list[dict[int, Score]] = [{} for _ in range(players)]
+        rivals: list[dict[int, WinDrawLoss]] = [{} for _ in range(players)]
         for (first, second), duel in self.duels.items():
-            rivals[first][second] = Score(duel.wins, duel.draws, duel.losses)
-            rivals[second][first] = Score(duel.losses, duel.draws, duel.wins)
+            rivals[first][second] = WinDrawLoss(duel.wins, duel.draws, duel.losses)
+            rivals[second][first] = WinDrawLoss(duel.losses, duel.draws, duel.wins)
         for seated, table in self.tables.items():
             for own, other in permutations(range(len(seated)), 2):
                 if seated[own] != seated[other]:
-                    score = rivals[seated[own]].setdefault(seated[other], Score())
+                    score = rivals[seated[own]].setdefault(seated[other], WinDrawLoss())
                     score.add(*table.between(own, other))
         return [dict(sorted(met.items())) for met in rivals]
 

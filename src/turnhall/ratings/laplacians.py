@@ -23,7 +23,7 @@ _MAX_DEGREE = 16
 _STEP = 1e-30
 
 
-class Graph(NamedTuple):
+class PlayerGraph(NamedTuple):
     first: Indexes
     second: Indexes
     size: int
@@ -40,7 +40,7 @@ class Laplacian(Protocol):
         """The diagonal of inverse × filling × inverse, with each player set against the mean."""
 
 
-def laplacians_of(graph: Graph) -> Callable[[Floats], Laplacian]:
+def laplacians_of(graph: PlayerGraph) -> Callable[[Floats], Laplacian]:
     """Gives the matrix for any weights of the links."""
     if graph.size >= MIN_SPARSE_SIZE and len(graph.first) <= graph.size * _MAX_DEGREE:
         steps = _elimination_order(graph)
@@ -50,7 +50,7 @@ def laplacians_of(graph: Graph) -> Callable[[Floats], Laplacian]:
 
 
 class _Dense:
-    def __init__(self, graph: Graph, weights: Floats) -> None:
+    def __init__(self, graph: PlayerGraph, weights: Floats) -> None:
         self._graph = graph
         self._weights = weights
 
@@ -79,7 +79,7 @@ class _Dense:
         return np.asarray(((inverse @ self._matrix(filling)) * inverse).sum(axis=1))
 
 
-def _elimination_order(graph: Graph) -> dict[int, list[int]]:
+def _elimination_order(graph: PlayerGraph) -> dict[int, list[int]]:
     """Each player who is eliminated, in order, with the neighbours that it has by then."""
     neighbours: list[set[int]] = [set() for _ in range(graph.size)]
     for first, second in zip(graph.first.tolist(), graph.second.tolist(), strict=True):
@@ -102,7 +102,9 @@ def _elimination_order(graph: Graph) -> dict[int, list[int]]:
 class _Sparse:
     """The factors L D Lᵀ for the eliminated players, and what they leave for the rest."""
 
-    def __init__(self, graph: Graph, steps: dict[int, list[int]], weights: NDArray[Any]) -> None:
+    def __init__(
+        self, graph: PlayerGraph, steps: dict[int, list[int]], weights: NDArray[Any]
+    ) -> None:
         self._graph, self._steps, self._weights = graph, steps, weights
         self._links = list(zip(graph.first.tolist(), graph.second.tolist(), strict=True))
         rows: list[dict[int, Any]] = [

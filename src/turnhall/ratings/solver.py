@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import structs
 
 from turnhall.ratings.evidence import Duel, Evidence, TableScore
-from turnhall.ratings.laplacians import Floats, Graph, Indexes, laplacians_of
+from turnhall.ratings.laplacians import Floats, Indexes, PlayerGraph, laplacians_of
 
 ELO_PER_LOGIT = 400 / log(10)
 # How many evenly matched games' worth of trust the model's variance gets against the observed one.
@@ -130,7 +130,7 @@ def _mode(links: Links, share: Floats | float, start: Floats, precision: float) 
         prior = precision * (strength * strength).sum() / 2
         return float((games * np.logaddexp(0, lead) - points * lead).sum() + prior)
 
-    laplacian = laplacians_of(Graph(links.first, links.second, size, precision))
+    laplacian = laplacians_of(PlayerGraph(links.first, links.second, size, precision))
     strength, current = start, misfit(start)
     for _ in range(MAX_STEPS):
         chance = _win_chance(strength[links.first] - strength[links.second])
@@ -152,7 +152,7 @@ def _variances(links: Links, scatter: Floats, strength: Floats, precision: float
     size, first, second = len(strength), links.first, links.second
     chance = _win_chance(strength[first] - strength[second])
     modelled = links.distinct * links.games * chance * (1 - chance)
-    curvature = laplacians_of(Graph(first, second, size, precision))(modelled)
+    curvature = laplacians_of(PlayerGraph(first, second, size, precision))(modelled)
     resistance = curvature.resistances()
     # The fit has bent towards each link by its leverage, hiding that much of the scatter.
     hidden = np.minimum(modelled * resistance / (links.distinct * links.deals), 1)

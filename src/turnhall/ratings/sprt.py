@@ -14,7 +14,7 @@ from turnhall.errors import OptionError
 from turnhall.ratings.bradley_terry import Z_95
 
 Model = Literal["normalized", "logistic"]
-Verdict = Literal["undecided", "stronger", "not_stronger"]
+SprtVerdict = Literal["undecided", "stronger", "not_stronger"]
 
 EMPTY_COUNT = 0.001
 _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -38,7 +38,7 @@ class Judgement(Struct, frozen=True):
     llr: float
     lower: float
     upper: float
-    verdict: Verdict
+    verdict: SprtVerdict
     """`stronger`: by `elo1` rather than `elo0`. `not_stronger`: the other way about."""
 
 
@@ -83,7 +83,7 @@ class Sprt(Struct, frozen=True):
 
     def judgement(self, llr: float) -> Judgement:
         lower, upper = self.bounds
-        verdict: Verdict = (
+        verdict: SprtVerdict = (
             "stronger" if llr >= upper else "not_stronger" if llr <= lower else "undecided"
         )
         return Judgement(llr, lower, upper, verdict)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from turnhall.ratings.margins import Margins, judge_margins
 from turnhall.ratings.sprt import Judgement, Sprt
 from turnhall.tournaments.blocks import Block, ListedBlock, Pairing
-from turnhall.tournaments.pairs import Judge, Pair, PairsInOrder
+from turnhall.tournaments.pairs import GamePair, Judge, PairsInOrder
 
 # A look costs more than a quick game, so they come one in a hundred pairs apart.
 _GROWTH_BETWEEN_LOOKS = 100
@@ -47,7 +47,7 @@ class ComparisonRun:
                 self.judgement = self._judged()
                 self.looks.append((sum(self.games), self.judgement.llr))
 
-    def _count(self, pair: Pair) -> None:
+    def _count(self, pair: GamePair) -> None:
         first, second = pair
         self.pairs[first.half_points + second.half_points] += 1
         self.distinct_pairs += not (first.is_repeat or second.is_repeat)

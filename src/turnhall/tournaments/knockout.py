@@ -14,7 +14,7 @@ UNKNOWN = -1
 DISQUALIFICATION = "disqualification"
 
 
-class Contest(Struct, gc=False):
+class NodeState(Struct, gc=False):
     """How one node of a bracket stands."""
 
     node: Node
@@ -35,14 +35,14 @@ class Contest(Struct, gc=False):
     """The winner as the results now have it."""
 
 
-def contests(
+def node_states(
     plan: Plan,
     stage_index: int,
     origin: Origin,
     groups: Groups,
     tally: Tally,
     opened: Sequence[Block] = (),
-) -> list[Contest]:
+) -> list[NodeState]:
     """Every node of every group's bracket, but for a reset that turned out not to be needed.
 
     Whoever has gone on to one of the stage's `opened` blocks stays there, whatever is corrected.
@@ -56,11 +56,11 @@ def contests(
     stage = plan.stages[stage_index]
     reserved = knockout_games(plan, stage)
     first_game, first_pairing = origin
-    found: list[Contest] = []
+    found: list[NodeState] = []
     for group_index, group in enumerate(groups):
         nodes = bracket_nodes(stage, len(group))
         went_on = _went_on(nodes, first_pairing, seated) if seated else {}
-        settled: list[Contest] = []
+        settled: list[NodeState] = []
         for index, node in enumerate(nodes):
             if node.is_reset and UNKNOWN != settled[-1].winner == settled[-1].entrants[0]:
                 break
@@ -72,7 +72,7 @@ def contests(
                 else getattr(settled[side.index], side.kind)
                 for side in node.sides
             )
-            contest = Contest(
+            state = NodeState(
                 node,
                 group_index,
                 first_pairing + index,
@@ -80,13 +80,13 @@ def contests(
                 (first, second),
             )
             if node.is_bye:
-                contest.winner = max(first, second)
-            elif UNKNOWN not in contest.entrants:
-                _settle(contest, plan, stage_index, group, tally)
-                contest.by_results = contest.winner
+                state.winner = max(first, second)
+            elif UNKNOWN not in state.entrants:
+                _settle(state, plan, stage_index, group, tally)
+                state.by_results = state.winner
                 if index in went_on:
-                    _uphold(contest, *went_on[index])
-            settled.append(contest)
+                    _uphold(state, *went_on[index])
+            settled.append(state)
         found += settled
         first_pairing += len(nodes)
         first_game += stage_size(plan, stage, [len(group)])[1]
@@ -108,47 +108,47 @@ def _went_on(
     return went_on
 
 
-def _uphold(contest: Contest, kind: str, entrant: int) -> None:
-    other = sum(contest.entrants) - entrant
-    contest.winner, contest.loser = (entrant, other) if kind == "winner" else (other, entrant)
-    if contest.by_results not in (UNKNOWN, contest.winner):
-        contest.decided_by = "upheld"
+def _uphold(state: NodeState, kind: str, entrant: int) -> None:
+    other = sum(state.entrants) - entrant
+    state.winner, state.loser = (entrant, other) if kind == "winner" else (other, entrant)
+    if state.by_results not in (UNKNOWN, state.winner):
+        state.decided_by = "upheld"
 
 
 def _settle(
-    contest: Contest, plan: Plan, stage_index: int, seeds: Sequence[int], tally: Tally
+    state: NodeState, plan: Plan, stage_index: int, seeds: Sequence[int], tally: Tally
 ) -> None:
     stage = plan.stages[stage_index]
-    first, second = contest.entrants
-    pairing = (stage_index, contest.pairing, first, second)
-    contest.games, contest.points, spread_lead = tally.between(*pairing)
-    lead = contest.points[0] - contest.points[1]
+    first, second = state.entrants
+    pairing = (stage_index, state.pairing, first, second)
+    state.games, state.points, spread_lead = tally.between(*pairing)
+    lead = state.points[0] - state.points[1]
     if first in tally.disqualified or second in tally.disqualified:
         lead = (second in tally.disqualified) - (first in tally.disqualified)
-        lead, contest.decided_by = lead or _seed_lead(contest, seeds), DISQUALIFICATION
-    elif contest.games < stage.games or contest.games % 2:
+        lead, state.decided_by = lead or _seed_lead(state, seeds), DISQUALIFICATION
+    elif state.games < stage.games or state.games % 2:
         return
     elif (walkover_lead := tally.walkover_lead(*pairing)) is not None:
         # If both left together, one must still fill the next place, and gives a walkover there.
-        lead, contest.decided_by = walkover_lead or lead or _seed_lead(contest, seeds), "walkover"
+        lead, state.decided_by = walkover_lead or lead or _seed_lead(state, seeds), "walkover"
     elif lead:
-        contest.decided_by = "replays" if contest.games > stage.games else ""
-    elif contest.games < knockout_games(plan, stage):
+        state.decided_by = "replays" if state.games > stage.games else ""
+    elif state.games < knockout_games(plan, stage):
         return
     elif lead := spread_lead:
-        contest.decided_by = "spread"
+        state.decided_by = "spread"
     else:
-        lead, contest.decided_by = _seed_lead(contest, seeds), "seed"
-    contest.winner, contest.loser = (first, second) if lead > 0 else (second, first)
+        lead, state.decided_by = _seed_lead(state, seeds), "seed"
+    state.winner, state.loser = (first, second) if lead > 0 else (second, first)
 
 
-def _seed_lead(contest: Contest, seeds: Sequence[int]) -> int:
-    first, second = map(seeds.index, contest.entrants)
+def _seed_lead(state: NodeState, seeds: Sequence[int]) -> int:
+    first, second = map(seeds.index, state.entrants)
     return second - first
 
 
 def due_blocks(
-    plan: Plan, stage_index: int, standing: Sequence[Contest], opened: Sequence[Block]
+    plan: Plan, stage_index: int, states: Sequence[NodeState], opened: Sequence[Block]
 ) -> Iterator[Block]:
     """The games of pairings whose two sides are known, and a further pair for each that is tied.
 
@@ -157,17 +157,15 @@ def due_blocks(
     games = plan.stages[stage_index].games
     firsts = {block.first for block in opened if block.count}
     noted = {block.first for block in opened}
-    for contest in standing:
-        if UNKNOWN in contest.entrants:
+    for state in states:
+        if UNKNOWN in state.entrants:
             continue
-        is_tied = contest.games >= games and contest.games % 2 == 0
-        first, count = (
-            (contest.first_game + contest.games, 2) if is_tied else (contest.first_game, games)
-        )
-        if contest.decided_by == DISQUALIFICATION:
+        is_tied = state.games >= games and state.games % 2 == 0
+        first, count = (state.first_game + state.games, 2) if is_tied else (state.first_game, games)
+        if state.decided_by == DISQUALIFICATION:
             count, is_due = 0, first not in noted
         else:
-            is_open = contest.by_results == UNKNOWN and (is_tied or contest.winner == UNKNOWN)
+            is_open = state.by_results == UNKNOWN and (is_tied or state.winner == UNKNOWN)
             is_due = is_open and first not in firsts
         if is_due:
             yield ListedBlock(
@@ -175,20 +173,20 @@ def due_blocks(
                 count=count,
                 stage=stage_index,
                 games=count,
-                round=contest.node.round,
-                pairings=(Pairing(contest.pairing, contest.entrants),),
+                round=state.node.round,
+                pairings=(Pairing(state.pairing, state.entrants),),
             )
 
 
-def progress(standing: Sequence[Contest]) -> dict[int, tuple[int, str]]:
+def progress(states: Sequence[NodeState]) -> dict[int, tuple[int, str]]:
     """For each entrant a number that grows with how far it got, and that in words."""
     reached = {}
-    for contest in standing:
-        for entrant in contest.entrants:
+    for state in states:
+        for entrant in state.entrants:
             if entrant != UNKNOWN:
-                depth = 2 * contest.node.level + (entrant != contest.loser)
-                reached[entrant] = depth, contest.node.title
-    for contest in {contest.group: contest for contest in standing}.values():
-        if contest.winner != UNKNOWN:
-            reached[contest.winner] = reached[contest.winner][0], "winner"
+                depth = 2 * state.node.level + (entrant != state.loser)
+                reached[entrant] = depth, state.node.title
+    for state in {state.group: state for state in states}.values():
+        if state.winner != UNKNOWN:
+            reached[state.winner] = reached[state.winner][0], "winner"
     return reached

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from turnhall.tournaments.blocks import Block, Groups, ListedBlock
 from turnhall.tournaments.bracket import Side
-from turnhall.tournaments.knockout import UNKNOWN, Contest
+from turnhall.tournaments.knockout import UNKNOWN, NodeState
 from turnhall.tournaments.layout import Origin
 from turnhall.tournaments.plan import Stage, swiss_rounds
 from turnhall.tournaments.results import Tally
@@ -52,36 +52,36 @@ class PairingView(Struct, kw_only=True):
     """In a knockout: the number of its first game."""
 
 
-def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[PairingView]:
+def knockout_views(states: Sequence[NodeState], *, is_seeded: bool) -> list[PairingView]:
     """Until the stage `is_seeded`, its entrants only stand in for seeds."""
-    first_pairings = {contest.group: contest.pairing for contest in reversed(standing)}
-    by_id = {contest.pairing: contest for contest in standing}
-    crowded = {(c.group, c.node.title) for c in standing if c.node.slot}
+    first_pairings = {state.group: state.pairing for state in reversed(states)}
+    by_id = {state.pairing: state for state in states}
+    crowded = {(state.group, state.node.title) for state in states if state.node.slot}
 
-    def describe(contest: Contest, side: Side, entrant: int) -> tuple[int, Source, str]:
+    def describe(state: NodeState, side: Side, entrant: int) -> tuple[int, Source, str]:
         source = Source()
         if side.kind != "seed":
-            source = Source(first_pairings[contest.group] + side.index, side.kind == "loser")
+            source = Source(first_pairings[state.group] + side.index, side.kind == "loser")
         if side.empty:
             return UNKNOWN, source, "bye"
         if entrant != UNKNOWN:
             return (entrant, source, "") if is_seeded else (UNKNOWN, source, f"seed {entrant + 1}")
         feeder = by_id[source.pairing].node
         which = feeder.title
-        if (contest.group, feeder.title) in crowded:
+        if (state.group, feeder.title) in crowded:
             which = f"{feeder.title}, pairing {feeder.slot + 1}"
         label = f"loser of {which}" if side.kind == "loser" else f"winner of {which}"
         return UNKNOWN, source, label
 
     views = []
-    for contest in standing:
-        node = contest.node
-        first, first_source, first_label = describe(contest, node.sides[0], contest.entrants[0])
-        second, second_source, second_label = describe(contest, node.sides[1], contest.entrants[1])
+    for state in states:
+        node = state.node
+        first, first_source, first_label = describe(state, node.sides[0], state.entrants[0])
+        second, second_source, second_label = describe(state, node.sides[1], state.entrants[1])
         views.append(
             PairingView(
-                pairing=contest.pairing,
-                group=contest.group,
+                pairing=state.pairing,
+                group=state.group,
                 bracket=node.bracket,
                 round=node.round,
                 slot=node.slot,
@@ -89,12 +89,12 @@ def knockout_views(standing: Sequence[Contest], *, is_seeded: bool) -> list[Pair
                 entrants=(first, second),
                 sources=(first_source, second_source),
                 labels=(first_label, second_label),
-                points=contest.points,
-                games=contest.games,
-                winner=contest.winner if is_seeded else UNKNOWN,
-                decided_by=contest.decided_by,
+                points=state.points,
+                games=state.games,
+                winner=state.winner if is_seeded else UNKNOWN,
+                decided_by=state.decided_by,
                 bye=node.is_bye,
-                first_game=contest.first_game,
+                first_game=state.first_game,
             )
         )
     return views

@@ -29,7 +29,7 @@ class PlayedGame(Struct, frozen=True, gc=False):
         return cls(1 + sign, sign * size, forfeits, result.repeat_deal)
 
 
-Pair = tuple[PlayedGame, PlayedGame]
+GamePair = tuple[PlayedGame, PlayedGame]
 
 
 class PairsInOrder:
@@ -47,7 +47,7 @@ class PairsInOrder:
     def has_next(self) -> bool:
         return 2 * self.taken in self._waiting and 2 * self.taken + 1 in self._waiting
 
-    def take(self) -> Pair | None:
+    def take(self) -> GamePair | None:
         """None for a pair that is no evidence, since one of its games was not played."""
         pair = self._waiting.pop(2 * self.taken), self._waiting.pop(2 * self.taken + 1)
         self.taken += 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from turnhall.tournaments.blocks import Block, Groups, ListedBlock, Pairing, ScheduledGame
-from turnhall.tournaments.knockout import UNKNOWN, contests, due_blocks
+from turnhall.tournaments.knockout import UNKNOWN, due_blocks, node_states
 from turnhall.tournaments.layout import blocks_of, stage_origin
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan
 from turnhall.tournaments.results import Tally
@@ -109,8 +109,8 @@ class _Draw:
         plan, origin = self._plan, stage_origin(self._plan, self._entrants, index)
         kept = own
         while True:
-            standing = contests(plan, index, origin, groups, _results_of(kept, self._tally))
-            rightful = {Pairing(contest.pairing, contest.entrants) for contest in standing}
+            states = node_states(plan, index, origin, groups, _results_of(kept, self._tally))
+            rightful = {Pairing(state.pairing, state.entrants) for state in states}
             still = [block for block in kept if rightful.issuperset(_pairings(block))]
             if len(still) == len(kept):
                 break
@@ -118,12 +118,12 @@ class _Draw:
         if len(kept) == len(own) and groups == own[0].groups:
             self.blocks += own
             return True
-        for contest in contests(plan, index, origin, own[0].groups, self._tally, own):
-            is_overturned = contest.by_results not in (UNKNOWN, contest.winner)
-            if is_overturned and Pairing(contest.pairing, contest.entrants) in rightful:
-                self.advancing.add(contest.by_results)
-                self.displaced.add(contest.winner)
-        for place, block in enumerate([*kept, *due_blocks(plan, index, standing, kept)]):
+        for state in node_states(plan, index, origin, own[0].groups, self._tally, own):
+            is_overturned = state.by_results not in (UNKNOWN, state.winner)
+            if is_overturned and Pairing(state.pairing, state.entrants) in rightful:
+                self.advancing.add(state.by_results)
+                self.displaced.add(state.winner)
+        for place, block in enumerate([*kept, *due_blocks(plan, index, states, kept)]):
             self.blocks.append(replace(block, groups=() if place else groups))
         return False
 

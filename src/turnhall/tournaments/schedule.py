@@ -14,7 +14,7 @@ from turnhall.tournaments.blocks import (
     RoundRobinBlock,
 )
 from turnhall.tournaments.bracket import bracket_seeds
-from turnhall.tournaments.knockout import contests, due_blocks
+from turnhall.tournaments.knockout import due_blocks, node_states
 from turnhall.tournaments.ladder import ladder_blocks
 from turnhall.tournaments.layout import Origin, blocks_of, snake, stage_origin
 from turnhall.tournaments.plan import GAUNTLET, KNOCKOUTS, SWISS, Plan, swiss_rounds
@@ -140,8 +140,8 @@ def _continue_stage(
 ) -> list[Block]:
     stage = plan.stages[index]
     if stage.format in KNOCKOUTS:
-        standing = contests(plan, index, origin, groups, tally, own)
-        return list(due_blocks(plan, index, standing, own))
+        states = node_states(plan, index, origin, groups, tally, own)
+        return list(due_blocks(plan, index, states, own))
     if stage.format != SWISS:
         return []
     rounds_left = swiss_rounds(stage, max(map(len, groups))) - len(own)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from turnhall.ratings.bradley_terry import UNRATED
 from turnhall.tournaments.blocks import Block, Groups, ListedBlock
-from turnhall.tournaments.knockout import UNKNOWN, contests, progress
+from turnhall.tournaments.knockout import UNKNOWN, node_states, progress
 from turnhall.tournaments.layout import Origin
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan
 from turnhall.tournaments.results import WALKOVER, Tally
@@ -173,12 +173,12 @@ def stage_tables(
     if stage_format not in KNOCKOUTS:
         strength_of_field = "buchholz" if stage_format == SWISS else "sonneborn_berger"
         return [_rank_by_points(table, scores, strength_of_field) for table in tables]
-    standing = contests(plan, stage_index, origin, groups, tally, blocks)
+    states = node_states(plan, stage_index, origin, groups, tally, blocks)
     depths = dict.fromkeys(scores.rows, 0)
-    for entrant, (depth, title) in progress(standing).items():
+    for entrant, (depth, title) in progress(states).items():
         if entrant not in tally.disqualified:
             depths[entrant], scores.rows[entrant].reached = depth, title
-    for contest in standing:
-        if contest.node.is_bye and contest.winner not in (UNKNOWN, *tally.disqualified):
-            scores.rows[contest.winner].byes += 1
+    for state in states:
+        if state.node.is_bye and state.winner not in (UNKNOWN, *tally.disqualified):
+            scores.rows[state.winner].byes += 1
     return [assign_ranks(tiers(table, lambda row: depths[row.entrant])) for table in tables]

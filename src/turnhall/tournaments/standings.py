@@ -11,7 +11,7 @@ from turnhall.ratings import Evidence, Rating, fit
 from turnhall.ratings.bradley_terry import island_notices
 from turnhall.ratings.evidence import Duel
 from turnhall.tournaments.blocks import Block
-from turnhall.tournaments.knockout import contests
+from turnhall.tournaments.knockout import node_states
 from turnhall.tournaments.layout import blocks_of, snake, stage_origin
 from turnhall.tournaments.pairings import PairingView, knockout_views, swiss_views
 from turnhall.tournaments.plan import KNOCKOUTS, SWISS, Plan, group_sizes
@@ -27,7 +27,7 @@ class StageReport(Struct):
     """Of a Swiss or a knockout."""
 
 
-class Report(Struct):
+class TournamentReport(Struct):
     rows: list[Row]
     """Best first, with the games of all stages added up."""
     notices: list[str]
@@ -50,7 +50,7 @@ class Matchup(Struct, gc=False):
 
 def standings(
     plan: Plan, entrants: int, blocks: Sequence[Block], tally: Tally, withdrawn: Set[int]
-) -> Report:
+) -> TournamentReport:
     evidence = tally.evidence(anywhere=False)
     ratings = fit(evidence, entrants)
     if plan.is_ladder:
@@ -66,7 +66,7 @@ def standings(
             row.rating, row.rating_low, row.rating_high = structs.astuple(ratings[row.entrant])
             row.withdrawn = row.entrant in withdrawn
     notices = _repeat_notices(tally) + island_notices(evidence) + _cut_notices(stages)
-    return Report(rows, notices, stages)
+    return TournamentReport(rows, notices, stages)
 
 
 def _ladder_table(plan: Plan, tally: Tally, ratings: list[Rating]) -> list[Row]:
@@ -97,8 +97,8 @@ def _stage_report(
     tables = stage_tables(plan, index, origin, groups, own, tally) if is_seeded else []
     report = StageReport(stage.format, tables)
     if stage.format in KNOCKOUTS:
-        standing = contests(plan, index, origin, groups, tally, own)
-        report.pairings = knockout_views(standing, is_seeded=is_seeded)
+        states = node_states(plan, index, origin, groups, tally, own)
+        report.pairings = knockout_views(states, is_seeded=is_seeded)
     elif stage.format == SWISS:
         retired: Set[int] = {*withdrawn, *tally.disqualified} if is_seeded else frozenset()
         report.pairings = swiss_views(stage, index, origin, groups, own, tally, retired)

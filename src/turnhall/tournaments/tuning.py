@@ -21,7 +21,7 @@ from turnhall.files.document import shown
 from turnhall.matches.deals import derive
 from turnhall.ratings.margins import Margins
 from turnhall.tournaments.blocks import Block, TuningBlock
-from turnhall.tournaments.pairs import Judge, Pair, PairsInOrder
+from turnhall.tournaments.pairs import GamePair, Judge, PairsInOrder
 
 _ALPHA, _GAMMA, _STABILITY = 0.602, 0.101, 0.1
 # c_end. Wider than fishtest's twentieth, since a bot here has fewer games and further to go.
@@ -141,7 +141,7 @@ class TuningRun:
             if source.taken % spsa.batch_pairs == 0 or 2 * source.taken == most_games:
                 self._move(_MAX_MOVE * spsa.widening(number))
 
-    def _lead(self, pair: Pair) -> float:
+    def _lead(self, pair: GamePair) -> float:
         """Wins less losses; or margins, scaled to be worth as much on average."""
         if self.spsa.judge_by == "wins":
             return sum(game.half_points - 1 for game in pair)
