@@ -11,7 +11,6 @@ A task names no games, so one that is lost or delivered twice changes nothing. A
 was invited has the same slots, and no Redis: see invited.py.
 """
 
-import contextlib
 import logging
 import os
 import signal
@@ -24,64 +23,16 @@ from typing import Any
 from billiard.process import current_process
 from celery import Celery, signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
-from celery.worker.consumer import Consumer
 
 from turnhall.errors import InputError, Unreachable
-from turnhall.runtime.broker import RECONNECT, START_TIMEOUT_S, TASK, celery_settings
+from turnhall.runtime.broker import START_TIMEOUT_S, TASK, celery_settings
 from turnhall.runtime.redis_address import RedisAddress, parse_redis_url
-from turnhall_workers.pulse import Pulse
+from turnhall_workers.consumer import ReconnectingConsumer
 from turnhall_workers.redis_rights import check_rights, missing_right
 from turnhall_workers.settings import WorkerSettings
 from turnhall_workers.state import WorkerState
 
 log = logging.getLogger(__name__)
-
-_RECONNECT_AFTER_S = 0.5
-_PING_EVERY_S = 2.0
-
-
-class _Consumer(Consumer):
-    pulse: Pulse
-    _attempt: Any = None
-
-    def on_connection_error_after_connected(self, exc: Exception) -> None:
-        super().on_connection_error_after_connected(exc)
-        # Redis may take connections and refuse each command, and Celery would spin.
-        time.sleep(_RECONNECT_AFTER_S)
-
-    def on_connection_error_before_connected(self, exc: Exception) -> None:
-        """Celery would leave the half-made connection open, at each try, until Redis had none."""
-        super().on_connection_error_before_connected(exc)
-        if self._attempt is not None:
-            with contextlib.suppress(Exception):
-                self._attempt.collect(socket_timeout=1)
-            with contextlib.suppress(Exception):
-                self._attempt.close()
-        time.sleep(_RECONNECT_AFTER_S)
-
-    def register_with_event_loop(self, hub: Any) -> None:
-        """Celery would wait for ever on a Redis that has frozen, and never find its successor."""
-        super().register_with_event_loop(hub)  # type: ignore[no-untyped-call,unused-ignore]
-        connection: Any = self.connection
-        # It has no right to put unfinished tasks back as it stops, and no need.
-        connection.default_channel.do_restore = False
-        channel = connection.channel()
-
-        def ping() -> None:
-            with channel.conn_or_acquire() as client:
-                client.ping()
-            self.pulse.broker_answered()
-
-        ping()
-        hub.call_repeatedly(_PING_EVERY_S, ping)
-
-    def ensure_connected(self, conn: Any) -> Any:
-        self.pulse.broker_lost()
-        self._attempt = conn
-        # Celery passes kombu no intervals, and kombu's own grow to 30 s.
-        ensure = conn.ensure_connection
-        conn.ensure_connection = lambda *args, **kwargs: ensure(*args, **kwargs | RECONNECT)
-        return super().ensure_connected(conn)  # type: ignore[no-untyped-call,unused-ignore]
 
 
 def _await_broker(app: Any, address: RedisAddress) -> None:
@@ -121,11 +72,11 @@ def _stop_at_hang_up(worker: Any) -> None:
 def run_worker(settings: WorkerSettings, metrics: socket.socket | None = None) -> None:
     """Work until SIGTERM, SIGINT or SIGHUP, or until the hall refuses this worker."""
     state = WorkerState(settings)
-    _Consumer.pulse = state.pulse
+    ReconnectingConsumer.pulse = state.pulse
     app = Celery("turnhall", fixups=[])
     app.conf.update(
         celery_settings(settings.redis_url),
-        worker_consumer=_Consumer,
+        worker_consumer=ReconnectingConsumer,
         # Without it, a command that Redis refuses ends the worker.
         broker_channel_error_retry=True,
         worker_cancel_long_running_tasks_on_connection_loss=False,

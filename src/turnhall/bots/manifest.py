@@ -1,24 +1,19 @@
 """What a bot says about itself, in `bot.toml` or in `turnhall: key = value` comments."""
 
-import os
 import re
-import shlex
 import tomllib
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from turnhall.bots.commands import main_named, read_command, with_interpreter
 from turnhall.bots.layout import nearest
 from turnhall.bots.mains import main_candidates
 from turnhall.bots.params import Param, read_params
 from turnhall.bots.sources import (
     EXECUTABLE,
     JAR,
-    MAIN_STEMS,
-    first_bytes,
-    is_executable,
     language_of,
-    source_language,
     text_of,
 )
 from turnhall.bots.tools import TOOLS_OF_LANGUAGE, interpreter_of, tools_called
@@ -39,14 +34,11 @@ _KEYS = ("name", "games", "run", "build", "placements", "redemptions", "params")
 _MAX_PLACEMENTS = 100_000
 _MAX_MANIFEST_KB = 64
 _MAX_LISTED = 8
-_SYSTEM_SCRIPTS = (b"#!/usr/", b"#!/bin/")
-_STARTED_BY = {"python": ("python",), "javascript": ("node",), JAR: ("java", "-jar")}
 _COMMENT = re.compile(
     r"""(?:[^"'`]*?(?:#|//!?|/\*\*?)|\s*+(?:\*|\"\"\"|--|;)?)\s*+turnhall:\s*+"""
     r"""((?:params\.)?[\w-]++)\s*+=(.*)""",
     re.IGNORECASE,
 )
-_SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?#\n]|^\s*(?:\w+=|exec\s)")
 
 
 class Manifest(Struct, frozen=True):
@@ -95,13 +87,13 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
         document = _merged(document, _comments(folder, source, where))
     else:
         source = None
-    run, build = _command(document, "run"), _command(document, "build")
+    run, build = read_command(document, "run"), read_command(document, "build")
     if build and not run:
         raise document.error("build", 'a bot that has "build" also needs "run", to start it.')
     arguments: tuple[str, ...] = ()
     if build:
-        run = _with_interpreter(folder, run)
-    elif run and (named := _main_named(folder, run, document.get("run"))):
+        run = with_interpreter(folder, run)
+    elif run and (named := main_named(folder, run, document.get("run"))):
         (source, arguments), run = named, ()
         document = _merged(document, _comments(folder, source, where))
     language = language_of(folder / source) if source and not run else None
@@ -152,50 +144,6 @@ def _main_source(folder: Path, where: str, document: Document | None) -> PurePos
     raise InputError(f"{bot} has no {MANIFEST_FILE}, and {found}. {cure}")
 
 
-def _main_named(
-    folder: Path, run: tuple[str, ...], written: object
-) -> tuple[PurePosixPath, tuple[str, ...]] | None:
-    """`run = "src/bot.cpp -v"` names the main file, which is then built as if it had been found."""
-    readings = [(run[0], run[1:])]
-    if isinstance(written, str):
-        # A shell would split a name at its spaces, and drop the backslashes of a Windows path.
-        readings += [(written.strip(), ())]
-        readings += [(written.split()[0], run[1:])] * (run[:2] != ("sh", "-ec"))
-    for word, arguments in readings:
-        file = PurePosixPath(composed(word).replace("\\", "/"))
-        if not (language := _is_inside(folder, file) and language_of(folder / file)):
-            continue
-        is_alone_at_the_top = len(run) == 1 and len(file.parts) == 1
-        if is_alone_at_the_top or not _is_command(folder / file, run[0], language):
-            return file, arguments
-    return None
-
-
-def _is_command(file: Path, word: str, language: str) -> bool:
-    """Whether a shell would start something by that word, with no help from us."""
-    if language != EXECUTABLE:
-        return "/" in word and first_bytes(file, 80).replace(b" ", b"").startswith(_SYSTEM_SCRIPTS)
-    # A bare word may mean one of the system's programs, though the bot has a file of that name.
-    return "/" in word or not (file.stem.lower() in MAIN_STEMS or file.suffix == ".sh")
-
-
-def _with_interpreter(folder: Path, run: tuple[str, ...]) -> tuple[str, ...]:
-    """For the `run` of a bot with its own build, which may be what makes the file."""
-    file = PurePosixPath(run[0])
-    language = JAR if file.suffix == ".jar" else source_language(file)
-    if language not in _STARTED_BY:
-        return run
-    if "/" in run[0] and language != JAR:
-        # A shell would find it, and go by any #! line, which a file not yet made may have.
-        is_source = _is_inside(folder, file) and not is_executable(folder / file)
-        return (*_STARTED_BY[language], *run) if is_source else run
-    return *_STARTED_BY[language], *run
-
-
-def _is_inside(folder: Path, file: PurePosixPath) -> bool:
-    return not file.is_absolute() and ".." not in file.parts and os.path.isfile(folder / file)
-
-
 def _cargo_file(folder: Path, source: PurePosixPath) -> str:
     """A file at the top is built by rustc alone."""
     return str(nearest(folder, source, "Cargo.toml") or "") if source.parent.parts else ""
@@ -232,8 +180,8 @@ def _merged(document: Document | None, comments: Document) -> Document:
         return comments
     _name(comments, "")
     _rulesets(comments)
-    _command(comments, "run")
-    _command(comments, "build")
+    read_command(comments, "run")
+    read_command(comments, "build")
     comments.integer("placements", 0, most=_MAX_PLACEMENTS)
     comments.flag("redemptions", False)
     read_params(comments)
@@ -266,24 +214,3 @@ def _rulesets(document: Document) -> tuple[str, ...]:
             hint = suggestion(name[:60], known) or f" The games are: {', '.join(known)}."
             raise document.error("games", f"unknown game {shown(name)}.{hint}")
     return tuple(dict.fromkeys(filter(None, rulesets)))
-
-
-def _command(document: Document, key: str) -> tuple[str, ...]:
-    """A list is the command's words. Text is split as a shell would, or given to one."""
-    given = document.get(key)
-    if given is None:
-        return ()
-    if isinstance(given, list):
-        words = document.texts(key)
-    elif _SHELL_SYNTAX.search(text := document.text(key).strip()):
-        words = ["sh", "-ec", text]
-    else:
-        try:
-            words = shlex.split(text)
-        except ValueError:
-            raise document.error(key, f"{key} has an unclosed quote, or ends in \\.") from None
-    if any("\0" in word for word in words):
-        raise document.error(key, f"{key} can't hold a zero byte.")
-    if (words and not words[0]) or (key == "run" and not words):
-        raise document.error(key, f'{key} is empty. Give a command, such as "python bot.py".')
-    return tuple(words)

@@ -15,10 +15,11 @@ from turnhall.runtime import folders
 from turnhall.runtime.programs import fetch_program, find_program
 from turnhall_workers.sandbox import chain, seccomp
 from turnhall_workers.sandbox.building import Build, Finished, room_for_build
+from turnhall_workers.sandbox.confined import ConfinedProcess
 from turnhall_workers.sandbox.etc import open_etc_files
 from turnhall_workers.sandbox.mounts import BOT_FOLDER, FILES_FOLDER, private_folders
 from turnhall_workers.sandbox.plain import PlainProcess
-from turnhall_workers.sandbox.process import ConfinedProcess, Process
+from turnhall_workers.sandbox.process import Process
 from turnhall_workers.sandbox.program import Limits, Program, SandboxError
 from turnhall_workers.sandbox.staging import NOBODY, StagingArea
 from turnhall_workers.sandbox.stamps import stamp

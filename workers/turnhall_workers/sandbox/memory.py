@@ -9,32 +9,13 @@ from collections.abc import Sequence
 from time import sleep
 
 from turnhall.runtime.limits import KB
+from turnhall_workers.sandbox.proc import list_proc, read_proc
 
 # The kernel's own cost for a file, which a tmpfs leaves out of its size.
 _INODE_BYTES = KB
 _LOOKS = 8
 _LOOK_AGAIN_SECONDS = 0.002
 _FIELD = re.compile(rb"^(RssAnon|RssShmem|VmSwap|VmPTE|Pss_Anon|Pss_Shmem|SwapPss):\s*(\d+)", re.M)
-
-
-def read_proc(path: str) -> bytes:
-    """Return nothing for a process that has just gone."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            return os.read(descriptor, 16 * KB)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return b""
-
-
-def list_proc(path: str) -> list[str]:
-    """Return the folders of the processes or threads listed at `path`."""
-    try:
-        return [f"{path}/{name}" for name in os.listdir(path) if name.isdigit()]
-    except OSError:
-        return []
 
 
 def tmpfs_bytes(descriptor: int) -> int:

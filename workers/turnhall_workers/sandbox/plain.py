@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from turnhall.runtime.limits import MB
 from turnhall_workers.sandbox import memory
+from turnhall_workers.sandbox.proc import list_proc, read_proc
 from turnhall_workers.sandbox.process import Process
 
 _PROC_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
@@ -79,8 +80,8 @@ class PlainProcess(Process):
 
 def _children(pid: int) -> list[int]:
     if _PROC_LISTS_CHILDREN:
-        threads = memory.list_proc(f"/proc/{pid}/task")
-        return [int(child) for t in threads for child in memory.read_proc(f"{t}/children").split()]
+        threads = list_proc(f"/proc/{pid}/task")
+        return [int(child) for t in threads for child in read_proc(f"{t}/children").split()]
     import psutil
 
     try:

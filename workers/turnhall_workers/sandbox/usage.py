@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from turnhall_workers.sandbox.memory import list_proc, read_proc
+from turnhall_workers.sandbox.proc import list_proc, read_proc
 
 _TICK_SECONDS = 1 / os.sysconf("SC_CLK_TCK")
 # Fields of /proc/PID/stat, counted from the one after the name.
