@@ -224,6 +224,12 @@ def test_a_glob_adds_in_sorted_order_the_bots_not_listed_otherwise(read):
     assert names(read, '["b/new.py", "b/*"]', *files) == ["new", "a", "c", "d"]
 
 
+def test_a_glob_finds_a_bot_whose_manifest_notepad_saved(read, tmp_path):
+    (tmp_path / "b/gem").mkdir(parents=True)
+    (tmp_path / "b/gem/bot.toml.txt").write_text('run = "ruby gem.rb"')
+    assert names(read, '["b/*"]', "b/a.py", "b/c.py", "b/gem/gem.rb") == ["a", "c", "gem"]
+
+
 def test_clashing_stems_are_named_by_their_folders(read):
     files = ("anna/bot.py", "boris/bot.py", "x/deep.py", "x/one.c", "x/one.js")
     assert names(read, '["*/*.*"]', *files) == ["anna", "boris", "deep", "x-one.c", "x-one.js"]

@@ -113,10 +113,14 @@ def read_manifest(folder: Path, default_name: str, where: str) -> Manifest:
     )
 
 
+def is_manifest(file: Path) -> bool:
+    """Windows ignores case, and Notepad adds .txt unseen."""
+    return file.name.lower() in (MANIFEST_FILE, f"{MANIFEST_FILE}.txt") and file.is_file()
+
+
 def _manifest_file(folder: Path, where: str) -> Document | None:
     for file in sorted(folder.iterdir()):
-        # Windows ignores case, and Notepad adds .txt unseen.
-        if file.name.lower() in (MANIFEST_FILE, f"{MANIFEST_FILE}.txt") and file.is_file():
+        if is_manifest(file):
             place = where + file.name
             if file.stat().st_size > _MAX_MANIFEST_KB * KB:
                 raise InputError(f"{place} is larger than the limit of {_MAX_MANIFEST_KB} KB.")

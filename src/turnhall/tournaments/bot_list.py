@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from turnhall.bots.mains import looks_like_a_bot
-from turnhall.bots.manifest import read_manifest
+from turnhall.bots.manifest import is_manifest, read_manifest
 from turnhall.bots.params import read_settings, split_settings, with_settings
 from turnhall.bots.sources import LANGUAGE_OF_SUFFIX, language_of
 from turnhall.errors import InputError, suggestion
@@ -162,8 +162,7 @@ def _is_bot(path: Path) -> bool:
     """A glob such as `bots/*` also finds notes, word lists and caches."""
     try:
         if path.is_dir():
-            has_manifest = any(file.name.lower() == "bot.toml" for file in path.iterdir())
-            return has_manifest or looks_like_a_bot(path)
+            return any(map(is_manifest, path.iterdir())) or looks_like_a_bot(path)
         return path.is_file() and bool(path.name.lower().endswith(_ARCHIVES) or language_of(path))
     except OSError:
         # Packing it will say what is wrong, where leaving it out would say nothing.
