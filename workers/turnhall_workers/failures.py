@@ -5,7 +5,7 @@ from time import monotonic
 _FIRST_PAUSE_S = 0.25
 _MAX_PAUSE_S = 2.0
 _FAILURES_FOR_A_PROBLEM = 3
-# A slot that gets no more work can't show that it is well again.
+# A problem expires, since a slot that gets no more work can't show that it is well again.
 _PROBLEM_LASTS_S = 15.0
 
 

@@ -164,7 +164,7 @@ class Slot:
             self._failures.clear()
         except Exception as error:
             self._end_bots()
-            # Their files may be what has gone.
+            # The cause may be a cached file that has gone.
             self._ruleset.cache_clear()
             self._built.clear()
             fault = game_fault(error)
@@ -186,7 +186,7 @@ class Slot:
         return release
 
     def _end_bots(self) -> None:
-        """They have seen draws of games that will be played again."""
+        """They may know the secrets of games that will now be played again."""
         self._pool.close()
 
     def _fetch_ruleset(self, message: bytes) -> Ruleset:

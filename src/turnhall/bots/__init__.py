@@ -1,4 +1,9 @@
-"""What a bot is and how it is spoken to, apart from how it is run."""
+"""What a bot is and how it is spoken to, apart from how it is run.
+
+`bundle` packs a bot's files, through `archives` and `contents`. `manifest` reads what it says about
+itself, with `commands` and `params`; `mains` and `layout` find what it leaves unsaid. `messages` is
+the bot protocol.
+"""
 
 # Set in the environment of every bot, so that the SDK can tell a bot from any other importer.
 BOT_MARKER = "TURNHALL_BOT"

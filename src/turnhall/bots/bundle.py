@@ -224,7 +224,7 @@ def _bundled_name(root: Path, otherwise: str) -> str:
 def _mend_text(file: Path) -> None:
     """Undo what Windows does to source and scripts, which javac and the kernel can't read."""
     start = first_bytes(file, 1024)
-    # Go's are mended when they are built, or bundles that hold them would get other hashes.
+    # Go sources are left for the build to mend: mending them here would change stored hashes.
     is_source = source_language(file) not in (None, "go")
     if is_source and start.startswith(UTF16_MARKS):
         text = file.read_bytes().decode("utf-16", "replace")

@@ -1,4 +1,4 @@
-"""Tells bots with the same sources, whatever their files are called and however they are spaced."""
+"""Recognizes bots with the same sources, whatever their files' names and their white space."""
 
 import hashlib
 import zipfile

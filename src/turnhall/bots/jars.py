@@ -13,7 +13,7 @@ def is_runnable_jar(file: Path) -> bool:
 
 
 def is_whole_bot(file: Path) -> bool:
-    """A runnable jar, unless it also holds a bot's folder, as which it is then taken."""
+    """A runnable jar. One with a bot.toml or Java sources at its top is an archive instead."""
     names, manifest = peek_into_zip(file, _MANIFEST)
     top = [name.lower() for name in names if "/" not in name]
     has_folder = any(name.startswith("bot.toml") or name.endswith(".java") for name in top)

@@ -71,7 +71,7 @@ def read_params(document: Document) -> dict[str, Param]:
 
 
 def checked_param(name: str, param: Param) -> Param:
-    """A fraction anywhere in a number's declaration makes all its values fractions."""
+    """A float as its default, min or max makes all its values floats. Its step doesn't."""
     if not _NAME.fullmatch(name):
         raise InputError(
             f"{shown(name)} can't name a parameter. Use up to 40 letters, digits, _ and -."
@@ -114,7 +114,7 @@ def _check_value(name: str, param: Param, value: Value) -> None:
 
 
 def split_settings(text: str, exists: Callable[[str], bool]) -> tuple[str, str]:
-    """Part a bot from the settings after it. A name that `exists` may have commas of its own."""
+    """Split a bot from the settings after it. A name that `exists` may have commas of its own."""
     if "," not in text or exists(text):
         return text, ""
     commas = [at for at, character in enumerate(text) if character == ","][:_MAX_COMMAS_IN_NAME]

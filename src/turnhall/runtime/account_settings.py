@@ -8,7 +8,7 @@ from turnhall.errors import InputError
 
 LINK_PATH = "/set-password/"
 CALLBACK_PATH = "/sign-in/callback"
-# No token begins so.
+# Tells a session from a token, which never begins with it.
 SESSION_PREFIX = "ths_"
 ANY_HOST = ("0.0.0.0", "::")
 

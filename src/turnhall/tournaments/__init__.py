@@ -1,1 +1,11 @@
-"""Plans, schedules and standings, as a pure library."""
+"""Plans, schedules and standings, as a pure library.
+
+    what is decided     settings, plan; read by file and bot_list; changed by editing
+    what is played      schedule opens blocks, numbered by layout; each format has its module:
+                        round_robin, swiss, ladder, and bracket with knockout
+    what came of it     results keeps the tally; scoring, pairings and standings show it
+    the jury            corrections, redraw, recount
+    experiments         comparison and tuning, which read results through pairs
+
+An ordinary tournament uses neither of the last two rows.
+"""

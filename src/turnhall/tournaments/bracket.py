@@ -28,7 +28,7 @@ class Node(Struct, frozen=True, gc=False):
     sides: tuple[Side, Side]
     title: str
     level: int
-    """The least that a bot here is sure of. Going out at a higher level ranks higher."""
+    """How far a bot here has come. Going out at a higher level ranks higher."""
     ordinal: int
     """How many nodes before it have games to play."""
     is_reset: bool = False

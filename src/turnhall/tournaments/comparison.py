@@ -8,7 +8,7 @@ from turnhall.ratings.sprt import Judgement, Sprt
 from turnhall.tournaments.blocks import Block, ListedBlock, Pairing
 from turnhall.tournaments.pairs import GamePair, Judge, PairsInOrder
 
-# A look costs more than a quick game, so they come one in a hundred pairs apart.
+# Working out the ratio costs more than a quick game, so it waits until the pairs have grown by 1%.
 _GROWTH_BETWEEN_LOOKS = 100
 
 

@@ -24,8 +24,9 @@ def ladder_blocks(
     wanted: int = 0,
     dropped: int = 0,
 ) -> list[Block]:
-    """Keep two blocks in flight. Of `blocks` only the last is read. `dropped` games ended with no
-    result.
+    """Keep two blocks in flight.
+
+    Of `blocks` only the last is read. `dropped` games ended with no result.
 
     With `wanted`, open one block of about that many games. A slow ladder thus pairs its bots just
     before they play, and a newcomer doesn't wait for days.
@@ -82,8 +83,8 @@ class _Picker:
         self._seats, self._games, self._active = plan.seats, plan.stages[0].games, active
         self._strength = [10 ** (rating.rating / 400) for rating in ratings]
         self._played = [total.played for total in evidence.totals(entrants)]
-        # A rating's variance falls as 1 / games. This is the constant of that law.
-        self._doubt = [
+        # A rating's variance is about this constant divided by its games.
+        self._variance_scale = [
             (rating.high - rating.low) ** 2 * (played + 1)
             for rating, played in zip(ratings, self._played, strict=True)
         ]
@@ -116,7 +117,7 @@ class _Picker:
 
         It fades with games played, so a bot whose interval can't narrow doesn't take them all.
         """
-        return self._doubt[entrant] / (self._played[entrant] + 1) ** 2
+        return self._variance_scale[entrant] / (self._played[entrant] + 1) ** 2
 
     def _rivals(self, entrant: int) -> list[int]:
         """Those nearest in strength, less so the more they have met it, and the least played."""

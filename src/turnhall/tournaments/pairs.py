@@ -1,4 +1,4 @@
-"""The games of two bots, pair by pair, from the side of the first entrant."""
+"""The results of a comparison or a tuning, in pairs of games, from the first entrant's side."""
 
 from typing import Literal
 
@@ -22,7 +22,7 @@ class PlayedGame(Struct, frozen=True, gc=False):
         own = result.seats.index(0)
         rival = 1 - own
         lead = result.ranks[rival] - result.ranks[own]
-        # The loser's spread, since only that allows for a forfeit with the game in hand.
+        # The loser's spread, since a bot that forfeits while ahead must not get a winning margin.
         size = max(1, -result.spreads[rival if lead > 0 else own])
         sign = (lead > 0) - (lead < 0)
         forfeits = result.forfeits[own], result.forfeits[rival]

@@ -64,7 +64,7 @@ class Plan(Struct, frozen=True):
 
     @property
     def has_dependent_pairings(self) -> bool:
-        """Whether results decide who is to meet whom. A ladder's pairings are owed to nobody."""
+        """Whether results decide who is to meet whom. A ladder has no fixed schedule to redraw."""
         return len(self.stages) > 1 or self.stages[0].format in (SWISS, *KNOCKOUTS)
 
 

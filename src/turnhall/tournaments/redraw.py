@@ -89,7 +89,8 @@ class _Draw:
 
     def _keeps_stage(self, index: int, own: list[Block]) -> bool:
         stage_format, field = self._plan.stages[index].format, _field(own[0].groups)
-        # A first stage's seeding rests on no result. A Swiss can close its ranks, and so does.
+        # A first stage's seeding rests on no result, so it stands. Only a Swiss is paired again,
+        # without the disqualified.
         opening = own[:1] if index == 0 and stage_format != SWISS else self.due(field)
         is_same_stage = bool(opening) and opening[0].stage == index
         if index and is_same_stage:

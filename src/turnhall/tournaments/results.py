@@ -41,7 +41,7 @@ class Result(Struct, array_like=True, gc=False):
 
     @property
     def has_forfeit(self) -> bool:
-        """A walkover is none."""
+        """A walkover doesn't count as one."""
         return any(cause not in ("", WALKOVER) for cause in self.forfeits)
 
 

@@ -88,7 +88,7 @@ class Settings(MatchSettings, kw_only=True):
 
 
 def upper_limits(*, is_staff: bool = True) -> dict[str, int]:
-    """Of each setting that is a count. A thinking bot holds a worker, so others get less."""
+    """Of each count. Users who aren't staff get less, since a thinking bot holds a slot."""
     return {
         "move_time_ms": _DAY_MS if is_staff else 10_000,
         "bank_ms": _DAY_MS if is_staff else 600_000,
@@ -188,7 +188,7 @@ def check_settings(
 def check_open_seed(seed: str) -> None:
     """Raise `OptionError` for a seed that an entrant could guess, and so know every bag.
 
-    It catches what is short, repeats or counts up. It can't know a phrase for a famous one.
+    It catches what is short, repeats or counts up. It can't recognize a famous phrase.
     """
     steps = [ord(after) - ord(before) for before, after in pairwise(seed)]
     surprises = len(set(pairwise(steps)))

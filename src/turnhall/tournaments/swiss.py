@@ -69,7 +69,7 @@ def _cheapest_matching(nodes: int, costs: list[tuple[int, int, int]]) -> list[Pa
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
     graph.add_nodes_from(range(nodes))
     ceiling = 1 + max((cost for _, _, cost in costs), default=0)
-    # A scrambled trifle on each weight settles ties, so they never hang on the library's whim.
+    # A tiny pseudo-random term in each weight breaks ties, so that the library's order doesn't.
     unit = _PRIME * nodes
     graph.add_edges_from(
         [(a, b, (ceiling - cost) * unit + pow(7, a * nodes + b, _PRIME)) for a, b, cost in costs]

@@ -4,8 +4,8 @@ In pair k of N, the first entrant plays with theta + c * delta and the second wi
 delta, where each parameter's delta is 1 or -1 at random. Theta then gains (a / c) * (wins - losses)
 * delta.
 
-Pairs come in batches that share a theta, which follows from all but the batch before. So workers
-always have a batch in hand, and a seed gives the same run however many there are.
+Pairs come in batches that share a theta, which ignores the results of the batch just before. So
+workers always have a batch in hand, and a seed gives the same run however many there are.
 """
 
 import hashlib
@@ -76,7 +76,7 @@ class _Axis(NamedTuple):
         return min(max(value, self.least), self.most)
 
     def rounded(self, value: float) -> float:
-        """A fraction keeps about four digits of its range."""
+        """A value that isn't whole keeps about four digits of its range."""
         if self.is_whole:
             return int(self.clipped(round(value)))
         digits = 3 - floor(log10(self.most - self.least))

@@ -28,7 +28,7 @@ def recode_sources(folder: Path, bots_language: str) -> None:
         if is_wide or language in _ONLY_UTF8 or language == bots_language == "java":
             with suppress(InputError):
                 text = decode_text(data, file.name, heeded=quoted_in)
-                # It may be a link to the author's own.
+                # It may be a link to the author's own file, which must not change.
                 file.unlink()
                 file.write_text(text, "utf-8")
                 file.chmod(0o755)

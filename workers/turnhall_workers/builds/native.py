@@ -88,7 +88,7 @@ def _linked(project: Project, sources: Files, headers: Files) -> Files:
     """Without those that need a test framework, and those that another file includes."""
     includes = {f: _INCLUDED.findall(text_of(project.folder / f)) for f in (*sources, *headers)}
     included = {PurePosixPath(name).name for names in includes.values() for name in names}
-    # A check.h of the bot's own is about kings, not tests.
+    # A check.h of the bot's own is not the test framework of that name.
     own = {file.name for file in headers} & {"check.h"}
     tests = {f for f in sources if any(map(_TESTING.search, set(includes[f]) - own))}
     return [f for f in sources if f == project.main or not (f.name in included or f in tests)]

@@ -13,7 +13,7 @@ from turnhall_workers.builds.recipe import Command
 
 # Not all, so that an endless recursion ends in a signal rather than at the limit on memory.
 _NEARLY_ALL = 0.9
-# Its heap may take most of the rest, and each of its own ten threads reserves as much.
+# Node's heap may take most of the rest, and each of its own ten threads reserves as much.
 _NODE_SHARE = 0.125
 # The calls that a program takes from its libraries. A static one doesn't list them.
 _IS_DYNAMIC = re.compile(rb"libc\.so")

@@ -144,7 +144,7 @@ class Process(ABC):
             self._close_descriptors()
 
     def _signal(self, number: int) -> None:
-        # Twice in each game, where `suppress` would cost as much as the call.
+        # This runs in every game, and `suppress` would cost as much as the call itself.
         try:  # noqa: SIM105
             os.killpg(self._group, number)
         except (ProcessLookupError, PermissionError):
