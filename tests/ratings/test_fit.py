@@ -2,6 +2,7 @@ import math
 from statistics import fmean
 
 import pytest
+from msgspec import msgpack
 
 from turnhall.ratings import Evidence, fit
 from turnhall.ratings.evidence import Duel, TableScore, WinDrawLoss
@@ -97,6 +98,7 @@ def test_merging_follows_each_part_s_mapping():
         {(0, 2): Duel(5, 1, 3, pairs_0=1, pairs_1=1)},
         {(0, 1, 2): table_of((2, 3, 1), (3, 2, 1), (1, 3, 1))},
     )
+    assert msgpack.decode(msgpack.encode(merged), type=Evidence) == merged
     assert merged.totals(3) == [WinDrawLoss(5, 2, 5), WinDrawLoss(0, 0, 3), WinDrawLoss(5, 2, 5)]
     assert merged.all_rivals(3)[2] == {0: WinDrawLoss(5, 2, 5), 1: WinDrawLoss(3, 0, 0)}
     assert part.duels[0, 1].wins == 3

@@ -7,5 +7,5 @@
     the jury            corrections, redraw, recount
     experiments         comparison and tuning, which read results through pairs
 
-An ordinary tournament uses neither of the last two rows.
+The last two rows play no part in an ordinary tournament.
 """

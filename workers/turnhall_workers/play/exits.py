@@ -50,6 +50,6 @@ def _wait(streams: Streams, wait_ms: int, context: MatchContext) -> None:
 def _ending(status: int | None) -> str:
     if status is None:
         return "it closed its standard output."
-    if signals_name := signal_name(status):
-        return f"it exited with status {status} ({signals_name})."
+    if signal_name(status):
+        return f"it exited with status {status} ({signal_name(status)})."
     return f"it exited with status {status}."

@@ -25,7 +25,7 @@ _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 
 class Finished(NamedTuple):
     status: int
-    """0 is success. A step that passed a limit has `KILLED`, and its output's last line says which."""
+    """0 is success. Past a limit it is `KILLED`, and the output's last line says which limit."""
     output: str
     """Standard output and standard error together, cut in the middle if they are long."""
 
