@@ -1,6 +1,6 @@
 """Which games can be played next. It is a function of the plan, the blocks so far and the tally."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from itertools import accumulate, count
 from math import comb
 
@@ -12,10 +12,9 @@ from turnhall.tournaments.blocks import (
     ListedBlock,
     Pairing,
     RoundRobinBlock,
-    ScheduledGame,
 )
 from turnhall.tournaments.bracket import bracket_seeds
-from turnhall.tournaments.knockout import contests, due_blocks
+from turnhall.tournaments.knockout import due_blocks, node_states
 from turnhall.tournaments.ladder import ladder_blocks
 from turnhall.tournaments.layout import Origin, blocks_of, snake, stage_origin
 from turnhall.tournaments.plan import GAUNTLET, KNOCKOUTS, SWISS, Plan, swiss_rounds
@@ -52,12 +51,6 @@ def next_blocks(
     tables = stage_tables(plan, index, origin, groups, own, tally)
     finishers = [[row for row in table if row.entrant not in retired] for table in tables]
     return _open_stage(plan, entrants, index + 1, _qualifiers(plan, index, finishers))
-
-
-def preview(plan: Plan, entrants: int) -> Iterator[ScheduledGame]:
-    """Yield the games that are known before any result."""
-    for block in next_blocks(plan, entrants, (), Tally(), frozenset()):
-        yield from block.all_games()
 
 
 def _qualifiers(plan: Plan, index: int, finishers: Sequence[Sequence[Row]]) -> list[int]:
@@ -147,8 +140,8 @@ def _continue_stage(
 ) -> list[Block]:
     stage = plan.stages[index]
     if stage.format in KNOCKOUTS:
-        standing = contests(plan, index, origin, groups, tally, own)
-        return list(due_blocks(plan, index, standing, own))
+        states = node_states(plan, index, origin, groups, tally, own)
+        return list(due_blocks(plan, index, states, own))
     if stage.format != SWISS:
         return []
     rounds_left = swiss_rounds(stage, max(map(len, groups))) - len(own)

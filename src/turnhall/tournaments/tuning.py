@@ -4,8 +4,8 @@ In pair k of N, the first entrant plays with theta + c * delta and the second wi
 delta, where each parameter's delta is 1 or -1 at random. Theta then gains (a / c) * (wins - losses)
 * delta.
 
-Pairs come in batches that share a theta, which follows from all but the batch before. So workers
-always have a batch in hand, and a seed gives the same run however many there are.
+Pairs come in batches that share a theta, which ignores the results of the batch just before. So
+workers always have a batch in hand, and a seed gives the same run however many there are.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ from turnhall.files.document import shown
 from turnhall.matches.deals import derive
 from turnhall.ratings.margins import Margins
 from turnhall.tournaments.blocks import Block, TuningBlock
-from turnhall.tournaments.pairs import Judge, Pair, PairsInOrder
+from turnhall.tournaments.pairs import GamePair, Judge, PairsInOrder
 
 _ALPHA, _GAMMA, _STABILITY = 0.602, 0.101, 0.1
 # c_end. Wider than fishtest's twentieth, since a bot here has fewer games and further to go.
@@ -76,7 +76,7 @@ class _Axis(NamedTuple):
         return min(max(value, self.least), self.most)
 
     def rounded(self, value: float) -> float:
-        """A fraction keeps about four digits of its range."""
+        """A value that isn't whole keeps about four digits of its range."""
         if self.is_whole:
             return int(self.clipped(round(value)))
         digits = 3 - floor(log10(self.most - self.least))
@@ -141,7 +141,7 @@ class TuningRun:
             if source.taken % spsa.batch_pairs == 0 or 2 * source.taken == most_games:
                 self._move(_MAX_MOVE * spsa.widening(number))
 
-    def _lead(self, pair: Pair) -> float:
+    def _lead(self, pair: GamePair) -> float:
         """Wins less losses; or margins, scaled to be worth as much on average."""
         if self.spsa.judge_by == "wins":
             return sum(game.half_points - 1 for game in pair)
