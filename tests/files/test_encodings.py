@@ -81,6 +81,7 @@ def test_that_line_is_ignored_once_the_file_is_saved_as_utf8():
     assert read("# encoding: koi8-r\nАня".encode()) == ("\nАня", [])
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["klingon", "ascii", "utf-16", "rot13", "unicode_escape"])
 def test_a_name_that_cannot_be_right_gets_a_notice(name):
     text, notices = read(f"# encoding: {name}\n{RUSSIAN}".encode("koi8-r"))

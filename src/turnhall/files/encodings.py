@@ -31,7 +31,8 @@ _DECLARATION = re.compile(
     r'([\w-]{1,30})(?: -\*-)?[ \t",;]*(?=[\r\n])',
     re.IGNORECASE | re.ASCII,
 )
-_ASCII_PROBE = string.printable + r"\u0041"
+# The escape rules out unicode_escape, which would warn of any backslash that begins none.
+_ASCII_PROBE = string.printable.replace("\\", "") + r"\u0041"
 _WORD = re.compile(rb"[^\x00-\x20\"#(),/:;=]{1,4000}")
 _SAMPLE_BYTES = 8 * KB
 
