@@ -119,7 +119,9 @@ class SimpleGame:
             raise BrokenGame(f"win takes seats from 0 to {self.seats - 1}, and was given {seats}.")
         if not any(self.scores):
             self.scores = [int(seat in seats) for seat in range(self.seats)]
-        self.end(reason, by=[(seat in seats, score) for seat, score in enumerate(self.scores)])
+        # The winners share first place whatever their scores, and the rest rank by theirs.
+        merits = [(1, 0) if seat in seats else (0, score) for seat, score in enumerate(self.scores)]
+        self.end(reason, by=merits)
 
     def end(self, reason: str = "finished", by: Sequence[Any] = ()) -> None:
         """End the game. The highest score wins, or the highest of `by`, which has one a seat."""

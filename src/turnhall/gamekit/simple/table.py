@@ -86,7 +86,8 @@ class Table:
             return self._ranked("resigned", "G3", game.scores)
         if game._ending:
             reason, by = game._ending
-            return self._ranked("_".join(reason.split()), "G4", by or game.scores)
+            # An empty reason would read as an unfinished game.
+            return self._ranked("_".join(reason.split()) or "finished", "G4", by or game.scores)
         if self.move_count >= game.max_moves:
             return self._ranked("move_limit", "G5", game.scores)
         return None
