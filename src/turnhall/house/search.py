@@ -28,7 +28,8 @@ class _Effort:
         self._turn, self._left = turn, budget
 
     def moves(self, state: State) -> list[str]:
-        moves = list(state.legal_moves())
+        # A game may list moves even after its end.
+        moves = [] if state.outcome else list(state.legal_moves())
         self._left -= _EFFORT_OF_POSITION + len(moves)
         return moves
 
