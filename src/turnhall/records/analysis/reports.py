@@ -98,15 +98,22 @@ def _by_chance(analysis: MoveAnalysis) -> list[str]:
     parts = [f"chance {analysis.chance:.0%}"]
     if not analysis.better:
         return [*parts, "no better move found"]
-    better = ", ".join(f"{each.move} {each.chance:.0%}" for each in analysis.better)
-    lost = f"{analysis.chance_lost:.1%} and {analysis.margin_lost:.1f} points"
+    # An added game may leave out any of these figures.
+    better = ", ".join(
+        each.move if each.chance is None else f"{each.move} {each.chance:.0%}"
+        for each in analysis.better
+    )
+    lost = f"{analysis.loss if analysis.margin_lost is None else analysis.margin_lost:.1f} points"
+    if analysis.chance_lost is None:
+        return [*parts, f"loses {lost}", f"better {better}"]
+    lost = f"{analysis.chance_lost:.1%} and {lost}"
     return [*parts, f"{analysis.grade}, loses {lost}", f"better {better}"]
 
 
 def _by_value(analysis: MoveAnalysis) -> list[str]:
     lost, value = (
         (analysis.margin_lost, analysis.margin)
-        if analysis.proven
+        if analysis.proven and analysis.margin_lost is not None
         else (analysis.loss, analysis.value)
     )
     parts = [f"loses {lost:g}" if lost else "loses nothing"]
