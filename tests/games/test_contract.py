@@ -17,7 +17,7 @@ from turnhall.games.registry import entry_points, game_named, installed_games
 from turnhall.games.rulesets import load_ruleset, options_json, ruleset_id, thaw_ruleset
 from turnhall.matches.record import RecordedMove, record_json, record_of, replay
 from turnhall.records.exports import files_beside, sheet_text
-from turnhall.records.game_files import verify_file
+from turnhall.records.game_files import NO_OVERRIDES, replay_file
 
 WORDS = [
     "ОН",
@@ -236,7 +236,7 @@ def test_a_record_and_its_sheet_replay_to_the_score(table, games, seed, tmp_path
     (tmp_path / "game.json").write_bytes(record_json(record))
     (tmp_path / "game.toml").write_text(sheet_text(record, fetch), encoding="utf-8")
     for name in ("game.json", "game.toml"):
-        verdict = verify_file(tmp_path / name)
+        verdict = replay_file(tmp_path / name, NO_OVERRIDES).verdict
         assert (verdict.error, verdict.rulings, verdict.players) == (None, rulings, record.players)
         assert (verdict.scores, verdict.winners) == (outcome.scores, outcome.winners)
         assert not verdict.skipped

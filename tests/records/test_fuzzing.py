@@ -10,7 +10,7 @@ from turnhall.games.rulesets import load_ruleset
 from turnhall.matches.record import record_json
 from turnhall.matches.verdict import move_lines, summary, verdict_json
 from turnhall.records.exports import files_beside
-from turnhall.records.game_files import verify_file
+from turnhall.records.game_files import NO_OVERRIDES, replay_file
 
 SHEETS = Path(__file__).parent / "sheets"
 ROUNDS = 500
@@ -44,7 +44,7 @@ def fuzz(path, content):
     for _ in range(ROUNDS):
         path.write_bytes(damaged(content, random))
         try:
-            verdict = verify_file(path)
+            verdict = replay_file(path, NO_OVERRIDES, with_positions=False).verdict
         except InputError as error:
             assert path.name in str(error)
             endings.add("unreadable")

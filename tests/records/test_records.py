@@ -5,8 +5,9 @@ import pytest
 from google.protobuf import json_format
 
 from turnhall.games.rulesets import load_ruleset
+from turnhall.matches.audit import referee_record
 from turnhall.matches.record import RecordedMove, parse_record, record_json
-from turnhall.records.analysis import analyse_record
+from turnhall.records.analysis import analyse_replayed
 from turnhall.records.exports import files_beside, sheet_text
 from turnhall.v1 import records_pb2
 
@@ -139,6 +140,7 @@ def test_a_forfeit_is_resign_with_its_cause_in_a_comment(dots):
 def test_a_record_is_analysed_alike_by_the_library_and_the_command(turnhall, dots, tmp_path):
     (tmp_path / "game.json").write_bytes(record_json(dots))
     printed = json.loads(turnhall("analyse", tmp_path / "game.json", "--json").stdout)
-    losses = [analysis.loss for analysis in analyse_record(dots, {}.__getitem__)]
+    replayed = referee_record(dots, {}.__getitem__)
+    losses = [analysis.loss for analysis in analyse_replayed(replayed)]
     assert [move["loss"] for move in printed["moves"]] == losses
     assert any(losses)

@@ -4,26 +4,14 @@ import time
 
 from msgspec.structs import replace
 
-from turnhall.errors import CheckFailed
-from turnhall.gamekit import BetterMove, Countdown, Fetch, MoveAnalysis, Replayed, State
-from turnhall.matches.audit import referee_record
-from turnhall.matches.record import Record
-from turnhall.matches.verdict import summary
+from turnhall.gamekit import BetterMove, Countdown, MoveAnalysis, Replayed, State
 
 _UNKNOWN_POSITION = MoveAnalysis(None, exact=False)
 _MAX_BETTER_MOVES = 3
 
 
-def analyse_record(record: Record, fetch: Fetch) -> list[MoveAnalysis]:
-    """One analysis for each move. It can take seconds, so keep it off an event loop."""
-    replayed = referee_record(record, fetch)
-    if len(replayed.verdict.rulings) < len(record.moves):
-        raise CheckFailed(f"match {record.match}: {summary(replayed.verdict)}")
-    return analyse_replayed(replayed)
-
-
 def analyse_replayed(replayed: Replayed, seconds: float = 0) -> list[MoveAnalysis]:
-    """With `seconds`, it goes deeper than by default for about so long."""
+    """One analysis for each move. With `seconds`, it searches deeper for about that long."""
     verdict, ruleset = replayed.verdict, replayed.ruleset
     rulings = verdict.rulings
     known = {i: state for i, state in enumerate(replayed.states[: len(rulings)]) if state}
