@@ -20,6 +20,8 @@ class Fault(Struct, frozen=True):
 
 
 class Verdict(Struct, kw_only=True):
+    """What refereeing a saved game found."""
+
     game: str
     """The ruleset's name."""
     players: Sequence[str]
@@ -60,6 +62,8 @@ class GameFile(Struct, frozen=True):
 
 
 class FileFormat(ABC):
+    """A game's own way to save a match, such as GCG. `Game.formats` lists them."""
+
     @abstractmethod
     def read(self, file: GameFile, data: bytes, with_positions: bool) -> Replayed | None:
         """Referee the file, or return None if it is in another format."""

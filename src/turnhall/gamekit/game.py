@@ -121,6 +121,7 @@ class Game(ABC):
         """Rebuild a ruleset inside a bot, from what `Ruleset.setup` told it."""
 
     def hints_for(self, house_bot: str) -> int:
+        """How many of the best moves that house bot's view lists, by `house_hints`."""
         # In a game with no expert of its own, `strong` plays for it.
         stand_in = "strong" if house_bot == "expert" else house_bot
         return self.house_hints.get(house_bot, self.house_hints.get(stand_in, 0))
@@ -158,7 +159,7 @@ class Game(ABC):
         """What must be copied next to the ruleset's exports, by file name."""
         return {}
 
-    def find_file(self, record: "GameFile", file_hash: str) -> Path:
+    def find_file(self, file: "GameFile", file_hash: str) -> Path:
         """Find a file that an exported record names by its hash."""
         raise InputError(f"it needs the file {file_hash}, which is missing.")
 

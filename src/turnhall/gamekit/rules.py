@@ -17,8 +17,9 @@ RESIGN = "resign"
 
 Json = dict[str, Any]
 Countdown = Callable[[], float]
+"""Gives the seconds that are left."""
 
-# Of the chance of winning. These are Macondo's bounds.
+# The most chance of winning that a move of each grade loses. These are Macondo's bounds.
 _MAX_INACCURACY, _MAX_MISTAKE = 0.03, 0.07
 
 
@@ -144,7 +145,7 @@ class State(ABC):
         """
 
     def thorough_view(self, seat: int, hints: int) -> Json:
-        """The same, for a bot that wants hints among the moves that are slow to find too."""
+        """As `view`, with hints that also cover the moves which are slow to find."""
         return self.view(seat, hints)
 
     @abstractmethod
@@ -160,11 +161,11 @@ class State(ABC):
         return None
 
     def revealed(self) -> Self:
-        """For once the deal is over: the same, with nothing hidden in `picture` and `draw`."""
+        """The same position with nothing hidden in `picture` and `draw`, for a finished deal."""
         return self
 
     def guess(self, key: bytes) -> Self | None:
-        """For a search: with what a bot can't know made up from the key. None if it can't be."""
+        """For a search: this position with its unknowns made up from the key, or else None."""
         return self
 
     def idle_move(self) -> str:
@@ -189,6 +190,8 @@ class State(ABC):
 
 
 class BetterMove(Struct, frozen=True):
+    """A move that would have done better than the one played."""
+
     move: str
     gain: float
     """In points, over the move that was played."""
@@ -238,7 +241,7 @@ class Ruleset(ABC):
     game: str
     """The `name` of its `Game`."""
     lists_legal_moves: ClassVar[bool] = True
-    """In each turn of the bot protocol. A game whose view says as much may leave them out."""
+    """Whether a bot gets `turn.legal`. A game whose view gives the moves may leave it out."""
 
     name: str
     seat_counts: range

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from turnhall.errors import InputError
 from turnhall.gamekit.rules import Deal, choose
 
-_STEPS = 2**53
+_FLOAT_STEPS = 2**53
 
 
 class MissingDraw(Exception):
@@ -41,6 +41,6 @@ class Chance(NamedTuple):
             number = 1 + choose(self.key, "chance", index, count)
         else:
             totals = list(accumulate(weights))
-            point = choose(self.key, "chance", index, _STEPS) / _STEPS * totals[-1]
+            point = choose(self.key, "chance", index, _FLOAT_STEPS) / _FLOAT_STEPS * totals[-1]
             number = 1 + bisect_right(totals, point, hi=count - 1)
         return Chance(self.key, self.given, (*self.drawn, number))

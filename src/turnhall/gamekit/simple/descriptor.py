@@ -17,7 +17,7 @@ from turnhall.gamekit.simple.ruleset import SimpleRuleset, options_of
 if TYPE_CHECKING:
     from turnhall.gamekit.web import Field, Pages
 
-_KEEPS_SECRETS = ("play_together", "public_move", "hide")
+_METHODS_THAT_HIDE = ("play_together", "public_move", "hide")
 _MAX_MENU_CHOICES = 50
 
 
@@ -32,7 +32,7 @@ class SimpleDescriptor(Game):
         self.name, self.title, self.rulesets = rules.name, rules.title, (rules.name,)
         self.rules_version, self.has_chance = rules.rules_version, rules.has_chance
         self.has_secrets = bool(rules.private or rules.hidden) or any(
-            overrides(rules, method) for method in _KEEPS_SECRETS
+            overrides(rules, method) for method in _METHODS_THAT_HIDE
         )
         self.may_reveal = tuple(rules.may_reveal)
 

@@ -5,15 +5,18 @@ from typing import Any
 
 from turnhall.gamekit.rules import choose
 from turnhall.gamekit.simple.chance import Chance
+from turnhall.gamekit.simple.mutable import MutableState
 from turnhall.gamekit.simple.rules import SimpleGame, overrides
-from turnhall.gamekit.simple.table import Table
 
-_GAMES = 24
-_MOVES_OF_A_GAME = 24
+_SAMPLED_GAMES = 24
+_MOVES_PER_GAME = 24
 
 
 def fill_gaps(game: SimpleGame, seat: int, key: bytes) -> bool:
-    """Each gap is filled by itself, so a card can turn up twice, unless the game guesses."""
+    """Return whether it could be done.
+
+    Unless the game has its own `guess`, each gap is sampled alone, so a card can turn up twice.
+    """
     if (is_done := game.guess(seat, key)) is not None:
         return is_done
     if overrides(type(game), "hide"):
@@ -41,17 +44,17 @@ def fill_gaps(game: SimpleGame, seat: int, key: bytes) -> bool:
 def _values_seen(rules: type[SimpleGame], seats: int) -> dict[str, list[Any]]:
     """By attribute; under `NAME[]`, the items of its lists."""
     seen: dict[str, list[Any]] = {}
-    for number in range(_GAMES if rules.private or rules.hidden else 0):
-        table = Table(rules, seats, Chance(key := bytes([number])))
-        table.game.start()
-        while table.outcome() is None and table.move_count < _MOVES_OF_A_GAME:
-            game = table.game.copy()
+    for number in range(_SAMPLED_GAMES if rules.private or rules.hidden else 0):
+        mutable = MutableState(rules, seats, Chance(key := bytes([number])))
+        mutable.game.start()
+        while mutable.outcome() is None and mutable.move_count < _MOVES_PER_GAME:
+            game = mutable.game.copy()
             secrets = [(name, item) for name in rules.private for item in getattr(game, name)]
             for name, value in secrets + [(name, getattr(game, name)) for name in rules.hidden]:
                 if isinstance(value, list | tuple):
                     seen.setdefault(f"{name}[]", []).extend(value)
                 elif value is not None:
                     seen.setdefault(name, []).append(value)
-            moves = [*table.moves(seat := table.seat_to_move()).values()]
-            table.make(seat, moves[choose(key, "move", table.move_count, len(moves))])
+            moves = [*mutable.moves(seat := mutable.seat_to_move()).values()]
+            mutable.make(seat, moves[choose(key, "move", mutable.move_count, len(moves))])
     return seen

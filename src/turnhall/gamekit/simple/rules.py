@@ -124,7 +124,7 @@ class SimpleGame:
         self.end(reason, by=merits)
 
     def end(self, reason: str = "finished", by: Sequence[Any] = ()) -> None:
-        """End the game. The highest score wins, or the highest of `by`, which has one a seat."""
+        """End the game. The highest score wins, or the highest in `by`, a list by seat."""
         if not isinstance(reason, str) or len(by) not in (0, self.seats):
             raise BrokenGame("end takes a reason in words. To name a winner, call win(seat).")
         self._ending = (reason, by)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from turnhall.errors import InputError
 from turnhall.gamekit.rules import BadNotation, BrokenGame, Deal, Json, Ruleset, choose
 from turnhall.gamekit.simple.chance import Chance, MissingDraw
+from turnhall.gamekit.simple.mutable import MutableState
 from turnhall.gamekit.simple.options import TIE_OPTIONS, Option, read_options
 from turnhall.gamekit.simple.rules import SimpleGame
 from turnhall.gamekit.simple.state import SimpleState
-from turnhall.gamekit.simple.table import Table
 
 _SEAT_COUNTS = range(2, 7)
 
@@ -20,7 +20,7 @@ def options_of(rules: type[SimpleGame]) -> dict[str, Option]:
 
 class SimpleRuleset(Ruleset):
     def __init__(self, rules: type[SimpleGame], name: str, given: Json, *, checked: bool) -> None:
-        """Without `checked`, the options are a referee's own, as in a bot."""
+        """A bot passes `checked=False`, since the referee has already checked its options."""
         self._options = read_options(options_of(rules) | TIE_OPTIONS, given)
         self.game, self.name = rules.name, name
         self.tie, self.max_replays = self._options["tie"], self._options["max_replays"]
@@ -39,15 +39,15 @@ class SimpleRuleset(Ruleset):
 
     def start(self, seats: int, deal: Deal) -> SimpleState:
         self.check_seats(seats)
-        table = Table(self._rules, seats, Chance.of(deal))
+        mutable = MutableState(self._rules, seats, Chance.of(deal))
         try:
-            table.game.start()
+            mutable.game.start()
         except MissingDraw as error:
             raise InputError(str(error)) from None
-        table.check_attributes()
-        if table.outcome():
+        mutable.check_attributes()
+        if mutable.outcome():
             raise BrokenGame("the game is over before its first move.")
-        return SimpleState(table)
+        return SimpleState(mutable)
 
     def setup(self, locate: Callable[[str], str]) -> Json:
         return {key: value for key, value in self._options.items() if key not in TIE_OPTIONS}
@@ -57,10 +57,10 @@ class SimpleRuleset(Ruleset):
 
     def restore(self, seat: int, scores: Sequence[int], view: Json) -> SimpleState:
         # The true dice are unknown, so looking ahead rolls others.
-        table = Table(self._rules, len(scores), Chance(b"lookahead"))
-        table.game.scores = list(scores)
-        table.restore(seat, view)
-        return SimpleState(table, has_gaps=True)
+        mutable = MutableState(self._rules, len(scores), Chance(b"lookahead"))
+        mutable.game.scores = list(scores)
+        mutable.restore(seat, view)
+        return SimpleState(mutable, has_gaps=True)
 
     def opening(self, length: int, key: bytes, seats: int = 2) -> list[str]:
         """It stops short of a position in which one move ends the game."""

@@ -17,8 +17,8 @@ from turnhall.gamekit.rules import (
 )
 from turnhall.gamekit.simple.chance import Chance, MissingDraw
 from turnhall.gamekit.simple.guessing import fill_gaps
+from turnhall.gamekit.simple.mutable import MutableState
 from turnhall.gamekit.simple.rules import SimpleGame, checked_picture
-from turnhall.gamekit.simple.table import Table
 
 _MOVES_QUOTED = 12
 _MAX_SCORE = 10**9
@@ -26,14 +26,17 @@ _MAX_SCORE = 10**9
 
 @final
 class SimpleState(State):
-    __slots__ = ("_has_gaps", "_moves", "_table", "outcome", "scores", "to_move")
+    __slots__ = ("_has_gaps", "_moves", "_mutable", "outcome", "scores", "to_move")
 
-    def __init__(self, table: Table, has_gaps: bool = False) -> None:
-        """With `has_gaps`, as from a view, it is drawn as it is and lists its moves on demand."""
-        self._table, self._has_gaps = table, has_gaps
-        self.scores, self.outcome = tuple(table.game.scores), table.outcome()
-        self.to_move = 0 if self.outcome else table.seat_to_move()
-        self._moves = {} if self.outcome else None if has_gaps else table.moves(self.to_move)
+    def __init__(self, mutable: MutableState, has_gaps: bool = False) -> None:
+        """`has_gaps` marks a state made from a view, whose secrets are already wiped.
+
+        Such a state is drawn without `hide`, and lists its moves only when asked.
+        """
+        self._mutable, self._has_gaps = mutable, has_gaps
+        self.scores, self.outcome = tuple(mutable.game.scores), mutable.outcome()
+        self.to_move = 0 if self.outcome else mutable.seat_to_move()
+        self._moves = {} if self.outcome else None if has_gaps else mutable.moves(self.to_move)
 
     def play(self, seat: int, move: str) -> tuple["SimpleState", Ruling]:
         if self.outcome is not None:
@@ -42,39 +45,39 @@ class SimpleState(State):
             raise Refusal("NOT_YOUR_TURN", "G1", "it is another player's turn.")
         moves = self._moves or self._legal()
         if move not in moves:
-            move = _meant(move, moves)
-        table = self._table.copy()
+            move = _intended_move(move, moves)
+        mutable = self._mutable.copy()
         try:
             if move == RESIGN:
-                table.dropped_out += (seat,)
+                mutable.dropped_out += (seat,)
                 told, outcome, rule = move, "resigned", "G3"
             else:
-                told, outcome, rule = table.make(seat, moves[move]), "played", "G1"
-            if table.dropped_out:
-                _move_for_dropouts(table)
-            after = SimpleState(table, self._has_gaps)
+                told, outcome, rule = mutable.make(seat, moves[move]), "played", "G1"
+            if mutable.dropped_out:
+                _move_for_dropouts(mutable)
+            after = SimpleState(mutable, self._has_gaps)
         except MissingDraw as error:
             raise Refusal("BAD_DRAWS", "G5", str(error)) from None
         except (Refusal, TurnhallError) as error:
             raise BrokenGame(f'"{move}" is a legal move, and was refused: {error}') from error
-        scores, note = after.scores, " ".join(table.game._notes)
+        scores, note = after.scores, " ".join(mutable.game._notes)
         lines = () if scores == self.scores else _score_lines(self.scores, scores)
         points = scores[seat] - self.scores[seat]
         return after, Ruling(seat, move, told, points, outcome, rule, scores, lines, (), (), note)
 
     def _legal(self) -> dict[str, Any]:
         if self._moves is None:
-            self._moves = self._table.moves(self.to_move)
+            self._moves = self._mutable.moves(self.to_move)
         return self._moves
 
     def legal_moves(self) -> Iterator[str]:
         return iter(self._legal())
 
     def idle_move(self) -> str:
-        return _any_move(self._table, self._legal())
+        return _stand_in_move(self._mutable, self._legal())
 
     def view(self, seat: int | None, hints: int = 0) -> Json:
-        return self._table.view(seat)
+        return self._mutable.view(seat)
 
     def draw(self, seat: int | None) -> str:
         if not isinstance(text := self._seen_by(seat).text(), str):
@@ -85,36 +88,36 @@ class SimpleState(State):
         return checked_picture(self._seen_by(seat))
 
     def _seen_by(self, seat: int | None) -> SimpleGame:
-        return self._table.game.copy() if self._has_gaps else self._table.seen_by(seat)
+        return self._mutable.game.copy() if self._has_gaps else self._mutable.seen_by(seat)
 
     def revealed(self) -> "SimpleState":
-        return SimpleState(self._table, has_gaps=True)
+        return SimpleState(self._mutable, has_gaps=True)
 
     def guess(self, key: bytes) -> "SimpleState | None":
-        table = self._table.copy()
-        table.game._chance = Chance(key)
-        if self._has_gaps and not fill_gaps(table.game, self.to_move, key):
+        mutable = self._mutable.copy()
+        mutable.game._chance = Chance(key)
+        if self._has_gaps and not fill_gaps(mutable.game, self.to_move, key):
             return None
-        return SimpleState(table)
+        return SimpleState(mutable)
 
     def holdings(self) -> tuple[str, ...]:
-        return _holdings(game) if (game := self._table.game).private else ()
+        return _holdings(game) if (game := self._mutable.game).private else ()
 
     def unseen(self) -> dict[str, str]:
-        game, unseen = self._table.game, dict[str, str]()
+        game, unseen = self._mutable.game, dict[str, str]()
         for name in game.hidden:
             if isinstance(value := getattr(game, name), list) and value:
-                unseen |= {f"{name}[{end}]": _in_words(value[end]) for end in (0, -1)}
+                unseen |= {f"{name}[{end}]": _as_text(value[end]) for end in (0, -1)}
             else:
-                unseen[name] = _in_words(value)
+                unseen[name] = _as_text(value)
         return unseen
 
     def draws(self) -> str | None:
-        game = self._table.game
+        game = self._mutable.game
         return " ".join(map(str, game._chance.drawn)) if game.has_chance else None
 
 
-def _meant(text: str, moves: dict[str, Any]) -> str:
+def _intended_move(text: str, moves: dict[str, Any]) -> str:
     """Letter case and spaces count only where they tell two moves apart."""
     if not (folded := _folded(text)):
         raise BadNotation("the move is empty.")
@@ -131,16 +134,16 @@ def _folded(move: str) -> str:
     return "".join(move.split()).casefold()
 
 
-def _move_for_dropouts(table: Table) -> None:
+def _move_for_dropouts(mutable: MutableState) -> None:
     """The game's own code knows nothing of them, so their seats must go on moving (G5)."""
-    while table.outcome() is None and (seat := table.seat_to_move()) in table.dropped_out:
-        moves = table.moves(seat)
-        table.make(seat, moves[_any_move(table, moves)])
+    while mutable.outcome() is None and (seat := mutable.seat_to_move()) in mutable.dropped_out:
+        moves = mutable.moves(seat)
+        mutable.make(seat, moves[_stand_in_move(mutable, moves)])
 
 
-def _any_move(table: Table, moves: dict[str, Any]) -> str:
+def _stand_in_move(mutable: MutableState, moves: dict[str, Any]) -> str:
     """Sorted, since each process must take the same. Not always the first, which could loop."""
-    return sorted(moves)[table.move_count % len(moves)]
+    return sorted(moves)[mutable.move_count % len(moves)]
 
 
 def _score_lines(before: tuple[int, ...], after: tuple[int, ...]) -> tuple[ScoreLine, ...]:
@@ -152,10 +155,10 @@ def _score_lines(before: tuple[int, ...], after: tuple[int, ...]) -> tuple[Score
 
 def _holdings(game: SimpleGame) -> tuple[str, ...]:
     by_seat = zip(*(getattr(game, name) for name in game.private), strict=True)
-    return tuple("; ".join(filter(None, map(_in_words, held))) for held in by_seat)
+    return tuple("; ".join(filter(None, map(_as_text, held))) for held in by_seat)
 
 
-def _in_words(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        return " ".join(map(_in_words, value))
+        return " ".join(map(_as_text, value))
     return "" if value is None else str(value)

@@ -7,11 +7,11 @@ from turnhall.gamekit.simple.chance import Chance
 from turnhall.gamekit.simple.rules import PLAIN_DATA, SimpleGame, copied, overrides
 
 UNSEEN = "?"
-_OWN_KEYS = ("to_move", "move_count", "dropped_out", "last_choices")
+_REFEREE_KEYS = ("to_move", "move_count", "dropped_out", "last_choices")
 
 
-class Table:
-    __slots__ = ("choices", "dropped_out", "game", "last_choices", "move_count", "order")
+class MutableState:
+    __slots__ = ("choices", "dropped_out", "first_chooser", "game", "last_choices", "move_count")
 
     def __init__(self, rules: type[SimpleGame], seats: int, chance: Chance) -> None:
         self.game = game = object.__new__(rules)
@@ -23,14 +23,14 @@ class Table:
         self.choices: dict[int, Any] = {}
         """Of the seats that move together, those that have chosen."""
         self.last_choices: tuple[str | None, ...] = ()
-        self.order = 0
-        """The seat from which choosers are asked: a bot must be first in its own position."""
+        self.first_chooser = 0
+        """Choosers are asked from this seat on, so that a bot is to move in its own position."""
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        twin.game, twin.move_count, twin.order = self.game.copy(), self.move_count, self.order
+        twin.game, twin.move_count = self.game.copy(), self.move_count
         twin.dropped_out, twin.last_choices = self.dropped_out, self.last_choices
-        twin.choices = self.choices
+        twin.choices, twin.first_chooser = self.choices, self.first_chooser
         return twin
 
     def seat_to_move(self) -> int:
@@ -43,10 +43,10 @@ class Table:
 
     def _next_chooser(self, seats: list[int]) -> int:
         waiting = (seat for seat in seats if seat not in self.choices)
-        return min(waiting, key=lambda seat: (seat < self.order, seat))
+        return min(waiting, key=lambda seat: (seat < self.first_chooser, seat))
 
     def moves(self, seat: int) -> dict[str, Any]:
-        """By notation."""
+        """The legal moves, by their notation."""
         moves = {str(move): move for move in self.game.moves(seat) or ()}
         if not moves:
             raise BrokenGame(
@@ -121,8 +121,8 @@ class Table:
         return view
 
     def restore(self, seat: int, view: Json) -> None:
-        game, self.order = self.game, seat
-        vars(game).update((key, value) for key, value in view.items() if key not in _OWN_KEYS)
+        game, self.first_chooser = self.game, seat
+        vars(game).update((key, value) for key, value in view.items() if key not in _REFEREE_KEYS)
         game.to_move, self.move_count = view["to_move"], view["move_count"]
         self.dropped_out, self.last_choices = tuple(view["dropped_out"]), (*view["last_choices"],)
 
@@ -132,7 +132,7 @@ class Table:
             if not isinstance(held := getattr(game, name, None), list) or len(held) != game.seats:
                 raise BrokenGame(f"self.{name} is private, so it must list an item for each seat.")
         for name, value in vars(self.game).items():
-            if name in _OWN_KEYS or hasattr(SimpleGame, name):
+            if name in _REFEREE_KEYS or hasattr(SimpleGame, name):
                 raise BrokenGame(f"SimpleGame has a use of its own for self.{name}. Rename yours.")
             if not _survives_json(copied({name: value})[name]):
                 raise BrokenGame(f"self.{name} would reach a bot as something else. {PLAIN_DATA}")
