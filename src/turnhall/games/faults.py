@@ -15,7 +15,7 @@ from turnhall.runtime.limits import limit
 
 _FRAMES_SHOWN = 6
 _MAX_MESSAGE_CHARACTERS = 300
-# Ignored by default, so a process that hasn't our handler is none the worse.
+# Wakes a blocked main thread. It is ignored by default, so it is harmless without our handler.
 _WAKE = signal.SIGURG
 
 
@@ -69,6 +69,7 @@ def watch_for_hangs() -> None:
 
 def _watch() -> None:
     calls: dict[int, tuple[FrameType, int]] = {}
+    # A sleep of one second: this package may not import `time`.
     while not threading.Event().wait(1):
         earlier, calls = calls, {}
         for thread, top in sys._current_frames().items():

@@ -30,7 +30,7 @@ class EntryPoint(NamedTuple):
 
     @property
     def module(self) -> str:
-        """The top one."""
+        """The top-level module of `target`."""
         return self.target.partition(":")[0].partition(".")[0].strip()
 
 
@@ -173,7 +173,7 @@ def broken_games() -> dict[str, str]:
 
 @cache
 def added_modules() -> tuple[str, ...]:
-    """How the names of the modules start, with a dot after them, that hold added games' code."""
+    """The prefixes, each ending in a dot, of the modules that hold added games' code."""
     points = (point for name, point in entry_points().items() if name not in own_games())
     modules = (
         point.target.partition(":")[0] if point.package == "turnhall" else point.module
@@ -192,7 +192,7 @@ def built_in_rulesets() -> dict[str, str]:
 
 
 def game_of(ruleset: str) -> str | None:
-    """Whose built-in ruleset that is, a family's member's too. Later games are not imported."""
+    """The game with that built-in ruleset, or that member of a family. It imports no later game."""
     if ":" in ruleset:
         return ruleset if is_available(ruleset) else None
     for name in entry_points():
@@ -207,7 +207,7 @@ def descriptor_of(name: str) -> Game:
 
 
 def ruleset_named(name: str) -> str | None:
-    """That built-in ruleset, or that game's default. It raises for one that can't be had."""
+    """That built-in ruleset, or that game's default. Raises `GameUnavailable` for a broken game."""
     if game_of(name):
         return name
     return game_named(name).rulesets[0] if name.partition(":")[0] in entry_points() else None
@@ -225,7 +225,7 @@ def rules_versions() -> dict[str, int]:
 
 
 def own_rules_version() -> int:
-    """What release 1 compares, which knows of no other games."""
+    """One version for all the built-in games: the only one that release 1 compares."""
     return max(game_named(name).rules_version for name in own_games())
 
 

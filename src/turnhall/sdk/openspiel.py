@@ -11,6 +11,8 @@ from typing import Any
 from turnhall.games.openspiel import engine
 from turnhall.sdk import Match, Turn, run
 
+__all__ = ["run_bot"]
+
 MakeBot = Callable[[Any, int], Any]
 """From a `pyspiel.Game` and a seat to a `pyspiel.Bot`."""
 

@@ -68,7 +68,7 @@ class Turn:
         self.seed: int = message["seed"]
         self.view: Json = message[match.ruleset.game]
         self.legal: list[str] | None = message.get("legal")
-        """As the referee lists them. None in a game that doesn't: `legal_moves` suits any."""
+        """The protocol's `turn.legal`, or None. `legal_moves` works in every game."""
         self._told = told
         self._told_count = len(told)
         self._moves: tuple[PlayedMove, ...] | None = None

@@ -7,7 +7,7 @@ from turnhall.games.words.play import choices
 from turnhall.games.words.play.state import WordsState
 from turnhall.games.words.rules import racks
 from turnhall.games.words.search.generator import ALL
-from turnhall.games.words.search.generator import Candidate as Placement
+from turnhall.games.words.search.generator import ScoredPlacement as Placement
 
 __all__ = ["Placement", "deal_unseen", "placements", "rack", "unseen_tiles"]
 

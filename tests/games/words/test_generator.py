@@ -69,7 +69,7 @@ def effect(state, move):
 
 def assert_generator_is_right(state):
     generator, seat = state.ruleset.generator, state.to_move
-    listed = [move for start in choices.positions(state, seat) for move in generator.best(start)]
+    listed = [move for start in choices.queries(state, seat) for move in generator.best(start)]
     effects = [effect(state, move) for move, _ in listed]
     assert set(effects) == brute_force(state)
     assert len(set(effects)) == len(listed)
@@ -111,7 +111,7 @@ def real_positions():
     """From a greedy game, and some of its boards with a blank on the rack."""
     state, found = ruleset(lexicon="ru-nouns").start(2, Deal(key=b"real")), []
     while state.outcome is None:
-        found.append(choices.position(state, state.to_move))
+        found.append(choices.query(state, state.to_move))
         best = choices.hints(state, state.to_move, 1)
         state = after(state, best[0][0] if best else "pass")
     found += [position._replace(rack="ЁЯКО?") for position in found[::12]]
@@ -124,7 +124,7 @@ def test_the_best_few_are_the_head_of_the_whole_list_by_points_then_notation(rea
         (state.ruleset.generator, start)
         for seed in range(20)
         for state in turns(ruleset(**random_rules(seed)), seed)
-        for start in choices.positions(state, state.to_move)
+        for start in choices.queries(state, state.to_move)
     ]
     for search, position in [*((generator, position) for position in real_positions[1]), *small]:
         everything = search.best(position)
@@ -139,7 +139,7 @@ def test_the_best_few_are_the_head_of_the_whole_list_by_points_then_notation(rea
 def test_the_best_for_each_leave_keeps_what_the_referee_keeps(seed):
     for state in turns(ruleset(**random_rules(seed) | {"checking": "challenge"}), seed):
         generator, seat = state.ruleset.generator, state.to_move
-        for start in choices.positions(state, seat):
+        for start in choices.queries(state, seat):
             expected = {}
             for move, points in generator.best(start):
                 kept = after(state, move).racks[seat]
@@ -177,7 +177,7 @@ def test_the_compiled_and_the_interpreted_path_agree(real_positions, monkeypatch
     searches = [real_positions]
     for seed in range(20):
         rules = ruleset(**random_rules(seed))
-        starts = [at for s in turns(rules, seed) for at in choices.positions(s, s.to_move)]
+        starts = [at for s in turns(rules, seed) for at in choices.queries(s, s.to_move)]
         searches.append((rules, starts))
     compiled = [rules.generator for rules, _ in searches]
     monkeypatch.setenv("TURNHALL_PURE_PYTHON", "1")

@@ -69,7 +69,7 @@ def searches(state):
         [state.view(seat, hints)["placements"] for hints in (1, 20)],
         choices.placements(state, 5),
         has_blanks or choices.placements(state, 2, per_leave=True),
-        has_blanks or state.ruleset.generator.best(choices.position(state, seat), ALL),
+        has_blanks or state.ruleset.generator.best(choices.query(state, seat), ALL),
         choices.can_place(state, seat),
     )
 

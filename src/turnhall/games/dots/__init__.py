@@ -27,7 +27,7 @@ class Dots(Game):
         from turnhall.games.dots.house import STRATEGIES
 
         if name == "expert":
-            # Before its clock runs.
+            # Loaded now, on the start-up clock and not on a move's.
             import_module("turnhall.games.dots.house.proofs")
         return STRATEGIES[name]
 

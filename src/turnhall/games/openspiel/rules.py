@@ -9,7 +9,7 @@ from turnhall.gamekit import Board, SimpleGame, choose
 from turnhall.games.openspiel import engine
 
 _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-_STEPS_OF_A_GUESS = 2000
+_MAX_STEPS_PER_GUESS = 2000
 _HIDDEN = "Hidden until the game is over."
 
 
@@ -79,7 +79,7 @@ class SpielGame(SimpleGame):
         self._state = self.spiel.new_initial_state()
         if self.is_secret:
             self.own_actions = [[] for _ in range(self.seats)]
-        self._go_on()
+        self._advance()
 
     def moves(self, seat: int) -> list[_Action]:
         if (state := self.state) is None:
@@ -97,9 +97,9 @@ class SpielGame(SimpleGame):
         engine.apply(self.state, {seat: move.number for seat, move in moves.items()})
         for seat, move in moves.items() if self.is_secret else ():
             self.own_actions[seat].append(move.number)
-        self._go_on()
+        self._advance()
 
-    def _go_on(self) -> None:
+    def _advance(self) -> None:
         engine.pass_chance(state := self.state, self.pick)
         if not state.is_terminal():
             movers = engine.movers(state)
@@ -128,14 +128,14 @@ class SpielGame(SimpleGame):
         self._state = None
 
     def guess(self, seat: int, key: bytes) -> bool:
-        """Play at random, but for the seat's own actions, until that gives what the seat sees."""
+        """Try random histories that keep the seat's own actions, until one gives what it sees."""
         draws, steps = count(), 0
 
         def pick(actions: Sequence[int], _: Sequence[float] | None) -> int:
             return actions[choose(key, "past", next(draws), len(actions))]
 
-        while self.state is None and steps < _STEPS_OF_A_GUESS:
-            state = self._random_past(seat, pick)
+        while self.state is None and steps < _MAX_STEPS_PER_GUESS:
+            state = self._random_history(seat, pick)
             steps += 1 + len(state.history())
             is_alike = not state.is_terminal() and seat in engine.movers(state)
             is_alike = is_alike and state.legal_actions(seat) == self.actions
@@ -143,7 +143,7 @@ class SpielGame(SimpleGame):
                 self._state = state
         return self.state is not None
 
-    def _random_past(self, seat: int, pick: engine.Pick) -> Any:
+    def _random_history(self, seat: int, pick: engine.Pick) -> Any:
         state, own = self.spiel.new_initial_state(), iter(self.own_actions[seat])
         engine.pass_chance(state, pick)
         while not state.is_terminal():

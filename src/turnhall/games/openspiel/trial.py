@@ -11,7 +11,7 @@ from turnhall.games.openspiel import catalogue, engine
 _CPU_SECONDS = 5
 _MEMORY_BYTES = 2**30
 _GAMES = 3
-_MOVES_OF_A_GAME = 300
+_MOVES_PER_GAME = 300
 _MAX_VIEW_CHARACTERS = 100_000
 
 
@@ -27,7 +27,7 @@ def _objection(member: str, changed: dict[str, Any]) -> str:
         return "that would give it chance"
     for number in range(_GAMES):
         state = game.from_setup(changed).start(seats, Deal(key := bytes([number])))
-        for index in range(_MOVES_OF_A_GAME):
+        for index in range(_MOVES_PER_GAME):
             moves = list(state.legal_moves())
             shown = [moves, state.view(state.to_move), state.draw(None)]
             if len(json.dumps(shown)) > _MAX_VIEW_CHARACTERS:

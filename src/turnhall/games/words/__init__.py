@@ -82,10 +82,10 @@ class Words(Game):
 
         return files_beside(ruleset)
 
-    def find_file(self, record: "GameFile", file_hash: str) -> Path:
+    def find_file(self, file: "GameFile", file_hash: str) -> Path:
         from turnhall.games.words.exports import find_lexicon
 
-        return find_lexicon(record, file_hash)
+        return find_lexicon(file, file_hash)
 
 
 GAME = Words()

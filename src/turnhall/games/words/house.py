@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from turnhall.games.words.engine.endgame import Endgame, is_open
+from turnhall.games.words.engine.endgame import Endgame, are_racks_known
 from turnhall.games.words.engine.equity import ranked_moves
 from turnhall.games.words.engine.racks import rack_values
 from turnhall.games.words.engine.simulation import Candidate, Simulation, shortlist
@@ -16,12 +16,12 @@ from turnhall.sdk import Turn
 
 # An endgame search gets this much, which takes less than a quarter of the clock.
 _WORK_PER_MS = 2.0
-_MAX_THOUGHT_MS = 1000
+_MAX_THINK_MS = 1000
 # The expert's searches take less than a third.
 _EXPERT_ENDGAME_WORK_PER_MS, _SIMULATION_WORK_PER_MS = 3.0, 2.0
-_MAX_EXPERT_THOUGHT_MS = 5000
+_MAX_EXPERT_THINK_MS = 5000
 # With the runner's grace, even the shortest clock leaves time to find a placement.
-_MIN_THOUGHT_MS = 10
+_MIN_THINK_MS = 10
 
 
 def play_random(turn: Turn) -> str:
@@ -29,10 +29,10 @@ def play_random(turn: Turn) -> str:
     state = cast(WordsState, turn.state)
     if state.pending is not None:
         return "accept"
-    position = choices.position(state, turn.seat)
-    rack = position.rack.replace(BLANK, "", max(0, position.rack.count(BLANK) - 1))
+    query = choices.query(state, turn.seat)
+    rack = query.rack.replace(BLANK, "", max(0, query.rack.count(BLANK) - 1))
     generator = state.ruleset.generator
-    placements = generator.best_per_leave(position._replace(rack=rack), ALL, _alarm(turn))
+    placements = generator.best_per_leave(query._replace(rack=rack), ALL, _deadline_check(turn))
     return turn.random.choice(placements).move if placements else play_greedy(turn)
 
 
@@ -50,9 +50,9 @@ def play_strong(turn: Turn) -> str:
     state = cast(WordsState, turn.state)
     if state.pending is not None:
         return "challenge" if state.ruleset.missing(state.pending.words) else "accept"
-    work = _work(turn, _WORK_PER_MS, _MAX_THOUGHT_MS)
+    work = _work(turn, _WORK_PER_MS, _MAX_THINK_MS)
     move = ranked_moves(state, rack_values(state.ruleset.rules), work.should_stop)[0].move
-    return (is_open(state) and Endgame(state, work).best_move()) or move
+    return (are_racks_known(state) and Endgame(state, work).best_move()) or move
 
 
 def play_expert(turn: Turn) -> str:
@@ -61,13 +61,13 @@ def play_expert(turn: Turn) -> str:
     if state.pending is not None:
         return play_strong(turn)
     values = rack_values(state.ruleset.rules)
-    if is_open(state):
-        work = _work(turn, _EXPERT_ENDGAME_WORK_PER_MS, _MAX_EXPERT_THOUGHT_MS)
+    if are_racks_known(state):
+        work = _work(turn, _EXPERT_ENDGAME_WORK_PER_MS, _MAX_EXPERT_THINK_MS)
         return (
             Endgame(state, work).best_move()
             or ranked_moves(state, values, work.should_stop)[0].move
         )
-    work = _work(turn, _SIMULATION_WORK_PER_MS, _MAX_EXPERT_THOUGHT_MS)
+    work = _work(turn, _SIMULATION_WORK_PER_MS, _MAX_EXPERT_THINK_MS)
     moves = shortlist(state, values, work)
     if len(moves) == 1:
         return moves[0].move
@@ -75,18 +75,18 @@ def play_expert(turn: Turn) -> str:
     return simulation.best([Candidate(move, state) for move in moves], work).move
 
 
-def _thought_ms(turn: Turn) -> float:
+def _think_ms(turn: Turn) -> float:
     # With a bank, `time_ms` can be all the time that is left for the rest of the game.
     return turn.time_ms / (8 if turn.match.clock.get("bank_ms") else 1)
 
 
-def _work(turn: Turn, per_ms: float, most_ms: int) -> Work:
-    return Work(scaled_to_machine(per_ms * min(_thought_ms(turn), most_ms)), _alarm(turn))
+def _work(turn: Turn, per_ms: float, max_ms: int) -> Work:
+    return Work(scaled_to_machine(per_ms * min(_think_ms(turn), max_ms)), _deadline_check(turn))
 
 
-def _alarm(turn: Turn) -> Callable[[], bool]:
+def _deadline_check(turn: Turn) -> Callable[[], bool]:
     """Stops a search on a slow or busy machine. Otherwise the move never depends on time."""
-    reserve_ms = turn.time_ms - max(_MIN_THOUGHT_MS, 0.7 * _thought_ms(turn))
+    reserve_ms = turn.time_ms - max(_MIN_THINK_MS, 0.7 * _think_ms(turn))
     return lambda: turn.time_left_ms() < reserve_ms
 
 

@@ -4,7 +4,7 @@ from typing import cast
 
 from turnhall.games.dots.board import Grid, Line
 from turnhall.games.dots.chains import Chains, Offer, boxes_in, chains_on, offers
-from turnhall.games.dots.house.search import OutOfWork, Search
+from turnhall.games.dots.house.search import ChainSearch, OutOfWork
 from turnhall.games.dots.state import DotsState
 from turnhall.sdk import Turn
 
@@ -12,13 +12,13 @@ from turnhall.sdk import Turn
 _WORK_PER_MS = 1200
 # Enough to solve 3x3 dots from the first move, on any clock.
 _MIN_WORK = 30_000
-_MAX_THOUGHT_MS = 1000
+_MAX_THINK_MS = 1000
 _MAX_CHAINS_TO_SOLVE = 40
 # With more safe lines than this, nobody can yet tell who will run out of them first.
 _MAX_SAFE_LINES_TO_ESTIMATE = 8
 # The solver takes up to a third of the clock, and on a slow machine is stopped at the share.
 _EXPERT_NODES_PER_MS, _EXPERT_SHARE_OF_CLOCK = 1200, 0.65
-_MAX_EXPERT_THOUGHT_MS = 5000
+_MAX_EXPERT_THINK_MS = 5000
 
 
 def play_random(turn: Turn) -> str:
@@ -65,9 +65,9 @@ def play_expert(turn: Turn) -> str:
     # The other bots start a sixth sooner without the solver.
     from turnhall.games.dots.house.proofs import proved_line
 
-    thought_ms = min(_thought_ms(turn), _MAX_EXPERT_THOUGHT_MS)
-    reserve_ms = turn.time_ms - _EXPERT_SHARE_OF_CLOCK * _thought_ms(turn)
-    state, nodes = cast(DotsState, turn.state), _EXPERT_NODES_PER_MS * thought_ms
+    think_ms = min(_think_ms(turn), _MAX_EXPERT_THINK_MS)
+    reserve_ms = turn.time_ms - _EXPERT_SHARE_OF_CLOCK * _think_ms(turn)
+    state, nodes = cast(DotsState, turn.state), _EXPERT_NODES_PER_MS * think_ms
     line = proved_line(state, nodes, lambda: turn.time_left_ms() < reserve_ms)
     return line.name if line else play_strong(turn)
 
@@ -97,17 +97,17 @@ def _is_worse_than(turn: Turn, position: Chains, margin: int) -> bool:
         return position[0][0] > 2
 
 
-def _thought_ms(turn: Turn) -> int:
+def _think_ms(turn: Turn) -> int:
     # With a bank, `time_ms` can be all the time that is left for the rest of the game.
     return turn.time_ms // (8 if turn.match.clock.get("bank_ms") else 1)
 
 
 def _work(turn: Turn) -> int:
-    return max(_MIN_WORK, _WORK_PER_MS * min(_thought_ms(turn), _MAX_THOUGHT_MS))
+    return max(_MIN_WORK, _WORK_PER_MS * min(_think_ms(turn), _MAX_THINK_MS))
 
 
-def _search(turn: Turn) -> Search:
-    return Search(_work(turn), lambda: turn.time_left_ms() < turn.time_ms / 4)
+def _search(turn: Turn) -> ChainSearch:
+    return ChainSearch(_work(turn), lambda: turn.time_left_ms() < turn.time_ms / 4)
 
 
 def _is_solvable(turn: Turn, position: Chains) -> bool:

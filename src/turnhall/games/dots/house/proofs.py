@@ -9,8 +9,8 @@ from turnhall.games.dots.solver import OutOfBudget, Solver, slowdown
 from turnhall.games.dots.state import DotsState
 
 _NODES_PER_TABLE_MB, _MAX_TABLE_MB = 100_000, 64
-# Beyond the budget's logarithm by more than this, a search would be in vain.
-_SAFE_LINES_OF_LUCK = 8
+# Each safe line about doubles a search. One with this many more than the budget covers is hopeless.
+_SPARE_SAFE_LINES = 8
 
 
 def proved_line(state: DotsState, nodes: int, is_late: Callable[[], bool]) -> Line | None:
@@ -18,7 +18,7 @@ def proved_line(state: DotsState, nodes: int, is_late: Callable[[], bool]) -> Li
     board, free, nodes = state.board, state.free, max(1, nodes // slowdown())
     solver = Solver(board, min(1 + nodes // _NODES_PER_TABLE_MB, _MAX_TABLE_MB))
     safe_lines = sum(is_safe(line, free) for line in board.lines_in(free))
-    if safe_lines > log2(nodes) + _SAFE_LINES_OF_LUCK and not solver.is_in_book(free):
+    if safe_lines > log2(nodes) + _SPARE_SAFE_LINES and not solver.is_in_book(free):
         return None
     solver.allow(nodes, is_late)
     target, line = state.scores[1 - state.to_move] - state.scores[state.to_move], None

@@ -13,7 +13,7 @@ class OutOfWork(Exception):
     """The budget is spent."""
 
 
-class Search:
+class ChainSearch:
     """Counts work rather than time, so that the same position always gets the same answer."""
 
     def __init__(self, work: int, is_late: Callable[[], bool]) -> None:

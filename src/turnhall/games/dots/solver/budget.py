@@ -1,4 +1,4 @@
-"""How a search ends early. Apart from the loop, so that both its forms raise the same class."""
+"""How a search ends early. It is not in loop.py, so that the compiled copy raises it too."""
 
 
 class OutOfBudget(Exception):

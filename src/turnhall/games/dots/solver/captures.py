@@ -9,7 +9,7 @@ class Captures(NamedTuple):
     boxes: int
     """All that the mover can take in a row."""
     lines: int
-    """The lines that takes."""
+    """The lines drawn to take them, as a mask."""
     price: int
     """What the margin falls by if the mover leaves two boxes or four, so that the opponent must
     move next (the double-dealing move). 0 if that can't be done."""

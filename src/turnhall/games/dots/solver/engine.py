@@ -33,7 +33,7 @@ class _Choice(NamedTuple):
 
 
 class _Move(NamedTuple):
-    """Lines that come to the same. `then` is the opponent's, unless the lines close boxes."""
+    """Equivalent lines. `then` is the opponent's choice, unless the lines close boxes."""
 
     lines: list[Line]
     closed: int

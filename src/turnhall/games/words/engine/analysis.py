@@ -58,13 +58,13 @@ def _by_points(state: WordsState, move: str) -> MoveAnalysis:
         return MoveAnalysis(None, True, comment="the rack is unknown")
     if state.ruleset.lexicon is None:
         return MoveAnalysis(None, True, comment="there is no lexicon to search")
-    starts = choices.positions(state, seat)
+    queries = choices.queries(state, seat)
     found = [
         placement
-        for start in islice(starts, _MAX_REDEMPTIONS)
-        for placement in state.ruleset.generator.best(start, _BEST_SHOWN)
+        for query in islice(queries, _MAX_REDEMPTIONS)
+        for placement in state.ruleset.generator.best(query, _BEST_SHOWN)
     ]
-    is_exact = next(starts, None) is None
+    is_exact = next(queries, None) is None
     best = sorted(found, key=lambda placement: (-placement[1], placement[0]))[:_BEST_SHOWN]
     ruling = state.play(seat, move)[1]
     comment = "" if best else "nothing could be placed"

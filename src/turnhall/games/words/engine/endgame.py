@@ -20,12 +20,12 @@ _FIRST_MOVES_PER_WIDTH = 12
 _POINTS_FOR_AN_EMPTY_RACK = 5
 
 
-def is_open(state: WordsState) -> bool:
+def are_racks_known(state: WordsState) -> bool:
     return not (state.bag.tiles or any(UNKNOWN in rack for rack in state.racks))
 
 
 class Endgame:
-    """The same work gives the same move, unless it is told to stop."""
+    """The same budget gives the same move, unless the clock stops the search."""
 
     def __init__(self, state: WordsState, work: Work) -> None:
         self._root = state
@@ -111,11 +111,11 @@ class Endgame:
     def _promising_moves(self, state: WordsState) -> list[str]:
         """Those that score most and shed most come first, and `pass` last."""
         ruleset, found = state.ruleset, []
-        for position in redemptions(state):
-            self._work.spend(position.rack.count(BLANK) + len(position.redeem))
-            found += ruleset.generator.best_per_leave(position, self._width, self._work.should_stop)
+        for query in redemptions(state):
+            self._work.spend(query.rack.count(BLANK) + len(query.redeem))
+            found += ruleset.generator.best_per_leave(query, self._width, self._work.should_stop)
         worth = ruleset.rules.tiles.worth
         found.sort(
             key=lambda it: (worth(it.kept) if it.kept else -_POINTS_FOR_AN_EMPTY_RACK) - it.points
         )
-        return [*(candidate.move for candidate in found), "pass"]
+        return [*(placement.move for placement in found), "pass"]

@@ -12,7 +12,7 @@ from turnhall.games.words.rules.notation import Placement, parse_move
 from turnhall.games.words.rules.placement import new_tiles
 from turnhall.games.words.rules.racks import exchanges, unseen_tiles
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
-from turnhall.games.words.search.generator import Candidate, Query
+from turnhall.games.words.search.generator import Query, ScoredPlacement
 
 # The letter that a blank stands for decides whether it comes back, so the best isn't enough.
 _PLACEMENTS_PER_LEAVE_WITH_A_BLANK = 4
@@ -38,19 +38,19 @@ def ranked_moves(
     per_leave: int = 1,
 ) -> list[RankedMove]:
     """The candidate moves, best first. There is always one."""
-    judge = Judge(state, values)
+    evaluator = Evaluator(state, values)
     rules, rack = state.ruleset.rules, state.racks[state.to_move]
     moves: list[RankedMove] = []
-    for position in redemptions(state):
-        lends = rules.redeem == "own" and (position.redeem or BLANK in rack)
+    for query in redemptions(state):
+        lends = rules.redeem == "own" and (query.redeem or BLANK in rack)
         limit = _PLACEMENTS_PER_LEAVE_WITH_A_BLANK if lends else per_leave
-        found = state.ruleset.generator.best_per_leave(position, limit, should_stop)
-        moves += _until(should_stop, judge.placements(position, found))
+        found = state.ruleset.generator.best_per_leave(query, limit, should_stop)
+        moves += _until(should_stop, evaluator.placements(query, found))
     # After a whole round without a placement, more exchanges would only end the game (W16c).
     seats = len(state.scores)
     is_stalling = moves and state.scoreless_turns >= min(seats, rules.scoreless_rounds * seats - 1)
     if len(state.bag.tiles) >= rules.rack_size and not is_stalling:
-        moves += _until(should_stop, map(judge.exchange, exchanges(rules, rack)))
+        moves += _until(should_stop, map(evaluator.exchange, exchanges(rules, rack)))
     if not moves:
         return [RankedMove(0.0, "pass", 0, rack, 0.0)]
     return sorted(moves, key=lambda move: (-move.equity, move.move))
@@ -70,16 +70,16 @@ def redemptions(state: WordsState) -> Iterator[Query]:
     seat = state.to_move
     if state.ruleset.rules.redeem == "own":
         # It costs nothing: a blank does whatever the tile given for it could.
-        yield choices.position(state, seat, choices.most_redeemable(state, seat))
+        yield choices.query(state, seat, choices.most_redeemable(state, seat))
         if not choices.redeemable(state, seat):
             return
         # Redeeming loses that tile's points, so also try without it.
-        yield choices.position(state, seat)
+        yield choices.query(state, seat)
     else:
-        yield from islice(choices.positions(state, seat), _MAX_REDEMPTIONS)
+        yield from islice(choices.queries(state, seat), _MAX_REDEMPTIONS)
 
 
-class Judge:
+class Evaluator:
     """Works out equities in one position."""
 
     def __init__(self, state: WordsState, values: RackValues) -> None:
@@ -93,14 +93,14 @@ class Judge:
         self._future = min(1.0, len(state.bag.tiles) / self._rules.rack_size)
         self._outlooks: dict[tuple[str, str], tuple[float, str, float]] = {}
 
-    def placements(self, position: Query, found: list[Candidate]) -> Iterator[RankedMove]:
-        lent_before = self.lent(self._state, position)
-        blanks = self._rack.count(BLANK) + len(position.redeem)
+    def placements(self, query: Query, found: list[ScoredPlacement]) -> Iterator[RankedMove]:
+        lent_before = self.lent(self._state, query)
+        blanks = self._rack.count(BLANK) + len(query.redeem)
         for move, points, kept in found:
             lent = lent_before
             if self._is_lending and kept.count(BLANK) < blanks:
                 parsed = cast(Placement, parse_move(move))
-                tiles = new_tiles(self._rules, position.board, parsed)
+                tiles = new_tiles(self._rules, query.board, parsed)
                 lent += "".join([self._letters.get(tile, "") for tile in tiles.values()])
             yield self._ranked(move, points, kept, lent)
 
@@ -118,14 +118,14 @@ class Judge:
         points = after.scores[seat] - self._state.scores[seat]
         return self._ranked(move, points, after.racks[seat].replace(UNKNOWN, ""), lent)
 
-    def lent(self, state: WordsState, position: Query) -> str:
+    def lent(self, state: WordsState, query: Query) -> str:
         """The letters of the seat's blanks that stay on the board."""
         if not self._is_lending:
             return ""
         return "".join(
-            self._letters.get(position.board[square], "")
+            self._letters.get(query.board[square], "")
             for square, owner in state.blank_owners.items()
-            if owner == self._state.to_move and square not in position.redeem
+            if owner == self._state.to_move and square not in query.redeem
         )
 
     def _ranked(self, move: str, points: int, kept: str, lent: str) -> RankedMove:

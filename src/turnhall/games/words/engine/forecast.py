@@ -5,8 +5,8 @@ from statistics import fmean
 from msgspec.structs import replace
 
 from turnhall.gamekit import BetterMove, MoveAnalysis
-from turnhall.games.words.engine.endgame import Endgame, is_open
-from turnhall.games.words.engine.equity import Judge, RankedMove
+from turnhall.games.words.engine.endgame import Endgame, are_racks_known
+from turnhall.games.words.engine.equity import Evaluator, RankedMove
 from turnhall.games.words.engine.odds import odds_of
 from turnhall.games.words.engine.racks import rack_values
 from turnhall.games.words.engine.simulation import Candidate, Simulation, settled, shortlist
@@ -15,7 +15,7 @@ from turnhall.games.words.play.restore import restore
 from turnhall.games.words.play.state import WordsState
 
 _RIVAL_MOVES, _FINALISTS = 6, 2
-_SHARE_OF_HEATS = 0.6
+_FIRST_ROUND_SHARE = 0.6
 _ENDGAME_WORK_FACTOR = 2
 _MIN_TRIALS = 4
 # A smaller gain is within the noise of the trials.
@@ -27,7 +27,7 @@ def with_forecast(
 ) -> MoveAnalysis:
     seen = as_seen(state)
     moves = shortlist(seen, rack_values(state.ruleset.rules), Work(units))
-    searched = is_open(seen) and _searched(analysis, seen, move, moves, units)
+    searched = are_racks_known(seen) and _searched(analysis, seen, move, moves, units)
     return searched or _simulated(analysis, seen, move, moves, units)
 
 
@@ -36,8 +36,8 @@ def as_seen(state: WordsState) -> WordsState:
 
 
 def candidate(state: WordsState, move: str) -> Candidate:
-    judge = Judge(state, rack_values(state.ruleset.rules))
-    return Candidate(judge.played(move, settled(state, move)), state)
+    evaluator = Evaluator(state, rack_values(state.ruleset.rules))
+    return Candidate(evaluator.played(move, settled(state, move)), state)
 
 
 def _simulated(
@@ -47,9 +47,9 @@ def _simulated(
     simulation = Simulation(state, rack_values(rules), state.board.encode())
     rivals = [Candidate(each, state) for each in moves[:_RIVAL_MOVES]]
     rivals = [each for each in rivals if not each.comes_to_the_same_as(played)]
-    simulation.try_all([played, *rivals], Work(units * _SHARE_OF_HEATS))
-    rivals = sorted(rivals, key=lambda each: -each.beside(played))[:_FINALISTS]
-    simulation.try_all([played, *rivals], Work(units * (1 - _SHARE_OF_HEATS)))
+    simulation.try_all([played, *rivals], Work(units * _FIRST_ROUND_SHARE))
+    rivals = sorted(rivals, key=lambda each: -each.gain_over(played))[:_FINALISTS]
+    simulation.try_all([played, *rivals], Work(units * (1 - _FIRST_ROUND_SHARE)))
     # Racks with several blanks can use up the work in a single trial.
     trials = max(_MIN_TRIALS, len(played.leads))
     for each in (played, *rivals):
@@ -65,7 +65,7 @@ def _simulated(
 
     own, better = chance(played, 0), []
     for each in rivals:
-        gain = round(each.beside(played), 1)
+        gain = round(each.gain_over(played), 1)
         if gain >= _MIN_GAIN and (its := chance(each, gain)) >= own:
             better.append(BetterMove(each.move, gain, its))
     return _judged(analysis, margin, own, better)

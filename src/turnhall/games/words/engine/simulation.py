@@ -11,7 +11,7 @@ from copy import copy
 from math import ceil, inf, log2, tanh
 
 from turnhall.gamekit import choose
-from turnhall.games.words.engine.equity import Judge, RankedMove, ranked_moves, redemptions
+from turnhall.games.words.engine.equity import Evaluator, RankedMove, ranked_moves, redemptions
 from turnhall.games.words.engine.odds import odds_of
 from turnhall.games.words.engine.racks import RackValues
 from turnhall.games.words.engine.work import OutOfWork, Work
@@ -25,12 +25,13 @@ from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
 _PRIOR_TRIALS, _PRIOR_TRIALS_NEAR_END = 20, 4
 _CANDIDATES, _PLACEMENTS_PER_LEAVE = 12, 3
 # A move that trails by more than so many tiles of the mean value is seldom the best.
-_REACH_IN_TILES = 7
+_MAX_DEFICIT_IN_TILES = 7
 _NEXT_MOVES_WEIGHED = 4
 # As in the fit of the rack values.
 _DISCOUNT = 0.85
 _MAX_PLIES = 16
-_WIN_IN_TILES, _POINTS_OF_DOUBT = 10, 15
+# A trial that is won gets a bonus, which ramps up with the spread: a narrow win is less sure.
+_WIN_IN_TILES, _WIN_BONUS_RAMP_POINTS = 10, 15
 
 
 class Candidate:
@@ -48,7 +49,7 @@ class Candidate:
     def comes_to_the_same_as(self, other: "Candidate") -> bool:
         return (self.after.board, self.after.racks) == (other.after.board, other.after.racks)
 
-    def beside(self, other: "Candidate") -> float:
+    def gain_over(self, other: "Candidate") -> float:
         """By how many points it is better, on the deals that both have met."""
         shared = min(len(self.leads), len(other.leads))
         seen = sum(self.leads[:shared]) - sum(other.leads[:shared])
@@ -71,12 +72,12 @@ def settled(state: WordsState, move: str) -> WordsState:
 def shortlist(state: WordsState, values: RackValues, work: Work) -> list[RankedMove]:
     """The moves that are worth trying, best first by equity."""
     ranked = ranked_moves(state, values, work.should_stop, _PLACEMENTS_PER_LEAVE)
-    reach = _REACH_IN_TILES * state.ruleset.rules.tiles.mean_value
-    return [each for each in ranked[:_CANDIDATES] if each.equity >= ranked[0].equity - reach]
+    max_deficit = _MAX_DEFICIT_IN_TILES * state.ruleset.rules.tiles.mean_value
+    return [each for each in ranked[:_CANDIDATES] if each.equity >= ranked[0].equity - max_deficit]
 
 
 class Simulation:
-    """`state` holds only what the seat to move knows. The same `seed` and work give the same."""
+    """`state` holds only what the seat to move knows. `seed` and the work fix the result."""
 
     def __init__(
         self, state: WordsState, values: RackValues, seed: bytes, *, plays_to_win: bool = False
@@ -87,7 +88,7 @@ class Simulation:
         self._win_bonus = plays_to_win * self.plays_to_end * _WIN_IN_TILES * rules.tiles.mean_value
         self._state = state
         self._seat = state.to_move
-        self._judge = Judge(state, values)
+        self._evaluator = Evaluator(state, values)
         self._seed = seed
         self._offset = odds_of(rules).offset
         known = "".join(state.racks).replace(UNKNOWN, "")
@@ -99,7 +100,7 @@ class Simulation:
         for rounds_left in range(ceil(log2(len(alive))), 0, -1):
             self.try_all(alive, work, work.left * (1 - 1 / rounds_left))
             first = alive[0]
-            alive.sort(key=lambda each: -each.beside(first))
+            alive.sort(key=lambda each: -each.gain_over(first))
             del alive[(len(alive) + 1) // 2 :]
         return alive[0]
 
@@ -148,7 +149,7 @@ class Simulation:
         if state.outcome:
             work.spend()
             spread = state.outcome.spreads[self._seat]
-            return spread + self._win_bonus * tanh(spread / _POINTS_OF_DOUBT)
+            return spread + self._win_bonus * tanh(spread / _WIN_BONUS_RAMP_POINTS)
         scores = list(state.scores)
         lead = scores.pop(self._seat) - max(scores)
         return lead if self.plays_to_end else lead + self._next_move(state, work) + self._offset
@@ -167,26 +168,26 @@ class Simulation:
         return dealt
 
     def _reply(self, state: WordsState, work: Work) -> str:
-        """The most points; and once the bag is empty, with what it sheds."""
-        position, generator = next(redemptions(state)), state.ruleset.generator
-        work.spend(position.rack.count(BLANK) + len(position.redeem))
+        """The top-scoring move. Once the bag is empty, the tiles that it sheds count too."""
+        query, generator = next(redemptions(state)), state.ruleset.generator
+        work.spend(query.rack.count(BLANK) + len(query.redeem))
         if state.bag.tiles:
-            found = generator.best(position, 1, work.should_stop)
+            found = generator.best(query, 1, work.should_stop)
             return found[0][0] if found else "pass"
         worth = state.ruleset.rules.tiles.worth
-        best = generator.best_with_leaves(position, _NEXT_MOVES_WEIGHED, work.should_stop)
+        best = generator.best_with_leaves(query, _NEXT_MOVES_WEIGHED, work.should_stop)
         return max(best, key=lambda it: it.points - worth(it.kept)).move if best else "pass"
 
     def _next_move(self, state: WordsState, work: Work) -> float:
-        position, rack = next(redemptions(state)), state.racks[self._seat]
-        work.spend(rack.count(BLANK) + len(position.redeem))
-        generator, judge = state.ruleset.generator, self._judge
-        found = generator.best_with_leaves(position, _NEXT_MOVES_WEIGHED, work.should_stop)
-        lent, alphabet = judge.lent(state, position), state.ruleset.rules.tiles.alphabet
+        query, rack = next(redemptions(state)), state.racks[self._seat]
+        work.spend(rack.count(BLANK) + len(query.redeem))
+        generator, evaluator = state.ruleset.generator, self._evaluator
+        found = generator.best_with_leaves(query, _NEXT_MOVES_WEIGHED, work.should_stop)
+        lent, alphabet = evaluator.lent(state, query), state.ruleset.rules.tiles.alphabet
         # A blank that it plays as a letter is lent too.
         prospects = (
             points
-            + _DISCOUNT * judge.outlook(kept, lent + _blanks_in(alphabet, move, position.board))[0]
+            + _DISCOUNT * evaluator.outlook(kept, lent + _blanks_in(alphabet, move, query.board))[0]
             for move, points, kept in found
         )
         return max(prospects, default=0.0)

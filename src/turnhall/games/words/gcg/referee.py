@@ -38,9 +38,9 @@ class GcgReferee:
         self._has_ended = False
         self._counted: set[tuple[int, str]] = set()
         self._notices = list(game.notices)
-        self._heeds_racks = True
-        self._is_trial = False
-        """A trial heeds no rack and no recorded score, and counts the placements that differ."""
+        self._checks_racks = True
+        self._is_dry_run = False
+        """A dry run refuses no wrong rack or score, and counts the placements that have one."""
         self._placements_off_rack = self._placements_misscored = 0
         self.boards: list[str] = []
         """The board before each event that has been accepted."""
@@ -53,7 +53,7 @@ class GcgReferee:
                 verdict.rulings.append(self._rule_on(event, index))
             except Refusal as refusal:
                 message = f"line {event.line}: {refusal.message}"
-                if not self._is_trial:
+                if not self._is_dry_run:
                     message += self._other_rules_hint(refusal)
                 verdict.error = Fault(index + 1, refusal.reason, refusal.rule, message)
                 break
@@ -63,7 +63,7 @@ class GcgReferee:
             self._notices[_MAX_NOTICES:] = [f"and {more:,} more notices."]
         verdict.scores, verdict.notices = self._scores, self._notices
         verdict.skipped = () if self._missing else ("the dictionary",)
-        if not self._heeds_racks:
+        if not self._checks_racks:
             verdict.skipped += ("the rack checks",)
         if self._has_ended:
             top = max(self._scores)
@@ -83,21 +83,21 @@ class GcgReferee:
         if refusal.reason == "WRONG_SCORE":
             placements = sum(event.kind == "placement" for event in events)
             # A scorer slips now and then, but not at every fourth move.
-            if (wrong := self._trial()._placements_misscored) > max(1, placements // 4):
+            if (wrong := self._dry_run()._placements_misscored) > max(1, placements // 4):
                 return f" The scores of {wrong} of its {placements} placements differ. {advice}"
         return ""
 
-    def _trial(self) -> "GcgReferee":
-        trial = GcgReferee(self._game, self._rules, None)
-        trial._is_trial, trial._heeds_racks = True, False
-        trial.verdict("")
-        return trial
+    def _dry_run(self) -> "GcgReferee":
+        dry_run = GcgReferee(self._game, self._rules, None)
+        dry_run._is_dry_run, dry_run._checks_racks = True, False
+        dry_run.verdict("")
+        return dry_run
 
     def _rule_on(self, event: Event, index: int) -> Ruling:
         if event.kind in ("placement", "pass", "exchange"):
             self._take_turn(event)
         ruling = self._ruling(event, index)
-        if self._is_trial:
+        if self._is_dry_run:
             is_misscored = event.points not in (None, ruling.points)
             self._placements_misscored += is_misscored and event.kind == "placement"
             return ruling
@@ -186,9 +186,9 @@ class GcgReferee:
             self._notice(event, f"{message} The move is withdrawn, so the rack is not heeded.")
             return
         # Quackle saves the rack that it dealt at random when the scorer types only the move.
-        if self._heeds_racks and self._trial()._placements_off_rack < 2:
+        if self._checks_racks and self._dry_run()._placements_off_rack < 2:
             raise Refusal("NOT_ON_RACK", "W2", message)
-        self._heeds_racks = False
+        self._checks_racks = False
         self._placements_off_rack += 1
         self._notice(event, message)
 

@@ -1,1 +1,1 @@
-"""A whole game: its ruleset, its positions, and the order of turns."""
+"""A whole game: its positions, the order of turns, its ending, and what each seat sees."""

@@ -7,7 +7,7 @@ from itertools import combinations
 from turnhall.games.words.play.position import Position
 from turnhall.games.words.rules.racks import exchanges
 from turnhall.games.words.rules.tiles import BLANK, UNKNOWN
-from turnhall.games.words.search.generator import ALL, Candidate, Query
+from turnhall.games.words.search.generator import ALL, Query, ScoredPlacement
 
 
 def redeemable(state: Position, seat: int) -> list[int]:
@@ -31,19 +31,20 @@ def _letter(state: Position, square: int) -> str:
     return state.ruleset.rules.tiles.alphabet.letters[state.board[square]]
 
 
-def position(state: Position, seat: int, redeem: Sequence[int] = ()) -> Query:
+def query(state: Position, seat: int, redeem: Sequence[int] = ()) -> Query:
+    """What the move generator starts from, if the seat redeems these squares."""
     return Query(state.board, state.racks[seat], state.played_words, redeem)
 
 
-def positions(state: Position, seat: int) -> Iterator[Query]:
+def queries(state: Position, seat: int) -> Iterator[Query]:
     """One for each set of blanks that the seat can redeem together, the smallest first."""
-    yield position(state, seat)
+    yield query(state, seat)
     squares, rack = redeemable(state, seat), state.racks[seat]
     for size in range(1, len(most_redeemable(state, seat)) + 1):
         for chosen in combinations(squares, size):
             letters = [_letter(state, square) for square in chosen]
             if all(letters.count(letter) <= rack.count(letter) for letter in letters):
-                yield position(state, seat, chosen)
+                yield query(state, seat, chosen)
 
 
 def most_redeemable(state: Position, seat: int) -> list[int]:
@@ -70,18 +71,18 @@ def can_place(state: Position, seat: int) -> bool:
 def hints(state: Position, seat: int, limit: int) -> list[tuple[str, int]]:
     """The best placements that redeem nothing or, where there are none, as little as will do."""
     generator = state.ruleset.generator
-    if best := generator.best(position(state, seat), limit):
+    if best := generator.best(query(state, seat), limit):
         return best
     if not (redeemable(state, seat) and can_place(state, seat)):
         return []
-    return next(filter(None, (generator.best(start, limit) for start in positions(state, seat))))
+    return next(filter(None, (generator.best(each, limit) for each in queries(state, seat))))
 
 
-def placements(state: Position, limit: int, *, per_leave: bool = False) -> list[Candidate]:
+def placements(state: Position, limit: int, *, per_leave: bool = False) -> list[ScoredPlacement]:
     """The best of the seat to move, redemptions included: overall, or for each leave."""
     generator = state.ruleset.generator
     search = generator.best_per_leave if per_leave else generator.best_with_leaves
-    found = [each for start in positions(state, state.to_move) for each in search(start, limit)]
+    found = [each for start in queries(state, state.to_move) for each in search(start, limit)]
     found.sort(key=lambda each: (-each.points, each.move))
     if limit == ALL or not per_leave:
         return found if limit == ALL else found[:limit]
@@ -102,7 +103,7 @@ def legal_moves(state: Position) -> Iterator[str]:
         return
     ruleset, rack = state.ruleset, state.racks[state.to_move]
     if ruleset.lexicon is not None and rack.strip(UNKNOWN):
-        for start in positions(state, state.to_move):
+        for start in queries(state, state.to_move):
             yield from (move for move, _ in ruleset.generator.best(start))
     if len(state.bag.tiles) >= ruleset.rules.rack_size:
         if UNKNOWN in rack:

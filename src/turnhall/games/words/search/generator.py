@@ -18,7 +18,7 @@ ALL = -1
 _LOOP = "turnhall.games.words.search.loop"
 
 
-class Candidate(NamedTuple):
+class ScoredPlacement(NamedTuple):
     """A placement, and the tiles that it leaves on the rack."""
 
     move: str
@@ -50,28 +50,28 @@ class Generator:
         self._idle = [self._new_search()]
 
     def best(
-        self, position: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
+        self, query: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
     ) -> list[tuple[str, int]]:
         """Up to `limit` moves with their points, best first and then by notation."""
         if limit == 0:
             return []
-        prefix, _, found = self._run(position, limit, False, should_stop)
+        prefix, _, found = self._run(query, limit, False, should_stop)
         return [(prefix + move, -cost) for cost, move, _ in found]
 
     def best_per_leave(
-        self, position: Query, limit: int = 1, should_stop: Callable[[], bool] | None = None
-    ) -> list[Candidate]:
+        self, query: Query, limit: int = 1, should_stop: Callable[[], bool] | None = None
+    ) -> list[ScoredPlacement]:
         """The `limit` best moves for each set of tiles that can be kept, best first.
 
         `should_stop` is polled now and then; once it is true, those found so far are returned.
         """
-        return _candidates(*self._run(position, limit, True, should_stop))
+        return _with_leaves(*self._run(query, limit, True, should_stop))
 
     def best_with_leaves(
-        self, position: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
-    ) -> list[Candidate]:
+        self, query: Query, limit: int = ALL, should_stop: Callable[[], bool] | None = None
+    ) -> list[ScoredPlacement]:
         """As `best`, with the tiles that each keeps."""
-        return _candidates(*self._run(position, limit, False, should_stop)) if limit else []
+        return _with_leaves(*self._run(query, limit, False, should_stop)) if limit else []
 
     def can_place(self, board: str, rack: str) -> bool:
         search = self._take_search()
@@ -81,14 +81,14 @@ class Generator:
 
     def _run(
         self,
-        position: Query,
+        query: Query,
         limit: int,
         per_leave: bool = False,
         should_stop: Callable[[], bool] | None = None,
     ) -> "tuple[str, str, list[Found]]":
         """Return what goes before each move, the rack after redeeming, and what was found."""
         rules = self._rules
-        board, rack, played_words, redeem = position
+        board, rack, played_words, redeem = query
         rack = rack.replace(UNKNOWN, "")
         prefix = ""
         if redeem:
@@ -130,9 +130,9 @@ class Generator:
         )
 
 
-def _candidates(prefix: str, rack: str, found: "list[Found]") -> list[Candidate]:
+def _with_leaves(prefix: str, rack: str, found: "list[Found]") -> list[ScoredPlacement]:
     leaves = {left: _kept(rack, left) for left in {left for _, _, left in found}}
-    return [Candidate(prefix + move, -cost, leaves[left]) for cost, move, left in found]
+    return [ScoredPlacement(prefix + move, -cost, leaves[left]) for cost, move, left in found]
 
 
 def _kept(rack: str, left: int) -> str:
