@@ -67,13 +67,11 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._go_on()
+        self._start_turn()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        seat, mask = (
-            self.possible_agents.index(agent),
-            np.zeros(self.encoding.action_count, np.int8),
-        )
+        seat = self.possible_agents.index(agent)
+        mask = np.zeros(self.encoding.action_count, np.int8)
         if seat == self._position.to_move:
             mask[list(self._moves)] = 1
         return {"observation": self.encoding.observe(self._position, seat), "action_mask": mask}
@@ -86,7 +84,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         if action is None or not 0 <= action < count:
             raise ValueError(f"an action is from 0 to {count - 1}, not {action!r}")
         self._position = position.play(position.to_move, self._moves.get(int(action), RESIGN))[0]
-        self._go_on()
+        self._start_turn()
         if outcome := self._position.outcome:
             for agent, own in zip(self.possible_agents, outcome.ranks, strict=True):
                 beaten = sum((own < rank) - (own > rank) for rank in outcome.ranks)
@@ -96,7 +94,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def _go_on(self) -> None:
+    def _start_turn(self) -> None:
         position = self._position
         self._moves = self.encoding.actions(position)
         self.agent_selection = self.possible_agents[position.to_move]

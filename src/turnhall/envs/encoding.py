@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from turnhall.gamekit import Deal, Ruleset, State
 
-_POSITIONS = 4000
+_SAMPLED_POSITIONS = 4000
 _MAX_MOVES_LISTED = 200_000
 _MAX_FEATURES = 4096
-_MAX_KINDS_OF_NUMBER = 12
-_WORD_CHARACTERS = 16
+_MAX_ONE_HOT_VALUES = 12
+_MAX_WORD_CHARACTERS = 16
 
 Feature = tuple[str, object]
-"""A place in a view, and the value for which this is 1; or `...`, where it is the number there."""
+"""A path in a view, and a value: it is 1 where the view has that. With `...`, it is the number."""
 
 
 class Encoding:
@@ -56,7 +56,7 @@ class Encoding:
 
 def _sample(ruleset: Ruleset, seats: int) -> Iterator[State]:
     random, state, listed = Random(0), None, 0
-    for _ in range(_POSITIONS):
+    for _ in range(_SAMPLED_POSITIONS):
         if state is None or state.outcome:
             state = ruleset.start(seats, Deal(random.randbytes(32)))
         yield state
@@ -70,7 +70,7 @@ def _features(values: dict[str, Counter[object]]) -> list[Feature]:
     counts: Counter[Feature] = Counter()
     for place, seen in values.items():
         is_number = all(isinstance(value, int | float) for value in seen)
-        if is_number and len(seen) > _MAX_KINDS_OF_NUMBER:
+        if is_number and len(seen) > _MAX_ONE_HOT_VALUES:
             counts[place, ...] = seen.total()
         else:
             counts.update({(place, value): count for value, count in seen.items()})
@@ -82,8 +82,8 @@ def _seen(state: State, seat: int) -> Iterator[Feature]:
 
 
 def _leaves(place: str, value: object) -> Iterator[Feature]:
-    # A long text is a drawing, as a rule.
-    is_drawing = isinstance(value, str) and len(value) > _WORD_CHARACTERS
+    # A long text is usually a drawing, so each character is a feature.
+    is_drawing = isinstance(value, str) and len(value) > _MAX_WORD_CHARACTERS
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _leaves(f"{place}/{key}", item)

@@ -58,7 +58,7 @@ def guess_code_page(sample: bytes, fit: Callable[[str], float] | None) -> Guess 
     merits: dict[str, tuple[float, str]] = {}
     for encoding, text in readings.items():
         merit = _PRIORS[encoding] * _confidence(text, encoding) ** trust
-        merit *= _sound_share(text) ** strictness
+        merit *= _plausible_share(text) ** strictness
         # Code pages that agree on this text are one reading.
         best, name = merits.get(text, (0, encoding))
         merits[text] = max(best, merit), name
@@ -69,7 +69,7 @@ def guess_code_page(sample: bytes, fit: Callable[[str], float] | None) -> Guess 
         return None
     (best, encoding), (second, rival) = [*ranked, (0, "")][:2]
     has_rival = second * _SURE_RATIO > best
-    is_sure = not has_rival and _sound_share(readings[encoding]) > 0.8
+    is_sure = not has_rival and _plausible_share(readings[encoding]) > 0.8
     return Guess(encoding, rival if has_rival else "", is_sure)
 
 
@@ -97,14 +97,14 @@ def _confidence(text: str, encoding: str) -> float:
     return 0.02 + found[0]["confidence"]
 
 
-def _sound_share(text: str) -> float:
+def _plausible_share(text: str) -> float:
     """1 if it is all words and punctuation, and near 0 if it is like "Àíÿ", "юМЪ" or "╓╒"."""
     words = text.split()
-    sound = sum(map(_is_sound, words))
-    return (sound + 0.3) / (len(words) + 0.3)
+    plausible = sum(map(_is_plausible, words))
+    return (plausible + 0.3) / (len(words) + 0.3)
 
 
-def _is_sound(token: str) -> bool:
+def _is_plausible(token: str) -> bool:
     for character in token:
         is_usual = character.isascii() or character in _PUNCTUATION
         if not is_usual and unicodedata.category(character) not in ("Lu", "Ll", "Lo", "Lm", "Mn"):

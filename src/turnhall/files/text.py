@@ -37,7 +37,7 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
         apart = Path(unicodedata.normalize("NFD", str(path)[:4096]))
         if apart != path and os.path.isfile(apart):
             return open_limited(apart, limit_name)
-        raise InputError(f"{path}: no such file.{_twin_hint(path)}") from None
+        raise InputError(f"{path}: no such file.{_similar_name_hint(path)}") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a file.") from None
     except OSError as error:
@@ -51,7 +51,7 @@ def open_limited(path: Path, limit_name: str) -> BinaryIO:
     return io.BytesIO(data)
 
 
-def _twin_hint(path: Path) -> str:
+def _similar_name_hint(path: Path) -> str:
     """Windows ignores case, and Notepad adds .txt unseen."""
     wanted = (path.name.lower(), f"{path.name.lower()}.txt")
     with suppress(OSError):

@@ -8,7 +8,7 @@ from turnhall.house import HOUSE_BOTS
 
 
 def _import_msgspec_lightly() -> None:
-    """Where typing_extensions is installed it takes that too, which is a sixth of our start."""
+    """Keep msgspec from importing typing_extensions, which would take a sixth of our start."""
     if "typing_extensions" not in sys.modules:
         sys.modules["typing_extensions"] = None  # type: ignore[assignment]
         try:

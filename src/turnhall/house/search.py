@@ -15,12 +15,14 @@ _GUESSES = 48
 _GREEDY_EFFORT = 15_000
 _STRONG_EFFORT = 150_000
 # A position costs this much, and one more for each of its moves.
-_EFFORT_OF_POSITION = 10
+_EFFORT_PER_POSITION = 10
 _PLAYOUT_MOVES = 100
 _EXPLORATION = 0.9
+# `strong` searches the moves whose worth is within this of the best.
 _MARGIN = 0.3
 _MARGIN_WITH_GUESSES = 0.005
-_LEAD_WORTH_HALF = 3
+# A lead of this many points is worth halfway between an even game and a win.
+_LEAD_SCALE = 3
 
 
 class _Effort:
@@ -30,7 +32,7 @@ class _Effort:
     def moves(self, state: State) -> list[str]:
         # A game may list moves even after its end.
         moves = [] if state.outcome else list(state.legal_moves())
-        self._left -= _EFFORT_OF_POSITION + len(moves)
+        self._left -= _EFFORT_PER_POSITION + len(moves)
         return moves
 
     @property
@@ -46,7 +48,7 @@ def _worth(state: State, seat: int) -> float:
     """From 0 for a loss to 1 for a win. The lead in points decides between games that end alike."""
     scores = state.outcome.scores if state.outcome else state.scores
     lead = scores[seat] - max(scores[:seat] + scores[seat + 1 :])
-    by_lead = 0.5 + 0.5 * lead / (abs(lead) + _LEAD_WORTH_HALF)
+    by_lead = 0.5 + 0.5 * lead / (abs(lead) + _LEAD_SCALE)
     if state.outcome is None:
         return by_lead
     ranks = state.outcome.ranks
@@ -132,11 +134,11 @@ def _search(turn: Turn, guesses: list[State], moves: list[str], effort: _Effort)
             break
         with suppress(Exception):
             # Each try rolls dice of its own.
-            _try_a_line(root, guess.guess(turn.random.randbytes(16)) or guess, moves, turn, effort)
+            _simulate(root, guess.guess(turn.random.randbytes(16)) or guess, moves, turn, effort)
     return max(moves, key=lambda move: root.tries.get((turn.seat, move), [0, 0]))
 
 
-def _try_a_line(node: _Node, state: State, moves: list[str], turn: Turn, effort: _Effort) -> None:
+def _simulate(node: _Node, state: State, moves: list[str], turn: Turn, effort: _Effort) -> None:
     path, is_new = [], False
     while not (state.outcome or is_new):
         step = (state.to_move, node.choose(state.to_move, moves, turn))

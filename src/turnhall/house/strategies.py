@@ -11,7 +11,7 @@ _SHARE_OF_CLOCK = 0.8
 
 
 class _OutOfTime(BaseException):
-    """No `Exception`, which a search or a game might catch."""
+    """Not an `Exception`, which a search or a game might catch."""
 
 
 def strategy(name: str, game: str) -> Callable[[Turn], str]:
@@ -25,16 +25,16 @@ def strategy(name: str, game: str) -> Callable[[Turn], str]:
     from turnhall.house import search
 
     choose = search.play_greedy if name == "greedy" else search.play_strong
-    return partial(_whatever_happens, partial(choose, is_certain=not descriptor.is_guarded))
+    return partial(_or_random, partial(choose, is_certain=not descriptor.is_guarded))
 
 
 def _play_random(turn: Turn) -> str:
     return turn.random.choice(turn.legal_moves())
 
 
-def _whatever_happens(choose: Callable[[Turn], str], turn: Turn) -> str:
-    """A game that fails or hangs in a line that is only looked at must not cost a forfeit."""
-    handler = signal.signal(signal.SIGALRM, _ring)
+def _or_random(choose: Callable[[Turn], str], turn: Turn) -> str:
+    """Play at random if the game's code fails or hangs during the search, rather than forfeit."""
+    handler = signal.signal(signal.SIGALRM, _raise_out_of_time)
     try:
         signal.setitimer(signal.ITIMER_REAL, _SHARE_OF_CLOCK * max(1, turn.time_left_ms()) / 1000)
         try:
@@ -50,5 +50,5 @@ def _whatever_happens(choose: Callable[[Turn], str], turn: Turn) -> str:
         signal.signal(signal.SIGALRM, handler)
 
 
-def _ring(*_: object) -> None:
+def _raise_out_of_time(*_: object) -> None:
     raise _OutOfTime

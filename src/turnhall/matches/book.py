@@ -13,7 +13,8 @@ from turnhall.matches.replay import Replay
 MAX_POSITIONS = 10_000
 # The hall replays them all before it takes the book.
 _MAX_MOVES, _MAX_AUTHORS_MOVES = 100_000, 20_000
-_TELLING_CHARACTERS = 7
+# Draws that agree in this many characters are taken to be from one deal.
+_DEAL_PREFIX_CHARACTERS = 7
 
 
 class Opening(Struct, frozen=True, array_like=True):
@@ -47,7 +48,7 @@ def repeats_of_deals(book: Sequence[Opening]) -> list[int]:
     length = min(len(opening.draws) for opening in book)
     seen, repeats = Counter[str](), []
     for opening in book:
-        repeats.append(seen[start := opening.draws[: min(length, _TELLING_CHARACTERS)]])
+        repeats.append(seen[start := opening.draws[: min(length, _DEAL_PREFIX_CHARACTERS)]])
         seen[start] += 1
     return repeats
 
@@ -64,8 +65,8 @@ def check_book(book: Sequence[Opening], ruleset: Ruleset, seats: int, *, is_staf
 
 
 def check_book_size(positions: int, moves: int, *, is_staff: bool = True) -> None:
-    most_moves = _MAX_MOVES if is_staff else _MAX_AUTHORS_MOVES
-    if positions > MAX_POSITIONS or moves > most_moves:
+    max_moves = _MAX_MOVES if is_staff else _MAX_AUTHORS_MOVES
+    if positions > MAX_POSITIONS or moves > max_moves:
         raise OptionError(
-            "book", f"a book has at most {MAX_POSITIONS:,} positions, and {most_moves:,} moves."
+            "book", f"a book has at most {MAX_POSITIONS:,} positions, and {max_moves:,} moves."
         )

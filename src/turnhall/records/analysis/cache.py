@@ -38,7 +38,7 @@ def _key(replayed: Replayed, seconds: float) -> str:
     ruleset, verdict = replayed.ruleset, replayed.verdict
     game_folder = Path(inspect.getfile(type(ruleset))).parent
     facts = [
-        [_edition(game_folder), _edition(Path(__file__).parent)],
+        [_source_times(game_folder), _source_times(Path(__file__).parent)],
         os.environ.get("TURNHALL_PURE_PYTHON", ""),
         [ruleset.game, ruleset.options(), len(verdict.players), seconds],
         [verdict.opening, sorted(verdict.forfeits), verdict.rulings],
@@ -48,7 +48,7 @@ def _key(replayed: Replayed, seconds: float) -> str:
 
 
 @cache
-def _edition(folder: Path) -> list[int]:
+def _source_times(folder: Path) -> list[int]:
     """Changes with the code that judges, whether by an upgrade or by an author's edit."""
     paths = [*folder.glob("*"), *folder.glob("*/*")]
     return [path.stat().st_mtime_ns for path in sorted(paths) if path.suffix in _SOURCES]

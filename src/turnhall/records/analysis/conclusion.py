@@ -11,9 +11,9 @@ from turnhall.records.analysis.tallies import luck_and_play
 
 _EVEN = 0.5
 # With less of a chance than this from a move on, the game counts as lost by then.
-_HOPE = 0.1
+_LOST_CHANCE = 0.1
 # A simulated loss of less than this is too doubtful to blame.
-_NOISE = 0.02
+_MIN_CHANCE_LOST = 0.02
 
 
 class Conclusion(Struct, frozen=True):
@@ -63,7 +63,8 @@ def conclusion(verdict: Verdict, analyses: Sequence[MoveAnalysis]) -> Conclusion
             text = f"{name} lost by forfeit at move {number}: {cause}."
             return Conclusion("forfeit", text, seat, number)
         last_chance = own[-1].analysis.chance if own else None
-        is_lost = analyses[left[seat]].proven or (last_chance is not None and last_chance < _HOPE)
+        is_hopeless = last_chance is not None and last_chance < _LOST_CHANCE
+        is_lost = analyses[left[seat]].proven or is_hopeless
         if analyses[left[seat]].decisive or not is_lost:
             text = f"{name} lost by resigning at move {number}."
             return Conclusion("resigned", text, seat, number)
@@ -106,7 +107,7 @@ def _thrown(name: str, own: list[_Move]) -> Conclusion | None:
 def _lost_by(own: list[_Move]) -> int | None:
     lost_by = None
     for move in reversed(own):
-        if move.chance_before is None or move.chance_before >= _HOPE:
+        if move.chance_before is None or move.chance_before >= _LOST_CHANCE:
             break
         lost_by = move.number
     return lost_by
@@ -155,4 +156,4 @@ def _harm(move: _Move) -> tuple[float, float]:
     if analysis.chance is None:
         return 0, analysis.loss or 0
     lost = analysis.chance_lost or 0
-    return lost if lost >= _NOISE else 0, 0
+    return lost if lost >= _MIN_CHANCE_LOST else 0, 0
