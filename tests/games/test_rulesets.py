@@ -21,6 +21,11 @@ def write(folder, files):
         ("classic", {"lexicon": "EN-Clean", "rack_size": 7}, "classic"),
         ("classic", {"lexicon": "EN", "rack_size": 7}, "classic lexicon=en"),
         ("classic", {"board": "Plain"}, "classic board=plain"),
+        (
+            "classic",
+            {"lexicon": "en", "keep_names": False},
+            "classic keep_names=false lexicon=en",
+        ),
     ],
 )
 def test_a_name_says_what_differs_from_the_built_in(game, rules, name):

@@ -92,7 +92,7 @@ def recipe_in(
 def former_name(base: str) -> str:
     """What a built-in ruleset is called when it is given its `Game.former_defaults`."""
     defaults = descriptor_of(base).former_defaults.get(base, {})
-    return " ".join([base, *(f"{key}={defaults[key]}" for key in sorted(defaults))])
+    return " ".join([base, *(_as_typed(key, defaults[key]) for key in sorted(defaults))])
 
 
 def parse_rule_options(texts: Iterable[str] | None) -> Json:
@@ -204,7 +204,7 @@ def _build(base: str, layers: list[_Layer], defaults: Json) -> Ruleset:
     try:
         ruleset = game.load(base, options, base, folder)
     except OptionError as error:
-        raise _placed(error, layers) from None
+        raise _located(error, layers) from None
     ruleset.name = _name(ruleset, base, options, layers, defaults)
     return ruleset
 
@@ -238,7 +238,8 @@ def _tidied(value: Any, folder: Path | None) -> Any:
     return value.strip().lower() if _KEYWORD.fullmatch(value) else value
 
 
-def _placed(error: OptionError, layers: list[_Layer]) -> InputError:
+def _located(error: OptionError, layers: list[_Layer]) -> InputError:
+    """The error with the file and line of the layer that gave its option, if a file did."""
     key = error.key.partition(".")[0]
     layer = next((layer for layer in reversed(layers) if key in layer.options), layers[-1])
     if layer.document is None:
@@ -247,6 +248,7 @@ def _placed(error: OptionError, layers: list[_Layer]) -> InputError:
 
 
 def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defaults: Json) -> str:
+    """The base's or a file's name, then the options that differ; with part of the id if cut."""
     canonical, built_in = ruleset.options(), _comparable_options(base, options, defaults)
     if canonical == built_in:
         return base
@@ -266,7 +268,7 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
             value = options[key]
         is_short = isinstance(value, str | int | float) and len(str(value)) <= 16
         if is_short and not (may_be_file and _is_path(value)):
-            parts.append(f"{key}={value}")
+            parts.append(_as_typed(key, value))
         else:
             parts.append(key)
             is_whole = False
@@ -274,6 +276,10 @@ def _name(ruleset: Ruleset, base: str, options: Json, layers: list[_Layer], defa
     if is_whole and len(text) <= most:
         return text
     return f"{text[: most - 9].rstrip()} ({ruleset_id(ruleset)[:6]})"
+
+
+def _as_typed(key: str, value: object) -> str:
+    return f"{key}={str(value).lower() if isinstance(value, bool) else value}"
 
 
 def _comparable_options(base: str, options: Json, defaults: Json) -> Json:
