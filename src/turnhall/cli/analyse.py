@@ -1,6 +1,5 @@
 """`turnhall analyse`: why a game was lost, and where a bot loses over many."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from turnhall.cli.common.match_ids import is_match_id
 from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import counted, notice, print_json, say_lines
 from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
@@ -20,7 +20,6 @@ from turnhall.records.analysis.conclusion import conclusion
 from turnhall.records.analysis.tallies import BotTally
 from turnhall.records.game_files import replay_games
 
-_MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 _MAX_SECONDS = 86_400
 
 _Game = tuple[str, Replayed | InputError]
@@ -50,7 +49,7 @@ def analyse(
     judged by the chance of winning that it leaves.
     """
     for file in files:
-        if _MATCH_ID.fullmatch(str(file)) and not file.exists():
+        if is_match_id(str(file)) and not file.exists():
             raise InputError(
                 f"{file}: no such file. If that is a match, fetch it first: "
                 f"turnhall bot record {file} --out game.toml"

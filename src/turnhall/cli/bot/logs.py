@@ -1,6 +1,5 @@
 """`turnhall bot logs`: why a bot lost. Its recent games, or what it logged in one of them."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.halls import open_hall
+from turnhall.cli.common.match_ids import is_match_id
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.versions import full_reference, typed, versions_of
@@ -19,7 +19,6 @@ from turnhall.gamekit import Json
 from turnhall.matches.record import CANCELLED
 from turnhall.v1 import bots_pb2, records_pb2, referee_pb2, tournaments_pb2
 
-_MATCH_ID = re.compile(r"[0-9a-f]{10}-\d+(r\d+)?")
 _FORFEITS_EXPLAINED = 5
 
 
@@ -37,7 +36,7 @@ def bot_logs(
     target = typed(target)
     report: Json
     with open_hall(server, data) as client:
-        if _MATCH_ID.fullmatch(target):
+        if is_match_id(target):
             report = _match_json(client, target)
             lines = _match_lines(report)
         else:
