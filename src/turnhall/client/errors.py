@@ -60,6 +60,9 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
     if reason:
         return (HallFault if reason == "INTERNAL" else Unreachable)(error.details())
     details = (error.details() or "").lower()
+    # A web server's 404 has the same code, and says nothing of a hall's age.
+    if error.code() == grpc.StatusCode.UNIMPLEMENTED and "http2" not in details:
+        return Unreachable(_older_hall_text(address))
     if cause := next((ours for words, ours in _TLS_CAUSES.items() if words in details), ""):
         return Unreachable(f"no TLS connection to {address}. {cause}")
     # gRPC also calls a plain connection that times out a failed handshake.
@@ -84,3 +87,15 @@ def translate(error: Any, address: str, *, is_repeatable: bool = True) -> Turnha
     if variable := proxy_variable(address):
         advice += f" The proxy in {variable} is used, unless no_proxy names the hall."
     return Unreachable(f"no answer from a hall at {address}. Is it running? {advice}")
+
+
+def _older_hall_text(address: str) -> str:
+    if address.startswith("unix:"):
+        return (
+            "the running hall is older than this Turnhall, and can't do that. Restart it: stop "
+            "`turnhall serve` and any other command that uses it, and start them again."
+        )
+    return (
+        f"the hall at {address} is older than this Turnhall, and can't do that. Its operator can "
+        "upgrade it. If it is up to date, check that this address is the right role's."
+    )
