@@ -1,5 +1,6 @@
 """`turnhall games`: the installed games."""
 
+from importlib.metadata import Distribution
 from textwrap import fill
 
 from turnhall.cli.common.options import JsonFlag
@@ -31,4 +32,6 @@ def games(as_json: JsonFlag = False) -> None:
 
 
 def _package(game: str) -> str:
-    return registry.entry_points()[game.partition(":")[0]].package
+    """As pip lists it. The name of its metadata folder has _ in place of each -."""
+    point = registry.entry_points()[game.partition(":")[0]]
+    return Distribution.at(point.metadata).metadata.get("Name") or point.package
