@@ -1,9 +1,12 @@
 """`turnhall tune`, and the SPSA under it."""
 
 import json
+import os
 import random
 import shlex
 import signal
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -11,6 +14,7 @@ import pytest
 from tests.organizers.files import ask, read_until
 from tests.support.processes import run_cli, wait_for
 from tests.workbench.bots import AIMING, AIMING_PARAMS, CLOCK, folder_bot
+from turnhall import __version__
 from turnhall.bots.params import Param
 from turnhall.tournaments.results import Result
 from turnhall.tournaments.tuning import Spsa, Tuning, TuningRun
@@ -121,3 +125,24 @@ def test_what_cannot_be_tuned_is_refused_before_a_hall_starts(tmp_path, params, 
     mine, data = folder_bot(tmp_path, AIMING, params), tmp_path / "data"
     assert said in run_cli("tune", "dots", mine, *options, "--data", data, status=2).stderr
     assert not data.exists()
+
+
+def test_the_offered_command_imports_nothing_from_the_authors_folder(tmp_path):
+    (tmp_path / "typer.py").write_text("raise SystemExit('a file of the author was imported')")
+    offer = "from turnhall.cli.tune import _offer; _offer(['--version'], may_ask=True)"
+    keyboard, terminal = os.openpty()
+    try:
+        os.write(keyboard, b"y\n")
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", offer],
+            cwd=tmp_path,
+            stdin=terminal,
+            stderr=terminal,
+            stdout=subprocess.PIPE,
+            text=True,
+            timeout=60,
+        )
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert (done.returncode, done.stdout.split()) == (0, ["turnhall", __version__])

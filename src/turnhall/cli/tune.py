@@ -113,4 +113,5 @@ def _offer(words: list[str], *, may_ask: bool) -> None:
     )
     is_person = may_ask and all(each and each.isatty() for each in (sys.stdin, sys.stderr))
     if is_person and confirm("Run that now?", err=True):
-        os.execv(sys.executable, [sys.executable, "-m", "turnhall", *words])
+        # Without -P, an author's own random.py in this folder would be imported for Python's.
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "turnhall", *words])
