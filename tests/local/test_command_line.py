@@ -19,6 +19,7 @@ from turnhall.cli.main import COMMANDS
         ("--data bot bot list", "bot list --data bot"),
         ("--json tournament --server h:1 list", "tournament list --json --server h:1"),
         ("--data d --json verify a.toml", "verify --json a.toml"),
+        ("--data d doctor", "doctor"),
         ("--data d verfy a.toml", "verfy a.toml"),
         ("--data d bot -h", "bot -h"),
         ("--version run", "--version run"),

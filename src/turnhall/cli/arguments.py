@@ -6,7 +6,7 @@ from collections.abc import Collection
 _HALL_OPTIONS = ("--data", "--server")
 # These use no hall, and shouldn't fail under an alias that names one for every command.
 _OFFLINE = (
-    *("verify", "analyse", "rate", "games", "lexicon"),
+    *("verify", "analyse", "rate", "games", "lexicon", "doctor"),
     *("game new", "game check", "bot new", "bot check", "bot solve", "bot rerun"),
 )
 
