@@ -13,14 +13,14 @@ from msgspec import Struct, json
 
 from turnhall.authoring import promises
 from turnhall.authoring.leaks import Leaks
-from turnhall.authoring.promises import Broken, Promise
+from turnhall.authoring.promises import BrokenPromise, Promise
 from turnhall.gamekit import RESIGN, Deal, Json, Refusal, Ruleset, Ruling, State
 from turnhall.games.faults import GameHangs, game_fault, watch_for_hangs
 from turnhall.games.registry import broken_games, game_named, ruleset_named
 from turnhall.games.rulesets import load_ruleset, options_json, thaw_ruleset
 from turnhall.matches.replay import Replay
 
-GAMES = 200
+DEFAULT_GAMES = 200
 # Fewer are played of games that are longer than this.
 _MOVES_OF_A_GAME = 30
 _MIN_GAMES = 4
@@ -75,7 +75,7 @@ def _toml(value: object) -> str:
     return json.format(json.encode(value), indent=0).decode()
 
 
-def check_game(game: str, rules: Json | None = None, games: int = GAMES) -> Report:
+def check_game(game: str, rules: Json | None = None, games: int = DEFAULT_GAMES) -> Report:
     """`game` is as in a command. Raises `InputError` if there is none such."""
     watch_for_hangs()
     report = Report(game)
@@ -93,7 +93,7 @@ def check_game(game: str, rules: Json | None = None, games: int = GAMES) -> Repo
 def _reporting(report: Report) -> Iterator[None]:
     try:
         yield
-    except Broken as broken:
+    except BrokenPromise as broken:
         report.promise, report.detail = broken.promise, str(broken)
     except Exception as error:
         if not (fault := game_fault(error)):
@@ -125,7 +125,7 @@ class _Check:
             report.games += 1
         if unended:
             report.example = unended[0]
-            raise Broken(
+            raise BrokenPromise(
                 Promise.ENDS,
                 f"{len(unended)} of {report.games} random games had not ended by their own rules "
                 f"after {len(unended[0].moves):,} moves.",
@@ -134,7 +134,7 @@ class _Check:
         if leak := self._leaks.worst():
             report.example, count = self._played[leak.game][0], leak.move_count
             del report.example.moves[count:]
-            raise Broken(Promise.SECRETS, leak.text)
+            raise BrokenPromise(Promise.SECRETS, leak.text)
         report.example = None
         for name in self._leaks.dealt_in_the_open():
             report.notes.append(
@@ -172,12 +172,12 @@ class _Check:
             if len(rulings) % _SPOT_CHECKS_EVERY == self._report.games % _SPOT_CHECKS_EVERY:
                 promises.check_refusals(state)
             promises.check_in_a_bot(self._in_a_bot, state, ruling)
-            self._leaks.note(ruling, after)
+            self._leaks.observe(ruling, after)
             state, look = after, look_after
             rulings.append(ruling)
             self._report.moves += 1
         if promises.appearance(first) != first_look:
-            raise Broken(Promise.UNCHANGED, "the first position is another after the game.")
+            raise BrokenPromise(Promise.UNCHANGED, "the first position is another after the game.")
         self._played.append((example, _digest(state, rulings)))
         if state.outcome is None or state.outcome.reason == "move_limit":
             return False
@@ -189,7 +189,9 @@ class _Check:
 
     def _replay(self, example: Example, deal: Deal, how: str) -> None:
         if _replayed(self._ruleset, example, deal) != self._played[-1][1]:
-            raise Broken(Promise.REPLAY, f"it goes otherwise when {how}. {promises.NO_RANDOM}")
+            raise BrokenPromise(
+                Promise.REPLAY, f"it goes otherwise when {how}. {promises.NO_RANDOM}"
+            )
 
     def _replay_elsewhere(self) -> None:
         """As the referee will. A set of texts has another order in each process."""
@@ -208,7 +210,7 @@ class _Check:
             for index, (example, digest) in enumerate(played):
                 if digests[index : index + 1] != [digest]:
                     self._report.example = example
-                    raise Broken(
+                    raise BrokenPromise(
                         Promise.REPLAY,
                         "it goes otherwise in another process. Does it rest on the order of a set, "
                         f"or on a variable outside the position? {promises.NO_RANDOM}\n"

@@ -1,8 +1,8 @@
 """Finds a place, in what others are shown, that keeps spelling out a seat's secret.
 
-One match proves nothing, since a bid of 5 may well equal a hidden die. So each place is held
-against the secret, and against the same seat's secret in an earlier game. It leaks if it nearly
-always shows the first, and far too seldom the second for that to be luck.
+One match proves nothing, since a bid of 5 may well equal a hidden die. So each place is compared
+with the secret, and with a decoy: the same seat's secret in an earlier game. It leaks if it nearly
+always shows the secret, and shows the decoy so seldom that this can't be luck.
 """
 
 import math
@@ -14,11 +14,11 @@ from typing import NamedTuple
 from turnhall.gamekit import Ruling, State
 
 _WORD = re.compile(r"[^\W_]+")
-_SHARE_OF_HITS = 0.95
+_MIN_SHARE_OF_HITS = 0.95
 _MAX_LUCK = 1e-8
 _ITEMS_OF_A_LIST = 8
 _MOVES_OF_A_GAME = 60
-_LEAST_OF_A_DEAL = 4
+_MIN_WORDS_OF_A_DEAL = 4
 _MAX_SEAT_COUNTS = 5
 
 Words = tuple[str, ...]
@@ -49,13 +49,13 @@ class Leaks:
     def begin(self, state: State) -> None:
         self._secrets.append([])
         self._first_views.append({key: _words(part) for key, part in state.view(None).items()})
-        self.note(None, state)
+        self.observe(None, state)
 
-    def note(self, ruling: Ruling | None, state: State) -> None:
+    def observe(self, ruling: Ruling | None, state: State) -> None:
         if state.outcome or len(self._secrets[-1]) > _MOVES_OF_A_GAME:
             return
         seats = range(len(state.scores))
-        owned = {_of(seat): held for seat, held in enumerate(state.holdings())}
+        owned = {_secret_of(seat): held for seat, held in enumerate(state.holdings())}
         unowned = {f"the hidden {name}": text for name, text in state.unseen().items()}
         secrets = {
             name: words for name, text in (owned | unowned).items() if (words := _words(text))
@@ -66,10 +66,10 @@ class Leaks:
             who = "a viewer" if viewer is None else f"seat {viewer}"
             places = list(self._places(ruling, state, viewer))
             for name, secret in secrets.items():
-                if name != _of(viewer) and (decoy := self._decoy(name)):
-                    self._hold(places, f"{name} to {who}", secret, decoy)
-                    if ruling and name == _of(ruling.seat):
-                        self._hold(places, f"the last mover's secret to {who}", secret, decoy)
+                if name != _secret_of(viewer) and (decoy := self._decoy(name)):
+                    self._compare(places, f"{name} to {who}", secret, decoy)
+                    if ruling and name == _secret_of(ruling.seat):
+                        self._compare(places, f"the last mover's secret to {who}", secret, decoy)
 
     def _decoy(self, name: str) -> Words:
         """From the same point of an earlier game, since secrets may depend on how far it is."""
@@ -86,7 +86,7 @@ class Leaks:
         return [
             key
             for key, words in views[0].items()
-            if key not in self._may_reveal and len(words) >= _LEAST_OF_A_DEAL
+            if key not in self._may_reveal and len(words) >= _MIN_WORDS_OF_A_DEAL
             if len({view.get(key) for view in views}) > max(_MAX_SEAT_COUNTS, len(views) // 2)
         ]
 
@@ -103,7 +103,7 @@ class Leaks:
                 if key not in self._may_reveal:
                     yield from _parts(f"the public {key}", text)
 
-    def _hold(
+    def _compare(
         self, places: list[tuple[str, Words]], whose: str, secret: Words, decoy: Words
     ) -> None:
         game, move_count = len(self._secrets) - 1, len(self._secrets[-1]) - 1
@@ -119,7 +119,7 @@ class Leaks:
             hits = [(game, each.move_count) for (game, _), each in seen.items() if each.is_hit]
             by_luck = (1 + sum(each.is_hit_by_luck for each in seen.values())) / (1 + len(seen))
             luck = _luck(len(hits), len(seen), by_luck)
-            if len(hits) >= _SHARE_OF_HITS * len(seen) and luck < math.log(_MAX_LUCK):
+            if len(hits) >= _MIN_SHARE_OF_HITS * len(seen) and luck < math.log(_MAX_LUCK):
                 told = (
                     f"{text}: in {len(hits)} of {len(seen)} positions, where luck would give about "
                     f"{by_luck:.0%}. If that is meant, name it in may_reveal."
@@ -128,7 +128,7 @@ class Leaks:
         return min(leaks)[1] if leaks else None
 
 
-def _of(seat: int | None) -> str:
+def _secret_of(seat: int | None) -> str:
     return f"seat {seat}'s secret"
 
 

@@ -32,7 +32,7 @@ class Promise(StrEnum):
     BOTS = "a bot can follow the game"
 
 
-class Broken(Exception):
+class BrokenPromise(Exception):
     def __init__(self, promise: Promise, detail: str) -> None:
         super().__init__(detail)
         self.promise = promise
@@ -48,19 +48,21 @@ def appearance(state: State) -> bytes:
     try:
         return json.encode([whole, state.scores, moving, state.outcome], order="deterministic")
     except TypeError as error:
-        raise Broken(Promise.BOTS, f"a view is no JSON: {error}.") from None
+        raise BrokenPromise(Promise.BOTS, f"a view is no JSON: {error}.") from None
 
 
 def check_ruleset(ruleset: Ruleset) -> None:
     options, fetch = json.decode(options_json(ruleset)), ruleset.files().__getitem__
     if ruleset_id(thaw_ruleset(ruleset.game, ruleset.name, options, fetch)) != ruleset_id(ruleset):
-        raise Broken(Promise.REPLAY, "its stored options give another ruleset.")
+        raise BrokenPromise(Promise.REPLAY, "its stored options give another ruleset.")
     for seats in (ruleset.seat_counts[0] - 1, ruleset.seat_counts[-1] + 1):
         try:
             ruleset.start(seats, Deal(b"key"))
         except InputError:
             continue
-        raise Broken(Promise.REFUSES, f"it starts with {seats} seats, outside its seat_counts.")
+        raise BrokenPromise(
+            Promise.REFUSES, f"it starts with {seats} seats, outside its seat_counts."
+        )
 
 
 def ruleset_in_a_bot(ruleset: Ruleset) -> Ruleset:
@@ -72,10 +74,12 @@ def ruleset_in_a_bot(ruleset: Ruleset) -> Ruleset:
 def legal_moves(state: State) -> list[str]:
     """Sorted, so that a check plays the same games each time."""
     if not (moves := sorted(state.legal_moves())):
-        raise Broken(Promise.ENDS, f"seat {state.to_move} is to move, and has no legal move.")
+        raise BrokenPromise(
+            Promise.ENDS, f"seat {state.to_move} is to move, and has no legal move."
+        )
     for move in moves:
         if move != move.strip() or move[:1] in "{" or " #" in move or not move.isprintable():
-            raise Broken(
+            raise BrokenPromise(
                 Promise.LEGAL,
                 f"no bot could send the move {move!r}. A move is one line that doesn't start "
                 'with "{" or a space, and has no " #".',
@@ -87,24 +91,26 @@ def play_legal(state: State, move: str) -> tuple[State, Ruling]:
     try:
         return state.play(state.to_move, move)
     except Refusal as refusal:
-        raise Broken(Promise.LEGAL, f'"{move}" is refused: {refusal.message}') from None
+        raise BrokenPromise(Promise.LEGAL, f'"{move}" is refused: {refusal.message}') from None
 
 
 def check_move(state: State, look: bytes, ruling: Ruling, after: State, look_after: bytes) -> None:
     """`look` is how the position appeared before any move was tried in it."""
     if appearance(state) != look:
-        raise Broken(
+        raise BrokenPromise(
             Promise.UNCHANGED,
             "a move has changed the position before it. Is something shared between them, such "
             "as a list in the class or the module?",
         )
     again, repeated = play_legal(state, ruling.move)
     if repeated != ruling or appearance(again) != look_after:
-        raise Broken(Promise.REPLAY, f"the last move gives two different results. {NO_RANDOM}")
+        raise BrokenPromise(
+            Promise.REPLAY, f"the last move gives two different results. {NO_RANDOM}"
+        )
     if _added(state.scores, ruling.lines) != ruling.scores:
-        raise Broken(Promise.SCORES, "the last ruling's lines don't add up to its scores.")
+        raise BrokenPromise(Promise.SCORES, "the last ruling's lines don't add up to its scores.")
     if after.outcome and _added(ruling.scores, after.outcome.lines) != after.outcome.scores:
-        raise Broken(Promise.SCORES, "the outcome's lines don't add up to its scores.")
+        raise BrokenPromise(Promise.SCORES, "the outcome's lines don't add up to its scores.")
 
 
 def _added(scores: Sequence[int], lines: Sequence[ScoreLine]) -> tuple[int, ...]:
@@ -126,7 +132,7 @@ def _refuses(state: State, seat: int, move: str, reason: str = "") -> None:
     except Refusal as refusal:
         if reason in ("", refusal.reason):
             return
-    raise Broken(
+    raise BrokenPromise(
         Promise.REFUSES, f"{move!r} from seat {seat} is not refused {reason}".strip() + "."
     )
 
@@ -136,7 +142,7 @@ def check_in_a_bot(ruleset: Ruleset, state: State, ruling: Ruling) -> None:
     view = json.decode(json.encode(state.view(ruling.seat)))
     restored = ruleset.restore(ruling.seat, list(state.scores), view)
     if sorted(restored.legal_moves()) != sorted(state.legal_moves()):
-        raise Broken(
+        raise BrokenPromise(
             Promise.BOTS,
             "the position that a bot rebuilds from its view has other legal moves. Do they rest "
             f"on a secret? {_PLAIN_DATA}",
@@ -145,15 +151,17 @@ def check_in_a_bot(ruleset: Ruleset, state: State, ruling: Ruling) -> None:
         try:
             is_alike = restored.play(ruling.seat, ruling.move)[1] == ruling
         except Exception as error:
-            raise Broken(
+            raise BrokenPromise(
                 Promise.BOTS, f"a bot that looks ahead gets {error!r}. {_PLAIN_DATA}"
             ) from None
         if not is_alike:
-            raise Broken(Promise.BOTS, f"a bot that looks ahead gets another ruling. {_PLAIN_DATA}")
+            raise BrokenPromise(
+                Promise.BOTS, f"a bot that looks ahead gets another ruling. {_PLAIN_DATA}"
+            )
 
 
 def check_house_bots(ruleset: Ruleset, state: State) -> None:
-    """Those that the game brings."""
+    """Only the house bots that the game itself provides."""
     game = game_named(ruleset.game)
     for name in HOUSE_BOTS:
         if choose := game.house_bot(name):
@@ -162,7 +170,9 @@ def check_house_bots(ruleset: Ruleset, state: State) -> None:
             try:
                 state.play(state.to_move, parse_answer(answer.encode(), ruleset)[0])
             except Refusal as refusal:
-                raise Broken(Promise.BOTS, f"house:{name} would forfeit: {refusal}") from None
+                raise BrokenPromise(
+                    Promise.BOTS, f"house:{name} would forfeit: {refusal}"
+                ) from None
 
 
 def check_end(state: State, rulings: Sequence[Ruling]) -> None:
@@ -171,7 +181,9 @@ def check_end(state: State, rulings: Sequence[Ruling]) -> None:
     _refuses(state, 0, RESIGN, "GAME_OVER")
     first = tuple(seat for seat, rank in enumerate(outcome.ranks) if rank == 1)
     if not first or tuple(outcome.winners) != first:
-        raise Broken(Promise.SCORES, "the winners are not the seats that rank first.")
+        raise BrokenPromise(Promise.SCORES, "the winners are not the seats that rank first.")
     for ruling in rulings:
         if ruling.move == RESIGN and outcome.ranks[ruling.seat] != len(outcome.ranks):
-            raise Broken(Promise.SCORES, f"seat {ruling.seat} resigned, and doesn't rank last.")
+            raise BrokenPromise(
+                Promise.SCORES, f"seat {ruling.seat} resigned, and doesn't rank last."
+            )

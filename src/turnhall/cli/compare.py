@@ -7,19 +7,19 @@ from typing import Annotated
 from msgspec.structs import replace
 from typer import Argument, Option
 
-from turnhall.cli.common.experiments import (
+from turnhall.cli.common.experiments.terms import (
     JUDGE_HELP,
     BookMoveOption,
     BookOption,
-    GameArgument,
+    ExperimentTerms,
     OpeningsOption,
     SeedOption,
-    Terms,
 )
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
 from turnhall.cli.common.options import (
     DataOption,
+    GameArgument,
     JsonFlag,
     NoSandboxFlag,
     RuleOptions,
@@ -98,7 +98,7 @@ def compare(
         _own_clock(shared, (old_move_time_ms, old_bank_ms, old_increment_ms)),
     )
     clock = clocks[1] if all(clocks) and clocks[1] else clock_of(*shared)
-    file = Terms(game, rule or [], clock, openings, book, book_move).file(
+    file = ExperimentTerms(game, rule or [], clock, openings, book, book_move).tournament_file(
         "compare", [new, old], max_games, seed
     )
     file.bots[:] = [replace(bot, clock=own) for bot, own in zip(file.bots, clocks, strict=True)]
@@ -127,19 +127,19 @@ def _run(
     as_json: bool,
 ) -> None:
     bundles = pack_bots(file)
-    if quicker := _quicker_way(file):
-        notice(f"For a verdict in fewer games, add {quicker}.")
-    preload("turnhall.cli.common.tournaments.experiments")
+    if advised := _advised_options(file):
+        notice(f"For a verdict in fewer games, add {advised}.")
+    preload("turnhall.cli.common.experiments.running")
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
-        from turnhall.cli.common.tournaments.experiments import run_experiment
+        from turnhall.cli.common.experiments.running import run_experiment
         from turnhall.cli.common.views.comparisons import print_comparison, progress_text
 
         show = partial(print_comparison, as_json=as_json)
         run_experiment(client, file, bundles, data, progress_text, show)
 
 
-def _quicker_way(file: TournamentFile) -> str:
-    """The options that it lacks, in a game that has options for paired games."""
+def _advised_options(file: TournamentFile) -> str:
+    """Those that would lessen the luck in this game, and that were not given."""
     paired, options = game_named(file.ruleset.game).paired_options, file.ruleset.options()
     words = [f"--rule {key}={value}" for key, value in paired.items() if options.get(key) != value]
     if paired and file.settings.comparison and file.settings.comparison.judge_by == "wins":

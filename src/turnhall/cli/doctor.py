@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 
 from turnhall import __version__
 from turnhall.bots.tools import TOOLS
+from turnhall.cli.common.halls import cores
 from turnhall.cli.common.options import JsonFlag
 from turnhall.cli.common.output import print_json
 from turnhall.errors import InputError, Unreachable
@@ -132,5 +133,4 @@ def _tool(tool: str) -> Check:
 
 
 def _cores() -> Check:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return Check("cores", True, f"{cores or 1}, and a game at a time on each")
+    return Check("cores", True, f"{cores()}, and a game at a time on each")

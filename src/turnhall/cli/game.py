@@ -8,10 +8,10 @@ from typing import Annotated
 from msgspec import to_builtins
 from typer import Argument, Exit, Option
 
-from turnhall.authoring.contract import GAMES, check_game
+from turnhall.authoring.contract import DEFAULT_GAMES, check_game
 from turnhall.authoring.package import package_files
 from turnhall.cli.common.folders import create_folder
-from turnhall.cli.common.options import JsonFlag, RuleOptions
+from turnhall.cli.common.options import GameArgument, JsonFlag, RuleOptions
 from turnhall.cli.common.output import print_json, say
 from turnhall.errors import CheckFailed, InputError, OptionError
 from turnhall.games.rulesets import parse_rule_options
@@ -38,14 +38,14 @@ def game_new(
 
 
 def game_check(
-    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
+    game: GameArgument,
     rule: RuleOptions = None,
     games: Annotated[
         int,
         Option(
             "--games", metavar="N", min=1, max=100_000, help="How many; fewer if they are long."
         ),
-    ] = GAMES,
+    ] = DEFAULT_GAMES,
     as_json: JsonFlag = False,
 ) -> None:
     """Play seeded games, and hold them to what every game must keep. Exits with 1 if one fails."""

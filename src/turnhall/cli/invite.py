@@ -105,7 +105,7 @@ def _port(earlier: WorkerPort | None, listen: str, address: str) -> WorkerPort:
     if earlier and listen in ("", earlier.listen):
         listen, address = earlier.listen, address or earlier.address
     else:
-        listen = _free(listen or DEFAULT_WORKER_PORT, earlier)
+        listen = _checked_listen(listen or DEFAULT_WORKER_PORT, earlier)
     host, _, number = listen.rpartition(":")
     address = address or (outward_host() if host in EVERY_INTERFACE else host)
     if not address:
@@ -117,8 +117,8 @@ def _port(earlier: WorkerPort | None, listen: str, address: str) -> WorkerPort:
     return WorkerPort(listen, f"{given[1]}:{given[2] or number}", *pair)
 
 
-def _free(listen: str, earlier: WorkerPort | None) -> str:
-    """The hall itself may hold this port, on another interface."""
+def _checked_listen(listen: str, earlier: WorkerPort | None) -> str:
+    """Refuse a port that is taken, unless the hall itself holds it on another interface."""
     host, _, number = listen.rpartition(":")
     if earlier and earlier.listen.endswith(f":{number}"):
         return f"{free_address(f'{host}:0').rpartition(':')[0]}:{number}"
@@ -129,7 +129,7 @@ def _free(listen: str, earlier: WorkerPort | None) -> str:
 
 
 def _worker_token(client: HallClient, name: str) -> str:
-    """Of a new account, or one more of a worker's that exists."""
+    """Make the worker's account if there is none, and return a new token for it."""
     try:
         known = client.accounts.GetAccount(pb.GetAccountRequest(name=name)).user
     except Refused as refusal:

@@ -14,11 +14,12 @@ from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.cli.common.views.leaderboards import (
     fetch_leaderboard,
+    leaderboard_json,
     print_leaderboard,
     print_versions,
 )
-from turnhall.cli.common.views.shapes import leaderboard_json, time_json, time_text
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json, time_text
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
 from turnhall.client.protos import ruleset_message

@@ -4,16 +4,16 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from turnhall.cli.common.options import JsonFlag, RuleOptions
+from turnhall.cli.common.options import GameArgument, JsonFlag, RuleOptions
 from turnhall.cli.common.output import counted, notice, print_json
 from turnhall.errors import InputError
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 
 
 def lexicon(
-    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
+    game: GameArgument,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
     rule: RuleOptions = None,
     as_json: JsonFlag = False,

@@ -11,12 +11,11 @@ from typer import Argument, Option
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import chosen_server
 from turnhall.cli.common.logins import Logins, read_logins, save_logins, token_for
-from turnhall.cli.common.options import JsonFlag
+from turnhall.cli.common.options import JsonFlag, clean_argument
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.passwords import Passwords, origin
-from turnhall.cli.common.versions import typed
-from turnhall.cli.common.views.shapes import role_name
 from turnhall.client import HallClient
+from turnhall.client.labels import role_name
 from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.files.text import decode_secret
@@ -62,16 +61,16 @@ def login(
     server = _server(address)
     with HallClient(server) as client:
         if name is not None:
-            password = Passwords().ask(f"Password of {typed(name)}")
-            request = SignInRequest(name=typed(name), password=password, origin=origin())
+            password = Passwords().ask(f"Password of {clean_argument(name)}")
+            request = SignInRequest(name=clean_argument(name), password=password, origin=origin())
             secret = client.sign_in.SignIn(request).session.secret
         elif link is not None:
-            key = typed(link.strip(_WRAPPING)).rstrip("/.").rpartition("/")[2]
+            key = clean_argument(link.strip(_WRAPPING)).rstrip("/.").rpartition("/")[2]
             notice(f"This link is for {client.sign_in.GetLink(GetLinkRequest(key=key)).name}.")
             use = UseLinkRequest(key=key, password=Passwords().ask_new(), origin=origin())
             secret = client.sign_in.UseLink(use).session.secret
         else:
-            secret = _cleaned(_asked_token(server) if token is None else token)
+            secret = _clean_token(_asked_token(server) if token is None else token)
     _save(server, secret, as_json)
 
 
@@ -90,7 +89,10 @@ def sign_up(
     """
     server = _server(address)
     request = SignUpRequest(
-        name=user_name(name), contest=typed(contest), code=typed(code), origin=origin()
+        name=user_name(name),
+        contest=clean_argument(contest),
+        code=clean_argument(code),
+        origin=origin(),
     )
     request.password = Passwords().ask_new()
     with HallClient(server) as client:
@@ -131,8 +133,8 @@ def _asked_token(server: str) -> str:
         return ""
 
 
-def _cleaned(typed: str) -> str:
-    token = typed.strip(_WRAPPING)
+def _clean_token(pasted: str) -> str:
+    token = pasted.strip(_WRAPPING)
     if not token:
         raise InputError("no token was given. To sign in with a password, give --name NAME.")
     if not re.fullmatch("[!-~]+", token) or "," in token:

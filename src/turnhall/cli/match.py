@@ -5,9 +5,8 @@ from typing import Annotated
 from typer import Argument
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import print_json, say
-from turnhall.cli.common.versions import typed
 from turnhall.v1 import referee_pb2
 
 
@@ -23,7 +22,7 @@ def cancel(
 
     In a tournament it gives nobody points, is not rated, and is not played again.
     """
-    match = typed(match)
+    match = clean_argument(match)
     with open_hall(server, data) as client:
         client.referee.CancelMatch(referee_pb2.CancelMatchRequest(match_id=match))
     if as_json:

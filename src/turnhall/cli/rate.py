@@ -69,8 +69,8 @@ def _standings(names: list[str], evidence: Evidence) -> list[dict[str, Any]]:
     return rows
 
 
-def _likeness(name: str) -> str:
-    """The same for names that differ as slips do: case, spaces, width, a last stop, an alphabet."""
+def _spelling_key(name: str) -> str:
+    """Ignores case, spaces, width, final punctuation, and Cyrillic letters that look Latin."""
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_LATIN_LOOKALIKES)
     return re.sub(r"[\s\u00ad\u200b]+|[.,;]+$", "", folded)
 
@@ -78,7 +78,7 @@ def _likeness(name: str) -> str:
 def _spelling_notices(names: list[str]) -> list[str]:
     spellings = defaultdict(list)
     for name in sorted(names):
-        spellings[_likeness(name)].append(f'"{name}"')
+        spellings[_spelling_key(name)].append(f'"{name}"')
     notices = [
         f"{' and '.join(alike)} are rated as different players. If they are one, spell it one way."
         for alike in spellings.values()

@@ -1,6 +1,7 @@
 """`turnhall tune`: find better values for a bot's parameters."""
 
 import os
+import shlex
 import sys
 from functools import partial
 from pathlib import Path
@@ -9,20 +10,19 @@ from typing import Annotated
 from typer import Argument, Option, confirm
 
 from turnhall.bots.params import split_settings, with_settings
-from turnhall.cli.common.experiments import (
+from turnhall.cli.common.experiments.terms import (
     JUDGE_HELP,
     BookMoveOption,
     BookOption,
-    GameArgument,
+    ExperimentTerms,
     OpeningsOption,
     SeedOption,
-    Terms,
-    command_text,
 )
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
 from turnhall.cli.common.options import (
     DataOption,
+    GameArgument,
     JsonFlag,
     NoSandboxFlag,
     RuleOptions,
@@ -72,15 +72,17 @@ def tune(
     It is as private as a comparison. After Ctrl-C, the same command goes on from where it stopped.
     """
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
-    terms = Terms(game, _with_paired_options(game, rule or []), clock, openings, book, book_move)
-    file = terms.file("tune", [bot, bot], games, seed)
+    terms = ExperimentTerms(
+        game, _with_paired_options(game, rule or []), clock, openings, book, book_move
+    )
+    file = terms.tournament_file("tune", [bot, bot], games, seed)
     del file.bots[1:]
     file.settings.tuning = Tuning(tuple(only or ()), judge_by)
     for bundle in (bundles := pack_bots(file)).values():
         tunable(bundle.manifest.params, only or (), bundle.manifest.name)
-    preload("turnhall.cli.common.tournaments.experiments")
+    preload("turnhall.cli.common.experiments.running")
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
-        from turnhall.cli.common.tournaments.experiments import run_experiment
+        from turnhall.cli.common.experiments.running import run_experiment
         from turnhall.cli.common.views.tunings import print_tuning, progress_text
 
         show = partial(print_tuning, as_json=as_json)
@@ -94,7 +96,7 @@ def tune(
     plain = split_settings(bot, os.path.exists)[0] if file.bots[0].path else version
     tuned = with_settings(plain, report.tuning.tuned_bot.removeprefix(f"{version},"))
     hall = {"--server": server, "--data": data, "--workers": workers}
-    words = ["compare", game, tuned, plain, *terms.options(clock_of(None, 0, 0))]
+    words = ["compare", game, tuned, plain, *terms.as_options(clock_of(None, 0, 0))]
     words += ["--judge-by", judge_by, *["--no-sandbox"] * no_sandbox]
     words += [word for key, value in hall.items() if value for word in (key, str(value))]
     _offer(words, may_ask=not as_json)
@@ -109,7 +111,7 @@ def _with_paired_options(game: str, rule: list[str]) -> list[str]:
 def _offer(words: list[str], *, may_ask: bool) -> None:
     notice(
         "\nTuning proves nothing. To compare these values with the defaults:"
-        f"\n  {command_text(words)}"
+        f"\n  {shlex.join(['turnhall', *words])}"
     )
     is_person = may_ask and all(each and each.isatty() for each in (sys.stdin, sys.stderr))
     if is_person and confirm("Run that now?", err=True):

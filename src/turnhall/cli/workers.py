@@ -7,8 +7,8 @@ from turnhall.bots.tools import languages_with
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
 from turnhall.cli.common.output import counted, notice, print_json, say
-from turnhall.cli.common.views.shapes import time_json, time_text
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json, time_text
 from turnhall.client.labels import work_class
 from turnhall.gamekit import Json
 from turnhall.v1 import work_pb2 as pb

@@ -16,13 +16,13 @@ from turnhall.errors import HallEnded, InputError, TurnhallError
 from turnhall.runtime.limits import MB
 
 CHUNK_BYTES = MB
-DEADLINE_S = 60.0
+_DEADLINE_S = 60.0
 UPLOAD_DEADLINE_S = 900.0
 _RETRY_PAUSE_S = 0.1
-_PATIENCE_AFTER_CTRL_C_S = 2.0
+_RETRY_AFTER_CTRL_C_S = 2.0
 _TLS_SCHEME = "grpcs://"
 # A second copy would be refused, or would answer as if the first had done nothing.
-_ONCE_ONLY = (
+_NOT_REPEATABLE = (
     "AddRosterRequest",
     "AddUsersRequest",
     "ChangePasswordRequest",
@@ -127,7 +127,7 @@ def _is_repeatable(request: Any) -> bool:
     kind = type(request).__name__
     if kind == "SubmitMoveRequest":
         return bool(request.HasField("after_move"))
-    return kind not in _ONCE_ONLY and bool(getattr(request, "request_id", True))
+    return kind not in _NOT_REPEATABLE and bool(getattr(request, "request_id", True))
 
 
 class CallingChannel:
@@ -158,10 +158,10 @@ class CallingChannel:
 
     def unary_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
         method = self._channel.unary_unary(*args, **kwargs)
-        return self._awaited(method, DEADLINE_S, self._patience_s)
+        return self._with_retries(method, _DEADLINE_S, self._patience_s)
 
     def stream_unary(self, *args: Any, **kwargs: Any) -> Callable[..., Any]:
-        return self._awaited(self._channel.stream_unary(*args, **kwargs), UPLOAD_DEADLINE_S, 0)
+        return self._with_retries(self._channel.stream_unary(*args, **kwargs), UPLOAD_DEADLINE_S, 0)
 
     def unary_stream(self, *args: Any, **kwargs: Any) -> Callable[..., Replies]:
         return self._streamed(self._channel.unary_stream(*args, **kwargs))
@@ -169,11 +169,13 @@ class CallingChannel:
     def stream_stream(self, *args: Any, **kwargs: Any) -> Callable[..., Replies]:
         return self._streamed(self._channel.stream_stream(*args, **kwargs))
 
-    def _awaited(self, method: Any, deadline_s: float, patience_s: float) -> Callable[..., Any]:
+    def _with_retries(
+        self, method: Any, deadline_s: float, patience_s: float
+    ) -> Callable[..., Any]:
         def call(request: Any, timeout: float = deadline_s) -> Any:
             # A command that tidies up after Ctrl-C has a user who is waiting for it to end.
             is_leaving = isinstance(sys.exception(), KeyboardInterrupt)
-            wait_s = min(patience_s, _PATIENCE_AFTER_CTRL_C_S) if is_leaving else patience_s
+            wait_s = min(patience_s, _RETRY_AFTER_CTRL_C_S) if is_leaving else patience_s
             give_up = monotonic() + wait_s
             while True:
                 try:

@@ -1,5 +1,6 @@
 """The protos' values as people read them, on the site and in a terminal."""
 
+from turnhall.v1.accounts_pb2 import Role, User
 from turnhall.v1.bots_pb2 import VERSION_STATE_DELETED, BotVersion, VersionState
 from turnhall.v1.contests_pb2 import Contest, ContestState, Team
 from turnhall.v1.tournaments_pb2 import Stage, Tournament, TournamentSettings, TournamentState
@@ -42,3 +43,7 @@ def team_state(team: Team) -> str:
     if team.HasField("newest"):
         return version_state(team.newest)
     return "passed" if team.bot else "nothing yet"
+
+
+def role_name(user: User) -> str:
+    return Role.Name(user.role).removeprefix("ROLE_").lower()

@@ -19,21 +19,23 @@ from turnhall.v1 import tournaments_pb2 as pb
 
 _MIN_DIGITS = 4
 # Last, since release 1's columns keep their places.
-_LATER = ("disqualified", "params")
+_LAST_COLUMNS = ("disqualified", "params")
 
 
 def standings_table(report: pb.GetTournamentResponse) -> tuple[list[str], list[list[object]]]:
     """The columns and the rows."""
-    columns = [key for key in standing_json(pb.Standing()) if key not in ("forfeits", *_LATER)]
+    columns = [
+        key for key in standing_json(pb.Standing()) if key not in ("forfeits", *_LAST_COLUMNS)
+    ]
     rows = [
         [
             *(round(row[key], 2) if isinstance(row[key], float) else row[key] for key in columns),
             *(row["forfeits"].get(cause, 0) for cause in FORFEIT_CAUSES),
-            *(row[key] for key in _LATER),
+            *(row[key] for key in _LAST_COLUMNS),
         ]
         for row in map(standing_json, report.standings.rows)
     ]
-    return [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES), *_LATER], rows
+    return [*columns, *(f"forfeits_{cause}" for cause in FORFEIT_CAUSES), *_LAST_COLUMNS], rows
 
 
 class GamesTable:
@@ -84,7 +86,7 @@ def game_file(
     else:
         text = format_text(suffix.removeprefix("."), record, fetch)
     if tournament is None:
-        # The hall may be a stranger's, and its word is no reason to write elsewhere.
+        # The name comes from the hall, and must not lead outside the folder.
         return re.sub(r"[^\w-]", "-", record.match) + suffix, text
     digits = max(_MIN_DIGITS, len(str(max(tournament.games, tournament.planned_games))))
     return f"{number:0{digits}}{suffix}", text

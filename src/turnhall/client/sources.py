@@ -20,7 +20,7 @@ def fetch_sources(client: HallClient, contest: contests_pb2.Contest, into: Path)
     for team in filter(lambda team: team.bot, contest.teams):
         [version] = client.bots.GetBot(bots_pb2.GetBotRequest(bot=team.bot)).versions
         if version.bundle_hash:
-            # The hall may be a stranger's, and its word is no reason to write elsewhere.
+            # The name comes from the hall, and must not lead outside the folder.
             folders[team.name] = into / handle_of(team.handle)
             with tempfile.TemporaryDirectory() as scratch:
                 download_file(client, version.bundle_hash, Path(scratch, "bot.zip"), bot=team.bot)

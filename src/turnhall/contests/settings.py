@@ -18,8 +18,8 @@ ROSTER, CODE, OPEN = WAYS_TO_JOIN = ("roster", "code", "open")
 DEFAULT_SUBMISSIONS_PER_DAY = 10
 DEFAULT_BASELINE_GAMES = 20
 DEFAULT_PRACTICE_GAMES_PER_HOUR = 600
-MAX_BASELINES = 16
-MAX_PAGE_CHARACTERS = 100_000
+_MAX_BASELINES = 16
+_MAX_PAGE_CHARACTERS = 100_000
 
 _LANGUAGE = re.compile("([a-z]{2,3}(_[a-z0-9]{2,8})?)?")
 _MAX_LANGUAGES = 16
@@ -110,13 +110,13 @@ def _check_pages(pages: dict[str, str]) -> None:
     for language, text in pages.items():
         if not _LANGUAGE.fullmatch(language):
             raise OptionError("page", f"{shown(language)} is no language's code, such as uk.")
-        if len(text) > MAX_PAGE_CHARACTERS:
-            raise OptionError("page", f"a page has at most {MAX_PAGE_CHARACTERS:,} characters.")
+        if len(text) > _MAX_PAGE_CHARACTERS:
+            raise OptionError("page", f"a page has at most {_MAX_PAGE_CHARACTERS:,} characters.")
 
 
 def _check_baselines(settings: ContestSettings, ruleset: Ruleset) -> None:
-    if len(settings.baselines) > MAX_BASELINES:
-        raise OptionError("baselines", f"a contest has at most {MAX_BASELINES} baselines.")
+    if len(settings.baselines) > _MAX_BASELINES:
+        raise OptionError("baselines", f"a contest has at most {_MAX_BASELINES} baselines.")
     if settings.baselines and 2 not in ruleset.seat_counts:
         raise OptionError("baselines", f"{ruleset.name} is not for two, so it has no baselines.")
     if not settings.baseline_games or settings.baseline_games % 2:

@@ -68,7 +68,7 @@ class ProcessGroup:
         if sys.platform == "linux":
             # Orphans become ours, so that we can see the last of them go.
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        # If we are killed, its input ends, and it kills the group.
+        # If this process is killed, the watchdog's input ends, and it kills the group.
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=subprocess.PIPE
         )

@@ -11,8 +11,8 @@ from turnhall.local.children import Child
 from turnhall.local.folder import has_room
 
 _STOP_S = 50
-# A Redis that syncs each write exits at the first that doesn't fit, rather than confirm it. With
-# these it serves reads instead: it wants a replica for any write, and outlasts a key's expiry.
+# For a full disk. A Redis that syncs each write exits at the first that doesn't fit. The first
+# option makes it refuse writes, and the second lets it survive its own, as when a key expires.
 _READ_ONLY = ("--min-replicas-to-write", "1", "--appendfsync", "everysec")
 
 

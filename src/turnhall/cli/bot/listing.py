@@ -6,9 +6,9 @@ from typer import Argument
 
 from turnhall.bots.needs import waits_for_text
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import newest_kept, typed, version_json, versions_of
+from turnhall.cli.common.versions import newest_kept, version_json, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client.hall import pages
 from turnhall.client.labels import version_state
@@ -24,7 +24,7 @@ def bot_list(
     as_json: JsonFlag = False,
 ) -> None:
     """List each bot's newest version, or one bot's versions with what its last check said."""
-    which = typed(which).rstrip("/")
+    which = clean_argument(which).rstrip("/")
     with open_hall(server, data) as client:
         if "/" in which or ":" in which:
             versions = versions_of(client, which)

@@ -9,9 +9,9 @@ from typer import Argument, Option
 from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.match_ids import is_match_id
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import print_json, say
-from turnhall.cli.common.versions import full_reference, typed, versions_of
+from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient, Refused
 from turnhall.client.hall import pages
@@ -33,7 +33,7 @@ def bot_logs(
     as_json: JsonFlag = False,
 ) -> None:
     """For a bot, list its latest tournament games and forfeits. For a match, show its logs."""
-    target = typed(target)
+    target = clean_argument(target)
     report: Json
     with open_hall(server, data) as client:
         if is_match_id(target):

@@ -5,10 +5,15 @@ from typing import Annotated
 from typer import Argument
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, GameFileOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import (
+    DataOption,
+    GameFileOption,
+    JsonFlag,
+    ServerOption,
+    clean_argument,
+)
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.record_files import check_writable, save_record
-from turnhall.cli.common.versions import typed
 from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.files.names import printable
@@ -28,7 +33,7 @@ def bot_record(
     if out is not None:
         check_writable(out)
     with open_hall(server, data) as client:
-        request = referee_pb2.GetRecordRequest(match_id=typed(match))
+        request = referee_pb2.GetRecordRequest(match_id=clean_argument(match))
         message = client.referee.GetRecord(request).record
         ruleset = fetch_ruleset(client, message.ruleset)
     record = record_from_message(message)

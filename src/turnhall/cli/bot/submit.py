@@ -3,41 +3,44 @@
 import os
 import shlex
 import time
+from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from turnhall.bots import HALL_COULD_NOT_CHECK
 from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
 from turnhall.bots.params import split_settings
-from turnhall.cli.common.calls import list_workers
+from turnhall.cli.common.calls import get_caller, list_workers
 from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
     BotNameOption,
-    BotPathArgument,
     ContestOption,
     DataOption,
     JsonFlag,
     NoSandboxFlag,
     ServerOption,
     WorkersOption,
+    clean_argument,
 )
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import typed, version_json, versions_of
+from turnhall.cli.common.versions import version_json, versions_of
 from turnhall.client import HallClient
 from turnhall.client.membership import contests_open_to
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, InputError, Unreachable
 from turnhall.files.names import clean_name
-from turnhall.v1 import accounts_pb2, bots_pb2
+from turnhall.v1 import bots_pb2
 
 _POLL_S = 0.2
 
 
 def bot_submit(
-    path: BotPathArgument,
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
+    ],
     name: BotNameOption = None,
     contest: ContestOption = "",
     no_wait: Annotated[bool, Option("--no-wait", help="Don't wait for the check.")] = False,
@@ -65,7 +68,9 @@ def bot_submit(
     if is_server and no_sandbox:
         notice("--no-sandbox is for a local hall. On a server, its operator decides.")
     with open_hall(server, data, plays=not no_wait, workers=workers, no_sandbox=no_sandbox) as hall:
-        version = submit_bot(hall, bundle.path, bundle.path.name, name, contest=typed(contest))
+        version = submit_bot(
+            hall, bundle.path, bundle.path.name, name, contest=clean_argument(contest)
+        )
         if is_server and not contest:
             _say_where_it_is_not_entered(hall)
         if version.state != bots_pb2.VERSION_STATE_CHECKING:
@@ -90,7 +95,7 @@ def bot_submit(
 
 
 def _say_where_it_is_not_entered(hall: HallClient) -> None:
-    user = hall.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user
+    user = get_caller(hall)
     for name in contests_open_to(hall, user):
         notice(
             f"This is not your team's bot in {name}. For that, add --contest {shlex.quote(name)}."
@@ -100,16 +105,16 @@ def _say_where_it_is_not_entered(hall: HallClient) -> None:
 def _checked(
     hall: HallClient, version: bots_pb2.BotVersion, timeout_s: int, is_server: bool
 ) -> bots_pb2.BotVersion:
-    told, could_at = "", time.monotonic()
+    told, checkable_at = "", time.monotonic()
     while version.state == bots_pb2.VERSION_STATE_CHECKING:
         if version.lacking:
             why = waits_for_text(version.lacking, is_local=not is_server)
-            if time.monotonic() - could_at >= (timeout_s if is_server else LOCAL_UNMET_S):
+            if time.monotonic() - checkable_at >= (timeout_s if is_server else LOCAL_UNMET_S):
                 raise Unreachable(f"no worker can check it. {why} {_still_waiting(version)}")
             news = f"No worker can check it now. {why} Waiting up to {timeout_s} s."
         elif list_workers(hall):
-            news, could_at = told, time.monotonic()
-        elif time.monotonic() - could_at >= timeout_s:
+            news, checkable_at = told, time.monotonic()
+        elif time.monotonic() - checkable_at >= timeout_s:
             raise Unreachable(f"the hall has no worker. {_still_waiting(version)}")
         else:
             news = f"The hall has no worker now. Waiting up to {timeout_s} s for one."

@@ -5,6 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from turnhall.errors import InputError
+from turnhall.files.names import printable
+
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON alone on standard output.")]
 RuleOptions = Annotated[
     list[str] | None,
@@ -42,9 +45,6 @@ GameFileOption = Annotated[
 BotNameOption = Annotated[
     str | None, Option("--name", metavar="NAME", help="Default: the bot's own name.")
 ]
-BotPathArgument = Annotated[
-    Path, Argument(metavar="PATH", help="A source file, an executable, a folder or an archive.")
-]
 TournamentArgument = Annotated[
     str, Argument(metavar="TOURNAMENT", help="Its id, or a name for the newest of that name.")
 ]
@@ -61,3 +61,15 @@ ContestOption = Annotated[
     str,
     Option("--contest", metavar="CONTEST", help="Make it a version of your team's one bot there."),
 ]
+GameArgument = Annotated[
+    str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")
+]
+TomlFileArgument = Annotated[Path, Argument(metavar="FILE.toml", show_default=False)]
+EntrantArgument = Annotated[str, Argument(metavar="BOT", help="Its name there, or OWNER/NAME.")]
+
+
+def clean_argument(text: str) -> str:
+    """Trim an argument, and refuse one with control characters or bytes that are not UTF-8."""
+    if printable(text) != text:
+        raise InputError(f"{text!r} is no name.")
+    return text.strip()

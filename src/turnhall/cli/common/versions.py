@@ -3,25 +3,17 @@
 from collections.abc import Sequence
 
 from turnhall.cli.common.calls import get_caller
+from turnhall.cli.common.options import clean_argument
 from turnhall.client import HallClient
 from turnhall.client.labels import version_state
-from turnhall.errors import InputError
-from turnhall.files.names import printable
 from turnhall.gamekit import Json
 from turnhall.house import HOUSE_PREFIX
 from turnhall.v1 import bots_pb2
 
 
-def typed(text: str) -> str:
-    """Trim an argument, and refuse one with control characters or bytes that are not UTF-8."""
-    if printable(text) != text:
-        raise InputError(f"{text!r} is no name.")
-    return text.strip()
-
-
 def full_reference(client: HallClient, bot: str) -> str:
     """With no owner, a name is one of the caller's own bots."""
-    bot = typed(bot).removeprefix("./").rstrip("/")
+    bot = clean_argument(bot).removeprefix("./").rstrip("/")
     if "/" in bot.partition("=")[0] or bot.lower().startswith(HOUSE_PREFIX):
         return bot
     return f"{get_caller(client).name}/{bot}"

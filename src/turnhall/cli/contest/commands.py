@@ -5,11 +5,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import typed
-from turnhall.cli.common.views.shapes import time_text
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_text
 from turnhall.cli.contest.views import ContestArgument, brief_json, fetch_contest, print_contest
 from turnhall.client.hall import pages
 from turnhall.client.labels import contest_state
@@ -63,7 +62,9 @@ def join(
     as_json: JsonFlag = False,
 ) -> None:
     """Start a team. With a team's code, join that team."""
-    request = pb.JoinContestRequest(contest=typed(contest), code=typed(code), team=typed(team))
+    request = pb.JoinContestRequest(
+        contest=clean_argument(contest), code=clean_argument(code), team=clean_argument(team)
+    )
     with open_hall(server, data) as client:
         joined = client.contests.JoinContest(request).contest
     own = joined.own.team
@@ -82,7 +83,7 @@ def announce(
 ) -> None:
     """Put a message on a contest's page."""
     request = pb.ChangeContestRequest(
-        contest=typed(contest), announce=typed(text.replace("\r\n", "\n"))
+        contest=clean_argument(contest), announce=clean_argument(text.replace("\r\n", "\n"))
     )
     with open_hall(server, data) as client:
         changed = client.contests.ChangeContest(request).contest
@@ -109,7 +110,7 @@ def extend(
     time = timestamp(read_time_ms(Document({"until": until}, "", "--until", None), "until"))
     assert time is not None
     request = pb.ChangeContestRequest(
-        contest=typed(contest), extend=pb.Extension(team=typed(team), until=time)
+        contest=clean_argument(contest), extend=pb.Extension(team=clean_argument(team), until=time)
     )
     with open_hall(server, data) as client:
         before = fetch_contest(client, request.contest)
@@ -126,7 +127,7 @@ def freeze(
     as_json: JsonFlag = False,
 ) -> None:
     """Make now the deadline. Extensions stay."""
-    request = pb.ChangeContestRequest(contest=typed(contest), freeze=True)
+    request = pb.ChangeContestRequest(contest=clean_argument(contest), freeze=True)
     with open_hall(server, data) as client:
         frozen = client.contests.ChangeContest(request).contest
     headline = f"The deadline of {frozen.settings.name} was {time_text(frozen.settings.deadline)}."

@@ -2,15 +2,11 @@
 
 import secrets
 import time
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 from turnhall.bots.params import with_settings
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, TomlFileArgument
 from turnhall.cli.common.output import notice
 from turnhall.cli.common.tournaments.packing import Bundles, pack_bots
 from turnhall.cli.common.tournaments.steps import upload
@@ -25,14 +21,12 @@ from turnhall.house import HOUSE_PREFIX
 from turnhall.v1 import bots_pb2
 from turnhall.v1 import contests_pb2 as pb
 
-FileArgument = Annotated[Path, Argument(metavar="FILE.toml", show_default=False)]
-
 _POLL_S = 0.2
 _WORKER_TIMEOUT_S = 60
 
 
 def create(
-    path: FileArgument,
+    path: TomlFileArgument,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,
@@ -43,7 +37,7 @@ def create(
     with open_hall(server, data, plays=_has_own_baselines(file)) as client:
         try:
             request = pb.CreateContestRequest(
-                request_id=secrets.token_hex(16), settings=_sent(client, file, bundles)
+                request_id=secrets.token_hex(16), settings=_upload_settings(client, file, bundles)
             )
             contest = client.contests.CreateContest(request).contest
         except Refused as refusal:
@@ -53,7 +47,7 @@ def create(
 
 def edit(
     contest: ContestArgument,
-    path: FileArgument,
+    path: TomlFileArgument,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,
@@ -66,7 +60,9 @@ def edit(
         if "name" not in file.document.data:
             file.settings.name = name
         try:
-            request = pb.EditContestRequest(contest=name, settings=_sent(client, file, bundles))
+            request = pb.EditContestRequest(
+                contest=name, settings=_upload_settings(client, file, bundles)
+            )
             reply = client.contests.EditContest(request)
         except Refused as refusal:
             raise _placed_refusal(file, refusal) from None
@@ -79,7 +75,7 @@ def _has_own_baselines(file: ContestFile) -> bool:
     return any(not bot.reference.startswith(HOUSE_PREFIX) for bot in file.bots)
 
 
-def _sent(client: HallClient, file: ContestFile, bundles: Bundles) -> pb.ContestSettings:
+def _upload_settings(client: HallClient, file: ContestFile, bundles: Bundles) -> pb.ContestSettings:
     message = contest_settings_message(file.settings, send_ruleset(client, file.ruleset))
     for bot, baseline in zip(file.bots, message.baselines, strict=True):
         if bot.path:

@@ -17,12 +17,12 @@ from turnhall.cli.common.options import (
     ReplaysOption,
     ServerOption,
     WorkersOption,
+    clean_argument,
 )
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.tournaments.following import WORKER_TIMEOUT_S, Follower
 from turnhall.cli.common.tournaments.out_folder import Format, OutFolder
 from turnhall.cli.common.tournaments.progress import progress
-from turnhall.cli.common.versions import typed
 from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
 from turnhall.cli.contest.views import ContestArgument, fetch_contest
@@ -48,7 +48,7 @@ def final(
 
     Ctrl-C leaves it playing, and the same command follows it again.
     """
-    request = pb.ChangeContestRequest(contest=typed(contest), start_final=True)
+    request = pb.ChangeContestRequest(contest=clean_argument(contest), start_final=True)
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
         called = client.contests.ChangeContest(request).contest
         while called.final_due:
@@ -80,7 +80,7 @@ def marks(
     if out and (out.is_dir() or not os.access(out.absolute().parent, os.W_OK)):
         raise InputError(f"--out {out} can't be written. Name a file in a folder that is there.")
     with open_hall(server, data, plays=True, workers=workers, no_sandbox=no_sandbox) as client:
-        found = _awaited_marks(client, typed(contest))
+        found = _awaited_marks(client, clean_argument(contest))
     if out:
         out.write_bytes(marks_table(found))
         notice(f"Wrote the marks of {len(found.marks):,} to {out}.")

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from typer import Argument
 
+from turnhall.cli.common.options import clean_argument
 from turnhall.cli.common.output import counted, print_json, say
-from turnhall.cli.common.versions import typed, version_json
-from turnhall.cli.common.views.shapes import time_json, time_text
+from turnhall.cli.common.versions import version_json
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json, time_text
 from turnhall.client import HallClient
 from turnhall.client.labels import contest_state, team_state, version_state
 from turnhall.contests.settings import ROSTER
@@ -18,7 +19,7 @@ ContestArgument = Annotated[str, Argument(metavar="CONTEST", help="Its name.")]
 
 
 def fetch_contest(client: HallClient, name: str) -> pb.Contest:
-    return client.contests.GetContest(pb.GetContestRequest(contest=typed(name))).contest
+    return client.contests.GetContest(pb.GetContestRequest(contest=clean_argument(name))).contest
 
 
 def brief_json(contest: pb.Contest) -> Json:

@@ -7,8 +7,12 @@ from pathlib import Path
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.steps import create_or_resume, stopped_on_leaving
-from turnhall.cli.common.views.leaderboards import fetch_leaderboard, print_leaderboard
-from turnhall.cli.common.views.shapes import leaderboard_json, report_json
+from turnhall.cli.common.views.leaderboards import (
+    fetch_leaderboard,
+    leaderboard_json,
+    print_leaderboard,
+)
+from turnhall.cli.common.views.tournament_json import report_json
 from turnhall.client import HallClient
 from turnhall.gamekit import Game
 from turnhall.games.registry import game_named, own_games

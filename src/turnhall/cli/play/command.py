@@ -13,6 +13,7 @@ from typer import Argument, Option
 from turnhall.cli.common.local_bots import BankOption, IncrementOption, MoveTimeOption, clock_of
 from turnhall.cli.common.options import (
     DataOption,
+    GameArgument,
     GameFileOption,
     JsonFlag,
     NoSandboxFlag,
@@ -21,7 +22,7 @@ from turnhall.cli.common.options import (
 )
 from turnhall.cli.common.output import notice, print_json
 from turnhall.cli.common.record_files import check_fits, check_writable, save_record
-from turnhall.cli.play.here import HUMAN, Terms, is_submitted, play_here
+from turnhall.cli.play.here import HUMAN, MatchTerms, is_submitted, play_here
 from turnhall.cli.play.screen import Screen
 from turnhall.errors import InputError
 from turnhall.gamekit import Deal, Json, Ruleset
@@ -43,7 +44,7 @@ class _HallOptions(NamedTuple):
 
 
 def play(
-    game: Annotated[str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")],
+    game: GameArgument,
     bots: Annotated[
         list[str],
         Argument(
@@ -100,7 +101,7 @@ def play(
         check_writable(out)
         check_fits(out, ruleset, len(bots))
     used_seed = secrets.randbits(_SEED_BITS) if seed is None else seed
-    terms = Terms(ruleset, clock, used_seed, openings, position)
+    terms = MatchTerms(ruleset, clock, used_seed, openings, position)
     if protocol and HUMAN in bots and game_named(ruleset.game).has_secrets:
         notice("--protocol shows what the bots are told, their racks included.")
     beside_json = sys.stderr if HUMAN in bots or protocol or logs else None
@@ -140,7 +141,7 @@ def _saved_position(
 
 
 def _play_on_hall(
-    terms: Terms, is_seeded: bool, bots: list[str], screen: Screen, hall: _HallOptions
+    terms: MatchTerms, is_seeded: bool, bots: list[str], screen: Screen, hall: _HallOptions
 ) -> Record:
     # Imported here, since gRPC takes longer to load than a local game takes to play.
     from turnhall.cli.common.halls import chosen_server, open_hall

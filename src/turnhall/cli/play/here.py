@@ -22,7 +22,7 @@ from turnhall_workers.sandbox import Limits, Program, Sandbox
 HUMAN = "human"
 
 
-class Terms(NamedTuple):
+class MatchTerms(NamedTuple):
     ruleset: Ruleset
     clock: Clock
     seed: int
@@ -55,7 +55,7 @@ def is_submitted(bot: str) -> bool:
     return not (bot == HUMAN or bot.startswith(HOUSE_PREFIX) or names_a_file(bot))
 
 
-def play_here(terms: Terms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
+def play_here(terms: MatchTerms, bots: Sequence[str], screen: Screen, no_sandbox: bool) -> Record:
     """Each of `bots` is `human`, `house:NAME` or a path. After rematches, it returns the last."""
     ruleset = terms.ruleset
     # Refuses a wrong number of players before anything slow is done.
@@ -85,7 +85,7 @@ def told_apart(names: list[str]) -> list[str]:
 
 
 def _play_once(
-    terms: Terms, number: int, players: list[_Player], pool: BotPool, screen: Screen
+    terms: MatchTerms, number: int, players: list[_Player], pool: BotPool, screen: Screen
 ) -> tuple[Record, Outcome]:
     ruleset, seed = terms.ruleset, str(terms.seed)
     key = derive(seed, f"deal {number}")

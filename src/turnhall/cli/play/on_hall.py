@@ -13,9 +13,9 @@ from turnhall.bots.bundle import pack
 from turnhall.bots.needs import waits_for_text
 from turnhall.bots.params import given_values, split_settings, with_settings
 from turnhall.cli.common.calls import get_logs, list_workers
+from turnhall.cli.common.options import clean_argument
 from turnhall.cli.common.output import notice
-from turnhall.cli.common.versions import typed
-from turnhall.cli.play.here import HUMAN, Terms, told_apart
+from turnhall.cli.play.here import HUMAN, MatchTerms, told_apart
 from turnhall.cli.play.screen import Screen
 from turnhall.client import HallClient, Refused
 from turnhall.client.proto_json import message_dict
@@ -39,7 +39,7 @@ _MOVED_ON = ("WRONG_MOVE_NUMBER", "GAME_OVER", "CANCELLED")
 
 def play_on_hall(
     client: HallClient,
-    terms: Terms,
+    terms: MatchTerms,
     seed: int | None,
     bots: Sequence[str],
     screen: Screen,
@@ -75,12 +75,12 @@ def _seat(client: HallClient, bot: str) -> pb.SeatRequest:
         given_values(bundle.manifest.params, settings, name)
         version = submit_bot(client, bundle.path, bundle.path.name, name, unchecked=True)
         bot = with_settings(version.reference, settings)
-    return pb.SeatRequest(bot=typed(bot))
+    return pb.SeatRequest(bot=clean_argument(bot))
 
 
 class _Friendly:
     def __init__(
-        self, client: HallClient, terms: Terms, created: pb.CreateMatchResponse, screen: Screen
+        self, client: HallClient, terms: MatchTerms, created: pb.CreateMatchResponse, screen: Screen
     ) -> None:
         self._client = client
         self._ruleset, self._position = terms.ruleset, terms.position

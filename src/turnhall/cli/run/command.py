@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
@@ -12,6 +12,7 @@ from turnhall.cli.common.options import (
     NoSandboxFlag,
     RuleOptions,
     ServerOption,
+    TomlFileArgument,
     WorkersOption,
 )
 from turnhall.cli.common.preloading import preload
@@ -22,7 +23,7 @@ from turnhall.tournaments.file import read_tournament_file
 
 
 def run(
-    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    file: TomlFileArgument,
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Write standings.csv, games.csv and sheets/ here."),

@@ -3,8 +3,8 @@
 from itertools import islice
 
 from turnhall.cli.common.output import counted, print_json, say
-from turnhall.cli.common.views.shapes import time_json
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json
 from turnhall.cli.common.views.waiting import deadline_text, start_text
 from turnhall.client.protos import settings_message
 from turnhall.gamekit import Json
@@ -41,12 +41,12 @@ def print_schedule(file: TournamentFile, *, as_json: bool) -> None:
         say(start_text(settings))
     if not file.settings.allow_remote:
         say("Remote bots can't enter.")
-    if len(schedule["stages"]) > 1 or _manner_text(schedule["stages"][0]):
+    if len(schedule["stages"]) > 1 or _pace_and_hold_text(schedule["stages"][0]):
         for number, stage in enumerate(schedule["stages"], 1):
             groups = f" in {stage['groups']} groups" if stage["groups"] > 1 else ""
             field = f"{counted(stage['bots'], 'bot')}{groups}"
             games = "" if file.settings.plan.is_ladder else f", {_size_text(stage)}"
-            say(f"Stage {number}: {stage['format']}; {field}{games}{_manner_text(stage)}")
+            say(f"Stage {number}: {stage['format']}; {field}{games}{_pace_and_hold_text(stage)}")
     if pairings := schedule["pairings"]:
         say()
         lines = [[str(p["round"]), str(p["games"]), " - ".join(p["bots"])] for p in pairings]
@@ -66,7 +66,7 @@ def _settings_json(settings: tournaments_pb2.TournamentSettings) -> Json:
     }
 
 
-def _manner_text(stage: Json) -> str:
+def _pace_and_hold_text(stage: Json) -> str:
     pace = f"; at least {stage['pace_ms']:,} ms a move" if stage["pace_ms"] else ""
     return pace + ("; waits for an organizer" if stage["hold"] else "")
 

@@ -10,10 +10,16 @@ from turnhall.bots.bundle import pack
 from turnhall.bots.params import split_settings, with_settings
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, TournamentArgument
+from turnhall.cli.common.options import (
+    DataOption,
+    EntrantArgument,
+    JsonFlag,
+    ServerOption,
+    TournamentArgument,
+)
 from turnhall.cli.common.output import counted, print_json, say
 from turnhall.cli.common.tournaments.steps import titled, upload
-from turnhall.cli.common.views.shapes import tournament_json
+from turnhall.cli.common.views.tournament_json import tournament_json
 from turnhall.client import HallClient
 from turnhall.errors import InputError
 from turnhall.tournaments.bot_list import names_a_file
@@ -65,7 +71,7 @@ def _check_may_enter_files(client: HallClient, path: str) -> None:
 
 def withdraw(
     tournament: TournamentArgument,
-    bot: Annotated[str, Argument(metavar="BOT", help="Its name there, or OWNER/NAME.")],
+    bot: EntrantArgument,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,

@@ -5,16 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
+    EntrantArgument,
     JsonFlag,
     NoSandboxFlag,
     RuleOptions,
     ServerOption,
+    TomlFileArgument,
     TournamentArgument,
     WorkersOption,
 )
@@ -23,8 +25,8 @@ from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.packing import pack_bots
 from turnhall.cli.common.views import corrections as views
-from turnhall.cli.common.views.shapes import report_json
 from turnhall.cli.common.views.standings import heading, print_report
+from turnhall.cli.common.views.tournament_json import report_json
 from turnhall.cli.tournament.lifecycle import say_if_nothing_plays
 from turnhall.client import HallClient, Refused
 from turnhall.client.tournament_files import create_request, placed_refusal
@@ -52,7 +54,7 @@ NoWait = Annotated[
 
 def edit(
     tournament: TournamentArgument,
-    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    file: TomlFileArgument,
     reason: Reason = "",
     dry_run: DryRun = False,
     rule: RuleOptions = None,
@@ -98,10 +100,10 @@ def edit(
             notice(line)
 
 
-def _ruling_on_a_bot(kind: str, help_text: str) -> Callable[..., None]:
+def _bot_command(kind: str, help_text: str) -> Callable[..., None]:
     def command(
         tournament: TournamentArgument,
-        bot: Annotated[str, Argument(metavar="BOT", help="Its name there, or OWNER/NAME.")],
+        bot: EntrantArgument,
         reason: Reason = "",
         dry_run: DryRun = False,
         dependents: Dependents = False,
@@ -124,10 +126,10 @@ def _ruling_on_a_bot(kind: str, help_text: str) -> Callable[..., None]:
     return command
 
 
-disqualify = _ruling_on_a_bot(
+disqualify = _bot_command(
     "disqualify", "Take a bot and its games out of the standings and ratings. Its row comes last."
 )
-reinstate = _ruling_on_a_bot("reinstate", "Put a disqualified bot and its games back.")
+reinstate = _bot_command("reinstate", "Put a disqualified bot and its games back.")
 
 
 def replay(
@@ -174,7 +176,7 @@ def replay(
     _correct(request, server, data, as_json, not no_wait, workers, no_sandbox)
 
 
-def _ending(kind: str, help_text: str) -> Callable[..., None]:
+def _ending_command(kind: str, help_text: str) -> Callable[..., None]:
     def command(
         tournament: TournamentArgument,
         reason: Reason = "",
@@ -191,8 +193,10 @@ def _ending(kind: str, help_text: str) -> Callable[..., None]:
     return command
 
 
-finish = _ending("finish", "End a ladder with its standings. Games in play don't count.")
-delete = _ending("delete", "Remove an ended tournament, its games and its part in the ratings.")
+finish = _ending_command("finish", "End a ladder with its standings. Games in play don't count.")
+delete = _ending_command(
+    "delete", "Remove an ended tournament, its games and its part in the ratings."
+)
 
 
 def _send(client: HallClient, request: Request) -> Effects:

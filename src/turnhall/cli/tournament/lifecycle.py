@@ -1,10 +1,9 @@
 """`turnhall tournament create|start|pause|resume|cancel|archive`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
@@ -13,13 +12,14 @@ from turnhall.cli.common.options import (
     JsonFlag,
     RuleOptions,
     ServerOption,
+    TomlFileArgument,
     TournamentArgument,
 )
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.packing import pack_bots
-from turnhall.cli.common.views.shapes import left_out_json, tournament_json
 from turnhall.cli.common.views.standings import heading, left_out_lines
+from turnhall.cli.common.views.tournament_json import left_out_json, tournament_json
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client import HallClient
 from turnhall.games.rulesets import parse_rule_options
@@ -28,7 +28,7 @@ from turnhall.v1 import tournaments_pb2 as pb
 
 
 def create(
-    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    file: TomlFileArgument,
     start: Annotated[bool, Option("--start", help="Start it at once.")] = False,
     rule: RuleOptions = None,
     server: ServerOption = None,
@@ -42,7 +42,7 @@ def create(
         _show(client, steps.create(client, described, bundles, start=start), as_json)
 
 
-def _changing(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None]:
+def _change_command(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None]:
     def command(
         tournament: TournamentArgument,
         server: ServerOption = None,
@@ -56,15 +56,15 @@ def _changing(step: "pb.Change.ValueType", help_text: str) -> Callable[..., None
     return command
 
 
-start = _changing(
+start = _change_command(
     pb.CHANGE_START,
     "Close entry, and start the games once the versions submitted are checked. "
     "Later, start the stage that waits for an organizer.",
 )
-pause = _changing(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
-resume = _changing(pb.CHANGE_RESUME, "Go on with a paused tournament.")
-cancel = _changing(pb.CHANGE_CANCEL, "Call a tournament off for good. Counted games stay.")
-archive = _changing(
+pause = _change_command(pb.CHANGE_PAUSE, "Stop the games. Those in play keep their moves.")
+resume = _change_command(pb.CHANGE_RESUME, "Go on with a paused tournament.")
+cancel = _change_command(pb.CHANGE_CANCEL, "Call a tournament off for good. Counted games stay.")
+archive = _change_command(
     pb.CHANGE_ARCHIVE,
     "Move an ended tournament's games, or a ladder's so far, to files. All stays readable.",
 )

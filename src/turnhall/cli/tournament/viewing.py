@@ -21,9 +21,10 @@ from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.steps import fetch_report
 from turnhall.cli.common.views.audit import print_audit
 from turnhall.cli.common.views.crosstable import crosstable_json, fetch_crosstable, print_crosstable
-from turnhall.cli.common.views.shapes import report_json, time_text, tournament_json
 from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_text
+from turnhall.cli.common.views.tournament_json import report_json, tournament_json
 from turnhall.client.hall import pages
 from turnhall.client.labels import tournament_format, tournament_status
 from turnhall.errors import InputError

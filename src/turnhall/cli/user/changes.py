@@ -6,12 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import notice, print_json, say
-from turnhall.cli.common.versions import typed
-from turnhall.cli.common.views.shapes import role_name
 from turnhall.cli.user.class_list import read_role
 from turnhall.cli.user.commands import UserArgument
+from turnhall.client.labels import role_name
 from turnhall.errors import InputError
 from turnhall.files.user_names import as_read
 from turnhall.v1 import accounts_pb2 as pb
@@ -27,7 +26,9 @@ def user_role(
     """Change a user's role, at once. Their tokens and sessions stay, and an unused link ends."""
     wanted = pb.Role.Value(f"ROLE_{read_role(role).upper()}")
     with open_hall(server, data) as client:
-        user = client.accounts.ChangeRole(pb.ChangeRoleRequest(name=typed(name), role=wanted)).user
+        user = client.accounts.ChangeRole(
+            pb.ChangeRoleRequest(name=clean_argument(name), role=wanted)
+        ).user
     if as_json:
         print_json({"name": user.name, "role": role_name(user)})
     else:
@@ -42,7 +43,7 @@ def user_rename(
     as_json: JsonFlag = False,
 ) -> None:
     """Rename a user everywhere. Their bots, results, tokens and password stay."""
-    request = pb.RenameUserRequest(name=typed(name), new_name=typed(new_name))
+    request = pb.RenameUserRequest(name=clean_argument(name), new_name=clean_argument(new_name))
     with open_hall(server, data) as client:
         user = client.accounts.RenameUser(request).user
     if as_json:
@@ -59,7 +60,7 @@ def user_delete(
     as_json: JsonFlag = False,
 ) -> None:
     """Delete a user for good, with their sources, logs and name. Others' results stay."""
-    request = pb.DeleteUserRequest(name=typed(name))
+    request = pb.DeleteUserRequest(name=clean_argument(name))
     if not yes and sys.stdin is not None and sys.stdin.isatty():
         notice(f"This can't be undone. To delete {request.name}, type that name:")
         if as_read(sys.stdin.readline()) != as_read(request.name):

@@ -1,97 +1,32 @@
-"""`turnhall user add|list|token|revoke|audit`."""
+"""`turnhall user list|token|revoke|audit`."""
 
 import json
-import os
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from turnhall.cli.common.halls import open_hall
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import counted, notice, print_json, say
-from turnhall.cli.common.versions import typed
 from turnhall.cli.common.views.audit import print_audit
-from turnhall.cli.common.views.shapes import role_name
 from turnhall.cli.common.views.tables import print_table
-from turnhall.cli.user.class_list import ROLES, new_user, read_class_list
 from turnhall.cli.user.token_output import token_output
 from turnhall.client import HallClient
 from turnhall.client.hall import pages
+from turnhall.client.labels import role_name
 from turnhall.client.links import full_link
 from turnhall.errors import InputError
-from turnhall.files.tables import table_bytes
-from turnhall.files.user_names import as_read
 from turnhall.gamekit import Json
 from turnhall.runtime.account_settings import LINK_PATH, site_url
 from turnhall.v1 import accounts_pb2 as pb
-
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods")
 
 UserArgument = Annotated[str, Argument(metavar="NAME", help="The user.")]
 OutOption = Annotated[
     Path | None,
     Option(metavar="FILE", help="Write to this new file, which only you can read."),
 ]
-
-
-def user_add(
-    name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="One user, or a file that ends in .csv.")
-    ] = None,
-    table: Annotated[
-        Path | None,
-        Option("--csv", metavar="FILE", help="A class: a column name, and optionally role."),
-    ] = None,
-    column: Annotated[str, Option(metavar="TITLE", help="The column with the names.")] = "name",
-    role: Annotated[str, Option("--role", metavar="ROLE", help=f"{', '.join(ROLES)}.")] = "author",
-    skip_existing: Annotated[
-        bool, Option("--skip-existing", help="Add only those who have no account yet.")
-    ] = False,
-    with_links: Annotated[
-        bool, Option("--links", help="Also print each one's link to set a password.")
-    ] = False,
-    out: OutOption = None,
-    server: ServerOption = None,
-    data: DataOption = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Add a user and print their token, or add a class and print a CSV of tokens. All or none."""
-    if (name is None) == (table is None):
-        raise InputError("give either a user's NAME or --csv FILE.")
-    if name and name.lower().endswith(_TABLE_SUFFIXES):
-        table = Path(name)
-    users = read_class_list(table, column, role) if table else [new_user(name or "", role)]
-    # A bad setting must not stop the command once the tokens are made.
-    site_url()
-    with token_output(out) as write, open_hall(server, data) as client:
-        if skip_existing:
-            taken = {as_read(user.name) for user in _all_users(client)}
-            users = [user for user in users if as_read(user.name) not in taken]
-        wanted = [pb.User(name=u.name, role=pb.Role.Value(f"ROLE_{u.role.upper()}")) for u in users]
-        request = pb.AddUsersRequest(users=wanted)
-        made = client.accounts.AddUsers(request) if users else pb.AddUsersResponse()
-        # Standard error that is no terminal may be a log, and a link is as secret as a token.
-        is_watched = not (table or out or as_json or with_links) and os.isatty(2)
-        rows = [u._asdict() | {"token": t} for u, t in zip(users, made.tokens, strict=True)]
-        links = whole_links(client, made.links) if as_json or with_links or is_watched else []
-        if as_json or with_links:
-            # A hall of release 1 gives none.
-            rows = [row | {"link": link or ""} for row, link in zip_longest(rows, links)]
-        if as_json:
-            write(json.dumps({"users": rows}, ensure_ascii=False) + "\n")
-        elif table:
-            write(_token_table(rows, with_links))
-        else:
-            write("".join(f"{row[k]}\n" for row in rows for k in ("token", "link") if row.get(k)))
-    added = f"{users[0].name} ({users[0].role})" if len(users) == 1 else counted(len(users), "user")
-    notice(f"Added {added}. A token is shown only once; `turnhall user token` makes another.")
-    if is_watched and any(links):
-        notice(f"They can set a password, once, at {links[0]}")
-    elif any(made.links) and not links:
-        notice("For links to set passwords, add users with --links, or run `turnhall user link`.")
 
 
 def whole_links(client: HallClient, links: Sequence[str]) -> list[str]:
@@ -118,7 +53,7 @@ def user_list(
                 "password": user.has_password,
                 "created": user.create_time.ToJsonString(),
             }
-            for user in _all_users(client)
+            for user in all_users(client)
         ]
     if as_json:
         print_json({"users": users})
@@ -142,7 +77,7 @@ def user_token(
     as_json: JsonFlag = False,
 ) -> None:
     """Print one more token for yourself or a user. The others stay valid."""
-    request = pb.IssueTokenRequest(name=typed(name), label=typed(label))
+    request = pb.IssueTokenRequest(name=clean_argument(name), label=clean_argument(label))
     with token_output(out) as write, open_hall(server, data) as client:
         token = client.accounts.IssueToken(request).token
         issued = json.dumps({"name": request.name, "token": token}, ensure_ascii=False)
@@ -162,9 +97,11 @@ def user_revoke(
     as_json: JsonFlag = False,
 ) -> None:
     """End a user's tokens, sessions and link. Bots and results stay. Anyone may end their own."""
-    if token is not None and not typed(token):
+    if token is not None and not clean_argument(token):
         raise InputError("--id is empty. Leave it out to revoke every token.")
-    request = pb.RevokeTokensRequest(name=typed(name), id=typed(token or ""), lock_out=lock_out)
+    request = pb.RevokeTokensRequest(
+        name=clean_argument(name), id=clean_argument(token or ""), lock_out=lock_out
+    )
     with open_hall(server, data) as client:
         revoked = client.accounts.RevokeTokens(request).revoked
     if as_json:
@@ -181,14 +118,6 @@ def user_audit(
         print_audit(client, as_json=as_json)
 
 
-def _all_users(client: HallClient) -> list[pb.User]:
+def all_users(client: HallClient) -> list[pb.User]:
     listed = pages(client.accounts.ListUsers, pb.ListUsersRequest())
     return [user for page in listed for user in page.users]
-
-
-def _token_table(rows: Sequence[dict[str, str]], with_links: bool) -> str:
-    """With links it is for a spreadsheet, and Excel reads UTF-8 only after a byte order mark."""
-    columns = ("name", "role", "token", "link") if with_links else ("name", "role", "token")
-    text = table_bytes(columns, ([row[column] for column in columns] for row in rows))
-    # `cut` and `read` would take the CR for a part of the token.
-    return text.decode("utf-8" if with_links else "utf-8-sig").replace("\r\n", "\n")

@@ -1,6 +1,6 @@
 """`turnhall bot connect`: play a hall's games from the author's own machine.
 
-`program` finds how to start the bot, `tables` talks to the hall, and
+`program` finds how to start the bot, `slots` talks to the hall, and
 `player` to one process.
 """
 
@@ -16,7 +16,7 @@ from typer import Argument, Option
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.params import declared_json, split_settings
 from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
-from turnhall.cli.bot.connect.tables import Tables
+from turnhall.cli.bot.connect.slots import Slots
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
@@ -25,9 +25,10 @@ from turnhall.cli.common.options import (
     DataOption,
     JsonFlag,
     ServerOption,
+    clean_argument,
 )
 from turnhall.cli.common.output import counted, notice, print_json, say
-from turnhall.cli.common.versions import typed, version_json
+from turnhall.cli.common.versions import version_json
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Json
 from turnhall.v1 import bots_pb2, records_pb2
@@ -80,23 +81,23 @@ def bot_connect(
             placements=bot.manifest.placements,
             redemptions=bot.manifest.redemptions,
             params_json=(bot.manifest.params and declared_json(bot.manifest.params)) or "",
-            fingerprint=typed(tag or bot.tag),
-            contest=typed(contest),
+            fingerprint=clean_argument(tag or bot.tag),
+            contest=clean_argument(contest),
         )
         reporter = _Reporter(as_json, logs)
-        with contextlib.closing(Tables(client, bot, own_limits(start_time_ms), reporter)) as tables:
-            tables.open(parallel)
+        with contextlib.closing(Slots(client, bot, own_limits(start_time_ms), reporter)) as slots:
+            slots.open(parallel)
             registration = client.bots.RegisterRemoteBot(request)
             reference = registration.version.reference
             try:
                 reporter.connected(registration.version, parallel)
-                tables.play(registration)
+                slots.play(registration)
             except KeyboardInterrupt:
                 notice(f"{reference} is disconnected. A game that waits for it will soon be lost.")
 
 
 class _Reporter:
-    """With `as_json`, a line of JSON for each event. The tables call it from their threads."""
+    """With `as_json`, a line of JSON for each event. The slots call it from their threads."""
 
     def __init__(self, as_json: bool, logs: bool) -> None:
         self._as_json = as_json

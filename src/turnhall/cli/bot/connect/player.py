@@ -74,7 +74,7 @@ class RemotePlayer:
                 start = msgspec.json.decode(turn.start_line)
                 start["start"][ruleset.game] = ruleset.setup(seat.locate)
                 seat.start(msgspec.json.encode(start), self._tick)
-            message = _untold(turn.line, told)
+            message = _without_known_moves(turn.line, told)
             return seat.turn(
                 msgspec.json.encode(message),
                 message["turn"]["time_ms"],
@@ -90,7 +90,7 @@ class RemotePlayer:
         if seat is not None:
             line = None
             if end is not None and end.line and self._continues(end):
-                line = msgspec.json.encode(_untold(end.line, self._last.after_move))
+                line = msgspec.json.encode(_without_known_moves(end.line, self._last.after_move))
             if log := seat.finish(line):
                 self._on_log(self._last.match_id, log)
 
@@ -112,7 +112,7 @@ def _with_time(line: bytes, time_ms: int) -> bytes:
     return msgspec.json.encode(message) + b"\n"
 
 
-def _untold(line: bytes, told: int) -> Json:
+def _without_known_moves(line: bytes, told: int) -> Json:
     message: Json = msgspec.json.decode(line)
     for body in message.values():
         body["moves"] = body["moves"][told:]

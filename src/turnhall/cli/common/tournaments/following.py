@@ -52,7 +52,7 @@ class Follower:
         self._log = HallFolder(data or data_folder()).log if is_local(client) else None
         self._forfeits = Forfeits(client)
         self._said: set[str] = set()
-        self._began_at = self._worker_seen_at = self._looked_at = time.monotonic()
+        self._began_at = self._worker_seen_at = self._reported_at = time.monotonic()
         self._lacking: list[str] = []
         self._playable_at = self._began_at
         self._away_since: float | None = None
@@ -72,7 +72,7 @@ class Follower:
                     return report
                 if self._log and self._no_worker_s >= WORKER_TIMEOUT_S:
                     raise Unreachable(f"the local hall has no worker.{self._see_log()}")
-                if self._log and self._looked_at - self._playable_at >= LOCAL_UNMET_S:
+                if self._log and self._reported_at - self._playable_at >= LOCAL_UNMET_S:
                     why = waits_for_text(self._lacking, is_local=True)
                     raise Unreachable(f"the local hall can't play this. {why}")
 
@@ -80,10 +80,10 @@ class Follower:
         """The standings now, after saying what is new about the forfeits and the workers."""
         report = fetch_report(self._client, self._id)
         workers = list_workers(self._client)
-        self._looked_at = time.monotonic()
+        self._reported_at = time.monotonic()
         is_running = report.tournament.state == pb.TOURNAMENT_STATE_RUNNING
         if workers or not (is_running or report.tournament.awaits_checks):
-            self._worker_seen_at = self._looked_at
+            self._worker_seen_at = self._reported_at
         has_own_bots = any(not each.bot.startswith(HOUSE_PREFIX) for each in report.entrants)
         if has_own_bots and not all(worker.sandbox for worker in workers):
             self._say_once(
@@ -95,7 +95,7 @@ class Follower:
             self._say_once(f"No worker is there to play the games.{advice}")
         self._lacking = list(report.lacking)
         if not self._lacking:
-            self._playable_at = self._looked_at
+            self._playable_at = self._reported_at
         elif not self._log:
             self._say_once(f"No worker can play this. {waits_for_text(self._lacking)}")
         # Once it is over, the standings say these.
@@ -124,7 +124,7 @@ class Follower:
                 self._explain_wait(tournament)
                 if update.holdup:
                     self._say_once(f"Play is held up: {update.holdup}")
-                if self._is_time_to_look():
+                if self._is_report_due():
                     self.report()
         except Unreachable:
             has_only_expired = tournament and time.monotonic() - opened_at > 0.9 * STREAM_S
@@ -134,11 +134,11 @@ class Follower:
             updates.cancel()
         return None
 
-    def _is_time_to_look(self) -> bool:
+    def _is_report_due(self) -> bool:
         """Less often as it goes on: most trouble shows early, and a report costs the bots time."""
         now = time.monotonic()
         gap_s = max(LOOK_EVERY_S, min((now - self._began_at) / 4, _MAX_LOOK_GAP_S))
-        return now - self._looked_at >= gap_s
+        return now - self._reported_at >= gap_s
 
     def _explain_wait(self, tournament: pb.Tournament) -> None:
         starts, command = start_text(tournament.settings), "turnhall tournament"
@@ -174,7 +174,7 @@ class Follower:
     @property
     def _no_worker_s(self) -> float:
         """How long the games are known to have waited for a worker."""
-        return self._looked_at - self._worker_seen_at
+        return self._reported_at - self._worker_seen_at
 
     def _see_log(self) -> str:
         return f" See {self._log}." if self._log else ""

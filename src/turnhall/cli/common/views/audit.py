@@ -1,8 +1,8 @@
 """Fetches an audit log whole, and prints it."""
 
 from turnhall.cli.common.output import print_json
-from turnhall.cli.common.views.shapes import time_json, time_text
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json, time_text
 from turnhall.client.hall import HallClient, pages
 from turnhall.v1 import tournaments_pb2 as pb
 

@@ -95,7 +95,7 @@ def _advancement_text(dependents: corrections_pb2.Dependents) -> str:
     return f"{', '.join(_names(dependents.advancing))} should have advanced{instead}. "
 
 
-def standing_dependents_text(dependents: corrections_pb2.Dependents, tournament_id: str) -> str:
+def kept_dependents_text(dependents: corrections_pb2.Dependents, tournament_id: str) -> str:
     stand = (
         f"The corrected results no longer call for {counted(dependents.pairing_count, 'pairing')}"
         if dependents.pairing_count
@@ -215,5 +215,5 @@ def _dependents_text(
         )
         return f"{pairings} may depend on these games. {then}"
     if not request.dependents:
-        return standing_dependents_text(dependents, effects.tournament_id)
+        return kept_dependents_text(dependents, effects.tournament_id)
     return f"{_advancement_text(dependents)}New pairings take the place of {pairings}."

@@ -1,5 +1,6 @@
-"""Fetches a leaderboard whole, and prints it."""
+"""Fetches a leaderboard whole, and shows it in the terminal or as JSON."""
 
+import json
 from collections.abc import Sequence
 
 from turnhall.bots.params import with_settings
@@ -7,6 +8,7 @@ from turnhall.cli.common.output import counted, say
 from turnhall.cli.common.views.tables import print_ratings
 from turnhall.client.hall import HallClient, pages
 from turnhall.client.rows import rated_json
+from turnhall.gamekit import Json
 from turnhall.v1 import leaderboards_pb2 as pb
 from turnhall.v1.tournaments_pb2 import Standing
 
@@ -18,6 +20,18 @@ def fetch_leaderboard(client: HallClient, key: str, all_versions: bool = False) 
     for page in others:
         board.rows.extend(page.leaderboard.rows)
     return board
+
+
+def leaderboard_json(board: pb.Leaderboard) -> Json:
+    return {
+        "game": board.ruleset.name,
+        "key": board.key,
+        "former_key": board.former_key,
+        "rules": json.loads(board.ruleset.options_json or "{}"),
+        "games": board.games,
+        "bots": board.bots,
+        "standings": [rated_json(row) for row in board.rows],
+    }
 
 
 def print_leaderboard(board: pb.Leaderboard) -> None:

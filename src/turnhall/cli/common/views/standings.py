@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.views.comparisons import print_comparison
-from turnhall.cli.common.views.corrections import correction_text, standing_dependents_text
+from turnhall.cli.common.views.corrections import correction_text, kept_dependents_text
 from turnhall.cli.common.views.pairings import print_bracket, print_rounds
-from turnhall.cli.common.views.shapes import report_json, time_text
 from turnhall.cli.common.views.tables import RATING, RECORD, print_rows, print_table
+from turnhall.cli.common.views.times import time_text
+from turnhall.cli.common.views.tournament_json import report_json
 from turnhall.cli.common.views.tunings import print_tuning
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client.labels import tournament_format, tournament_state
@@ -41,7 +42,7 @@ def print_report(report: pb.GetTournamentResponse, *, as_json: bool, rounds: boo
         for each in report.corrections:
             say(f"{time_text(each.time)}  {correction_text(each)}")
     if report.standings.HasField("dependents"):
-        notice(standing_dependents_text(report.standings.dependents, report.tournament.id))
+        notice(kept_dependents_text(report.standings.dependents, report.tournament.id))
     for text in report.standings.notices:
         notice(text)
     if report.tournament.overloaded_games:

@@ -1,6 +1,6 @@
 """What a tournament waits for, and how it goes on."""
 
-from turnhall.cli.common.views.shapes import time_text
+from turnhall.cli.common.views.times import time_text
 from turnhall.v1 import tournaments_pb2 as pb
 
 AWAITS_CHECKS = "Entry is closed. It starts once the versions submitted in time are checked."

@@ -1,33 +1,15 @@
-"""The API's messages as `--json` prints them. Scripts depend on these keys."""
+"""A tournament and its standings as `--json` prints them. Scripts depend on these keys."""
 
-import datetime
-import json
 from collections.abc import Iterable
-
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnhall.cli.common.views.comparisons import comparison_json
 from turnhall.cli.common.views.corrections import correction_json, dependents_json
+from turnhall.cli.common.views.times import time_json
 from turnhall.cli.common.views.tunings import tuning_json
 from turnhall.client.labels import stage_pace_ms, tournament_format, tournament_state
-from turnhall.client.rows import player_json, rated_json, standing_json
+from turnhall.client.rows import player_json, standing_json
 from turnhall.gamekit import Json
-from turnhall.v1 import accounts_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
-
-
-def time_json(time: Timestamp) -> str | None:
-    return time.ToJsonString() if time.seconds else None
-
-
-def time_text(time: Timestamp) -> str:
-    """In the reader's own zone."""
-    moment = time.ToDatetime(datetime.UTC)
-    try:
-        moment = moment.astimezone()
-    except (OverflowError, ValueError):
-        return f"{moment:%Y-%m-%d %H:%M:%S} UTC"
-    return f"{moment:%Y-%m-%d %H:%M:%S %Z}"
 
 
 def tournament_json(tournament: pb.Tournament) -> Json:
@@ -114,19 +96,3 @@ def _stage_json(stage: pb.StageReport, names: list[str]) -> Json:
             for pairing in stage.pairings
         ],
     }
-
-
-def leaderboard_json(board: leaderboards_pb2.Leaderboard) -> Json:
-    return {
-        "game": board.ruleset.name,
-        "key": board.key,
-        "former_key": board.former_key,
-        "rules": json.loads(board.ruleset.options_json or "{}"),
-        "games": board.games,
-        "bots": board.bots,
-        "standings": [rated_json(row) for row in board.rows],
-    }
-
-
-def role_name(user: accounts_pb2.User) -> str:
-    return accounts_pb2.Role.Name(user.role).removeprefix("ROLE_").lower()

@@ -1,7 +1,7 @@
-"""Keeps a remote bot's matches going: a thread and a process for each table.
+"""Keeps a remote bot's matches going: a thread and a process for each slot.
 
-A table polls for the turns of its own match. One table at a time, the seeker, also asks for a new
-match, so no two take the same one. A table whose opponent keeps it waiting may become the seeker
+A slot polls for the turns of its own match. One slot at a time, the seeker, also asks for a new
+match, so no two take the same one. A slot whose opponent keeps it waiting may become the seeker
 and change matches, or two remote bots could each wait in a match that the other has not taken.
 """
 
@@ -48,7 +48,7 @@ class _Stopped(Exception):
     pass
 
 
-class Tables:
+class Slots:
     """Call `open`, `play` and always `close`, from the main thread."""
 
     def __init__(self, client: HallClient, bot: OwnBot, limits: Limits, reporter: Reporter) -> None:
@@ -60,19 +60,19 @@ class Tables:
         self._ruleset = lru_cache(maxsize=8)(self._fetch_ruleset)
         self._threads: list[threading.Thread] = []
         self._matches: list[str] = []
-        """The match at each table, or ""."""
+        """The match in each slot, or ""."""
         self._seeker = threading.Lock()
         self._events: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
-        """None as each table gets ready, and the failure of any."""
+        """None as each slot gets ready, and the failure of any."""
         self._registration = bots_pb2.RegisterRemoteBotResponse()
         self._registered = threading.Event()
         self._stopping = threading.Event()
 
     def open(self, count: int) -> None:
         """Start the processes, one after another."""
-        for table in range(count):
+        for slot in range(count):
             self._matches.append("")
-            self._threads.append(threading.Thread(target=self._run, args=(table,), daemon=True))
+            self._threads.append(threading.Thread(target=self._run, args=(slot,), daemon=True))
             self._threads[-1].start()
             self._await_event()
 
@@ -99,7 +99,7 @@ class Tables:
         if self._stopping.is_set():
             raise _Stopped
 
-    def _run(self, table: int) -> None:
+    def _run(self, slot: int) -> None:
         try:
             with BotPool(NoSandbox()) as pool:
                 program, on_log = self._bot.program, self._reporter.logged
@@ -108,16 +108,16 @@ class Tables:
                     player.warm_up(self._bot.manifest.rulesets)
                     self._events.put(None)
                     self._registered.wait()
-                    self._keep_playing(table, player)
+                    self._keep_playing(slot, player)
                 finally:
                     player.leave()
         except Exception as failure:
             self._events.put(failure)
 
-    def _keep_playing(self, table: int, player: RemotePlayer) -> None:
+    def _keep_playing(self, slot: int, player: RemotePlayer) -> None:
         is_kept_waiting = False
         while True:
-            turns = self._next_turns(table, is_kept_waiting)
+            turns = self._next_turns(slot, is_kept_waiting)
             is_kept_waiting = not turns
             for turn in turns:
                 if turn.ended:
@@ -128,21 +128,21 @@ class Tables:
                 else:
                     self._answer(turn, player)
 
-    def _next_turns(self, table: int, is_kept_waiting: bool) -> list[pb.RemoteTurn]:
-        is_free = not self._matches[table]
+    def _next_turns(self, slot: int, is_kept_waiting: bool) -> list[pb.RemoteTurn]:
+        is_free = not self._matches[slot]
         may_seek = is_free or (is_kept_waiting and all(self._matches))
         seeks = may_seek and self._seeker.acquire(blocking=is_free)
         try:
-            turns = self._with_retries(lambda: self._poll(table, seeks))
+            turns = self._with_retries(lambda: self._poll(slot, seeks))
             for turn in turns:
-                self._matches[table] = "" if turn.ended else turn.match_id
+                self._matches[slot] = "" if turn.ended else turn.match_id
             return turns
         finally:
             if seeks:
                 self._seeker.release()
 
-    def _poll(self, table: int, seeks: bool) -> list[pb.RemoteTurn]:
-        own = self._matches[table]
+    def _poll(self, slot: int, seeks: bool) -> list[pb.RemoteTurn]:
+        own = self._matches[slot]
         request = pb.TakeTurnsRequest(
             bot=self._registration.version.reference,
             connection=self._registration.connection,
@@ -157,7 +157,7 @@ class Tables:
             if not (own and refusal.reason == "NOT_FOUND"):
                 raise
             # The hall was restored from a backup that is older than this match.
-            self._matches[table] = ""
+            self._matches[slot] = ""
             return []
 
     def _answer(self, turn: pb.RemoteTurn, player: RemotePlayer) -> None:

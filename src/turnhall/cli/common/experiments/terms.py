@@ -1,12 +1,11 @@
-"""What `compare` and `tune` share: their options, and the private tournament that each makes."""
+"""An experiment's options, and the private tournament that they describe."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from typer import Argument, Option
+from typer import Option
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.params import split_settings
@@ -19,9 +18,6 @@ from turnhall.tournaments.bot_list import names_a_file
 from turnhall.tournaments.file import TournamentFile, parse_tournament_file
 from turnhall.tournaments.settings import LADDER_OPENINGS, default_openings
 
-GameArgument = Annotated[
-    str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")
-]
 OpeningsOption = Annotated[
     int | None,
     Option(
@@ -42,7 +38,7 @@ SeedOption = Annotated[str | None, Option(help="Repeat the same deals.")]
 JUDGE_HELP = "Judge by who won, or by the score's margin, which says more in a word game."
 
 
-class Terms(NamedTuple):
+class ExperimentTerms(NamedTuple):
     """How an experiment's games are played, as the options say."""
 
     game: str
@@ -52,7 +48,9 @@ class Terms(NamedTuple):
     book: Path | None
     book_move: int | None
 
-    def file(self, command: str, bots: list[str], games: int, seed: str | None) -> TournamentFile:
+    def tournament_file(
+        self, command: str, bots: list[str], games: int, seed: str | None
+    ) -> TournamentFile:
         rules = parse_rule_options(self.rule)
         ruleset = load_ruleset(self.game, rules, Path())
         if 2 not in ruleset.seat_counts:
@@ -60,7 +58,7 @@ class Terms(NamedTuple):
         usual_openings = default_openings(ruleset.game, repeats_pairings=not self.book)
         keys: Json = {
             "game": self.game,
-            "bots": [_listed(bot) for bot in bots],
+            "bots": [_checked_bot(bot) for bot in bots],
             "games": games - games % 2,
             "openings": usual_openings if self.openings is None else self.openings,
             "move_time_ms": self.clock.move_time_ms,
@@ -78,8 +76,8 @@ class Terms(NamedTuple):
         file.settings.name, file.settings.experiment = "", True
         return file
 
-    def options(self, usual_clock: Clock) -> list[str]:
-        """The same, as a command's words."""
+    def as_options(self, usual_clock: Clock) -> list[str]:
+        """The command-line options that give these terms."""
         counts: Json = {"openings": self.openings, "book": self.book, "book-move": self.book_move}
         if self.clock != usual_clock:
             fields = ((name, getattr(self.clock, name)) for name in Clock.__struct_fields__)
@@ -88,11 +86,7 @@ class Terms(NamedTuple):
         return [word for key, v in given if v is not None for word in (f"--{key}", str(v))]
 
 
-def command_text(words: Sequence[str]) -> str:
-    return shlex.join(["turnhall", *words])
-
-
-def _listed(bot: str) -> str:
+def _checked_bot(bot: str) -> str:
     """A missing path is refused here, where a tournament file would try it as a glob."""
     path, _ = split_settings(bot, os.path.exists)
     if names_a_file(bot) and not os.path.exists(path):

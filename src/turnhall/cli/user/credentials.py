@@ -1,4 +1,4 @@
-"""`turnhall user show|password|link|sign-out|unlink`: an account's ways in."""
+"""`turnhall user show|password|link|sign-out|unlink`: the ways to sign in to an account."""
 
 import json
 from typing import Annotated
@@ -9,15 +9,15 @@ from typer import Argument, Option
 from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.logins import read_logins, save_logins
-from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption
+from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.passwords import Passwords, origin
-from turnhall.cli.common.versions import typed
-from turnhall.cli.common.views.shapes import role_name
 from turnhall.cli.common.views.tables import print_table
+from turnhall.cli.common.views.times import time_json
 from turnhall.cli.user.commands import OutOption, UserArgument, whole_links
 from turnhall.cli.user.token_output import token_output
 from turnhall.client import HallClient
+from turnhall.client.labels import role_name
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2 as pb
 from turnhall.v1.sign_in_pb2 import ChangePasswordRequest
@@ -33,7 +33,7 @@ def user_show(
 ) -> None:
     """List an account's tokens and sessions, with the ids that `revoke` and `sign-out` take."""
     with open_hall(server, data) as client:
-        account = client.accounts.GetAccount(pb.GetAccountRequest(name=_named(client, name)))
+        account = client.accounts.GetAccount(pb.GetAccountRequest(name=_name_or_own(client, name)))
     user = account.user
     if as_json:
         print_json(
@@ -42,9 +42,9 @@ def user_show(
                 "role": role_name(user),
                 "password": user.has_password,
                 "provider": user.has_identity,
-                "link_expires": _moment(user.link_expire_time),
-                "tokens": list(map(_credential, account.tokens)),
-                "sessions": list(map(_credential, account.sessions)),
+                "link_expires": time_json(user.link_expire_time),
+                "tokens": list(map(_credential_json, account.tokens)),
+                "sessions": list(map(_credential_json, account.sessions)),
             }
         )
         return
@@ -52,9 +52,16 @@ def user_show(
     provider = ", and signs in through the provider" if user.has_identity else ""
     say(f"{user.name} ({role_name(user)}) has {password}{provider}.")
     if user.HasField("link_expire_time"):
-        say(f"A link to set the password works until {_minute(user.link_expire_time)} UTC.")
+        say(f"A link to set the password works until {_utc_minute(user.link_expire_time)} UTC.")
     rows = [
-        (kind, c.id, _minute(c.create_time), _minute(c.expire_time), c.label, "in use" * c.current)
+        (
+            kind,
+            c.id,
+            _utc_minute(c.create_time),
+            _utc_minute(c.expire_time),
+            c.label,
+            "in use" * c.current,
+        )
         for kind, credentials in (("token", account.tokens), ("session", account.sessions))
         for c in credentials
     ]
@@ -95,11 +102,13 @@ def user_link(
 ) -> None:
     """Print a one-time link for a user to set their password. Any earlier one stops working."""
     with token_output(out) as write, open_hall(server, data) as client:
-        made = client.accounts.CreateLink(pb.CreateLinkRequest(name=typed(name)))
+        made = client.accounts.CreateLink(pb.CreateLinkRequest(name=clean_argument(name)))
         [link] = whole_links(client, [made.link])
-        shown = {"name": made.name, "link": link, "expires": _moment(made.expire_time)}
+        shown = {"name": made.name, "link": link, "expires": time_json(made.expire_time)}
         write(f"{json.dumps(shown, ensure_ascii=False) if as_json else link}\n")
-    notice(f"Send it only to {made.name}. It works once, until {_minute(made.expire_time)} UTC.")
+    notice(
+        f"Send it only to {made.name}. It works once, until {_utc_minute(made.expire_time)} UTC."
+    )
 
 
 def user_sign_out(
@@ -113,7 +122,7 @@ def user_sign_out(
 ) -> None:
     """End a user's sessions, in browsers and terminals. Their tokens and password stay."""
     with open_hall(server, data) as client:
-        request = pb.EndSessionsRequest(name=_named(client, name), id=typed(session))
+        request = pb.EndSessionsRequest(name=_name_or_own(client, name), id=clean_argument(session))
         ended = client.accounts.EndSessions(request).ended
     if as_json:
         print_json({"name": request.name, "ended": ended})
@@ -129,7 +138,7 @@ def user_unlink(
 ) -> None:
     """Stop the hall's OpenID Connect provider from signing a user in."""
     with open_hall(server, data) as client:
-        request = pb.UnlinkIdentityRequest(name=_named(client, name))
+        request = pb.UnlinkIdentityRequest(name=_name_or_own(client, name))
         client.accounts.UnlinkIdentity(request)
     if as_json:
         print_json({"name": request.name})
@@ -137,23 +146,19 @@ def user_unlink(
         say(f"The provider no longer signs {request.name} in.")
 
 
-def _named(client: HallClient, name: str) -> str:
-    return typed(name) or get_caller(client).name
+def _name_or_own(client: HallClient, name: str) -> str:
+    return clean_argument(name) or get_caller(client).name
 
 
-def _credential(credential: pb.Credential) -> Json:
+def _credential_json(credential: pb.Credential) -> Json:
     return {
         "id": credential.id,
         "label": credential.label,
-        "created": _moment(credential.create_time),
-        "expires": _moment(credential.expire_time),
+        "created": time_json(credential.create_time),
+        "expires": time_json(credential.expire_time),
         "current": credential.current,
     }
 
 
-def _moment(time: Timestamp) -> str | None:
-    return time.ToJsonString() if time.seconds else None
-
-
-def _minute(time: Timestamp) -> str:
+def _utc_minute(time: Timestamp) -> str:
     return f"{time.ToDatetime():%Y-%m-%d %H:%M}" if time.seconds else "-"
