@@ -55,7 +55,7 @@ def test_in_liars_dice_whoever_is_wrong_loses_a_die(bid, scores):
 @pytest.mark.parametrize("game", ["connect4", "liars-dice"])
 def test_they_pass_the_check(game):
     report = check_game(game, games=25)
-    assert report.passed and not report.notes, report.text
+    assert report.passed and not report.notices, report.text
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -37,7 +37,7 @@ SESSION = [
     ("user link anna", "/set-password/"),
     ("user show anna", "token"),
     ("user sign-out anna", "0 sessions"),
-    ("user unlink anna", "anna"),
+    ("user unlink-provider anna", "anna"),
     ("user role anna organizer", "organizer"),
     ("user revoke anna", "anna"),
     ("user list", "anna"),

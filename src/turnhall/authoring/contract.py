@@ -49,7 +49,7 @@ class Report(Struct):
     """The one that is broken, if any."""
     detail: str = ""
     example: Example | None = None
-    notes: list[str] = []
+    notices: list[str] = []
 
     @property
     def passed(self) -> bool:
@@ -59,7 +59,7 @@ class Report(Struct):
     def text(self) -> str:
         if self.passed:
             verdict = f"{self.game} passes the check: {self.moves:,} moves in {self.games} games."
-            return "\nNote: ".join([verdict, *self.notes])
+            return "\nNote: ".join([verdict, *self.notices])
         lines = [f"{self.game} breaks a promise: {self.promise}.", self.detail]
         if (example := self.example) is not None:
             moves, more = example.moves[:_MOVES_SHOWN], len(example.moves) - _MOVES_SHOWN
@@ -137,12 +137,12 @@ class _Check:
             raise BrokenPromise(Promise.SECRETS, leak.text)
         report.example = None
         for name in self._leaks.dealt_in_the_open():
-            report.notes.append(
+            report.notices.append(
                 f"Everyone sees {name}, which chance has set. If it is a secret, list it in hidden "
                 "or private; if not, in may_reveal."
             )
         if self._game.has_secrets and not self._leaks.has_seen_secrets:
-            report.notes.append("It names no seat's secrets, so no view was searched for them.")
+            report.notices.append("It names no seat's secrets, so no view was searched for them.")
 
     def _resigns(self) -> bool:
         count = self._report.games // len(self._ruleset.seat_counts)

@@ -89,7 +89,10 @@ COMMANDS = {
     "user password": ("user.credentials:user_password", "Set your password."),
     "user link": ("user.credentials:user_link", "Make a one-time link to set a password."),
     "user sign-out": ("user.credentials:user_sign_out", "End a user's sessions."),
-    "user unlink": ("user.credentials:user_unlink", "Stop signing in by OpenID Connect."),
+    "user unlink-provider": (
+        "user.credentials:user_unlink_provider",
+        "Stop signing in by OpenID Connect.",
+    ),
     "user role": ("user.changes:user_role", "Change a user's role."),
     "user rename": ("user.changes:user_rename", "Rename a user everywhere."),
     "user delete": ("user.changes:user_delete", "Delete a user, their sources and logs."),

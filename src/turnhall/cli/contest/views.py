@@ -61,7 +61,7 @@ def _team_json(team: pb.Team) -> Json:
         "bot": team.bot or None,
         "submissions": team.submissions,
         "state": team_state(team),
-        "last_upload": time_json(team.newest.create_time),
+        "last_submission": time_json(team.newest.create_time),
         "until": time_json(team.until),
         "code": team.code or None,
         "same_sources": list(team.same_sources),
@@ -72,7 +72,7 @@ def _team_json(team: pb.Team) -> Json:
 def _own_json(contest: pb.Contest) -> Json:
     own = contest.own
     return _team_json(own.team) | {
-        "uploads_left": own.uploads_left if contest.settings.submissions_per_day else None,
+        "submissions_left": own.uploads_left if contest.settings.submissions_per_day else None,
         "versions": [version_json(version) for version in own.versions],
         "baselines": dict(own.baselines),
     }

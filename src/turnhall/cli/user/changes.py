@@ -47,7 +47,7 @@ def user_rename(
     with open_hall(server, data) as client:
         user = client.accounts.RenameUser(request).user
     if as_json:
-        print_json({"name": user.name, "was": request.name})
+        print_json({"name": user.name, "former_name": request.name})
     else:
         say(f"{request.name} is now {user.name}.")
 

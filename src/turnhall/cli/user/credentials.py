@@ -1,4 +1,4 @@
-"""`turnhall user show|password|link|sign-out|unlink`: the ways to sign in to an account."""
+"""`turnhall user show|password|link|sign-out|unlink-provider`: the ways to sign in to an account."""
 
 import json
 from typing import Annotated
@@ -130,7 +130,7 @@ def user_sign_out(
         say(f"Ended {counted(ended, 'session')} of {request.name}.")
 
 
-def user_unlink(
+def user_unlink_provider(
     name: OwnByDefault = "",
     server: ServerOption = None,
     data: DataOption = None,
