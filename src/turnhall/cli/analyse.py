@@ -34,7 +34,7 @@ def analyse(
             metavar="N",
             min=0,
             max=_MAX_SECONDS,
-            help="Go deeper than by default, for about so long a game.",
+            help="Search deeper, for about N seconds on each game.",
             show_default=False,
         ),
     ] = 0,

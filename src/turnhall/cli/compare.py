@@ -38,8 +38,11 @@ from turnhall.tournaments.pairs import Judge
 
 _USUAL = Comparison()
 
-_OwnTime = Annotated[
-    int | None, Option(min=0, max=UNLIMITED_MS, metavar="MS", help="The same, for one side alone.")
+_NewTime = Annotated[
+    int | None, Option(min=0, max=UNLIMITED_MS, metavar="MS", help="The same, for NEW alone.")
+]
+_OldTime = Annotated[
+    int | None, Option(min=0, max=UNLIMITED_MS, metavar="MS", help="The same, for OLD alone.")
 ]
 
 
@@ -71,14 +74,14 @@ def compare(
     book_move: BookMoveOption = None,
     seed: SeedOption = None,
     move_time_ms: MoveTimeOption = None,
-    new_move_time_ms: _OwnTime = None,
-    old_move_time_ms: _OwnTime = None,
+    new_move_time_ms: _NewTime = None,
+    old_move_time_ms: _OldTime = None,
     bank_ms: BankOption = 0,
-    new_bank_ms: _OwnTime = None,
-    old_bank_ms: _OwnTime = None,
+    new_bank_ms: _NewTime = None,
+    old_bank_ms: _OldTime = None,
     increment_ms: IncrementOption = 0,
-    new_increment_ms: _OwnTime = None,
-    old_increment_ms: _OwnTime = None,
+    new_increment_ms: _NewTime = None,
+    old_increment_ms: _OldTime = None,
     rule: RuleOptions = None,
     workers: WorkersOption = None,
     no_sandbox: NoSandboxFlag = False,
@@ -88,7 +91,7 @@ def compare(
 ) -> None:
     """Play pairs of games until a sequential test (SPRT) can say whether NEW is stronger.
 
-    The games are unrated, and hidden from all but you and the organizers. So are uploaded files.
+    The games are unrated. Only you and the organizers see them, and the files uploaded for them.
     After Ctrl-C, the same command goes on from where it stopped.
     """
     comparison = Comparison(elo0, elo1, alpha, beta, model, judge_by)

@@ -43,12 +43,16 @@ def game_check(
     games: Annotated[
         int,
         Option(
-            "--games", metavar="N", min=1, max=100_000, help="How many; fewer if they are long."
+            "--games",
+            metavar="N",
+            min=1,
+            max=100_000,
+            help="How many to play; fewer if they are long.",
         ),
     ] = DEFAULT_GAMES,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play seeded games, and hold them to what every game must keep. Exits with 1 if one fails."""
+    """Play random games to look for mistakes in a game's code. Exits with 1 if it finds one."""
     try:
         report = check_game(game, parse_rule_options(rule), games)
     except OptionError as error:

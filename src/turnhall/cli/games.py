@@ -34,4 +34,4 @@ def games(as_json: JsonFlag = False) -> None:
 def _package(game: str) -> str:
     """As pip lists it. The name of its metadata folder has _ in place of each -."""
     point = registry.entry_points()[game.partition(":")[0]]
-    return Distribution.at(point.metadata).metadata.get("Name") or point.package
+    return Distribution.at(point.metadata).name or point.package

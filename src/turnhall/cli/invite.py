@@ -48,7 +48,7 @@ def invite(
         str,
         Option(
             metavar="HOST:PORT",
-            help=f"Where workers are let in. Default: as last time, or {DEFAULT_WORKER_PORT}.",
+            help=f"Where to listen for workers. Default: as last time, or {DEFAULT_WORKER_PORT}.",
         ),
     ] = "",
     close: Annotated[
@@ -57,7 +57,7 @@ def invite(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print the command with which another machine joins this one's hall as a worker.
+    """Print the command that lets another machine join this hall as a worker.
 
     `serve` then listens for invited workers, with TLS. `turnhall user revoke NAME` shuts one out.
     """

@@ -78,7 +78,7 @@ def sign_up(
     address: Annotated[str, Argument(metavar="ADDRESS", help=_ADDRESS_HELP)],
     name: Annotated[str, Argument(metavar="NAME", help="Everyone sees it beside your bots.")],
     contest: Annotated[
-        str, Option("--contest", metavar="NAME", help="A contest that admits newcomers.")
+        str, Option("--contest", metavar="CONTEST", help="A contest that admits newcomers.")
     ] = "",
     code: Annotated[str, Option("--code", metavar="CODE", help="Its code, if it has one.")] = "",
     as_json: JsonFlag = False,

@@ -12,7 +12,8 @@ from turnhall.v1 import referee_pb2
 
 def cancel(
     match: Annotated[
-        str, Argument(metavar="MATCH", help="Its id, as on its page. `workers` lists friendlies.")
+        str,
+        Argument(metavar="MATCH", help="Its id, as on its page. `workers` lists friendly matches."),
     ],
     server: ServerOption = None,
     data: DataOption = None,

@@ -67,9 +67,9 @@ def tune(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Tune the parameters that have a min and a max, by SPSA: the bot plays itself, varied.
+    """Tune the parameters that have a min and a max. Variants of the bot play each other (SPSA).
 
-    It is as private as a comparison. After Ctrl-C, the same command goes on from where it stopped.
+    Only you and the organizers see the games. After Ctrl-C, the same command goes on with them.
     """
     clock = clock_of(move_time_ms, bank_ms, increment_ms)
     terms = ExperimentTerms(

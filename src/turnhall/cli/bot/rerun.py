@@ -51,14 +51,21 @@ def bot_rerun(
     bot: LocalBotArgument,
     seat: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="From 0. Default: its own, or the one that forfeited."),
+        Option(
+            min=0, metavar="N", help="From 0. Default: the bot's own, or the one that forfeited."
+        ),
     ] = None,
     lines: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write the lines here, as a debugger's input."),
+        Option(metavar="FILE", help="Also save the bot's input here, for use with a debugger."),
     ] = None,
     openings: Annotated[
-        int, Option(min=0, metavar="N", help="For an older record: moves that the referee made.")
+        int,
+        Option(
+            min=0,
+            metavar="N",
+            help="How many first moves the referee made, if the record doesn't say.",
+        ),
     ] = 0,
     move_time_ms: MoveTimeOption = None,
     bank_ms: BankOption = 0,
@@ -68,7 +75,7 @@ def bot_rerun(
 ) -> None:
     """Give a local bot exactly what a seat was given, with the same seeds, clock and parameters.
 
-    It stops at the first other answer or fault, shows the bot's log, and exits with 1.
+    At the first different answer or forfeit it stops, shows the bot's log, and exits with 1.
     """
     watch_for_hangs()
     if lines is not None and lines.exists() and file.exists() and lines.samefile(file):

@@ -36,7 +36,9 @@ def bot_solve(
         list[Path],
         Argument(metavar="PATH...", help='Sheets with the key "best", or their folders.'),
     ],
-    seed: Annotated[int, Option(min=0, metavar="N", help="For the turns' seeds.")] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="Fixes the seed that the bot gets with each turn.")
+    ] = 0,
     move_time_ms: MoveTimeOption = None,
     no_sandbox: NoSandboxFlag = False,
     as_json: JsonFlag = False,

@@ -54,12 +54,14 @@ ReplaysOption = Annotated[
         "--replays",
         metavar="N",
         min=0,
-        help="The most games of a tournament that a site can replay. Default: 2000.",
+        help="How many games of a tournament get a replay page in the site. Default: 2000.",
     ),
 ]
 ContestOption = Annotated[
     str,
-    Option("--contest", metavar="CONTEST", help="Make it a version of your team's one bot there."),
+    Option(
+        "--contest", metavar="CONTEST", help="Make it a version of your team's bot in this contest."
+    ),
 ]
 GameArgument = Annotated[
     str, Argument(metavar="GAME", help="An installed game, or a ruleset file.")

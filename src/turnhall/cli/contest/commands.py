@@ -55,7 +55,7 @@ def join(
         str, Option("--code", metavar="CODE", help="The contest's code, or a team's.")
     ] = "",
     team: Annotated[
-        str, Option("--team", metavar="NAME", help="The name of a new team. Default: your own.")
+        str, Option("--team", metavar="NAME", help="The name of a new team. Default: your name.")
     ] = "",
     server: ServerOption = None,
     data: DataOption = None,
@@ -126,7 +126,7 @@ def freeze(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make now the deadline. Extensions stay."""
+    """Move the deadline to now. Teams keep their extensions."""
     request = pb.ChangeContestRequest(contest=clean_argument(contest), freeze=True)
     with open_hall(server, data) as client:
         frozen = client.contests.ChangeContest(request).contest

@@ -52,7 +52,7 @@ def edit(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Give a contest its file again. What can no longer change is refused by name."""
+    """Apply an edited contest file. A setting that can no longer change is refused."""
     file = read_contest_file(path)
     bundles = pack_bots(file)
     with open_hall(server, data, plays=_has_own_baselines(file)) as client:

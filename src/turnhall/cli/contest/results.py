@@ -147,7 +147,9 @@ def sources(
 
 def publish(
     contest: ContestArgument,
-    out: Annotated[Path, Option("--out", metavar="DIR", help="For index.html and html/.")],
+    out: Annotated[
+        Path, Option("--out", metavar="DIR", help="Where to write index.html and html/.")
+    ],
     replays: ReplaysOption = None,
     server: ServerOption = None,
     data: DataOption = None,
@@ -155,7 +157,7 @@ def publish(
 ) -> None:
     """Write a static site: the contest's page, and its final's standings, brackets and replays.
 
-    Until there is a final, it has the practice ladder.
+    Before the final, it shows the practice ladder instead.
     """
     # The site's libraries are heavy, and no other command here needs them.
     from turnhall_services.web.pages.contests.publishing import published_parts

@@ -28,7 +28,7 @@ def roster(
 ) -> None:
     """Make accounts and teams from a table: all of them, or none.
 
-    Give it again to add people or to move them. Those who have an account keep it.
+    Run it again to add people or to move them. Those who have an account keep it.
     """
     with token_output(out) as write, open_hall(server, data) as client:
         found = fetch_contest(client, contest)

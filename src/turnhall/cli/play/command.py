@@ -65,7 +65,7 @@ def play(
         Option("--from", metavar="FILE", help="Go on from a sheet or a record, under its rules."),
     ] = None,
     move: Annotated[
-        int | None, Option(min=0, metavar="N", help="After so many of its moves. Default: all.")
+        int | None, Option(min=0, metavar="N", help="With --from: after move N. Default: its last.")
     ] = None,
     move_time_ms: MoveTimeOption = None,
     bank_ms: BankOption = 0,

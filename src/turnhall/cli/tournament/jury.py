@@ -45,7 +45,10 @@ Reason = Annotated[
 DryRun = Annotated[bool, Option("--dry-run", help="Only say what would change.")]
 Dependents = Annotated[
     bool,
-    Option("--dependents", help="Also replay the pairings that the results no longer call for."),
+    Option(
+        "--dependents",
+        help="Also redo later pairings, if the corrected results would pair other bots.",
+    ),
 ]
 NoWait = Annotated[
     bool, Option("--no-wait", help="Don't wait for a finished tournament's new games.")
@@ -62,7 +65,7 @@ def edit(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Take from the file what can still change, and name what can't."""
+    """Apply an edited tournament file. Settings that can no longer change are listed."""
     described = read_tournament_file(file, parse_rule_options(rule), has_bots=True)
     with open_hall(server, data) as client:
         now = steps.fetch_report(client, tournament).tournament
@@ -146,7 +149,7 @@ def replay(
         Option(
             "--cause",
             metavar="CAUSE",
-            help="Games forfeited so, such as timeout. With --bot, by that bot.",
+            help="Games forfeited for this cause, such as timeout. With --bot, only its own.",
             show_default=False,
         ),
     ] = "",
@@ -162,7 +165,7 @@ def replay(
 ) -> None:
     """Play games again, on the same deals. The old records stay readable.
 
-    With only --dependents, replay the pairings that earlier corrections have put in question.
+    With only --dependents, redo the later pairings that earlier corrections have made wrong.
     """
     if not (games or bot or cause or dependents):
         raise InputError("say what to replay: --game, --bot, --cause or --dependents.")

@@ -54,7 +54,7 @@ def user_rename(
 
 def user_delete(
     name: UserArgument,
-    yes: Annotated[bool, Option("--yes", help="Don't ask first. Only a terminal asks.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Don't ask for confirmation in a terminal.")] = False,
     server: ServerOption = None,
     data: DataOption = None,
     as_json: JsonFlag = False,

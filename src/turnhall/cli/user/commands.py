@@ -90,7 +90,7 @@ def user_revoke(
         str | None, Option("--id", metavar="ID", help="Only this token, from `user show`.")
     ] = None,
     lock_out: Annotated[
-        bool, Option("--lock-out", help="Also remove the password, and unlink the provider.")
+        bool, Option("--lock-out", help="Also remove their password and OpenID Connect sign-in.")
     ] = False,
     server: ServerOption = None,
     data: DataOption = None,

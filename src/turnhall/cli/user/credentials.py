@@ -1,4 +1,4 @@
-"""`turnhall user show|password|link|sign-out|unlink-provider`: the ways to sign in to an account."""
+"""`turnhall user show|password|link|sign-out|unlink-provider`: how an account signs in."""
 
 import json
 from typing import Annotated
@@ -74,7 +74,7 @@ def user_password(
 ) -> None:
     """Set your password, and end your other sessions.
 
-    Without a terminal, it reads the present password if you have one, then the new, a line each.
+    Without a terminal, it reads a line with your old password, if any, then one with the new.
     """
     with open_hall(server, data) as client:
         user, passwords = get_caller(client), Passwords()

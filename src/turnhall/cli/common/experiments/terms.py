@@ -32,7 +32,7 @@ BookOption = Annotated[
 ]
 BookMoveOption = Annotated[
     int | None,
-    Option(min=0, metavar="N", help="Start after so many of their moves. Default: after all."),
+    Option(min=0, metavar="N", help="Start after move N of each. Default: after its last."),
 ]
 SeedOption = Annotated[str | None, Option(help="Repeat the same deals.")]
 JUDGE_HELP = "Judge by who won, or by the score's margin, which says more in a word game."
