@@ -5,16 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
+    EntrantArgument,
     JsonFlag,
     NoSandboxFlag,
     RuleOptions,
     ServerOption,
+    TomlFileArgument,
     TournamentArgument,
     WorkersOption,
 )
@@ -23,8 +25,8 @@ from turnhall.cli.common.tournaments import steps
 from turnhall.cli.common.tournaments.following import Follower
 from turnhall.cli.common.tournaments.packing import pack_bots
 from turnhall.cli.common.views import corrections as views
-from turnhall.cli.common.views.shapes import report_json
 from turnhall.cli.common.views.standings import heading, print_report
+from turnhall.cli.common.views.tournament_json import report_json
 from turnhall.cli.tournament.lifecycle import say_if_nothing_plays
 from turnhall.client import HallClient, Refused
 from turnhall.client.tournament_files import create_request, placed_refusal
@@ -43,7 +45,10 @@ Reason = Annotated[
 DryRun = Annotated[bool, Option("--dry-run", help="Only say what would change.")]
 Dependents = Annotated[
     bool,
-    Option("--dependents", help="Also replay the pairings that the results no longer call for."),
+    Option(
+        "--dependents",
+        help="Also redo later pairings, if the corrected results would pair other bots.",
+    ),
 ]
 NoWait = Annotated[
     bool, Option("--no-wait", help="Don't wait for a finished tournament's new games.")
@@ -52,7 +57,7 @@ NoWait = Annotated[
 
 def edit(
     tournament: TournamentArgument,
-    file: Annotated[Path, Argument(metavar="FILE.toml", show_default=False)],
+    file: TomlFileArgument,
     reason: Reason = "",
     dry_run: DryRun = False,
     rule: RuleOptions = None,
@@ -60,7 +65,7 @@ def edit(
     data: DataOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Take from the file what can still change, and name what can't."""
+    """Apply an edited tournament file. Settings that can no longer change are listed."""
     described = read_tournament_file(file, parse_rule_options(rule), has_bots=True)
     with open_hall(server, data) as client:
         now = steps.fetch_report(client, tournament).tournament
@@ -98,10 +103,10 @@ def edit(
             notice(line)
 
 
-def _ruling_on_a_bot(kind: str, help_text: str) -> Callable[..., None]:
+def _bot_command(kind: str, help_text: str) -> Callable[..., None]:
     def command(
         tournament: TournamentArgument,
-        bot: Annotated[str, Argument(metavar="BOT", help="Its name there, or OWNER/NAME.")],
+        bot: EntrantArgument,
         reason: Reason = "",
         dry_run: DryRun = False,
         dependents: Dependents = False,
@@ -124,10 +129,10 @@ def _ruling_on_a_bot(kind: str, help_text: str) -> Callable[..., None]:
     return command
 
 
-disqualify = _ruling_on_a_bot(
+disqualify = _bot_command(
     "disqualify", "Take a bot and its games out of the standings and ratings. Its row comes last."
 )
-reinstate = _ruling_on_a_bot("reinstate", "Put a disqualified bot and its games back.")
+reinstate = _bot_command("reinstate", "Put a disqualified bot and its games back.")
 
 
 def replay(
@@ -144,7 +149,7 @@ def replay(
         Option(
             "--cause",
             metavar="CAUSE",
-            help="Games forfeited so, such as timeout. With --bot, by that bot.",
+            help="Games forfeited for this cause, such as timeout. With --bot, only its own.",
             show_default=False,
         ),
     ] = "",
@@ -160,7 +165,7 @@ def replay(
 ) -> None:
     """Play games again, on the same deals. The old records stay readable.
 
-    With only --dependents, replay the pairings that earlier corrections have put in question.
+    With only --dependents, redo the later pairings that earlier corrections have made wrong.
     """
     if not (games or bot or cause or dependents):
         raise InputError("say what to replay: --game, --bot, --cause or --dependents.")
@@ -174,7 +179,7 @@ def replay(
     _correct(request, server, data, as_json, not no_wait, workers, no_sandbox)
 
 
-def _ending(kind: str, help_text: str) -> Callable[..., None]:
+def _ending_command(kind: str, help_text: str) -> Callable[..., None]:
     def command(
         tournament: TournamentArgument,
         reason: Reason = "",
@@ -191,8 +196,10 @@ def _ending(kind: str, help_text: str) -> Callable[..., None]:
     return command
 
 
-finish = _ending("finish", "End a ladder with its standings. Games in play don't count.")
-delete = _ending("delete", "Remove an ended tournament, its games and its part in the ratings.")
+finish = _ending_command("finish", "End a ladder with its standings. Games in play don't count.")
+delete = _ending_command(
+    "delete", "Remove an ended tournament, its games and its part in the ratings."
+)
 
 
 def _send(client: HallClient, request: Request) -> Effects:
