@@ -10,6 +10,7 @@ from tests.support.acting_worker import batch
 from turnhall.v1 import jury_pb2, leaderboards_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.jobs.service import WorkService
+from turnhall_services.coordinator.jobs.to_proto import run_to_proto
 from turnhall_services.coordinator.jury.service import JuryService
 from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.store.documents import Role, User, Version
@@ -82,7 +83,7 @@ class Court(Roles):
     def claim(self):
         """A lease, and its run as a worker is given it."""
         lease = self.store.leases.claim("test")
-        return lease, lease and self.work._describe(lease)
+        return lease, lease and run_to_proto(self.store, self.schedules, lease)
 
     def play_out(self, winner=by_alphabet, games=10**9, timeouts=()):
         """Play what waits, and return the matches' ids. The losers resign, or run out of time."""

@@ -1,4 +1,4 @@
-"""Hashes and checks passwords, and limits how often anyone may try one."""
+"""Hashes and checks passwords."""
 
 import asyncio
 import unicodedata
@@ -9,29 +9,22 @@ from typing import TYPE_CHECKING, TypeVar
 
 from turnhall.errors import InputError
 from turnhall.files.user_names import as_read
-from turnhall.runtime.limits import limit
 from turnhall_services.rpc.errors import OverLimit
-from turnhall_services.store import Store
 from turnhall_services.store.accounts import new_token
-from turnhall_services.store.documents import User
-from turnhall_services.store.keys import digest
 
 if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
 T = TypeVar("T")
 
-MIN_CHARACTERS = 8
+_MIN_CHARACTERS = 8
 _MAX_CHARACTERS = 256
 _MAX_WAITING = 1000
-# All the addresses that an account has not signed in from share this many addresses' guesses.
-_STRANGERS = 3
-_KNOWN_ADDRESSES = 8
 
 
 def check_new_password(password: str, name: str) -> None:
-    if not MIN_CHARACTERS <= len(password) <= _MAX_CHARACTERS:
-        raise InputError(f"a password has {MIN_CHARACTERS} to {_MAX_CHARACTERS} characters.")
+    if not _MIN_CHARACTERS <= len(password) <= _MAX_CHARACTERS:
+        raise InputError(f"a password has {_MIN_CHARACTERS} to {_MAX_CHARACTERS} characters.")
     if as_read(password) == as_read(name) or len(set(password)) < 3:
         raise InputError("that password is too easy to guess. A few words make a good one.")
 
@@ -55,7 +48,7 @@ class Hasher:
         return PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
     async def hash(self, password: str) -> str:
-        return await self._run(lambda: self._argon2.hash(_normal(password)))
+        return await self._run(lambda: self._argon2.hash(_normalized(password)))
 
     async def matches(self, stored: str, password: str) -> bool:
         """With nothing stored it takes as long, so its time doesn't tell who has an account."""
@@ -67,7 +60,7 @@ class Hasher:
                 self._argon2.hash(new_token())
                 return False
             try:
-                return self._argon2.verify(stored, _normal(password))
+                return self._argon2.verify(stored, _normalized(password))
             except VerificationError:
                 return False
 
@@ -83,36 +76,6 @@ class Hasher:
             self._waiting -= 1
 
 
-def _normal(password: str) -> str:
+def _normalized(password: str) -> str:
     """Keyboards spell an accented letter in different ways."""
     return unicodedata.normalize("NFKC", password[: _MAX_CHARACTERS + 1])
-
-
-def count_attempt(store: Store, address: str) -> None:
-    """Anything that costs a hash, or tries a code. The limit is a whole class's, behind one NAT."""
-    kind = "sign_ins_per_minute"
-    if store.accounts.count_this_minute(address, kind) > limit(kind):
-        raise OverLimit("there have been too many attempts from your network. Wait a minute.")
-
-
-def count_guess(store: Store, name: str, user: User | None, address: str) -> None:
-    """Counted alike whether or not the name has a `user`.
-
-    Strangers can use up only the guesses of addresses that the user has never signed in from.
-    """
-    kind, account = "password_guesses_per_minute", as_read(name)
-    is_over = store.accounts.count_this_minute(f"{account}/{address}", kind) > limit(kind)
-    if not is_over and not (user and digest(address) in user.addresses):
-        is_over = store.accounts.count_this_minute(account, kind) > _STRANGERS * limit(kind)
-    if is_over:
-        raise OverLimit("there have been too many attempts for this name. Wait a minute.")
-    count_attempt(store, address)
-
-
-def forget_guesses(store: Store, name: str, address: str) -> None:
-    store.accounts.forget_count(f"{as_read(name)}/{address}", "password_guesses_per_minute")
-
-
-def remember_address(user: User, address: str) -> None:
-    others = [each for each in user.addresses if each != digest(address)]
-    user.addresses = [*others, digest(address)][-_KNOWN_ADDRESSES:]

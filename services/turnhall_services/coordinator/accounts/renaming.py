@@ -19,6 +19,7 @@ from turnhall_services.coordinator.accounts.rewriting import Rewriter
 from turnhall_services.coordinator.results.evidence import Totals
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.tournaments import entries, lifecycle
+from turnhall_services.coordinator.tournaments.audit import Audit
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import Taken, WrongState
@@ -63,7 +64,7 @@ def _events(work: Work) -> None:
     changes.forget_requests(own)
 
 
-def _take_out(work: Work, tournament: Tournament) -> entries.Audit:
+def _take_out(work: Work, tournament: Tournament) -> Audit:
     change = work.change
     if tournament.state.is_over or not work.store.name_changes.is_pending(change):
         return []

@@ -12,7 +12,7 @@ from turnhall.runtime.addresses import client_of
 from turnhall.runtime.limits import limit
 from turnhall.v1 import sign_in_pb2 as pb
 from turnhall.v1.sign_in_pb2_grpc import SignInServiceServicer
-from turnhall_services.coordinator.accounts import passwords, provider
+from turnhall_services.coordinator.accounts import attempts, passwords, provider
 from turnhall_services.coordinator.accounts.making import SERVICE_ACCOUNTS, give_session, new_name
 from turnhall_services.coordinator.accounts.sign_up import check_may_sign_up
 from turnhall_services.coordinator.accounts.to_proto import user_to_proto
@@ -70,13 +70,13 @@ class SignInService(SignInServiceServicer):
     async def _verified(self, name: str, password: str, origin: pb.Origin) -> User | None:
         def find() -> User | None:
             user = self._store.accounts.get(composed(name.strip()))
-            passwords.count_guess(self._store, name, user, origin.address)
+            attempts.count_guess(self._store, name, user, origin.address)
             return user if user and user.role in PEOPLE else None
 
         user = await to_thread(find)
         if not await self._hasher.matches(user.password_hash if user else "", password):
             return None
-        await to_thread(passwords.forget_guesses, self._store, name, origin.address)
+        await to_thread(attempts.forget_guesses, self._store, name, origin.address)
         return user
 
     def _start(
@@ -94,7 +94,7 @@ class SignInService(SignInServiceServicer):
             if all(each.hash != token_hash(secret) for each in stored.sessions):
                 edit(stored)
                 give_session(stored, secret, origin.client, now_ms, token)
-                passwords.remember_address(stored, origin.address)
+                attempts.remember_address(stored, origin.address)
 
         changed = self._change(user, start)
         return pb.NewSession(secret=secret, user=user_to_proto(changed, now_ms))
@@ -134,7 +134,7 @@ class SignInService(SignInServiceServicer):
 
     def _newcomer(self, request: pb.SignUpRequest, origin: pb.Origin) -> User:
         user = User(new_name(request.name), Role.AUTHOR, self._store.now_ms())
-        passwords.count_attempt(self._store, origin.address)
+        attempts.count_attempt(self._store, origin.address)
         if request.ticket:
             user.identity = provider.identity_of(self._store, request.ticket)
         else:
@@ -149,7 +149,7 @@ class SignInService(SignInServiceServicer):
 
     def _add(self, user: User, origin: pb.Origin) -> pb.NewSession:
         give_session(user, secret := new_token(SESSION_PREFIX), origin.client, user.created_ms)
-        passwords.remember_address(user, origin.address)
+        attempts.remember_address(user, origin.address)
         try:
             if self._store.accounts.add([user]):
                 raise _taken(user.name)
@@ -203,7 +203,7 @@ class SignInService(SignInServiceServicer):
 
     async def _new_password(self, password: str, user: User, origin: pb.Origin) -> str:
         passwords.check_new_password(password, user.name)
-        await to_thread(passwords.count_attempt, self._store, origin.address)
+        await to_thread(attempts.count_attempt, self._store, origin.address)
         return await self._hasher.hash(password)
 
     async def BeginProviderSignIn(
@@ -212,7 +212,7 @@ class SignInService(SignInServiceServicer):
         address = _origin(request.origin, context).address
         if request.link:
             address = f"linking/{(await to_thread(self._caller)).name}"
-        await to_thread(passwords.count_attempt, self._store, address)
+        await to_thread(attempts.count_attempt, self._store, address)
         kept = (request.next, request.contest, request.code)
         if sum(map(len, kept)) > _MAX_KEPT_CHARACTERS:
             raise InputError("the address to return to is too long.")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
-from turnhall_services.coordinator.contests.uploads import refuse_deleting
+from turnhall_services.coordinator.contests.team_bots import refuse_deleting
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller

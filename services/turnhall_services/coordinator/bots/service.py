@@ -16,32 +16,28 @@ from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.games.registry import installed_games, is_available
-from turnhall.runtime.limits import KB, limit
 from turnhall.tournaments.settings import check_range
 from turnhall.v1 import bots_pb2 as pb
 from turnhall.v1.bots_pb2_grpc import BotServiceServicer
 from turnhall_services.coordinator.accounts.making import LOCAL_USER
 from turnhall_services.coordinator.bots.bundles import keep_bundle
 from turnhall_services.coordinator.bots.deleting import delete_bot
+from turnhall_services.coordinator.bots.logs import logs_of
 from turnhall_services.coordinator.contests.uploads import TeamUpload
-from turnhall_services.lookup.fixtures import Fixture, find_fixture
+from turnhall_services.lookup.fixtures import find_fixture
 from turnhall_services.lookup.posing import refuse_house_name
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import player_to_proto, version_to_proto, versions_in_full
+from turnhall_services.lookup.to_proto import version_to_proto, versions_in_full
 from turnhall_services.lookup.versions import find_bot, find_version, is_visible
 from turnhall_services.rpc.access import Caller, current_caller
-from turnhall_services.rpc.errors import NotAllowed
 from turnhall_services.rpc.paging import page_of
 from turnhall_services.rpc.quota import admit_version
 from turnhall_services.rpc.uploads import received
 from turnhall_services.store import Store
-from turnhall_services.store.documents import DELETED_USER, MoveLog, Role, Version, VersionState
-from turnhall_services.store.files import Shelf
+from turnhall_services.store.documents import Role, Version, VersionState
 
 # The referee itself finds a remote bot's placements.
 _MAX_REMOTE_PLACEMENTS = 1000
-# A client takes 64 MB at once, and a byte that is no UTF-8 is sent as three.
-_MAX_LOGS_BYTES = 20 * 1024 * KB
 
 
 class BotService(BotServiceServicer):
@@ -169,33 +165,7 @@ class BotService(BotServiceServicer):
     def GetLogs(self, request: pb.GetLogsRequest, _: object) -> pb.GetLogsResponse:
         caller = current_caller()
         fixture = find_fixture(self._schedules, request.match_id, caller)
-        seats = [
-            seat
-            for seat in range(len(fixture.entrants))
-            if (version := fixture.player(seat).version)
-            and caller.may_see_source_of(version.owner)
-            and not DELETED_USER.fullmatch(version.owner)
-        ]
-        if not seats:
-            raise NotAllowed("only its owner and the organizers see a bot's logs.")
-        log = fixture.open_log(self._store, "the logs wait")
-        size = min(limit("bot_log_kb") * KB, _MAX_LOGS_BYTES // len(seats))
-        return pb.GetLogsResponse(logs=[self._log_of(fixture, log, seat, size) for seat in seats])
-
-    def _log_of(self, fixture: Fixture, log: MoveLog, seat: int, size: int) -> pb.BotLog:
-        pieces = [self._store.files.read(Shelf.LOGS, name) for s, name in log.logs if s == seat]
-        text = b"".join(piece or b"" for piece in pieces)[-size:]
-        shown = pb.BotLog(
-            seat=seat,
-            player=player_to_proto(fixture.player(seat), fixture.entrants[seat]),
-            log=text.decode(errors="replace"),
-            expired=None in pieces,
-        )
-        for note in log.notes:
-            if note.forfeit and log.seats[note.index] == seat:
-                shown.forfeit, shown.detail = note.forfeit, note.detail
-                shown.forfeit_move = note.index + 1
-        return shown
+        return pb.GetLogsResponse(logs=logs_of(self._store, fixture, caller))
 
 
 def _bot_name(text: str) -> str:

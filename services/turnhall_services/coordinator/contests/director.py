@@ -6,11 +6,12 @@ from functools import partial
 from turnhall.errors import Unreachable
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, entered_bots, last_arrival_ms
+from turnhall_services.coordinator.contests.team_bots import TeamBot, entered_bots
+from turnhall_services.coordinator.contests.uploads import last_arrival_ms
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import lifecycle
+from turnhall_services.coordinator.tournaments.audit import Audit
 from turnhall_services.coordinator.tournaments.director import Director
-from turnhall_services.coordinator.tournaments.entries import Audit
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.contests import baseline_tournaments

@@ -17,7 +17,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
-from turnhall_services.coordinator.contests.uploads import entered_bots, team_bots
+from turnhall_services.coordinator.contests.team_bots import entered_bots, team_bots
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about

@@ -3,7 +3,8 @@
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import tournaments
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
-from turnhall_services.coordinator.contests.uploads import TeamBot, entered_bots, last_arrival_ms
+from turnhall_services.coordinator.contests.team_bots import TeamBot, entered_bots
+from turnhall_services.coordinator.contests.uploads import last_arrival_ms
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import Caller

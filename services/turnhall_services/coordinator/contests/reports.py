@@ -9,7 +9,7 @@ from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import uploads
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
 from turnhall_services.coordinator.contests.marks import shares
-from turnhall_services.coordinator.contests.uploads import TeamBot
+from turnhall_services.coordinator.contests.team_bots import TeamBot, team_bots
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.lookup.schedules import Schedules
@@ -73,7 +73,7 @@ class Reports:
         if is_manager and (waiting := unready(baseline_versions(self._store, contest))):
             shown.unready_baselines.extend(versions_in_full(self._store, waiting, caller))
         if with_teams:
-            bots = uploads.team_bots(self._store, contest)
+            bots = team_bots(self._store, contest)
             bots.sort(key=lambda bot: bot.team.name.casefold())
             shown.teams.extend(_team(bot, in_full=is_manager or bot.team is team) for bot in bots)
             if is_manager:

@@ -8,8 +8,8 @@ from turnhall.errors import InputError
 from turnhall.files.user_names import as_read
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.accounts.making import add_authors, new_name
+from turnhall_services.coordinator.contests.team_bots import has_uploaded
 from turnhall_services.coordinator.contests.teams import seat_roster
-from turnhall_services.coordinator.contests.uploads import has_uploaded
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import about
 from turnhall_services.store import Store

@@ -9,8 +9,8 @@ from msgspec.structs import asdict, fields
 from turnhall.matches.deals import derive
 from turnhall.tournaments.plan import GAUNTLET, LADDER, Plan, Stage
 from turnhall.tournaments.settings import MatchSettings
-from turnhall_services.coordinator.contests.uploads import TeamBot
-from turnhall_services.coordinator.tournaments.entries import Audit, audited
+from turnhall_services.coordinator.contests.team_bots import TeamBot
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.store.documents import (
     Contest,
     Entrant,

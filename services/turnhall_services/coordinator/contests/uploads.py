@@ -1,63 +1,31 @@
-"""A team's one bot: who may add a version to it and when, and which version plays."""
+"""Who may add a version to a team's bot, and when."""
 
 from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from turnhall.contests.settings import OPEN
 from turnhall.errors import InputError
 from turnhall_services.coordinator.contests import teams
+from turnhall_services.coordinator.contests.team_bots import has_uploaded
 from turnhall_services.lookup.contests import find_contest
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit, RpcError, WrongState
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Contest, Team, Version, VersionState
+from turnhall_services.store.documents import Contest, Team, Version
 
 DAY_MS = 24 * 3600 * 1000
 
 
-class TeamBot(NamedTuple):
-    team: Team
-    versions: list[Version]
-    """Oldest first. All came in time, since a late one is refused."""
-
-    @property
-    def playing(self) -> Version | None:
-        passed = (each for each in reversed(self.versions) if each.state is VersionState.PASSED)
-        return next(passed, None)
-
-    @property
-    def awaited(self) -> list[Version]:
-        """Those that would play in its place, if they passed their checks."""
-        later = self.versions[playing.number :] if (playing := self.playing) else self.versions
-        return [version for version in later if version.state is VersionState.CHECKING]
-
-
-def team_bots(store: Store, contest: Contest) -> list[TeamBot]:
-    versions = store.bots.versions_of([contest.bot_of(team) for team in contest.teams])
-    return list(map(TeamBot, contest.teams, versions))
-
-
-def entered_bots(store: Store, contest: Contest) -> list[TeamBot]:
-    """A team that a roster has emptied keeps its bot, which no longer plays."""
-    return [bot for bot in team_bots(store, contest) if bot.team.members]
-
-
-def has_uploaded(store: Store, contest: Contest, team: Team) -> bool:
-    is_arriving = contest.owner_of(team) in store.bots.uploaders(store.now_ms())
-    return is_arriving or bool(store.bots.versions(contest.bot_of(team)))
-
-
-def allowed_delay_ms(store: Store, contest: Contest) -> int:
+def _allowed_delay_ms(store: Store, contest: Contest) -> int:
     """For uploads that were sent in time. Nobody hurries to beat an organizer's own closing."""
     is_frozen = contest.planned_deadline_ms and contest.closes_ms == contest.deadline_ms
     return 0 if is_frozen or contest.closed_ms else store.timings.upload_delay_ms
 
 
 def last_arrival_ms(store: Store, contest: Contest) -> int:
-    return contest.closes_ms + allowed_delay_ms(store, contest)
+    return contest.closes_ms + _allowed_delay_ms(store, contest)
 
 
 def join(store: Store, contest: Contest, caller: Caller, code: str = "", name: str = "") -> Contest:
@@ -144,7 +112,7 @@ class TeamUpload:
             name=team.handle,
             games=(game,),
             uploader=self._caller.name,
-            created_ms=version.created_ms - min(waited_ms, allowed_delay_ms(self._store, contest)),
+            created_ms=version.created_ms - min(waited_ms, _allowed_delay_ms(self._store, contest)),
         )
 
     def admit(self, version: Version, earlier: list[Version], *, is_new: bool) -> None:
@@ -156,20 +124,3 @@ class TeamUpload:
             raise error
         if is_new and earlier and now_ms < earlier[-1].created_ms:
             raise WrongState("your team has sent a later upload meanwhile, and that one counts.")
-
-
-def refuse_deleting(store: Store, contest: Contest, wanted: list[Version]) -> None:
-    """Deleting the version that counts would put an older one in its place, and change marks."""
-    bot, numbers = wanted[0].bot, {version.number for version in wanted}
-    versions = store.bots.versions(bot)
-    used = versions[-1:] if any(each.bot == bot for each in contest.baselines) else []
-    if team := next((each for each in contest.teams if contest.bot_of(each) == bot), None):
-        own = TeamBot(team, versions)
-        is_closed = store.now_ms() > contest.deadline_of(team)
-        used = [each for each in (own.playing, *own.awaited * is_closed) if each]
-    for version in used:
-        if version.number in numbers:
-            raise WrongState(
-                f"version {version.number} counts in the contest {contest.name}, so it stays. "
-                "Nothing was deleted."
-            )

@@ -5,12 +5,7 @@ import logging
 import math
 from functools import partial
 
-from msgspec.structs import asdict
-
 from turnhall.bots import HALL_COULD_NOT_CHECK
-from turnhall.bots.params import values_json
-from turnhall.client.protos import clock_message, to_proto
-from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
 from turnhall.games.faults import game_fault
 from turnhall.games.registry import installed_games, is_available
@@ -19,16 +14,14 @@ from turnhall.v1 import work_pb2 as pb
 from turnhall.v1.work_pb2_grpc import WorkServiceServicer
 from turnhall_services.coordinator.jobs.abilities import abilities_of
 from turnhall_services.coordinator.jobs.idle_slots import IdleSlots
+from turnhall_services.coordinator.jobs.to_proto import add_check, run_to_proto
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.director import Director
-from turnhall_services.lookup.fixtures import Fixture
 from turnhall_services.lookup.schedules import Schedules
-from turnhall_services.lookup.to_proto import ruleset_to_proto
 from turnhall_services.lookup.versions import find_version
 from turnhall_services.rpc.access import current_caller
 from turnhall_services.store import Store
-from turnhall_services.store.documents import Entrant, Version, VersionState, Worker
-from turnhall_services.store.ids import MatchId
+from turnhall_services.store.documents import VersionState, Worker
 from turnhall_services.store.leases import (
     MAX_GAMES_IN_RUN,
     CheckLease,
@@ -79,11 +72,11 @@ class WorkService(WorkServiceServicer):
         response = pb.ClaimWorkResponse(lease=lease.token, lease_ms=self._store.timings.lease_ms)
         try:
             if isinstance(lease, CheckLease):
-                self._describe_check(find_version(self._store, lease.version), response)
+                add_check(self._store, find_version(self._store, lease.version), response)
             elif self._cancel_if_rival_is_gone(lease):
                 return pb.ClaimWorkResponse()
             else:
-                response.run.CopyFrom(self._describe(lease))
+                response.run.CopyFrom(run_to_proto(self._store, self._schedules, lease))
         except Exception as error:
             # Such as a word list gone from the file store, or a broken game. Told this, a worker
             # would think itself refused, and stop.
@@ -93,13 +86,6 @@ class WorkService(WorkServiceServicer):
                 self.after_lease(ended, fault or str(error))
             return pb.ClaimWorkResponse()
         return response
-
-    def _describe_check(self, version: Version, response: pb.ClaimWorkResponse) -> None:
-        response.check.CopyFrom(_bot_to_run(version))
-        if contest := self._store.contests.get(contest_of(version.owner)):
-            ruleset, clock = ruleset_to_proto(contest.ruleset), clock_message(contest.final.clock)
-            terms = to_proto(pb.Run, contest.final, ruleset=ruleset, clock=clock)
-            response.check_terms.CopyFrom(terms)
 
     def _cancel_if_rival_is_gone(self, lease: RunLease) -> bool:
         """Walkovers would spoil an experiment's figures."""
@@ -114,51 +100,6 @@ class WorkService(WorkServiceServicer):
             self._director.wind_up(self._store.tournaments.change(lease.tournament_id, cancel))
             self._store.leases.end(lease.token, "released")
         return bool(gone)
-
-    def _describe(self, lease: RunLease) -> pb.Run:
-        schedule = self._schedules.of_event(lease.tournament_id)
-        assert schedule is not None
-        event, corrected = schedule.event, schedule.corrected
-        run = to_proto(
-            pb.Run,
-            event,
-            tournament_id=event.id,
-            ruleset=ruleset_to_proto(event.ruleset),
-            clock=clock_message(event.clock),
-            edition=corrected.edition,
-        )
-        rematches = self._store.matches.rematches_begun(event.id, lease.numbers)
-        seated: set[int] = set()
-        for number in lease.numbers:
-            take = corrected.take_of(number)
-            fixture = Fixture(schedule, MatchId(event.id, number, rematches.get(number, 0), take))
-            # The games of a run share a stage.
-            run.pace_ms = fixture.pace_ms
-            seated.update(fixture.entrants)
-            game = run.games.add(
-                match_id=str(fixture.id),
-                number=number,
-                name=fixture.name,
-                entrants=fixture.entrants,
-                key=fixture.key,
-                seeds=fixture.turn_seeds(),
-                opening=asdict(fixture.start_position) if event.book else None,
-                process_group=fixture.process_group,
-            )
-            values = [fixture.params(seat) for seat in range(len(fixture.entrants))]
-            if any(values):
-                game.params_json.extend(map(values_json, values))
-            if number in rematches and (stored := self._store.matches.load(fixture.id)):
-                moves = zip(stored.log.seats, stored.log.moves, stored.log.times_ms, strict=True)
-                for seat, move, time_ms in moves:
-                    game.history.add(seat=seat, move=move, time_ms=time_ms)
-        versions = [version for index in seated if (version := event.entrants[index].version)]
-        deleted = self._store.bots.deleted_among(versions)
-        for index in seated:
-            run.bots[index].CopyFrom(_entrant_to_run(event.entrants[index], deleted))
-            if clock := event.entrants[index].clock:
-                run.bots[index].clock.CopyFrom(clock_message(clock))
-        return run
 
     def RenewLease(self, request: pb.RenewLeaseRequest, _: object) -> pb.RenewLeaseResponse:
         keep_before = request.give_back_from if request.HasField("give_back_from") else None
@@ -244,17 +185,3 @@ class WorkService(WorkServiceServicer):
                 seen.problem, seen.problem_ms = worker.problem[:_MAX_TEXT_CHARACTERS], now
             self._store.leases.report_worker(seen)
         return pb.ReportWorkerResponse()
-
-
-def _bot_to_run(version: Version) -> pb.BotToRun:
-    return pb.BotToRun(
-        reference=version.reference, bundle_hash=version.content_hash, trusted=version.trusted
-    )
-
-
-def _entrant_to_run(entrant: Entrant, deleted: set[str]) -> pb.BotToRun:
-    if entrant.withdrawn or (entrant.version and entrant.version.reference in deleted):
-        return pb.BotToRun(withdrawn=True)
-    if entrant.version is None or entrant.is_external:
-        return pb.BotToRun()
-    return _bot_to_run(entrant.version)

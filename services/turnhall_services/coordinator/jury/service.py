@@ -16,9 +16,10 @@ from turnhall_services.coordinator.results.leaderboards import Leaderboards, ran
 from turnhall_services.coordinator.results.repeats import marks, tables_in
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
+from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.coordinator.tournaments.drafts import Draft
-from turnhall_services.coordinator.tournaments.entries import audited, publish_entries
+from turnhall_services.coordinator.tournaments.entries import publish_entries
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import player_to_proto
 from turnhall_services.rpc.access import Caller, current_caller

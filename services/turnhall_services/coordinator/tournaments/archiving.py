@@ -4,7 +4,7 @@ import logging
 
 from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.results.tallies import Tallies
-from turnhall_services.coordinator.tournaments.entries import audited
+from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.errors import WrongState
 from turnhall_services.store import Store

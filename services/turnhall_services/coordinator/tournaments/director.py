@@ -17,8 +17,9 @@ from turnhall_services.coordinator.results.experiments import Experiments
 from turnhall_services.coordinator.results.leaderboards import Leaderboards
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.coordinator.tournaments.drafts import Draft
-from turnhall_services.coordinator.tournaments.entries import Audit, audited, take_new_versions
+from turnhall_services.coordinator.tournaments.entries import take_new_versions
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.store import Store
 from turnhall_services.store.documents import EventState, Tournament

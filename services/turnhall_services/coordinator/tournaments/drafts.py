@@ -10,7 +10,7 @@ from turnhall.tournaments.redraw import Redraw
 from turnhall_services.coordinator.results.dependents import redraw_of
 from turnhall_services.coordinator.results.repeats import marks
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
-from turnhall_services.coordinator.tournaments.entries import Audit, audited
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.lookup.schedules import Schedule
 from turnhall_services.store import Store
 from turnhall_services.store.corrections import Consequences

@@ -7,6 +7,7 @@ from turnhall.errors import InputError, suggestion
 from turnhall.files.names import clean_name, printable
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.lookup.posing import poses_as_house, poses_as_other_user
 from turnhall_services.lookup.versions import find_player, find_version
 from turnhall_services.rpc.access import Caller
@@ -14,20 +15,12 @@ from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken,
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
     HOUSE,
-    AuditEntry,
     Entrant,
     Entry,
     EventState,
     Tournament,
     Version,
 )
-
-Audit = list[AuditEntry]
-
-
-def audited(user: str, action: str, detail: str = "") -> Audit:
-    """The store fills in the time."""
-    return [AuditEntry(0, user, action, detail)]
 
 
 def new_entry(

@@ -11,7 +11,7 @@ from turnhall.tournaments.plan import GAUNTLET, ROUND_ROBIN, check_plan, plan_si
 from turnhall.tournaments.settings import check_clock, shared_clock
 from turnhall.tournaments.tuning import tunable
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.tournaments.entries import Audit, audited
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit

@@ -12,12 +12,8 @@ from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.tournaments import experiments
-from turnhall_services.coordinator.tournaments.entries import (
-    Audit,
-    audited,
-    new_entry,
-    publish_entries,
-)
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
+from turnhall_services.coordinator.tournaments.entries import new_entry, publish_entries
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller

@@ -14,6 +14,7 @@ from turnhall_services.coordinator import status
 from turnhall_services.coordinator.results.standings import Standings
 from turnhall_services.coordinator.tournaments import entries, lifecycle, matches
 from turnhall_services.coordinator.tournaments.archiving import Archiver
+from turnhall_services.coordinator.tournaments.audit import Audit
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import (
@@ -77,7 +78,7 @@ class TournamentService(TournamentServiceServicer):
         user = caller.name
         if not caller.manages(tournament.contest) and tournament.organizer != user:
             raise NotAllowed("only an organizer changes a tournament.")
-        edits: dict[int, Callable[[Tournament], entries.Audit]] = {
+        edits: dict[int, Callable[[Tournament], Audit]] = {
             pb.CHANGE_START: lambda stored: lifecycle.start_next(self._store, stored, user),
             pb.CHANGE_PAUSE: lambda stored: lifecycle.pause(stored, user),
             pb.CHANGE_RESUME: lambda stored: lifecycle.resume(stored, user),
