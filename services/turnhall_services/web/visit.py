@@ -4,9 +4,7 @@ import hmac
 import re
 import secrets
 import time
-from collections.abc import Collection, Mapping
 from functools import cached_property, partial
-from typing import Any
 from urllib.parse import quote
 
 from grpc import StatusCode
@@ -17,61 +15,21 @@ from starlette.responses import Response
 from turnhall.client import HallClient, Refused
 from turnhall.client.transfers import fetch_file
 from turnhall.contests.names import contest_of
-from turnhall.errors import InputError, OptionError
-from turnhall.files.document import shown
+from turnhall.errors import InputError
 from turnhall.gamekit import Fetch
+from turnhall.runtime.account_settings import LINK_PATH
 from turnhall.runtime.addresses import client_of
 from turnhall.v1 import accounts_pb2, referee_pb2, tournaments_pb2
+from turnhall_services.web.bodies import Sender
+from turnhall_services.web.downloads import Chunks, Download
 from turnhall_services.web.failures import Failure
+from turnhall_services.web.fields import Fields
 from turnhall_services.web.security import FORM_COOKIE, TOKEN_COOKIE, form_token, set_cookie
 from turnhall_services.web.site import Site
 
 API_PATH = "/api/v1"
-MAX_INT32 = 2**31 - 1
-_WAYS_IN = ("/sign-in", "/sign-up", "/set-password/")
+_SIGN_IN_PATHS = ("/sign-in", "/sign-up", LINK_PATH)
 _TOKEN = re.compile(r"[!-~]{1,512}")
-
-
-class Fields:
-    """The fields of a query or a form. A bad one is an `InputError` that names it."""
-
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self.values = values
-
-    def text(self, name: str) -> str:
-        return self.exact(name).strip()
-
-    def exact(self, name: str) -> str:
-        """With its spaces, as a password needs."""
-        value = self.values.get(name, "")
-        if not isinstance(value, str):
-            raise InputError(f"{name} must be text, not a file.")
-        return value
-
-    def lines(self, name: str) -> list[str]:
-        return [line.strip() for line in self.text(name).splitlines() if line.strip()]
-
-    def number(self, name: str, default: int = 0, least: int = 0, most: int = MAX_INT32) -> int:
-        text = self.text(name)
-        return whole_number(name, text, least, most) if text else default
-
-    def flag(self, name: str) -> bool:
-        return self.choice(name, ("false", "true", "0", "1")) in ("true", "1")
-
-    def choice(self, name: str, choices: Collection[str]) -> str:
-        """The first choice is the default."""
-        text = self.text(name) or next(iter(choices))
-        if text not in choices:
-            raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(text)}.")
-        return text
-
-
-def whole_number(name: str, text: str, least: int = 0, most: int = MAX_INT32) -> int:
-    if not re.fullmatch("[0-9]{1,10}", text) or not least <= int(text) <= most:
-        raise OptionError(
-            name, f"{name} must be a whole number from {least:,} to {most:,}, not {shown(text)}."
-        )
-    return int(text)
 
 
 def is_token(text: str) -> bool:
@@ -155,7 +113,7 @@ class Visit:
         path, query = quote(self.request.scope["path"]), self.request.scope["query_string"]
         if path == "/sign-up" and (target := self.request.query_params.get("next")):
             return "/sign-in?next=" + quote(target)
-        if self.request.method != "GET" or path == "/" or path.startswith(_WAYS_IN):
+        if self.request.method != "GET" or path == "/" or path.startswith(_SIGN_IN_PATHS):
             return "/sign-in"
         return "/sign-in?next=" + quote(f"{path}?{query.decode('latin1')}".rstrip("?"))
 
@@ -164,9 +122,10 @@ class Visit:
         """Downloads a ruleset's file. That takes a token: the guest's, if the site has one."""
         return partial(fetch_file, self.site.guest if self.site.guest_token else self.hall)
 
-    def require_user(self, to_do: str) -> None:
+    def require_user(self, to_do: str) -> accounts_pb2.User:
         if self.user is None:
             raise HTTPException(401, f"sign in to {to_do}.")
+        return self.user
 
     def require_organizer(self, to_do: str) -> None:
         self.require_user(to_do)
@@ -180,6 +139,11 @@ class Visit:
     def acts_for(self, owner: str) -> bool:
         is_own = self.user is not None and owner in (self.user.name, *self.user.teams)
         return is_own or self.manages(contest_of(owner))
+
+    def download(self, file_name: str, media_type: str, chunks: Chunks) -> Download:
+        """It counts against the downloads of this user, or else of this address."""
+        reader = Sender(self.user.name if self.user else self.address, is_user=bool(self.user))
+        return Download(self.site.downloads, reader, file_name, media_type, chunks)
 
     def create_match(
         self, request: referee_pb2.CreateMatchRequest

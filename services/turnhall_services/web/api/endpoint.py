@@ -16,7 +16,8 @@ from turnhall.errors import InputError, suggestion
 from turnhall.files.document import shown
 from turnhall.runtime.limits import limit
 from turnhall_services.web import senders
-from turnhall_services.web.visit import Visit, whole_number
+from turnhall_services.web.fields import whole_number
+from turnhall_services.web.visit import Visit
 
 SEAT_HEADER = "X-Seat-Token"
 PAGE_SIZE = 50

@@ -10,8 +10,9 @@ from turnhall.matches.record import record_json, ruleset_of
 from turnhall.v1 import referee_pb2, tournaments_pb2
 from turnhall_services.web.api.endpoint import INTEGER, TEXT, Endpoint, array_of, object_of
 from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed
+from turnhall_services.web.fields import whole_number
 from turnhall_services.web.lookups import match_record
-from turnhall_services.web.visit import Visit, caller, whole_number
+from turnhall_services.web.visit import Visit, caller
 
 _EVENTS = "text/event-stream"
 _NUMBER, _BOOLEAN = {"type": "number"}, {"type": "boolean"}

@@ -21,9 +21,8 @@ _ROLES = ("author", "organizer", "admin", "worker")
 
 def _name(visit: Visit) -> str:
     """The user in the address, or else the visitor."""
-    visit.require_user("see an account")
-    assert visit.user is not None
-    return visit.path.get("name", visit.user.name)
+    user = visit.require_user("see an account")
+    return visit.path.get("name", user.name)
 
 
 def _role(visit: Visit) -> pb.Role.ValueType:

@@ -13,6 +13,7 @@ from turnhall.files.names import composed
 from turnhall.runtime.limits import limit
 from turnhall.v1 import bots_pb2, leaderboards_pb2, records_pb2, tournaments_pb2
 from turnhall.v1.leaderboards_pb2 import BotResults
+from turnhall_services.web.fields import whole_number
 from turnhall_services.web.languages import _
 from turnhall_services.web.lookups import bot_results, numbered, rivals_by_games, unversioned
 from turnhall_services.web.pages.links import bot_link
@@ -20,7 +21,7 @@ from turnhall_services.web.pages.lists import finished_matches
 from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.punctuation import without_last_mark
-from turnhall_services.web.visit import Visit, whole_number
+from turnhall_services.web.visit import Visit
 
 _SHORT_LIST_ROWS = 10
 
@@ -114,9 +115,8 @@ def bot_games(visit: Visit) -> Response:
 
 
 def upload_form(visit: Visit) -> Response:
-    visit.require_user("upload a bot")
-    assert visit.user is not None
-    open_contests = contests_open_to(visit.hall, visit.user)
+    user = visit.require_user("upload a bot")
+    open_contests = contests_open_to(visit.hall, user)
     return render(visit, "upload.html", max_mb=limit("upload_mb"), open_contests=open_contests)
 
 

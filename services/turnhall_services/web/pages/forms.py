@@ -11,7 +11,8 @@ from starlette.concurrency import run_in_threadpool
 from turnhall.errors import InputError, OptionError
 from turnhall_services.web import senders
 from turnhall_services.web.bodies import SMALL_BYTES
-from turnhall_services.web.visit import Fields, Visit
+from turnhall_services.web.fields import Fields
+from turnhall_services.web.visit import Visit
 
 UPLOAD_LIMIT = "upload_mb"
 # A tournament of 16 stages has the most.

@@ -14,10 +14,11 @@ from turnhall.tournaments.editing import Progress
 from turnhall.tournaments.plan import LADDER
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1 import tournaments_pb2
+from turnhall_services.web.fields import Fields, whole_number
 from turnhall_services.web.pages.forms import time_ms
 from turnhall_services.web.pages.rendering import see
 from turnhall_services.web.pages.tournaments import render_tab
-from turnhall_services.web.visit import Fields, Visit, whole_number
+from turnhall_services.web.visit import Visit
 
 Request = pb.CorrectTournamentRequest
 
@@ -100,7 +101,7 @@ def _edit(visit: Visit) -> Request:
     settings.CopyFrom(visit.report.tournament.settings)
     settings.ClearField("ruleset")
     settings.name = form.text("name")
-    settings.description = form.text("description").replace("\r\n", "\n")
+    settings.description = form.multiline("description")
     _copy(form, settings, _NUMBERS, _FLAGS)
     _copy(form, settings.clock, _CLOCK, ())
     for name in ("deadline", "starts"):

@@ -11,11 +11,12 @@ from turnhall.games.registry import file_formats, game_of
 from turnhall.matches.record import record_json, ruleset_of
 from turnhall.records.exports import files_beside, format_text, formats_for, sheet_text
 from turnhall.v1 import bots_pb2, referee_pb2
+from turnhall_services.web.fields import MAX_INT32
 from turnhall_services.web.games import PAGES, pages_of
 from turnhall_services.web.lookups import match_record
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import local_path
-from turnhall_services.web.visit import MAX_INT32, Visit
+from turnhall_services.web.visit import Visit
 
 _FILE_NOUNS = {pages.file_noun.replace(" ", "-"): pages.file_noun for pages in PAGES.values()}
 

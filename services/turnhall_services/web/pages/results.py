@@ -12,8 +12,7 @@ from turnhall.client.result_files import GamesTable, game_file, keeper_of_files,
 from turnhall.files.tables import row_writer, table_bytes
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.web.bodies import Sender
-from turnhall_services.web.downloads import Chunks, Download, attachment
+from turnhall_services.web.downloads import Chunks, attachment
 from turnhall_services.web.pages import bots, tournaments
 from turnhall_services.web.visit import Visit
 
@@ -40,8 +39,10 @@ def download(visit: Visit) -> Response:
             413, f"the site gives up to {most:,} games as a file. Ask an organizer to export these."
         )
     if file in _ZIPPED:
-        return _download(visit, name, _zipped_games(visit, request, tournament, _ZIPPED[file]))
-    return _download(visit, name, _games_table(visit, request))
+        return visit.download(
+            name, "application/zip", _zipped_games(visit, request, tournament, _ZIPPED[file])
+        )
+    return visit.download(name, "text/csv", _games_table(visit, request))
 
 
 def download_bot_games(visit: Visit) -> Response:
@@ -50,18 +51,14 @@ def download_bot_games(visit: Visit) -> Response:
         raise HTTPException(404)
     request = _export_request(visit, bots.games_asked_for(visit)[0])
     name = f"{request.bot.replace('/', '-')}-{file}"
-    return _download(visit, name, _zipped_games(visit, request, None, _ZIPPED[file]))
+    return visit.download(
+        name, "application/zip", _zipped_games(visit, request, None, _ZIPPED[file])
+    )
 
 
 def _export_request(visit: Visit, listed: pb.ListMatchesRequest) -> pb.ExportMatchesRequest:
     given = {field.name: value for field, value in listed.ListFields()}
     return pb.ExportMatchesRequest(**given, forfeits_only=visit.query.flag("forfeits"))
-
-
-def _download(visit: Visit, name: str, chunks: Chunks) -> Download:
-    reader = Sender(visit.user.name if visit.user else visit.address, is_user=bool(visit.user))
-    media_type = "application/zip" if name.endswith(".zip") else "text/csv"
-    return Download(visit.site.downloads, reader, name, media_type, chunks)
 
 
 def _batches(

@@ -1,4 +1,4 @@
-"""The general rules and each game's as pages, and blank boards to print."""
+"""The general rules, and each game's, as pages."""
 
 import re
 from functools import cache
@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from turnhall.files.document import shown
-from turnhall_services.web.games import BLANK_BOARDS, GAMES, rules_text
+from turnhall_services.web.games import GAMES, rules_text
 from turnhall_services.web.languages import _
 from turnhall_services.web.languages.catalog import ENGLISH, language_of
 from turnhall_services.web.languages.choosing import CHOSEN
@@ -119,17 +119,3 @@ def find_rule(visit: Visit) -> Response:
     if target := rule_link(visit.path["rule"]):
         return see(target)
     raise HTTPException(404, f"there is no rule {shown(visit.path['rule'])}.")
-
-
-def blank_board(visit: Visit) -> Response:
-    game = visit.path.get("game") or next(iter(BLANK_BOARDS))
-    if not (board := BLANK_BOARDS.get(game)):
-        raise HTTPException(404)
-    field = board.field
-    value = visit.query.text(field.name)
-    if value and field.choices:
-        visit.query.choice(field.name, [c if isinstance(c, str) else c[0] for c in field.choices])
-    value = value or field.default
-    return render(
-        visit, "print.html", game=game, board=board, value=value, setup=board.setup(value)
-    )

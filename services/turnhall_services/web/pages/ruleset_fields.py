@@ -9,8 +9,9 @@ from turnhall.files.notices import held_notices
 from turnhall.games.registry import built_in_rulesets, descriptor_of, game_of
 from turnhall.games.rulesets import load_ruleset, parse_rule_options
 from turnhall.v1 import records_pb2
+from turnhall_services.web.fields import Fields
 from turnhall_services.web.games import FAMILIES
-from turnhall_services.web.visit import Fields, Visit
+from turnhall_services.web.visit import Visit
 
 
 def chosen_ruleset(visit: Visit) -> records_pb2.Ruleset:

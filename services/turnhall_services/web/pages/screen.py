@@ -17,11 +17,12 @@ from turnhall.tournaments.results import WALKOVER
 from turnhall.v1 import referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall.v1.records_pb2 import MatchSummary
+from turnhall_services.web.fields import MAX_INT32
 from turnhall_services.web.pages.bracket import Bracket
 from turnhall_services.web.pages.lists import live_in
 from turnhall_services.web.pages.rendering import render
 from turnhall_services.web.pages.tournaments import podium
-from turnhall_services.web.visit import MAX_INT32, Visit
+from turnhall_services.web.visit import Visit
 
 _TABLE_ROWS = 12
 # What the players' card takes from the table: these rows, and one for each seat.

@@ -14,8 +14,8 @@ from turnhall.tournaments.plan import (
 )
 from turnhall.tournaments.settings import Settings, clock_of, default_openings
 from turnhall.v1 import tournaments_pb2
+from turnhall_services.web.fields import Fields
 from turnhall_services.web.pages.forms import time_ms
-from turnhall_services.web.visit import Fields
 
 
 def tournament_settings(form: Fields, game: str, *, repeats_pairings: bool = False) -> Settings:
@@ -26,7 +26,7 @@ def tournament_settings(form: Fields, game: str, *, repeats_pairings: bool = Fal
     openings = default_openings(game, repeats_pairings=repeats_pairings or plan.is_ladder)
     return Settings(
         name=form.text("name"),
-        description=form.text("description").replace("\r\n", "\n"),
+        description=form.multiline("description"),
         plan=plan,
         clock=clock_of(
             form.number("move_time_ms", least=1),

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from turnhall.tournaments.plan import KNOCKOUTS
 from turnhall.v1 import tournaments_pb2
 from turnhall.v1.tournaments_pb2 import GetTournamentResponse as Report
+from turnhall_services.web.fields import whole_number
 from turnhall_services.web.lookups import numbered
 from turnhall_services.web.pages.bracket import Bracket
 from turnhall_services.web.pages.entry import entry_offer
@@ -15,7 +16,7 @@ from turnhall_services.web.pages.lists import finished_matches, live_in
 from turnhall_services.web.pages.paging import Page, paged
 from turnhall_services.web.pages.places import Places
 from turnhall_services.web.pages.rendering import render
-from turnhall_services.web.visit import Visit, whole_number
+from turnhall_services.web.visit import Visit
 
 _CROSSTABLE_SIDE = 20
 _PODIUM_SIZE = 4

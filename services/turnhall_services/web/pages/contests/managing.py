@@ -46,7 +46,7 @@ def _change(visit: Visit, request: pb.ChangeContestRequest, then: str) -> Respon
 
 
 def announce(visit: Visit) -> Response:
-    text = visit.form.text("text").replace("\r\n", "\n")
+    text = visit.form.multiline("text")
     return _change(visit, pb.ChangeContestRequest(announce=text), "")
 
 

@@ -10,6 +10,7 @@ from turnhall.games.registry import game_of
 from turnhall.tournaments.plan import FORMATS, LADDER
 from turnhall.v1 import contests_pb2 as pb
 from turnhall.v1 import records_pb2
+from turnhall_services.web.fields import Fields
 from turnhall_services.web.pages.contests.managing import managed_contest
 from turnhall_services.web.pages.forms import time_ms
 from turnhall_services.web.pages.links import contest_link
@@ -20,7 +21,7 @@ from turnhall_services.web.pages.settings_fields import (
     stage_prefixes,
     tournament_settings,
 )
-from turnhall_services.web.visit import Fields, Visit
+from turnhall_services.web.visit import Visit
 
 _COUNTS = ("team_size", "submissions_per_day", "baseline_games", "practice_games_per_hour")
 _PAGE = "page"
@@ -52,7 +53,7 @@ def _form(visit: Visit, contest: pb.Contest | None) -> Response:
 
 
 def _page_fields(form: Fields) -> list[str]:
-    """ "page", or "page.uk" for one language."""
+    """Their names are "page", or such as "page.uk" for one language."""
     return [name for name in form.values if name.partition(".")[0] == _PAGE]
 
 
@@ -76,7 +77,7 @@ def _message(form: Fields, name: str, ruleset: records_pb2.Ruleset) -> pb.Contes
     final = tournament_settings(form, game, repeats_pairings=True)
     final.allow_remote = form.flag("allow_remote")
     join = form.choice("join", defaults.WAYS_TO_JOIN)
-    pages = {name.partition(".")[2]: form.text(name) for name in _page_fields(form)}
+    pages = {name.partition(".")[2]: form.multiline(name) for name in _page_fields(form)}
     named = (line.rpartition(" = ") for line in form.lines("baselines"))
     deadline_ms = time_ms(form, "deadline")
     settings = ContestSettings(
@@ -85,7 +86,7 @@ def _message(form: Fields, name: str, ruleset: records_pb2.Ruleset) -> pb.Contes
         opens_ms=time_ms(form, "opens"),
         deadline_ms=deadline_ms,
         utc_offset_minutes=round(float(form.text("deadline_offset") or 0)) if deadline_ms else 0,
-        pages={language: text.replace("\r\n", "\n") for language, text in pages.items() if text},
+        pages={language: text for language, text in pages.items() if text},
         join=join,
         code=form.text("code") if join == defaults.CODE else "",
         baselines=[Baseline(name.strip(), bot.strip()) for name, _, bot in named],

@@ -9,8 +9,7 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from turnhall_services.web.bodies import Sender
-from turnhall_services.web.downloads import Chunks, Download
+from turnhall_services.web.downloads import Chunks
 from turnhall_services.web.pages.publishing.writer import FrontPage, write_site
 from turnhall_services.web.visit import Visit
 
@@ -44,5 +43,4 @@ def zipped_folder(visit: Visit, name: str, fill: Callable[[Path], object]) -> Re
                 while chunk := file.read(_CHUNK_BYTES):
                     yield chunk
 
-    reader = Sender(visit.user.name if visit.user else visit.address, is_user=bool(visit.user))
-    return Download(visit.site.downloads, reader, f"{name}.zip", "application/zip", chunks())
+    return visit.download(f"{name}.zip", "application/zip", chunks())
