@@ -22,7 +22,7 @@ from turnhall.client import Refused
 from turnhall.errors import InputError
 from turnhall.runtime.account_settings import check_account_settings
 from turnhall.v1 import sign_in_pb2 as pb
-from turnhall_services.coordinator.accounts import passwords
+from turnhall_services.coordinator.accounts import attempts, passwords
 from turnhall_services.store import keys
 
 
@@ -94,7 +94,7 @@ def test_a_class_behind_one_address_can_each_mistype_twice(hall):
     address = unique("school")
     for student in range(200):
         for _ in range(3):
-            passwords.count_guess(hall.store, f"student {student}", None, address)
+            attempts.count_guess(hall.store, f"student {student}", None, address)
     with refused("from your network"):
         sign_in(hall, "one more", address=address)
     anna = Person(hall)

@@ -5,7 +5,7 @@ import pytest
 from tests.sharing.people import Person
 from turnhall.client import Refused
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.tournaments import entries
+from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store.documents import Role
 
@@ -48,7 +48,7 @@ def test_only_a_contests_managers_enter_and_withdraw_its_bots(hall):
 
     def join_contest(stored):
         stored.contest = "course"
-        return entries.audited("", "join")
+        return audited("", "join")
 
     stored = hall.store.tournaments.change(made, join_contest)
     with pytest.raises(Refused, match="part of the contest course"):
