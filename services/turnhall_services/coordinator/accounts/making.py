@@ -9,6 +9,7 @@ from turnhall.files.names import printable
 from turnhall.files.user_names import as_read, user_name
 from turnhall.runtime.account_settings import LINK_PATH, site_url
 from turnhall.runtime.limits import limit
+from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.rpc.access import PEOPLE
 from turnhall_services.rpc.errors import Taken
 from turnhall_services.store import Store
@@ -27,7 +28,6 @@ SERVICE_ACCOUNTS = {
 _MAX_USERS_AT_ONCE = 10_000
 _MAX_SESSIONS = 30
 _MAX_LABEL_CHARACTERS = 64
-_DAY_MS = 24 * 3600 * 1000
 
 
 class NewAccount(NamedTuple):
@@ -86,13 +86,13 @@ def new_link_key() -> str:
 
 def give_link(user: User, key: str, now_ms: int) -> str:
     """It replaces any earlier one. Return its address, which is a path if the site's is unknown."""
-    user.link_hash, user.link_expires_ms = token_hash(key), now_ms + limit("link_days") * _DAY_MS
+    user.link_hash, user.link_expires_ms = token_hash(key), now_ms + limit("link_days") * DAY_MS
     return site_url() + LINK_PATH + key
 
 
 def give_session(user: User, secret: str, client: str, now_ms: int, token: str = "") -> None:
     """`token` is the hash of the token that it was started with. The oldest session makes room."""
-    expires_ms = now_ms + limit("session_days") * _DAY_MS
+    expires_ms = now_ms + limit("session_days") * DAY_MS
     session = Session(token_hash(secret), now_ms, expires_ms, _label(client), token)
     others = [each for each in user.sessions if each.hash != session.hash]
     user.sessions = [*others, session][-_MAX_SESSIONS:]

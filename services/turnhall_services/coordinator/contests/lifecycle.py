@@ -18,6 +18,7 @@ from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
 from turnhall_services.coordinator.contests.team_bots import entered_bots, team_bots
+from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about
@@ -32,7 +33,6 @@ from turnhall_services.store.documents import (
 )
 from turnhall_services.store.ids import new_secret
 
-LAST_TIME_MS = 253_402_300_799_000
 _MAX_ANNOUNCEMENTS = 200
 # Settings whose key in a contest file is another.
 _FILE_KEYS = {

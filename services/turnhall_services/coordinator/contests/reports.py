@@ -11,6 +11,7 @@ from turnhall_services.coordinator.contests.baselines import baseline_versions, 
 from turnhall_services.coordinator.contests.marks import shares
 from turnhall_services.coordinator.contests.team_bots import TeamBot, team_bots
 from turnhall_services.coordinator.results.standings import Standings
+from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto, version_to_proto, versions_in_full
@@ -89,7 +90,7 @@ class Reports:
             versions=versions_in_full(self._store, bot.versions[::-1][:_OWN_VERSIONS], caller),
             refusal=str(refusal or ""),
             uploads_left=uploads.uploads_left(contest, bot.versions, now_ms),
-            next_day=timestamp(uploads.day_start_ms(contest, now_ms) + uploads.DAY_MS),
+            next_day=timestamp(uploads.day_start_ms(contest, now_ms) + DAY_MS),
         )
         schedule = self._schedules.get(bot.team.practice.tournament)
         if schedule and bot.playing and contest.baselines:

@@ -13,6 +13,7 @@ from turnhall_services.coordinator.contests.reports import Reports
 from turnhall_services.coordinator.contests.roster import add_roster
 from turnhall_services.coordinator.contests.teams import team_named
 from turnhall_services.coordinator.results.standings import Standings
+from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.lookup.contests import (
     find_contest,
     is_contest_visible,
@@ -75,10 +76,7 @@ class ContestService(ContestServiceServicer):
             )
         if request.HasField("extend"):
             team, until = request.extend.team, request.extend.until
-            if (
-                not 0 < until.seconds < lifecycle.LAST_TIME_MS // 1000
-                or not 0 <= until.nanos < 10**9
-            ):
+            if not 0 < until.seconds < LAST_TIME_MS // 1000 or not 0 <= until.nanos < 10**9:
                 raise InputError("say when the extension ends.")
             until_ms = until.seconds * 1000 + until.nanos // 10**6
             detail = f"{contest.owner_of(team_named(contest, team))} (until {until.ToJsonString()})"

@@ -9,13 +9,12 @@ from turnhall.contests.settings import OPEN
 from turnhall.errors import InputError
 from turnhall_services.coordinator.contests import teams
 from turnhall_services.coordinator.contests.team_bots import has_uploaded
+from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.lookup.contests import find_contest
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit, RpcError, WrongState
 from turnhall_services.store import Store
 from turnhall_services.store.documents import Contest, Team, Version
-
-DAY_MS = 24 * 3600 * 1000
 
 
 def _allowed_delay_ms(store: Store, contest: Contest) -> int:

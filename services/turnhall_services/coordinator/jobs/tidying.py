@@ -4,6 +4,7 @@ from functools import partial
 
 from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.bots.deleting import expire_private_versions
+from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store
@@ -11,7 +12,6 @@ from turnhall_services.store.documents import EventState, Friendly
 from turnhall_services.store.periodic import PeriodicJob
 
 _EVERY_S = 3600
-_DAY_MS = 24 * 3600 * 1000
 
 
 def tidier(store: Store, schedules: Schedules) -> PeriodicJob:
@@ -21,7 +21,7 @@ def tidier(store: Store, schedules: Schedules) -> PeriodicJob:
 
 def tidy(store: Store, schedules: Schedules) -> None:
     _forget_failed_friendlies(store)
-    before_ms = store.now_ms() - limit("experiment_days") * _DAY_MS
+    before_ms = store.now_ms() - limit("experiment_days") * DAY_MS
     _expire_experiments(store, schedules, before_ms)
     expire_private_versions(store, schedules, before_ms)
     store.corrections.remove_deleted_files()

@@ -20,7 +20,7 @@ from turnhall_services.rpc.errors import NotFound, OverLimit, WrongState
 from turnhall_services.store.documents import EventState, Tournament
 
 MAX_REPLAYED = 10_000
-_MAX_LISTED = 100
+MAX_LISTED = 100
 _MAX_AUDITED = 20
 
 Effects = pb.CorrectTournamentResponse
@@ -171,7 +171,7 @@ def _results(draft: Draft, is_wanted: Callable[[Result], bool]) -> list[Result]:
 
 def list_games(draft: Draft, effects: Effects, results: Sequence[Result]) -> None:
     effects.games = len(results)
-    for result in nsmallest(_MAX_LISTED, results, key=lambda result: result.number):
+    for result in nsmallest(MAX_LISTED, results, key=lambda result: result.number):
         effects.matches.append(summary_of(draft.store, draft.schedule, result))
 
 

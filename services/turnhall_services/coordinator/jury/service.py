@@ -12,6 +12,7 @@ from turnhall.tournaments.standings import standings
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1.jury_pb2_grpc import JuryServiceServicer
 from turnhall_services.coordinator.jury import edits, games
+from turnhall_services.coordinator.jury.games import Effects
 from turnhall_services.coordinator.results.leaderboards import Leaderboards, ranked
 from turnhall_services.coordinator.results.repeats import marks, tables_in
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
@@ -31,10 +32,8 @@ from turnhall_services.store.documents import Entrant, Tournament
 MAX_CORRECTIONS = 1000
 # A quick knockout can open new pairings between the read and the write.
 _TRIES = 20
-_MAX_LISTED = 100
 
 Request = pb.CorrectTournamentRequest
-Effects = pb.CorrectTournamentResponse
 
 
 class JuryService(JuryServiceServicer):
@@ -76,10 +75,8 @@ class JuryService(JuryServiceServicer):
             raise Unreachable(
                 f"{schedule.tournament.name} keeps moving on. Pause it, and try again."
             )
-        effects.tournament_id, effects.tournament_name = (
-            schedule.tournament.id,
-            schedule.latest().name,
-        )
+        effects.tournament_id = schedule.tournament.id
+        effects.tournament_name = schedule.latest().name
         return effects
 
     def _draw_up(self, draft: Draft, request: Request, caller: Caller) -> Effects:
@@ -135,7 +132,7 @@ class JuryService(JuryServiceServicer):
             raise WrongState(f"{tournament.name} has not ended. Cancel it first, or let it finish.")
         effects = Effects(changed=True)
         counted = filter(corrected.counts, self._store.results.since(tournament.id, 0))
-        games.list_games(draft, effects, list(islice(counted, _MAX_LISTED)))
+        games.list_games(draft, effects, list(islice(counted, games.MAX_LISTED)))
         effects.games = draft.before.tally.games
         if tournament.is_public_and_rated:
             effects.rows.extend(self._leaderboard_changes(tournament, _marks_of(draft)))

@@ -4,6 +4,7 @@ import logging
 
 from turnhall.runtime.limits import limit
 from turnhall_services.coordinator.results.tallies import Tallies
+from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.errors import WrongState
@@ -14,8 +15,6 @@ from turnhall_services.store.files import DataLoss
 from turnhall_services.store.periodic import PeriodicJob
 
 log = logging.getLogger(__name__)
-
-_DAY_MS = 24 * 3600 * 1000
 
 
 class Archiver:
@@ -41,7 +40,7 @@ class Archiver:
 
     def archive_old(self) -> None:
         store = self._store
-        ended = store.archive.ended_before(store.now_ms() - limit("archive_days") * _DAY_MS)
+        ended = store.archive.ended_before(store.now_ms() - limit("archive_days") * DAY_MS)
         for schedule in filter(None, map(self._schedules.get, store.tournaments.running() + ended)):
             tournament = schedule.tournament
             try:

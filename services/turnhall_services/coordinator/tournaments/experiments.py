@@ -21,17 +21,25 @@ from turnhall_services.store.documents import EventState, Tournament
 _MAX_GAUNTLET_BOTS = 65
 
 
+def entries_of(request: pb.CreateTournamentRequest) -> list[pb.Entry]:
+    """Those that it lists, but a tuning's one bot is entered twice."""
+    listed = list(request.entries)
+    if request.settings.HasField("tuning"):
+        if len(listed) != 1:
+            raise InputError("a tuning has one entry, which plays itself.")
+        listed.append(pb.Entry(bot=listed[0].bot))
+    return listed
+
+
 def make_experiment(tournament: Tournament, entries: int, caller: Caller) -> None:
     stages, has_test = tournament.plan.stages, tournament.is_test
     formats = [stage.format for stage in stages]
     is_duel = formats == [ROUND_ROBIN] and entries == tournament.plan.seats == 2
     is_gauntlet = formats == [GAUNTLET] and not has_test
     is_private = tournament.entrants_only and not tournament.open_entry
+    has_right_format = is_gauntlet or (is_duel and not tournament.rated)
     # A set time would start it without the check of how many its author has running.
-    if (
-        not (is_private and (is_gauntlet or (is_duel and not tournament.rated)))
-        or tournament.due_ms
-    ):
+    if not (is_private and has_right_format) or tournament.due_ms:
         if caller.is_staff:
             raise InputError(
                 "an experiment is an unrated round-robin of two or a gauntlet, "
@@ -80,7 +88,7 @@ def set_up(
     experiment.name = experiment.name or title[: limit("name_characters")].strip()
 
 
-def goes_on(earlier: Tournament, request: pb.CreateTournamentRequest) -> bool:
+def is_resumed_by(earlier: Tournament, request: pb.CreateTournamentRequest) -> bool:
     """Whether a request with its resume key means this one, and not a new one."""
     if not (earlier.comparison and request.settings.stages):
         return True

@@ -11,6 +11,7 @@ from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.coordinator.tournaments import experiments
 from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.coordinator.tournaments.entries import new_entry, publish_entries
@@ -31,8 +32,6 @@ from turnhall_services.store.documents import (
 )
 from turnhall_services.store.ids import new_secret, new_tournament_id
 
-_LAST_TIME_MS = 253_402_300_799_000
-
 
 def create(
     store: Store, schedules: Schedules, request: pb.CreateTournamentRequest, caller: Caller
@@ -46,7 +45,7 @@ def create(
     former_key = caller.scoped("resume_key", request.former_resume_key)
     earlier = store.tournaments.made_earlier("", resume_key)
     earlier = earlier or store.tournaments.made_earlier("", former_key)
-    if earlier and experiments.goes_on(earlier, request):
+    if earlier and experiments.is_resumed_by(earlier, request):
         if earlier.comparison and request.settings.stages:
             games = request.settings.stages[0].games
             lengthen = partial(experiments.lengthen, games=games, caller=caller)
@@ -57,11 +56,7 @@ def create(
     if not caller.is_staff:
         # Before its settings, whose check can be costly.
         admit_experiment(caller)(0)
-    listed = list(request.entries)
-    if request.settings.HasField("tuning"):
-        if len(listed) != 1:
-            raise InputError("a tuning has one entry, which plays itself.")
-        listed.append(pb.Entry(bot=listed[0].bot))
+    listed = experiments.entries_of(request)
     tournament = _checked(store, schedules, request, len(listed), caller)
     tournament.resume_key = resume_key
     if tournament.experiment or tournament.is_test or not caller.is_staff:
@@ -122,7 +117,7 @@ def _checked(
 
 
 def check_time(key: str, time_ms: int, now_ms: int) -> None:
-    if time_ms and not now_ms < time_ms <= _LAST_TIME_MS:
+    if time_ms and not now_ms < time_ms <= LAST_TIME_MS:
         what = "start" if key == "starts" else key
         raise OptionError(key, f"the {what} has passed, or is no date.")
 

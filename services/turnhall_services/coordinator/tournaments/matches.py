@@ -161,15 +161,12 @@ def _has_settings(version: Version, settings: str) -> bool:
 
 
 def summary_of(store: Store, schedule: Schedule, result: Result) -> records_pb2.MatchSummary:
-    summary = summary_to_proto(
-        schedule, match_id_of(schedule.tournament, result), result.seats, result.scores
-    )
+    match_id = match_id_of(schedule.tournament, result)
+    summary = summary_to_proto(schedule, match_id, result.seats, result.scores)
     summary.ranks.extend(result.ranks)
     summary.forfeits.extend(result.forfeits)
     if set(result.forfeits) == {WALKOVER}:
-        [log] = store.matches.records(
-            schedule.tournament, [match_id_of(schedule.tournament, result)]
-        )
+        [log] = store.matches.records(schedule.tournament, [match_id])
         summary.cancelled = log is not None and log.is_cancelled
     return summary
 
