@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from turnhall_services.web.task_cache import TaskCache
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 # A game takes a few seconds, but a busy machine gives a process of low priority little time.
 _TIMEOUT_S = 300
@@ -53,9 +53,7 @@ async def _run_child(job: bytes) -> bytes:
         with contextlib.suppress(ProcessLookupError):
             child.kill()
     if child.returncode:
-        _log.warning(
-            "analysis ended with %s: %s", child.returncode, errors[-2000:].decode("latin1")
-        )
+        log.warning("analysis ended with %s: %s", child.returncode, errors[-2000:].decode("latin1"))
         raise HTTPException(
             503,
             f"the site could not analyse this game within its limits ({_TIMEOUT_S} s). "

@@ -71,7 +71,7 @@ class Bodies:
 
     @contextmanager
     def _waiting(self, timeout: asyncio.Timeout, *, is_small: bool) -> Iterator[None]:
-        """The longest silent gives way. Refusing the newest would let a stranger stop all moves."""
+        """Times out the oldest waiter, as refusing the newest would let a flood stop all moves."""
         if is_small:
             self._small[timeout] = None
         if len(self._small) > _MAX_SMALL_BODIES:

@@ -78,7 +78,7 @@ def serve_web(
 
 
 def _raise_open_file_limit() -> None:
-    """Each holds a connection, and a process may at first open only 1,024 files, or 256."""
+    """Each viewer holds a connection, and the usual soft limit is only 1,024 files, or 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MAX_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_FILES)
     with contextlib.suppress(ValueError, OSError):

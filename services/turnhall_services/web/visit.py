@@ -50,7 +50,7 @@ class Visit:
         self.form = Fields({})
         self.body = b""
         self.sent_at = time.time()
-        """When all of it would have been here, had the site not kept it waiting."""
+        """When the request was all sent, not counting the time that it waited for the site."""
         self.failure: Failure | None = None
         self.failed_field = ""
         self.remarks: list[str] = []
@@ -79,7 +79,7 @@ class Visit:
         if not self.token:
             return None
         try:
-            return caller(self.site.hall.as_user(self.token))
+            return token_holder(self.site.hall.as_user(self.token))
         except Refused as refusal:
             if refusal.code != StatusCode.UNAUTHENTICATED:
                 raise
@@ -179,5 +179,6 @@ class Visit:
         return response
 
 
-def caller(hall: HallClient) -> accounts_pb2.User:
+def token_holder(hall: HallClient) -> accounts_pb2.User:
+    """Raises `Refused` if the client has no token that the hall knows."""
     return hall.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user

@@ -1,7 +1,7 @@
 """The hall as a client of an OpenID Connect provider: the code flow, with PKCE.
 
 The coordinator makes the state, the nonce and the verifier, redeems the code and checks the ID
-token. The site only carries the browser there and back, so its word makes nobody a user.
+token. The site only sends the browser there and back, and is not trusted to say who a user is.
 """
 
 import json
@@ -43,7 +43,7 @@ class Purpose(Struct):
     code: str
 
 
-class _Away(Struct):
+class _PendingSignIn(Struct):
     purpose: Purpose
     nonce: str
     verifier: str
@@ -58,19 +58,19 @@ class Verified(NamedTuple):
 async def begin(store: Store, purpose: Purpose) -> tuple[str, str]:
     """Return the provider's page, and the secret that the browser must come back with."""
     settings, secret = _settings(), new_token()
-    away = _Away(purpose, secrets.token_urlsafe(24), secrets.token_urlsafe(48))
+    pending = _PendingSignIn(purpose, secrets.token_urlsafe(24), secrets.token_urlsafe(48))
     client = await to_thread(_client, settings)
-    with _asking(settings):
+    with _provider_errors(settings):
         metadata = await client.load_server_metadata()
         if exposed := [key for key in _ENDPOINTS if not is_private_url(metadata.get(key, ""))]:
             raise ValueError(f"its {exposed[0]} is no https:// address")
         made = await client.create_authorization_url(
             settings.redirect_uri,
             state=token_hash(secret),
-            nonce=away.nonce,
-            code_verifier=away.verifier,
+            nonce=pending.nonce,
+            code_verifier=pending.verifier,
         )
-    await to_thread(store.accounts.keep_step, f"away {secret}", encode(away), _STEP_S)
+    await to_thread(store.accounts.keep_step, f"away {secret}", encode(pending), _STEP_S)
     return made["url"], secret
 
 
@@ -79,21 +79,21 @@ async def finish(store: Store, browser_secret: str, state: str, code: str) -> Ve
     is_ours = state == token_hash(browser_secret)
     if not (is_ours and (stored := await to_thread(store.accounts.take_step, step))):
         raise WrongState(_TOO_LATE)
-    away = msgspec.msgpack.decode(stored, type=_Away)
+    pending = msgspec.msgpack.decode(stored, type=_PendingSignIn)
     client = await to_thread(_client, settings)
-    with _asking(settings):
+    with _provider_errors(settings):
         token = await client.fetch_access_token(
-            settings.redirect_uri, code=code, code_verifier=away.verifier
+            settings.redirect_uri, code=code, code_verifier=pending.verifier
         )
         required = {
             "sub": {"essential": True},
             "aud": {"essential": True, "value": settings.client_id},
         }
-        if not (claims := await client.parse_id_token(token, away.nonce, required)):
+        if not (claims := await client.parse_id_token(token, pending.nonce, required)):
             raise ValueError("it gave no ID token")
     # Names and mail addresses can be chosen, changed and reused, so they count for nothing.
     identity = token_hash(json.dumps([claims["iss"], claims["sub"]]))
-    return Verified(identity, _suggested_name(claims), away.purpose)
+    return Verified(identity, _suggested_name(claims), pending.purpose)
 
 
 def new_ticket(store: Store, identity: str) -> str:
@@ -103,7 +103,7 @@ def new_ticket(store: Store, identity: str) -> str:
 
 
 def identity_of(store: Store, ticket: str) -> str:
-    """A ticket is good for one account, since an identity is."""
+    """A ticket isn't used up, since its identity can belong to only one account anyway."""
     if identity := store.accounts.step(f"ticket {ticket}"):
         return identity.decode()
     raise WrongState(_TOO_LATE)
@@ -145,8 +145,8 @@ def _client(settings: ProviderSettings) -> Any:
 
 
 @contextmanager
-def _asking(settings: ProviderSettings) -> Iterator[None]:
-    """What another's server can cause, in HTTP, JSON, OAuth or a token, has no common base."""
+def _provider_errors(settings: ProviderSettings) -> Iterator[None]:
+    """Catches everything, since HTTP, JSON, OAuth and token errors have no common base class."""
     try:
         yield
     except Exception as error:

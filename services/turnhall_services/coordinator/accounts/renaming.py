@@ -38,7 +38,7 @@ from turnhall_services.store.periodic import PeriodicJob
 log = logging.getLogger(__name__)
 
 
-class Work(NamedTuple):
+class _Renaming(NamedTuple):
     store: Store
     director: Director
     boards: Leaderboards
@@ -46,67 +46,73 @@ class Work(NamedTuple):
     rewriter: Rewriter
 
 
-def _checks(work: Work) -> None:
-    """One that is running would report under the old name. It is in line again under the new."""
-    work.store.leases.end_checks_of(work.change.old)
+def _checks(renaming: _Renaming) -> None:
+    """A running check would report under the old name, so it is queued again under the new."""
+    renaming.store.leases.end_checks_of(renaming.change.old)
 
 
-def _events(work: Work) -> None:
+def _events(renaming: _Renaming) -> None:
     """Tournaments and friendly matches, with their entries, entrants and audit logs."""
-    change, changes, own = work.change, work.store.name_changes, set()
+    change, changes, own = renaming.change, renaming.store.name_changes, set()
     for event in changes.events_naming(change):
         if change.is_deletion and isinstance(event, Tournament) and not event.state.is_over:
-            edit = partial(_take_out, work)
-            work.director.wind_up(work.store.tournaments.change(event.id, edit))
-        changes.rewrite_event(change, event.id, work.rewriter.event)
+            edit = partial(_take_out, renaming)
+            renaming.director.wind_up(renaming.store.tournaments.change(event.id, edit))
+        changes.rewrite_event(change, event.id, renaming.rewriter.event)
         if event.organizer in (change.old, change.new):
             own.add(event.id)
     changes.forget_requests(own)
 
 
-def _take_out(work: Work, tournament: Tournament) -> Audit:
-    change = work.change
-    if tournament.state.is_over or not work.store.name_changes.is_pending(change):
+def _take_out(renaming: _Renaming, tournament: Tournament) -> Audit:
+    change = renaming.change
+    if tournament.state.is_over or not renaming.store.name_changes.is_pending(change):
         return []
     own = [entry.name for entry in tournament.entries if entry.owner == change.old]
     is_theirs = tournament.organizer == change.old and not tournament.contest
     if tournament.experiment and (own or is_theirs):
-        return lifecycle.cancel(work.store, tournament, change.by, "a user in it was deleted.")
+        return lifecycle.cancel(renaming.store, tournament, change.by, "a user in it was deleted.")
     admin = Caller(change.by, Role.ADMIN)
     return [line for name in own for line in entries.withdraw(tournament, name, admin)]
 
 
-def _audit_log(work: Work) -> None:
-    work.store.name_changes.rewrite_log(work.change, work.rewriter.line_about_accounts)
+def _audit_log(renaming: _Renaming) -> None:
+    renaming.store.name_changes.rewrite_log(renaming.change, renaming.rewriter.line_about_accounts)
 
 
-def _leaderboards(work: Work) -> None:
+def _leaderboards(renaming: _Renaming) -> None:
     """After the events, which they are made from. Totals keep their order, and so ratings do."""
-    change, changes = work.change, work.store.name_changes
+    change, changes = renaming.change, renaming.store.name_changes
 
     def renamed(stored: bytes) -> bytes:
         totals = msgspec.msgpack.decode(stored, type=Totals)
         totals.versions = [change.version(version) for version in totals.versions]
         return encode(totals)
 
-    rulesets = [ruleset.id for ruleset in work.store.leaderboards.rulesets()]
+    rulesets = [ruleset.id for ruleset in renaming.store.leaderboards.rulesets()]
     for ruleset_id in rulesets:
         changes.rewrite_totals(change, ruleset_id, renamed)
     changes.new_edition()
     for ruleset_id in rulesets:
         if changes.is_in_view(change, f"leaderboard:{ruleset_id}"):
-            work.boards.refresh(ruleset_id)
+            renaming.boards.refresh(ruleset_id)
 
 
-def _files(work: Work) -> None:
-    if work.change.is_deletion:
-        work.store.files.remove_logs(set(work.change.log_folders))
-        work.store.storage.collect_unused(work.change.files)
+def _files(renaming: _Renaming) -> None:
+    if renaming.change.is_deletion:
+        renaming.store.files.remove_logs(set(renaming.change.log_folders))
+        renaming.store.storage.collect_unused(renaming.change.files)
 
 
 # In order. The account, its bots and its quota have moved already, in `NameChanges.begin`.
 # A place may be visited twice, and by two coordinators at once.
-PLACES: tuple[Callable[[Work], None], ...] = (_checks, _events, _audit_log, _leaderboards, _files)
+PLACES: tuple[Callable[[_Renaming], None], ...] = (
+    _checks,
+    _events,
+    _audit_log,
+    _leaderboards,
+    _files,
+)
 
 
 class Renamer:
@@ -152,13 +158,15 @@ class Renamer:
 
     def finish(self, change: NameChange) -> None:
         names = {user.name for user in self._store.accounts.all()} | self._store.bots.owners()
-        work = Work(self._store, self._director, self._boards, change, Rewriter(change, names))
+        renaming = _Renaming(
+            self._store, self._director, self._boards, change, Rewriter(change, names)
+        )
         if self._store.name_changes.is_pending(change) and not contest_of(change.old):
             for for_team in rewrite_contests(self._store, change):
                 self.finish(for_team)
         for place in PLACES:
             if self._store.name_changes.is_pending(change):
-                place(work)
+                place(renaming)
         self._store.name_changes.finish(change)
 
     def finish_all(self) -> None:

@@ -229,6 +229,6 @@ def _check_may_manage(caller: Caller, role: Role) -> None:
 
 
 def _is_on_callers_roster(caller: Caller, user: User) -> bool:
-    """Not once the account has rights that the caller lacks, which its link would hand over."""
+    """False once the account has rights that the caller lacks, since a link would pass them on."""
     contests = (user.roster_of, *user.assists, *map(contest_of, user.teams))
     return bool(user.roster_of) and user.role is Role.AUTHOR and all(map(caller.manages, contests))

@@ -90,7 +90,7 @@ class SignInService(SignInServiceServicer):
         secret, now_ms = new_token(SESSION_PREFIX), self._store.now_ms()
 
         def start(stored: User) -> None:
-            # After a lost reply, this meets its own work.
+            # If Redis's reply was lost, this runs again and finds the session already stored.
             if all(each.hash != token_hash(secret) for each in stored.sessions):
                 edit(stored)
                 give_session(stored, secret, origin.client, now_ms, token)
@@ -277,7 +277,7 @@ def _taken(name: str) -> Taken:
 
 
 def _origin(given: pb.Origin, context: Any) -> pb.Origin:
-    """Only the site is believed about an address. Anyone else has that of their connection."""
+    """Only the site is trusted to name an address. For others it is that of their connection."""
     caller = current_caller()
     if caller.role is Role.GUEST and given.address:
         address = given.address[:_MAX_ADDRESS_CHARACTERS]

@@ -45,7 +45,7 @@ def expire_private_versions(store: Store, schedules: Schedules, before_ms: int) 
         if all(number != version.number for _, number in _uses(store, schedules, version.bot)):
             _delete(store, version, "")
         else:
-            # Storing it again puts its next look off.
+            # Storing it again restarts its idle time.
             store.bots.change(version)
 
 

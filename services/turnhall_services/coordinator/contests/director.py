@@ -42,15 +42,14 @@ class _Facts:
         versions = baseline_versions(store, contest)
         self.are_baselines_ready = not unready(versions)
         names = (baseline.name for baseline in contest.baselines)
-        self.baselines = list(zip(names, versions, strict=True)) * self.are_baselines_ready
+        self.baselines = list(zip(names, versions, strict=True)) if self.are_baselines_ready else []
 
     @property
     def teams(self) -> list[tuple[str, Version]]:
         return [(bot.team.name, bot.playing) for bot in self.bots if bot.playing]
 
     @property
-    def is_last_word(self) -> bool:
-        """No team's bot can change any more."""
+    def are_bots_final(self) -> bool:
         return self.is_closed and not (self.is_receiving or any(b.awaited for b in self.bots))
 
 
@@ -71,17 +70,19 @@ class ContestDirector:
 
     def _step(self) -> None:
         changes = self._store.connection.counters().get("version_changes", 0)
-        for contest in filter(
-            None, map(self._store.contests.get, self._store.contests.unsettled())
-        ):
+        contests = self._store.contests
+        for contest in filter(None, map(contests.get, contests.unsettled())):
             now_ms = self._store.now_ms()
             moments = (last_arrival_ms(self._store, contest) + 1, contest.final.starts_ms)
             situation = (contest.revision, changes, *(now_ms >= each for each in moments))
-            if self._idle_at.get(contest.name) != situation and not self._is_pending(contest.name):
+            if self._idle_at.get(contest.name) == situation:
+                continue
+            awaits_upload = self._advance_contained(contest.name)
+            if not awaits_upload:
                 self._idle_at.put(contest.name, situation)
 
-    def _is_pending(self, name: str) -> bool:
-        """A fault in one contest must not hold up the others."""
+    def _advance_contained(self, name: str) -> bool:
+        """As `advance`, but a fault in one contest must not hold up the others."""
         try:
             return self.advance(name)
         except Exception as error:
@@ -115,7 +116,7 @@ class ContestDirector:
                 contest.practice_id, lambda ladder: update(ladder, facts.teams, facts.baselines)
             )
         awaits_start = contest.final.starts_ms and not contest.closed_ms
-        if facts.is_last_word and facts.are_baselines_ready and not awaits_start:
+        if facts.are_bots_final and facts.are_baselines_ready and not awaits_start:
             self._store.contests.settle(contest)
         return facts.is_receiving
 

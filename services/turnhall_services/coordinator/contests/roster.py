@@ -33,7 +33,8 @@ def add_roster(
                 raise InputError(f'"{name}" is listed twice. Tell the two people apart.')
         seen.add(as_read(name))
         seats.append((name, row.team))
-        missing += [name] * (not user or user.role not in PEOPLE)
+        if not user or user.role not in PEOPLE:
+            missing.append(name)
     uploaded = partial(has_uploaded, store, contest)
     # Tried first, so that a bad row leaves no accounts behind.
     team_names = seat_roster(deepcopy(contest), seats, uploaded)
@@ -47,7 +48,7 @@ def add_roster(
     replies = []
     for (name, _), team in zip(seats, team_names, strict=True):
         token, link = (made[name].token, made[name].link) if name in made else ("", "")
-        # It would outlast the assistant's part, and open the person's other contests too.
+        # An assistant gets no tokens: they would outlast this contest, and work in others.
         token = token if caller.is_staff else ""
         replies.append(pb.RosterRow(name=name, team=team, token=token, link=link))
     return replies

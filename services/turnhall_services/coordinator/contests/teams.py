@@ -61,7 +61,7 @@ def _new_team(contest: Contest, name: str) -> Team:
     return team
 
 
-def _is_void(team: Team, has_uploaded: HasUploaded) -> bool:
+def _is_abandoned(team: Team, has_uploaded: HasUploaded) -> bool:
     """One with an extension stays, since everyone's marks go by when the last one ends."""
     return not (team.members or team.until_ms or has_uploaded(team))
 
@@ -72,7 +72,7 @@ def _move(contest: Contest, user: str, team: Team, has_uploaded: HasUploaded) ->
         team.members.append(user)
         if old:
             old.members.remove(user)
-            if _is_void(old, has_uploaded):
+            if _is_abandoned(old, has_uploaded):
                 contest.teams.remove(old)
 
 
@@ -120,7 +120,7 @@ def seat_roster(
         with about(f"users.{index}"):
             team = teams.get(as_read(name[:200]))
             # It is gone if an earlier row moved its last member.
-            if team is None or _is_void(team, has_uploaded):
+            if team is None or _is_abandoned(team, has_uploaded):
                 team = teams[as_read(name)] = _new_team(contest, name)
         _move(contest, user, team, has_uploaded)
         seated.append(team)

@@ -26,7 +26,7 @@ from turnhall_services.store.ids import new_secret, new_tournament_id
 # Every passing upload plays these, so they must stay cheap however many the marks take.
 _MAX_PRACTICE_GAMES = 20
 
-Named = Sequence[tuple[str, Version]]
+NamedVersions = Sequence[tuple[str, Version]]
 """Versions, each with its name in the standings."""
 
 
@@ -85,7 +85,9 @@ def is_ladder_current(contest: Contest, ladder: Tournament) -> bool:
     return terms(ladder) == terms(practice_ladder(contest, 0))
 
 
-def update_ladder(contest: Contest, ladder: Tournament, teams: Named, baselines: Named) -> Audit:
+def update_ladder(
+    contest: Contest, ladder: Tournament, teams: NamedVersions, baselines: NamedVersions
+) -> Audit:
     """Enter those that it lacks. The ladder follows their new versions by itself."""
     audit: Audit = []
     if ladder.state.is_over:
@@ -110,7 +112,9 @@ def update_ladder(contest: Contest, ladder: Tournament, teams: Named, baselines:
     return audit
 
 
-def run_key(contest: Contest, version: Version, baselines: Named, *, for_marks: bool) -> str:
+def run_key(
+    contest: Contest, version: Version, baselines: NamedVersions, *, for_marks: bool
+) -> str:
     rivals = [(name, each.reference) for name, each in baselines]
     seed, games = _deals(contest, for_marks=for_marks)
     parts = [version.number, rivals, seed, games, contest.ruleset.id, terms_of(contest.final)]
@@ -126,7 +130,7 @@ def _deals(contest: Contest, *, for_marks: bool) -> tuple[str, int]:
 
 
 def baseline_run(
-    contest: Contest, bot: TeamBot, baselines: Named, now_ms: int, *, for_marks: bool
+    contest: Contest, bot: TeamBot, baselines: NamedVersions, now_ms: int, *, for_marks: bool
 ) -> Tournament:
     """Each team's has the same seed and the same schedule, and so the same deals."""
     assert bot.playing is not None

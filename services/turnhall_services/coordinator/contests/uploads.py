@@ -18,7 +18,7 @@ from turnhall_services.store.documents import Contest, Team, Version
 
 
 def _allowed_delay_ms(store: Store, contest: Contest) -> int:
-    """For uploads that were sent in time. Nobody hurries to beat an organizer's own closing."""
+    """How late an upload that was sent in time may arrive. 0 if an organizer closed entry."""
     is_frozen = contest.planned_deadline_ms and contest.closes_ms == contest.deadline_ms
     return 0 if is_frozen or contest.closed_ms else store.timings.upload_delay_ms
 
@@ -40,7 +40,7 @@ def day_start_ms(contest: Contest, now_ms: int) -> int:
 
 
 def uploads_left(contest: Contest, versions: list[Version], now_ms: int) -> int:
-    """Of a contest that has a limit."""
+    """Meaningless if the contest has no daily limit."""
     today = sum(version.created_ms >= day_start_ms(contest, now_ms) for version in versions)
     return max(0, contest.submissions_per_day - today)
 

@@ -78,8 +78,8 @@ class WorkService(WorkServiceServicer):
             else:
                 response.run.CopyFrom(run_to_proto(self._store, self._schedules, lease))
         except Exception as error:
-            # Such as a word list gone from the file store, or a broken game. Told this, a worker
-            # would think itself refused, and stop.
+            # Such as a word list gone from the file store, or a broken game. It is not passed on,
+            # since a worker stops when its claim is refused.
             if not ((fault := game_fault(error)) or isinstance(error, InputError)):
                 raise
             if ended := self._store.leases.end(lease.token, "failed"):

@@ -1,4 +1,4 @@
-"""The coordinator's round. Nothing here is urgent, and all of it is safe to do twice."""
+"""Ends expired leases, and starts and advances tournaments. All of it is safe to do twice."""
 
 import time
 

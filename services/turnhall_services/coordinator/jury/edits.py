@@ -14,7 +14,7 @@ from turnhall.tournaments.editing import Edit, Progress, Until
 from turnhall.tournaments.settings import check_settings
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1 import tournaments_pb2
-from turnhall_services.coordinator.results.repeats import marks, tables_in
+from turnhall_services.coordinator.results.repeats import pair_keys, tables_in
 from turnhall_services.coordinator.tournaments.drafts import Draft
 from turnhall_services.coordinator.tournaments.entries import new_entry
 from turnhall_services.coordinator.tournaments.lifecycle import check_time
@@ -93,7 +93,7 @@ def _follow_up(draft: Draft, caller: Caller) -> None:
     old, tournament = draft.before.tournament, draft.tournament
     draft.consequences.takes_name = caller.is_staff
     if tournament.is_public_and_rated != old.is_public_and_rated:
-        draft.consequences.doubted |= marks(tournament.entrants, tables_in(draft.before.tally))
+        draft.consequences.doubted |= pair_keys(tournament.entrants, tables_in(draft.before.tally))
     held = tournament.held_stage
     if held > len(tournament.plan.stages) or (held and not tournament.must_hold(held - 1)):
         tournament.held_stage = 0

@@ -13,7 +13,7 @@ from turnhall.tournaments.redraw import at_stake, tie_breaks_after
 from turnhall.tournaments.results import Result
 from turnhall.v1 import jury_pb2 as pb
 from turnhall_services.coordinator.results.dependents import dependents_to_proto, redraw_of
-from turnhall_services.coordinator.results.repeats import marks
+from turnhall_services.coordinator.results.repeats import pair_keys
 from turnhall_services.coordinator.tournaments.drafts import Draft
 from turnhall_services.coordinator.tournaments.matches import summary_of
 from turnhall_services.rpc.errors import NotFound, OverLimit, WrongState
@@ -38,7 +38,7 @@ def set_disqualified(draft: Draft, bot: str, *, is_out: bool, dependents: bool) 
         draft.note(kind, tournament.entrants[changed[-1]].name, entrants=tuple(changed))
         everyone = range(len(tournament.entrants))
         tables = ((index, rival) for index in changed for rival in everyone)
-        draft.consequences.doubted |= marks(tournament.entrants, tables)
+        draft.consequences.doubted |= pair_keys(tournament.entrants, tables)
         before, after = draft.before.tournament.corrected(), tournament.corrected()
         list_games(draft, effects, _results(draft, lambda r: before.counts(r) != after.counts(r)))
     return _with_dependents(draft, effects, agreed=dependents)

@@ -14,7 +14,7 @@ from turnhall.v1.jury_pb2_grpc import JuryServiceServicer
 from turnhall_services.coordinator.jury import edits, games
 from turnhall_services.coordinator.jury.games import Effects
 from turnhall_services.coordinator.results.leaderboards import Leaderboards, ranked
-from turnhall_services.coordinator.results.repeats import marks, tables_in
+from turnhall_services.coordinator.results.repeats import pair_keys, tables_in
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.coordinator.tournaments.audit import audited
@@ -109,9 +109,9 @@ class JuryService(JuryServiceServicer):
         if request.HasField("delete"):
             detail = ": ".join(filter(None, (f"{tournament.name} ({tournament.id})", draft.reason)))
             [entry] = audited(draft.user, "delete tournament", detail)
-            if not store.corrections.delete(tournament, entry, _marks_of(draft)):
+            if not store.corrections.delete(tournament, entry, _all_pair_keys(draft)):
                 return False
-            # The tidier will, if the file store is away.
+            # If the file store is down, the tidier removes them later.
             with contextlib.suppress(Unreachable):
                 store.corrections.remove_deleted_files()
             return True
@@ -135,7 +135,7 @@ class JuryService(JuryServiceServicer):
         games.list_games(draft, effects, list(islice(counted, games.MAX_LISTED)))
         effects.games = draft.before.tally.games
         if tournament.is_public_and_rated:
-            effects.rows.extend(self._leaderboard_changes(tournament, _marks_of(draft)))
+            effects.rows.extend(self._leaderboard_changes(tournament, _all_pair_keys(draft)))
         return effects
 
     def _leaderboard_changes(self, tournament: Tournament, doubted: set[int]) -> list[pb.RowChange]:
@@ -170,8 +170,8 @@ def _finish(draft: Draft) -> Effects:
     return Effects(games=in_play)
 
 
-def _marks_of(draft: Draft) -> set[int]:
-    return marks(draft.tournament.entrants, tables_in(draft.before.tally))
+def _all_pair_keys(draft: Draft) -> set[int]:
+    return pair_keys(draft.tournament.entrants, tables_in(draft.before.tally))
 
 
 def _rows(snapshot: Snapshot) -> list[Row]:

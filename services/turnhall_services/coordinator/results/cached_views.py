@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 
 View = TypeVar("View")
 
-# A reader waits for a computation this short. A longer one is done behind their back,
+# A reader waits for a computation this short. A longer one runs in the background.
 _QUICK_MS = 25
-# and only once it is this many times its own cost old, which bounds its share of a core.
+# A slow view is renewed at this many times its cost in age, which bounds its share of a core.
 _AGE_PER_COST = 10
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from turnhall.ratings import Evidence
 from turnhall.tournaments.results import WALKOVER, Tally
-from turnhall_services.coordinator.results.repeats import DistinctDeals, Table
+from turnhall_services.coordinator.results.repeats import DistinctDeals, Lineup
 from turnhall_services.coordinator.results.tallies import Tallies
 from turnhall_services.lookup.schedules import Schedule, Schedules
 from turnhall_services.store import Store
@@ -16,13 +16,13 @@ from turnhall_services.store.lru import LruCache
 
 
 class Totals(Struct):
-    """That of the ended tournaments is stored, so this is part of the stored format."""
+    """The ended tournaments' totals are stored, so this is part of the stored format."""
 
     versions: list[Version] = []
     evidence: Evidence = field(default_factory=Evidence)
     forfeits: list[dict[str, int]] = []
     """For each version, by cause."""
-    distinct_deals: dict[Table, set[int]] = {}
+    distinct_deals: dict[Lineup, set[int]] = {}
     """Their fingerprints, for the tables whose repeats are in doubt."""
 
 
@@ -42,11 +42,9 @@ class _Sum:
         for table, fingerprints in deals.by_table.items() if deals else ():
             self._recount(tuple(sorted(common[entrant] for entrant in table)), fingerprints)
 
-    def _recount(self, table: Table, fingerprints: set[int]) -> None:
-        evidence, distinct = (
-            self.totals.evidence,
-            self.totals.distinct_deals.setdefault(table, set()),
-        )
+    def _recount(self, table: Lineup, fingerprints: set[int]) -> None:
+        evidence = self.totals.evidence
+        distinct = self.totals.distinct_deals.setdefault(table, set())
         distinct |= fingerprints
         if larger := evidence.tables.get(table):
             larger.repeats = larger.deals - len(distinct)
@@ -100,7 +98,7 @@ class Gatherer:
         return total.totals, is_playing
 
     def without(self, tournament: Tournament, doubted: Set[int]) -> Totals:
-        """What its deletion would leave, which would cast these doubts."""
+        """What its deletion would leave. `doubted` are the `pair_keys` of its games."""
         boards, ruleset_id, total = self._store.leaderboards, tournament.ruleset.id, _Sum(b"")
         doubted = boards.doubted(ruleset_id) | doubted
         for schedule in filter(None, map(self._schedules.get, boards.tournaments(ruleset_id))):

@@ -18,7 +18,7 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import Version
 from turnhall_services.store.lru import LruCache
 
-Run = ComparisonRun | TuningRun
+ExperimentRun = ComparisonRun | TuningRun
 
 _MAX_SAMPLES = 200
 
@@ -26,10 +26,12 @@ _MAX_SAMPLES = 200
 class Experiments:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._runs: LruCache[str, tuple[threading.Lock, Run]] = LruCache(store.connection, 256)
+        self._runs: LruCache[str, tuple[threading.Lock, ExperimentRun]] = LruCache(
+            store.connection, 256
+        )
 
     @contextlib.contextmanager
-    def of(self, schedule: Schedule) -> Iterator[Run]:
+    def of(self, schedule: Schedule) -> Iterator[ExperimentRun]:
         """Up to date, and the caller's alone until the block ends."""
         tournament, run_id = schedule.tournament, self._store.connection.run_id
         lock, run = self._runs.get(tournament.id) or self._runs.put(
@@ -53,7 +55,7 @@ class Experiments:
                     to.tuning.CopyFrom(_tuning_to_proto(run, version))
 
 
-def _new_run(schedule: Schedule) -> Run:
+def _new_run(schedule: Schedule) -> ExperimentRun:
     comparison = schedule.tournament.comparison
     return ComparisonRun(comparison) if comparison else TuningRun(schedule.spsa)
 

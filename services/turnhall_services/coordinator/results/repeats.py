@@ -19,8 +19,8 @@ from turnhall_services.store import Store
 from turnhall_services.store.documents import HOUSE, Entrant, Tournament
 from turnhall_services.store.ids import MatchId
 
-Table = tuple[int, ...]
-"""Players in rising order."""
+Lineup = tuple[int, ...]
+"""The players at one table, in rising order."""
 
 _RECORDS_AT_ONCE = 500
 
@@ -46,25 +46,25 @@ def with_fingerprints(
         yield from ((result, found.get(at)) for at, result in enumerate(page))
 
 
-def marks(entrants: Sequence[Entrant], tables: Iterable[Table]) -> set[int]:
+def pair_keys(entrants: Sequence[Entrant], tables: Iterable[Lineup]) -> set[int]:
     """A number for each two versions that share a table. It survives a change of their names.
 
-    Two pairs may get the same, which only has one of them counted again for nothing.
+    A collision is harmless: the other pair is only counted again without need.
     """
     return {
-        zlib.crc32(" ".join(sorted(_version_mark(entrants[each]) for each in pair)).encode())
+        zlib.crc32(" ".join(sorted(_version_key(entrants[each]) for each in pair)).encode())
         for table in tables
         for pair in combinations(table, 2)
     }
 
 
-def _version_mark(entrant: Entrant) -> str:
+def _version_key(entrant: Entrant) -> str:
     version = entrant.version
     assert version is not None
     return version.name if version.owner == HOUSE else f"{version.created_ms}.{version.number}"
 
 
-def tables_in(tally: Tally) -> set[Table]:
+def tables_in(tally: Tally) -> set[Lineup]:
     return {key[2:4] for key in tally.duels} | {key[1] for key in tally.tables}
 
 
@@ -72,7 +72,7 @@ class DistinctDeals:
     """The fingerprints of one tournament's counted deals, at the tables that are in doubt."""
 
     def __init__(self, doubted: Set[int]) -> None:
-        self.by_table: dict[Table, set[int]] = defaultdict(set)
+        self.by_table: dict[Lineup, set[int]] = defaultdict(set)
         self._doubted = doubted
         self._recount = Recount()
         self._read = 0
@@ -80,7 +80,9 @@ class DistinctDeals:
     def catch_up(self, store: Store, schedule: Schedule, tally: Tally) -> None:
         """With the same results as the tally."""
         entrants, corrected = schedule.tournament.entrants, schedule.corrected
-        tables = {t for t in tables_in(tally) if not self._doubted.isdisjoint(marks(entrants, [t]))}
+        tables = {
+            t for t in tables_in(tally) if not self._doubted.isdisjoint(pair_keys(entrants, [t]))
+        }
 
         def is_wanted(result: Result) -> bool:
             # A deal with a walkover is never completed here, as it is no evidence.

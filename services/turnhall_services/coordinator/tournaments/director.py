@@ -67,7 +67,7 @@ class Director:
             )
 
     def advance_running(self) -> None:
-        """A contest runs hundreds, and most only wait for a slot. A ladder goes by the clock."""
+        """Skips the unchanged, since a contest runs hundreds. A ladder also moves with time."""
         running = self._store.tournaments.running()
         for each, progress in zip(running, self._store.results.progress(running), strict=True):
             idle = self._idle_at.get(each)
@@ -107,7 +107,7 @@ class Director:
 
     def _advance(self, schedule: Schedule) -> None:
         if schedule.tournament.is_test:
-            self._advance_test(schedule)
+            self._advance_experiment(schedule)
             return
         if schedule.tournament.replaying:
             self._settle_replays(schedule)
@@ -128,7 +128,8 @@ class Director:
             self._open_next(schedule, max(due, ahead))
             self._store.blocks.release(schedule.tournament)
 
-    def _advance_test(self, schedule: Schedule) -> None:
+    def _advance_experiment(self, schedule: Schedule) -> None:
+        """A comparison or a tuning. An author's gauntlet advances as any tournament does."""
         tournament = schedule.tournament
         most_games = tournament.plan.stages[0].games
         with self.experiments.of(schedule) as run:
@@ -194,10 +195,8 @@ class Director:
         """Unless it has been given more to play since."""
 
         def finish(stored: Tournament) -> Audit:
-            is_as_seen = (len(stored.corrections), stored.plan) == (
-                len(seen.corrections),
-                seen.plan,
-            )
+            is_corrected = len(stored.corrections) != len(seen.corrections)
+            is_as_seen = not is_corrected and stored.plan == seen.plan
             return lifecycle.finish(self._store, stored, verdict) if is_as_seen else []
 
         self.wind_up(self._store.tournaments.change(seen.id, finish))
@@ -211,6 +210,7 @@ class Director:
         )
 
     def wind_up(self, tournament: Tournament) -> None:
+        """If it has ended: drop its unfinished games, save its tally, and renew its leaderboard."""
         # The jury may have set it running again since.
         schedule = self._schedules.get(tournament.id) if tournament.state.is_over else None
         if schedule and schedule.tournament.state.is_over and not schedule.tournament.may_go_on:

@@ -8,7 +8,7 @@ from turnhall.tournaments.blocks import Block, ScheduledGame
 from turnhall.tournaments.corrections import Correction, Kind
 from turnhall.tournaments.redraw import Redraw
 from turnhall_services.coordinator.results.dependents import redraw_of
-from turnhall_services.coordinator.results.repeats import marks
+from turnhall_services.coordinator.results.repeats import pair_keys
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
 from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.lookup.schedules import Schedule
@@ -80,7 +80,7 @@ class Draft:
         is_new = blocks != self.blocks
         self.note(kind, detail, games=numbers, tables=tuple(sorted(tables)), has_schedule=is_new)
         consequences.takes |= dict.fromkeys(numbers, tournament.edition)
-        consequences.doubted |= marks(tournament.entrants, tables)
+        consequences.doubted |= pair_keys(tournament.entrants, tables)
         consequences.queued += _ranges(play)
         if is_new:
             consequences.blocks += blocks
@@ -124,9 +124,8 @@ def _ranges(games: Sequence[ScheduledGame]) -> list[tuple[int, int]]:
     ranges: list[tuple[int, int]] = []
     stage = -1
     for game in sorted(games, key=lambda game: game.number):
-        first = (
-            ranges.pop()[0] if game.stage == stage and ranges[-1][1] == game.number else game.number
-        )
+        extends_last = game.stage == stage and ranges[-1][1] == game.number
+        first = ranges.pop()[0] if extends_last else game.number
         ranges.append((first, game.number + 1))
         stage = game.stage
     return ranges

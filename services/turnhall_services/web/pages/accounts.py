@@ -29,7 +29,7 @@ def _role(visit: Visit) -> pb.Role.ValueType:
     return pb.Role.Value(f"ROLE_{visit.form.choice('role', _ROLES).upper()}")
 
 
-def _whole(visit: Visit, given: str) -> str:
+def _full_link(visit: Visit, given: str) -> str:
     return full_link(given, site=str(visit.request.base_url))
 
 
@@ -81,7 +81,7 @@ def end_sessions(visit: Visit) -> Response:
 
 def make_link(visit: Visit) -> Response:
     made = visit.hall.accounts.CreateLink(pb.CreateLinkRequest(name=_name(visit)))
-    return render(visit, "accounts/new_link.html", made=made, address=_whole(visit, made.link))
+    return render(visit, "accounts/new_link.html", made=made, address=_full_link(visit, made.link))
 
 
 def unlink(visit: Visit) -> Response:
@@ -117,7 +117,7 @@ def add_users(visit: Visit) -> Response:
     names = [user_name(" ".join(line.split())) for line in visit.form.lines("names")]
     request = pb.AddUsersRequest(users=[pb.User(name=name, role=_role(visit)) for name in names])
     added = visit.hall.accounts.AddUsers(request)
-    links = [_whole(visit, each) for each in added.links]
+    links = [_full_link(visit, each) for each in added.links]
     rows = list(zip(names, links, added.tokens, strict=True))
     # The hall keeps only hashes, so the file has to travel in this page.
     as_csv = base64.b64encode(table_bytes(("name", "link", "token"), rows)).decode()

@@ -29,7 +29,7 @@ _SHORT_LIST_ROWS = 10
 def bot_list(visit: Visit) -> Response:
     request = paged(visit, bots_pb2.ListBotsRequest(owner=visit.query.text("owner")))
     found = visit.hall.bots.ListBots(request)
-    # An unknown owner is not refused, so the site's general remedy would miss this.
+    # An unknown owner is not refused, so `ForgivePunctuation` would miss this.
     if request.owner and not found.bots and (shorter := without_last_mark(visit.request.scope)):
         return see(shorter)
     return render(visit, "bots.html", found=found)

@@ -5,9 +5,7 @@ from starlette.responses import Response
 from turnhall.client import Refused
 from turnhall.client.protos import settings_message
 from turnhall.games.registry import game_of
-from turnhall.tournaments.plan import (
-    FORMATS,
-)
+from turnhall.tournaments.plan import FORMATS
 from turnhall.v1 import tournaments_pb2
 from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.pages.ruleset_fields import chosen_ruleset

@@ -13,7 +13,7 @@ _PARSER = MarkdownIt("js-default").disable("image")
 def prose(markdown: str) -> Markup:
     tokens = _PARSER.parse(markdown)
     for token in tokens:
-        # Nor does it allow inline style, which is how columns are aligned.
+        # The content security policy allows no inline style, which is how columns are aligned.
         token.attrs.pop("style", None)
         if token.tag == "h1":
             token.tag = "h2"

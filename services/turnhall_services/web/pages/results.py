@@ -33,7 +33,7 @@ def download(visit: Visit) -> Response:
         return Response(table, 200, attachment(name), "text/csv")
     request = _export_request(visit, tournaments.games_asked_for(visit))
     is_whole = not (request.entrants or request.forfeits_only or request.HasField("pairing"))
-    # An archive stops at the limit, and says so. A table couldn't.
+    # A filtered archive is cut off at the limit, with a note inside. A table has no room for one.
     if (is_whole or file not in _ZIPPED) and tournament.games > (most := limit("download_games")):
         raise HTTPException(
             413, f"the site gives up to {most:,} games as a file. Ask an organizer to export these."

@@ -99,7 +99,7 @@ def _form(
 _TOURNAMENT = "/tournaments/{tournament_id}"
 _CONTEST = "/contests/{contest}"
 _USER = "/users/{name}"
-_way_in = partial(_form, sender=senders.anyone, queue="passwords")
+_sign_in_form = partial(_form, sender=senders.anyone, queue="passwords")
 _MATCH = "/matches/{match_id}"
 
 PAGE_ROUTES = [
@@ -173,14 +173,14 @@ PAGE_ROUTES = [
     _page("/print", printing.blank_board),
     _page("/print/{game}", printing.blank_board),
     _page("/sign-in", signing_in.sign_in_form),
-    _way_in("/sign-in", signing_in.sign_in, signing_in.sign_in_form),
-    _way_in("/sign-in/provider", signing_in.go_to_provider, queue="provider"),
+    _sign_in_form("/sign-in", signing_in.sign_in, signing_in.sign_in_form),
+    _sign_in_form("/sign-in/provider", signing_in.go_to_provider, queue="provider"),
     _page(CALLBACK_PATH, signing_in.back_from_provider, queue="provider"),
     _form("/sign-out", signing_in.sign_out, sender=senders.anyone),
     _page("/sign-up", signing_in.sign_up_form),
-    _way_in("/sign-up", signing_in.sign_up, signing_in.sign_up_form),
+    _sign_in_form("/sign-up", signing_in.sign_up, signing_in.sign_up_form),
     _page(LINK_PATH + "{key}", signing_in.link_form),
-    _way_in(LINK_PATH + "{key}", signing_in.use_link, signing_in.link_form),
+    _sign_in_form(LINK_PATH + "{key}", signing_in.use_link, signing_in.link_form),
     _page("/account", accounts.account),
     _form("/account/password", accounts.change_password, accounts.account, queue="passwords"),
     _page("/users", accounts.users),

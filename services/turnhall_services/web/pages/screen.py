@@ -29,7 +29,7 @@ _TABLE_ROWS = 12
 _CARD_ROWS = 3
 
 
-class Game(NamedTuple):
+class _ShownGame(NamedTuple):
     match: referee_pb2.Match
     """Without its rulings."""
     stage: int
@@ -68,15 +68,15 @@ def _seeded_stages(report: pb.GetTournamentResponse) -> list[int]:
     return [index for index, each in enumerate(report.standings.stages) if each.tables]
 
 
-def _game_to_show(visit: Visit) -> Game | None:
+def _game_to_show(visit: Visit) -> _ShownGame | None:
     if asked := _match(visit, visit.query.text("match")):
-        return Game(asked, visit.query.number("stage"), visit.query.number("round"))
+        return _ShownGame(asked, visit.query.number("stage"), visit.query.number("round"))
     tournament = visit.report.tournament
     if tournament.state != pb.TOURNAMENT_STATE_RUNNING or tournament.held_stage:
         return None
     chosen = _next_game(visit, _match(visit, visit.query.text("after")))
     match = _match(visit, chosen.id) if chosen else None
-    return Game(match, chosen.stage, chosen.round) if chosen and match else None
+    return _ShownGame(match, chosen.stage, chosen.round) if chosen and match else None
 
 
 def _match(visit: Visit, match_id: str) -> referee_pb2.Match | None:
@@ -114,7 +114,7 @@ def _next_game(visit: Visit, last: referee_pb2.Match | None) -> MatchSummary | N
     return None
 
 
-def _stage_context(visit: Visit, index: int, game: Game | None) -> dict[str, object]:
+def _stage_context(visit: Visit, index: int, game: _ShownGame | None) -> dict[str, object]:
     stage, playing = visit.report.standings.stages[index], game.entrants if game else []
     pairing = _pairing_of(game, stage) if game else None
     context: dict[str, object] = {"pairing": pairing}
@@ -133,7 +133,7 @@ def _stage_context(visit: Visit, index: int, game: Game | None) -> dict[str, obj
     return context | {"group": group, "rows": _fitted(rows, playing, room), "total": len(rows)}
 
 
-def _pairing_of(game: Game, stage: pb.StageReport) -> pb.Pairing | None:
+def _pairing_of(game: _ShownGame, stage: pb.StageReport) -> pb.Pairing | None:
     """In a double elimination the same two can meet again, even in a round of the same number."""
     seated = set(game.entrants)
     met = (each for each in reversed(stage.pairings) if each.round == game.round)

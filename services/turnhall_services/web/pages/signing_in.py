@@ -15,7 +15,7 @@ from turnhall_services.web.pages.rendering import render, see
 from turnhall_services.web.security import PROVIDER_COOKIE, TOKEN_COOKIE, local_path, set_cookie
 from turnhall_services.web.visit import Visit, is_token
 
-# Each names those after it too, so the first that is found counts.
+# Edge's user agent also names Chrome and Safari, and so on, so the first that is found counts.
 _BROWSERS = {
     "Edg": "Edge",
     "OPR": "Opera",

@@ -32,7 +32,7 @@ TABS = {
 
 
 class PublishedVisit(Visit):
-    """By nobody, and to no server: a page that is rendered for a file."""
+    """An anonymous visit with no server behind it, for a page that is rendered to a file."""
 
     is_published = True
 

@@ -102,7 +102,7 @@ def write_site(
     ]
 
 
-class _Page(NamedTuple):
+class _PageFile(NamedTuple):
     file: str
     handler: Callable[[Visit], Response]
     snapshot: Snapshot | None = None
@@ -116,12 +116,12 @@ class _Writer:
         self._snapshots = {each.id: each for each in snapshots}
         if front:
             self._home = front.address
-            self._front = _Page(
+            self._front = _PageFile(
                 _INDEX, lambda visit: render(visit, front.template, **front.context)
             )
         else:
             self._home = f"/tournaments/{snapshots[0].id}"
-            self._front = _Page(_INDEX, pages.TABS[""], snapshots[0])
+            self._front = _PageFile(_INDEX, pages.TABS[""], snapshots[0])
         self._exists = {_INDEX: True}
         # Each page's file and live path. Pages wait on disk, since they can be many and large.
         self._unlinked: deque[tuple[str, str]] = deque()
@@ -160,7 +160,7 @@ class _Writer:
         fragment = page.fragment or address.fragment
         return f"{page.file}#{fragment}" if fragment else page.file
 
-    def _render_if_found(self, page: _Page, path: str) -> bool:
+    def _render_if_found(self, page: _PageFile, path: str) -> bool:
         """An organizer's text can link to a round or a game that there never was."""
         try:
             self._render(page, path)
@@ -172,13 +172,13 @@ class _Writer:
             return False
         return True
 
-    def _render(self, page: _Page, path: str) -> None:
+    def _render(self, page: _PageFile, path: str) -> None:
         response = page.handler(pages.PublishedVisit(path, page.query, page.snapshot))
         (self._folder / page.file).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / page.file).write_bytes(response.body)
         self._unlinked.append((page.file, path))
 
-    def _page_at(self, address: SplitResult) -> _Page | None:
+    def _page_at(self, address: SplitResult) -> _PageFile | None:
         if address.path == "/" or (address.path == self._home and not address.query):
             return self._front
         match address.path.split("/")[1:]:
@@ -186,19 +186,19 @@ class _Writer:
                 snapshot = self._snapshots.get(match_id.partition("-")[0])
                 if snapshot and match_id in snapshot.replay_ids:
                     replay = partial(pages.replay, snapshot=snapshot, match_id=match_id)
-                    return _Page(f"html/{snapshot.id}/matches/{match_id}.html", replay)
+                    return _PageFile(f"html/{snapshot.id}/matches/{match_id}.html", replay)
             case ["tournaments", tournament_id, *tab] if tournament_id in self._snapshots:
                 return _tab(self._snapshots[tournament_id], "/".join(tab), parse_qs(address.query))
             case ["rules"]:
-                return _Page("html/rules/index.html", partial(rules.chapter_page, game=""))
+                return _PageFile("html/rules/index.html", partial(rules.chapter_page, game=""))
             case ["rules", game] if rules_text(game):
                 # Windows allows no colon in a file's name.
                 file = f"html/rules/{game.replace(':', '-')}.html"
-                return _Page(file, partial(rules.chapter_page, game=game))
+                return _PageFile(file, partial(rules.chapter_page, game=game))
         return None
 
 
-def _tab(snapshot: Snapshot, tab: str, given: Mapping[str, list[str]]) -> _Page | None:
+def _tab(snapshot: Snapshot, tab: str, given: Mapping[str, list[str]]) -> _PageFile | None:
     handler = partial(pages.games, snapshot=snapshot) if tab == "games" else pages.TABS.get(tab)
     if handler is None:
         return None
@@ -215,7 +215,7 @@ def _tab(snapshot: Snapshot, tab: str, given: Mapping[str, list[str]]) -> _Page 
     rivals = given.get("entrant", [])[1:]
     fragment = f"rival-{rivals[0]}" if rivals else ""
     fragment = f"pairing-{given['pairing'][0]}" if "pairing" in given else fragment
-    return _Page(f"html/{snapshot.id}/{name}.html", handler, snapshot, query, fragment)
+    return _PageFile(f"html/{snapshot.id}/{name}.html", handler, snapshot, query, fragment)
 
 
 def _write_static(folder: Path) -> None:
