@@ -5,6 +5,7 @@ import pytest
 from tests.sharing.people import Person
 from turnhall.client import Refused
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.tournaments import entries
 from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.rpc.access import Caller
 from turnhall_services.store.documents import Role
