@@ -2,6 +2,7 @@ import pytest
 
 from turnhall.client.protos import timestamp
 from turnhall.errors import InputError
+from turnhall_services.rpc.errors import OverLimit
 
 HOUR_MS = 3_600_000
 
@@ -120,3 +121,13 @@ def test_it_can_be_taken_off_the_leaderboard_and_put_on(court, control, setting)
     court.edit(first, **{setting: False})
     control.played("abc")
     assert court.ratings() == control.ratings()
+
+
+def test_bots_that_an_edit_adds_count_against_the_limit_with_those_entered(court, monkeypatch):
+    cup = court.hold("ab", start=False, seed="", open_entry=True)
+    court.bot("c"), court.bot("d")
+    monkeypatch.setenv("TURNHALL_LIMIT_TOURNAMENT_BOTS", "3")
+    with pytest.raises(OverLimit, match="at most 3 bots"):
+        court.edit(cup, entries=[{"bot": "ann/c"}, {"bot": "ann/d"}])
+    court.edit(cup, entries=[{"bot": "ann/a"}, {"bot": "ann/c"}])
+    assert [each.name for each in court.report(cup).entrants] == ["a", "b", "c"]

@@ -8,7 +8,6 @@ from turnhall.bots.params import with_settings
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError
 from turnhall.files.names import clean_name
-from turnhall.runtime.limits import limit
 from turnhall.tournaments.corrections import Kind
 from turnhall.tournaments.editing import Edit, Progress, Until
 from turnhall.tournaments.settings import check_settings
@@ -16,11 +15,11 @@ from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1 import tournaments_pb2
 from turnhall_services.coordinator.results.repeats import pair_keys, tables_in
 from turnhall_services.coordinator.tournaments.drafts import Draft
-from turnhall_services.coordinator.tournaments.entries import new_entry
+from turnhall_services.coordinator.tournaments.entries import check_entry_count, new_entry
 from turnhall_services.coordinator.tournaments.lifecycle import check_time
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import OverLimit, WrongState, about
+from turnhall_services.rpc.errors import WrongState, about
 from turnhall_services.store.documents import Entry, EventState, Tournament
 
 
@@ -111,8 +110,7 @@ def _edit_entries(
     dry_run: bool,
 ) -> None:
     tournament, old = draft.tournament, draft.before.tournament.entries
-    if len(listed) > limit("tournament_bots"):
-        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    check_entry_count(len(listed))
     if not listed:
         return
     if changes.progress.fixed_since(Until.START):
@@ -127,6 +125,7 @@ def _edit_entries(
             if is_whole or not any(_is_entry(wanted, entry) for entry in old):
                 tournament.entries.append(_entry(draft, wanted, caller, dry_run=dry_run))
     if tournament.entries != old:
+        check_entry_count(len(tournament.entries))
         names = (", ".join(entry.name for entry in each) for each in (old, tournament.entries))
         changes.allows("bots", Until.START, *names)
 

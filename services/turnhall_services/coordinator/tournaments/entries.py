@@ -23,6 +23,11 @@ from turnhall_services.store.documents import (
 )
 
 
+def check_entry_count(entries: int) -> None:
+    if entries > limit("tournament_bots"):
+        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+
+
 def new_entry(
     store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
 ) -> tuple[Entry, Version]:
@@ -99,8 +104,7 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
         raise NotAllowed(f"{newest.bot} is disqualified from {tournament.name}.")
     if not is_manager:
         _check_authors_limits(tournament, caller, store.now_ms())
-    if len(tournament.entries) >= limit("tournament_bots"):
-        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    check_entry_count(len(tournament.entries) + 1)
     entry, version = new_entry(store, tournament, wanted, caller)
     tournament.entries.append(entry)
     if is_started:

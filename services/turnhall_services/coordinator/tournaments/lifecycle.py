@@ -7,18 +7,21 @@ from msgspec.structs import asdict
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
-from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
 from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.coordinator.tournaments import experiments
 from turnhall_services.coordinator.tournaments.audit import Audit, audited
-from turnhall_services.coordinator.tournaments.entries import new_entry, publish_entries
+from turnhall_services.coordinator.tournaments.entries import (
+    check_entry_count,
+    new_entry,
+    publish_entries,
+)
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import OverLimit, WrongState, about
+from turnhall_services.rpc.errors import WrongState, about
 from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
@@ -51,8 +54,7 @@ def create(
             lengthen = partial(experiments.lengthen, games=games, caller=caller)
             earlier = store.tournaments.change(earlier.id, lengthen, admit_experiment(caller))
         return earlier, True
-    if len(request.entries) > limit("tournament_bots"):
-        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    check_entry_count(len(request.entries))
     if not caller.is_staff:
         # Before its settings, whose check can be costly.
         admit_experiment(caller)(0)
