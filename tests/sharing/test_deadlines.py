@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.contests.course import Course
 from tests.sharing.people import Slot
 from tests.support.processes import wait_for
 from turnhall.client import Refused
@@ -117,3 +118,13 @@ def test_the_version_that_came_in_time_cannot_be_deleted(hall, anna, boris, cup)
 def test_a_version_that_failed_in_one_game_is_not_listed_as_passed(hall, anna):
     anna.submit("bot", games=["words"])
     assert "anna/bot@1  failed in dots" in hall.cli("bot", "list").stdout
+
+
+def test_a_contests_rules_cannot_change_under_its_first_upload(hall, tmp_path):
+    contest = Course(hall, tmp_path, ["red"], {})
+    stored = hall.store.contests.get(contest.name)
+    with hall.store.bots.receiving(stored.owner_of(stored.teams[0])):
+        with pytest.raises(Refused, match="can't change once a team has uploaded"):
+            contest.edit(rules={"size": "4x4"})
+        assert contest.edit(team_size=3) == ["team_size"]
+    assert contest.edit(rules={"size": "4x4"}) == ["game"]

@@ -17,7 +17,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
-from turnhall_services.coordinator.contests.team_bots import entered_bots, team_bots
+from turnhall_services.coordinator.contests.team_bots import entered_bots, has_uploaded
 from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
@@ -120,18 +120,11 @@ def edit(
         raise OptionError("name", f"this is {contest.name}, and a contest's name can't change.")
     wanted = _checked(store, schedules, message, caller)
     has_new_rules = wanted.ruleset.id != contest.ruleset.id
-    has_uploads = any(bot.versions for bot in team_bots(store, contest))
-    if has_uploads and wanted.settings.entrants_only > contest.entrants_only:
-        raise OptionError(
-            "visibility",
-            "a contest can't be hidden once a team has uploaded: its games are public.",
-        )
-    if has_new_rules and has_uploads:
-        raise OptionError("game", "the game and its rules can't change once a team has uploaded.")
     played = baselines.baseline_versions(store, contest)
     changed: list[str] = []
 
     def apply(stored: Contest) -> None:
+        _refuse_if_uploaded(store, stored, wanted)
         values = _new_values(store, stored, wanted.settings, caller)
         changed[:] = ["game"] * has_new_rules + [_FILE_KEYS.get(key, key) for key in values]
         if "deadline_ms" in values:
@@ -151,6 +144,21 @@ def edit(
         changed += ["baselines"] * ("baselines" not in changed)
         contest = store.contests.change(contest.name, _touch)
     return contest, changed
+
+
+def _refuse_if_uploaded(store: Store, stored: Contest, wanted: _Wanted) -> None:
+    """Some edits end with the first upload, even one that is still being unpacked."""
+    hides = wanted.settings.entrants_only and not stored.entrants_only
+    if not hides and wanted.ruleset.id == stored.ruleset.id:
+        return
+    if not any(has_uploaded(store, stored, team) for team in stored.teams):
+        return
+    if hides:
+        raise OptionError(
+            "visibility",
+            "a contest can't be hidden once a team has uploaded: its games are public.",
+        )
+    raise OptionError("game", "the game and its rules can't change once a team has uploaded.")
 
 
 def _touch(contest: Contest) -> None:
