@@ -77,3 +77,13 @@ def test_refusals_replays_and_deleting(site):
         assert "Delete for good" in visitor.post(f"{jury}/delete", data=form).text
         assert visitor.post(f"{jury}/delete", data=form | {"confirm": "true"}).status_code == 303
     assert site.get(f"/tournaments/{cup}").status_code == 404
+
+
+def test_the_edit_form_offers_no_deadline_once_entry_has_closed(site):
+    cup = site.hall.create(BOTS, start=False, name=unique("cup"), **SMALL)
+    form, token = f"/tournaments/{cup}/jury/edit", site.hall.admin_token
+    assert "New deadline" in site.get(form, token).text
+    with site.hall.store.bots.receiving("house"):
+        assert site.hall.change(cup, "start").awaits_checks
+        assert "New deadline" not in site.get(form, token).text
+    site.hall.finish(cup)

@@ -55,8 +55,9 @@ def tab(visit: Visit) -> Response:
 def edit_form(visit: Visit) -> Response:
     tournament, stages = visit.report.tournament, visit.report.standings.stages
     seeded = sum(bool(stage.tables) for stage in stages)
+    is_created = tournament.state == tournaments_pb2.TOURNAMENT_STATE_CREATED
     progress = Progress(
-        is_started=tournament.state != tournaments_pb2.TOURNAMENT_STATE_CREATED,
+        is_started=not is_created or tournament.awaits_checks,
         is_over=tournament.state >= tournaments_pb2.TOURNAMENT_STATE_FINISHED,
         is_ladder=tournament.settings.stages[0].format == LADDER,
         stages_opened=tournament.held_stage - 1 if tournament.held_stage else seeded,
