@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
-from turnhall_services.coordinator.contests.uploads import refuse_deleting
+from turnhall_services.coordinator.contests.team_bots import refuse_deleting
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_bot
 from turnhall_services.rpc.access import Caller
@@ -45,7 +45,7 @@ def expire_private_versions(store: Store, schedules: Schedules, before_ms: int) 
         if all(number != version.number for _, number in _uses(store, schedules, version.bot)):
             _delete(store, version, "")
         else:
-            # Storing it again puts its next look off.
+            # Storing it again restarts its idle time.
             store.bots.change(version)
 
 

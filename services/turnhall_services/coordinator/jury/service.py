@@ -12,13 +12,15 @@ from turnhall.tournaments.standings import standings
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1.jury_pb2_grpc import JuryServiceServicer
 from turnhall_services.coordinator.jury import edits, games
+from turnhall_services.coordinator.jury.games import Effects
 from turnhall_services.coordinator.results.leaderboards import Leaderboards, ranked
-from turnhall_services.coordinator.results.repeats import marks, tables_in
+from turnhall_services.coordinator.results.repeats import pair_keys, tables_in
 from turnhall_services.coordinator.results.tallies import Snapshot, Tallies
 from turnhall_services.coordinator.tournaments import lifecycle
+from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.coordinator.tournaments.director import Director
 from turnhall_services.coordinator.tournaments.drafts import Draft
-from turnhall_services.coordinator.tournaments.entries import audited, publish_entries
+from turnhall_services.coordinator.tournaments.entries import publish_entries
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import player_to_proto
 from turnhall_services.rpc.access import Caller, current_caller
@@ -30,10 +32,8 @@ from turnhall_services.store.documents import Entrant, Tournament
 MAX_CORRECTIONS = 1000
 # A quick knockout can open new pairings between the read and the write.
 _TRIES = 20
-_MAX_LISTED = 100
 
 Request = pb.CorrectTournamentRequest
-Effects = pb.CorrectTournamentResponse
 
 
 class JuryService(JuryServiceServicer):
@@ -75,10 +75,8 @@ class JuryService(JuryServiceServicer):
             raise Unreachable(
                 f"{schedule.tournament.name} keeps moving on. Pause it, and try again."
             )
-        effects.tournament_id, effects.tournament_name = (
-            schedule.tournament.id,
-            schedule.latest().name,
-        )
+        effects.tournament_id = schedule.tournament.id
+        effects.tournament_name = schedule.latest().name
         return effects
 
     def _draw_up(self, draft: Draft, request: Request, caller: Caller) -> Effects:
@@ -111,9 +109,9 @@ class JuryService(JuryServiceServicer):
         if request.HasField("delete"):
             detail = ": ".join(filter(None, (f"{tournament.name} ({tournament.id})", draft.reason)))
             [entry] = audited(draft.user, "delete tournament", detail)
-            if not store.corrections.delete(tournament, entry, _marks_of(draft)):
+            if not store.corrections.delete(tournament, entry, _all_pair_keys(draft)):
                 return False
-            # The tidier will, if the file store is away.
+            # If the file store is down, the tidier removes them later.
             with contextlib.suppress(Unreachable):
                 store.corrections.remove_deleted_files()
             return True
@@ -134,10 +132,10 @@ class JuryService(JuryServiceServicer):
             raise WrongState(f"{tournament.name} has not ended. Cancel it first, or let it finish.")
         effects = Effects(changed=True)
         counted = filter(corrected.counts, self._store.results.since(tournament.id, 0))
-        games.list_games(draft, effects, list(islice(counted, _MAX_LISTED)))
+        games.list_games(draft, effects, list(islice(counted, games.MAX_LISTED)))
         effects.games = draft.before.tally.games
         if tournament.is_public_and_rated:
-            effects.rows.extend(self._leaderboard_changes(tournament, _marks_of(draft)))
+            effects.rows.extend(self._leaderboard_changes(tournament, _all_pair_keys(draft)))
         return effects
 
     def _leaderboard_changes(self, tournament: Tournament, doubted: set[int]) -> list[pb.RowChange]:
@@ -172,8 +170,8 @@ def _finish(draft: Draft) -> Effects:
     return Effects(games=in_play)
 
 
-def _marks_of(draft: Draft) -> set[int]:
-    return marks(draft.tournament.entrants, tables_in(draft.before.tally))
+def _all_pair_keys(draft: Draft) -> set[int]:
+    return pair_keys(draft.tournament.entrants, tables_in(draft.before.tally))
 
 
 def _rows(snapshot: Snapshot) -> list[Row]:

@@ -7,6 +7,7 @@ from turnhall.errors import InputError, suggestion
 from turnhall.files.names import clean_name, printable
 from turnhall.runtime.limits import limit
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.lookup.posing import poses_as_house, poses_as_other_user
 from turnhall_services.lookup.versions import find_player, find_version
 from turnhall_services.rpc.access import Caller
@@ -14,7 +15,6 @@ from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken,
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
     HOUSE,
-    AuditEntry,
     Entrant,
     Entry,
     EventState,
@@ -22,12 +22,10 @@ from turnhall_services.store.documents import (
     Version,
 )
 
-Audit = list[AuditEntry]
 
-
-def audited(user: str, action: str, detail: str = "") -> Audit:
-    """The store fills in the time."""
-    return [AuditEntry(0, user, action, detail)]
+def check_entry_count(entries: int) -> None:
+    if entries > limit("tournament_bots"):
+        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
 
 
 def new_entry(
@@ -106,8 +104,7 @@ def enter(store: Store, tournament: Tournament, wanted: pb.Entry, caller: Caller
         raise NotAllowed(f"{newest.bot} is disqualified from {tournament.name}.")
     if not is_manager:
         _check_authors_limits(tournament, caller, store.now_ms())
-    if len(tournament.entries) >= limit("tournament_bots"):
-        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    check_entry_count(len(tournament.entries) + 1)
     entry, version = new_entry(store, tournament, wanted, caller)
     tournament.entries.append(entry)
     if is_started:

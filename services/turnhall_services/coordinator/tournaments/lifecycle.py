@@ -7,21 +7,21 @@ from msgspec.structs import asdict
 from turnhall.client.protos import settings_from_message
 from turnhall.errors import InputError, OptionError
 from turnhall.files.names import clean_name
-from turnhall.runtime.limits import limit
 from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
+from turnhall_services.coordinator.times import LAST_TIME_MS
 from turnhall_services.coordinator.tournaments import experiments
+from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.coordinator.tournaments.entries import (
-    Audit,
-    audited,
+    check_entry_count,
     new_entry,
     publish_entries,
 )
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.versions import find_player
 from turnhall_services.rpc.access import Caller
-from turnhall_services.rpc.errors import OverLimit, WrongState, about
+from turnhall_services.rpc.errors import WrongState, about
 from turnhall_services.rpc.quota import admit_experiment
 from turnhall_services.store import Store
 from turnhall_services.store.documents import (
@@ -34,8 +34,6 @@ from turnhall_services.store.documents import (
     VersionState,
 )
 from turnhall_services.store.ids import new_secret, new_tournament_id
-
-_LAST_TIME_MS = 253_402_300_799_000
 
 
 def create(
@@ -50,22 +48,17 @@ def create(
     former_key = caller.scoped("resume_key", request.former_resume_key)
     earlier = store.tournaments.made_earlier("", resume_key)
     earlier = earlier or store.tournaments.made_earlier("", former_key)
-    if earlier and experiments.goes_on(earlier, request):
+    if earlier and experiments.is_resumed_by(earlier, request):
         if earlier.comparison and request.settings.stages:
             games = request.settings.stages[0].games
             lengthen = partial(experiments.lengthen, games=games, caller=caller)
             earlier = store.tournaments.change(earlier.id, lengthen, admit_experiment(caller))
         return earlier, True
-    if len(request.entries) > limit("tournament_bots"):
-        raise OverLimit(f"a tournament takes at most {limit('tournament_bots'):,} bots.")
+    check_entry_count(len(request.entries))
     if not caller.is_staff:
         # Before its settings, whose check can be costly.
         admit_experiment(caller)(0)
-    listed = list(request.entries)
-    if request.settings.HasField("tuning"):
-        if len(listed) != 1:
-            raise InputError("a tuning has one entry, which plays itself.")
-        listed.append(pb.Entry(bot=listed[0].bot))
+    listed = experiments.entries_of(request)
     tournament = _checked(store, schedules, request, len(listed), caller)
     tournament.resume_key = resume_key
     if tournament.experiment or tournament.is_test or not caller.is_staff:
@@ -126,7 +119,7 @@ def _checked(
 
 
 def check_time(key: str, time_ms: int, now_ms: int) -> None:
-    if time_ms and not now_ms < time_ms <= _LAST_TIME_MS:
+    if time_ms and not now_ms < time_ms <= LAST_TIME_MS:
         what = "start" if key == "starts" else key
         raise OptionError(key, f"the {what} has passed, or is no date.")
 

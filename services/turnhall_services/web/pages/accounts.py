@@ -21,16 +21,15 @@ _ROLES = ("author", "organizer", "admin", "worker")
 
 def _name(visit: Visit) -> str:
     """The user in the address, or else the visitor."""
-    visit.require_user("see an account")
-    assert visit.user is not None
-    return visit.path.get("name", visit.user.name)
+    user = visit.require_user("see an account")
+    return visit.path.get("name", user.name)
 
 
 def _role(visit: Visit) -> pb.Role.ValueType:
     return pb.Role.Value(f"ROLE_{visit.form.choice('role', _ROLES).upper()}")
 
 
-def _whole(visit: Visit, given: str) -> str:
+def _full_link(visit: Visit, given: str) -> str:
     return full_link(given, site=str(visit.request.base_url))
 
 
@@ -82,7 +81,7 @@ def end_sessions(visit: Visit) -> Response:
 
 def make_link(visit: Visit) -> Response:
     made = visit.hall.accounts.CreateLink(pb.CreateLinkRequest(name=_name(visit)))
-    return render(visit, "accounts/new_link.html", made=made, address=_whole(visit, made.link))
+    return render(visit, "accounts/new_link.html", made=made, address=_full_link(visit, made.link))
 
 
 def unlink(visit: Visit) -> Response:
@@ -118,7 +117,7 @@ def add_users(visit: Visit) -> Response:
     names = [user_name(" ".join(line.split())) for line in visit.form.lines("names")]
     request = pb.AddUsersRequest(users=[pb.User(name=name, role=_role(visit)) for name in names])
     added = visit.hall.accounts.AddUsers(request)
-    links = [_whole(visit, each) for each in added.links]
+    links = [_full_link(visit, each) for each in added.links]
     rows = list(zip(names, links, added.tokens, strict=True))
     # The hall keeps only hashes, so the file has to travel in this page.
     as_csv = base64.b64encode(table_bytes(("name", "link", "token"), rows)).decode()
