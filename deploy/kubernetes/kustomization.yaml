@@ -24,7 +24,7 @@ labels:
 images:
   - name: turnhall
     newName: registry.example/turnhall
-    newTag: "0.1.0"
+    newTag: "0.2.0"
 
 configMapGenerator:
   - name: turnhall

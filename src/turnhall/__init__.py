@@ -1,3 +1,3 @@
 """Refereed bot tournaments for Dots and Boxes and Krestoslovitsa."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
