@@ -11,7 +11,7 @@ from random import Random
 from benchmarks.web_hall import cpu_seconds, p95, running_site
 from tests.web.running import dots_bot
 from turnhall.gamekit import Deal
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import own_rules_version
 from turnhall.games.rulesets import load_ruleset
 from turnhall.v1 import referee_pb2, tournaments_pb2, work_pb2
 
@@ -37,7 +37,7 @@ def random_games(luck, count=2000):
 
 def play_out(hall, tournament, games, luck):
     worker = hall.client(hall.worker_token)
-    claim = work_pb2.ClaimWorkRequest(worker="benchmark", rules_version=RULES_VERSION)
+    claim = work_pb2.ClaimWorkRequest(worker="benchmark", rules_version=own_rules_version())
     while True:
         work = worker.work.ClaimWork(claim)
         if not work.lease:

@@ -89,7 +89,7 @@ class Trip:
 
     def __init__(self, hall, linking_as=""):
         self._service = hall.client(linking_as or hall.web_token).sign_in
-        request = pb.BeginProviderSignInRequest(link=bool(linking_as), origin=origin())
+        request = pb.BeginProviderSignInRequest(link_identity=bool(linking_as), origin=origin())
         begun = self._service.BeginProviderSignIn(request)
         self.secret, (self.page, _, query) = begun.browser_secret, begun.url.partition("?")
         self.asked = dict(parse_qsl(query))

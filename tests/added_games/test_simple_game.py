@@ -39,7 +39,7 @@ def test_the_turn_goes_round_and_a_win_scores_a_point():
     [
         ({"goal": "12"}, "count goal=12"),
         ({"GOAL": 10, "mode": "plain"}, "count"),
-        ({"mode": "WILD", "is_loud": "true"}, "count is_loud=True mode=Wild"),
+        ({"mode": "WILD", "is_loud": "true"}, "count is_loud=true mode=Wild"),
     ],
 )
 def test_options_are_read_as_files_and_forms_give_them(given, name):

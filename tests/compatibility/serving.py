@@ -21,7 +21,15 @@ from turnhall.client import HallClient
 # So that nothing in a stored hall expires, in whatever year it is opened.
 KEEP_EVERYTHING = {
     f"TURNHALL_LIMIT_{name}_DAYS": "36500"
-    for name in ("LOG", "IDLE_MATCH", "FRIENDLY", "ARCHIVE", "EXPERIMENT", "SESSION", "LINK")
+    for name in (
+        "LOG",
+        "IDLE_MATCH",
+        "FRIENDLY",
+        "ARCHIVE",
+        "EXPERIMENT",
+        "SESSION",
+        "PASSWORD_LINK",
+    )
 }
 # Nobody runs out of time, however busy the machine is.
 PATIENT = {"clock": {"move_time_ms": 60_000}, "start_time_ms": 60_000}

@@ -48,7 +48,7 @@ def test_marks_wait_for_the_last_extension_and_have_deals_of_their_own(hall, cou
     contest = course("a", "b", "broken", "idle", baselines=EASY, baseline_games=4, openings=3)
     contest.upload("a", variant(1)), contest.upload("b", variant(2))
     contest.upload("broken", BROKEN)
-    practice = wait_for(lambda: contest.get(contest["a"]).own.baseline_tournament, "practice")
+    practice = wait_for(lambda: contest.get(contest["a"]).own.baseline_tournament_id, "practice")
     hall.finish(practice)
     contest.extend("idle", hours=2)
     contest.change(freeze=True)
@@ -92,7 +92,7 @@ def test_marks_wait_for_the_last_extension_and_have_deals_of_their_own(hall, cou
     assert hall.store.tournaments.event(marks["a"].tournament_id) is None
 
 
-def test_the_final_plays_each_teams_last_upload_though_it_is_unchecked(hall, course, tmp_path):
+def test_the_final_plays_each_teams_last_submission_though_it_is_unchecked(hall, course, tmp_path):
     teams = ("Ракета", "..", "late", "broken", "idle")
     contest = course(*teams, baselines=EASY, practice_games_per_hour=1)
     with pytest.raises(Refused, match="nothing was closed"):

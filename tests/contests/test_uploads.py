@@ -73,10 +73,10 @@ def test_the_days_uploads_hold_for_calls_at_once_and_renew_at_midnight(hall, cou
             taken = sum(pool.map(is_taken, range(6)))
         # The last to be sent may be stored first, and then the others are too late.
         assert taken + is_taken(6) == 2
-        assert contest.get(contest["red"]).own.uploads_left == 0
+        assert contest.get(contest["red"]).own.submissions_left == 0
         with hall.later(24 * HOUR_S):
             assert contest.send("red", LAST).version == contest.send("red", LAST).version == 3
-            assert contest.get(contest["red"]).own.uploads_left == 1
+            assert contest.get(contest["red"]).own.submissions_left == 1
 
 
 def test_uploads_are_taken_from_the_opening_to_each_teams_deadline(hall, course):
@@ -204,7 +204,7 @@ def test_the_ladder_follows_each_teams_newest_passing_version(hall, course):
         return not own.baselines_pending and own
 
     own = wait_for(practised, "its games against the baseline")
-    run = hall.tournament(own.baseline_tournament)
+    run = hall.tournament(own.baseline_tournament_id)
     [row] = [row for row in run.standings.rows if row.player.name == "red"]
     assert (row.player.version, row.played) == (2, 2)
     assert dict(own.baselines) == {"house:random": row.points / 2}

@@ -10,7 +10,7 @@ from turnhall.cli.common.tournaments import following, steps
 from turnhall.cli.demo.exhibition import ladder_running
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import own_rules_version
 from turnhall.local.control import HallRequest
 from turnhall.tournaments.file import read_tournament_file
 from turnhall.v1 import work_pb2
@@ -30,7 +30,7 @@ def test_a_game_that_keeps_failing_ends_the_run_with_status_3(workerless_hall, t
         workerless_hall,
         ActingWorker(workerless_hall.client(workerless_hall.worker_token)),
     )
-    bare = work_pb2.Worker(name="test", slots=1, sandbox=False, rules_version=RULES_VERSION)
+    bare = work_pb2.Worker(name="test", slots=1, sandbox=False, rules_version=own_rules_version())
     write(tmp_path / "mine.py", FIRST_FREE)
     process = start(hall, "run", cup(tmp_path, bots=["mine.py", "house:random"]), "--json")
     read_until(process.stderr, "0 of 2 games")

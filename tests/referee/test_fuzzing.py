@@ -13,7 +13,7 @@ from tests.support.acting_worker import ActingWorker, batch
 from tests.support.calls import call, every_call
 from turnhall.client import Refused
 from turnhall.client.protos import timestamp
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import own_rules_version
 from turnhall.v1 import bots_pb2, contests_pb2, records_pb2, referee_pb2
 from turnhall.v1 import tournaments_pb2 as pb
 
@@ -51,7 +51,7 @@ def plausible_requests(hall, remote):
         "seat_token": friendly.tokens[0],
         "lease": worker.lease,
         "batches": [batch(games[0].match_id, [(0, "a1-b1")])],
-        "rules_version": RULES_VERSION,
+        "rules_version": own_rules_version(),
         "bot": remote.version.reference,
         "connection": remote.connection,
         "key": "dots",

@@ -10,7 +10,7 @@ from turnhall.client.protos import record_from_message
 from turnhall.client.transfers import fetch_file
 from turnhall.matches.record import record_json
 from turnhall.records.exports import sheet_text
-from turnhall.records.game_files import verify_file
+from turnhall.records.game_files import NO_OVERRIDES, replay_file
 from turnhall.v1 import referee_pb2 as pb
 
 THREE = ("", "", "")
@@ -28,7 +28,7 @@ def verified(hall, tmp_path):
         sheet = sheet_text(record, lambda file: fetch_file(hall.client(), file))
         (tmp_path / "game.toml").write_text(sheet, encoding="utf-8")
         for name in ("game.json", "game.toml"):
-            verdict = verify_file(tmp_path / name)
+            verdict = replay_file(tmp_path / name, NO_OVERRIDES).verdict
             assert (verdict.error, list(verdict.winners)) == (None, record.winners)
         return [(move.seat, move.move) for move in record.moves], record.winners
 

@@ -14,7 +14,7 @@ from tests.support.processes import free_port, wait_for
 from turnhall.client import HallClient
 from turnhall.errors import Unreachable
 from turnhall.gamekit import Deal
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import own_rules_version
 from turnhall.games.rulesets import load_ruleset
 from turnhall.runtime.limits import KB
 from turnhall.v1 import bots_pb2, referee_pb2, referee_pb2_grpc, work_pb2
@@ -83,7 +83,7 @@ def test_a_damaged_bundle_pauses_its_tournament(hall, monkeypatch):
 
 
 def report(client, name, *, leaving=False, **fields):
-    worker = work_pb2.Worker(name=name, slots=1, rules_version=RULES_VERSION, **fields)
+    worker = work_pb2.Worker(name=name, slots=1, rules_version=own_rules_version(), **fields)
     client.work.ReportWorker(work_pb2.ReportWorkerRequest(worker=worker, leaving=leaving))
 
 

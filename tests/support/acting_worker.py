@@ -2,7 +2,7 @@
 
 from turnhall.client.transfers import fetch_ruleset
 from turnhall.gamekit import Deal
-from turnhall.games.protocol import RULES_VERSION
+from turnhall.games.registry import own_rules_version
 from turnhall.v1 import referee_pb2, work_pb2
 
 
@@ -11,7 +11,7 @@ class ActingWorker:
         self.client, self.name = client, name
 
     def claim(self):
-        request = work_pb2.ClaimWorkRequest(worker=self.name, rules_version=RULES_VERSION)
+        request = work_pb2.ClaimWorkRequest(worker=self.name, rules_version=own_rules_version())
         claim = self.client.work.ClaimWork(request)
         self.lease, self.run = claim.lease, claim.run
         return list(claim.run.games)

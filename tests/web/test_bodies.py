@@ -108,7 +108,7 @@ def test_large_bodies_have_only_so_much_room_and_visitors_leave_the_users_theirs
 
 
 def test_a_stalled_body_gets_a_408_frees_its_room_and_loses_its_connection(site):
-    hasty = Site(site.hall, TURNHALL_LIMIT_BODY_SECONDS="1")
+    hasty = Site(site.hall, TURNHALL_LIMIT_STALL_SECONDS="1")
     stalled = [hasty.begin("/api/v1/matches", LARGE, b" " * 1_000_000) for _ in range(2)]
     # No route reads this one's body.
     stalled.append(hasty.begin("/rules", 100, b"x", method="GET"))
@@ -139,7 +139,7 @@ def test_a_trickle_does_not_put_the_deadline_off(monkeypatch):
         await asyncio.sleep(0.05)
         return {"type": "http.request", "body": b"x", "more_body": True}
 
-    monkeypatch.setenv("TURNHALL_LIMIT_BODY_SECONDS", "1")
+    monkeypatch.setenv("TURNHALL_LIMIT_STALL_SECONDS", "1")
     assert run(read(Bodies(), trickle)) == 408
 
 
@@ -156,5 +156,5 @@ def test_of_many_small_bodies_the_longest_silent_give_way(monkeypatch):
         go.set()
         return await asyncio.gather(*reading)
 
-    monkeypatch.setenv("TURNHALL_LIMIT_BODY_SECONDS", "600")
+    monkeypatch.setenv("TURNHALL_LIMIT_STALL_SECONDS", "600")
     assert run(crowd()) == [408] * 3 + [b"x"] * 500

@@ -87,7 +87,7 @@ def test_visitors_cannot_take_the_users_places(monkeypatch):
 
 @pytest.mark.parametrize("reader", ["leaves", "stalls"])
 def test_the_work_stops_when_the_reader_does(monkeypatch, reader):
-    monkeypatch.setenv("TURNHALL_LIMIT_BODY_SECONDS", "1")
+    monkeypatch.setenv("TURNHALL_LIMIT_STALL_SECONDS", "1")
     made = []
 
     def chunks():

@@ -170,7 +170,7 @@ class Schedule(_EventSchedule[Tournament]):
 
     is_listed_for = is_visible_to
 
-    def invites(self, caller: Caller) -> bool:
+    def is_open_to(self, caller: Caller) -> bool:
         """Whether the caller could enter a bot now, and so may know of it even if it is private."""
         tournament = self.tournament
         if tournament.state is EventState.CREATED:
@@ -254,15 +254,13 @@ class Schedules:
         else:
             self._store.friendlies.give_up(event_id, error)
 
-    def named(
-        self, id_or_name: str, caller: Caller | None, *, or_invited: bool = False
-    ) -> Schedule:
-        """One that the caller may see, or with `or_invited` may enter. With no caller, any."""
+    def named(self, id_or_name: str, caller: Caller | None, *, or_open: bool = False) -> Schedule:
+        """One that the caller may see, or with `or_open` may enter. With no caller, any."""
         schedule = self.get(id_or_name) or self.get(
             self._store.tournaments.id_named(id_or_name) or ""
         )
         if schedule and (not caller or schedule.is_visible_to(caller)):
             return schedule
-        if schedule and caller and or_invited and schedule.invites(caller):
+        if schedule and caller and or_open and schedule.is_open_to(caller):
             return schedule
         raise NotFound("tournament", id_or_name, " `turnhall tournament list` shows them.")

@@ -49,7 +49,7 @@ class Bodies:
         size = max_bytes if is_chunked else int(request.headers.get("content-length", 0))
         if size > max_bytes:
             raise _too_large(limit_name)
-        clock, grace_s = asyncio.get_running_loop().time, limit("body_seconds")
+        clock, grace_s = asyncio.get_running_loop().time, limit("stall_seconds")
         started, received = clock(), 0
 
         async def receive() -> Message:
@@ -138,7 +138,7 @@ class LingeringClose:
             elif is_unread and not message.get("more_body"):
                 await send({**message, "more_body": True})
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(limit("body_seconds")):
+                    async with asyncio.timeout(limit("stall_seconds")):
                         while is_unread:
                             await receive_noting_end()
                 message = {"type": "http.response.body"}

@@ -83,7 +83,7 @@ class Download(Response):
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         try:
             while chunk is not None and not left.done():
-                async with asyncio.timeout(limit("body_seconds")):
+                async with asyncio.timeout(limit("stall_seconds")):
                     await send({"type": "http.response.body", "body": chunk, "more_body": True})
                 chunk = await self._next_chunk()
         except (TimeoutError, TurnhallError) as error:

@@ -56,7 +56,7 @@ class Leaks:
             return
         seats = range(len(state.scores))
         owned = {_secret_of(seat): held for seat, held in enumerate(state.holdings())}
-        unowned = {f"the hidden {name}": text for name, text in state.unseen().items()}
+        unowned = {f"the hidden {name}": text for name, text in state.hidden_values().items()}
         secrets = {
             name: words for name, text in (owned | unowned).items() if (words := _words(text))
         }

@@ -12,7 +12,7 @@ from turnhall.cli.common.options import JsonFlag, RuleOptions
 from turnhall.cli.common.output import counted, notice, print_json, say_lines
 from turnhall.cli.verify import GameOption, LexiconOption, overrides_of
 from turnhall.errors import CheckFailed, InputError
-from turnhall.gamekit import Json, MoveAnalysis, Replayed, Ruleset
+from turnhall.gamekit import Json, MoveAnalysis, Replayed
 from turnhall.matches.verdict import summary
 from turnhall.records.analysis import analysis_json, analysis_lines
 from turnhall.records.analysis.cache import cached_analysis
@@ -81,7 +81,7 @@ def _print_one(where: str, game: Replayed | InputError, seconds: float, as_json:
         print_json({"file": where, **analysis_json(game.verdict, moves)})
         return
     lines = list(analysis_lines(game.verdict, moves))
-    if type(game.ruleset).analyse is Ruleset.analyse:
+    if not game.ruleset.has_analysis:
         lines = [f"{game.ruleset.game} has no analysis of moves. `turnhall verify` lists them."]
     say_lines(*lines, f"{where}: {summary(game.verdict)}")
 

@@ -176,7 +176,7 @@ class State(ABC):
         """What each seat holds in secret; empty in a game that hides nothing."""
         return ()
 
-    def unseen(self) -> Mapping[str, str]:
+    def hidden_values(self) -> Mapping[str, str]:
         """What no seat may know, such as the next card, by name. `game check` looks for it."""
         return {}
 
@@ -273,6 +273,10 @@ class Ruleset(ABC):
         if seats not in (counts := self.seat_counts):
             allowed = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
             raise InputError(f"{self.name} is for {allowed} players, not {seats}.")
+
+    @property
+    def has_analysis(self) -> bool:
+        return type(self).analyse is not Ruleset.analyse
 
     def analyse(
         self, states: Sequence[State], moves: Sequence[str], seconds_left: Countdown | None = None

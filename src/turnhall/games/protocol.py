@@ -1,5 +1,3 @@
 """The path by which release 1 made `Deal` public. New code imports `turnhall.gamekit`."""
 
 from turnhall.gamekit import *  # noqa: F403
-
-RULES_VERSION = 1

@@ -41,11 +41,6 @@ class Overrides(NamedTuple):
 NO_OVERRIDES = Overrides(None, {}, {})
 
 
-def verify_file(path: Path, overrides: Overrides = NO_OVERRIDES) -> Verdict:
-    """A game that breaks the rules has a verdict too; only an unreadable file raises."""
-    return replay_file(path, overrides, with_positions=False).verdict
-
-
 def verify_games(path: Path, overrides: Overrides) -> Iterator[tuple[str, Verdict | InputError]]:
     for where, game in replay_games(path, overrides, with_positions=False):
         yield where, game if isinstance(game, InputError) else game.verdict

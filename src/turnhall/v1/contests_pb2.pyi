@@ -292,16 +292,16 @@ class OwnTeam(_message.Message):
     TEAM_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
-    UPLOADS_LEFT_FIELD_NUMBER: _builtins.int
+    SUBMISSIONS_LEFT_FIELD_NUMBER: _builtins.int
     NEXT_DAY_FIELD_NUMBER: _builtins.int
-    BASELINE_TOURNAMENT_FIELD_NUMBER: _builtins.int
+    BASELINE_TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     BASELINES_FIELD_NUMBER: _builtins.int
     BASELINES_PENDING_FIELD_NUMBER: _builtins.int
     refusal: _builtins.str
     """Why it can't upload just now. Empty if it can."""
-    uploads_left: _builtins.int
+    submissions_left: _builtins.int
     """Where the contest has a limit."""
-    baseline_tournament: _builtins.str
+    baseline_tournament_id: _builtins.str
     """The tournament in which `team.bot` practises against the baselines."""
     baselines_pending: _builtins.bool
     @_builtins.property
@@ -322,15 +322,15 @@ class OwnTeam(_message.Message):
         team: Global___Team | None = ...,
         versions: _abc.Iterable[_bots_pb2.BotVersion] | None = ...,
         refusal: _builtins.str = ...,
-        uploads_left: _builtins.int = ...,
+        submissions_left: _builtins.int = ...,
         next_day: _timestamp_pb2.Timestamp | None = ...,
-        baseline_tournament: _builtins.str = ...,
+        baseline_tournament_id: _builtins.str = ...,
         baselines: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         baselines_pending: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["next_day", b"next_day", "team", b"team"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline_tournament", b"baseline_tournament", "baselines", b"baselines", "baselines_pending", b"baselines_pending", "next_day", b"next_day", "refusal", b"refusal", "team", b"team", "uploads_left", b"uploads_left", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline_tournament_id", b"baseline_tournament_id", "baselines", b"baselines", "baselines_pending", b"baselines_pending", "next_day", b"next_day", "refusal", b"refusal", "submissions_left", b"submissions_left", "team", b"team", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

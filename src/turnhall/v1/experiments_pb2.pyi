@@ -236,7 +236,7 @@ class TunedParam(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
-    WHOLE_FIELD_NUMBER: _builtins.int
+    INTEGER_FIELD_NUMBER: _builtins.int
     MIN_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
@@ -244,7 +244,7 @@ class TunedParam(_message.Message):
     HISTORY_FIELD_NUMBER: _builtins.int
     DECLARATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    whole: _builtins.bool
+    integer: _builtins.bool
     min: _builtins.float
     max: _builtins.float
     start: _builtins.float
@@ -258,7 +258,7 @@ class TunedParam(_message.Message):
         self,
         *,
         name: _builtins.str = ...,
-        whole: _builtins.bool = ...,
+        integer: _builtins.bool = ...,
         min: _builtins.float = ...,
         max: _builtins.float = ...,
         start: _builtins.float = ...,
@@ -268,7 +268,7 @@ class TunedParam(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["declaration", b"declaration", "history", b"history", "max", b"max", "min", b"min", "name", b"name", "start", b"start", "value", b"value", "whole", b"whole"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["declaration", b"declaration", "history", b"history", "integer", b"integer", "max", b"max", "min", b"min", "name", b"name", "start", b"start", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -410,12 +410,12 @@ class BeginProviderSignInRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    LINK_FIELD_NUMBER: _builtins.int
+    LINK_IDENTITY_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
     CONTEST_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
-    link: _builtins.bool
+    link_identity: _builtins.bool
     """Link the identity to the caller's account, instead of signing in."""
     next: _builtins.str
     """These three come back at the finish."""
@@ -426,7 +426,7 @@ class BeginProviderSignInRequest(_message.Message):
     def __init__(
         self,
         *,
-        link: _builtins.bool = ...,
+        link_identity: _builtins.bool = ...,
         next: _builtins.str = ...,
         contest: _builtins.str = ...,
         code: _builtins.str = ...,
@@ -434,7 +434,7 @@ class BeginProviderSignInRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "contest", b"contest", "link", b"link", "next", b"next", "origin", b"origin"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "contest", b"contest", "link_identity", b"link_identity", "next", b"next", "origin", b"origin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -64,7 +64,7 @@ class _ChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Change.ValueTy
     CHANGE_ARCHIVE: _Change.ValueType  # 5
     """Moves an ended tournament's games, or a ladder's so far, from Redis to the file store."""
     CHANGE_FINISH: _Change.ValueType  # 6
-    """Ends a ladder with its standings."""
+    """Ends a ladder with its standings. FinishCorrection does the same, with a reason that is shown."""
 
 class Change(_Change, metaclass=_ChangeEnumTypeWrapper):
     """A step in a tournament's life."""
@@ -79,7 +79,7 @@ CHANGE_CANCEL: Change.ValueType  # 4
 CHANGE_ARCHIVE: Change.ValueType  # 5
 """Moves an ended tournament's games, or a ladder's so far, from Redis to the file store."""
 CHANGE_FINISH: Change.ValueType  # 6
-"""Ends a ladder with its standings."""
+"""Ends a ladder with its standings. FinishCorrection does the same, with a reason that is shown."""
 Global___Change: _TypeAlias = Change  # noqa: Y015
 
 @_typing.final
@@ -308,7 +308,7 @@ class Tournament(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     HELD_STAGE_FIELD_NUMBER: _builtins.int
     PAST_DEADLINE_FIELD_NUMBER: _builtins.int
-    INVITATION_FIELD_NUMBER: _builtins.int
+    RESTRICTED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___TournamentState.ValueType
     organizer: _builtins.str
@@ -332,7 +332,7 @@ class Tournament(_message.Message):
     """The stage that waits for an organizer now, from 1; or 0."""
     past_deadline: _builtins.bool
     """By the hall's clock."""
-    invitation: _builtins.bool
+    restricted: _builtins.bool
     """The caller may enter it, and sees its bots, games and progress only once they have."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
@@ -366,11 +366,11 @@ class Tournament(_message.Message):
         verdict: _builtins.str = ...,
         held_stage: _builtins.int = ...,
         past_deadline: _builtins.bool = ...,
-        invitation: _builtins.bool = ...,
+        restricted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "end_time", b"end_time", "overload_time", b"overload_time", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "invitation", b"invitation", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "settings", b"settings", "start_time", b"start_time", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "awaits_checks", b"awaits_checks", "contest", b"contest", "create_time", b"create_time", "end_time", b"end_time", "entrant_count", b"entrant_count", "error", b"error", "games", b"games", "held_stage", b"held_stage", "id", b"id", "organizer", b"organizer", "overload_time", b"overload_time", "overloaded_games", b"overloaded_games", "past_deadline", b"past_deadline", "planned_games", b"planned_games", "restricted", b"restricted", "settings", b"settings", "start_time", b"start_time", "state", b"state", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -919,21 +919,21 @@ class ListTournamentsRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
-    WITH_INVITATIONS_FIELD_NUMBER: _builtins.int
+    WITH_RESTRICTED_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     page_token: _builtins.str
-    with_invitations: _builtins.bool
-    """Also the private ones that the caller may enter. See Tournament.invitation."""
+    with_restricted: _builtins.bool
+    """Also the private ones that the caller may enter. See Tournament.restricted."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
-        with_invitations: _builtins.bool = ...,
+        with_restricted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "with_invitations", b"with_invitations"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "with_restricted", b"with_restricted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -107,7 +107,7 @@ match cancel {friendly}
 user link boris
 user show anna
 user sign-out boris
-user unlink boris
+user unlink-provider boris
 user role boris organizer
 user rename boris gleb
 user delete gleb --yes

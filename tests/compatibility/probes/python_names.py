@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 import re
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 import turnhall.v1
@@ -68,7 +69,7 @@ def python_facts():
 
 
 def _names_for_games():
-    """A game's author builds and subclasses these, so all of each is public."""
+    """A game's author builds and subclasses these, so their members are public too."""
     for module in map(import_module, ("turnhall.gamekit", "turnhall.authoring")):
         for name in module.__all__:
             thing, subject = getattr(module, name), f"{module.__name__}.{name}"
@@ -78,10 +79,17 @@ def _names_for_games():
                 yield from _members(subject, thing)
 
 
+def _not_public(kind):
+    page = (Path(__file__).parents[3] / "docs/gamekit.md").read_text(encoding="utf-8")
+    table = page.partition("members that are not public")[2]
+    rows = re.findall(rf"^\| `{kind.__name__}` \|(.*)", table, re.MULTILINE)
+    return set(re.findall(r"`(\w+)`", " ".join(rows)))
+
+
 def _members(subject, kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("turnhall")]
     names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
-    names = {name for name in names if not name.startswith("_")}
+    names = {name for name in names if not name.startswith("_")} - _not_public(kind)
     abstract = getattr(kind, "__abstractmethods__", ())
     facts = {f"has {name}" for name in names} | {f"requires {name}()" for name in abstract}
     yield f"{subject} members", facts

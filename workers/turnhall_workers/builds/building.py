@@ -234,7 +234,7 @@ class _Builder:
         try:
             self._run(self._program(recipe.build, self._folder, toolbox, name))
         except BuildFailed as failure:
-            if not recipe.wider_build or TOO_SLOW in failure.output:
+            if not recipe.wider_build or failure.timed_out:
                 raise
             self._run(self._program(recipe.wider_build, self._folder, toolbox, name))
 
@@ -266,14 +266,14 @@ class _Builder:
             return
         command = step.command[-1] if step.command[:2] == ("sh", "-ec") else " ".join(step.command)
         lines = [f"The build failed (exit status {status}): {command[:300]}", output.rstrip()]
-        if finished.passed_limit.startswith(TOO_SLOW):
+        if timed_out := finished.passed_limit.startswith(TOO_SLOW):
             lines.append(
                 f"The limit for a build is {limit('build_seconds')} s "
                 "(TURNHALL_LIMIT_BUILD_SECONDS). Do less in it, or bring the result ready-made."
             )
         else:
             lines.append(build_advice(status, f"{command}\n{output}", self._folder))
-        raise BuildFailed(printable("\n".join(filter(None, lines))))
+        raise BuildFailed(printable("\n".join(filter(None, lines))), timed_out=timed_out)
 
     def _program(
         self, command: Command, folder: Path, toolbox: Toolbox, name: str, import_from: Command = ()

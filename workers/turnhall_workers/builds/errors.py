@@ -6,9 +6,10 @@ from turnhall.errors import CheckFailed, Unreachable
 class BuildFailed(CheckFailed):
     """The bot's fault. `output` says what happened, and holds the compiler's own words."""
 
-    def __init__(self, output: str) -> None:
+    def __init__(self, output: str, *, timed_out: bool = False) -> None:
         super().__init__(output)
         self.output = output
+        self.timed_out = timed_out
 
 
 class MachineFault(Unreachable):

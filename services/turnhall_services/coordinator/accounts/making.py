@@ -86,7 +86,10 @@ def new_link_key() -> str:
 
 def give_link(user: User, key: str, now_ms: int) -> str:
     """It replaces any earlier one. Return its address, which is a path if the site's is unknown."""
-    user.link_hash, user.link_expires_ms = token_hash(key), now_ms + limit("link_days") * DAY_MS
+    user.link_hash, user.link_expires_ms = (
+        token_hash(key),
+        now_ms + limit("password_link_days") * DAY_MS,
+    )
     return site_url() + LINK_PATH + key
 
 

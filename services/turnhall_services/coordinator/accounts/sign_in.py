@@ -210,13 +210,13 @@ class SignInService(SignInServiceServicer):
         self, request: pb.BeginProviderSignInRequest, context: Any
     ) -> pb.BeginProviderSignInResponse:
         address = _origin(request.origin, context).address
-        if request.link:
+        if request.link_identity:
             address = f"linking/{(await to_thread(self._caller)).name}"
         await to_thread(attempts.count_attempt, self._store, address)
         kept = (request.next, request.contest, request.code)
         if sum(map(len, kept)) > _MAX_KEPT_CHARACTERS:
             raise InputError("the address to return to is too long.")
-        linking = current_caller().credential if request.link else ""
+        linking = current_caller().credential if request.link_identity else ""
         url, secret = await provider.begin(self._store, provider.Purpose(linking, *kept))
         return pb.BeginProviderSignInResponse(url=url, browser_secret=secret)
 

@@ -89,16 +89,16 @@ class Reports:
             team=_team(bot, in_full=True),
             versions=versions_in_full(self._store, bot.versions[::-1][:_OWN_VERSIONS], caller),
             refusal=str(refusal or ""),
-            uploads_left=uploads.uploads_left(contest, bot.versions, now_ms),
+            submissions_left=uploads.submissions_left(contest, bot.versions, now_ms),
             next_day=timestamp(uploads.day_start_ms(contest, now_ms) + DAY_MS),
         )
         schedule = self._schedules.get(bot.team.practice.tournament)
         if schedule and bot.playing and contest.baselines:
             run = schedule.tournament
             if run.entries[0].reference == bot.playing.reference:
-                own.baseline_tournament, own.baselines_pending = run.id, not run.state.is_over
+                own.baseline_tournament_id, own.baselines_pending = run.id, not run.state.is_over
                 own.baselines.update(shares(self._standings, run))
-        if bot.playing and contest.baselines and not own.baseline_tournament:
+        if bot.playing and contest.baselines and not own.baseline_tournament_id:
             own.baselines_pending = now_ms <= contest.closes_ms
         return own
 

@@ -39,7 +39,7 @@ def day_start_ms(contest: Contest, now_ms: int) -> int:
     return now_ms - (now_ms + contest.utc_offset_minutes * 60_000) % DAY_MS
 
 
-def uploads_left(contest: Contest, versions: list[Version], now_ms: int) -> int:
+def submissions_left(contest: Contest, versions: list[Version], now_ms: int) -> int:
     """Meaningless if the contest has no daily limit."""
     today = sum(version.created_ms >= day_start_ms(contest, now_ms) for version in versions)
     return max(0, contest.submissions_per_day - today)
@@ -58,7 +58,7 @@ def why_closed(contest: Contest, team: Team, now_ms: int) -> RpcError | None:
 
 
 def why_none_left(contest: Contest, versions: list[Version], now_ms: int) -> RpcError | None:
-    if not contest.submissions_per_day or uploads_left(contest, versions, now_ms):
+    if not contest.submissions_per_day or submissions_left(contest, versions, now_ms):
         return None
     return OverLimit(
         f"{contest.name} takes {contest.submissions_per_day} a day from each team, and today's "

@@ -99,7 +99,7 @@ def _tuning_to_proto(run: TuningRun, version: Version) -> pb.TuningReport:
         value = tuned[axis.name]
         report.params.add(
             name=axis.name,
-            whole=axis.is_whole,
+            integer=axis.is_whole,
             min=axis.least,
             max=axis.most,
             start=path[0],

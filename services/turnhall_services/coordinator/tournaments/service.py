@@ -34,7 +34,7 @@ _MAX_CELLS = 10_000
 _OVER = (pb.TOURNAMENT_STATE_FINISHED, pb.TOURNAMENT_STATE_CANCELLED)
 
 
-def _invitation(tournament: Tournament) -> pb.Tournament:
+def _restricted(tournament: Tournament) -> pb.Tournament:
     """What an author needs in order to enter, and nothing of who else has."""
     return pb.Tournament(
         id=tournament.id,
@@ -42,7 +42,7 @@ def _invitation(tournament: Tournament) -> pb.Tournament:
         state=pb.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
         organizer=tournament.organizer,
         create_time=timestamp(tournament.created_ms),
-        invitation=True,
+        restricted=True,
     )
 
 
@@ -124,12 +124,12 @@ class TournamentService(TournamentServiceServicer):
         user = None if caller.is_staff else caller.name
         while ids := self._store.tournaments.newest(place, size + 1, user):
             for schedule in map(self._schedules.get, ids):
-                is_invited = schedule and request.with_invitations and schedule.invites(caller)
-                if schedule and (is_invited or schedule.is_visible_to(caller)):
+                is_open = schedule and request.with_restricted and schedule.is_open_to(caller)
+                if schedule and (is_open or schedule.is_visible_to(caller)):
                     if len(response.tournaments) == size:
                         response.next_page_token = str(place)
                         return response
-                    to_show = self._to_proto if schedule.is_visible_to(caller) else _invitation
+                    to_show = self._to_proto if schedule.is_visible_to(caller) else _restricted
                     response.tournaments.append(to_show(schedule.tournament))
                 place += 1
         return response
@@ -138,9 +138,9 @@ class TournamentService(TournamentServiceServicer):
         self, request: pb.GetTournamentRequest, _: object
     ) -> pb.GetTournamentResponse:
         caller = current_caller()
-        schedule = self._schedules.named(request.tournament_id, caller, or_invited=True)
+        schedule = self._schedules.named(request.tournament_id, caller, or_open=True)
         if not schedule.is_visible_to(caller):
-            return pb.GetTournamentResponse(tournament=_invitation(schedule.tournament))
+            return pb.GetTournamentResponse(tournament=_restricted(schedule.tournament))
         # The state is read first, so that a finished tournament never comes with earlier standings.
         shown, standings = self._to_proto(schedule.tournament), self._standings.of(schedule)
         tournament = schedule.tournament

@@ -30,7 +30,7 @@ def finished_matches(
 
 def home(visit: Visit) -> Response:
     newest = visit.hall.tournaments.ListTournaments(
-        tournaments_pb2.ListTournamentsRequest(page_size=PAGE_ROWS, with_invitations=True)
+        tournaments_pb2.ListTournamentsRequest(page_size=PAGE_ROWS, with_restricted=True)
     ).tournaments
     running_first = sorted(
         newest, key=lambda t: t.state != tournaments_pb2.TOURNAMENT_STATE_RUNNING
@@ -56,7 +56,7 @@ def live_matches(visit: Visit) -> Response:
 
 
 def tournaments(visit: Visit) -> Response:
-    request = paged(visit, tournaments_pb2.ListTournamentsRequest(with_invitations=True))
+    request = paged(visit, tournaments_pb2.ListTournamentsRequest(with_restricted=True))
     return render(visit, "tournaments.html", found=visit.hall.tournaments.ListTournaments(request))
 
 

@@ -6,7 +6,6 @@ from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
 from turnhall.client.protos import ruleset_from_message
-from turnhall.gamekit import Ruleset
 from turnhall.games.registry import file_formats, game_of
 from turnhall.matches.record import record_json, ruleset_of
 from turnhall.records.exports import files_beside, format_text, formats_for, sheet_text
@@ -41,7 +40,7 @@ def match(visit: Visit) -> Response:
         formats=formats_for(ruleset, len(shown.players)),
         has_file=offers_file and files_beside(ruleset),
         file_noun=pages_of(ruleset.game).file_noun,
-        has_analysis=type(ruleset).analyse is not Ruleset.analyse,
+        has_analysis=ruleset.has_analysis,
         has_logs=any(map(visit.acts_for, owners)),
     )
 

@@ -25,7 +25,7 @@ _INCOMPLETE = (
 
 def download(visit: Visit) -> Response:
     file, tournament = visit.path["kind"], visit.report.tournament
-    if tournament.invitation or file not in ("standings.csv", "games.csv", *_ZIPPED):
+    if tournament.restricted or file not in ("standings.csv", "games.csv", *_ZIPPED):
         raise HTTPException(404)
     name = f"{tournament.settings.name}-{file}"
     if file == "standings.csv":

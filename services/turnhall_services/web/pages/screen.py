@@ -42,7 +42,7 @@ class _ShownGame(NamedTuple):
 
 def screen(visit: Visit) -> Response:
     report = visit.report
-    if report.tournament.invitation:
+    if report.tournament.restricted:
         raise HTTPException(404)
     game = _game_to_show(visit)
     seeded = _seeded_stages(report)

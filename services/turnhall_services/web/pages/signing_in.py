@@ -138,13 +138,15 @@ def go_to_provider(visit: Visit) -> Response:
     if not (ways := options(visit)).provider:
         raise HTTPException(404, "this hall has no provider to sign in through.")
     request = pb.BeginProviderSignInRequest(
-        link=visit.form.flag("link"),
+        link_identity=visit.form.flag("link"),
         next=_given(visit, "next"),
         contest=_given(visit, "contest"),
         code=_given(visit, "code"),
         origin=origin(visit),
     )
-    begun = (visit.hall if request.link else visit.site.guest).sign_in.BeginProviderSignIn(request)
+    begun = (visit.hall if request.link_identity else visit.site.guest).sign_in.BeginProviderSignIn(
+        request
+    )
     # The content security policy lets no form lead to another site, even by a redirect.
     response = render(visit, "accounts/leaving.html", url=begun.url, options=ways)
     response.headers["Refresh"] = f"0; url={begun.url}"

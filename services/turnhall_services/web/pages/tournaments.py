@@ -26,9 +26,9 @@ _IN_PLAY = (tournaments_pb2.TOURNAMENT_STATE_RUNNING, tournaments_pb2.TOURNAMENT
 
 def render_tab(visit: Visit, tab: str, template: str = "", /, **context: object) -> Response:
     report, tournament = visit.report, visit.report.tournament
-    if tournament.invitation:
+    if tournament.restricted:
         offer = entry_offer(visit)
-        return render(visit, "tournament/invitation.html", tournament=tournament, entry=offer)
+        return render(visit, "tournament/restricted.html", tournament=tournament, entry=offer)
     is_running = tournament.state == tournaments_pb2.TOURNAMENT_STATE_RUNNING
     return render(
         visit,

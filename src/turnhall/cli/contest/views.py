@@ -72,7 +72,7 @@ def _team_json(team: pb.Team) -> Json:
 def _own_json(contest: pb.Contest) -> Json:
     own = contest.own
     return _team_json(own.team) | {
-        "submissions_left": own.uploads_left if contest.settings.submissions_per_day else None,
+        "submissions_left": own.submissions_left if contest.settings.submissions_per_day else None,
         "versions": [version_json(version) for version in own.versions],
         "baselines": dict(own.baselines),
     }
@@ -132,7 +132,7 @@ def _print_own(contest: pb.Contest) -> None:
     if own.refusal:
         say(f"It can't upload: {own.refusal}")
     elif contest.settings.submissions_per_day:
-        say(f"It has {counted(own.uploads_left, 'upload')} left today.")
+        say(f"It has {counted(own.submissions_left, 'upload')} left today.")
 
 
 def _print_teams(contest: pb.Contest) -> None:

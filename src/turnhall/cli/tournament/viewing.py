@@ -40,7 +40,7 @@ def list_tournaments(
     """List the tournaments that you may see, newest first."""
     with open_hall(server, data) as client:
         # A script may go on to read the games of each that is listed.
-        request = pb.ListTournamentsRequest(with_invitations=not as_json)
+        request = pb.ListTournamentsRequest(with_restricted=not as_json)
         listed = pages(client.tournaments.ListTournaments, request)
         found = list(islice((each for page in listed for each in page.tournaments), limit))
     if as_json:
@@ -59,8 +59,8 @@ def _line(tournament: pb.Tournament) -> list[str]:
         tournament.settings.ruleset.name,
         tournament_format(tournament),
         tournament_status(tournament) + (" (error)" if tournament.error else ""),
-        "-" if tournament.invitation else str(tournament.entrant_count),
-        "-" if tournament.invitation else f"{tournament.games:,}",
+        "-" if tournament.restricted else str(tournament.entrant_count),
+        "-" if tournament.restricted else f"{tournament.games:,}",
         time_text(tournament.create_time),
     ]
 

@@ -103,14 +103,14 @@ class SimpleState(State):
     def holdings(self) -> tuple[str, ...]:
         return _holdings(game) if (game := self._mutable.game).private else ()
 
-    def unseen(self) -> dict[str, str]:
-        game, unseen = self._mutable.game, dict[str, str]()
+    def hidden_values(self) -> dict[str, str]:
+        game, values = self._mutable.game, dict[str, str]()
         for name in game.hidden:
             if isinstance(value := getattr(game, name), list) and value:
-                unseen |= {f"{name}[{end}]": _as_text(value[end]) for end in (0, -1)}
+                values |= {f"{name}[{end}]": _as_text(value[end]) for end in (0, -1)}
             else:
-                unseen[name] = _as_text(value)
-        return unseen
+                values[name] = _as_text(value)
+        return values
 
     def draws(self) -> str | None:
         game = self._mutable.game

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from turnhall.gamekit import MoveAnalysis, Replayed, Ruleset
+from turnhall.gamekit import MoveAnalysis, Replayed
 from turnhall.records.analysis.moves import analyse_replayed
 from turnhall.runtime.folders import cache_folder
 
@@ -19,7 +19,7 @@ _DECODER = msgspec.json.Decoder(list[MoveAnalysis])
 
 
 def cached_analysis(replayed: Replayed, seconds: float = 0) -> list[MoveAnalysis]:
-    if type(replayed.ruleset).analyse is Ruleset.analyse:
+    if not replayed.ruleset.has_analysis:
         return analyse_replayed(replayed)
     path = cache_folder() / "analyses" / f"{_key(replayed, seconds)}.json"
     # A file that is missing or half written is only made again.

@@ -78,7 +78,7 @@ def heading(tournament: pb.Tournament) -> str:
     settings, state = tournament.settings, tournament_state(tournament)
     if state == "created":
         progress = "not started"
-    elif tournament.invitation:
+    elif tournament.restricted:
         progress = state
     elif state != "finished" and tournament.planned_games:
         progress = f"{state}, {tournament.games:,} of {planned_text(tournament)}"
@@ -95,7 +95,7 @@ def planned_text(tournament: pb.Tournament) -> str:
 
 
 def _print_entries(report: pb.GetTournamentResponse) -> None:
-    if report.tournament.invitation:
+    if report.tournament.restricted:
         enter = f"turnhall tournament enter {report.tournament.id} BOT"
         say(f"Only its entrants see its bots and games. `{enter}` enters yours.")
         return

@@ -29,7 +29,7 @@ def tournament_json(tournament: pb.Tournament) -> Json:
         "starts": time_json(settings.starts),
         "description": settings.description,
         "allow_remote": not settings.no_remote,
-        "invitation": tournament.invitation,
+        "restricted": tournament.restricted,
         "held_stage": tournament.held_stage or None,
         "rated": not settings.unrated,
         "visibility": "entrants" if settings.entrants_only else "public",

@@ -12,7 +12,7 @@ _IN_PROGRESS_LINE = 4
 
 
 def _value(param: experiments_pb2.TunedParam, value: float) -> int | float:
-    return round(value) if param.whole else value
+    return round(value) if param.integer else value
 
 
 def progress_text(report: pb.GetTournamentResponse) -> str:

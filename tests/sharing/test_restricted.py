@@ -15,8 +15,8 @@ def seen(client, tournament_id):
     return client.tournaments.GetTournament(pb.GetTournamentRequest(tournament_id=tournament_id))
 
 
-def listed(client, with_invitations=True):
-    request = pb.ListTournamentsRequest(with_invitations=with_invitations)
+def listed(client, with_restricted=True):
+    request = pb.ListTournamentsRequest(with_restricted=with_restricted)
     return list(client.tournaments.ListTournaments(request).tournaments)
 
 
@@ -27,9 +27,9 @@ def test_an_author_sees_enough_to_enter_and_only_while_entry_is_open(hall, anna,
     hall.create(entrants_only=True, start=False)
     invited = seen(anna.client, ladder)
     assert [field.name for field, _ in invited.ListFields()] == ["tournament"]
-    assert invited.tournament.invitation and not invited.tournament.entrant_count
+    assert invited.tournament.restricted and not invited.tournament.entrant_count
     assert listed(anna.client) == [invited.tournament]
-    assert listed(anna.client, with_invitations=False) == []
+    assert listed(anna.client, with_restricted=False) == []
     assert "enters yours" in hall.cli("tournament", "show", ladder, token=anna.token).stdout
     with pytest.raises(Refused, match="no tournament"):
         anna.client.tournaments.GetCrosstable(pb.GetCrosstableRequest(tournament_id=ladder))
