@@ -96,16 +96,18 @@ export function describeRuling(match, ruling, { takenBack, top }) {
   ];
 }
 
-// What the referee has remarked on since a seat last moved. A bot answers too fast for it to be seen happening.
+// What the board doesn't show of play since a seat last moved: the referee's remarks, and the others' passes and exchanges.
+// A bot answers too fast for it to be seen happening.
 export function describeNews(game, match) {
   const { rulings } = match;
   const undone = new Map([...standingOf(game, match).takenBack].map(([move, challenge]) => [challenge, move]));
   const recent = rulings.slice(Math.max(0, rulings.findLastIndex(({ seat }) => seat === match.seat)));
-  return recent.filter(({ note }) => note).map((ruling) => {
+  const isNews = ({ note, seat, outcome }) => note || (seat !== match.seat && ["passed", "exchanged"].includes(outcome));
+  return recent.filter(isNews).map((ruling) => {
     if (undone.has(ruling)) return describeTakingBack(match, undone.get(ruling), ruling);
     const { name } = match.players[ruling.seat];
     const what = ruling.outcome === "withdrawn" ? _("{name} lost the turn with {move}.", { name, move: ruling.move }) : `${name}: ${moveText(ruling)}.`;
-    return html("p", {}, what, " ", noteOf(ruling), " ", ruleLink(ruling.rule));
+    return html("p", {}, what, ruling.note && ` ${noteOf(ruling)}`, " ", ruleLink(ruling.rule));
   });
 }
 

@@ -191,7 +191,7 @@ export function createSeat({ board, setup, draftKey, play, preview, say, showLat
     const tiles = boxes.map((box) => html("label", { class: "rack-tile" }, box, tileFace(box.value, setup)));
     const title = isWholeRack ? _("Exchange the whole rack?") : _("Choose tiles to exchange");
     const yes = html("button", { value: "yes", class: "primary" }, _("Exchange"));
-    if (!(await ask(title, html("div", { class: "rack" }, tiles), yes))) return;
+    if (!(await ask(title, html("div", { class: "rack exchanging" }, tiles), yes))) return;
     const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
     if (chosen.length) send(`exchange ${chosen.join("")}`);
     else complain(_("No tile was chosen, so nothing was exchanged."));
