@@ -22,7 +22,8 @@ _SITE = (
 _HALL = {
     "services/turnhall_services": "coordinator lookup referee rpc web store/bots.py",
     "src/turnhall": "bots contests errors.py files games tournaments client/rosters.py "
-    "gamekit/simple/options.py gamekit/simple/state.py records/analysis/conclusion.py",
+    "gamekit/simple/options.py gamekit/simple/state.py records/analysis/conclusion.py "
+    "ratings/bradley_terry.py",
     "workers/turnhall_workers": "builds checks.py play runs.py sandbox/building.py",
 }
 # What only a terminal, a file or a program ever gets.

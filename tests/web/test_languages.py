@@ -42,6 +42,8 @@ NAMES = re.compile(
 )
 NO_PAGE = re.compile(r"/api/|/download/|\.zip|\.csv|lang=|^data:")
 
+TRACEBACK = 'Its log ends:\n  File "bot.py", line 2, in <module>\n    oops'
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, shared_redis):
@@ -145,6 +147,7 @@ def test_a_users_text_stays_as_it_is(in_russian):
         name="<i>{name}",
     )
     assert translated("Its log ends:\nready\nround 2").endswith("\nready\nround 2")
+    assert translated(TRACEBACK).endswith(TRACEBACK.partition("\n")[2])
 
 
 @pytest.mark.parametrize("code", CATALOGS)
@@ -152,6 +155,7 @@ def test_scripts_translate_as_the_server_does(open_page, code):
     language = language_of(code)
     sentences = [PLACEHOLDER.sub("21", text) for kind, text in language.texts if kind == HALL]
     sentences += ["dots: the game is over. Nothing was changed.\nready", "nothing that it knows."]
+    sentences.append(TRACEBACK)
     found = open_page(f"/rules?lang={code}").evaluate(
         """async (sentences) => {
           const site = document.querySelector("script[src$='site.js']").src;

@@ -89,3 +89,13 @@ def test_a_long_heading_of_a_card_wraps(site, open_page):
 def test_an_empty_list_of_void_games_does_not_deny_the_others(site):
     page = site.get(f"/tournaments/{site.played()}/games?uncounted=true").text
     assert "No such games." in page and "No finished games yet." not in page
+
+
+def test_a_contests_game_names_its_tournament_in_the_readers_language(site, tmp_path):
+    contest = Course(site.hall, tmp_path, ("red", "blue"), {})
+    bot = contest.upload("red").reference.partition("@")[0]
+    contest.upload("blue")
+    final = contest.final().tournament.id
+    for page in (f"/matches/{final}-0", f"/bots/{bot}"):
+        assert f"{contest.name} final" in site.get(f"{page}?lang=en").text
+        assert f"{contest.name} final" not in site.get(f"{page}?lang=ru").text

@@ -18,7 +18,7 @@ from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
 from turnhall_services.coordinator.contests.team_bots import entered_bots, has_uploaded
-from turnhall_services.coordinator.times import LAST_TIME_MS
+from turnhall_services.coordinator.times import LAST_TIME_MS, check_is_ahead
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
 from turnhall_services.rpc.errors import NotAllowed, NotFound, OverLimit, Taken, WrongState, about
@@ -74,16 +74,11 @@ def _person(store: Store, name: str) -> str:
     return user.name
 
 
-def _check_is_ahead(key: str, time_ms: int, now_ms: int) -> None:
-    if not now_ms < time_ms <= LAST_TIME_MS:
-        raise OptionError(key, f"the {key.rpartition('.')[2]} date has passed, or is no date.")
-
-
 def create(
     store: Store, schedules: Schedules, request: pb.CreateContestRequest, caller: Caller
 ) -> Contest:
     settings, ruleset, copies = _checked(store, schedules, request.settings, caller)
-    _check_is_ahead("deadline", settings.deadline_ms, store.now_ms())
+    check_is_ahead("deadline", settings.deadline_ms, store.now_ms())
     if settings.join == CODE and not settings.code:
         settings.code = teams.new_code()
     request_key = caller.scoped("request_id", request.request_id) or secrets.token_hex(16)
@@ -193,9 +188,9 @@ def _new_values(
             "tournament, or cancel it first.",
         )
     if "deadline_ms" in values:
-        _check_is_ahead("deadline", wanted.deadline_ms, now_ms)
+        check_is_ahead("deadline", wanted.deadline_ms, now_ms)
     if wanted.final.starts_ms not in (0, stored.final.starts_ms):
-        _check_is_ahead("final.starts", wanted.final.starts_ms, now_ms)
+        check_is_ahead("final.starts", wanted.final.starts_ms, now_ms)
     return values
 
 

@@ -14,9 +14,9 @@ from turnhall.tournaments.settings import check_settings
 from turnhall.v1 import jury_pb2 as pb
 from turnhall.v1 import tournaments_pb2
 from turnhall_services.coordinator.results.repeats import pair_keys, tables_in
+from turnhall_services.coordinator.times import check_is_ahead
 from turnhall_services.coordinator.tournaments.drafts import Draft
 from turnhall_services.coordinator.tournaments.entries import check_entry_count, new_entry
-from turnhall_services.coordinator.tournaments.lifecycle import check_time
 from turnhall_services.lookup.rulesets import Rulesets
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import WrongState, about
@@ -47,9 +47,9 @@ def edit(
     with about("name"):
         settings.name = clean_name(settings.name, "a tournament's name")
     for name, key in (("deadline_ms", "deadline"), ("starts_ms", "starts")):
-        if getattr(settings, name) != getattr(old, name):
+        if getattr(settings, name) not in (0, getattr(old, name)):
             is_made = changes.progress.may_change(name)
-            check_time(key, getattr(settings, name), draft.store.now_ms() if is_made else 0)
+            check_is_ahead(key, getattr(settings, name), draft.store.now_ms() if is_made else 0)
     for name, value in changes.settings(old, settings).items():
         setattr(tournament, name, value)
     tournament.plan = replace(tournament.plan, max_replays=ruleset.max_replays)

@@ -5,12 +5,12 @@ from functools import partial
 from msgspec.structs import asdict
 
 from turnhall.client.protos import settings_from_message
-from turnhall.errors import InputError, OptionError
+from turnhall.errors import InputError
 from turnhall.files.names import clean_name
 from turnhall.tournaments.plan import check_plan
 from turnhall.tournaments.settings import check_settings, shared_clock
 from turnhall.v1 import tournaments_pb2 as pb
-from turnhall_services.coordinator.times import LAST_TIME_MS
+from turnhall_services.coordinator.times import check_is_ahead
 from turnhall_services.coordinator.tournaments import experiments
 from turnhall_services.coordinator.tournaments.audit import Audit, audited
 from turnhall_services.coordinator.tournaments.entries import (
@@ -106,8 +106,9 @@ def _checked(
     check_settings(settings, ruleset, entrants, is_staff=caller.is_staff)
     if not caller.is_staff:
         settings.clock = shared_clock(settings.clock)
-    check_time("deadline", settings.deadline_ms, store.now_ms())
-    check_time("starts", settings.starts_ms, store.now_ms())
+    for key, time_ms in (("deadline", settings.deadline_ms), ("starts", settings.starts_ms)):
+        if time_ms:
+            check_is_ahead(key, time_ms, store.now_ms())
     settings.name, settings.seed = name, settings.seed or new_secret()
     return Tournament(
         **asdict(settings),
@@ -116,12 +117,6 @@ def _checked(
         ruleset=frozen,
         created_ms=store.now_ms(),
     )
-
-
-def check_time(key: str, time_ms: int, now_ms: int) -> None:
-    if time_ms and not now_ms < time_ms <= LAST_TIME_MS:
-        what = "start" if key == "starts" else key
-        raise OptionError(key, f"the {what} has passed, or is no date.")
 
 
 def lacking_for(store: Store, tournament: Tournament) -> list[str]:

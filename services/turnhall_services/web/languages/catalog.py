@@ -78,7 +78,7 @@ class Language:
             return self._line(text)
         # A report quotes a bot's log, where "ready" or "round 2" is not the hall's.
         lines = text.split("\n")
-        return "\n".join(self._line(line) if _PROSE.search(line) else line for line in lines)
+        return "\n".join(self._line(line) if _is_prose(line) else line for line in lines)
 
     def _phrase(self, value: str) -> str:
         """A list such as "a and b" is too common a shape to look for in any text."""
@@ -115,6 +115,11 @@ class Language:
         # Such as "bot.toml, line 3: ..." or "dots: passed."
         place, colon, rest = sentence.partition(": ")
         return f"{place}: {own}" if colon and (own := self._sentence(rest)) else ""
+
+
+def _is_prose(line: str) -> bool:
+    is_from_traceback = line.startswith('  File "')
+    return not is_from_traceback and bool(_PROSE.search(line))
 
 
 def _as_tuple(strings: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:

@@ -26,7 +26,12 @@ from turnhall_services.web.languages.choosing import CHOSEN
 from turnhall_services.web.pages import bracket, charts, links, setting_names, wording
 from turnhall_services.web.pages.prose import prose
 from turnhall_services.web.pages.refusals import for_site
-from turnhall_services.web.pages.titles import hall_name, titled, tournament_title
+from turnhall_services.web.pages.titles import (
+    hall_name,
+    titled,
+    tournament_title,
+    tournament_title_of,
+)
 from turnhall_services.web.visit import Visit
 
 # A game with no move for this long is listed as waiting, and not shown as live.
@@ -55,6 +60,7 @@ _templates.filters.update(
     prose=prose,
     titled=titled,
     tournament_title=tournament_title,
+    tournament_title_of=tournament_title_of,
     for_site=for_site,
     translated=translated,
 )

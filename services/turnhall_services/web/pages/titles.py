@@ -4,8 +4,11 @@ import os
 import re
 from functools import cache
 
+from turnhall.contests.names import contest_of
 from turnhall.files.names import clean_name
 from turnhall.games.registry import game_named, game_of
+from turnhall.v1.records_pb2 import MatchSummary
+from turnhall.v1.referee_pb2 import Match
 from turnhall.v1.tournaments_pb2 import Tournament
 from turnhall_services.web.games import GAMES, pages_of
 from turnhall_services.web.languages import _, translated
@@ -39,8 +42,17 @@ def titled(name: str) -> str:
 
 
 def tournament_title(tournament: Tournament) -> str:
+    return _in_contest(tournament.settings.name, tournament.contest)
+
+
+def tournament_title_of(match: Match | MatchSummary) -> str:
+    """A match doesn't name its contest, but a team's bot does."""
+    contests = filter(None, (contest_of(player.owner) for player in match.players))
+    return _in_contest(match.tournament_name, next(contests, ""))
+
+
+def _in_contest(name: str, contest: str) -> str:
     """Only the names that a contest gave are translated."""
-    name, contest = tournament.settings.name, tournament.contest
     titles = {
         "practice": _("{contest} practice", contest=contest),
         "baselines": _("{contest} baselines", contest=contest),

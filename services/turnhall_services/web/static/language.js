@@ -80,6 +80,7 @@ function translatedLine(line) {
 export function translated(text) {
   const lines = String(text ?? "").split("\n");
   // A report quotes a bot's log, where "ready" or "round 2" is not the hall's.
-  const isProse = (line) => lines.length === 1 || /\.$|\S \S+ \S+ \S/.test(line);
+  const isFromTraceback = (line) => line.startsWith('  File "');
+  const isProse = (line) => lines.length === 1 || (!isFromTraceback(line) && /\.$|\S \S+ \S+ \S/.test(line));
   return lines.map((line) => (isProse(line) ? translatedLine(line) : line)).join("\n");
 }
