@@ -9,7 +9,7 @@ PAGE = (Path(__file__).parents[2] / "docs/gamekit.md").read_text("utf-8")
 
 
 def test_the_page_lists_exactly_the_public_names():
-    listed = re.findall(r"`(\w+)`", PAGE.partition("## Public names")[2])
+    listed = re.findall(r"`(\w+)`", PAGE.partition("## Public names")[2].partition("## ")[0])
     assert sorted(listed) == sorted([*gamekit.__all__, *authoring.__all__])
 
 

@@ -73,8 +73,8 @@ def finish_contest(hall, known, name="course"):
     rows = hall.outcome(final)[0]
     wait_for(lambda: not hall.call("GetMarks", contest=name)["pending_teams"], "the marks")
     marks = hall.call("GetMarks", contest=name)["marks"]
-    # The final's seed is drawn when it starts, so its results differ from run to run.
-    return [sorted(row[:2] for row in rows), [[row["name"], row["baselines"]] for row in marks]]
+    # Their deals are drawn when entry closes, so the results differ from run to run.
+    return [sorted(row[:2] for row in rows), [[row["name"], [*row["baselines"]]] for row in marks]]
 
 
 def sign_in(hall, known):

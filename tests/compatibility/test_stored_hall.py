@@ -11,7 +11,10 @@ from tests.support.processes import run_cli
 from turnhall.client import Refused
 
 # Words for people, the time of a fit that may be made again, and what follows the clock.
-MAY_CHANGE = ("notices", "label", "note", "title", "update_time", "next_day", "submissions_left")
+MAY_CHANGE = (
+    *("notices", "label", "note", "title", "update_time"),
+    *("next_day", "submissions_left", "idle_seconds"),
+)
 
 
 def differences(then, now, where):

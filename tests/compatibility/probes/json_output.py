@@ -122,6 +122,7 @@ _AS_CONTESTANT = """
 contest join club --team Annas
 bot submit both.py --contest club
 contest show club
+user password
 """
 _AT_THE_DEADLINE = """
 contest announce club Hello
@@ -175,6 +176,8 @@ def json_facts(scene):
                 facts.add_json(command, json.loads(printed))
     for event in _connection_events(scene):
         facts.add_json(f"bot connect ({event['event']})", event)
+    # A machine with no compiler has none.
+    facts["workers .workers[]"].discard(".tools[]:string")
     return facts
 
 

@@ -81,7 +81,7 @@ def _names_for_games():
 
 def _not_public(kind):
     page = (Path(__file__).parents[3] / "docs/gamekit.md").read_text(encoding="utf-8")
-    table = page.partition("members that are not public")[2]
+    table = page.partition("## Members that are not public")[2]
     rows = re.findall(rf"^\| `{kind.__name__}` \|(.*)", table, re.MULTILINE)
     return set(re.findall(r"`(\w+)`", " ".join(rows)))
 
@@ -114,7 +114,8 @@ def _parameters(function):
         if each.default is each.empty:
             yield f"requires {each.name}"
         else:
-            yield f"{each.name} defaults to {re.sub(' at 0x[0-9a-f]+', '', repr(each.default))}"
+            default = "a function" if inspect.isfunction(each.default) else repr(each.default)
+            yield f"{each.name} defaults to {default}"
 
 
 def _examples(public):
