@@ -178,7 +178,8 @@ def json_facts(scene):
         facts.add_json(f"bot connect ({event['event']})", event)
     # A machine with no compiler has none.
     facts["workers .workers[]"].discard(".tools[]:string")
-    return facts
+    # A team's shares appear only as its games end, and their keys are the organizer's names.
+    return {name: each for name, each in facts.items() if not name.endswith(".own .baselines")}
 
 
 def _shorten_demo(hall):
