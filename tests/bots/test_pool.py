@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+import weakref
 
 import psutil
 import pytest
@@ -176,3 +177,18 @@ def test_a_bot_that_hangs_after_a_game_is_waited_for_only_once(plain):
     for _ in range(4):
         assert play(plain, bot("hangs_after_a_game"), limits=limits, on_line=note).forfeits == []
     assert len(starts) == 5
+
+
+def test_a_seat_does_not_keep_its_caller_alive(pool):
+    """A worker collects garbage seldom, and its caller holds the games of a whole run."""
+
+    class Caller:
+        def tick(self):
+            pass
+
+    caller = Caller()
+    seats = [PipedSeat(pool, number, BEHAVES, Limits(), SMALL) for number in range(2)]
+    assert play(pool, *seats, tick=caller.tick, give_way=caller.tick).forfeits == []
+    reference = weakref.ref(caller)
+    del caller
+    assert reference() is None

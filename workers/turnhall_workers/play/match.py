@@ -56,6 +56,8 @@ def play_match(
     except BaseException:
         on_abandon(match.interrupt_players())
         raise
+    finally:
+        match.context.close()
     state = match.state
     has_given_way = state.outcome is None and seats[state.to_move] is not None
     logs = match.interrupt_players() if has_given_way else match.dismiss_players()

@@ -116,6 +116,11 @@ class MatchContext:
     def was_overloaded(self) -> bool:
         return self.waited_seconds > max(_LONG_WAIT_SECONDS, self.charged_seconds / 2)
 
+    def close(self) -> None:
+        """A seat keeps its last context. That cycle would hold a whole run until a collection."""
+        self._seats = ()
+        self._tick = self._give_way = lambda: None
+
     def tick(self) -> None:
         """Whoever waits calls this once `tick_due` has passed, and charges nobody for it."""
         self._tick()
