@@ -1,8 +1,7 @@
-"""Times in milliseconds that several parts of the coordinator use."""
+"""Which times a tournament or a contest may be given."""
 
 from turnhall.errors import OptionError
 
-DAY_MS = 24 * 3600 * 1000
 LAST_TIME_MS = 253_402_300_799_000
 """The last second of the year 9999, where a protobuf Timestamp ends."""
 

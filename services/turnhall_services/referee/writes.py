@@ -2,7 +2,7 @@
 
 from turnhall.gamekit import Outcome
 from turnhall.matches.deals import needs_rematch
-from turnhall.runtime.limits import limit
+from turnhall.runtime.limits import DAY_MS, limit
 from turnhall.tournaments.results import WALKOVER, Result, as_walkover
 from turnhall_services.referee.positions import MatchPosition
 from turnhall_services.store.documents import Friendly, MoveLog, encode
@@ -10,7 +10,6 @@ from turnhall_services.store.matches import Batch, Ending, Write, turns_key_of
 
 # Allowed to a person or a remote bot on each move, for the network.
 NETWORK_GRACE_MS = 500
-_DAY_MS = 24 * 3600 * 1000
 
 
 def batch_for(after: MatchPosition, added: MoveLog, lag: tuple[int, int] | None) -> Batch:
@@ -42,7 +41,7 @@ def wait_limit_ms(position: MatchPosition) -> int:
         return 1000 * limit("reconnect_seconds")
     if position.fixture.is_on_clock(position.state.to_move):
         return position.allowance_ms() + NETWORK_GRACE_MS
-    return _DAY_MS * limit("idle_match_days")
+    return DAY_MS * limit("idle_match_days")
 
 
 def _final_batch(after: MatchPosition, outcome: Outcome, write: Write) -> Batch:
@@ -88,7 +87,7 @@ def _final_batch(after: MatchPosition, outcome: Outcome, write: Write) -> Batch:
     )
     # It is never played again, since its seat tokens and links belong to one match.
     if isinstance(event, Friendly):
-        write.ending.keep_ms = _DAY_MS * limit("friendly_days")
+        write.ending.keep_ms = DAY_MS * limit("friendly_days")
         return Batch(write, log.packed())
     # A ladder owes no bot a game, and how many it had scheduled ahead is chance.
     write.ending.is_dropped = has_withdrawn_bot and event.plan.is_ladder

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from turnhall.runtime.limits import DAY_MS
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import (
@@ -165,7 +166,7 @@ class Matches:
         ]
 
     def idle_for(self, days: int) -> list[MatchId]:
-        found = self._redis.zrangebyscore(keys.LIVE, 0, self._now_ms() - days * 24 * 3600 * 1000)
+        found = self._redis.zrangebyscore(keys.LIVE, 0, self._now_ms() - days * DAY_MS)
         return [match_id for raw in found if (match_id := MatchId.parse(raw.decode()))]
 
     def overdue(self) -> list[MatchId]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from redis.exceptions import LockError
 
-from turnhall.runtime.limits import limit
+from turnhall.runtime.limits import DAY_MS, limit
 from turnhall_services.store import keys
 from turnhall_services.store.connection import Connection
 from turnhall_services.store.documents import Contest, Event, NameChange, Version, VersionState
@@ -24,7 +24,7 @@ FILE_HASH = re.compile("[0-9a-f]{64}")
 # Time for a file that was just uploaded, or just found to be there, to get a holder.
 _GRACE_MS = 3600 * 1000
 # A friendly match expires without a word, so its ruleset's files are looked at this often.
-_LOOK_AGAIN_MS = 24 * 3600 * 1000
+_LOOK_AGAIN_MS = DAY_MS
 # How long a lock lasts, in time limits of the file store.
 _LOCK_WAITS = 6
 

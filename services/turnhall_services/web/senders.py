@@ -7,9 +7,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from turnhall.client.calls import get_caller
 from turnhall_services.web.bodies import Sender
 from turnhall_services.web.security import refuse_other_sites
-from turnhall_services.web.visit import Visit, token_holder
+from turnhall_services.web.visit import Visit
 
 SenderCheck = Callable[[Visit], Awaitable[Sender]]
 
@@ -21,7 +22,7 @@ async def anyone(visit: Visit) -> Sender:
 
 async def users(visit: Visit) -> Sender:
     """Any token that the hall knows. The hall decides later whether its role is enough."""
-    user = await run_in_threadpool(lambda: token_holder(visit.hall) if visit.is_api else visit.user)
+    user = await run_in_threadpool(lambda: get_caller(visit.hall) if visit.is_api else visit.user)
     if user is None:
         raise HTTPException(401, "sign in to do this.")
     return Sender(user.name, is_user=True)

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from turnhall.client import HallClient, Refused
+from turnhall.client.calls import get_caller
 from turnhall.client.transfers import fetch_file
 from turnhall.contests.names import contest_of
 from turnhall.errors import InputError
@@ -79,7 +80,7 @@ class Visit:
         if not self.token:
             return None
         try:
-            return token_holder(self.site.hall.as_user(self.token))
+            return get_caller(self.site.hall.as_user(self.token))
         except Refused as refusal:
             if refusal.code != StatusCode.UNAUTHENTICATED:
                 raise
@@ -177,8 +178,3 @@ class Visit:
         if self._has_stale_cookie and not is_renewed:
             response.delete_cookie(TOKEN_COOKIE)
         return response
-
-
-def token_holder(hall: HallClient) -> accounts_pb2.User:
-    """Raises `Refused` if the client has no token that the hall knows."""
-    return hall.accounts.GetCaller(accounts_pb2.GetCallerRequest()).user

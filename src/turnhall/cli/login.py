@@ -8,13 +8,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import chosen_server
 from turnhall.cli.common.logins import Logins, read_logins, save_logins, token_for
 from turnhall.cli.common.options import JsonFlag, clean_argument
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.passwords import Passwords, origin
 from turnhall.client import HallClient
+from turnhall.client.calls import get_caller
 from turnhall.client.labels import role_name
 from turnhall.errors import InputError
 from turnhall.files.names import printable

@@ -6,6 +6,7 @@ from turnhall.errors import InputError
 
 KB = 1024
 MB = 1024 * KB
+DAY_MS = 24 * 3600 * 1000
 
 DEFAULTS = {
     "upload_mb": 64,

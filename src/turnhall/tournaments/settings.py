@@ -15,14 +15,13 @@ from turnhall.gamekit import Deal, Ruleset
 from turnhall.games.registry import game_named
 from turnhall.matches.book import Opening, check_book
 from turnhall.matches.clock import Clock
-from turnhall.runtime.limits import KB, limit
+from turnhall.runtime.limits import DAY_MS, KB, limit
 from turnhall.tournaments.comparison import Comparison
 from turnhall.tournaments.plan import Plan, check_plan, stage_key
 from turnhall.tournaments.tuning import Tuning
 
 DEFAULT_MOVE_TIME_MS = 1000
 LADDER_OPENINGS = 4
-_DAY_MS = 24 * 3600 * 1000
 _MAX_SEED_CHARACTERS = 1000
 _MIN_OPEN_SEED_CHARACTERS = 32
 _MIN_OPEN_SEED_BITS = 64
@@ -90,10 +89,10 @@ class Settings(MatchSettings, kw_only=True):
 def upper_limits(*, is_staff: bool = True) -> dict[str, int]:
     """Of each count. Users who aren't staff get less, since a thinking bot holds a slot."""
     return {
-        "move_time_ms": _DAY_MS if is_staff else 10_000,
-        "bank_ms": _DAY_MS if is_staff else 600_000,
-        "increment_ms": _DAY_MS if is_staff else 10_000,
-        "pace_ms": _DAY_MS if is_staff else 10_000,
+        "move_time_ms": DAY_MS if is_staff else 10_000,
+        "bank_ms": DAY_MS if is_staff else 600_000,
+        "increment_ms": DAY_MS if is_staff else 10_000,
+        "pace_ms": DAY_MS if is_staff else 10_000,
         "start_time_ms": 3_600_000 if is_staff else limit("bot_start_ms"),
         "memory_mb": 1024 * 1024 if is_staff else limit("bot_memory_mb"),
         "openings": 10_000,

@@ -8,8 +8,7 @@ from turnhall.errors import InputError
 from turnhall.files.names import printable
 from turnhall.files.user_names import as_read, user_name
 from turnhall.runtime.account_settings import LINK_PATH, site_url
-from turnhall.runtime.limits import limit
-from turnhall_services.coordinator.times import DAY_MS
+from turnhall.runtime.limits import DAY_MS, limit
 from turnhall_services.rpc.access import PEOPLE
 from turnhall_services.rpc.errors import Taken
 from turnhall_services.store import Store
@@ -86,10 +85,8 @@ def new_link_key() -> str:
 
 def give_link(user: User, key: str, now_ms: int) -> str:
     """It replaces any earlier one. Return its address, which is a path if the site's is unknown."""
-    user.link_hash, user.link_expires_ms = (
-        token_hash(key),
-        now_ms + limit("password_link_days") * DAY_MS,
-    )
+    user.link_hash = token_hash(key)
+    user.link_expires_ms = now_ms + limit("password_link_days") * DAY_MS
     return site_url() + LINK_PATH + key
 
 

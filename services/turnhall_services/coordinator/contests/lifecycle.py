@@ -17,7 +17,7 @@ from turnhall.errors import InputError, OptionError
 from turnhall.tournaments.plan import check_plan
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import baselines, teams
-from turnhall_services.coordinator.contests.team_bots import entered_bots, has_uploaded
+from turnhall_services.coordinator.contests.team_bots import entered_bots, has_any_upload
 from turnhall_services.coordinator.times import LAST_TIME_MS, check_is_ahead
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.access import PEOPLE, Caller
@@ -146,7 +146,7 @@ def _refuse_if_uploaded(store: Store, stored: Contest, wanted: _Wanted) -> None:
     hides = wanted.settings.entrants_only and not stored.entrants_only
     if not hides and wanted.ruleset.id == stored.ruleset.id:
         return
-    if not any(has_uploaded(store, stored, team) for team in stored.teams):
+    if not has_any_upload(store, stored):
         return
     if hides:
         raise OptionError(

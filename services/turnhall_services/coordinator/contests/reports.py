@@ -5,13 +5,13 @@ from collections import defaultdict
 from turnhall.bots.fingerprints import starter_hashes
 from turnhall.client.contest_protos import contest_settings_message
 from turnhall.client.protos import timestamp
+from turnhall.runtime.limits import DAY_MS
 from turnhall.v1 import contests_pb2 as pb
 from turnhall_services.coordinator.contests import uploads
 from turnhall_services.coordinator.contests.baselines import baseline_versions, unready
 from turnhall_services.coordinator.contests.marks import shares
 from turnhall_services.coordinator.contests.team_bots import TeamBot, team_bots
 from turnhall_services.coordinator.results.standings import Standings
-from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.lookup.contests import is_contest_visible
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.lookup.to_proto import ruleset_to_proto, version_to_proto, versions_in_full

@@ -39,6 +39,13 @@ def has_uploaded(store: Store, contest: Contest, team: Team) -> bool:
     return is_arriving or bool(store.bots.versions(contest.bot_of(team)))
 
 
+def has_any_upload(store: Store, contest: Contest) -> bool:
+    """As `has_uploaded` for every team, in two round trips however many they are."""
+    arriving = store.bots.uploaders(store.now_ms())
+    bots = team_bots(store, contest)
+    return any(bot.versions or contest.owner_of(bot.team) in arriving for bot in bots)
+
+
 def refuse_deleting(store: Store, contest: Contest, wanted: list[Version]) -> None:
     """Deleting the version that counts would put an older one in its place, and change marks."""
     bot, numbers = wanted[0].bot, {version.number for version in wanted}

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from turnhall.contests.settings import OPEN
 from turnhall.errors import InputError
+from turnhall.runtime.limits import DAY_MS
 from turnhall_services.coordinator.contests import teams
 from turnhall_services.coordinator.contests.team_bots import has_uploaded
-from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.lookup.contests import find_contest
 from turnhall_services.rpc.access import Caller
 from turnhall_services.rpc.errors import NotAllowed, OverLimit, RpcError, WrongState

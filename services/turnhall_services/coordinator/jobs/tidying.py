@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from turnhall.runtime.limits import limit
+from turnhall.runtime.limits import DAY_MS, limit
 from turnhall_services.coordinator.bots.deleting import expire_private_versions
-from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.coordinator.tournaments import lifecycle
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.store import Store

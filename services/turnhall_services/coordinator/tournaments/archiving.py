@@ -2,9 +2,8 @@
 
 import logging
 
-from turnhall.runtime.limits import limit
+from turnhall.runtime.limits import DAY_MS, limit
 from turnhall_services.coordinator.results.tallies import Tallies
-from turnhall_services.coordinator.times import DAY_MS
 from turnhall_services.coordinator.tournaments.audit import audited
 from turnhall_services.lookup.schedules import Schedules
 from turnhall_services.rpc.errors import WrongState

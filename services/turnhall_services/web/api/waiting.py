@@ -6,13 +6,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from turnhall.client import Refused
+from turnhall.client.calls import get_caller
 from turnhall.matches.record import record_json, ruleset_of
 from turnhall.v1 import referee_pb2, tournaments_pb2
 from turnhall_services.web.api.endpoint import INTEGER, TEXT, Endpoint, array_of, object_of
 from turnhall_services.web.feeds import Feed, MatchFeed, TournamentFeed
 from turnhall_services.web.fields import whole_number
 from turnhall_services.web.lookups import match_record
-from turnhall_services.web.visit import Visit, token_holder
+from turnhall_services.web.visit import Visit
 
 _EVENTS = "text/event-stream"
 _NUMBER, _BOOLEAN = {"type": "number"}, {"type": "boolean"}
@@ -67,7 +68,7 @@ async def _stream(visit: Visit, kind: type[Feed], address: str, cursor: int) -> 
         if not visit.token:
             raise
     # The token may have been revoked since its shared watch was last checked.
-    await run_in_threadpool(lambda: token_holder(visit.hall))
+    await run_in_threadpool(lambda: get_caller(visit.hall))
     return await visit.site.feeds.stream(kind(address, watched_id, visit.token), cursor)
 
 
@@ -91,7 +92,7 @@ async def _analysis(visit: Visit) -> Response:
     analysis = await visit.site.analyses.analyse(*await run_in_threadpool(gather))
     if visit.token:
         # The wait can take minutes, and outlast the token.
-        await run_in_threadpool(token_holder, visit.hall)
+        await run_in_threadpool(get_caller, visit.hall)
     return Response(analysis, media_type="application/json")
 
 

@@ -53,11 +53,13 @@ def tournament_title_of(match: Match | MatchSummary) -> str:
 
 def _in_contest(name: str, contest: str) -> str:
     """Only the names that a contest gave are translated."""
+    first, _space, purpose = name.rpartition(" ")
+    if not contest or first != contest:
+        return name
     titles = {
         "practice": _("{contest} practice", contest=contest),
         "baselines": _("{contest} baselines", contest=contest),
         "marks": _("{contest} marks", contest=contest),
         "final": _("{contest} final", contest=contest),
     }
-    first, _space, purpose = name.rpartition(" ")
-    return titles.get(purpose, name) if contest and first == contest else name
+    return titles.get(purpose, name)

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.match_ids import is_match_id
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
@@ -14,6 +13,7 @@ from turnhall.cli.common.output import print_json, say
 from turnhall.cli.common.versions import full_reference, versions_of
 from turnhall.cli.common.views.tables import print_table
 from turnhall.client import HallClient, Refused
+from turnhall.client.calls import get_logs
 from turnhall.client.hall import pages
 from turnhall.gamekit import Json
 from turnhall.matches.record import CANCELLED

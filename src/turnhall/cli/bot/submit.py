@@ -13,7 +13,6 @@ from turnhall.bots.bundle import pack
 from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
 from turnhall.bots.params import split_settings
-from turnhall.cli.common.calls import get_caller, list_workers
 from turnhall.cli.common.halls import chosen_server, open_hall
 from turnhall.cli.common.options import (
     BotNameOption,
@@ -28,6 +27,7 @@ from turnhall.cli.common.options import (
 from turnhall.cli.common.output import notice, print_json, say
 from turnhall.cli.common.versions import version_json, versions_of
 from turnhall.client import HallClient
+from turnhall.client.calls import get_caller, list_workers
 from turnhall.client.membership import contests_open_to
 from turnhall.client.transfers import submit_bot
 from turnhall.errors import CheckFailed, InputError, Unreachable

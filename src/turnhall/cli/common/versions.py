@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.options import clean_argument
 from turnhall.client import HallClient
+from turnhall.client.calls import get_caller
 from turnhall.client.labels import version_state
 from turnhall.gamekit import Json
 from turnhall.house import HOUSE_PREFIX

@@ -4,7 +4,6 @@ import secrets
 import time
 
 from turnhall.bots.params import with_settings
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, TomlFileArgument
 from turnhall.cli.common.output import notice
@@ -12,6 +11,7 @@ from turnhall.cli.common.tournaments.packing import Bundles, pack_bots
 from turnhall.cli.common.tournaments.steps import upload
 from turnhall.cli.contest.views import ContestArgument, fetch_contest, print_contest
 from turnhall.client import HallClient, Refused
+from turnhall.client.calls import list_workers
 from turnhall.client.contest_protos import contest_settings_message
 from turnhall.client.transfers import send_ruleset
 from turnhall.contests.file import ContestFile, placed, read_contest_file

@@ -8,7 +8,6 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
@@ -27,6 +26,7 @@ from turnhall.cli.common.views.standings import print_report
 from turnhall.cli.common.views.tables import print_table
 from turnhall.cli.contest.views import ContestArgument, fetch_contest
 from turnhall.client import HallClient
+from turnhall.client.calls import list_workers
 from turnhall.client.rosters import marks_table
 from turnhall.client.sources import fetch_sources
 from turnhall.errors import CheckFailed, InputError, Unreachable

@@ -12,12 +12,12 @@ from msgspec.structs import asdict
 from turnhall.bots.bundle import pack
 from turnhall.bots.needs import waits_for_text
 from turnhall.bots.params import given_values, split_settings, with_settings
-from turnhall.cli.common.calls import get_logs, list_workers
 from turnhall.cli.common.options import clean_argument
 from turnhall.cli.common.output import notice
 from turnhall.cli.play.here import HUMAN, MatchTerms, told_apart
 from turnhall.cli.play.screen import Screen
 from turnhall.client import HallClient, Refused
+from turnhall.client.calls import get_logs, list_workers
 from turnhall.client.proto_json import message_dict
 from turnhall.client.protos import clock_message, record_from_message
 from turnhall.client.transfers import send_ruleset, submit_bot

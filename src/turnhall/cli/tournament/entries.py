@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from turnhall.bots.bundle import pack
 from turnhall.bots.params import split_settings, with_settings
-from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
@@ -21,6 +20,7 @@ from turnhall.cli.common.output import counted, print_json, say
 from turnhall.cli.common.tournaments.steps import titled, upload
 from turnhall.cli.common.views.tournament_json import tournament_json
 from turnhall.client import HallClient
+from turnhall.client.calls import get_caller
 from turnhall.errors import InputError
 from turnhall.tournaments.bot_list import names_a_file
 from turnhall.v1 import accounts_pb2

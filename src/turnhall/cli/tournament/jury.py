@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
@@ -29,6 +28,7 @@ from turnhall.cli.common.views.standings import heading, print_report
 from turnhall.cli.common.views.tournament_json import report_json
 from turnhall.cli.tournament.lifecycle import say_if_nothing_plays
 from turnhall.client import HallClient, Refused
+from turnhall.client.calls import list_workers
 from turnhall.client.tournament_files import create_request, placed_refusal
 from turnhall.errors import InputError
 from turnhall.games.rulesets import parse_rule_options, ruleset_id

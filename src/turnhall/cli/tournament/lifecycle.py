@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     DataOption,
@@ -22,6 +21,7 @@ from turnhall.cli.common.views.standings import heading, left_out_lines
 from turnhall.cli.common.views.tournament_json import left_out_json, tournament_json
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, deadline_text, hold_text, start_text
 from turnhall.client import HallClient
+from turnhall.client.calls import list_workers
 from turnhall.games.rulesets import parse_rule_options
 from turnhall.tournaments.file import read_tournament_file
 from turnhall.v1 import tournaments_pb2 as pb

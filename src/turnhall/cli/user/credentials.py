@@ -6,7 +6,6 @@ from typing import Annotated
 from google.protobuf.timestamp_pb2 import Timestamp
 from typer import Argument, Option
 
-from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.logins import read_logins, save_logins
 from turnhall.cli.common.options import DataOption, JsonFlag, ServerOption, clean_argument
@@ -17,6 +16,7 @@ from turnhall.cli.common.views.times import time_json
 from turnhall.cli.user.commands import OutOption, UserArgument, whole_links
 from turnhall.cli.user.token_output import token_output
 from turnhall.client import HallClient
+from turnhall.client.calls import get_caller
 from turnhall.client.labels import role_name
 from turnhall.gamekit import Json
 from turnhall.v1 import accounts_pb2 as pb

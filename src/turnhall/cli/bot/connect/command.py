@@ -17,7 +17,6 @@ from turnhall.bots.manifest import NOT_IN_BOT_NAMES
 from turnhall.bots.params import declared_json, split_settings
 from turnhall.cli.bot.connect.program import own_limits, prepare_in_place
 from turnhall.cli.bot.connect.slots import Slots
-from turnhall.cli.common.calls import get_caller
 from turnhall.cli.common.halls import open_hall
 from turnhall.cli.common.options import (
     BotNameOption,
@@ -29,6 +28,7 @@ from turnhall.cli.common.options import (
 )
 from turnhall.cli.common.output import counted, notice, print_json, say
 from turnhall.cli.common.versions import version_json
+from turnhall.client.calls import get_caller
 from turnhall.files.names import clean_name
 from turnhall.gamekit import Json
 from turnhall.v1 import bots_pb2, records_pb2

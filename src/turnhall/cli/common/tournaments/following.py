@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from turnhall.bots.needs import LOCAL_UNMET_S, waits_for_text
-from turnhall.cli.common.calls import list_workers
 from turnhall.cli.common.output import counted, notice
 from turnhall.cli.common.tournaments.forfeits import Forfeits
 from turnhall.cli.common.tournaments.progress import Show, progress
@@ -13,6 +12,7 @@ from turnhall.cli.common.tournaments.steps import fetch_report, is_local, titled
 from turnhall.cli.common.views.standings import left_out_lines, planned_text
 from turnhall.cli.common.views.waiting import AWAITS_CHECKS, hold_text, start_text
 from turnhall.client import HallClient
+from turnhall.client.calls import list_workers
 from turnhall.errors import Unreachable
 from turnhall.house import HOUSE_PREFIX
 from turnhall.local.folder import HallFolder

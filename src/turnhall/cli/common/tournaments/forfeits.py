@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from turnhall.cli.common.calls import get_logs
 from turnhall.cli.common.output import notice
+from turnhall.client.calls import get_logs
 from turnhall.client.errors import Refused
 from turnhall.client.hall import HallClient, pages
 from turnhall.v1 import records_pb2

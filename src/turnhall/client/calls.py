@@ -1,4 +1,4 @@
-"""Small calls to a hall that several commands make."""
+"""Small calls to a hall that several commands and pages make."""
 
 from turnhall.client import HallClient
 from turnhall.v1 import accounts_pb2, bots_pb2, work_pb2
